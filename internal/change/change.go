@@ -1,0 +1,133 @@
+// Package change describes a caught write in terms that do not depend on the
+// surface it came from: fields, a digest, an edit and one send.
+package change
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"encoding/json"
+)
+
+// Where a field travels.
+const (
+	InQuery  = "query"
+	InBody   = "body"
+	InHeader = "header"
+)
+
+// Field types, beside the empty one for text.
+const (
+	Number  = "number"
+	Boolean = "boolean"
+	Literal = "literal" // JSON null, {} or []
+	Binary  = "binary"  // the value describes the bytes
+)
+
+// Mask stands in for a value that no one may read.
+const Mask = "••••••••"
+
+// A Field is one value of a change.
+type Field struct {
+	ID       string `json:"id"`
+	Name     string `json:"name"`
+	Label    string `json:"label,omitempty" doc:"What the page called it"`
+	Value    string `json:"value"`
+	Option   string `json:"option,omitempty" doc:"What the page showed for this value"`
+	In       string `json:"in" enum:"query,body,header"`
+	Type     string `json:"type,omitempty" doc:"Empty for text; else number, boolean, literal or binary"`
+	Hidden   bool   `json:"hidden,omitempty" doc:"The page did not show it"`
+	Masked   bool   `json:"masked,omitempty"`
+	ReadOnly bool   `json:"read_only,omitempty"`
+}
+
+// A Change is what a proposal would do.
+type Change struct {
+	Method string
+	// Override is the method that the change asks to be treated as, if another.
+	Override string
+	Origin   string
+	Path     string
+	Fields   []Field
+	// Digest covers every byte that would be sent.
+	Digest string
+	// Content is equal for two changes whose fields differ only in tokens and framing.
+	Content string
+}
+
+// Summary names the change in one line.
+func (c Change) Summary() string {
+	if c.Override != "" {
+		return c.Method + " (as " + c.Override + ") " + c.Origin + c.Path
+	}
+	return c.Method + " " + c.Origin + c.Path
+}
+
+// Shown returns the fields as agents, people and the log may see them.
+func (c Change) Shown() []Field {
+	shown := make([]Field, len(c.Fields))
+	for i, f := range c.Fields {
+		if f.Masked && f.Value != "" {
+			f.Value = Mask
+		}
+		shown[i] = f
+	}
+	return shown
+}
+
+// An Edit is an approver's correction: set or remove Field, or Add one.
+type Edit struct {
+	Field  string `json:"field,omitempty" doc:"The id of the field to set or remove"`
+	Add    string `json:"add,omitempty" doc:"The name of a field to add"`
+	Set    any    `json:"set,omitempty" doc:"A string, number or boolean"`
+	Remove bool   `json:"remove,omitempty"`
+}
+
+// Text returns the new value as text, and false if it is not a scalar.
+func (e Edit) Text() (string, bool) {
+	switch v := e.Set.(type) {
+	case string:
+		return v, true
+	case bool, float64, json.Number:
+		text, err := json.Marshal(v)
+		return string(text), err == nil
+	}
+	return "", false
+}
+
+// A Response is what the target answered. It proves nothing.
+type Response struct {
+	Status   int    `json:"status"`
+	Location string `json:"location,omitempty"`
+}
+
+// A Proposal is a caught change that has not been sent.
+type Proposal interface {
+	Change() Change
+	// Edit returns the proposal with the edits applied. Of a proposal and its
+	// edited copies, only one can ever be sent.
+	Edit([]Edit) (Proposal, error)
+	// Connect does all that can fail without a trace at the target.
+	Connect(context.Context) (Sender, error)
+	// Drop tells the interface that the change will not be sent.
+	Drop()
+}
+
+// A Sender sends one proposal, once.
+type Sender interface {
+	// Send never retries. After an error, the change may or may not have arrived.
+	Send(context.Context) (Response, error)
+	// Abandon releases a sender that will not be used.
+	Abandon()
+}
+
+// Hash returns the hex SHA-256 of the parts, each prefixed by its length.
+func Hash(parts ...string) string {
+	h := sha256.New()
+	for _, part := range parts {
+		h.Write(binary.BigEndian.AppendUint64(nil, uint64(len(part))))
+		h.Write([]byte(part))
+	}
+	return hex.EncodeToString(h.Sum(nil))
+}

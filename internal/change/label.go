@@ -1,0 +1,66 @@
+package change
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Control is an input as the interface showed it just before an action.
+type Control struct {
+	Names   []string          `json:"names"` // what it may be called on the wire
+	Label   string            `json:"label"`
+	Value   string            `json:"value"`
+	Options map[string]string `json:"options"` // wire value to shown text
+	Hidden  bool              `json:"hidden"`
+	Masked  bool              `json:"masked"`
+}
+
+// Label returns the fields with what the interface called them. A field that
+// no control names takes the label of the only control that shows its value.
+func Label(fields []Field, controls []Control) []Field {
+	byName := map[string][]Control{}
+	byValue := map[string][]Control{}
+	for _, c := range controls {
+		for _, name := range c.Names {
+			byName[name] = append(byName[name], c)
+		}
+		if c.Value != "" && (!c.Hidden || c.Masked) {
+			byValue[c.Value] = append(byValue[c.Value], c)
+		}
+	}
+	labelled := slices.Clone(fields)
+	for i := range labelled {
+		f := &labelled[i]
+		sameValue := byValue[strings.ReplaceAll(f.Value, "\r\n", "\n")]
+		candidates := byName[f.Name]
+		if len(candidates) == 0 {
+			candidates = byName[f.Name[strings.LastIndex(f.Name, ".")+1:]]
+		}
+		if len(candidates) == 0 && len(sameValue) == 1 && f.In == InBody {
+			candidates = sameValue
+		}
+		masked := func(c Control) bool { return c.Masked }
+		f.Masked = f.Masked || slices.ContainsFunc(candidates, masked) || slices.ContainsFunc(sameValue, masked)
+		if len(candidates) == 0 || f.In == InHeader {
+			continue
+		}
+		c := likeliest(candidates, f.Value)
+		f.Label, f.Hidden, f.Option = c.Label, c.Hidden, c.Options[f.Value]
+	}
+	return labelled
+}
+
+// likeliest chooses among controls of one name, such as radio buttons, or a
+// checkbox and the hidden input that stands for it when it is off.
+func likeliest(controls []Control, value string) Control {
+	score := func(c Control) (n int) {
+		if _, offered := c.Options[value]; offered || c.Value == value {
+			n++
+		}
+		if !c.Hidden {
+			n += 2
+		}
+		return n
+	}
+	return slices.MaxFunc(controls, func(a, b Control) int { return score(a) - score(b) })
+}

@@ -1,0 +1,140 @@
+package gate
+
+import (
+	"bytes"
+	"compress/gzip"
+	"compress/zlib"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"strings"
+	"sync"
+
+	"github.com/andybalholm/brotli"
+
+	"interlock/internal/fault"
+	"interlock/internal/upstream"
+	"interlock/internal/wire"
+)
+
+// connect opens a connection outside the pool. An http.Transport resends some
+// writes by itself; a ClientConn never does.
+func (g *Gate) connect(ctx context.Context, u wire.URL) (*http.ClientConn, error) {
+	conn, err := g.transport.NewClientConn(ctx, u.Scheme, u.Address())
+	if err != nil {
+		return nil, upstream.Explain(u.Origin(), err)
+	}
+	return conn, nil
+}
+
+// An answer is a response with no secret left in it, or the reason that there is none.
+type answer struct {
+	status int
+	header http.Header
+	body   io.Reader
+	source io.Closer
+	err    error
+}
+
+// exchange is the one place where real secrets meet the network.
+func (g *Gate) exchange(ctx context.Context, via http.RoundTripper, r wire.Request, cookies []string) answer {
+	r, err := g.config.Broker.Restore(r, cookies)
+	if err != nil {
+		return answer{err: err}
+	}
+	// A secret can be scrubbed only from a whole body in an encoding that we read.
+	r.Header.Set("Accept-Encoding", "gzip, br")
+	if r.IsSafeMethod() {
+		r.Header.Del("Range")
+	}
+	request := &http.Request{Method: r.Method, URL: r.URL.Std(), Host: r.URL.Authority(), Header: r.Header}
+	if len(r.Body) > 0 {
+		request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(r.Body)), int64(len(r.Body))
+	}
+	response, err := via.RoundTrip(request.WithContext(ctx))
+	if err != nil {
+		// The error may quote what the server sent.
+		failure := upstream.Explain(r.URL.Origin(), err)
+		failure.Message = g.config.Broker.Scrubber().String(failure.Message)
+		return answer{err: failure}
+	}
+	body, err := decoded(response)
+	if err != nil {
+		_ = response.Body.Close()
+		return answer{err: fault.New(fault.Unreachable, "cannot read the answer of %s: %v", r.URL.Origin(), err)}
+	}
+	header := response.Header
+	g.config.Broker.AliasCookies(r.URL, header)
+	scrubber := g.config.Broker.Scrubber()
+	scrubber.Header(header)
+	if !scrubber.Idle() {
+		header.Del("Content-Length")
+	}
+	for _, name := range []string{"Alt-Svc", "Connection", "Keep-Alive", "Proxy-Authenticate", "Trailer", "Upgrade"} {
+		header.Del(name)
+	}
+	return answer{status: response.StatusCode, header: header, body: scrubber.Reader(body), source: response.Body}
+}
+
+func decoded(response *http.Response) (io.Reader, error) {
+	encoding := strings.ToLower(strings.Join(response.Header.Values("Content-Encoding"), ","))
+	if encoding == "" || encoding == "identity" {
+		return response.Body, nil
+	}
+	response.Header.Del("Content-Encoding")
+	response.Header.Del("Content-Length")
+	var body io.Reader
+	var err error
+	switch encoding {
+	case "gzip", "x-gzip":
+		body, err = gzip.NewReader(response.Body)
+	case "deflate":
+		body, err = zlib.NewReader(response.Body)
+	case "br":
+		body = brotli.NewReader(response.Body)
+	default:
+		err = errors.New("it has a content encoding that was not asked for")
+	}
+	if response.Body == http.NoBody || errors.Is(err, io.EOF) {
+		return http.NoBody, nil
+	}
+	return body, err
+}
+
+var buffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
+
+// relay streams the answer to the browser.
+func (a answer) relay(w http.ResponseWriter) {
+	if a.err != nil {
+		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+		w.Header().Set("Cache-Control", "no-store")
+		w.WriteHeader(http.StatusBadGateway)
+		_, _ = fmt.Fprintf(w, "Interlock got no answer: %v\n", a.err)
+		return
+	}
+	defer func() { _ = a.source.Close() }()
+	maps.Copy(w.Header(), a.header)
+	if _, typed := a.header["Content-Type"]; !typed {
+		w.Header()["Content-Type"] = nil // or net/http would guess one
+	}
+	w.WriteHeader(a.status)
+	flusher := http.NewResponseController(w)
+	if strings.HasPrefix(a.header.Get("Content-Type"), "text/event-stream") {
+		_ = flusher.Flush()
+	}
+	buffer := buffers.Get().(*[32 << 10]byte)
+	defer buffers.Put(buffer)
+	for {
+		n, err := a.body.Read(buffer[:])
+		if _, writeErr := w.Write(buffer[:n]); err == io.EOF || writeErr != nil {
+			return
+		}
+		_ = flusher.Flush()
+		if err != nil {
+			panic(http.ErrAbortHandler) // so that the browser does not take a part for the whole
+		}
+	}
+}

@@ -1,0 +1,327 @@
+// Package gate is the proxy in a sandbox's only exit. It ends the browser's
+// TLS, gives each request one verdict, records it, and only then acts on it.
+// A held request leaves through Held.Connect and nowhere else.
+package gate
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"interlock/internal/broker"
+	"interlock/internal/change"
+	"interlock/internal/fault"
+	"interlock/internal/policy"
+	"interlock/internal/pulse"
+	"interlock/internal/upstream"
+	"interlock/internal/wire"
+)
+
+// Config is what a gate needs from its session.
+type Config struct {
+	Target   *policy.Target
+	Broker   *broker.Broker
+	Resource string
+	// Record stores an event. If it fails, the request is refused.
+	Record func(context.Context, Event) error
+	// Violation is told when a secret's placeholder leaves its place.
+	Violation func(*fault.Error)
+}
+
+// An Event is one request and its verdict.
+type Event struct {
+	Verdict string `json:"verdict"`
+	Rule    string `json:"rule"`
+	Method  string `json:"method"`
+	URL     string `json:"url"`
+	// Security marks a denied navigation or write, as against a foreign font.
+	Security bool `json:"security,omitempty"`
+}
+
+// A Refusal is a request that did not get through, and what to tell the agent.
+type Refusal struct {
+	URL   string
+	Write bool
+	Fault *fault.Error
+}
+
+// A Gate serves one session.
+type Gate struct {
+	config    Config
+	transport *http.Transport
+	identity  *identity
+	server    *http.Server
+	tunnels   *tunnelListener
+	changed   pulse.Pulse
+
+	mu        sync.Mutex
+	window    window
+	signingIn bool
+	held      []*catch // neither sent nor dropped
+	fresh     []*Held  // not yet taken by the session
+	sent      []string // what was sent since the last action, as repeatKey has it
+	refusals  []Refusal
+}
+
+// New returns a gate that is not yet serving.
+func New(config Config) (*Gate, error) {
+	id, err := newIdentity()
+	if err != nil {
+		return nil, err
+	}
+	g := &Gate{config: config, transport: upstream.NewTransport(), identity: id, tunnels: newTunnelListener()}
+	g.server = newServer(http.HandlerFunc(g.handle))
+	return g, nil
+}
+
+// Serve answers the sandbox's connections until Close.
+func (g *Gate) Serve(listener net.Listener) {
+	go func() { _ = g.server.Serve(listener) }()
+	go func() { _ = g.server.Serve(g.tunnels) }()
+}
+
+// Close drops what is held and closes every connection but a send's own.
+func (g *Gate) Close() {
+	g.mu.Lock()
+	held := slices.Clone(g.held)
+	g.mu.Unlock()
+	for _, c := range held {
+		c.drop()
+	}
+	_ = g.server.Close()
+	_ = g.tunnels.Close()
+	g.transport.CloseIdleConnections()
+}
+
+func (g *Gate) handle(w http.ResponseWriter, incoming *http.Request) {
+	if incoming.Method == http.MethodConnect {
+		g.tunnel(w)
+		return
+	}
+	r, cookies, err := capture(incoming)
+	if err != nil {
+		g.refuse(incoming.Context(), w, r, policy.Decision{Rule: "malformed", Fault: fault.From(err)})
+		return
+	}
+	ctx, c := incoming.Context(), r.Change()
+	if g.config.Broker.Carries(r) {
+		g.signIn(ctx, w, r, c, cookies)
+		return
+	}
+	d, held := g.judge(r, c, cookies)
+	switch d.Verdict {
+	case policy.Pass:
+		if g.record(ctx, w, r, d) {
+			g.forward(ctx, w, r, cookies)
+		}
+	case policy.Hold:
+		if !g.record(ctx, w, r, d) {
+			held.Drop()
+			return
+		}
+		g.park(ctx, w, held)
+	case policy.Drop, policy.Deny:
+		g.refuse(ctx, w, r, d)
+	}
+}
+
+var hopByHop = []string{
+	"Connection", "Content-Length", "Cookie", "Expect", "Keep-Alive", "Proxy-Authorization", "Proxy-Connection",
+	"Te", "Trailer", "Transfer-Encoding",
+}
+
+// capture reads a request whole. Its cookies are kept apart, so that they reach no field, digest or record.
+func capture(incoming *http.Request) (r wire.Request, cookies []string, err error) {
+	r = wire.Request{Method: strings.ToUpper(incoming.Method), Header: incoming.Header.Clone()}
+	address := incoming.RequestURI
+	if strings.HasPrefix(address, "/") {
+		address = "://" + incoming.Host + address
+		if incoming.TLS != nil {
+			address = "s" + address
+		}
+		address = "http" + address
+	}
+	if r.URL, err = wire.ParseURL(address); err != nil {
+		return r, nil, fault.New(fault.DestinationDenied, "a request was refused: %v", err)
+	}
+	for _, name := range hopByHop {
+		r.Header.Del(name)
+	}
+	if r.Body, err = io.ReadAll(io.LimitReader(incoming.Body, wire.MaxBody+1)); err != nil {
+		return r, nil, fault.New(fault.InvalidAction, "the page broke off a request to %s", r.URL.Origin())
+	}
+	if len(r.Body) > wire.MaxBody {
+		return r, nil, fault.New(fault.LimitReached, "a request to %s is larger than %d MiB", r.URL.Origin(), wire.MaxBody>>20).
+			Next("Nothing was sent. Send less at a time.")
+	}
+	if r.IsSafeMethod() { // no browser gives these a body, and no rule would read it
+		r.Body = nil
+	}
+	return r, incoming.Header["Cookie"], nil
+}
+
+// judge decides, and reserves a place for what it holds, in one step.
+func (g *Gate) judge(r wire.Request, c change.Change, cookies []string) (policy.Decision, *Held) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	d := g.config.Target.Decide(r, c, policy.Situation{
+		Acting: g.window.isOpen(), Destructive: g.window.isOpen() && g.window.cause.Destructive,
+		SigningIn: g.signingIn, Resource: g.config.Resource,
+	})
+	wouldWrite := d.Verdict == policy.Hold || d.Rule == "background"
+	switch {
+	case wouldWrite && slices.Contains(g.sent, repeatKey(c)):
+		return policy.Decision{Rule: "duplicate", Fault: fault.New(fault.Duplicate, "the browser tried to send %s again, and was refused", fault.Clip(c.Summary(), 200)).
+			Next("The write was sent once. Read it back to learn its outcome.")}, nil
+	case d.Verdict != policy.Hold:
+		return d, nil
+	case len(g.held) >= maxHeld:
+		return policy.Decision{Verdict: policy.Drop, Rule: "too-many", Fault: fault.New(fault.LimitReached, "more than %d writes were made at once; the rest were dropped", maxHeld)}, nil
+	}
+	held := &Held{request: r, change: c, catch: &catch{
+		gate: g, original: r, cookies: cookies, controls: g.window.cause.Controls, outcome: make(chan answer), done: make(chan struct{}),
+	}}
+	held.change.Fields = change.Label(c.Fields, held.controls)
+	g.held = append(g.held, held.catch)
+	return d, held
+}
+
+// record reports whether the event was stored. If not, it has answered the browser.
+func (g *Gate) record(ctx context.Context, w http.ResponseWriter, r wire.Request, d policy.Decision) bool {
+	err := g.config.Record(ctx, Event{
+		Verdict: d.Verdict.String(), Rule: d.Rule, Method: r.Method, URL: fault.Clip(r.URL.String(), 2000),
+		Security: d.Verdict == policy.Deny && (r.IsNavigation() || !r.IsSafeMethod()),
+	})
+	if err != nil {
+		g.report(r, fault.From(err))
+		decline(w, r, http.StatusServiceUnavailable)
+	}
+	return err == nil
+}
+
+func (g *Gate) refuse(ctx context.Context, w http.ResponseWriter, r wire.Request, d policy.Decision) {
+	if !g.record(ctx, w, r, d) {
+		return
+	}
+	g.report(r, d.Fault)
+	if d.Rule == "origins" {
+		decline(w, r, http.StatusForbidden)
+	} else { // some pages answer a 403 from their own server by reloading, and lose their form
+		decline(w, r, http.StatusServiceUnavailable)
+	}
+}
+
+// decline always answers, since Chromium resends on a dropped connection.
+// A navigation gets 204, which leaves the page as it is.
+func decline(w http.ResponseWriter, r wire.Request, status int) {
+	if r.IsNavigation() {
+		status = http.StatusNoContent
+	}
+	w.Header().Set("Cache-Control", "no-store")
+	w.WriteHeader(status)
+}
+
+const maxRefusals = 50
+
+func (g *Gate) report(r wire.Request, f *fault.Error) {
+	if f == nil {
+		return
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if len(g.refusals) < maxRefusals || r.IsNavigation() && len(g.refusals) < 2*maxRefusals {
+		g.refusals = append(g.refusals, Refusal{URL: r.URL.String(), Write: !r.IsSafeMethod(), Fault: f})
+	}
+}
+
+// Refusals returns what was refused since the last call.
+func (g *Gate) Refusals() []Refusal {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	refusals := g.refusals
+	g.refusals = nil
+	return refusals
+}
+
+// signIn handles a request that carries a placeholder: the login's, or a leak.
+func (g *Gate) signIn(ctx context.Context, w http.ResponseWriter, r wire.Request, c change.Change, cookies []string) {
+	g.mu.Lock()
+	signingIn := g.signingIn
+	g.mu.Unlock()
+	target := g.config.Target
+	var signed wire.Request
+	var err error = fault.New(fault.Prohibited, "the page sent the login's secret to %s, which is not the login's request", fault.Clip(c.Method+" "+c.Origin, 200)).
+		Next("The real secret did not leave. If this is the app's own login, correct login.request in the policy.")
+	if signingIn && target.Admits(r.URL) && target.Login.Matches(c) {
+		signed, err = g.config.Broker.SignIn(r)
+	}
+	if err != nil {
+		g.refuse(ctx, w, r, policy.Decision{Rule: "placeholder", Fault: fault.From(err)})
+		g.config.Violation(fault.From(err))
+	} else if g.record(ctx, w, r, policy.Decision{Verdict: policy.Pass, Rule: "login"}) {
+		g.forward(ctx, w, signed, cookies)
+	}
+}
+
+// forward passes a request on. Only reads use the pool, which may retry.
+func (g *Gate) forward(ctx context.Context, w http.ResponseWriter, r wire.Request, cookies []string) {
+	var a answer
+	if r.IsSafeMethod() {
+		a = g.exchange(ctx, g.transport, r, cookies)
+	} else if conn, err := g.connect(ctx, r.URL); err != nil {
+		a.err = err
+	} else {
+		defer func() { _ = conn.Close() }()
+		a = g.exchange(ctx, conn, r, cookies)
+	}
+	if a.err != nil && !errors.Is(ctx.Err(), context.Canceled) {
+		g.report(r, fault.From(a.err))
+	}
+	a.relay(w)
+}
+
+// A Cause is the action that writes are put down to.
+type Cause struct {
+	Controls    []change.Control
+	Destructive bool
+}
+
+// windowTail keeps a window open after its action, for writes that a page debounces.
+const windowTail = 800 * time.Millisecond
+
+type window struct {
+	cause  Cause
+	active bool
+	until  time.Time
+}
+
+func (w window) isOpen() bool { return w.active || time.Now().Before(w.until) }
+
+// Act opens the window in which writes are held rather than dropped. Call done when the action has settled.
+func (g *Gate) Act(cause Cause) (done func()) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.window, g.sent = window{cause: cause, active: true}, nil
+	return func() {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		g.window.active, g.window.until = false, time.Now().Add(windowTail)
+	}
+}
+
+// SignIn lets the login's request through, and drops other writes, until done is called.
+func (g *Gate) SignIn() (done func()) {
+	set := func(signingIn bool) {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		g.signingIn, g.window = signingIn, window{}
+	}
+	set(true)
+	return func() { set(false) }
+}

@@ -1,0 +1,191 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"interlock/internal/change"
+	"interlock/internal/wire"
+)
+
+const (
+	maxHeld = 16
+	// maxParked leaves the page some of its six HTTP/1.1 connections. Further
+	// writes are still held, but the page is not kept waiting for them.
+	maxParked = 4
+)
+
+// A Held is a caught write, perhaps edited. It implements change.Proposal.
+type Held struct {
+	*catch
+	request wire.Request
+	change  change.Change
+}
+
+// A catch is what all versions of a held write share: one fate, and the page that waits for it.
+type catch struct {
+	gate     *Gate
+	original wire.Request
+	cookies  []string
+	controls []change.Control
+
+	decided atomic.Bool // sent or dropped
+	parked  bool        // the page waits; guarded by gate.mu
+	outcome chan answer
+	done    chan struct{} // closed when the page no longer waits
+}
+
+// park keeps the page waiting until its write is sent or dropped.
+func (g *Gate) park(ctx context.Context, w http.ResponseWriter, h *Held) {
+	defer close(h.done)
+	g.mu.Lock()
+	waiting := len(slices.DeleteFunc(slices.Clone(g.held), func(c *catch) bool { return !c.parked }))
+	h.parked = waiting < maxParked || h.original.IsNavigation()
+	g.fresh = append(g.fresh, h)
+	wait := h.parked
+	g.mu.Unlock()
+	g.changed.Fire()
+	if !wait {
+		decline(w, h.original, http.StatusServiceUnavailable)
+		return
+	}
+	select {
+	case a, sent := <-h.outcome:
+		if sent {
+			a.relay(w)
+		} else {
+			decline(w, h.original, http.StatusServiceUnavailable)
+		}
+	case <-ctx.Done(): // the write can still be sent
+		g.mu.Lock()
+		h.parked = false
+		g.mu.Unlock()
+	}
+}
+
+// Take returns the writes that were caught since the last call.
+func (g *Gate) Take() []*Held {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	fresh := g.fresh
+	g.fresh = nil
+	return fresh
+}
+
+// Holds reports whether the page is being kept waiting for such a request.
+func (g *Gate) Holds(method, address string) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if len(g.held) == 0 {
+		return false
+	}
+	u, err := wire.ParseURL(address)
+	return err == nil && slices.ContainsFunc(g.held, func(c *catch) bool {
+		return c.parked && c.original.Method == method && c.original.URL == u
+	})
+}
+
+// Changed returns a channel that is closed when Holds may next differ.
+func (g *Gate) Changed() <-chan struct{} { return g.changed.Next() }
+
+// Change describes the write.
+func (h *Held) Change() change.Change { return h.change }
+
+// Edit returns the write with an approver's edits.
+func (h *Held) Edit(edits []change.Edit) (change.Proposal, error) {
+	request, err := h.request.Edit(edits)
+	if err != nil {
+		return nil, err
+	}
+	edited := &Held{catch: h.catch, request: request, change: request.Change()}
+	edited.change.Fields = change.Label(edited.change.Fields, h.controls)
+	return edited, nil
+}
+
+// Drop answers the page, unless the write has been sent.
+func (h *Held) Drop() { h.drop() }
+
+func (c *catch) drop() {
+	if c.decided.CompareAndSwap(false, true) {
+		c.leave()
+		close(c.outcome)
+	}
+}
+
+func (c *catch) leave() {
+	g := c.gate
+	g.mu.Lock()
+	g.held = slices.DeleteFunc(g.held, func(other *catch) bool { return other == c })
+	g.mu.Unlock()
+	g.changed.Fire()
+}
+
+var errDecided = errors.New("the write has already been sent or dropped")
+
+// Connect opens the connection that will carry this write and nothing else.
+func (h *Held) Connect(ctx context.Context) (change.Sender, error) {
+	conn, err := h.gate.connect(ctx, h.request.URL)
+	if err != nil {
+		return nil, err
+	}
+	return &sender{held: h, conn: conn}, nil
+}
+
+type sender struct {
+	held *Held
+	conn *http.ClientConn
+}
+
+func (s *sender) Abandon() { _ = s.conn.Close() }
+
+func (s *sender) Send(ctx context.Context) (change.Response, error) {
+	h, g := s.held, s.held.gate
+	if err := ctx.Err(); err != nil || !h.decided.CompareAndSwap(false, true) {
+		s.Abandon()
+		return change.Response{}, errors.Join(err, errDecided)
+	}
+	g.mu.Lock()
+	g.sent = append(g.sent, repeatKey(h.original.Change()), repeatKey(h.change))
+	g.mu.Unlock()
+
+	// Ctx bounds the wait for the answer's head. Its body may take as long as the page likes.
+	keepOpen := context.AfterFunc(ctx, s.Abandon)
+	a := g.exchange(context.WithoutCancel(ctx), s.conn, h.request, h.cookies)
+	keepOpen()
+
+	g.mu.Lock()
+	g.window.cause.Destructive, g.window.until = false, time.Now().Add(windowTail)
+	g.mu.Unlock()
+	h.leave()
+	var response change.Response
+	if a.err == nil {
+		response = change.Response{Status: a.status, Location: a.header.Get("Location")}
+	}
+	select {
+	case h.outcome <- a:
+	case <-h.done:
+	}
+	go func() {
+		<-h.done
+		s.Abandon()
+	}()
+	return response, a.err
+}
+
+// repeatKey leaves out the address of a write that has a body, since a 307 or 308 moves that body elsewhere.
+func repeatKey(c change.Change) string {
+	body := []string{c.Method}
+	for _, f := range c.Fields {
+		if f.In == change.InBody {
+			body = append(body, f.Name, f.Value)
+		}
+	}
+	if len(body) == 1 {
+		body = append(body, c.Origin, c.Path, c.Content)
+	}
+	return change.Hash(body...)
+}

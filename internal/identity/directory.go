@@ -1,0 +1,164 @@
+package identity
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"interlock/internal/audit"
+	"interlock/internal/fault"
+	"interlock/internal/store"
+)
+
+// The kinds of credential, which are also their secrets' prefixes.
+const (
+	kindKey    = "ilk"
+	kindCode   = "ilc"
+	kindSignIn = "ils"
+)
+
+const (
+	codeLife = 10 * time.Minute
+	// SignInLife is how long a console sign-in lasts.
+	SignInLife = 12 * time.Hour
+)
+
+var tenantName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`)
+
+// CheckTenant returns a fault unless name can name a tenant.
+func CheckTenant(name string) error {
+	if tenantName.MatchString(name) {
+		return nil
+	}
+	return fault.New(fault.InvalidInput, "%q cannot name a tenant", fault.Clip(name, 80)).
+		Next("Use up to 63 letters, digits, dots, dashes and underscores.")
+}
+
+// A Directory issues and checks credentials.
+type Directory struct {
+	db  *store.Store
+	log *audit.Log
+}
+
+// NewDirectory returns the directory of a store.
+func NewDirectory(db *store.Store, log *audit.Log) *Directory { return &Directory{db: db, log: log} }
+
+// CreateKey returns a new key. Its name is unique in the tenant, since records name people by it.
+func (d *Directory) CreateKey(ctx context.Context, tenant, name string, role Role) (key string, err error) {
+	if err := CheckTenant(tenant); err != nil {
+		return "", err
+	}
+	if !slices.Contains([]Role{Agent, Approver, Auditor, Admin}, role) {
+		return "", fault.New(fault.InvalidInput, "%q is not a role", role).Next("Use --role agent, approver, auditor or admin.")
+	}
+	if strings.TrimSpace(name) == "" || len(name) > 100 || strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) }) {
+		return "", fault.New(fault.InvalidInput, "a key needs a name of 1 to 100 printable characters").Next("Give it with --name.")
+	}
+	err = d.db.Write(ctx, tenant, func(tx *store.Tx) error {
+		keys, err := tx.Credentials(kindKey)
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(keys, func(c store.Credential) bool { return c.Name == name }) {
+			return fault.New(fault.Conflict, "tenant %q already has a key named %q", tenant, name).Next("Choose another --name.")
+		}
+		key, err = d.issue(tx, kindKey, "key.created", Actor{Tenant: tenant, ID: store.NewID("a"), Name: name, Role: role}, 0)
+		return err
+	})
+	return key, err
+}
+
+// Authenticate returns the holder of a key.
+func (d *Directory) Authenticate(ctx context.Context, key string) (Actor, error) {
+	return d.holder(ctx, kindKey, key, fault.New(fault.Unauthenticated, "the key is missing or unknown").
+		Next("Send `Authorization: Bearer KEY`, with a key from `interlock key create`."))
+}
+
+// IssueCode returns a code that signs the actor in to the console once.
+func (d *Directory) IssueCode(ctx context.Context, actor Actor) (code string, err error) {
+	if err := CheckTenant(actor.Tenant); err != nil {
+		return "", err
+	}
+	err = d.db.Write(ctx, actor.Tenant, func(tx *store.Tx) error {
+		code, err = d.issue(tx, kindCode, "console.invited", actor, codeLife)
+		return err
+	})
+	return code, err
+}
+
+// SignIn exchanges a one-time code or a person's key for a console sign-in.
+func (d *Directory) SignIn(ctx context.Context, secret string) (token string, err error) {
+	refusal := fault.New(fault.Unauthenticated, "that link or key is unknown, used or expired").
+		Next("Run `interlock console` for a new link.")
+	kind := kindKey
+	if strings.HasPrefix(secret, kindCode) {
+		kind = kindCode
+	}
+	actor, err := d.holder(ctx, kind, secret, refusal)
+	if err != nil {
+		return "", err
+	}
+	if err := actor.Require(Approver, Auditor); err != nil {
+		return "", err
+	}
+	err = d.db.Write(ctx, actor.Tenant, func(tx *store.Tx) error {
+		if kind == kindCode {
+			if unused, err := tx.DeleteCredential(hash(secret)); err != nil {
+				return err
+			} else if !unused {
+				return refusal
+			}
+		}
+		token, err = d.issue(tx, kindSignIn, "console.signed_in", actor, SignInLife)
+		return err
+	})
+	return token, err
+}
+
+// SignedIn returns the holder of a console sign-in.
+func (d *Directory) SignedIn(ctx context.Context, token string) (Actor, error) {
+	return d.holder(ctx, kindSignIn, token, fault.New(fault.Unauthenticated, "you are not signed in").Next("Run `interlock console`."))
+}
+
+// SignOut ends a console sign-in.
+func (d *Directory) SignOut(ctx context.Context, actor Actor, token string) error {
+	return d.db.Write(ctx, actor.Tenant, func(tx *store.Tx) error {
+		_, err := tx.DeleteCredential(hash(token))
+		return err
+	})
+}
+
+func (d *Directory) issue(tx *store.Tx, kind, event string, actor Actor, life time.Duration) (string, error) {
+	secret, now := kind+"_"+strings.ToLower(rand.Text()), time.Now()
+	credential := store.Credential{
+		SecretHash: hash(secret), Kind: kind, ActorID: actor.ID, Name: actor.Name, Role: string(actor.Role), CreatedAt: now.UnixMilli(),
+	}
+	if life > 0 {
+		credential.ExpiresAt = now.Add(life).UnixMilli()
+	}
+	if _, err := d.log.Append(tx, audit.Entry{Kind: event, Content: actor}); err != nil {
+		return "", err
+	}
+	return secret, tx.AddCredential(credential)
+}
+
+func (d *Directory) holder(ctx context.Context, kind, secret string, refusal error) (Actor, error) {
+	c, err := d.db.Credential(ctx, kind, hash(secret))
+	if errors.Is(err, store.ErrNotFound) || c.ExpiresAt != 0 && c.ExpiresAt < time.Now().UnixMilli() {
+		return Actor{}, refusal
+	}
+	return Actor{Tenant: c.Tenant, ID: c.ActorID, Name: c.Name, Role: Role(c.Role)}, err
+}
+
+// hash needs no salt or stretching: every secret has 128 random bits.
+func hash(secret string) string {
+	sum := sha256.Sum256([]byte(secret))
+	return hex.EncodeToString(sum[:])
+}

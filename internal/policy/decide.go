@@ -1,0 +1,159 @@
+package policy
+
+import (
+	"slices"
+	"strings"
+
+	"interlock/internal/change"
+	"interlock/internal/fault"
+	"interlock/internal/wire"
+)
+
+// A Verdict is what the gate does with a request. The zero value denies.
+type Verdict int
+
+// The verdicts.
+const (
+	Deny Verdict = iota
+	Drop
+	Hold
+	Pass
+)
+
+var verdictNames = []string{Deny: "deny", Drop: "drop", Hold: "hold", Pass: "pass"}
+
+func (v Verdict) String() string { return verdictNames[v] }
+
+// A Rule gives some requests a verdict other than the default. The first that matches decides.
+type Rule struct {
+	Match  string         `yaml:"match"`
+	Fields map[string]any `yaml:"fields"`
+	Then   string         `yaml:"then"`
+
+	name    string
+	verdict Verdict
+	matcher matcher
+}
+
+func (r *Rule) check(at place, name string) {
+	r.name = name
+	r.matcher = parseMatcher(at.key("fields"), parseRoute(at.key("match"), r.Match, nil), r.Fields, nil)
+	if i := slices.Index(verdictNames, r.Then); i >= 0 {
+		r.verdict = Verdict(i)
+	} else {
+		at.key("then").fail("then must be pass, hold, drop or deny")
+	}
+}
+
+// A Situation is what the session knows about a request beyond its bytes.
+type Situation struct {
+	// Acting is set while the request may be the result of an action.
+	Acting bool
+	// Destructive is set if that action used a control such as "Delete".
+	Destructive bool
+	// SigningIn is set during the broker's login, which no scope confines.
+	SigningIn bool
+	// Resource is the path that the session is scoped to, if any.
+	Resource string
+}
+
+// A Decision is a verdict and its reason.
+type Decision struct {
+	Verdict Verdict
+	Rule    string
+	// Fault tells the agent of a drop or denial. It is nil where that would be noise.
+	Fault *fault.Error
+}
+
+// Decide gives a request its verdict. C is r.Change().
+func (t *Target) Decide(r wire.Request, c change.Change, s Situation) Decision {
+	if !t.Admits(r.URL) {
+		return t.decideForeign(r)
+	}
+	if r.IsUpgrade() {
+		return dropped("websocket", "a WebSocket to %s%s was dropped, since its messages could not be held", c.Origin, fault.Clip(c.Path, 100))
+	}
+	if r.IsNavigation() && r.IsSafeMethod() && !s.SigningIn && !t.InScope(c.Path, s.Resource) {
+		return Decision{Deny, "resources", fault.New(fault.DestinationDenied, "%s is outside this session's resource", fault.Clip(c.Path, 100)).
+			Next("Open a session on a resource that covers it.")}
+	}
+	d := t.byRule(c)
+	if d.Rule == "" {
+		d = byDefault(r, c, s)
+	}
+	summary := fault.Clip(c.Summary(), 200)
+	switch {
+	case d.Verdict != Hold:
+		return d
+	case !s.Acting || s.SigningIn:
+		d = dropped("background", "%s was dropped, since no action of yours caused it", summary)
+		d.Fault.Hint = "If it only reads, a pass rule in the policy's requests would admit it."
+	case t.Level < Write:
+		d = Decision{Deny, "level", fault.New(fault.LevelDenied, "%s is a write, and %s has level %d", summary, t.name, t.Level).
+			Next("Writing needs level: 2 in the policy.")}
+	}
+	return d
+}
+
+func dropped(rule, format string, args ...any) Decision {
+	return Decision{Drop, rule, fault.New("request_dropped", format, args...)}
+}
+
+func (t *Target) decideForeign(r wire.Request) Decision {
+	// Full Chromium calls its maker whatever its flags say; no page can send this header.
+	if r.Header.Get("Sec-Fetch-Site") == "none" && !r.IsNavigation() {
+		return Decision{Verdict: Drop, Rule: "browser-service"}
+	}
+	origin := fault.Clip(r.URL.Origin(), 200)
+	return Decision{Deny, "origins", fault.New(fault.DestinationDenied, "%s is not an origin of %s, and was not contacted", origin, t.name).
+		Next("Only the user can admit it, with origins: [%s] or --allow.", origin)}
+}
+
+func (t *Target) byRule(c change.Change) Decision {
+	for _, rule := range t.rules {
+		if rule.verdict == Pass && rule.matcher.exactly(c) || rule.verdict != Pass && rule.matcher.loosely(c) {
+			d := Decision{Verdict: rule.verdict, Rule: rule.name}
+			switch rule.verdict {
+			case Deny:
+				d.Fault = fault.New(fault.DestinationDenied, "rule %s denies %s", rule.name, fault.Clip(c.Summary(), 200)).
+					Next("Only a change of policy would admit it.")
+			case Drop:
+				d = dropped(rule.name, "%s was dropped by rule %s", fault.Clip(c.Summary(), 200), rule.name)
+			case Hold, Pass:
+			}
+			return d
+		}
+	}
+	return Decision{}
+}
+
+func byDefault(r wire.Request, c change.Change, s Situation) Decision {
+	switch {
+	case r.IsBeacon():
+		return dropped("beacon", "a beacon to %s was dropped", fault.Clip(c.Origin+c.Path, 200))
+	case !r.IsSafeMethod():
+		return Decision{Verdict: Hold, Rule: "method"}
+	case c.Override != "":
+		return Decision{Verdict: Hold, Rule: "method-override"}
+	case slices.ContainsFunc(c.Fields, func(f change.Field) bool {
+		// Frameworks put the token in a header of every request, reads too.
+		return f.In == change.InQuery && f.Value != "" && wire.IsAntiForgery(f.Name)
+	}):
+		return Decision{Verdict: Hold, Rule: "anti-forgery-token"}
+	case s.Destructive && r.Method != "OPTIONS" && !r.IsAsset():
+		return Decision{Verdict: Hold, Rule: "destructive-control"}
+	}
+	return Decision{Verdict: Pass, Rule: "read"}
+}
+
+// InScope reports whether a path is among the target's resources and, if
+// resource is not empty, at or below it.
+func (t *Target) InScope(path, resource string) bool {
+	if resource != "" {
+		below := append(pathPattern(segments(strings.TrimSuffix(resource, "/"))), "**")
+		if resource != "/" && !below.exactly(path) {
+			return false
+		}
+	}
+	return slices.ContainsFunc(t.resources, func(p pathPattern) bool { return p.exactly(path) })
+}

@@ -1,0 +1,112 @@
+package policy
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/parser"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"interlock/internal/fault"
+)
+
+// MaxSize is the largest policy file, in bytes.
+const MaxSize = 1 << 20
+
+// Parse reads a policy. Its error is Problems.
+func Parse(file string, data []byte) (*Policy, error) {
+	top := place{source: &source{file: file, anchors: map[string]ast.Node{}}, line: 1, column: 1}
+	var p Policy
+	if top = decode(top, data, &p); len(top.source.problems) == 0 {
+		p.check(top)
+	}
+	if problems := top.source.sorted(); len(problems) > 0 {
+		return nil, problems
+	}
+	return &p, nil
+}
+
+// Allow returns the policy that --allow stands for: one level 2 target named web.
+func Allow(tenant string, origins []string) (*Policy, error) {
+	text, err := json.Marshal(map[string]any{"version": 1, "targets": map[string]any{
+		"web": map[string]any{"origins": origins, "level": Write, "tenant": tenant},
+	}})
+	if err != nil {
+		return nil, err
+	}
+	p, err := Parse("", text)
+	if problems, ok := errors.AsType[Problems](err); ok {
+		return nil, fault.New(fault.InvalidInput, "--allow: %s", problems[0].Message).
+			Next("Give an origin such as https://app.example.com or http://127.0.0.1:8080.")
+	}
+	return p, err
+}
+
+func decode(top place, data []byte, into *Policy) place {
+	if len(data) > MaxSize {
+		top.fail("the file is larger than %d bytes", MaxSize)
+		return top
+	}
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil || !utf8.Valid(data) || bytes.ContainsRune(data, 0) {
+		top.fail("the file is not UTF-8 text; save it as UTF-8")
+		return top
+	}
+	file, err := parser.ParseBytes(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), 0)
+	if err != nil {
+		failYAML(top, err)
+		return top
+	}
+	for _, doc := range file.Docs {
+		if _, isDirective := doc.Body.(*ast.DirectiveNode); doc.Body == nil || isDirective {
+			continue
+		}
+		if top.node != nil {
+			top.to(doc.Body, doc.Body).fail("a policy is one YAML document; remove the --- above this")
+		}
+		top.node = doc.Body
+	}
+	if top.node == nil {
+		top.fail("the file is empty; a policy starts with `version: 1` and `targets:`")
+		return top
+	}
+	for _, node := range ast.Filter(ast.AnchorType, top.node) {
+		anchor := node.(*ast.AnchorNode)
+		top.source.anchors[anchor.Name.GetToken().Value] = anchor.Value
+	}
+	if err := yaml.NodeToValue(top.node, into, yaml.DisallowUnknownField()); err != nil {
+		failYAML(top, err)
+	}
+	return top
+}
+
+var unknownField = regexp.MustCompile(`^unknown field (".*")$`)
+
+func failYAML(at place, err error) {
+	message := err.Error()
+	if located, ok := errors.AsType[yaml.Error](err); ok && located.GetToken() != nil {
+		position := located.GetToken().Position
+		at.line, at.column, message = position.Line, position.Column, located.GetMessage()
+	}
+	if wrongType, ok := errors.AsType[*yaml.TypeError](err); ok {
+		want := map[string]string{"int": "a whole number", "bool": "true or false", "string": "text", "slice": "a list"}[wrongType.DstType.Kind().String()]
+		message = fmt.Sprintf("this must be %s", want)
+		if want == "" {
+			message = "this must be a mapping of keys to values"
+		}
+	}
+	message = unknownField.ReplaceAllString(message, "unknown key $1; check its spelling and indentation")
+	message = strings.NewReplacer("where sequence is expected", "where a list is expected, as in [a, b]").Replace(message)
+	if strings.Contains(message, "alias") {
+		message += "; put quotes around text that starts with *"
+	}
+	at.fail("%s", message)
+}

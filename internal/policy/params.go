@@ -1,0 +1,168 @@
+package policy
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"interlock/internal/change"
+	"interlock/internal/fault"
+)
+
+// Params are an operation's arguments, as encoding/json decodes them.
+type Params map[string]any
+
+// A constant is a value from the policy, which must be on the wire to the letter.
+type constant string
+
+var paramName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+
+func parseSchema(at place, name string, spec map[string]any) *jsonschema.Resolved {
+	if !paramName.MatchString(name) {
+		at.fail("%q cannot name a parameter; use letters, digits and underscores", name)
+	}
+	var schema jsonschema.Schema
+	text, err := json.Marshal(spec)
+	if err == nil {
+		err = json.Unmarshal(text, &schema)
+	}
+	var resolved *jsonschema.Resolved
+	if err == nil {
+		resolved, err = schema.Resolve(nil)
+	}
+	if err != nil {
+		at.fail("parameter %q is not a JSON Schema: %v", name, err)
+		return nil
+	}
+	for keyword := range schema.Extra {
+		at.key(keyword).fail("unknown key %q; it is not a JSON Schema keyword", keyword)
+	}
+	if !slices.Contains([]string{"string", "integer", "number", "boolean", "array"}, schema.Type) {
+		at.key("type").fail("parameter %q needs a type: string, integer, number, boolean or array", name)
+	}
+	return resolved
+}
+
+// Validate checks that params are exactly the operation's, each of its type.
+func (o *Operation) Validate(params Params) error {
+	var problems []string
+	for _, name := range slices.Sorted(maps.Keys(params)) {
+		if o.schemas[name] == nil {
+			problems = append(problems, fmt.Sprintf("%q is not a parameter", fault.Clip(name, 60)))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(o.schemas)) {
+		value, given := params[name]
+		if !given {
+			problems = append(problems, fmt.Sprintf("%q is missing", name))
+		} else if err := o.schemas[name].Validate(value); err != nil {
+			problems = append(problems, fmt.Sprintf("%q: %s", name, fault.Clip(strings.TrimPrefix(err.Error(), "validating root: "), 200)))
+		} else if slices.ContainsFunc(listOf(value), isInexact) {
+			problems = append(problems, fmt.Sprintf("%q is too large to be exact as a number", name))
+		}
+	}
+	if len(problems) == 0 {
+		return nil
+	}
+	schemas, _ := json.Marshal(o.Params) // it was marshalled when the policy was read
+	return fault.New(fault.InvalidAction, "the parameters do not fit %s: %s", o.name, strings.Join(problems, "; ")).
+		Next("Its parameters are %s.", schemas)
+}
+
+func isInexact(value any) bool {
+	n, isNumber := value.(float64)
+	return isNumber && math.Abs(n) >= 1<<53
+}
+
+func listOf(value any) []any {
+	if list, ok := value.([]any); ok {
+		return list
+	}
+	return []any{value}
+}
+
+func textOf(value any) string {
+	if n, ok := value.(float64); ok {
+		return strconv.FormatFloat(n, 'f', -1, 64)
+	}
+	return fmt.Sprint(value)
+}
+
+// decimal leaves out exponents, hex and leading zeros, which servers read differently.
+var decimal = regexp.MustCompile(`^-?(0|[1-9][0-9]*)(\.[0-9]+)?$`)
+
+// typed reads wire text as a JSON Schema type. Text that does not fit stays text.
+func typed(text, kind string) any {
+	text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
+	switch kind {
+	case "integer", "number":
+		if n, err := strconv.ParseFloat(text, 64); err == nil && decimal.MatchString(text) {
+			return n
+		}
+	case "boolean":
+		if i := slices.Index([]string{"true", "1", "on", "yes", "false", "0", "off", "no"}, text); i >= 0 {
+			return i < 4
+		}
+	}
+	return text
+}
+
+// sameValue allows a parameter the changes that a form makes: line ends,
+// trimming, and an option's value in place of its label.
+func sameValue(f change.Field, want any) bool {
+	switch want := want.(type) {
+	case constant:
+		return f.Value == string(want)
+	case string:
+		return typed(f.Value, "") == typed(want, "") || f.Option != "" && f.Option == want
+	case float64:
+		return typed(f.Value, "number") == want
+	case bool:
+		return typed(f.Value, "boolean") == want
+	}
+	return false
+}
+
+func (o *Operation) checkTemplate(at place, template string) {
+	for _, found := range placeholder.FindAllStringSubmatch(template, -1) {
+		if o.Params[found[1]] == nil {
+			at.fail("%s is not a parameter of the operation", found[0])
+		}
+	}
+}
+
+// Fill puts the parameters into text, as they are.
+func (p Params) Fill(template string) string { return p.fill(template, func(s string) string { return s }) }
+
+// FillURL puts the parameters into an address, each escaped for its place.
+func (p Params) FillURL(template string) (string, error) {
+	path, query, hasQuery := strings.Cut(template, "?")
+	var err error
+	address := p.fill(path, func(value string) string {
+		if strings.Trim(value, ".") == "" {
+			err = fault.New(fault.InvalidAction, "%q cannot be part of a path", value).Next("Give the parameter another value.")
+		}
+		return strings.ReplaceAll(url.QueryEscape(value), "+", "%20")
+	})
+	if hasQuery {
+		address += "?" + p.fill(query, url.QueryEscape)
+	}
+	return address, err
+}
+
+func (p Params) fill(template string, escape func(string) string) string {
+	return placeholder.ReplaceAllStringFunc(template, func(mark string) string {
+		if value, known := p[mark[1:len(mark)-1]]; known {
+			return escape(textOf(value))
+		}
+		return mark
+	})
+}

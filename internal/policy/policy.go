@@ -1,0 +1,145 @@
+// Package policy reads the policy file and makes decisions from it. It is pure:
+// it opens no connection and reads no secret. What it does not admit is denied.
+package policy
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"interlock/internal/fault"
+	"interlock/internal/wire"
+)
+
+// A Policy is a checked policy file.
+type Policy struct {
+	Version int                `yaml:"version"`
+	Targets map[string]*Target `yaml:"targets"`
+}
+
+// A Level bounds what a session may do. Each includes the ones below it.
+type Level int
+
+// The levels.
+const (
+	Observe Level = iota
+	Navigate
+	Write
+	Execute
+)
+
+// A Target is a system that policy admits.
+type Target struct {
+	Surface    string                `yaml:"surface"`
+	Origins    []string              `yaml:"origins"`
+	Level      Level                 `yaml:"level"`
+	Start      string                `yaml:"start"`
+	Tenant     string                `yaml:"tenant"`
+	Account    string                `yaml:"account"`
+	Resources  []string              `yaml:"resources"`
+	Cookies    []string              `yaml:"cookies"`
+	Admission  *Admission            `yaml:"admission"`
+	Login      *Login                `yaml:"login"`
+	Requests   []*Rule               `yaml:"requests"`
+	Operations map[string]*Operation `yaml:"operations"`
+
+	name      string
+	revision  string
+	origins   []origin
+	resources []pathPattern
+	rules     []*Rule // Requests, then a hold for each operation that writes by GET
+}
+
+// An Admission says why a target is automated through its interface, and who answers for it.
+type Admission struct {
+	Owner           string `yaml:"owner"`
+	TechnicalOwner  string `yaml:"technical_owner"`
+	MissingAPI      string `yaml:"missing_api"`
+	WhyNotSimpler   string `yaml:"why_not_simpler"`
+	DriftCost       string `yaml:"drift_cost"`
+	RetireWhen      string `yaml:"retire_when"`
+	RetirementOwner string `yaml:"retirement_owner"`
+}
+
+// A Login is how the broker signs in.
+type Login struct {
+	Request string   `yaml:"request"`
+	Steps   []Step   `yaml:"steps"`
+	Expect  []Expect `yaml:"expect"`
+
+	route route
+}
+
+// An Expect is something that the page shows once the login has worked.
+type Expect struct {
+	Text string `yaml:"text"`
+}
+
+// A Step is an action that names its element by role and name.
+type Step struct {
+	Kind    string   `yaml:"kind"`
+	URL     string   `yaml:"url"`
+	Role    string   `yaml:"role"`
+	Name    string   `yaml:"name"`
+	Text    string   `yaml:"text"`
+	Secret  string   `yaml:"secret"`
+	Key     string   `yaml:"key"`
+	Values  []string `yaml:"values"`
+	Checked *bool    `yaml:"checked"`
+}
+
+// Target returns the tenant's target of that name, or its only target if name is empty.
+func (p *Policy) Target(tenant, name string) (*Target, error) {
+	names := p.Names(tenant)
+	if name == "" && len(names) == 1 {
+		name = names[0]
+	}
+	switch {
+	case slices.Contains(names, name):
+		return p.Targets[name], nil
+	case len(names) == 0:
+		return nil, fault.New(fault.NotFound, "policy admits no target for tenant %q", tenant).
+			Next("Start Interlock with --allow ORIGIN or --policy FILE, and use a key or --tenant of the target's tenant.")
+	case name == "":
+		return nil, fault.New(fault.InvalidAction, "there are several targets").
+			Next("Call open_session with one of: %s.", strings.Join(names, ", "))
+	}
+	return nil, fault.New(fault.NotFound, "there is no target %q", fault.Clip(name, 80)).Next("Use one of: %s.", strings.Join(names, ", "))
+}
+
+// Names lists the tenant's targets.
+func (p *Policy) Names(tenant string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.Targets)), func(name string) bool { return p.Targets[name].Tenant != tenant })
+}
+
+// Name returns the target's key in the policy.
+func (t *Target) Name() string { return t.name }
+
+// Revision is a digest of all that the policy says about the target.
+func (t *Target) Revision() string { return t.revision }
+
+// Base is what relative addresses are resolved against: the first origin
+// without a wildcard. It is empty if there is none.
+func (t *Target) Base() string {
+	for _, o := range t.origins {
+		if base, ok := o.base(); ok {
+			return base + "/"
+		}
+	}
+	return ""
+}
+
+// Admits reports whether u belongs to one of the target's origins.
+func (t *Target) Admits(u wire.URL) bool { return admits(t.origins, u) }
+
+// Operation returns a declared operation.
+func (t *Target) Operation(name string) (*Operation, error) {
+	if op := t.Operations[name]; op != nil {
+		return op, nil
+	}
+	missing := fault.New(fault.NotFound, "target %q declares no operation %q", t.name, fault.Clip(name, 80))
+	if len(t.Operations) == 0 {
+		return nil, missing.Next("It needs none: act with stage_interface_action, then commit the write that is held.")
+	}
+	return nil, missing.Next("Use one of: %s.", strings.Join(slices.Sorted(maps.Keys(t.Operations)), ", "))
+}

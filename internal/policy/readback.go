@@ -1,0 +1,173 @@
+package policy
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"sync"
+	"time"
+
+	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/ext"
+	"golang.org/x/net/http/httpguts"
+
+	"interlock/internal/wire"
+)
+
+// A Readback says how the system of record shows that an operation happened.
+type Readback struct {
+	HTTP    *HTTPSource `yaml:"http"`
+	Require string      `yaml:"require"`
+	Expect  string      `yaml:"expect"`
+	Within  string      `yaml:"within"`
+
+	require, expect cel.Program
+	within          time.Duration
+}
+
+// An HTTPSource is a JSON endpoint.
+type HTTPSource struct {
+	URL  string `yaml:"url"`
+	Rows string `yaml:"rows"` // the dotted path to the list of records
+	Auth *Auth  `yaml:"auth"`
+}
+
+// An Auth is the readback's own credential: HTTP basic with User, the value
+// of Header, or else a bearer token.
+type Auth struct {
+	User   string `yaml:"user"`
+	Header string `yaml:"header"`
+	Secret string `yaml:"secret"`
+}
+
+// Evidence is what a condition can speak of.
+type Evidence struct {
+	Params               Params
+	Before, After, Added []any
+}
+
+var conditions = sync.OnceValues(func() (*cel.Env, error) {
+	rows := cel.ListType(cel.DynType)
+	return cel.NewEnv(ext.Strings(), cel.Variable("params", cel.MapType(cel.StringType, cel.DynType)),
+		cel.Variable("before", rows), cel.Variable("after", rows), cel.Variable("added", rows))
+})
+
+func (r *Readback) check(at place, t *Target, op *Operation) {
+	if r.HTTP == nil {
+		at.fail("a readback needs a source, as in http: {url: /api/orders}")
+	} else {
+		r.HTTP.check(at.key("http"), t, op)
+	}
+	if r.Require != "" {
+		r.require = compile(at.key("require"), r.Require)
+	}
+	if at.required("expect", r.Expect, "a CEL condition such as size(added) == 1"); r.Expect != "" {
+		r.expect = compile(at.key("expect"), r.Expect)
+	}
+	var err error
+	if r.within, err = time.ParseDuration(cmp.Or(r.Within, "10s")); err != nil || r.within <= 0 || r.within > 24*time.Hour {
+		at.key("within").fail("within must be a time of at most a day, such as 10s or 5m")
+	}
+}
+
+func (h *HTTPSource) check(at place, t *Target, op *Operation) {
+	at.required("url", h.URL, "where the records can be read as JSON")
+	op.checkTemplate(at.key("url"), h.URL)
+	originWith := func(value string) string {
+		resolved, _ := wire.Resolve(t.Base(), placeholder.ReplaceAllString(h.URL, value))
+		if u, err := wire.ParseURL(resolved); err == nil {
+			return u.Origin()
+		}
+		return ""
+	}
+	if origin := originWith("a"); origin == "" || origin != originWith("b") {
+		at.key("url").fail("url must be an http or https address, or a path; a parameter may not choose its host")
+	}
+	if h.Auth != nil {
+		checkSecret(at.key("auth").key("secret"), h.Auth.Secret)
+		if h.Auth.Header != "" && (h.Auth.User != "" || !httpguts.ValidHeaderFieldName(h.Auth.Header)) {
+			at.key("auth").key("header").fail("header must be a header's name, and cannot go with user")
+		}
+	}
+}
+
+func compile(at place, expression string) cel.Program {
+	env, err := conditions()
+	if err != nil {
+		at.fail("%v", err)
+		return nil
+	}
+	checked, issues := env.Compile(expression)
+	if issues.Err() != nil {
+		at.fail("this is not a CEL condition over params, before, after and added: %s", issues.Errors()[0].Message)
+		return nil
+	}
+	if kind := checked.OutputType(); !kind.IsExactType(cel.BoolType) && !kind.IsExactType(cel.DynType) {
+		at.fail("this must be true or false, but is of type %s", kind)
+	}
+	program, err := env.Program(checked, cel.CostLimit(10_000_000))
+	if err != nil {
+		at.fail("%v", err)
+	}
+	return program
+}
+
+// Patience is how long a mismatch is retried.
+func (r *Readback) Patience() time.Duration { return r.within }
+
+// Required returns nil if the precondition holds of the records before the send.
+func (r *Readback) Required(params Params, before []any) error {
+	if r.require == nil {
+		return nil
+	}
+	return holds(r.require, r.Require, Evidence{Params: params, Before: before, After: before})
+}
+
+// Expected returns nil if the postcondition holds.
+func (r *Readback) Expected(e Evidence) error { return holds(r.expect, r.Expect, e) }
+
+func holds(program cel.Program, text string, e Evidence) error {
+	result, _, err := program.Eval(map[string]any{
+		"params": forCEL(map[string]any(e.Params)), "before": forCEL(e.Before), "after": forCEL(e.After), "added": forCEL(e.Added),
+	})
+	text = strings.Join(strings.Fields(text), " ")
+	if err != nil {
+		return fmt.Errorf("%s could not be evaluated: %w", text, err)
+	}
+	if result.Value() != true {
+		return errors.New(text + " is false")
+	}
+	return nil
+}
+
+// forCEL makes whole numbers ints, since CEL does no arithmetic across types.
+func forCEL(value any) any {
+	switch v := value.(type) {
+	case json.Number:
+		if n, err := v.Int64(); err == nil {
+			return n
+		}
+		n, _ := v.Float64()
+		return forCEL(n)
+	case float64:
+		if v == math.Trunc(v) && !isInexact(v) {
+			return int64(v)
+		}
+	case []any:
+		list := make([]any, len(v))
+		for i, item := range v {
+			list[i] = forCEL(item)
+		}
+		return list
+	case map[string]any:
+		object := make(map[string]any, len(v))
+		for key, item := range v {
+			object[key] = forCEL(item)
+		}
+		return object
+	}
+	return value
+}

@@ -1,0 +1,158 @@
+package policy
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"interlock/internal/change"
+	"interlock/internal/wire"
+)
+
+// A route is a method and a path pattern, as in "POST /orders/*".
+type route struct {
+	method string
+	path   pathPattern
+}
+
+// A pathPattern is a path's segments. In one, * matches any text and {name}
+// is a parameter; a last segment of ** matches all that is left.
+type pathPattern []string
+
+var (
+	routeSyntax = regexp.MustCompile(`^\s*([A-Za-z]+)\s+(/\S*)\s*$`)
+	placeholder = regexp.MustCompile(`\{([A-Za-z_][A-Za-z0-9_]*)\}`)
+	methods     = []string{"GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE"}
+)
+
+// parseRoute allows the parameters of op, which may be nil, as path segments.
+func parseRoute(at place, text string, op *Operation) route {
+	parts := routeSyntax.FindStringSubmatch(text)
+	if parts == nil || !slices.Contains(methods, strings.ToUpper(parts[1])) {
+		at.fail("%q must be a method and a path, as in POST /orders", text)
+		return route{}
+	}
+	r := route{method: strings.ToUpper(parts[1]), path: parsePath(at, parts[2])}
+	for _, segment := range r.path {
+		if name, isParam := paramOf(segment); strings.Contains(segment, "{") && (!isParam || op == nil || op.Params[name] == nil) {
+			at.fail("%s must be a whole path segment that names a parameter of the operation", segment)
+		}
+	}
+	return r
+}
+
+func parsePath(at place, text string) pathPattern {
+	if !strings.HasPrefix(text, "/") || strings.ContainsAny(text, "?#") {
+		at.fail("%q must be a path that starts with / and has no query; name query values under fields", text)
+		return nil
+	}
+	pattern := segments(text)
+	for i, segment := range pattern {
+		if strings.Contains(segment, "**") && (segment != "**" || i != len(pattern)-1) {
+			at.fail("** may only be the last segment of a path")
+		}
+	}
+	return pattern
+}
+
+func segments(escaped string) []string {
+	parts := strings.Split(strings.TrimPrefix(escaped, "/"), "/")
+	for i, part := range parts {
+		parts[i] = wire.Unescape(part)
+	}
+	return parts
+}
+
+func paramOf(segment string) (string, bool) {
+	if !strings.HasPrefix(segment, "{") || placeholder.FindString(segment) != segment {
+		return "", false
+	}
+	return segment[1 : len(segment)-1], true
+}
+
+func asGlob(segment string) string {
+	if _, isParam := paramOf(segment); isParam {
+		return "*"
+	}
+	return segment
+}
+
+// glob reports whether text matches a pattern in which only * is special.
+func glob(pattern, text string) bool {
+	prefix, rest, wild := strings.Cut(pattern, "*")
+	if !wild {
+		return pattern == text
+	}
+	text, ok := strings.CutPrefix(text, prefix)
+	for ok {
+		var piece string
+		if piece, rest, wild = strings.Cut(rest, "*"); !wild {
+			return strings.HasSuffix(text, piece)
+		}
+		_, text, ok = strings.Cut(text, piece)
+	}
+	return false
+}
+
+func (p pathPattern) match(parts []string, same func(pattern, part string) bool) bool {
+	for i, segment := range p {
+		if segment == "**" {
+			return true
+		}
+		if i == len(parts) || !same(asGlob(segment), parts[i]) {
+			return false
+		}
+	}
+	return len(p) == len(parts)
+}
+
+// exactly is the match that grants something. No wildcard covers a segment
+// that a server might read as a way to another path.
+func (p pathPattern) exactly(escaped string) bool {
+	parts := segments(escaped)
+	return p.match(parts, glob) && !slices.ContainsFunc(parts, func(part string) bool {
+		bare, _, _ := strings.Cut(part, ";")
+		return slices.Contains(strings.FieldsFunc(bare, func(r rune) bool { return r == '/' || r == '\\' }), "..") ||
+			!slices.Contains(p, "**") && strings.ContainsAny(part, `/\`)
+	})
+}
+
+// loosely is the match that withholds something. It covers the other
+// spellings that servers accept: case, escapes, extra slashes, ;parameters.
+func (p pathPattern) loosely(escaped string) bool {
+	parts := strings.Split(strings.ToLower(strings.ReplaceAll(wire.Unescape(escaped), `\`, "/")), "/")
+	for i, part := range parts {
+		parts[i], _, _ = strings.Cut(part, ";")
+	}
+	parts = strings.FieldsFunc(path.Clean(strings.Join(parts, "/")), func(r rune) bool { return r == '/' })
+	if len(p) > 0 && p[len(p)-1] == "" {
+		p = p[:len(p)-1]
+	}
+	return p.match(parts, func(pattern, part string) bool { return glob(strings.ToLower(pattern), part) })
+}
+
+// overlaps errs towards true.
+func (p pathPattern) overlaps(other pathPattern) bool {
+	for i := range max(len(p), len(other)) {
+		if i < len(p) && p[i] == "**" || i < len(other) && other[i] == "**" {
+			return true
+		}
+		if i >= len(p) || i >= len(other) || !globsOverlap(asGlob(p[i]), asGlob(other[i])) {
+			return false
+		}
+	}
+	return true
+}
+
+func globsOverlap(a, b string) bool {
+	return glob(a, b) || glob(b, a) || strings.Contains(a, "*") && strings.Contains(b, "*")
+}
+
+// matches reports whether the change goes to this route, by its own method or its override.
+func (r route) matches(c change.Change) bool {
+	return (c.Method == r.method || c.Override == r.method) && r.path.exactly(c.Path)
+}
+
+// Matches reports whether the change is the login's request.
+func (l *Login) Matches(c change.Change) bool { return l.route.matches(c) }

@@ -1,0 +1,92 @@
+package readback
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"interlock/internal/broker"
+	"interlock/internal/fault"
+	"interlock/internal/policy"
+	"interlock/internal/upstream"
+	"interlock/internal/wire"
+)
+
+const (
+	maxReply    = 8 << 20
+	readTimeout = 10 * time.Second
+)
+
+type httpQuery struct {
+	url    wire.URL
+	source *policy.HTTPSource
+}
+
+func (q httpQuery) String() string { return "GET " + q.url.String() }
+
+// Rows follows no redirect: one usually leads to a login page, and would carry the credential away.
+func (q httpQuery) Rows(ctx context.Context) ([]any, error) {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	request := (&http.Request{Method: http.MethodGet, URL: q.url.Std(), Close: true, Header: http.Header{
+		"Accept": {"application/json"}, "Cache-Control": {"no-cache"}, "User-Agent": {"interlock-readback"},
+	}}).WithContext(ctx)
+	secret, err := q.authorise(request)
+	if err != nil {
+		return nil, err
+	}
+	transport := upstream.NewTransport()
+	defer transport.CloseIdleConnections()
+	response, err := transport.RoundTrip(request)
+	if err != nil {
+		return nil, upstream.Explain(q.url.Origin(), err)
+	}
+	defer func() { _ = response.Body.Close() }()
+	if response.StatusCode != http.StatusOK {
+		return nil, q.unusable("with status " + response.Status[:3])
+	}
+	decoder := json.NewDecoder(broker.ScrubberOf(secret).Reader(io.LimitReader(response.Body, maxReply)))
+	decoder.UseNumber()
+	var reply any
+	if decoder.Decode(&reply) != nil || decoder.More() {
+		return nil, q.unusable("with something other than one JSON value of at most 8 MiB")
+	}
+	for key := range strings.FieldsFuncSeq(q.source.Rows, func(r rune) bool { return r == '.' }) {
+		object, _ := reply.(map[string]any)
+		reply = object[key]
+	}
+	switch rows := reply.(type) {
+	case []any:
+		return rows, nil
+	case map[string]any:
+		return []any{rows}, nil
+	}
+	return nil, q.unusable("with no list or object where rows points")
+}
+
+func (q httpQuery) authorise(request *http.Request) (secret string, err error) {
+	auth := q.source.Auth
+	if auth == nil {
+		return "", nil
+	}
+	if secret, err = broker.Resolve(auth.Secret); err != nil {
+		return "", err
+	}
+	switch {
+	case auth.User != "":
+		request.SetBasicAuth(auth.User, secret)
+	case auth.Header != "":
+		request.Header.Set(auth.Header, secret)
+	default:
+		request.Header.Set("Authorization", "Bearer "+secret)
+	}
+	return secret, nil
+}
+
+func (q httpQuery) unusable(how string) error {
+	return fault.New(fault.Unreachable, "the readback %s was answered %s", q, how).
+		Next("Check the readback's url, rows and auth in the policy.")
+}

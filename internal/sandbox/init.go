@@ -1,0 +1,106 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/netip"
+	"os"
+	"strconv"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// initMarker, as the first argument, makes this binary the sandbox's first
+// program: it opens the exit, hands it out, and becomes the real program.
+const initMarker = "__sandbox-init"
+
+// This runs at start-up so that every binary which can start a sandbox can also be its init.
+func init() {
+	if len(os.Args) > 4 && os.Args[1] == initMarker {
+		fmt.Fprintln(os.Stderr, becomeProgram(os.Args[2], os.Args[3], os.Args[4:]))
+		os.Exit(1)
+	}
+}
+
+func becomeProgram(selfArg, memoryArg string, argv []string) error {
+	self, err := strconv.Atoi(selfArg)
+	if err != nil {
+		return err
+	}
+	memory, err := strconv.ParseUint(memoryArg, 10, 64)
+	if err != nil {
+		return err
+	}
+	outside := self + 1
+	exit, err := unix.Socket(unix.AF_INET, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	address := netip.MustParseAddrPort(ExitAddress)
+	if err := errors.Join(
+		unix.Bind(exit, &unix.SockaddrInet4{Addr: address.Addr().As4(), Port: int(address.Port())}),
+		unix.Listen(exit, 256),
+		unix.Sendmsg(outside, []byte{0}, unix.UnixRights(exit), nil, 0),
+		unix.Close(outside), unix.Close(self),
+		unix.Setrlimit(unix.RLIMIT_CORE, &unix.Rlimit{}),
+	); err != nil {
+		return err
+	}
+	environment := os.Environ()
+	if memory > 0 {
+		if err := unix.Setrlimit(unix.RLIMIT_DATA, &unix.Rlimit{Cur: memory, Max: memory}); err != nil {
+			return err
+		}
+	}
+	return fmt.Errorf("cannot run %s: %w", argv[0], syscall.Exec(argv[0], argv, environment))
+}
+
+func receiveListener(socket *os.File) (net.Listener, error) {
+	raw, err := socket.SyscallConn()
+	if err != nil {
+		return nil, err
+	}
+	control, size := make([]byte, unix.CmsgSpace(4)), 0
+	var receiveErr error
+	if err := raw.Read(func(fd uintptr) bool {
+		_, size, _, _, receiveErr = unix.Recvmsg(int(fd), make([]byte, 1), control, unix.MSG_CMSG_CLOEXEC)
+		return !errors.Is(receiveErr, unix.EAGAIN)
+	}); err != nil || receiveErr != nil {
+		return nil, errors.Join(err, receiveErr)
+	}
+	messages, err := unix.ParseSocketControlMessage(control[:size])
+	if err != nil || len(messages) != 1 {
+		return nil, io.ErrUnexpectedEOF
+	}
+	fds, err := unix.ParseUnixRights(&messages[0])
+	if err != nil {
+		return nil, err
+	}
+	file := os.NewFile(uintptr(fds[0]), "exit")
+	defer func() { _ = file.Close() }()
+	return net.FileListener(file)
+}
+
+// openSelf returns this binary in a form that the sandbox's user may execute.
+func openSelf() (*os.File, error) {
+	self, err := os.Open("/proc/self/exe")
+	if err != nil {
+		return nil, err
+	}
+	if info, err := self.Stat(); err == nil && (os.Geteuid() != 0 || info.Mode()&0o005 == 0o005) {
+		return self, nil
+	}
+	defer func() { _ = self.Close() }()
+	fd, err := unix.MemfdCreate("interlock", unix.MFD_CLOEXEC)
+	if err != nil {
+		return nil, err
+	}
+	inMemory := os.NewFile(uintptr(fd), "interlock")
+	if _, err := io.Copy(inMemory, self); err != nil {
+		return nil, errors.Join(err, inMemory.Close())
+	}
+	return inMemory, nil
+}

@@ -1,0 +1,123 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+)
+
+// ErrChanged reports that a row is no longer as it was read.
+var ErrChanged = errors.New("the row has changed")
+
+// An Effect is the part of an effect that outlives erasure, and its encrypted content.
+type Effect struct {
+	ID, SessionID                                       string
+	Version                                             int64
+	State, Reason, Approval, Sent, Readback, VerifiedBy string
+	RouteKey                                            string
+	CreatedAt, DueAt, RecordSeq                         int64
+	Content                                             []byte
+}
+
+func (e *Effect) columns() []any {
+	return []any{
+		&e.ID, &e.SessionID, &e.Version, &e.State, &e.Reason, &e.Approval, &e.Sent, &e.Readback, &e.VerifiedBy,
+		&e.RouteKey, &e.CreatedAt, &e.DueAt, &e.RecordSeq, &e.Content,
+	}
+}
+
+const selectEffects = `SELECT id, session_id, version, state, reason, approval, sent, readback, verified_by,
+	route_key, created_at, due_at, record_seq, content FROM effects WHERE tenant = $1`
+
+// SaveEffect inserts an effect of version 0, or updates one that is still at
+// its version. It advances e.Version.
+func (t *Tx) SaveEffect(e *Effect) error {
+	statement := `UPDATE effects SET version = $4 + 1, state = $5, reason = $6, approval = $7, sent = $8, readback = $9,
+		verified_by = $10, route_key = $11, created_at = $12, due_at = $13, record_seq = $14, content = $15
+		WHERE tenant = $1 AND id = $2 AND session_id = $3 AND version = $4`
+	if e.Version == 0 {
+		statement = `INSERT INTO effects VALUES ($1, $2, $3, $4 + 1, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)`
+	}
+	saved, err := t.exec(statement, e.ID, e.SessionID, e.Version, e.State, e.Reason, e.Approval, e.Sent, e.Readback,
+		e.VerifiedBy, e.RouteKey, e.CreatedAt, e.DueAt, e.RecordSeq, e.Content)
+	if err != nil {
+		return err
+	}
+	if !saved {
+		return ErrChanged
+	}
+	e.Version++
+	return nil
+}
+
+// Effect returns an effect.
+func (t *Tx) Effect(id string) (Effect, error) {
+	if !storable(id) {
+		return Effect{}, ErrNotFound
+	}
+	return one(t, (*Effect).columns, selectEffects+` AND id = $2`, id)
+}
+
+// An EffectFilter selects effects. Empty members select all.
+type EffectFilter struct {
+	Session, RouteKey string
+	States            []string
+	OldestFirst       bool
+	Limit, Offset     int
+}
+
+// Effects lists effects, newest first unless the filter says otherwise.
+func (t *Tx) Effects(f EffectFilter) ([]Effect, error) {
+	query, args := selectEffects, []any{}
+	if f.Session != "" {
+		query += ` AND session_id IN ` + list(&args, []string{f.Session})
+	}
+	if f.RouteKey != "" {
+		query += ` AND route_key IN ` + list(&args, []string{f.RouteKey})
+	}
+	if len(f.States) > 0 {
+		query += ` AND state IN ` + list(&args, f.States)
+	}
+	if query += ` ORDER BY created_at`; !f.OldestFirst {
+		query += ` DESC`
+	}
+	if query += `, id`; f.Limit > 0 {
+		query += fmt.Sprintf(` LIMIT %d OFFSET %d`, f.Limit, f.Offset)
+	}
+	return all(t, (*Effect).columns, query, args...)
+}
+
+// PostponeEffect moves the due time of an effect that is due by notAfter, and
+// reports whether it did. One of several nodes wins an overdue effect this way.
+func (t *Tx) PostponeEffect(id string, notAfter, due int64) (bool, error) {
+	return t.exec(`UPDATE effects SET due_at = $4 WHERE tenant = $1 AND id = $2 AND due_at BETWEEN 1 AND $3`, id, notAfter, due)
+}
+
+// OverdueEffects lists effects that their node should have moved on by now.
+func (s *Store) OverdueEffects(ctx context.Context, now int64) ([]Ref, error) {
+	return scan(ctx, s.readers, (*Ref).columns, `SELECT tenant, id FROM effects WHERE due_at > 0 AND due_at < $1 ORDER BY due_at LIMIT 100`, now)
+}
+
+// Claim gives key to the effect if it is free, and returns the effect that holds it.
+func (t *Tx) Claim(kind, key, effectID string) (holder string, err error) {
+	if err := t.run(`INSERT INTO claims VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, key, kind, effectID); err != nil {
+		return "", err
+	}
+	return t.Holder(key)
+}
+
+// Holder returns the effect that holds key, or "".
+func (t *Tx) Holder(key string) (string, error) {
+	holder, err := one(t, single[string], `SELECT effect_id FROM claims WHERE tenant = $1 AND claim_key = $2`, key)
+	if errors.Is(err, ErrNotFound) {
+		return "", nil
+	}
+	return holder, err
+}
+
+// Release frees the effect's claims of the given kinds.
+func (t *Tx) Release(effectID string, kinds ...string) error {
+	args := []any{effectID}
+	statement := `DELETE FROM claims WHERE tenant = $1 AND effect_id = $2 AND kind IN ` + list(&args, kinds)
+	return t.run(statement, args...)
+}

@@ -1,0 +1,57 @@
+package store
+
+import "context"
+
+// DataKey returns a wrapped encryption key.
+func (t *Tx) DataKey(scope, class string) ([]byte, error) {
+	return one(t, single[[]byte], `SELECT wrapped FROM data_keys WHERE tenant = $1 AND scope = $2 AND class = $3`, scope, class)
+}
+
+// AddDataKey stores a wrapped encryption key.
+func (t *Tx) AddDataKey(scope, class string, wrapped []byte) error {
+	return t.run(`INSERT INTO data_keys VALUES ($1, $2, $3, $4)`, scope, class, wrapped)
+}
+
+// Tenants lists every tenant that has stored anything.
+func (s *Store) Tenants(ctx context.Context) ([]string, error) {
+	return scan(ctx, s.readers, single[string], `SELECT tenant FROM audit_heads
+		UNION SELECT tenant FROM data_keys WHERE scope = '' UNION SELECT tenant FROM credentials
+		UNION SELECT tenant FROM sessions UNION SELECT tenant FROM audit_records WHERE seq = 0 ORDER BY 1`)
+}
+
+// A Credential is a key, a console sign-in or a one-time code. Only its hash is kept.
+type Credential struct {
+	Tenant, SecretHash, Kind string
+	ActorID, Name, Role      string
+	CreatedAt, ExpiresAt     int64
+}
+
+func (c *Credential) columns() []any {
+	return []any{&c.Tenant, &c.SecretHash, &c.Kind, &c.ActorID, &c.Name, &c.Role, &c.CreatedAt, &c.ExpiresAt}
+}
+
+const selectCredentials = `SELECT tenant, secret_hash, kind, actor_id, name, role, created_at, expires_at FROM credentials `
+
+// AddCredential stores a credential, and clears away those that have expired.
+func (t *Tx) AddCredential(c Credential) error {
+	if err := t.run(`DELETE FROM credentials WHERE tenant = $1 AND expires_at BETWEEN 1 AND $2`, c.CreatedAt); err != nil {
+		return err
+	}
+	return t.run(`INSERT INTO credentials VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
+		c.SecretHash, c.Kind, c.ActorID, c.Name, c.Role, c.CreatedAt, c.ExpiresAt)
+}
+
+// Credential finds a credential of any tenant: it is how a caller's tenant is learnt.
+func (s *Store) Credential(ctx context.Context, kind, secretHash string) (Credential, error) {
+	return first(scan(ctx, s.readers, (*Credential).columns, selectCredentials+`WHERE kind = $1 AND secret_hash = $2`, kind, secretHash))
+}
+
+// Credentials lists the credentials of one kind, oldest first.
+func (t *Tx) Credentials(kind string) ([]Credential, error) {
+	return all(t, (*Credential).columns, selectCredentials+`WHERE tenant = $1 AND kind = $2 ORDER BY created_at`, kind)
+}
+
+// DeleteCredential reports whether the credential was still there.
+func (t *Tx) DeleteCredential(secretHash string) (bool, error) {
+	return t.exec(`DELETE FROM credentials WHERE tenant = $1 AND secret_hash = $2`, secretHash)
+}

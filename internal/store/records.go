@@ -1,0 +1,45 @@
+package store
+
+// A Record is one entry of a tenant's audit log.
+type Record struct {
+	Seq, At                     int64
+	SessionID, Kind             string
+	Commitment, Hashes, Content []byte
+}
+
+func (r *Record) columns() []any {
+	return []any{&r.Seq, &r.At, &r.SessionID, &r.Kind, &r.Commitment, &r.Hashes, &r.Content}
+}
+
+const selectRecords = `SELECT seq, at, session_id, kind, commitment, hashes, content FROM audit_records WHERE tenant = $1`
+
+// AddRecord appends a record.
+func (t *Tx) AddRecord(r Record) error {
+	return t.run(`INSERT INTO audit_records VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
+		r.Seq, r.At, r.SessionID, r.Kind, r.Commitment, r.Hashes, r.Content)
+}
+
+// Records returns up to limit records, starting at from.
+func (t *Tx) Records(from int64, limit int) ([]Record, error) {
+	return all(t, (*Record).columns, selectRecords+` AND seq >= $2 ORDER BY seq LIMIT $3`, from, limit)
+}
+
+// SessionRecords is Records for one session.
+func (t *Tx) SessionRecords(session string, from int64, limit int) ([]Record, error) {
+	return all(t, (*Record).columns, selectRecords+` AND session_id = $2 AND seq >= $3 ORDER BY seq LIMIT $4`, session, from, limit)
+}
+
+// RecordHashes returns the tree hashes that were stored with a record.
+func (t *Tx) RecordHashes(seq int64) ([]byte, error) {
+	return one(t, single[[]byte], `SELECT hashes FROM audit_records WHERE tenant = $1 AND seq = $2`, seq)
+}
+
+// Checkpoint returns the signed head of the log.
+func (t *Tx) Checkpoint() (string, error) {
+	return one(t, single[string], `SELECT checkpoint FROM audit_heads WHERE tenant = $1`)
+}
+
+// SetCheckpoint replaces the signed head of the log.
+func (t *Tx) SetCheckpoint(checkpoint string) error {
+	return t.run(`INSERT INTO audit_heads VALUES ($1, $2) ON CONFLICT (tenant) DO UPDATE SET checkpoint = $2`, checkpoint)
+}

@@ -1,0 +1,98 @@
+// Package wire turns an HTTP request into fields, and edited fields back into
+// a request. It is pure. Every byte of the query and body shows in some field:
+// a body that does not parse exactly is one field of text, or a size and hash.
+package wire
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"mime"
+	"net/http"
+	"slices"
+	"strings"
+
+	"interlock/internal/change"
+)
+
+// MaxBody is the largest request body that can be caught.
+const MaxBody = 32 << 20
+
+// A Request is an HTTP request held as bytes.
+type Request struct {
+	Method string
+	URL    URL
+	Header http.Header
+	Body   []byte
+}
+
+// A document is a query or body that can be read as fields and changed.
+// Indexes refer to the fields as first parsed, whatever is removed or added.
+type document interface {
+	fields() []change.Field
+	set(index int, value string) error
+	remove(index int) error
+	add(name string, edit change.Edit) error
+	encode() []byte
+}
+
+func (r Request) query() document { return parseForm(strings.TrimPrefix(r.URL.Query, "?")) }
+
+func (r Request) body() document {
+	kind, params, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
+	switch {
+	case r.Header.Get("Content-Encoding") != "":
+	case kind == "application/x-www-form-urlencoded":
+		return parseForm(string(r.Body))
+	case kind == "multipart/form-data":
+		if doc, ok := parseMultipart(r.Body, params["boundary"]); ok {
+			return doc
+		}
+	case kind == "" || kind == "text/plain" || strings.HasSuffix(kind, "json"):
+		if doc, ok := parseJSON(r.Body); ok {
+			return doc
+		}
+	}
+	return &opaque{data: r.Body}
+}
+
+// Fields returns the query's, the body's and the application headers' fields.
+func (r Request) Fields() []change.Field {
+	var all []change.Field
+	for _, part := range []struct {
+		in     string
+		fields []change.Field
+	}{{change.InQuery, r.query().fields()}, {change.InBody, r.body().fields()}, {change.InHeader, r.headerFields()}} {
+		for i, f := range part.fields {
+			f.ID, f.In = fmt.Sprintf("%c%d", part.in[0], i+1), part.in
+			all = append(all, f)
+		}
+	}
+	return all
+}
+
+// Change describes the request.
+func (r Request) Change() change.Change {
+	c := change.Change{Method: r.Method, Origin: r.URL.Origin(), Path: r.URL.Path, Fields: r.Fields()}
+	var content []string
+	for _, f := range c.Fields {
+		if method := strings.ToUpper(strings.TrimSpace(f.Value)); IsOverride(f.Name) && method != r.Method && method != "" {
+			c.Override = method
+		}
+		if !IsAntiForgery(f.Name) && (f.In != change.InHeader || IsOverride(f.Name)) {
+			content = append(content, f.Name, f.Value)
+		}
+	}
+	c.Content = change.Hash(content...)
+
+	exact := []string{r.Method, r.URL.String(), string(r.Body)}
+	for _, name := range slices.Sorted(maps.Keys(r.Header)) {
+		exact = append(exact, name, strings.Join(r.Header[name], "\n"))
+	}
+	c.Digest = change.Hash(exact...)
+	return c
+}
+
+func describeBytes(data []byte) string {
+	return fmt.Sprintf("%d bytes, SHA-256 %x", len(data), sha256.Sum256(data))
+}
