@@ -95,8 +95,11 @@ func (t *Target) Decide(r wire.Request, c change.Change, s Situation) Decision {
 	return d
 }
 
+// Dropped is the code of the notice for a dropped request.
+const Dropped fault.Code = "request_dropped"
+
 func dropped(rule, format string, args ...any) Decision {
-	return Decision{Drop, rule, fault.New("request_dropped", format, args...)}
+	return Decision{Drop, rule, fault.New(Dropped, format, args...)}
 }
 
 func (t *Target) decideForeign(r wire.Request) Decision {

@@ -28,7 +28,7 @@ type httpQuery struct {
 func (q httpQuery) String() string { return "GET " + q.url.String() }
 
 // Rows follows no redirect: one usually leads to a login page, and would carry the credential away.
-func (q httpQuery) Rows(ctx context.Context) ([]any, error) {
+func (q httpQuery) Rows(ctx context.Context) (Rows, error) {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	request := (&http.Request{Method: http.MethodGet, URL: q.url.Std(), Close: true, Header: http.Header{

@@ -3,6 +3,7 @@
 package readback
 
 import (
+"bytes"
 	"context"
 	"encoding/json"
 
@@ -10,11 +11,21 @@ import (
 	"interlock/internal/wire"
 )
 
+// Rows are records as JSON values. Their numbers keep every digit, through storage too.
+type Rows []any
+
+// UnmarshalJSON keeps numbers as json.Number.
+func (r *Rows) UnmarshalJSON(data []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	return decoder.Decode((*[]any)(r))
+}
+
 // A Query reads the same records each time. An error is never an empty result.
 type Query interface {
 	// String identifies the records that it reads, and holds no secret.
 	String() string
-	Rows(context.Context) ([]any, error)
+	Rows(context.Context) (Rows, error)
 }
 
 // For returns the query that shows whether an operation with these parameters happened.
@@ -32,7 +43,7 @@ func For(target *policy.Target, r *policy.Readback, params policy.Params) (Query
 
 // Added returns the rows of after that before does not account for. A changed
 // row counts as added, and so does a second copy of one.
-func Added(before, after []any) []any {
+func Added(before, after Rows) Rows {
 	key := func(row any) string {
 		text, _ := json.Marshal(row) // rows come from JSON
 		return string(text)
@@ -41,7 +52,7 @@ func Added(before, after []any) []any {
 	for _, row := range before {
 		unmatched[key(row)]++
 	}
-	added := []any{}
+	added := Rows{}
 	for _, row := range after {
 		k := key(row)
 		if unmatched[k]--; unmatched[k] < 0 {

@@ -58,6 +58,11 @@ func (t *Tx) Effect(id string) (Effect, error) {
 	return one(t, (*Effect).columns, selectEffects+` AND id = $2`, id)
 }
 
+// EffectVersion is a cheap way to learn whether an effect has changed.
+func (t *Tx) EffectVersion(id string) (int64, error) {
+	return one(t, single[int64], `SELECT version FROM effects WHERE tenant = $1 AND id = $2`, id)
+}
+
 // An EffectFilter selects effects. Empty members select all.
 type EffectFilter struct {
 	Session, RouteKey string

@@ -1,0 +1,91 @@
+package effect
+
+import (
+	"context"
+	"encoding/json"
+
+	"golang.org/x/mod/sumdb/note"
+
+	"interlock/internal/audit"
+	"interlock/internal/change"
+	"interlock/internal/fault"
+	"interlock/internal/identity"
+)
+
+// A Statement is what a receipt attests.
+type Statement struct {
+	Effect         string           `json:"effect"`
+	State          string           `json:"state"`
+	VerifiedBy     string           `json:"verified_by,omitempty"`
+	Tenant         string           `json:"tenant"`
+	Session        string           `json:"session"`
+	Actor          identity.Actor   `json:"actor"`
+	Target         string           `json:"target"`
+	Account        string           `json:"account,omitempty"`
+	Operation      string           `json:"operation,omitempty"`
+	OperationID    string           `json:"operation_id,omitempty"`
+	Params         map[string]any   `json:"params,omitempty"`
+	Summary        string           `json:"summary"`
+	ProposalDigest string           `json:"proposal_digest"`
+	SentDigest     string           `json:"sent_digest"`
+	PolicyRevision string           `json:"policy_revision"`
+	Release        string           `json:"release"`
+	Approval       *Decision        `json:"approval,omitempty"`
+	Response       *change.Response `json:"response,omitempty"`
+	Readback       Finding          `json:"readback"`
+	Reconciliation *Decision        `json:"reconciliation,omitempty"`
+	Audit          audit.Place      `json:"audit"`
+}
+
+// A Finding is what the readback saw.
+type Finding struct {
+	Result string `json:"result"`
+	Query  string `json:"query,omitempty"`
+	Expect string `json:"expect,omitempty"`
+	Added  []any  `json:"added,omitempty"`
+}
+
+// A Receipt is a statement and its signature.
+type Receipt struct {
+	Statement Statement `json:"receipt"`
+	Signed    string    `json:"signed" doc:"The statement as one line of JSON, in a signed note (Ed25519)"`
+	PublicKey string    `json:"public_key" doc:"The note's verifier key"`
+}
+
+// Receipt attests the present state of an effect that has been sent.
+func (en *Engine) Receipt(ctx context.Context, person identity.Actor, id string) (*Receipt, error) {
+	if err := person.Require(identity.Approver, identity.Auditor); err != nil {
+		return nil, err
+	}
+	tx := en.DB.Read(ctx, person.Tenant)
+	e, err := en.load(tx, id)
+	switch {
+	case err != nil:
+		return nil, err
+	case e.Erased():
+		return nil, fault.New(fault.NotFound, "the content of effect %s has been erased", id).Next("Only its outcome is left.")
+	case e.Sending == nil:
+		return nil, fault.New(fault.Conflict, "effect %s has not been sent, so it has no receipt", id).Next("Look at the effect itself.")
+	}
+	r := &Receipt{Statement: Statement{
+		Effect: e.ID, State: e.State, VerifiedBy: e.VerifiedBy, Tenant: e.tenant, Session: e.SessionID, Actor: e.Scope.Actor,
+		Target: e.Scope.Target, Account: e.Scope.Account, Operation: e.Operation, OperationID: e.OperationID, Params: e.Sending.Params,
+		Summary: e.Write.Summary, ProposalDigest: e.Write.Digest, SentDigest: e.Sending.Digest, PolicyRevision: e.Scope.Revision,
+		Release: e.Scope.Release, Approval: e.Decision, Response: e.Sending.Response, Reconciliation: e.Reconciliation,
+		Readback: Finding{Result: e.Readback, Query: e.Sending.Query, Expect: e.Postcondition, Added: e.Sending.Added},
+	}}
+	if r.Statement.Audit, err = en.Log.Prove(tx, e.RecordSeq); err != nil {
+		return nil, err
+	}
+	signer, err := en.Keys.Identity(tx, false)
+	if err != nil {
+		return nil, err
+	}
+	text, err := json.Marshal(r.Statement)
+	if err != nil {
+		return nil, err
+	}
+	signed, err := note.Sign(&note.Note{Text: string(text) + "\n"}, signer.Signer)
+	r.Signed, r.PublicKey = string(signed), signer.PublicKey
+	return r, err
+}

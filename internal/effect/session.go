@@ -1,0 +1,113 @@
+package effect
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"interlock/internal/audit"
+	"interlock/internal/fault"
+	"interlock/internal/identity"
+	"interlock/internal/keyring"
+	"interlock/internal/store"
+)
+
+// MaxSession is the longest that a session, and so an unsent write, lives.
+const MaxSession = time.Hour
+
+// NoSession is the fault for a session that the caller may not know of.
+func NoSession(id string) error {
+	return fault.New(fault.NotFound, "there is no session %q", fault.Clip(id, 60)).Next("Use the id that open_session returned.")
+}
+
+func findSession(tx *store.Tx, id string) (store.Session, error) {
+	row, err := tx.Session(id)
+	if errors.Is(err, store.ErrNotFound) {
+		return row, NoSession(id)
+	}
+	return row, err
+}
+
+// CheckSession returns nil if the session lives, and else a fault that says why it ended.
+func (en *Engine) CheckSession(tx *store.Tx, id string) error {
+	row, err := findSession(tx, id)
+	if err != nil || row.EndReason == "" {
+		return err
+	}
+	detail := "its data has been erased"
+	if err := en.unseal(tx, id, "session", row.Content, &detail); err != nil && !errors.Is(err, keyring.ErrDestroyed) {
+		return err
+	}
+	ended := fault.New(fault.SessionEnded, "the session has ended (%s): %s", row.EndReason, detail)
+	if row.EndReason == Rejected {
+		return ended.Next("Tell the user, and do not try that write again unless they ask.")
+	}
+	return ended.Next("Call open_session to start another.")
+}
+
+// EndSession records a session's end, if it lived, and expires what it had not sent.
+func (en *Engine) EndSession(ctx context.Context, tenant, id, reason, detail string) error {
+	return en.write(ctx, tenant, func(tx *store.Tx) error { return en.endSession(tx, id, reason, detail) })
+}
+
+func (en *Engine) endSession(tx *store.Tx, id, reason, detail string) error {
+	if row, err := findSession(tx, id); err != nil || row.EndReason != "" {
+		return err
+	}
+	unsent, err := en.loadAll(tx, store.EffectFilter{Session: id, States: []State{Prepared, Staged}})
+	for i := 0; i < len(unsent) && err == nil; i++ {
+		err = en.finish(tx, unsent[i], Expired, "session_ended", "Its session ended ("+reason+") before it was sent.")
+	}
+	if err != nil {
+		return err
+	}
+	content, err := en.seal(tx, id, "session", detail)
+	if err != nil {
+		return err
+	}
+	if _, err := tx.EndSession(id, reason, content); err != nil {
+		return err
+	}
+	_, err = en.Log.Append(tx, audit.Entry{Session: id, Kind: "session.ended", Content: audit.Fields{"reason": reason, "detail": detail}})
+	return err
+}
+
+// Erase ends a session and destroys its content. What it sent stays spent.
+func (en *Engine) Erase(ctx context.Context, person identity.Actor, id string) error {
+	if err := person.Require(identity.Admin); err != nil {
+		return err
+	}
+	err := en.write(ctx, person.Tenant, func(tx *store.Tx) error {
+		if err := en.endSession(tx, id, "erased", "a person erased it"); err != nil {
+			return err
+		}
+		unresolved, err := en.loadAll(tx, store.EffectFilter{Session: id, States: []State{Committing, Unknown}})
+		for i := 0; i < len(unresolved) && err == nil; i++ {
+			if err = en.interrupt(tx, unresolved[i]); err == nil {
+				err = en.finish(tx, unresolved[i], Escalated, "erased", "It was erased before its outcome was known.")
+			}
+		}
+		if err != nil {
+			return err
+		}
+		return en.Log.Erase(tx, id, person.Name)
+	})
+	if err != nil {
+		return err
+	}
+	return en.DB.Purge(ctx)
+}
+
+// Trail returns a session's audit records, and records that they were read.
+func (en *Engine) Trail(ctx context.Context, person identity.Actor, id string, from int64, limit int) ([]audit.Event, error) {
+	if err := person.Require(identity.Auditor); err != nil {
+		return nil, err
+	}
+	if _, err := findSession(en.DB.Read(ctx, person.Tenant), id); err != nil {
+		return nil, err
+	}
+	if err := en.Log.Record(ctx, person.Tenant, audit.Entry{Kind: "trail.read", Content: audit.Fields{"session": id, "by": person}}); err != nil {
+		return nil, err
+	}
+	return en.Log.Events(ctx, person.Tenant, id, from, limit)
+}

@@ -1,0 +1,144 @@
+// Package session is the one path of every tool call, whichever way it came
+// in: check, record, act, observe. An action that cannot be recorded does not run.
+package session
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"interlock/internal/effect"
+	"interlock/internal/fault"
+	"interlock/internal/identity"
+	"interlock/internal/surface"
+)
+
+// maxSessions keeps an agent that never closes a session from exhausting memory.
+const maxSessions = 32
+
+// A Host runs this node's sessions.
+type Host struct {
+	engine   *effect.Engine
+	surfaces map[string]surface.Opener
+	build    string
+
+	mu     sync.Mutex
+	live   map[string]*session
+	closed bool
+}
+
+// NewHost returns a host. Surfaces are by their names in the policy, and build identifies this binary.
+func NewHost(engine *effect.Engine, surfaces map[string]surface.Opener, build string) *Host {
+	return &Host{engine: engine, surfaces: surfaces, build: build, live: map[string]*session{}}
+}
+
+// Close ends every session.
+func (h *Host) Close() {
+	h.mu.Lock()
+	h.closed = true
+	sessions := slices.Collect(maps.Values(h.live))
+	h.mu.Unlock()
+	var closing sync.WaitGroup
+	for _, s := range sessions {
+		closing.Go(func() {
+			s.stop("shutdown", "Interlock was stopped")
+			<-s.stopped
+		})
+	}
+	closing.Wait()
+}
+
+func (h *Host) admit(s *session) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.closed {
+		return fault.New(fault.Unavailable, "Interlock is stopping").Next("Try again once it has restarted.")
+	}
+	if len(h.live) >= maxSessions {
+		return fault.New(fault.LimitReached, "this node already runs %d sessions", maxSessions).Next("Close one with close_session.")
+	}
+	h.live[s.scope.Session] = s
+	return nil
+}
+
+func (h *Host) forget(s *session) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	delete(h.live, s.scope.Session)
+}
+
+// enter returns the actor's live session, which is the caller's alone until it calls leave.
+func (h *Host) enter(ctx context.Context, actor identity.Actor, id string) (*session, error) {
+	if id == "" {
+		return nil, fault.New(fault.InvalidAction, "session is missing").Next("Call open_session, and pass the session that it returns.")
+	}
+	tx := h.engine.DB.Read(ctx, actor.Tenant)
+	if row, err := tx.Session(id); err != nil || row.ActorID != actor.ID {
+		if fault.Is(err, fault.Unavailable) {
+			return nil, err
+		}
+		return nil, effect.NoSession(id)
+	}
+	h.mu.Lock()
+	s := h.live[id]
+	h.mu.Unlock()
+	if s != nil {
+		select {
+		case s.turn <- struct{}{}:
+		case <-s.stopped:
+			s = nil
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+	err := h.engine.CheckSession(tx, id)
+	switch {
+	case err == nil && s == nil:
+		return nil, fault.New(fault.SessionEnded, "the session is not in this Interlock process").Next("Call the process that opened it, or open another.")
+	case err != nil && s != nil:
+		if s.leave(); fault.Is(err, fault.SessionEnded) {
+			s.stop("ended", "it was ended elsewhere")
+			<-s.stopped
+		}
+		return nil, err
+	}
+	return s, err
+}
+
+// within runs do in a session. A caller that gives up does not cut it short; the session's end does.
+func (h *Host) within(ctx context.Context, actor identity.Actor, id string, r *Result, do func(context.Context, *session) error) error {
+	s, err := h.enter(ctx, actor, id)
+	if err != nil {
+		return err
+	}
+	r.Session = id
+	return s.call(r, do)
+}
+
+// call runs do in the caller's turn, and ends that turn.
+func (s *session) call(r *Result, do func(context.Context, *session) error) error {
+	err := func() (err error) {
+		defer s.leave()
+		defer func() {
+			// One page's surprise must not take the node's other sessions with it.
+			if cause := recover(); cause != nil {
+				s.stop("error", fmt.Sprint("Interlock failed: ", cause))
+			}
+		}()
+		return do(s.life, s)
+	}()
+	r.Notices = append(r.Notices, s.takeNotices()...)
+	if fault.Is(err, fault.SessionEnded) {
+		s.stop("error", err.Error())
+	}
+	if s.life.Err() == nil {
+		return err
+	}
+	<-s.stopped
+	if ended := s.host.engine.CheckSession(s.host.engine.DB.Read(context.Background(), s.tenant()), s.scope.Session); ended != nil {
+		return ended
+	}
+	return fault.New(fault.SessionEnded, "the session has ended: %v", context.Cause(s.life)).Next("Call open_session to start another.")
+}

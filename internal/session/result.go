@@ -1,0 +1,108 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"interlock/internal/audit"
+	"interlock/internal/change"
+	"interlock/internal/effect"
+	"interlock/internal/fault"
+	"interlock/internal/surface"
+)
+
+// A Result is what every tool returns.
+type Result struct {
+	Session     string         `json:"session,omitempty"`
+	Observation int            `json:"observation,omitempty"`
+	URL         string         `json:"url,omitempty"`
+	View        string         `json:"view,omitempty"`
+	Cursor      string         `json:"cursor,omitempty"`
+	Screenshot  *Screenshot    `json:"screenshot,omitempty"`
+	Operations  []Offer        `json:"operations,omitempty" doc:"What the target declares; only from open_session"`
+	Effect      *effect.View   `json:"effect,omitempty"`
+	Effects     []effect.View  `json:"effects,omitempty" doc:"All held writes, when there are several"`
+	Notices     []fault.Notice `json:"notices,omitempty"`
+	Error       *fault.Error   `json:"error,omitempty"`
+}
+
+// A Screenshot is an image of the viewport.
+type Screenshot struct {
+	Type string `json:"type"`
+	Data []byte `json:"data"`
+}
+
+// An Offer tells the agent of a declared operation.
+type Offer struct {
+	Name        string                    `json:"name"`
+	Description string                    `json:"description,omitempty"`
+	Params      map[string]map[string]any `json:"params"`
+	Playable    bool                      `json:"playable" doc:"It has steps, so the play action can fill in its form"`
+}
+
+func (r *Result) hasHeldWrite() bool { return r.Effect != nil && r.Effect.State == effect.Staged }
+
+// The agent made the write, so it does not need all of it back. People see it whole.
+const (
+	agentFields    = 200
+	agentValueSize = 2000
+)
+
+func forAgent(en *effect.Engine, e *effect.Effect) effect.View {
+	v := en.View(e)
+	if extra := len(v.Fields) - agentFields; extra > 0 {
+		v.Fields, v.Warning = v.Fields[:agentFields], v.Warning+fmt.Sprintf(" %d more fields are not listed here.", extra)
+	}
+	v.Fields = slices.Clone(v.Fields)
+	for i := range v.Fields {
+		v.Fields[i].Value = fault.Clip(v.Fields[i].Value, agentValueSize)
+	}
+	return v
+}
+
+// report puts effects in a result. The likeliest is the one with most fields that the page showed.
+func (s *session) report(r *Result, effects ...*effect.Effect) {
+	if len(effects) == 0 {
+		return
+	}
+	views := make([]effect.View, len(effects))
+	for i, e := range effects {
+		views[i] = forAgent(s.host.engine, e)
+	}
+	labelled := func(v effect.View) int {
+		return len(slices.DeleteFunc(slices.Clone(v.Fields), func(f change.Field) bool { return f.Label == "" }))
+	}
+	r.Effect, r.Effects = new(slices.MaxFunc(views, func(a, b effect.View) int { return labelled(a) - labelled(b) })), nil
+	if len(views) > 1 {
+		r.Effects = views
+	}
+}
+
+// observe puts a fresh, numbered view in r. With brief, that may be only what has changed.
+func (s *session) observe(ctx context.Context, q surface.Query, brief bool, r *Result) error {
+	view, err := s.surface.Observe(ctx, q)
+	if err != nil {
+		return err
+	}
+	s.tellRefusals(s.gate.Refusals())
+	text := view.Text()
+	if brief {
+		text = view.Since(s.lastView)
+	}
+	// The gate has scrubbed already, but a page may decode what the gate could not recognise.
+	scrubber := s.broker.Scrubber()
+	url, _ := s.surface.Location()
+	url, text = fault.Clip(scrubber.String(url), 2000), scrubber.String(text)
+	if err := s.record(ctx, "observation", audit.Fields{"number": s.observation + 1, "url": url, "view": text, "screenshot": q.Screenshot}); err != nil {
+		return err
+	}
+	if s.observation++; q.Find+q.Ref+q.Cursor == "" {
+		s.lastView = view
+	}
+	r.Observation, r.URL, r.View, r.Cursor = s.observation, url, text, view.Cursor
+	if view.Image != nil {
+		r.Screenshot = &Screenshot{Type: view.Image.Type, Data: view.Image.Data}
+	}
+	return nil
+}

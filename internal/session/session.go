@@ -1,0 +1,182 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"interlock/internal/audit"
+	"interlock/internal/broker"
+	"interlock/internal/change"
+	"interlock/internal/effect"
+	"interlock/internal/fault"
+	"interlock/internal/gate"
+	"interlock/internal/policy"
+	"interlock/internal/store"
+	"interlock/internal/surface"
+)
+
+const (
+	maxActions = 500
+	maxIdle    = 30 * time.Minute
+	// lease is how long after its node's death a session is known to have ended.
+	lease      = 12 * time.Second
+	maxNotices = 12
+)
+
+type session struct {
+	host    *Host
+	scope   effect.Scope
+	target  *policy.Target
+	broker  *broker.Broker
+	gate    *gate.Gate
+	surface surface.Surface
+
+	life    context.Context
+	cancel  context.CancelCauseFunc
+	stopped chan struct{}
+	turn    chan struct{} // holds a token while a call runs
+
+	// These belong to whoever has the turn.
+	observation int
+	lastView    surface.View
+	actions     int
+	operation   string
+	destructive bool // the last action used a control such as "Delete"
+	held        map[string]change.Proposal // by effect
+	unwritten   []audit.Entry
+
+	mu       sync.Mutex
+	lastCall time.Time
+	notices  []fault.Notice
+}
+
+func (s *session) tenant() string { return s.scope.Actor.Tenant }
+
+func (s *session) leave() {
+	s.mu.Lock()
+	s.lastCall = time.Now()
+	s.mu.Unlock()
+	<-s.turn
+}
+
+type stopReason struct{ reason, detail string }
+
+func (r stopReason) Error() string { return r.detail }
+
+// stop begins the session's end. The first reason stands.
+func (s *session) stop(reason, detail string) { s.cancel(stopReason{reason, detail}) }
+
+// supervise keeps the session's lease and limits, and takes it down when it stops.
+func (s *session) supervise() {
+	defer close(s.stopped)
+	defer s.host.forget(s)
+	tick := time.NewTicker(time.Second)
+	defer tick.Stop()
+	for s.life.Err() == nil {
+		select {
+		case <-s.life.Done():
+		case <-s.surface.Done():
+			s.stop("error", s.surface.Err().Error())
+		case <-tick.C:
+			if err := s.checkLimits(s.life); err != nil && s.life.Err() == nil {
+				slog.Warn("a session could not be renewed", "error", err)
+			}
+		}
+	}
+	s.surface.Close()
+	s.gate.Close()
+	why, _ := errors.AsType[stopReason](context.Cause(s.life))
+	if err := s.host.engine.EndSession(s.life, s.tenant(), s.scope.Session, why.reason, why.detail); err != nil {
+		slog.Warn("a session's end could not be recorded", "error", err)
+	}
+}
+
+func (s *session) checkLimits(ctx context.Context) error {
+	db, now := s.host.engine.DB, time.Now()
+	row, err := db.Read(ctx, s.tenant()).Session(s.scope.Session)
+	s.mu.Lock()
+	idle := now.Sub(s.lastCall)
+	s.mu.Unlock()
+	switch {
+	case now.After(s.scope.Expires):
+		s.stop("duration", "it reached its limit of "+effect.MaxSession.String())
+	case err != nil:
+		return err
+	case row.EndReason != "":
+		s.stop(row.EndReason, "it was ended elsewhere")
+	case idle > maxIdle && !s.waitsForPerson(ctx):
+		s.stop("idle", "it was not used for "+maxIdle.String())
+	case time.UnixMilli(row.LeaseUntil).Sub(now) < lease*3/4:
+		return db.Write(ctx, s.tenant(), func(tx *store.Tx) error {
+			_, err := tx.RenewSession(s.scope.Session, now.Add(lease).UnixMilli())
+			return err
+		})
+	}
+	return nil
+}
+
+func (s *session) waitsForPerson(ctx context.Context) bool {
+	open, _ := s.host.engine.Open(ctx, s.scope)
+	waiting := slices.ContainsFunc(open, (*effect.Effect).Awaiting)
+	if waiting { // so that the agent has its time again once the person has decided
+		s.mu.Lock()
+		s.lastCall = time.Now()
+		s.mu.Unlock()
+	}
+	return waiting
+}
+
+// note keeps a record of something that has already happened, to be written with the next.
+func (s *session) note(kind string, content any) {
+	s.unwritten = append(s.unwritten, audit.Entry{Session: s.scope.Session, Kind: kind, Content: content})
+}
+
+// record stores what is about to happen, provided that the session still lives.
+func (s *session) record(ctx context.Context, kind string, content any) error {
+	en := s.host.engine
+	entries := append(slices.Clone(s.unwritten), audit.Entry{Session: s.scope.Session, Kind: kind, Content: content})
+	err := en.DB.Write(ctx, s.tenant(), func(tx *store.Tx) error {
+		if err := en.CheckSession(tx, s.scope.Session); err != nil {
+			return err
+		}
+		_, err := en.Log.Append(tx, entries...)
+		return err
+	})
+	if err == nil {
+		s.unwritten = nil
+	}
+	return err
+}
+
+func (s *session) recordRequest(ctx context.Context, e gate.Event) error {
+	if err := context.Cause(s.life); err != nil {
+		return err
+	}
+	return s.host.engine.Log.Record(ctx, s.tenant(), audit.Entry{Session: s.scope.Session, Kind: "request." + e.Verdict, Content: e})
+}
+
+func (s *session) tell(n fault.Notice) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.notices) < maxNotices && !slices.Contains(s.notices, n) {
+		s.notices = append(s.notices, n)
+	}
+}
+
+func (s *session) takeNotices() []fault.Notice {
+	for _, n := range s.surface.Notices() {
+		s.tell(n)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	notices := s.notices
+	s.notices = nil
+	for i := range notices {
+		notices[i].Message = s.broker.Scrubber().String(notices[i].Message)
+	}
+	return notices
+}

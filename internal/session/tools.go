@@ -1,0 +1,246 @@
+package session
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"interlock/internal/effect"
+	"interlock/internal/fault"
+	"interlock/internal/identity"
+	"interlock/internal/surface"
+)
+
+// The tools' names.
+const (
+	ToolOpen     = "open_session"
+	ToolObserve  = "observe_interface"
+	ToolPrepare  = "prepare_interface_action"
+	ToolStage    = "stage_interface_action"
+	ToolCommit   = "commit_interface_action"
+	ToolReadback = "readback_target_state"
+	ToolClose    = "close_session"
+)
+
+// OpenArgs are the arguments of open_session.
+type OpenArgs struct {
+	Target   string `json:"target,omitempty" jsonschema:"A target's name; may be left out if there is one"`
+	Task     string `json:"task,omitempty" jsonschema:"What you are asked to do; the approver reads it"`
+	Resource string `json:"resource,omitempty" jsonschema:"A path to start at and stay under"`
+	Blank    bool   `json:"blank,omitempty" jsonschema:"Do not load the start page"`
+}
+
+// InSession is the argument that all other tools take.
+type InSession struct {
+	Session string `json:"session,omitempty" jsonschema:"From open_session; may be left out on stdio"`
+}
+
+// ObserveArgs are the arguments of observe_interface.
+type ObserveArgs struct {
+	InSession
+	Find       string `json:"find,omitempty" jsonschema:"Show only the lines with this text, from anywhere on the page"`
+	Ref        string `json:"ref,omitempty" jsonschema:"Show only this element, in full"`
+	Cursor     string `json:"cursor,omitempty" jsonschema:"Carry on from an earlier view"`
+	Screenshot bool   `json:"screenshot,omitempty"`
+}
+
+// PrepareArgs are the arguments of prepare_interface_action.
+type PrepareArgs struct {
+	InSession
+	Operation   string         `json:"operation"`
+	OperationID string         `json:"operation_id" jsonschema:"Your stable name for this one change; it is sent at most once"`
+	Params      map[string]any `json:"params"`
+}
+
+// StageArgs are the arguments of stage_interface_action.
+type StageArgs struct {
+	InSession
+	Observation *int             `json:"observation,omitempty" jsonschema:"The number of the latest view; not needed for a lone navigate"`
+	Actions     []surface.Action `json:"actions"`
+}
+
+// CommitArgs are the arguments of commit_interface_action.
+type CommitArgs struct {
+	InSession
+	Effect string `json:"effect"`
+}
+
+// ReadbackArgs are the arguments of readback_target_state.
+type ReadbackArgs struct {
+	CommitArgs
+	Wait *float64 `json:"wait,omitempty" jsonschema:"Seconds to wait, 45 at most; 20 by default"`
+}
+
+// A Tool is one of the calls that an agent can make.
+type Tool struct {
+	Name, Description string
+	Args              reflect.Type
+	// ReadOnly tools change nothing. Sends is set for the one that can change the target.
+	ReadOnly, Sends bool
+	call            func(*Host, context.Context, identity.Actor, json.RawMessage, *Result) error
+}
+
+func tool[A any](t Tool, call func(*Host, context.Context, identity.Actor, A, *Result) error) Tool {
+	t.Args = reflect.TypeFor[A]()
+	t.call = func(h *Host, ctx context.Context, actor identity.Actor, raw json.RawMessage, r *Result) error {
+		var args A
+		if err := decode(raw, &args); err != nil {
+			return fault.New(fault.InvalidAction, "the arguments of %s are wrong: %v", t.Name, err).Next("Nothing was done. See the tool's schema.")
+		}
+		return call(h, ctx, actor, args, r)
+	}
+	return t
+}
+
+func decode(raw json.RawMessage, into any) error {
+	if len(bytes.TrimSpace(raw)) == 0 {
+		return nil
+	}
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(into)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		field := cmp.Or(wrong.Field[strings.LastIndex(wrong.Field, ".")+1:], "the whole")
+		return errors.New(field + " cannot be a JSON " + wrong.Value)
+	} else if err != nil {
+		return errors.New(fault.Clip(strings.TrimPrefix(err.Error(), "json: "), 200))
+	}
+	return nil
+}
+
+// Tools lists the tools in the order that they are used.
+var Tools = []Tool{
+	tool(Tool{
+		Name:        ToolOpen,
+		Description: "Opens a sealed browser on a target, signs in if a login is declared, and returns the first view and the target's declared operations.",
+	}, (*Host).openAndOffer),
+	tool(Tool{
+		Name: ToolObserve, ReadOnly: true,
+		Description: `Returns a numbered view of the page, one control a line: textbox "Email" [ref=e5]. ` +
+			"A long page is cut short: use find, ref or cursor for the rest. Actions return a view too, so you rarely need this after one.",
+	}, (*Host).observe),
+	tool(Tool{
+		Name: ToolPrepare,
+		Description: "Only for targets that declare operations, where it must come before each write. Validates the params and returns the effect. " +
+			"Then play the effect, or fill in the form with exactly those values. An id that is live or spent returns its effect.",
+	}, (*Host).prepare),
+	tool(Tool{
+		Name: ToolStage,
+		Description: "Runs actions in order and returns the new view, or what changed. It stops at a failure or a write. " +
+			"A write (Save, Submit, Delete) is held, not sent: it comes back as an effect, which you must commit before your next action. " +
+			"Kinds: navigate{url}, click{ref}, fill{ref,text}, type{text,ref?}, press{key,ref?}, select{ref,values}, check{ref,checked}, hover{ref}, " +
+			"scroll{ref?,direction|dx,dy}, wait{text?,seconds?}, dialog{accept,text?}, play{effect}, discard{effect}.",
+	}, (*Host).stage),
+	tool(Tool{
+		Name: ToolCommit, Sends: true,
+		Description: "Asks for a held write to be sent, once. If approval is pending, show the user approval_url and wait with readback_target_state. Safe to repeat.",
+	}, (*Host).commit),
+	tool(Tool{
+		Name: ToolReadback, ReadOnly: true,
+		Description: "Waits for an effect's approval, send and readback, then returns it with a fresh view. Call it again while approval is pending. " +
+			"Only the state verified means done. effect_unknown means sent but not confirmed: say so, and never send it again.",
+	}, (*Host).readback),
+	tool(Tool{Name: ToolClose, Description: "Ends the session. Writes that are still held are dropped."}, (*Host).close),
+}
+
+// Call runs a tool for an agent. Its failure is in the result.
+func (h *Host) Call(ctx context.Context, actor identity.Actor, name string, args json.RawMessage) *Result {
+	r := &Result{}
+	err := actor.Require(identity.Agent)
+	if i := slices.IndexFunc(Tools, func(t Tool) bool { return t.Name == name }); err == nil && i >= 0 {
+		err = Tools[i].call(h, ctx, actor, args, r)
+	} else if err == nil {
+		err = fault.New(fault.NotFound, "there is no tool %q", fault.Clip(name, 60)).Next("The tools are listed in /openapi.json.")
+	}
+	if r.Error = fault.From(err); err != nil {
+		said := r.Error.Notice()
+		r.Notices = slices.DeleteFunc(r.Notices, func(n fault.Notice) bool { return strings.HasSuffix(said.Message, n.Message) })
+	}
+	return r
+}
+
+func (h *Host) openAndOffer(ctx context.Context, actor identity.Actor, args OpenArgs, r *Result) error {
+	err := h.open(ctx, actor, args, r)
+	if target, _ := h.engine.Policy.Target(actor.Tenant, args.Target); r.Session != "" {
+		for _, name := range slices.Sorted(maps.Keys(target.Operations)) {
+			op := target.Operations[name]
+			r.Operations = append(r.Operations, Offer{Name: name, Description: op.Description, Params: op.Params, Playable: len(op.Steps) > 0})
+		}
+	}
+	return err
+}
+
+func (h *Host) observe(ctx context.Context, actor identity.Actor, args ObserveArgs, r *Result) error {
+	return h.within(ctx, actor, args.Session, r, func(ctx context.Context, s *session) error {
+		late := s.collect(ctx, r)
+		return cmp.Or(s.observe(ctx, surface.Query{Find: args.Find, Ref: args.Ref, Cursor: args.Cursor, Screenshot: args.Screenshot}, false, r), late)
+	})
+}
+
+func (h *Host) prepare(ctx context.Context, actor identity.Actor, args PrepareArgs, r *Result) error {
+	return h.within(ctx, actor, args.Session, r, func(ctx context.Context, s *session) error { return s.prepare(ctx, args, r) })
+}
+
+func (h *Host) stage(ctx context.Context, actor identity.Actor, args StageArgs, r *Result) error {
+	return h.within(ctx, actor, args.Session, r, func(ctx context.Context, s *session) error { return s.stage(ctx, args, r) })
+}
+
+// commit needs no live session, so that it can be repeated after a restart.
+func (h *Host) commit(ctx context.Context, actor identity.Actor, args CommitArgs, r *Result) error {
+	e, err := h.engine.Commit(ctx, actor, args.Effect)
+	if e != nil {
+		r.Session, r.Effect = e.SessionID, new(forAgent(h.engine, e))
+	}
+	return err
+}
+
+func (h *Host) readback(ctx context.Context, actor identity.Actor, args ReadbackArgs, r *Result) error {
+	const usual, longest = 20.0, 45.0
+	seconds := min(*cmp.Or(args.Wait, new(usual)), longest)
+	e, err := h.engine.Get(ctx, actor, args.Effect)
+	if err == nil {
+		e, err = h.engine.Await(ctx, e, time.Duration(seconds*float64(time.Second)), (*effect.Effect).Settled)
+	}
+	if err != nil {
+		return err
+	}
+	err = h.within(ctx, actor, e.SessionID, r, func(ctx context.Context, s *session) error {
+		if e.Sent != effect.SentNo && !e.Awaiting() {
+			if err := s.surface.Settle(ctx, surface.Rendering); err != nil {
+				return err
+			}
+		}
+		if err := s.collect(ctx, r); err != nil {
+			s.tell(fault.From(err).Notice())
+		}
+		return s.observe(ctx, surface.Query{}, false, r)
+	})
+	// The answer is the effect that was asked about, whatever became of its page.
+	if err != nil {
+		r.Notices = append(r.Notices, fault.From(err).Notice())
+	}
+	if r.Effects == nil && r.Effect != nil && r.Effect.ID != e.ID {
+		r.Effects = []effect.View{*r.Effect}
+	}
+	r.Session, r.Effect = e.SessionID, new(forAgent(h.engine, e))
+	return nil
+}
+
+func (h *Host) close(ctx context.Context, actor identity.Actor, args InSession, r *Result) error {
+	err := h.within(ctx, actor, args.Session, r, func(_ context.Context, s *session) error {
+		s.stop("done", "the agent closed it")
+		return nil
+	})
+	if fault.Is(err, fault.SessionEnded) {
+		r.Session = args.Session
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,49 @@
+package session
+
+import (
+	"interlock/internal/fault"
+	"interlock/internal/surface"
+)
+
+const (
+	maxBatch       = 50
+	maxText        = 1 << 20
+	maxTyped       = 2000
+	maxWaitSeconds = 30
+)
+
+// validate checks an action's shape. What it would hit is the surface's to check.
+func validate(a surface.Action) error {
+	var needs string
+	switch a.Kind {
+	case "navigate":
+		needs = unless(a.URL != "", "url")
+	case "click", "hover", "check":
+		needs = unless(a.Ref != "", "ref")
+	case "fill":
+		needs = unless(a.Ref != "" && a.Text != nil && len(*a.Text) <= maxText, "ref, and text of at most 1 MiB")
+	case "type":
+		needs = unless(a.Typed() != "" && len(a.Typed()) <= maxTyped, "text of at most 2000 bytes; fill takes more")
+	case "press":
+		needs = unless(a.Key != "", "key")
+	case "select":
+		needs = unless(a.Ref != "" && a.Values != nil, "ref and values")
+	case "wait":
+		needs = unless(a.Seconds >= 0 && a.Seconds <= maxWaitSeconds, "seconds from 0 to 30")
+	case "dialog":
+		needs = unless(a.Accept != nil, "accept")
+	case "discard", "play":
+		needs = unless(a.Effect != "", "effect")
+	}
+	if needs == "" {
+		return nil
+	}
+	return fault.New(fault.InvalidAction, "%s needs %s", a.Kind, needs).Next("Nothing was done. Correct the action and send it again.")
+}
+
+func unless(given bool, what string) string {
+	if given {
+		return ""
+	}
+	return what
+}

@@ -1,0 +1,70 @@
+package browser
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+
+	"interlock/internal/fault"
+)
+
+func (e *element) takesText() bool {
+	return slices.Contains([]string{"text", "search", "email", "url", "tel", "number", "password", "textarea", "editor"}, e.Kind)
+}
+
+func (e *element) planFill(text string) (run, error) {
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	switch {
+	case e.ReadOnly:
+		return nil, e.refuse("is read-only")
+	case !e.takesText():
+		return nil, e.refuse("does not take text").Next("Use select, check or click on it.")
+	case e.MaxLength > 0 && len(utf16.Encode([]rune(text))) > e.MaxLength:
+		return nil, e.refuse("takes at most %d characters", e.MaxLength).Next("Shorten the text.")
+	case strings.Contains(text, "\n") && e.Kind != "textarea" && e.Kind != "editor":
+		return nil, fault.New(fault.InvalidAction, "%s %q takes one line", e.Role, e.Name).Next("Leave out the line ends.")
+	}
+	return func(ctx context.Context) error {
+		if err := e.focus(ctx); err != nil {
+			return err
+		}
+		if err := e.replaceText(ctx, text); err != nil {
+			return err
+		}
+		return e.confirm(ctx, func(now reading) bool { return sameText(now.Value, text) })
+	}, nil
+}
+
+func (e *element) replaceText(ctx context.Context, text string) error {
+	t := e.world.tab
+	// A number field that holds nonsense says that it is empty.
+	if e.Value != "" || e.Kind == "number" || e.Kind == "editor" {
+		keys := []string{"Control+a"}
+		if text == "" || e.Kind == "editor" {
+			keys = append(keys, "Backspace")
+		}
+		if err := t.press(ctx, keys...); err != nil {
+			return err
+		}
+	}
+	if text == "" {
+		return nil
+	}
+	return t.insert(ctx, text)
+}
+
+// sameText lets a field space, group and capitalise what it was given, as input masks do.
+func sameText(held, given string) bool {
+	essence := func(text string) string {
+		return strings.Map(func(r rune) rune {
+			if unicode.IsSpace(r) || strings.ContainsRune("()\u200b\ufeff", r) {
+				return -1
+			}
+			return unicode.ToLower(r)
+		}, text)
+	}
+	held, given = essence(held), essence(given)
+	return held == given || given != "" && !strings.ContainsAny(given, "-/") && strings.NewReplacer("-", "", "/", "").Replace(held) == given && held[0] != '-'
+}

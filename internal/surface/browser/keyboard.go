@@ -1,0 +1,212 @@
+package browser
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/input"
+
+	"interlock/internal/fault"
+	"interlock/internal/surface"
+)
+
+// The protocol's modifier bits.
+const (
+	alt = 1 << iota
+	control
+	meta
+	shift
+)
+
+var (
+	modifiers = map[string]int64{"alt": alt, "control": control, "ctrl": control, "controlormeta": control, "meta": meta, "cmd": meta, "shift": shift}
+	keyCodes  = map[string]int64{
+		"Backspace": 8, "Tab": 9, "Enter": 13, "Escape": 27, "PageUp": 33, "PageDown": 34, "End": 35, "Home": 36,
+		"ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40, "Insert": 45, "Delete": 46,
+	}
+	keyAliases = map[string]string{
+		"return": "Enter", "esc": "Escape", "del": "Delete", "space": " ", "up": "ArrowUp", "down": "ArrowDown", "left": "ArrowLeft", "right": "ArrowRight",
+	}
+)
+
+// parseKey reads a key or a chord, such as "Enter", "a" or "Control+Shift+z".
+func parseKey(chord string) (input.DispatchKeyEventParams, error) {
+	var event input.DispatchKeyEventParams
+	name := chord
+	for {
+		prefix, rest, found := strings.Cut(name, "+")
+		bit := modifiers[strings.ToLower(prefix)]
+		if !found || bit == 0 {
+			break
+		}
+		event.Modifiers, name = event.Modifiers|bit, rest
+	}
+	if alias, ok := keyAliases[strings.ToLower(name)]; ok {
+		name = alias
+	}
+	for known, code := range keyCodes {
+		if strings.EqualFold(known, name) {
+			event.Key, event.Code, event.WindowsVirtualKeyCode = known, known, code
+		}
+	}
+	for n := range int64(12) {
+		if function := fmt.Sprint("F", n+1); strings.EqualFold(function, name) {
+			event.Key, event.Code, event.WindowsVirtualKeyCode = function, function, 112+n
+		}
+	}
+	switch r, size := utf8.DecodeRuneInString(name); {
+	case event.Key == "Enter":
+		event.Text = "\r"
+	case event.Key != "":
+	case size > 0 && size == len(name) && unicode.IsPrint(r):
+		describeCharacter(&event, r)
+	default:
+		return event, fault.New(fault.InvalidAction, "%q is not a key", fault.Clip(chord, 40)).
+			Next("Use one character or a name such as Enter, Tab, Escape or ArrowDown, after any of Control+, Shift+, Alt+ and Meta+.")
+	}
+	if event.Modifiers&^shift != 0 {
+		event.Text = ""
+	}
+	return event, nil
+}
+
+func describeCharacter(event *input.DispatchKeyEventParams, r rune) {
+	if event.Modifiers&shift != 0 {
+		r = unicode.ToUpper(r)
+	} else if event.Modifiers != 0 {
+		r = unicode.ToLower(r)
+	}
+	event.Key, event.Text = string(r), string(r)
+	switch upper := unicode.ToUpper(r); {
+	case r == ' ':
+		event.Code, event.WindowsVirtualKeyCode = "Space", ' '
+	case upper >= 'A' && upper <= 'Z':
+		event.Code, event.WindowsVirtualKeyCode = "Key"+string(upper), int64(upper)
+	case r >= '0' && r <= '9':
+		event.Code, event.WindowsVirtualKeyCode = "Digit"+string(r), int64(r)
+	}
+}
+
+func (t *tab) key(event input.DispatchKeyEventParams) pending[struct{}] {
+	if event.Type = "keyDown"; event.Text == "" {
+		event.Type = "rawKeyDown"
+	}
+	event.UnmodifiedText = event.Text
+	send(t.browser.conn, t.session, input.DispatchKeyEvent, event)
+	event.Type, event.Text, event.UnmodifiedText = "keyUp", "", ""
+	return pending[struct{}](send(t.browser.conn, t.session, input.DispatchKeyEvent, event))
+}
+
+// press sends the keys together, and waits for the last.
+func (t *tab) press(ctx context.Context, chords ...string) error {
+	var last pending[struct{}]
+	for _, chord := range chords {
+		event, err := parseKey(chord)
+		if err != nil {
+			return err
+		}
+		last = t.key(event)
+	}
+	if len(chords) == 0 {
+		return nil
+	}
+	return t.input(ctx, last)
+}
+
+func (t *tab) insert(ctx context.Context, text string) error {
+	_, err := call(ctx, t, t.session, input.InsertText, input.InsertTextParams{Text: text})
+	return err
+}
+
+// focus moves the keyboard to the element, and makes sure that it got there and is not covered.
+func (e *element) focus(ctx context.Context) error {
+	w := e.world
+	handle, err := w.element(ctx, e.Ref, -1)
+	if err != nil {
+		return err
+	}
+	// This first, so that the last field's suggestions close and cover nothing.
+	if _, err := call(ctx, w.tab, w.session, dom.Focus, dom.FocusParams{ObjectID: handle}); err != nil && !isGone(err) {
+		return err
+	}
+	s, err := e.aim(ctx, -1)
+	if err == nil && (!s.Focused || w.parent != nil) { // only a click is sure to move the keyboard between frames
+		if err = e.takeFocusByClick(ctx); err == nil {
+			s, err = e.sight(ctx, -1)
+		}
+	}
+	if err == nil && !s.Focused {
+		return e.refuse("does not take the keyboard")
+	}
+	return err
+}
+
+// takeFocusByClick clicks only what a click does nothing else to.
+func (e *element) takeFocusByClick(ctx context.Context) error {
+	if !e.takesText() {
+		return nil
+	}
+	return e.click(ctx, leftClick)
+}
+
+// withKeyboard runs do once the keyboard is where the action means it to be.
+func (e *element) withKeyboard(a surface.Action, do run) run {
+	return func(ctx context.Context) error {
+		if a.HasElement() {
+			if err := e.focus(ctx); err != nil {
+				return err
+			}
+			return do(ctx)
+		}
+		now, err := match{world: e.world}.inspect(ctx)
+		if err != nil {
+			return err
+		}
+		if now.Ref != e.Ref {
+			return fault.New(fault.StaleObservation, "the page has moved the keyboard elsewhere").Next(lookAgain)
+		}
+		return do(ctx)
+	}
+}
+
+func (e *element) planPress(a surface.Action) (run, error) {
+	event, err := parseKey(a.Key)
+	if err != nil {
+		return nil, err
+	}
+	chord := event.Modifiers&(control|meta) != 0 && strings.Contains("cvx", strings.ToLower(event.Key)) ||
+		event.Modifiers != 0 && event.Key == "Insert" || event.Modifiers == shift && event.Key == "Delete"
+	if chord {
+		return nil, fault.New(fault.UnsupportedAction, "%s would use the clipboard, which is off", a.Key).Next("Use fill or type.")
+	}
+	t := e.world.tab
+	return e.withKeyboard(a, func(ctx context.Context) error { return t.input(ctx, t.key(event)) }), nil
+}
+
+// planType presses a key for each character. A line end is inserted, since Enter could submit.
+func (e *element) planType(a surface.Action) (run, error) {
+	if e.Ref == "" {
+		return nil, fault.New(fault.NotActionable, "nothing has the keyboard").Next("Give a ref, or click a field first.")
+	}
+	if e.ReadOnly {
+		return nil, e.refuse("is read-only")
+	}
+	t := e.world.tab
+	return e.withKeyboard(a, func(ctx context.Context) (err error) {
+		for _, r := range a.Typed() {
+			if r < utf8.RuneSelf && unicode.IsPrint(r) {
+				err = t.press(ctx, string(r))
+			} else if r != '\n' || e.Kind == "textarea" || e.Kind == "editor" {
+				err = t.insert(ctx, string(r))
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	}), nil
+}

@@ -1,0 +1,215 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/input"
+
+	"interlock/internal/fault"
+	"interlock/internal/surface"
+)
+
+type point struct {
+	X float64 `json:"x"`
+	Y float64 `json:"y"`
+}
+
+// A sighting is where an element can be hit, or else what covers it.
+type sighting struct {
+	Point   *point
+	Cover   string
+	Focused bool
+}
+
+// sight hit-tests an element, or one of its options, through every frame around it.
+func (e *element) sight(ctx context.Context, option int) (s sighting, err error) {
+	err = e.world.call(ctx, &s, "aim", e.Ref, option)
+	for w := e.world; err == nil && s.Point != nil && w.parent != nil; w = w.parent {
+		outer := sighting{Focused: s.Focused}
+		err = w.parent.call(ctx, &outer, "aimThrough", w.frameRef, s.Point)
+		s = outer
+	}
+	return s, err
+}
+
+// aim scrolls the element into view if need be: first just so, then clear of any bar at the viewport's edge.
+func (e *element) aim(ctx context.Context, option int) (sighting, error) {
+	s, err := e.sight(ctx, option)
+	for _, margin := range []*dom.Rect{nil, {Y: -viewportHeight * 0.45, Width: 1, Height: viewportHeight * 0.95}} {
+		if err != nil || s.Point != nil {
+			return s, err
+		}
+		if err = e.reveal(ctx, option, margin); err == nil {
+			s, err = e.sight(ctx, option)
+		}
+	}
+	switch {
+	case err != nil || s.Point != nil:
+		return s, err
+	case s.Cover == "":
+		return s, e.refuse("cannot be brought into view")
+	}
+	return s, e.refuse("is covered by %s", s.Cover)
+}
+
+func (e *element) reveal(ctx context.Context, option int, around *dom.Rect) error {
+	w := e.world
+	handle, err := w.element(ctx, e.Ref, option)
+	if err != nil {
+		return err
+	}
+	if _, err := call(ctx, w.tab, w.session, dom.ScrollIntoViewIfNeeded, dom.ScrollIntoViewIfNeededParams{ObjectID: handle, Rect: around}); err != nil && !isGone(err) {
+		return err
+	}
+	if w.parent == nil {
+		return w.call(ctx, nil, "nextFrame")
+	}
+	// Input finds its way into a frame by where that frame was last drawn.
+	return w.tab.inMain(ctx, func(main *world) error { return main.call(ctx, nil, "quiet") })
+}
+
+// A gesture is a kind of click.
+type gesture struct {
+	button    input.MouseButton
+	count     int64
+	modifiers int64
+	option    int
+}
+
+var leftClick = gesture{button: "left", count: 1, option: -1}
+
+func (t *tab) mouse(params input.DispatchMouseEventParams) pending[struct{}] {
+	return pending[struct{}](send(t.browser.conn, t.session, input.DispatchMouseEvent, params))
+}
+
+func (t *tab) input(ctx context.Context, p pending[struct{}]) error {
+	_, err := await(ctx, t.browser, t, p)
+	return err
+}
+
+// click makes sure that the press landed on the element before it lets go. If
+// the page put something else there at the last moment, there is no click.
+func (e *element) click(ctx context.Context, g gesture) error {
+	s, err := e.aim(ctx, g.option)
+	if err != nil {
+		return err
+	}
+	t, at := e.world.tab, *s.Point
+	// Waiting for a move would cost a frame; the press delivers it first anyway.
+	t.mouse(input.DispatchMouseEventParams{Type: "mouseMoved", X: at.X, Y: at.Y})
+	for count := int64(1); count <= g.count; count++ {
+		event := input.DispatchMouseEventParams{Type: "mousePressed", X: at.X, Y: at.Y, Button: g.button, ClickCount: count, Modifiers: g.modifiers}
+		missed := false
+		if err = t.input(ctx, t.mouse(event)); err == nil && count == 1 {
+			err = e.world.call(ctx, &missed, "missed")
+		}
+		if event.Type = "mouseReleased"; missed {
+			event.X, event.Y, event.ClickCount = -1, -1, 0
+		}
+		released := t.mouse(event)
+		if isGone(err) { // the press itself led to another page
+			return nil
+		}
+		if err = errors.Join(err, t.input(ctx, released)); err != nil {
+			return err
+		}
+		if missed {
+			return fault.New(fault.StaleObservation, "the page changed under the pointer, so the click was called off").Next(lookAgain)
+		}
+	}
+	return nil
+}
+
+func (e *element) hover(ctx context.Context) error {
+	s, err := e.aim(ctx, -1)
+	if err != nil {
+		return err
+	}
+	t := e.world.tab
+	return t.input(ctx, t.mouse(input.DispatchMouseEventParams{Type: "mouseMoved", X: s.Point.X, Y: s.Point.Y}))
+}
+
+func (e *element) planCheck(want bool) (run, error) {
+	if e.Checked == nil {
+		return nil, e.refuse("cannot be checked")
+	}
+	return func(ctx context.Context) error {
+		if *e.Checked == want {
+			return nil
+		}
+		if err := e.click(ctx, leftClick); err != nil {
+			return err
+		}
+		return e.confirm(ctx, func(now reading) bool { return now.Checked != nil && *now.Checked == want })
+	}, nil
+}
+
+// planScroll turns the wheel over the element, or over the middle of the page.
+// With an element and no distance, it brings the element into view.
+func (e *element) planScroll(a surface.Action) (run, error) {
+	const screenful = 0.8
+	wheel := input.DispatchMouseEventParams{Type: "mouseWheel", X: viewportWidth / 2, Y: viewportHeight / 2, DeltaX: a.DX, DeltaY: a.DY}
+	switch a.Direction {
+	case "up":
+		wheel.DeltaY = -viewportHeight * screenful
+	case "down":
+		wheel.DeltaY = viewportHeight * screenful
+	case "left":
+		wheel.DeltaX = -viewportWidth * screenful
+	case "right":
+		wheel.DeltaX = viewportWidth * screenful
+	case "":
+		if a.DX == 0 && a.DY == 0 && !a.HasElement() {
+			wheel.DeltaY = viewportHeight * screenful
+		}
+	default:
+		return nil, fault.New(fault.InvalidAction, "%q is not a direction", fault.Clip(a.Direction, 40)).Next("Use up, down, left or right.")
+	}
+	return func(ctx context.Context) error {
+		t := e.world.tab
+		if a.HasElement() {
+			s, err := e.aim(ctx, -1)
+			if err != nil || wheel.DeltaX == 0 && wheel.DeltaY == 0 {
+				return err
+			}
+			wheel.X, wheel.Y = s.Point.X, s.Point.Y
+		}
+		if err := t.input(ctx, t.mouse(wheel)); err != nil {
+			return err
+		}
+		// The compositor scrolls first, and the page hears of it a frame later.
+		return e.world.call(ctx, nil, "nextFrame")
+	}, nil
+}
+
+// A reading is what an element holds after input.
+type reading struct {
+	Gone         bool
+	Value, Shown string
+	Checked      *bool
+	Options      []option
+}
+
+// confirm fails unless the input took, so that no action succeeds with no effect.
+func (e *element) confirm(ctx context.Context, took func(reading) bool) error {
+	const patience = 300 * time.Millisecond
+	for deadline := time.Now().Add(patience); ; {
+		var now reading
+		err := e.world.call(ctx, &now, "readBack", e.Ref)
+		if isGone(err) || err == nil && (now.Gone || took(now)) { // a page may answer input by moving on
+			return nil
+		}
+		if err == nil && time.Now().After(deadline) {
+			return e.refuse("did not take that input; it holds %q", fault.Clip(now.Shown, 200))
+		}
+		if err == nil {
+			err = e.world.call(ctx, nil, "nextFrame")
+		}
+		if err != nil && !isGone(err) {
+			return err
+		}
+	}
+}

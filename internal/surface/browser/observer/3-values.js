@@ -1,0 +1,120 @@
+// What fields hold, and which values no one may see.
+
+const MASK = "••••••••";
+
+/** Fields that were ever a password, so that a "show" button reveals nothing. @type {WeakSet<Element>} */
+const passwordFields = new WeakSet();
+/** What they held, since some pages reveal a password by copying it elsewhere. @type {Set<string>} */
+const knownSecrets = new Set();
+
+/** @param {Element} element @returns {element is HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement} */
+function isField(element) {
+  if (element instanceof HTMLInputElement) return INPUT_ROLES[element.type] !== "button" && isChecked(element) === undefined;
+  return element instanceof HTMLTextAreaElement || element instanceof HTMLSelectElement;
+}
+
+/** @param {Element} element */
+function isCredential(element) {
+  if (!(element instanceof HTMLInputElement)) return false;
+  if (
+    element.type === "password" ||
+    (element.type !== "hidden" && knownSecrets.has(element.value)) ||
+    /(current-password|one-time-code)$/.test(element.autocomplete) ||
+    getComputedStyle(element).getPropertyValue("-webkit-text-security") !== "none"
+  ) {
+    passwordFields.add(element);
+  }
+  return passwordFields.has(element);
+}
+
+/** Selectors for what the policy masks. @type {string[]} */
+const markedSelectors = [];
+
+/** @param {Element} element */
+function isMarked(element) {
+  return markedSelectors.some((selector) => element.matches(selector));
+}
+
+/** @param {Element} element */
+function isMasked(element) {
+  return isCredential(element) || (markedSelectors.length > 0 && nearest(element, isMarked) !== null);
+}
+
+function learnSecrets() {
+  for (const field of selectAll("input[type=password]")) {
+    passwordFields.add(field);
+    // A shorter value would mask ordinary words.
+    if (valueOf(field).length >= 6) knownSecrets.add(valueOf(field));
+  }
+}
+
+/** @param {string} text */
+function maskKnownSecrets(text) {
+  for (const secret of knownSecrets) text = text.replaceAll(secret, MASK);
+  return text;
+}
+
+/** @param {Element} element @returns {string} */
+function valueOf(element) {
+  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => tidy(option.label)).join(", ");
+  if (element instanceof HTMLInputElement && element.type === "file") return [...(element.files ?? [])].map((file) => file.name).join(", ");
+  if (isField(element)) return element.value;
+  if (element instanceof HTMLInputElement) return "";
+  if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) return String(element.value);
+  if (element instanceof HTMLElement && /^(textbox|searchbox|combobox)$/.test(roleOf(element))) return element.innerText.trim();
+  return element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow") ?? "";
+}
+
+/** @param {Element} element */
+function shownValue(element) {
+  const value = valueOf(element);
+  return value && isMasked(element) ? MASK : maskKnownSecrets(value);
+}
+
+/**
+ * The inputs that a write may carry, those of the element's own form first.
+ * @param {Element | null} element
+ */
+function describeControls(element) {
+  const form = element && (element instanceof HTMLButtonElement || element instanceof HTMLInputElement ? element.form : element.closest("form"));
+  const all = /** @type {(HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement)[]} */ (
+    selectAll("input, select, textarea, button[name]")
+  );
+  const own = form ? all.filter((control) => control.form === form) : [];
+  const ownNames = new Set(own.map((control) => control.name));
+  const others = all.filter((control) => (!form || control.form !== form) && !(control.name && ownNames.has(control.name)));
+  return [...own.slice(0, 1000), ...others.slice(0, 200)].map(describeControl);
+}
+
+/** @param {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} control */
+function describeControl(control) {
+  const hidden = !control.checkVisibility() && !labelsOf(control).some((label) => label.checkVisibility());
+  const described = {
+    names: [control.name, control.id].filter(Boolean),
+    label: hidden ? "" : nameOf(control) || textBefore(control),
+    value: control.value.length > 2000 ? "" : control.value,
+    options: /** @type {Record<string, string>} */ (Object.create(null)),
+    hidden,
+    masked: isMasked(control),
+  };
+  if (control instanceof HTMLSelectElement) {
+    for (const option of [...control.selectedOptions, ...[...control.options].slice(0, 300)]) described.options[option.value] = tidy(option.label);
+  } else if (control.type === "radio") {
+    const group = enclosing(control, "fieldset, [role=radiogroup]");
+    described.options[control.value] = described.label;
+    described.label = (group && nameOf(group)) || "";
+  }
+  return described;
+}
+
+/** The text that stands in for a missing label. @param {Element} control */
+function textBefore(control) {
+  for (const start of [control, control.parentElement]) {
+    let before = start?.previousSibling;
+    while (before && !tidy(before.textContent)) before = before.previousSibling;
+    if (!before) continue;
+    const plain = before instanceof Text || (before instanceof HTMLElement && before.checkVisibility() && !isMasked(before) && !before.matches(`${NATIVE_CONTROLS}, :has(${NATIVE_CONTROLS})`));
+    return plain && tidy(before.textContent).length <= 60 ? tidy(before.textContent) : "";
+  }
+  return "";
+}

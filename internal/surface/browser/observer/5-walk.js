@@ -1,0 +1,288 @@
+// Turns the rendered tree into entries, in reading order. An entry's text is
+// made only if it is shown, so that skipping thousands of them is cheap.
+
+/**
+ * @typedef {object} Entry
+ * @property {() => string} head The line, up to its ref.
+ * @property {() => string} [state] What follows the ref.
+ * @property {Element} [element] Set if the entry has a ref.
+ * @property {string} [role]
+ * @property {Entry} [parent] What it is indented under.
+ * @property {Entry} [header] For a table, its header row.
+ *
+ * @typedef {object} Setting
+ * @property {Entry} [parent]
+ * @property {Point} scrolled
+ * @property {boolean} concealed
+ * @property {boolean} named The text here is already some control's name.
+ */
+
+const GROUP_ROLES = setOf("dialog alertdialog navigation table grid treegrid menu listbox tablist tree alert status group radiogroup");
+const CELL_ROLES = setOf("cell gridcell columnheader rowheader");
+const SHADOW_HOSTS = setOf("div span p section article aside blockquote footer header main nav body h1 h2 h3 h4 h5 h6");
+const LINE_LIMIT = 1500;
+
+/** Elements already checked for closed shadow roots and click listeners. @type {WeakSet<Element>} */
+const probed = new WeakSet();
+
+/** @param {string} text */
+function quoted(text) {
+  return JSON.stringify(text);
+}
+
+/** @param {string} text */
+function pieces(text) {
+  return text.match(new RegExp(`[^]{1,${LINE_LIMIT}}(?:\\s|$)|[^]{1,${LINE_LIMIT}}`, "gu")) ?? [];
+}
+
+class Walk {
+  /** Elements met for the first time. @type {Element[]} */
+  unprobed = [];
+  stopped = false;
+  skippedAbove = false;
+  #text = "";
+  /** Inside a row: the entries to show under it. @type {Entry[] | null} */
+  #underRow = null;
+
+  /**
+   * @param {(entry: Entry) => boolean} take Returns false to stop.
+   * @param {{fromViewport?: boolean, mayHold?: (record: Element) => boolean, except?: Element[]}} options
+   */
+  constructor(take, options) {
+    this.take = take;
+    this.options = options;
+  }
+
+  /** @param {Element} root */
+  run(root) {
+    const scrolled = { x: scrollX, y: scrollY };
+    for (let above = parentOf(root); above; above = parentOf(above)) Object.assign(scrolled, scrolledBy(above, scrolled));
+    const setting = { scrolled, concealed: false, named: false };
+    this.#element(root, setting);
+    this.#flush(setting);
+    return this;
+  }
+
+  /** @param {Entry} entry */
+  #emit(entry) {
+    if (this.#underRow) this.#underRow.push(entry);
+    else if (!this.stopped) this.stopped = !this.take(entry);
+  }
+
+  /** @param {Setting} setting */
+  #flush(setting) {
+    if (this.#underRow) return void (this.#text += " ");
+    const text = maskKnownSecrets(this.#text).replace(/ +/g, " ").trim();
+    this.#text = "";
+    if (!/[^\s|·•,]/.test(text)) return;
+    for (const piece of pieces(text)) this.#emit({ head: () => `text ${quoted(piece.trim())}`, parent: setting.parent });
+  }
+
+  /** @param {Element} element @param {Setting} setting */
+  #element(element, setting) {
+    if (this.options.except?.includes(element)) return;
+    const role = roleOf(element);
+    const isHeader = element.localName === "thead" || (role === "row" && !element.previousElementSibling);
+    if (this.options.mayHold && !isHeader && (role === "row" || element.localName === "li") && !this.options.mayHold(element)) return;
+    const box = element.getBoundingClientRect();
+    if (this.options.fromViewport && box.bottom < 0 && box.height > 0 && !this.#underRow && !(isHeader && element.querySelector("th"))) {
+      // The page's own boxes may be shorter than what overflows them.
+      if (element.scrollHeight <= box.height + 1) return void (this.skippedAbove = true);
+    }
+    const style = getComputedStyle(element);
+    if (!isRendered(element, style) || element.hasAttribute("inert")) return;
+    if (!probed.has(element)) this.unprobed.push(element);
+    const shadow = shadowOf(element);
+    if (shadow) watchRoot(shadow);
+
+    const isBlock = element.localName === "br" || !/^(inline|contents)/.test(style.display);
+    const inner = { ...setting, concealed: setting.concealed || isConcealed(style, box, setting.scrolled) };
+    if (style.overflow !== "visible") inner.scrolled = scrolledBy(element, setting.scrolled);
+    if (isBlock) this.#flush(setting);
+    if (inner.concealed || style.visibility !== "visible") this.#concealed(element, role, style, inner);
+    else this.#visible(element, role, style, inner);
+    if (isBlock) this.#flush(setting);
+  }
+
+  /**
+   * Pages draw their own checkboxes and file buttons over invisible real ones.
+   * @param {Element} element @param {string} role @param {CSSStyleDeclaration} style @param {Setting} setting
+   */
+  #concealed(element, role, style, setting) {
+    if (element.matches("input[type=checkbox], input[type=radio], input[type=file], input[role=combobox]") && style.visibility === "visible") {
+      this.#control(element, role, setting);
+    } else {
+      this.#children(element, style, setting);
+    }
+  }
+
+  /** @param {Element} element @param {string} role @param {CSSStyleDeclaration} style @param {Setting} setting */
+  #visible(element, role, style, setting) {
+    const isGroup = GROUP_ROLES.has(role) && !(element instanceof HTMLSelectElement);
+    if ((CONTROL_ROLES.has(role) && !isGroup) || role === "iframe" || role === "canvas") {
+      this.#control(element, role, setting);
+    } else if (role === "row" && !this.#underRow && !element.querySelector("table, iframe, h1, h2")) {
+      this.#row(element, style, setting);
+    } else if (isClickable(element, style) && !isGroup) {
+      this.#control(element, role || "generic", setting);
+    } else if (role === "heading" && !this.#underRow) {
+      this.#heading(element, style, setting);
+    } else if (role === "image" || role === "progressbar" || role === "meter") {
+      const head = () => [role, quoted(nameOf(element)), valueOf(element)].join(" ").trim();
+      if (!setting.named && (nameOf(element) || valueOf(element))) this.#leaf(element, { head }, setting);
+    } else if ((isGroup || scrolls(element, style)) && !this.#underRow) {
+      this.#group(element, isGroup ? role : "region", style, setting);
+    } else {
+      const namesControl = element instanceof HTMLLabelElement && !this.#underRow && element.control?.checkVisibility();
+      this.#children(element, style, namesControl ? { ...setting, named: true } : setting);
+    }
+  }
+
+  /** @param {Element} element @param {CSSStyleDeclaration} style @param {Setting} setting */
+  #children(element, style, setting) {
+    let readable = setting.concealed || setting.named ? false : undefined;
+    for (const child of childrenOf(element)) {
+      if (this.stopped) return;
+      if (child instanceof Element) {
+        this.#element(child, setting);
+      } else if (child instanceof Text && !child.data.trim()) {
+        this.#text += style.whiteSpace.startsWith("pre") ? child.data : " ";
+      } else if (child instanceof Text && (readable ??= !isIllegible(element, style))) {
+        if (markedSelectors.length && isMasked(element)) this.#text += MASK;
+        else this.#text += style.whiteSpace.startsWith("pre") ? child.data : child.data.replace(/\s+/g, " ");
+      }
+    }
+  }
+
+  /** @param {Element} element @param {Entry} entry @param {Setting} setting */
+  #leaf(element, entry, setting) {
+    this.#flush(setting);
+    if (this.#underRow && !setting.named) this.#text += isField(element) ? clip(shownValue(element), 40) : nameOf(element);
+    this.#emit(Object.assign(entry, { parent: setting.parent }));
+  }
+
+  /** @param {Element} element @param {string} role @param {Setting} setting */
+  #control(element, role, setting) {
+    const head = () => `${role} ${quoted(nameOf(element))}`;
+    /** @type {Entry} */
+    const entry = { head, state: () => stateOf(element, role), element, role };
+    this.#leaf(element, entry, setting);
+    if (element.firstElementChild === null && role !== "generic" && !shadowOf(element)) return;
+    if (isField(element) || isEditingHost(element) || role === "iframe" || role === "canvas") return;
+    // A name that was cut short, or that replaces the content, leaves the content still to be shown.
+    const named = !(nameOf(element).endsWith("…") || (role === "generic" && element.hasAttribute("aria-label")));
+    const inner = { ...setting, parent: entry, named: named || setting.named };
+    this.#children(element, getComputedStyle(element), inner);
+    this.#flush(inner);
+  }
+
+  /** @param {Element} element @param {CSSStyleDeclaration} style @param {Setting} setting */
+  #heading(element, style, setting) {
+    this.#flush(setting);
+    const { texts, entries } = this.#gather([element], (part) => this.#children(part, style, setting));
+    const level = Number(element.getAttribute("aria-level") ?? element.localName[1]) || 2;
+    if (texts[0]) this.#emit({ head: () => `heading ${quoted(clip(texts[0], LINE_LIMIT))} [level=${level}]`, parent: setting.parent });
+    for (const entry of entries) this.#emit(entry);
+  }
+
+  /** @param {Element} element @param {CSSStyleDeclaration} style @param {Setting} setting */
+  #row(element, style, setting) {
+    this.#flush(setting);
+    /** @type {Entry} */
+    const row = { head: () => "", parent: setting.parent, role: "row" };
+    if (isClickable(element, style)) row.element = element;
+    const cells = [...childrenOf(element)].filter((child) => child instanceof Element).filter((cell) => isRendered(cell, getComputedStyle(cell)));
+    const { texts, entries } = this.#gather(cells, (cell) => this.#element(cell, { ...setting, parent: row }));
+    const isHeader = cells.length > 0 && cells.every((cell, i) => roleOf(cell) === "columnheader" || (!texts[i] && CELL_ROLES.has(roleOf(cell))));
+    if (!entries.length && !texts.some(Boolean)) return;
+    row.head = () => clip(`${isHeader ? "header" : "row"} ${texts.map((text) => quoted(clip(text, 300))).join(" | ")}`, 2 * LINE_LIMIT);
+    if (isHeader && setting.parent) setting.parent.header ??= row;
+    this.#emit(row);
+    for (const text of texts.filter((long) => long.length > 300)) {
+      for (const piece of pieces(text)) this.#emit({ head: () => `text ${quoted(piece)}`, parent: row });
+    }
+    for (const entry of entries) this.#emit(entry);
+  }
+
+  /**
+   * Reads each part as one text, and sets its controls aside.
+   * @param {Element[]} parts @param {(part: Element) => void} read
+   */
+  #gather(parts, read) {
+    const entries = (this.#underRow = /** @type {Entry[]} */ ([]));
+    const texts = parts.map((part) => {
+      read(part);
+      const text = tidy(maskKnownSecrets(this.#text));
+      this.#text = "";
+      return text;
+    });
+    this.#underRow = null;
+    return { texts, entries };
+  }
+
+  /** A group's line is shown only above something in it. @param {Element} element @param {string} role @param {CSSStyleDeclaration} style @param {Setting} setting */
+  #group(element, role, style, setting) {
+    this.#flush(setting);
+    const name = () => (role === "region" ? givenName(element) : nameOf(element));
+    /** @type {Entry} */
+    const group = { head: () => (name() ? `${role} ${quoted(name())}` : role), parent: setting.parent };
+    if (role === "listbox" || scrolls(element, style)) Object.assign(group, { element, role, state: () => scrollState(element) });
+    const inner = { ...setting, parent: group };
+    this.#children(element, style, inner);
+    this.#flush(inner);
+  }
+}
+
+/** @param {Element} element @param {Point} scrolled */
+function scrolledBy(element, scrolled) {
+  return element === document.scrollingElement ? scrolled : { x: scrolled.x + element.scrollLeft, y: scrolled.y + element.scrollTop };
+}
+
+/** @param {Element} element @param {CSSStyleDeclaration} style */
+function scrolls(element, style) {
+  return /auto|scroll/.test(style.overflowY) && element !== document.documentElement && element.scrollHeight > element.clientHeight + 8;
+}
+
+/** @param {Element} element */
+function scrollState(element) {
+  const range = element.scrollHeight - element.clientHeight;
+  return range > 0 ? `scrolled=${Math.round((100 * element.scrollTop) / range)}%` : "";
+}
+
+/** @param {Element} element @param {string} role */
+function stateOf(element, role) {
+  const value = shownValue(element);
+  const aria = (/** @type {string} */ name) => element.getAttribute(`aria-${name}`);
+  const kind = element instanceof HTMLInputElement && /^(date.*|time|month|week|color|file|password)$/.test(element.type) ? element.type : "";
+  const states = [
+    value && `value=${quoted(clip(value, 500))}${value.length > 500 ? " (observe this ref for all of it)" : ""}`,
+    kind && `type=${kind}`,
+    aria("checked") === "mixed" || element.matches("input[type=checkbox]:indeterminate") ? "mixed" : isChecked(element) && "checked",
+    aria("pressed") === "true" && "pressed",
+    aria("selected") === "true" && "selected",
+    aria("current") && aria("current") !== "false" && "current",
+    element.matches("details[open] > summary, [aria-expanded=true]") ? "expanded" : element.matches("summary, [aria-expanded=false]") && "collapsed",
+    isDisabled(element) && "disabled",
+    isReadOnly(element) && "readonly",
+    element.matches(":required, [aria-required=true]") && "required",
+    element.matches(":user-invalid, [aria-invalid=true]") && `invalid${isField(element) && element.validationMessage ? `=${quoted(clip(element.validationMessage, 100))}` : ""}`,
+    element === focusedElement() && role !== "iframe" && "focused",
+    role === "generic" && "clickable",
+    element instanceof HTMLInputElement && element.type === "range" && `min=${Number(element.min)} max=${Number(element.max || 100)}`,
+    element instanceof HTMLSelectElement && optionList(element),
+    element instanceof HTMLAnchorElement && (element.origin !== location.origin || !nameOf(element)) && `url=${quoted(clip(element.href, 100))}`,
+  ];
+  return states.filter(Boolean).join(" ");
+}
+
+/** @param {HTMLSelectElement} select */
+function optionList(select) {
+  const labels = optionLabels(select);
+  const more = labels.length > 20 ? ` (observe this ref for all ${labels.length})` : "";
+  return `options=${JSON.stringify(labels.slice(0, 20).map((label) => clip(label, 60)))}${more}`;
+}
+
+/** @param {HTMLSelectElement} select */
+function optionLabels(select) {
+  return isMasked(select) ? [] : [...select.options].filter((option) => !option.hidden).map((option) => tidy(option.label));
+}

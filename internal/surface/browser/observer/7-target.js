@@ -1,0 +1,161 @@
+// Checks on the element that an action is about to hit, and on what it did.
+
+/** @typedef {{x: number, y: number}} Point */
+
+/** @param {Element} element */
+function mention(element) {
+  const control = nearest(element, (candidate) => roleOf(candidate)) ?? element;
+  const words = nameOf(control) || (control instanceof HTMLElement && !isMasked(control) ? maskKnownSecrets(tidy(control.innerText)) : "");
+  const id = element.getAttribute("id");
+  return `${roleOf(control) || control.localName} ${quoted(clip(words, 80))}${id ? ` (#${clip(id, 40)})` : ""}`;
+}
+
+/**
+ * Describes the element of a ref or, with none, the one that has the focus.
+ * @param {string} ref
+ */
+function inspect(ref) {
+  const element = ref ? resolveRef(ref) : focusedElement();
+  if (!element || (!ref && element === document.body && !isEditingHost(element))) return { controls: describeControls(null) };
+  const known = latestRefs.get(element);
+  if (!ref && known) resolveRef(known);
+  const style = getComputedStyle(element);
+  const input = element instanceof HTMLInputElement ? element : null;
+  return {
+    ref: ref || refOf(element),
+    role: roleOf(element) || "generic",
+    name: nameOf(element),
+    credential: isCredential(element),
+    masked: isMasked(element),
+    kind: input?.type ?? (isEditingHost(element) ? "editor" : element.localName),
+    hidden: !isRendered(element, style) || style.visibility !== "visible",
+    disabled: isDisabled(element),
+    readOnly: isReadOnly(element),
+    checked: isChecked(element),
+    value: valueOf(element),
+    multiple: element.hasAttribute("multiple"),
+    min: input?.min,
+    max: input?.max,
+    step: input?.step,
+    maxLength: input || element instanceof HTMLTextAreaElement ? Number(element.getAttribute("maxlength")) || 0 : 0,
+    options: element instanceof HTMLSelectElement ? [...element.options].map(describeOption) : undefined,
+    controls: describeControls(element),
+  };
+}
+
+/** @param {HTMLOptionElement} option */
+function describeOption(option) {
+  const usable = !option.matches(":disabled") && getComputedStyle(option).display !== "none";
+  return { label: tidy(option.label), value: option.value, selected: option.selected, usable };
+}
+
+/** What a ref's element holds now, even if input has since changed its record. @param {string} ref */
+function readBack(ref) {
+  const element = shownRefs.get(ref)?.element.deref();
+  if (!element?.isConnected) return { gone: true };
+  const options = element instanceof HTMLSelectElement ? [...element.options].map(describeOption) : undefined;
+  return { value: valueOf(element), shown: shownValue(element), checked: isChecked(element), options };
+}
+
+/** The name of the link to an address, if the page has one. @param {string} address */
+function linkTo(address) {
+  const link = [...document.links].find((candidate) => candidate.href === address);
+  return link ? nameOf(link) : "";
+}
+
+/**
+ * Whether input at `hit` reaches `element`.
+ * @param {Element | null} hit @param {Element} element
+ */
+function reaches(hit, element) {
+  const root = element.getRootNode();
+  if (root instanceof ShadowRoot && hit === root.host) return true; // text slotted into it
+  const isOwn = (/** @type {Element} */ candidate) => candidate === element || (candidate instanceof HTMLLabelElement && candidate.control === element);
+  const taker = nearest(hit, (candidate) => isOwn(candidate) || candidate.matches(NATIVE_CONTROLS));
+  return taker !== null && isOwn(taker);
+}
+
+/** @param {Element} element @returns {Generator<Point>} */
+function* pointsIn(element) {
+  for (const box of [...element.getClientRects()].slice(0, 4)) {
+    const left = Math.max(box.left, 0), top = Math.max(box.top, 0);
+    const width = Math.min(box.right, innerWidth) - left, height = Math.min(box.bottom, innerHeight) - top;
+    if (width < 1 || height < 1) continue;
+    for (const [x, y] of [[0.5, 0.5], [0.1, 0.5], [0.9, 0.5], [0.5, 0.15], [0.5, 0.85]]) yield { x: left + width * x, y: top + height * y };
+  }
+}
+
+/** The element that the mouse is about to be pressed on, and where the press landed. */
+const press = { ref: "", missed: false };
+
+/**
+ * Finds a point at which input reaches the element, or says what is in the way.
+ * @param {string} ref
+ * @param {number} option The index of an option in a list box, or -1.
+ */
+function aim(ref, option) {
+  const own = option < 0 ? resolveRef(ref) : shownRefs.get(ref)?.element.deref();
+  const element = option >= 0 && own instanceof HTMLSelectElement ? own.options[option] : own;
+  if (!element) throw new Refusal("stale_observation", `the element of ${ref} is gone`);
+  Object.assign(press, { ref: option < 0 ? ref : "", missed: false });
+  let cover = "";
+  for (const surface of [element, ...labelsOf(element), ...element.children]) {
+    for (const point of pointsIn(surface)) {
+      const hit = elementAt(point);
+      if (reaches(hit, element) || (option >= 0 && hit === element)) return { point, focused: element === focusedElement() };
+      cover ||= hit ? mention(hit) : "";
+    }
+  }
+  return { cover, focused: element === focusedElement() };
+}
+
+addEventListener("pointerdown", (event) => {
+  if (!press.ref || !event.isTrusted) return;
+  beginCall();
+  try {
+    press.missed = !reaches(elementAt({ x: event.clientX, y: event.clientY }), resolveRef(press.ref));
+  } catch {
+    press.missed = true;
+  }
+  press.ref = "";
+}, { capture: true, passive: true });
+
+/** Where a frame's content starts, in this viewport. @param {Element} frame */
+function frameOrigin(frame) {
+  const box = frame.getBoundingClientRect();
+  const style = getComputedStyle(frame);
+  const scale = frame instanceof HTMLElement && frame.offsetWidth ? box.width / frame.offsetWidth : 1;
+  return {
+    x: box.left + (frame.clientLeft + parseFloat(style.paddingLeft)) * scale,
+    y: box.top + (frame.clientTop + parseFloat(style.paddingTop)) * scale,
+    scale,
+  };
+}
+
+/** Carries a point in a frame out to this viewport. @param {string} ref @param {Point} inner */
+function aimThrough(ref, inner) {
+  const frame = shownRefs.get(ref)?.element.deref();
+  if (!frame?.isConnected) throw new Refusal("stale_observation", "its frame is gone");
+  const origin = frameOrigin(frame);
+  const point = { x: origin.x + inner.x * origin.scale, y: origin.y + inner.y * origin.scale };
+  const hit = elementAt(point);
+  return hit === frame ? { point } : { cover: hit ? mention(hit) : "" };
+}
+
+/** What a screenshot must not show, and where the frames are. */
+function maskedAreas() {
+  const fields = selectAll("input").filter((field) => isMasked(field) && valueOf(field));
+  const marked = markedSelectors.flatMap(selectAll);
+  const areas = [...fields, ...marked].map((element) => element.getBoundingClientRect());
+  if (knownSecrets.size && document.body) {
+    const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+    for (let node; (node = texts.nextNode()); ) {
+      if (node.parentElement && maskKnownSecrets(node.nodeValue ?? "") !== node.nodeValue) areas.push(node.parentElement.getBoundingClientRect());
+    }
+  }
+  const frames = selectAll("iframe, frame").filter((frame) => frame.checkVisibility() && isInViewport(frame.getBoundingClientRect()));
+  return {
+    areas: areas.filter(isInViewport),
+    frames: frames.map((frame) => ({ ref: refOf(frame), origin: frameOrigin(frame), area: frame.getBoundingClientRect() })),
+  };
+}

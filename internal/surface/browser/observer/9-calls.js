@@ -1,0 +1,35 @@
+// What Interlock calls.
+
+/** @type {Record<string, (...args: any[]) => unknown>} */
+const methods = {
+  look, locate, inspect, readBack, linkTo, aim, aimThrough, maskedAreas, quiet, changed, nextFrame,
+  missed: () => press.missed,
+};
+
+const observer = {
+  /**
+   * Answers in JSON, which crosses the protocol much faster than objects do.
+   * @param {string} method @param {number} nextRef @param {unknown[]} args
+   */
+  async call(method, nextRef, args) {
+    beginCall();
+    refCounter.next = Math.max(refCounter.next, nextRef);
+    learnSecrets();
+    try {
+      const result = await methods[method](...args);
+      return JSON.stringify({ result, nextRef: refCounter.next });
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      return JSON.stringify({ refusal: { code: error.code, message: error.message }, nextRef: refCounter.next });
+    }
+  },
+
+  /** @param {string} ref @param {number} option */
+  element(ref, option) {
+    const element = shownRefs.get(ref)?.element.deref();
+    return option >= 0 && element instanceof HTMLSelectElement ? element.options[option] : element;
+  },
+
+  hostsToProbe,
+  adopt,
+};

@@ -1,0 +1,115 @@
+package browser
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/domdebugger"
+	"github.com/chromedp/cdproto/runtime"
+)
+
+const (
+	probeGroup = "probe"
+	// maxAdopted bounds one probe's work on a page with a listener on every row.
+	maxAdopted = 500
+	// maxProbes is how many closed shadow roots may lie one inside another.
+	maxProbes = 6
+)
+
+// read calls look or locate, again each time that a probe finds something which it could not see.
+func (w *world) read(ctx context.Context, result any, wantsProbe *bool, method string, query any) error {
+	for range maxProbes {
+		if err := w.call(ctx, result, method, query); err != nil || !*wantsProbe {
+			return err
+		}
+		if found, err := w.probe(ctx); err != nil || !found {
+			return err
+		}
+	}
+	return nil
+}
+
+// probe gives the observer what no script can find: closed shadow roots, and
+// elements that listen for clicks. It reports whether there were any new ones.
+func (w *world) probe(ctx context.Context) (bool, error) {
+	b := w.tab.browser
+	defer send(b.conn, w.session, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: probeGroup})
+	document := w.start(runtime.CallFunctionOnParams{FunctionDeclaration: "() => document", ObjectGroup: probeGroup})
+	hosts := w.start(runtime.CallFunctionOnParams{
+		FunctionDeclaration: "function () { return this.hostsToProbe() }", ObjectGroup: probeGroup,
+		SerializationOptions: &runtime.SerializationOptions{Serialization: "deep", MaxDepth: new(int64(2))},
+	})
+	root, err := w.finish(ctx, document)
+	if err != nil {
+		return false, err
+	}
+	listeners := send(b.conn, w.session, domdebugger.GetEventListeners, domdebugger.GetEventListenersParams{
+		ObjectID: root.ObjectID, Depth: new(int64(-1)), Pierce: new(true),
+	})
+	serialised, err := w.finish(ctx, hosts)
+	if err != nil {
+		return false, err
+	}
+	nodes := closedRoots(serialised)
+	listening, err := await(ctx, b, w.tab, listeners)
+	if err != nil {
+		return false, err
+	}
+	for _, l := range listening.Listeners {
+		if slices.Contains([]string{"click", "dblclick", "mousedown", "mouseup", "pointerdown", "contextmenu", "drop"}, l.Type) {
+			nodes = append(nodes, l.BackendNodeID)
+		}
+	}
+	return w.adopt(ctx, nodes)
+}
+
+func closedRoots(hosts *runtime.RemoteObject) (roots []cdp.BackendNodeID) {
+	var list []struct {
+		Value struct {
+			ShadowRoot struct {
+				Value struct {
+					Mode          string
+					BackendNodeID cdp.BackendNodeID
+				}
+			}
+		}
+	}
+	if hosts.DeepSerializedValue == nil || json.Unmarshal(hosts.DeepSerializedValue.Value, &list) != nil {
+		return nil
+	}
+	for _, host := range list {
+		if root := host.Value.ShadowRoot.Value; root.Mode == "closed" {
+			roots = append(roots, root.BackendNodeID)
+		}
+	}
+	return roots
+}
+
+func (w *world) adopt(ctx context.Context, nodes []cdp.BackendNodeID) (bool, error) {
+	b := w.tab.browser
+	var resolving []pending[dom.ResolveNodeResult]
+	for _, node := range nodes {
+		if !w.adopted[node] && len(resolving) < maxAdopted {
+			w.adopted[node] = true
+			resolving = append(resolving, send(b.conn, w.session, dom.ResolveNode, dom.ResolveNodeParams{
+				BackendNodeID: node, ExecutionContextID: w.context, ObjectGroup: probeGroup,
+			}))
+		}
+	}
+	adoption := runtime.CallFunctionOnParams{FunctionDeclaration: "function (...nodes) { this.adopt(nodes) }"}
+	for _, p := range resolving {
+		if resolved, err := await(ctx, b, w.tab, p); err == nil && resolved.Object.ObjectID != "" {
+			adoption.Arguments = append(adoption.Arguments, &runtime.CallArgument{ObjectID: resolved.Object.ObjectID})
+		} else if err != nil && !isGone(err) {
+			return false, err
+		}
+	}
+	if adoption.Arguments == nil {
+		return false, nil
+	}
+	_, err := w.finish(ctx, w.start(adoption))
+	return true, err
+}

@@ -1,0 +1,185 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"strings"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+
+	"interlock/internal/surface"
+)
+
+// How long each thing is waited for. None is a sleep: each ends when its thing does.
+const (
+	announcedPatience = 500 * time.Millisecond // a navigation that the page asked for, and that may be refused
+	readPatience      = time.Second            // a fetch that may be a long poll
+	writePatience     = 5 * time.Second        // a passed write, a script, or a frame
+	loadPatience      = 2 * time.Second        // images and the like, once the page is parsed
+	settleTimeout     = 10 * time.Second       // everything but the page itself
+)
+
+type request struct {
+	method, url string
+	frame       cdp.FrameID
+	loader      cdp.LoaderID
+	document    bool
+	wasHeld bool
+	deadline    time.Time
+}
+
+// An activity is what a tab is in the middle of.
+type activity struct {
+	requests  map[string]*request
+	announced map[cdp.FrameID]time.Time
+	loading   time.Time       // when to stop waiting for the page to load; zero once it has
+	polls     map[string]bool // addresses that have outlasted our patience before
+	started   int             // counts all that was begun
+}
+
+func newActivity() activity {
+	return activity{requests: map[string]*request{}, announced: map[cdp.FrameID]time.Time{}, polls: map[string]bool{}}
+}
+
+func withoutQuery(url string) string {
+	path, _, _ := strings.Cut(url, "?")
+	return path
+}
+
+func (a *activity) track(method string, e event, isMain bool, now time.Time) {
+	switch method {
+	case "Page.frameRequestedNavigation":
+		if e.Disposition == "currentTab" && strings.HasPrefix(e.URL, "http") {
+			a.announced[e.FrameID] = now.Add(announcedPatience)
+			a.started++
+		}
+	case "Network.requestWillBeSent":
+		a.begin(e, isMain, now)
+	case "Network.responseReceived":
+		if e.Response.MimeType == "text/event-stream" {
+			delete(a.requests, e.RequestID)
+		}
+	case "Network.loadingFinished", "Network.loadingFailed":
+		// An answered navigation is over only when its page has replaced the old one.
+		if r := a.requests[e.RequestID]; r != nil && (!r.document || method == "Network.loadingFailed") {
+			delete(a.requests, e.RequestID)
+		}
+	case "Page.domContentEventFired":
+		if !a.loading.IsZero() {
+			a.loading = now.Add(loadPatience)
+		}
+	case "Page.loadEventFired":
+		a.loading = time.Time{}
+	case "Page.frameStoppedLoading":
+		maps.DeleteFunc(a.requests, func(_ string, r *request) bool { return r.document && r.frame == e.FrameID })
+		if isMain {
+			a.loading = time.Time{}
+		}
+	}
+}
+
+func (a *activity) begin(e event, isMain bool, now time.Time) {
+	r := &request{method: e.Request.Method, url: e.Request.URL, frame: e.FrameID, loader: e.LoaderID, document: e.Type == "Document"}
+	patience := writePatience
+	switch e.Type {
+	case "Document":
+		if delete(a.announced, e.FrameID); isMain {
+			patience = hangTimeout
+		}
+	case "Script", "Stylesheet":
+		if e.LoaderID == "" { // a worker's script, whose end is reported to the worker
+			return
+		}
+	case "XHR", "Fetch", "Ping":
+		if a.polls[withoutQuery(r.url)] {
+			patience = 50 * time.Millisecond // enough to be held
+		} else if r.method == "GET" {
+			patience = readPatience
+		}
+	default:
+		return
+	}
+	if strings.HasPrefix(r.url, "http") {
+		r.deadline = now.Add(patience)
+		a.requests[e.RequestID] = r
+		a.started++
+	}
+}
+
+// committed forgets what belonged to the document that a frame has left.
+func (a *activity) committed(frame cdp.FrameID, loader cdp.LoaderID, isMain bool) {
+	delete(a.announced, frame)
+	maps.DeleteFunc(a.requests, func(_ string, r *request) bool {
+		return (isMain || r.frame == frame) && (r.document || r.loader != loader)
+	})
+	if isMain {
+		a.loading = time.Now().Add(settleTimeout)
+		a.started++
+	}
+}
+
+// busyUntil returns when to look again, or the zero time if nothing is worth waiting for.
+func (t *tab) busyUntil(now time.Time) (next time.Time) {
+	consider := func(deadline time.Time) {
+		if deadline.After(now) && (next.IsZero() || deadline.Before(next)) {
+			next = deadline
+		}
+	}
+	held := false
+	for _, r := range t.requests {
+		switch {
+		case t.browser.config.Exit.Holds(r.method, r.url):
+			// Its time starts when the exit lets it go.
+			held, r.wasHeld = true, true
+		case r.wasHeld:
+			r.wasHeld, r.deadline = false, now.Add(writePatience)
+			consider(r.deadline)
+		case r.deadline.After(now):
+			consider(r.deadline)
+		case !r.document:
+			t.polls[withoutQuery(r.url)] = true
+		}
+	}
+	for _, deadline := range t.announced {
+		consider(deadline)
+	}
+	if !held {
+		consider(t.loading)
+	}
+	return next
+}
+
+// Settle returns when the page has nothing under way and has stopped changing, or is blocked.
+func (b *Browser) Settle(ctx context.Context, patience surface.Patience) error {
+	deadline := time.Now().Add(settleTimeout)
+	for round := 0; ; round++ {
+		t, started, blocked := b.tab(), 0, false
+		err := b.until(ctx, func() (bool, time.Time) {
+			now := time.Now()
+			again := t.busyUntil(now)
+			started, blocked = t.started, t.blocked()
+			if t.navigation() == nil && again.After(deadline) {
+				again = deadline
+			}
+			return blocked || !again.After(now), again
+		})
+		if err != nil || blocked || patience == surface.Requests {
+			return err
+		}
+		err = t.inMain(ctx, func(w *world) error { return w.call(ctx, nil, "quiet") })
+		if errors.Is(err, errBlocked) {
+			return nil
+		} else if err != nil && !isGone(err) {
+			return err
+		}
+		b.mu.Lock()
+		quiet := err == nil && t.started == started && t == b.current
+		b.mu.Unlock()
+		// A page that fetches without pause never comes to rest.
+		if quiet || round == 8 || time.Now().After(deadline) {
+			return nil
+		}
+	}
+}

@@ -1,0 +1,212 @@
+package browser
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/inspector"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/target"
+
+	"interlock/internal/fault"
+	"interlock/internal/surface"
+)
+
+// A tab is what events have told of one page. Its browser's mutex guards it.
+type tab struct {
+	browser *Browser
+	session target.SessionID
+	main    cdp.FrameID
+	ready   bool
+
+	url, requested string
+	documents      int
+	remote         map[cdp.FrameID]target.SessionID // frames in other processes
+	worlds         map[cdp.FrameID]*world
+	dialog         *surface.Dialog
+	activity
+}
+
+func (t *tab) scene() string { return fmt.Sprint(t.main, t.documents) }
+
+// An event holds the members that we read of any event.
+type event struct {
+	SessionID  target.SessionID
+	TargetInfo struct{ TargetID, Type, URL string }
+	FrameID    cdp.FrameID
+	Frame      struct {
+		ID                               cdp.FrameID
+		LoaderID                         cdp.LoaderID
+		URL, URLFragment, UnreachableURL string
+	}
+	RequestID string
+	LoaderID  cdp.LoaderID
+	Request   struct{ Method, URL string }
+	Response  struct{ MimeType string }
+
+	Type, URL, Message, Disposition, Reason, SuggestedFilename string
+}
+
+func (b *Browser) handle(m message) {
+	var e event
+	if m.Method == "Network.dataReceived" || strings.HasSuffix(m.Method, "ExtraInfo") || json.Unmarshal(m.Params, &e) != nil {
+		return
+	}
+	defer b.changed.Fire()
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	t := b.sessions[m.Session]
+	switch {
+	case m.Method == "Target.attachedToTarget":
+		b.attached(t, e)
+	case m.Method == "Target.detachedFromTarget":
+		b.detached(e.SessionID)
+	case m.Method == "Browser.downloadWillBegin":
+		b.notice("download_denied", "the download of %q was refused", fault.Clip(e.SuggestedFilename, 100))
+	case t == nil:
+	case m.Method == "Inspector.targetCrashed" && m.Session == t.session:
+		b.fail("the page crashed, or used more memory than a session may")
+	default:
+		t.handle(m.Method, e)
+	}
+}
+
+func (b *Browser) attached(parent *tab, e event) {
+	t, id := parent, cdp.FrameID(e.TargetInfo.TargetID)
+	switch {
+	case parent != nil:
+		t.remote[id] = e.SessionID
+	case b.current == nil:
+		t = &tab{
+			browser: b, session: e.SessionID, main: id, url: "about:blank", activity: newActivity(),
+			remote: map[cdp.FrameID]target.SessionID{}, worlds: map[cdp.FrameID]*world{},
+		}
+		b.tabs, b.current = append(b.tabs, t), t
+	default:
+		go b.closePopup(e.SessionID, target.ID(id))
+		return
+	}
+	b.sessions[e.SessionID] = t
+	go b.prepare(t, e.SessionID)
+}
+
+// closePopup lets it run first, since its opener waits for that.
+func (b *Browser) closePopup(session target.SessionID, id target.ID) {
+	send(b.conn, session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
+	send(b.conn, "", target.CloseTarget, target.CloseTargetParams{TargetID: id})
+}
+
+func (b *Browser) prepare(t *tab, session target.SessionID) {
+	none := new(int64(0))
+	send(b.conn, session, page.Enable, page.EnableParams{})
+	send(b.conn, session, network.Enable, network.EnableParams{MaxTotalBufferSize: none, MaxResourceBufferSize: none, MaxPostDataSize: new(int64(1))})
+	send(b.conn, session, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{Enabled: true})
+	send(b.conn, session, target.SetAutoAttach, autoAttach("iframe"))
+	if session == t.session {
+		send(b.conn, session, inspector.Enable, cdp.Empty{})
+		send(b.conn, session, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+		send(b.conn, session, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
+			Width: viewportWidth, Height: viewportHeight, DeviceScaleFactor: 1,
+		})
+	}
+	send(b.conn, session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
+	b.mu.Lock()
+	t.ready = true
+	b.mu.Unlock()
+	b.changed.Fire()
+}
+
+func (b *Browser) detached(session target.SessionID) {
+	t := b.sessions[session]
+	if t == nil {
+		return
+	}
+	delete(b.sessions, session)
+	maps.DeleteFunc(t.remote, func(_ cdp.FrameID, s target.SessionID) bool { return s == session })
+	maps.DeleteFunc(t.worlds, func(_ cdp.FrameID, w *world) bool { return w.session == session })
+	if session != t.session {
+		return
+	}
+	if b.tabs = slices.DeleteFunc(b.tabs, func(other *tab) bool { return other == t }); len(b.tabs) == 0 {
+		b.fail("the page closed its window")
+	}
+}
+
+func (t *tab) handle(method string, e event) {
+	switch method {
+	case "Page.frameNavigated":
+		delete(t.worlds, e.Frame.ID)
+		t.committed(e.Frame.ID, e.Frame.LoaderID, e.Frame.ID == t.main)
+		if e.Frame.ID == t.main {
+			clear(t.worlds)
+			if t.url = e.Frame.URL + e.Frame.URLFragment; e.Frame.UnreachableURL != "" {
+				t.url = e.Frame.UnreachableURL
+			}
+			t.documents++
+		}
+	case "Page.navigatedWithinDocument":
+		if delete(t.announced, e.FrameID); e.FrameID == t.main {
+			t.url = e.URL
+		}
+	case "Page.frameDetached":
+		if delete(t.worlds, e.FrameID); e.Reason != "swap" {
+			t.committed(e.FrameID, "", false)
+		}
+	case "Page.javascriptDialogOpening":
+		t.dialogOpened(surface.Dialog{Kind: e.Type, Text: fault.Clip(e.Message, 1000)})
+	case "Page.javascriptDialogClosed":
+		t.dialog = nil
+	case "Page.windowOpen":
+		t.browser.notice("popup_denied", "a pop-up for %q was refused; navigate there if you need it", fault.Clip(e.URL, 300))
+	case "Page.fileChooserOpened":
+		t.browser.notice("upload_denied", "the page asked for a file, and was given none")
+	default:
+		if method == "Network.requestWillBeSent" && e.Type == "Document" && e.FrameID == t.main {
+			t.requested = e.Request.URL
+		}
+		t.track(method, e, e.FrameID == t.main, time.Now())
+	}
+}
+
+func (t *tab) dialogOpened(d surface.Dialog) {
+	b := t.browser
+	if d.Kind == "beforeunload" {
+		d.Text = "Leave this page? Changes that you made may not be saved."
+	}
+	answer := b.config.Dialog(d)
+	if answer == surface.LeaveOpen {
+		t.dialog = &d
+		return
+	}
+	go send(b.conn, t.session, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: answer == surface.Accept})
+}
+
+// blocked reports whether the page will answer nothing until someone else acts.
+func (t *tab) blocked() bool {
+	return t.dialog != nil || t.waitsAtExit(t.main)
+}
+
+func (t *tab) waitsAtExit(frame cdp.FrameID) bool {
+	r := t.navigationOf(frame)
+	return r != nil && t.browser.config.Exit.Holds(r.method, r.url)
+}
+
+// navigation returns the request for the tab's next page, if it is unanswered.
+func (t *tab) navigation() *request { return t.navigationOf(t.main) }
+
+func (t *tab) navigationOf(frame cdp.FrameID) *request {
+	for _, r := range t.requests {
+		if r.document && r.frame == frame {
+			return r
+		}
+	}
+	return nil
+}

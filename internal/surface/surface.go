@@ -1,0 +1,126 @@
+// Package surface is what a session drives: some interface, in a sandbox.
+// A surface looks and gives input. It knows nothing of policy, approvals or the store.
+package surface
+
+import (
+	"context"
+	"net"
+
+	"interlock/internal/change"
+	"interlock/internal/fault"
+)
+
+// A Surface is one running interface. One goroutine at a time may call it.
+type Surface interface {
+	// Observe reads, and never acts.
+	Observe(context.Context, Query) (View, error)
+	// Plan checks that the action would hit what was shown, and changes nothing.
+	Plan(context.Context, Action) (Plan, error)
+	// Settle waits until the interface has finished reacting, or waits on a held write.
+	Settle(context.Context, Patience) error
+	// Notices returns what happened, since the last call, that no view shows.
+	Notices() []fault.Notice
+	// Location returns the address that is shown, and the last one that was asked for.
+	Location() (shown, requested string)
+	// Build identifies the program that runs the interface.
+	Build() string
+	// Done is closed when the surface has ended, and Err then says why.
+	Done() <-chan struct{}
+	Err() error
+	Close()
+}
+
+// An Opener starts a surface.
+type Opener func(context.Context, Config) (Surface, error)
+
+// Config is what a session gives its surface.
+type Config struct {
+	Exit Exit
+	// Dialog is asked about each dialog as it opens.
+	Dialog func(Dialog) Answer
+}
+
+// An Exit is the surface's only way to the network.
+type Exit interface {
+	Serve(net.Listener)
+	// Pin identifies the TLS key that the exit presents for every host.
+	Pin() string
+	// Holds reports whether the exit is keeping such a request waiting.
+	Holds(method, url string) bool
+	// Changed is closed when Holds may next differ.
+	Changed() <-chan struct{}
+}
+
+// Patience says how much Settle waits for.
+type Patience int
+
+const (
+	// Requests waits only for what the action set in motion, as between two fills.
+	Requests Patience = iota
+	// Rendering also waits for the screen to stop changing, as before a look.
+	Rendering
+)
+
+// A Query narrows a look.
+type Query struct {
+	Find, Ref, Cursor string
+	Screenshot        bool
+}
+
+// A View is what a surface shows.
+type View struct {
+	Lines []Line
+	// Scene differs between views that are of different pages.
+	Scene  string
+	Cursor string
+	Image  *Image
+}
+
+// A Line is one line of a view, and the ref that it offers, if any.
+type Line struct {
+	Text string `json:"text"`
+	Ref  string `json:"ref"`
+}
+
+// An Image is a screenshot with its masks applied.
+type Image struct {
+	Type string
+	Data []byte
+}
+
+// A Plan is a checked action, ready to run.
+type Plan struct {
+	Element Element
+	// Controls are the inputs around it, read now because a held write may block the page.
+	Controls []change.Control
+	// Dialog is the dialog that the action answers.
+	Dialog *Dialog
+	// Run checks the target again, and gives the input.
+	Run func(context.Context) error
+}
+
+// An Element is what an action lands on.
+type Element struct {
+	Role string `json:"role,omitempty"`
+	Name string `json:"name,omitempty"`
+	// Credential is set for a field that takes a password or a one-time code.
+	Credential bool `json:"credential,omitempty"`
+	// Masked is set if its value must not be shown or stored.
+	Masked bool `json:"masked,omitempty"`
+}
+
+// A Dialog is a modal question from the interface.
+type Dialog struct {
+	Kind string `json:"kind"` // alert, confirm, prompt or beforeunload
+	Text string `json:"text"`
+}
+
+// An Answer is what to do with a dialog.
+type Answer int
+
+// The answers.
+const (
+	Cancel Answer = iota
+	Accept
+	LeaveOpen
+)
