@@ -191,4 +191,6 @@ func (l *Log) Events(ctx context.Context, tenant, session string, from int64, li
 }
 
 // Timestamp formats Unix milliseconds as ISO 8601, with zone and milliseconds.
-func Timestamp(ms int64) string { return time.UnixMilli(ms).UTC().Format("2006-01-02T15:04:05.000Z07:00") }
+func Timestamp(ms int64) string {
+	return time.UnixMilli(ms).UTC().Format("2006-01-02T15:04:05.000Z07:00")
+}

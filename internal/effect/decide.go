@@ -42,7 +42,7 @@ func tooLate(e *Effect, what string) error {
 // the error says why.
 func (en *Engine) Approve(ctx context.Context, person identity.Actor, id, digest string, edits []change.Edit) (*Effect, error) {
 	approved, err := en.decide(ctx, person, id, "", func(tx *store.Tx, e *Effect, d *Decision) error {
-		if e.State != Staged || e.Approval != ApprovalRequired && e.Approval != ApprovalPending {
+		if !e.Approvable() {
 			return tooLate(e, "approved")
 		}
 		if digest != e.Write.Digest {

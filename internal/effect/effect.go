@@ -83,12 +83,12 @@ type Sending struct {
 	Fields   []change.Field   `json:"fields,omitempty"` // only if edited
 	Params   policy.Params    `json:"params,omitempty"`
 	Query    string           `json:"query,omitempty"`
-	Baseline readback.Rows `json:"baseline,omitempty"`
+	Baseline readback.Rows    `json:"baseline,omitempty"`
 	Deadline time.Time        `json:"deadline"`
 	Response *change.Response `json:"response,omitempty"`
 	// VerifyBy is when a mismatch is escalated.
-	VerifyBy time.Time `json:"verify_by,omitzero"`
-	Added readback.Rows `json:"added,omitempty"`
+	VerifyBy time.Time     `json:"verify_by,omitzero"`
+	Added    readback.Rows `json:"added,omitempty"`
 }
 
 // Erased reports whether only the effect's outcome is left.
@@ -96,6 +96,11 @@ func (e *Effect) Erased() bool { return e.Version > 0 && e.Content == nil }
 
 // Unsent reports whether the effect could still be sent.
 func (e *Effect) Unsent() bool { return e.State == Prepared || e.State == Staged }
+
+// Approvable reports whether the effect is a held write that a person may approve.
+func (e *Effect) Approvable() bool {
+	return e.State == Staged && (e.Approval == ApprovalRequired || e.Approval == ApprovalPending)
+}
 
 // Awaiting reports whether the write has been asked for or approved, and has not yet left.
 func (e *Effect) Awaiting() bool {

@@ -32,7 +32,9 @@ type Actor struct {
 }
 
 // Owner is whoever can read the data folder.
-func Owner(tenant string) Actor { return Actor{Tenant: tenant, ID: "owner", Name: "owner", Role: Admin} }
+func Owner(tenant string) Actor {
+	return Actor{Tenant: tenant, ID: "owner", Name: "owner", Role: Admin}
+}
 
 // StdioAgent is the agent at the other end of standard input.
 func StdioAgent(tenant string) Actor {

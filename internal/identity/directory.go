@@ -93,12 +93,15 @@ func (d *Directory) IssueCode(ctx context.Context, actor Actor) (code string, er
 	return code, err
 }
 
+// IsCode tells a one-time code from a key.
+func IsCode(secret string) bool { return strings.HasPrefix(secret, kindCode) }
+
 // SignIn exchanges a one-time code or a person's key for a console sign-in.
 func (d *Directory) SignIn(ctx context.Context, secret string) (token string, err error) {
 	refusal := fault.New(fault.Unauthenticated, "that link or key is unknown, used or expired").
 		Next("Run `interlock console` for a new link.")
 	kind := kindKey
-	if strings.HasPrefix(secret, kindCode) {
+	if IsCode(secret) {
 		kind = kindCode
 	}
 	actor, err := d.holder(ctx, kind, secret, refusal)

@@ -140,7 +140,9 @@ func (o *Operation) checkTemplate(at place, template string) {
 }
 
 // Fill puts the parameters into text, as they are.
-func (p Params) Fill(template string) string { return p.fill(template, func(s string) string { return s }) }
+func (p Params) Fill(template string) string {
+	return p.fill(template, func(s string) string { return s })
+}
 
 // FillURL puts the parameters into an address, each escaped for its place.
 func (p Params) FillURL(template string) (string, error) {

@@ -143,3 +143,18 @@ func (t *Target) Operation(name string) (*Operation, error) {
 	}
 	return nil, missing.Next("Use one of: %s.", strings.Join(slices.Sorted(maps.Keys(t.Operations)), ", "))
 }
+
+// Secrets lists where the target's secrets are kept.
+func (t *Target) Secrets() (sources []string) {
+	if t.Login != nil {
+		for _, step := range t.Login.Steps {
+			sources = append(sources, step.Secret)
+		}
+	}
+	for _, op := range t.Operations {
+		if op.Readback != nil && op.Readback.HTTP.Auth != nil {
+			sources = append(sources, op.Readback.HTTP.Auth.Secret)
+		}
+	}
+	return slices.DeleteFunc(sources, func(source string) bool { return source == "" })
+}

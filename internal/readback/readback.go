@@ -3,7 +3,7 @@
 package readback
 
 import (
-"bytes"
+	"bytes"
 	"context"
 	"encoding/json"
 

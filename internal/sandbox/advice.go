@@ -2,13 +2,22 @@ package sandbox
 
 import (
 	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 
 	"interlock/internal/fault"
 )
 
-var errNoBubblewrap = fault.New(fault.Unavailable, "bubblewrap (bwrap) is not on the PATH, so nothing can be sealed").
-	Next("Install the bubblewrap package, then run `interlock doctor`.")
+// Find returns the path of bubblewrap.
+func Find() (string, error) {
+	path, err := exec.LookPath("bwrap")
+	if err != nil {
+		return "", fault.New(fault.Unavailable, "bubblewrap (bwrap) is not on the PATH, so nothing can be sealed").
+			Next("Install the bubblewrap package, then run `interlock doctor`.")
+	}
+	return filepath.Abs(path)
+}
 
 func sealingFailed(cause string) error {
 	return fault.New(fault.Unavailable, "the sandbox could not be sealed: %s", cause).

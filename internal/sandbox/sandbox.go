@@ -49,9 +49,9 @@ type Box struct {
 
 // Start returns once the sandbox is sealed. There is no unsealed fallback.
 func Start(ctx context.Context, spec Spec) (*Box, error) {
-	bwrap, err := exec.LookPath("bwrap")
+	bwrap, err := Find()
 	if err != nil {
-		return nil, errNoBubblewrap
+		return nil, err
 	}
 	self, err := openSelf()
 	if err != nil {

@@ -45,7 +45,7 @@ type session struct {
 	lastView    surface.View
 	actions     int
 	operation   string
-	destructive bool // the last action used a control such as "Delete"
+	destructive bool                       // the last action used a control such as "Delete"
 	held        map[string]change.Proposal // by effect
 	unwritten   []audit.Entry
 

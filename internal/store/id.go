@@ -15,4 +15,6 @@ func (r *Ref) columns() []any { return []any{&r.Tenant, &r.ID} }
 
 // storable reports whether an id from outside could be in a row. PostgreSQL
 // answers other text with an error, where SQLite finds nothing.
-func storable(id string) bool { return strings.ToValidUTF8(id, "\x00") == id && !strings.Contains(id, "\x00") }
+func storable(id string) bool {
+	return strings.ToValidUTF8(id, "\x00") == id && !strings.Contains(id, "\x00")
+}

@@ -48,14 +48,14 @@ type Browser struct {
 	sessions map[target.SessionID]*tab
 	notices  []fault.Notice
 
-	nextRef int
-	actions int
-	shown   map[string]*world // the refs that a view has offered
-	cursors map[string]cursor
-	last    surface.View // stands in while the page cannot be read
-	masks []area // as last read, for the same reason
+	nextRef  int
+	actions  int
+	shown    map[string]*world // the refs that a view has offered
+	cursors  map[string]cursor
+	last     surface.View     // stands in while the page cannot be read
+	masks    []area           // as last read, for the same reason
 	controls []change.Control // likewise
-	seen    string       // the scene of the last view
+	seen     string           // the scene of the last view
 }
 
 // Opener returns a way to start the browser at path, or the one that Find finds.

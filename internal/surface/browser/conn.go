@@ -73,9 +73,9 @@ func (c *conn) forget(id int64) chan message {
 
 // A pending is a command that has been sent and will be answered with an R.
 type pending[R any] struct {
-	id    int64
+	id      int64
 	session target.SessionID
-	reply chan message
+	reply   chan message
 }
 
 // send does not wait, so that several commands can travel together.

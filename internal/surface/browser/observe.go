@@ -41,8 +41,8 @@ type sheet struct {
 		surface.Line
 		Frame bool
 	}
-	Title, From                string
-	Used, Count                int
+	Title, From               string
+	Used, Count               int
 	More, SkippedAbove, Probe bool
 }
 
@@ -166,7 +166,7 @@ func (r *renderer) render(ctx context.Context, w *world, query look, depth int, 
 	if s.SkippedAbove && query.Skip == 0 {
 		r.note(indent, "(more above: observe with cursor %q)", r.remember(w, query, "top", 0))
 	}
-	used := s.Used+len(indent)*len(s.Lines)
+	used := s.Used + len(indent)*len(s.Lines)
 	for _, line := range s.Lines {
 		r.worlds[line.Ref], r.matched = w, r.matched || !line.Frame
 		r.lines = append(r.lines, surface.Line{Text: indent + line.Text, Ref: line.Ref})

@@ -26,7 +26,7 @@ type request struct {
 	frame       cdp.FrameID
 	loader      cdp.LoaderID
 	document    bool
-	wasHeld bool
+	wasHeld     bool
 	deadline    time.Time
 }
 

@@ -1,0 +1,134 @@
+package api
+
+import (
+	"context"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"interlock/internal/audit"
+	"interlock/internal/change"
+	"interlock/internal/effect"
+	"interlock/internal/identity"
+	"interlock/internal/store"
+)
+
+var (
+	readers   = []identity.Role{identity.Approver, identity.Auditor}
+	approvers = []identity.Role{identity.Approver}
+)
+
+// ByID is the path parameter of most routes.
+type ByID struct {
+	ID string `path:"id"`
+}
+
+type effectQuery struct {
+	State  string `query:"state" enum:"prepared,staged_or_commit_ready,committing,effect_unknown,verified,compensated,escalated,denied,expired"`
+	Limit  int    `query:"limit" default:"100" minimum:"1" maximum:"1000"`
+	Offset int    `query:"offset" minimum:"0"`
+}
+
+type effectList struct {
+	Effects []effect.View `json:"effects" nullable:"false"`
+}
+
+type approval struct {
+	ByID
+	Body struct {
+		Digest string        `json:"digest"`
+		Edits  []change.Edit `json:"edits,omitempty" maxItems:"1000"`
+	}
+}
+
+type rejection struct {
+	ByID
+	Body *struct {
+		Reason string `json:"reason,omitempty"`
+	}
+}
+
+type reconciliation struct {
+	ByID
+	Body struct {
+		Applied bool   `json:"applied"`
+		Note    string `json:"note,omitempty"`
+	}
+}
+
+func (a *API) view(e *effect.Effect, err error) (effect.View, error) {
+	if err != nil {
+		return effect.View{}, err
+	}
+	return a.Engine.View(e), nil
+}
+
+func (a *API) listEffects(ctx context.Context, actor identity.Actor, in *effectQuery) (effectList, error) {
+	filter := store.EffectFilter{Limit: in.Limit, Offset: in.Offset}
+	if in.State != "" {
+		filter.States = []string{in.State}
+	}
+	effects, err := a.Engine.List(ctx, actor, filter)
+	list := effectList{Effects: []effect.View{}}
+	for i := 0; i < len(effects) && err == nil; i++ {
+		list.Effects = append(list.Effects, a.Engine.View(effects[i]))
+	}
+	return list, err
+}
+
+func (a *API) registerEffects(routes huma.API) {
+	route(a, routes, "list_effects", "GET /v1/effects", "List effects, newest first", readers, a.listEffects)
+	route(a, routes, "get_effect", "GET /v1/effects/{id}", "Get an effect", readers,
+		func(ctx context.Context, actor identity.Actor, in *ByID) (effect.View, error) {
+			return a.view(a.Engine.Get(ctx, actor, in.ID))
+		})
+	route(a, routes, "approve", "POST /v1/effects/{id}/approve", "Approve and submit the write that has this digest", approvers,
+		func(ctx context.Context, actor identity.Actor, in *approval) (effect.View, error) {
+			return a.view(a.Engine.Approve(ctx, actor, in.ID, in.Body.Digest, in.Body.Edits))
+		})
+	route(a, routes, "reject", "POST /v1/effects/{id}/reject", "Deny an effect and end its session", approvers,
+		func(ctx context.Context, actor identity.Actor, in *rejection) (effect.View, error) {
+			reason := ""
+			if in.Body != nil {
+				reason = in.Body.Reason
+			}
+			return a.view(a.Engine.Reject(ctx, actor, in.ID, reason))
+		})
+	route(a, routes, "allow", "POST /v1/effects/{id}/allow", "Let a rejected operation id be tried again", approvers,
+		func(ctx context.Context, actor identity.Actor, in *ByID) (effect.View, error) {
+			return a.view(a.Engine.Allow(ctx, actor, in.ID))
+		})
+	route(a, routes, "reconcile", "POST /v1/effects/{id}/reconcile", "Settle an unknown or escalated effect", approvers,
+		func(ctx context.Context, actor identity.Actor, in *reconciliation) (effect.View, error) {
+			return a.view(a.Engine.Reconcile(ctx, actor, in.ID, in.Body.Applied, in.Body.Note))
+		})
+	route(a, routes, "get_receipt", "GET /v1/effects/{id}/receipt", "Get the signed receipt of a sent effect", readers,
+		func(ctx context.Context, actor identity.Actor, in *ByID) (*effect.Receipt, error) {
+			return a.Engine.Receipt(ctx, actor, in.ID)
+		})
+}
+
+type trailQuery struct {
+	ByID
+	From  int64 `query:"from" minimum:"0" doc:"The first seq to return"`
+	Limit int   `query:"limit" default:"1000" minimum:"1" maximum:"10000"`
+}
+
+type trail struct {
+	Events []audit.Event `json:"events" nullable:"false"`
+}
+
+type erasure struct {
+	Erased string `json:"erased"`
+}
+
+func (a *API) registerSessions(routes huma.API) {
+	route(a, routes, "list_events", "GET /v1/sessions/{id}/events", "Read a session's audit records", []identity.Role{identity.Auditor},
+		func(ctx context.Context, actor identity.Actor, in *trailQuery) (trail, error) {
+			events, err := a.Engine.Trail(ctx, actor, in.ID, in.From, in.Limit)
+			return trail{events}, err
+		})
+	route(a, routes, "erase", "POST /v1/sessions/{id}/erase", "End a session and destroy its content", []identity.Role{identity.Admin},
+		func(ctx context.Context, actor identity.Actor, in *ByID) (erasure, error) {
+			return erasure{in.ID}, a.Engine.Erase(ctx, actor, in.ID)
+		})
+}

@@ -1,0 +1,156 @@
+package cli
+
+import (
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"interlock/internal/audit"
+	"interlock/internal/fault"
+	"interlock/internal/identity"
+	"interlock/internal/policy"
+)
+
+func (o *options) keyCreateCommand() *cobra.Command {
+	var name, role string
+	cmd := &cobra.Command{
+		Use: "create --name NAME --role ROLE", Short: "Make a key and print it; it cannot be shown again", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			s, err := o.openStorage(cmd.Context())
+			if err != nil {
+				return err
+			}
+			defer s.close()
+			key, err := s.directory.CreateKey(cmd.Context(), o.tenant, name, identity.Role(role))
+			if err != nil {
+				return err
+			}
+			if o.json {
+				return printJSON(map[string]string{"key": key, "name": name, "role": role, "tenant": o.tenant})
+			}
+			say("%s", key)
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&name, "name", "", "who holds it, as records will name them")
+	cmd.Flags().StringVar(&role, "role", "", "agent, approver, auditor or admin")
+	return cmd
+}
+
+func (o *options) checkCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "check FILE", Short: "Check a policy file", Args: cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			p, err := readPolicy(args[0])
+			problems, malformed := errors.AsType[policy.Problems](err)
+			switch {
+			case o.json && malformed:
+				return errors.Join(printJSON(map[string]any{"ok": false, "problems": problems}), errReported)
+			case err != nil:
+				return err
+			case o.json:
+				return printJSON(map[string]any{"ok": true, "problems": []any{}, "targets": slices.Sorted(maps.Keys(p.Targets))})
+			}
+			say("%s: ok", args[0])
+			for _, name := range slices.Sorted(maps.Keys(p.Targets)) {
+				t := p.Targets[name]
+				say("  %s: level %d on %s; rules: %d; operations: %d", name, t.Level, strings.Join(t.Origins, ", "), len(t.Requests), len(t.Operations))
+			}
+			return nil
+		},
+	}
+}
+
+// verifyLogs refuses to make a store, or a mistyped --data would pass as a log that is whole.
+func (o *options) verifyLogs(cmd *cobra.Command, kept string) ([]audit.Report, error) {
+	dir, err := o.dataDir()
+	if err != nil {
+		return nil, err
+	}
+	proof := "interlock.db"
+	if o.database != "" {
+		proof = "master.key"
+	}
+	if _, err := os.Stat(filepath.Join(dir, proof)); err != nil {
+		return nil, fault.New(fault.NotFound, "there is no audit log here: %v", err).Next("Name the data folder with --data.")
+	}
+	s, err := o.openStorage(cmd.Context())
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+	return s.log.Verify(cmd.Context(), kept)
+}
+
+func damage(reports []audit.Report) error {
+	var problems []string
+	for _, r := range reports {
+		if r.Problem != "" {
+			problems = append(problems, "the log of tenant "+r.Tenant+" is damaged: "+r.Problem)
+		}
+	}
+	if problems == nil {
+		return nil
+	}
+	return fault.New(fault.Conflict, "%s", strings.Join(problems, "\n")).Next("Keep a copy of the store as evidence, and restore it from a backup.")
+}
+
+func (o *options) verifyCommand() *cobra.Command {
+	var keptFile string
+	cmd := &cobra.Command{
+		Use: "verify", Short: "Check that no record has been changed, removed or reordered", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			var kept []byte
+			if keptFile != "" {
+				var err error
+				if kept, err = os.ReadFile(keptFile); err != nil || len(kept) == 0 {
+					return fault.New(fault.InvalidInput, "cannot read a checkpoint from %s", keptFile).Next("Give a file written by `interlock audit checkpoint`.")
+				}
+			}
+			reports, err := o.verifyLogs(cmd, string(kept))
+			if err != nil {
+				return err
+			}
+			if o.json {
+				return errors.Join(printJSON(map[string]any{"ok": damage(reports) == nil, "logs": reports}), damage(reports))
+			}
+			if len(reports) == 0 {
+				say("ok: nothing has been recorded yet")
+			}
+			for _, r := range reports {
+				if r.Problem == "" {
+					say("ok: tenant %s: %d records, %d of them erased, under a signed checkpoint", r.Tenant, r.Records, r.Erased)
+				}
+			}
+			return damage(reports)
+		},
+	}
+	cmd.Flags().StringVar(&keptFile, "checkpoint", "", "a `FILE` from \"audit checkpoint\" that the log must still begin with")
+	return cmd
+}
+
+func (o *options) checkpointCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "checkpoint", Short: "Verify the log and print its signed head, to keep elsewhere", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			reports, err := o.verifyLogs(cmd, "")
+			if err := errors.Join(err, damage(reports)); err != nil {
+				return err
+			}
+			i := slices.IndexFunc(reports, func(r audit.Report) bool { return r.Tenant == o.tenant })
+			switch {
+			case i < 0:
+				return fault.New(fault.NotFound, "tenant %q has no records", o.tenant).Next("Check --tenant and --data.")
+			case o.json:
+				return printJSON(reports[i])
+			}
+			_, err = os.Stdout.WriteString(reports[i].Checkpoint)
+			return err
+		},
+	}
+}

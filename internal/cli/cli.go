@@ -1,0 +1,85 @@
+// Package cli is the interlock command, and the only place where the parts are wired together.
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"interlock/internal/fault"
+	"interlock/internal/policy"
+)
+
+// errReported is returned by a command that has already said why it failed.
+var errReported = errors.New("reported")
+
+// Main runs a command and returns its exit status.
+func Main(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	context.AfterFunc(ctx, stop)                            // a second signal kills
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a client that vanishes must not cut a send short
+
+	var o options
+	root := &cobra.Command{
+		Use: "interlock", Version: version(), SilenceErrors: true, SilenceUsage: true,
+		Short:             "Let an agent work in a web app, with every write approved, sent once and verified",
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return fromEnvironment(cmd.Flags()) },
+	}
+	o.register(root.PersistentFlags())
+	root.AddCommand(o.mcpCommand(), o.serveCommand(), o.consoleCommand(), o.demoCommand(),
+		group("key", "Manage keys", o.keyCreateCommand()), o.checkCommand(),
+		group("audit", "Work with the audit log", o.verifyCommand(), o.checkpointCommand()), o.doctorCommand())
+	root.SetArgs(args)
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	if problems, ok := errors.AsType[policy.Problems](err); ok {
+		fmt.Fprintln(os.Stderr, printable(problems.Error()))
+	} else if f, ok := errors.AsType[*fault.Error](err); ok {
+		fmt.Fprintf(os.Stderr, "interlock: %s\n%s\n", printable(f.Message), printable(f.Hint))
+	} else if !errors.Is(err, errReported) {
+		fmt.Fprintf(os.Stderr, "interlock: %s\nSee `%s --help`.\n", printable(err.Error()), cmd.CommandPath())
+	}
+	return 1
+}
+
+// group fails on an unknown subcommand, where cobra would print help and succeed.
+func group(name, summary string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: name, Short: summary, Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error {
+		return fmt.Errorf("%s needs a subcommand, such as %s", name, commands[0].Name())
+	}}
+	cmd.AddCommand(commands...)
+	return cmd
+}
+
+// printable keeps text from a file or a page from steering the terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Cf) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+func say(format string, args ...any) { fmt.Println(printable(fmt.Sprintf(format, args...))) }
+
+func warn(format string, args ...any) {
+	fmt.Fprintln(os.Stderr, printable("interlock: "+fmt.Sprintf(format, args...)))
+}
+
+func printJSON(value any) error {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}

@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net"
+	"net/http"
+	"os"
+	"syscall"
+	"time"
+
+	"interlock/internal/api"
+	"interlock/internal/audit"
+	"interlock/internal/console"
+	"interlock/internal/effect"
+	"interlock/internal/fault"
+	"interlock/internal/identity"
+	"interlock/internal/keyring"
+	"interlock/internal/mcp"
+	"interlock/internal/policy"
+	"interlock/internal/session"
+	"interlock/internal/store"
+	"interlock/internal/surface"
+	"interlock/internal/surface/browser"
+)
+
+// storage is an open data folder.
+type storage struct {
+	dir       string
+	db        *store.Store
+	keys      *keyring.Keyring
+	log       *audit.Log
+	directory *identity.Directory
+}
+
+func (o *options) openStorage(ctx context.Context) (s *storage, err error) {
+	s = &storage{}
+	if s.dir, err = o.dataDir(); err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(s.dir, 0o700); err != nil {
+		return nil, fault.New(fault.Unavailable, "cannot make the data folder: %v", err).Next("Name one that this user may write to, with --data.")
+	}
+	if s.db, err = store.Open(ctx, s.dir, o.database); err != nil {
+		return nil, err
+	}
+	if s.keys, err = keyring.Open(ctx, s.dir, s.db); err != nil {
+		return nil, errors.Join(err, s.db.Close())
+	}
+	s.log = audit.New(s.db, s.keys)
+	s.directory = identity.NewDirectory(s.db, s.log)
+	return s, nil
+}
+
+func (s *storage) close() { _ = s.db.Close() }
+
+// A node is one running Interlock.
+type node struct {
+	*storage
+	url      string
+	engine   *effect.Engine
+	host     *session.Host
+	server   *http.Server
+	withdraw func()
+}
+
+// startNode serves until stop. With anyPort, it takes a free port if the default one is busy.
+func (o *options) startNode(ctx context.Context, p *policy.Policy, anyPort bool) (*node, error) {
+	if err := identity.CheckTenant(o.tenant); err != nil {
+		return nil, err
+	}
+	listener, err := o.openListener(anyPort)
+	if err != nil {
+		return nil, err
+	}
+	n := &node{url: urlOf(listener)}
+	if n.storage, err = o.openStorage(ctx); err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	n.engine = effect.New(effect.Config{DB: n.db, Keys: n.keys, Log: n.log, Policy: p, ConsoleURL: n.url + console.Path})
+	n.host = session.NewHost(n.engine, map[string]surface.Opener{"browser": browser.Opener(o.browser)}, buildID())
+	n.server = &http.Server{Handler: n.routes(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
+	n.withdraw = announce(n.dir, n.url)
+	n.engine.Recover()
+	go func() { _ = n.server.Serve(listener) }()
+	return n, nil
+}
+
+func (n *node) routes() http.Handler {
+	mux := http.NewServeMux()
+	rest := &api.API{Version: version(), Directory: n.directory, Engine: n.engine, Host: n.host}
+	rest.Register(mux)
+	(&console.Console{Directory: n.directory, Engine: n.engine}).Register(mux)
+	mux.Handle("/mcp", rest.Guard(mcp.Handler(version(), func(r *http.Request) mcp.Caller { return n.caller(api.ActorOf(r.Context())) }), identity.Agent))
+	return mux
+}
+
+func (n *node) caller(agent identity.Actor) mcp.Caller {
+	return func(ctx context.Context, tool string, args json.RawMessage) *session.Result {
+		return n.host.Call(ctx, agent, tool, args)
+	}
+}
+
+// stop ends the sessions, lets a send under way finish, and only then closes the store.
+func (n *node) stop() {
+	n.withdraw()
+	n.host.Close()
+	n.engine.Close()
+	_ = n.server.Close()
+	n.close()
+}
+
+func (o *options) openListener(anyPort bool) (net.Listener, error) {
+	address := o.listen
+	if address == "" {
+		address = defaultListen
+	}
+	listener, err := net.Listen("tcp", address)
+	busy := errors.Is(err, syscall.EADDRINUSE)
+	if busy && anyPort && o.listen == "" {
+		listener, err = net.Listen("tcp", "127.0.0.1:0")
+	}
+	switch {
+	case err != nil && busy:
+		return nil, fault.New(fault.Unavailable, "%s is already in use", address).Next("Stop what is listening there, or choose another port with --listen.")
+	case err != nil:
+		return nil, fault.New(fault.InvalidInput, "cannot listen on %s: %v", address, err).Next("Give --listen a host and port, such as %s.", defaultListen)
+	case !listener.Addr().(*net.TCPAddr).IP.IsLoopback() && !o.plainHTTP:
+		_ = listener.Close()
+		return nil, fault.New(fault.InvalidInput, "%s can be reached from other machines, and keys would cross the network unencrypted", address).
+			Next("Listen on 127.0.0.1 or, behind a proxy that adds TLS, pass --plain-http.")
+	}
+	return listener, nil
+}
+
+func urlOf(listener net.Listener) string {
+	address := *listener.Addr().(*net.TCPAddr)
+	if address.IP.IsUnspecified() {
+		address.IP = net.IPv4(127, 0, 0, 1)
+	}
+	return "http://" + address.String()
+}

@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"interlock/internal/fault"
+	"interlock/internal/identity"
+	"interlock/internal/policy"
+)
+
+const defaultListen = "127.0.0.1:7744"
+
+type options struct {
+	data, policy, listen, database, browser, tenant string
+	allow                                           []string
+	json, plainHTTP                                 bool
+}
+
+func (o *options) register(flags *pflag.FlagSet) {
+	flags.StringVar(&o.data, "data", "", "the data `DIR` (default: interlock in the XDG state folder)")
+	flags.StringVar(&o.policy, "policy", "", "the policy `FILE`")
+	flags.StringSliceVar(&o.allow, "allow", nil, "admit an `ORIGIN` with no policy file; a person approves every write (repeatable)")
+	flags.StringVar(&o.listen, "listen", "", "the `ADDR` of the console and the API (default "+defaultListen+")")
+	flags.BoolVar(&o.plainHTTP, "plain-http", false, "let --listen be beyond loopback, though it has no TLS")
+	flags.StringVar(&o.database, "database", "", "a postgres:// `URL` (default: SQLite in the data folder)")
+	flags.StringVar(&o.browser, "browser", "", "the `PATH` of Chromium or Chrome")
+	flags.StringVar(&o.tenant, "tenant", identity.DefaultTenant, "the `TENANT` to act in")
+	flags.BoolVar(&o.json, "json", false, "report as JSON")
+}
+
+// fromEnvironment gives each flag that was not given the value of INTERLOCK_<NAME>.
+func fromEnvironment(flags *pflag.FlagSet) (err error) {
+	flags.VisitAll(func(f *pflag.Flag) {
+		name := "INTERLOCK_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
+		if value := os.Getenv(name); value != "" && !f.Changed && f.Name != "version" && flags.Set(f.Name, value) != nil {
+			err = fault.New(fault.InvalidInput, "%s is not a value for --%s", name, f.Name).Next("Correct or unset it.")
+		}
+	})
+	return err
+}
+
+func (o *options) dataDir() (string, error) {
+	if o.data != "" {
+		return filepath.Abs(o.data)
+	}
+	if state := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(state) {
+		return filepath.Join(state, "interlock"), nil
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", fault.New(fault.InvalidInput, "there is no home folder to keep data in").Next("Name a folder with --data.")
+	}
+	return filepath.Join(home, ".local", "state", "interlock"), nil
+}
+
+// loadPolicy joins --policy and --allow. With neither, it admits nothing.
+func (o *options) loadPolicy() (p *policy.Policy, err error) {
+	p = &policy.Policy{Targets: map[string]*policy.Target{}}
+	if o.policy != "" {
+		if p, err = readPolicy(o.policy); err != nil {
+			return nil, err
+		}
+	}
+	if len(o.allow) == 0 {
+		return p, nil
+	}
+	allowed, err := policy.Allow(o.tenant, o.allow)
+	if err != nil {
+		return nil, err
+	}
+	for name, target := range allowed.Targets {
+		if p.Targets[name] != nil {
+			return nil, fault.New(fault.InvalidInput, "--allow makes a target named %s, and %s has one too", name, o.policy).
+				Next("Add the origins to the file, or rename its target.")
+		}
+		p.Targets[name] = target
+	}
+	return p, nil
+}
+
+func readPolicy(path string) (*policy.Policy, error) {
+	var data []byte
+	file, err := os.Open(path)
+	if err == nil {
+		data, err = io.ReadAll(io.LimitReader(file, policy.MaxSize+1))
+		err = errors.Join(err, file.Close())
+	}
+	if err != nil {
+		return nil, fault.New(fault.InvalidInput, "cannot read the policy: %v", err).Next("Check its path.")
+	}
+	return policy.Parse(path, data)
+}

@@ -1,0 +1,94 @@
+package console
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode"
+
+	"interlock/internal/change"
+)
+
+// A row is one field of the approval form.
+type row struct {
+	change.Field
+	Entered  string // what its box holds
+	Removed  bool
+	Lines    int    // more than 1 for a text area
+	Unseen   string // characters that a reader would miss
+	Was      string // what the agent had, if the approver sent something else
+	Changed  bool
+	Editable bool
+}
+
+// asEntered returns a value as a browser would hand it back untouched.
+func asEntered(value string) string {
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "\uFFFD").Replace(value)
+}
+
+// rowsOf lays out fields, with whatever the approver had already entered.
+func rowsOf(fields []change.Field, entered url.Values, editable bool) []row {
+	rows := make([]row, len(fields))
+	for i, f := range fields {
+		r := row{Field: f, Entered: asEntered(f.Value), Unseen: unseen(f.Name + f.Label + f.Value), Editable: editable && !f.ReadOnly && !f.Masked}
+		if values, given := entered["set."+f.ID]; given {
+			r.Entered = values[0]
+		}
+		r.Removed = entered.Has("remove." + f.ID)
+		for line := range strings.SplitSeq(asEntered(r.Entered), "\n") {
+			r.Lines += 1 + len(line)/50
+		}
+		rows[i] = r
+	}
+	return rows
+}
+
+// markChanges sets each sent row beside the caught field of its name, and lists what was removed.
+func markChanges(rows []row, caught []change.Field) []row {
+	caught = slices.Clone(caught)
+	for i := range rows {
+		r := &rows[i]
+		at := slices.IndexFunc(caught, func(f change.Field) bool { return f.In == r.In && f.Name == r.Name })
+		if r.Changed = at < 0 || caught[at].Value != r.Value; at >= 0 {
+			r.Was = caught[at].Value
+			caught = slices.Delete(caught, at, at+1)
+		}
+	}
+	for _, f := range caught {
+		rows = append(rows, row{Field: f, Removed: true})
+	}
+	return rows
+}
+
+func unseen(text string) string {
+	var found []string
+	for _, r := range text {
+		if unicode.In(r, unicode.Cc, unicode.Cf) && !strings.ContainsRune("\t\r\n", r) && len(found) < 8 {
+			if name := fmt.Sprintf("%U", r); !slices.Contains(found, name) {
+				found = append(found, name)
+			}
+		}
+	}
+	return strings.Join(found, " ")
+}
+
+// editsOf returns only what the approver changed, so that all else is sent byte for byte.
+func editsOf(fields []change.Field, form url.Values) (edits []change.Edit) {
+	for _, f := range fields {
+		entered := asEntered(form.Get("set." + f.ID))
+		switch {
+		case form.Has("remove." + f.ID):
+			edits = append(edits, change.Edit{Field: f.ID, Remove: true})
+		case form.Has("set."+f.ID) && entered != asEntered(f.Value):
+			if strings.Contains(f.Value, "\r\n") {
+				entered = strings.ReplaceAll(entered, "\n", "\r\n")
+			}
+			edits = append(edits, change.Edit{Field: f.ID, Set: entered})
+		}
+	}
+	if name, value := strings.TrimSpace(form.Get("add.name")), form.Get("add.value"); name+value != "" {
+		edits = append(edits, change.Edit{Add: name, Set: value})
+	}
+	return edits
+}

@@ -1,0 +1,128 @@
+// Package demo is a small shop, and a scripted agent that enters an order in it through the real tools.
+package demo
+
+import (
+	"crypto/rand"
+	_ "embed"
+	"encoding/json"
+	"html/template"
+	"net"
+	"net/http"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"interlock/internal/policy"
+)
+
+var (
+	//go:embed policy.yaml
+	policyText string
+	//go:embed shop.html
+	shopHTML string
+
+	products = map[string]string{"CH-2": "Office chair", "DK-7": "Standing desk", "LP-4": "Desk lamp"}
+)
+
+// An Order is the shop's own record.
+type Order struct {
+	Reference string `json:"ref"`
+	Product   string `json:"product"`
+	Quantity  int    `json:"qty"`
+	Address   string `json:"address"`
+}
+
+// A Shop runs on loopback. Like many real apps, it saves an order twice if it gets it twice.
+type Shop struct {
+	URL string
+
+	server                  *http.Server
+	page                    *template.Template
+	password, cookie, token string
+
+	mu     sync.Mutex
+	orders []Order
+}
+
+// OpenShop starts a shop, and puts its password where its policy looks for it.
+func OpenShop() (*Shop, error) {
+	s := &Shop{password: rand.Text(), cookie: rand.Text(), token: rand.Text(), page: template.Must(template.New("").Parse(shopHTML))}
+	if err := os.Setenv("DEMO_SHOP_PASSWORD", s.password); err != nil {
+		return nil, err
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /login", s.show)
+	mux.HandleFunc("POST /session", s.signIn)
+	mux.HandleFunc("GET /orders", s.private(s.show))
+	mux.HandleFunc("GET /orders/new", s.private(s.show))
+	mux.HandleFunc("POST /orders", s.private(s.place))
+	mux.HandleFunc("GET /api/orders", s.list)
+	s.URL, s.server = "http://"+listener.Addr().String(), &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second}
+	go func() { _ = s.server.Serve(listener) }()
+	return s, nil
+}
+
+// Close stops the shop.
+func (s *Shop) Close() { _ = s.server.Close() }
+
+// Policy returns the policy that admits this shop.
+func (s *Shop) Policy(tenant string) (*policy.Policy, error) {
+	text := strings.NewReplacer("http://127.0.0.1:8080", s.URL, "tenant: local", "tenant: "+strconv.Quote(tenant)).Replace(policyText)
+	return policy.Parse("demo policy", []byte(text))
+}
+
+// Orders returns what the shop has stored.
+func (s *Shop) Orders() []Order {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return append([]Order{}, s.orders...)
+}
+
+func (s *Shop) private(next http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if cookie, err := r.Cookie("shop"); err != nil || cookie.Value != s.cookie {
+			http.Redirect(w, r, "/login", http.StatusSeeOther)
+			return
+		}
+		next(w, r)
+	}
+}
+
+func (s *Shop) show(w http.ResponseWriter, r *http.Request) {
+	_ = s.page.Execute(w, map[string]any{"Page": r.URL.Path, "Products": products, "Token": s.token, "Orders": s.Orders()})
+}
+
+func (s *Shop) signIn(w http.ResponseWriter, r *http.Request) {
+	if r.PostFormValue("user") == "robot" && r.PostFormValue("password") == s.password {
+		http.SetCookie(w, &http.Cookie{Name: "shop", Value: s.cookie, HttpOnly: true})
+	}
+	http.Redirect(w, r, "/orders", http.StatusSeeOther)
+}
+
+func (s *Shop) place(w http.ResponseWriter, r *http.Request) {
+	quantity, _ := strconv.Atoi(strings.TrimSpace(r.PostFormValue("qty")))
+	order := Order{
+		Reference: strings.TrimSpace(r.PostFormValue("ref")), Product: products[r.PostFormValue("sku")], Quantity: quantity,
+		Address: strings.TrimSpace(strings.ReplaceAll(r.PostFormValue("addr"), "\r\n", "\n")),
+	}
+	if r.PostFormValue("csrf") != s.token || order.Product == "" || quantity < 1 {
+		http.Error(w, "The order is not valid.", http.StatusUnprocessableEntity)
+		return
+	}
+	s.mu.Lock()
+	s.orders = append(s.orders, order)
+	s.mu.Unlock()
+	http.Redirect(w, r, "/orders", http.StatusSeeOther)
+}
+
+func (s *Shop) list(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(slices.DeleteFunc(s.Orders(), func(o Order) bool { return o.Reference != r.FormValue("ref") }))
+}
