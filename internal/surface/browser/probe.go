@@ -37,17 +37,16 @@ func (w *world) read(ctx context.Context, result any, wantsProbe *bool, method s
 func (w *world) probe(ctx context.Context) (bool, error) {
 	b := w.tab.browser
 	defer send(b.conn, w.session, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: probeGroup})
-	document := w.start(runtime.CallFunctionOnParams{FunctionDeclaration: "() => document", ObjectGroup: probeGroup})
 	hosts := w.start(runtime.CallFunctionOnParams{
 		FunctionDeclaration: "function () { return this.hostsToProbe() }", ObjectGroup: probeGroup,
 		SerializationOptions: &runtime.SerializationOptions{Serialization: "deep", MaxDepth: new(int64(2))},
 	})
-	root, err := w.finish(ctx, document)
+	document, err := w.pageDocument(ctx)
 	if err != nil {
 		return false, err
 	}
 	listeners := send(b.conn, w.session, domdebugger.GetEventListeners, domdebugger.GetEventListenersParams{
-		ObjectID: root.ObjectID, Depth: new(int64(-1)), Pierce: new(true),
+		ObjectID: document, Depth: new(int64(-1)), Pierce: new(true),
 	})
 	serialised, err := w.finish(ctx, hosts)
 	if err != nil {
@@ -64,6 +63,28 @@ func (w *world) probe(ctx context.Context) (bool, error) {
 		}
 	}
 	return w.adopt(ctx, nodes)
+}
+
+// pageDocument returns the document as the page's own world has it. No script runs on it.
+// Asked for listeners through an isolated world's handle, Chromium's renderer soon crashes.
+func (w *world) pageDocument(ctx context.Context) (runtime.RemoteObjectID, error) {
+	if w.document != "" {
+		return w.document, nil
+	}
+	own, err := w.finish(ctx, w.start(runtime.CallFunctionOnParams{FunctionDeclaration: "() => document"}))
+	if err != nil {
+		return "", err
+	}
+	described, err := call(ctx, w.tab, w.session, dom.DescribeNode, dom.DescribeNodeParams{ObjectID: own.ObjectID})
+	if err != nil {
+		return "", err
+	}
+	resolved, err := call(ctx, w.tab, w.session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: described.Node.BackendNodeID})
+	if err != nil {
+		return "", err
+	}
+	w.document = resolved.Object.ObjectID
+	return w.document, nil
 }
 
 func closedRoots(hosts *runtime.RemoteObject) (roots []cdp.BackendNodeID) {

@@ -3,6 +3,7 @@ package browser
 import (
 	"encoding/json"
 	"fmt"
+	"log/slog"
 	"maps"
 	"slices"
 	"strings"
@@ -73,6 +74,7 @@ func (b *Browser) handle(m message) {
 		b.notice("download_denied", "the download of %q was refused", fault.Clip(e.SuggestedFilename, 100))
 	case t == nil:
 	case m.Method == "Inspector.targetCrashed" && m.Session == t.session:
+		slog.Warn("a page crashed", "browser_said", b.box.Stderr())
 		b.fail("the page crashed, or used more memory than a session may")
 	default:
 		t.handle(m.Method, e)

@@ -44,6 +44,7 @@ type world struct {
 	frameRef string // the frame's element, in parent
 
 	adopted map[cdp.BackendNodeID]bool
+	document runtime.RemoteObjectID
 }
 
 func (t *tab) world(ctx context.Context, frame cdp.FrameID, session target.SessionID) (*world, error) {
@@ -57,7 +58,8 @@ func (t *tab) world(ctx context.Context, frame cdp.FrameID, session target.Sessi
 	if w != nil && w.session == session {
 		return w, nil
 	}
-	created, err := call(ctx, t, session, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: frame, WorldName: "interlock"})
+	// Frames that shared a world would share their nodes' wrappers, and with them the wrong prototypes.
+	created, err := call(ctx, t, session, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: frame, WorldName: "interlock-" + string(frame)})
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,20 @@
+# shellcheck shell=bash
+# Each script here runs one real app on loopback: APP.sh install | serve DIR PORT
+# It defines install_app and serve_app, then calls main. DIR must be empty, and
+# the admin's password is $APP_PASSWORD.
+# shellcheck source=scripts/lib.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../../scripts/lib.sh"
+
+main() {
+  case "${1-} $#" in
+    "install 1") install_app ;;
+    "serve 3")
+      : "${APP_PASSWORD:?set it to the password that admin should have}"
+      mkdir -p "$2"
+      [[ -z $(ls -A "$2") ]] || die "$2 is not empty"
+      cd "$2" || exit
+      serve_app "$3"
+      ;;
+    *) die "usage: install | serve DIR PORT" ;;
+  esac
+}

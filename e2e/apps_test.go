@@ -1,0 +1,122 @@
+//go:build apps
+
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"interlock/internal/effect"
+)
+
+const appPassword = "Test-Passw0rd-2468"
+
+// An app is a real third-party web app, run by its script in apps/.
+type app struct{ url, dir, policy string }
+
+func startApp(t *testing.T, name string) app {
+	t.Helper()
+	script := must(filepath.Abs("apps/" + name + ".sh"))
+	if out, err := exec.Command(script, "install").CombinedOutput(); err != nil {
+		t.Fatalf("installing %s: %v\n%s", name, err, out)
+	}
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	_ = listener.Close()
+	a := app{url: "http://" + listener.Addr().String(), dir: t.TempDir()}
+	a.policy = strings.ReplaceAll(string(must(os.ReadFile("../examples/"+name+".yaml"))), "http://127.0.0.1:8080", a.url)
+
+	var output syncBuffer
+	cmd := exec.Command(script, "serve", a.dir, fmt.Sprint(listener.Addr().(*net.TCPAddr).Port))
+	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), "APP_PASSWORD="+appPassword), &output, &output
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		_, _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL), cmd.Wait()
+		if t.Failed() {
+			t.Logf("%s said: %.3000s", name, &output)
+		}
+	})
+	eventually(t, name+" answers", func() bool {
+		response, err := http.Get(a.url)
+		return err == nil && response.Body.Close() == nil
+	})
+	return a
+}
+
+func TestAppDokuWiki(t *testing.T) {
+	wiki := startApp(t, "dokuwiki")
+	n := start(t, setup{policy: wiki.policy, env: []string{"WIKI_PASSWORD=" + appPassword}})
+	n.call("open_session", object{"target": "wiki", "task": "Write the opening hours on the start page"}).says("Logged in as")
+	n.stage(n.click(`link "Create this page [e]"`)).ok()
+	e := n.commit(n.stage(n.fill(`textbox ""`, "====== Hours ======\nOpen 9 to 5."), n.fill(`textbox "Edit summary"`, "opening hours"), n.click(`button "Save"`)).held())
+	text := filepath.Join(wiki.dir, "data/pages/start.txt")
+	if _, err := os.Stat(text); err == nil {
+		t.Fatal("the page was saved before approval")
+	}
+
+	const edited = "====== Hours ======\nOpen 9 to 6, café included."
+	p := n.signedIn().open(e.ApprovalURL).sees(`textbox "Edit summary"`, "Open 9 to 5.").fill("wikitext", edited).picture("dokuwiki")
+	p.click("button", "Approve & Submit").click("button", "Yes, it worked")
+	n.readback(e).is(effect.Verified).says("Open 9 to 6, café included.")
+	n.commit(e)
+
+	revisions := strings.Split(strings.TrimSpace(string(must(os.ReadFile(filepath.Join(wiki.dir, "data/meta/start.changes"))))), "\n")
+	if saved := string(must(os.ReadFile(text))); saved != edited || len(revisions) != 1 {
+		t.Errorf("the wiki holds %q in revisions %q", saved, revisions)
+	}
+	wantText(t, revisions[0], "admin\topening hours")
+	wantText(t, n.transcript.String()+n.trail(e.Session), "!"+appPassword)
+	n.cli("audit", "verify")
+}
+
+func TestAppRedmine(t *testing.T) {
+	redmine := startApp(t, "redmine")
+	issues := func() []object {
+		request := must(http.NewRequest("GET", redmine.url+"/issues.json", nil))
+		request.SetBasicAuth("admin", appPassword)
+		response := must(http.DefaultClient.Do(request))
+		defer func() { _ = response.Body.Close() }()
+		var list struct{ Issues []object }
+		if err := json.NewDecoder(response.Body).Decode(&list); err != nil {
+			t.Fatal(err)
+		}
+		return list.Issues
+	}
+	n := start(t, setup{policy: redmine.policy, env: []string{"REDMINE_PASSWORD=" + appPassword, "REDMINE_API_PASSWORD=" + appPassword}})
+	n.call("open_session", object{"target": "redmine", "task": "File the printer fault"})
+	operation := func() object {
+		return object{"operation": "create_issue", "operation_id": "ticket-1", "params": object{
+			"subject": "Printer jams", "description": "Tray 2.\nEvery morning.", "priority": "High",
+		}}
+	}
+	n.call("prepare_interface_action", operation())
+	n.stage(n.click(`link "New issue"`)).ok()
+	e := n.commit(n.stage(n.fill(`textbox "Subject *"`, "Printer jams"), n.fill(`textbox "Description"`, "Tray 2.\nEvery morning."),
+		n.on("select", `combobox "Priority *"`, object{"values": []string{"High"}}), n.click(`button "Create"`)).held())
+	if len(issues()) != 0 {
+		t.Fatal("the issue was filed before approval")
+	}
+
+	p := n.signedIn().open(e.ApprovalURL).sees("as “High”").fill("Subject *", "Printer on floor 2 jams").picture("redmine")
+	p.click("button", "Approve & Submit").awaits("Verified at the source")
+	n.readback(e).is(effect.Verified).says("verified_by readback", "Printer on floor 2 jams")
+	n.commit(e)
+	_ = n.client.Close()
+	restarted := start(t, n.setup)
+	restarted.commit(restarted.call("prepare_interface_action", operation()).is(effect.Verified).Effect)
+
+	if filed := issues(); len(filed) != 1 || filed[0]["subject"] != "Printer on floor 2 jams" {
+		t.Errorf("Redmine holds %v", filed)
+	}
+	restarted.cli("audit", "verify")
+}
