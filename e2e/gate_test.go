@@ -27,7 +27,7 @@ func TestNothingReachesAnotherOrigin(t *testing.T) {
 		"https":    `fetch('` + secure.URL + `')`,
 		"beacon":   `navigator.sendBeacon(other, 'x')`,
 		"socket":   `new WebSocket(other.replace('http', 'ws'))`,
-		"popup":    `open(other)`,
+		"popup":    `window.open(other)`,
 		"worker":   `navigator.serviceWorker.register('/worker.js')`,
 	} {
 		before := len(n.transcript.String())

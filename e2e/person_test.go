@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"io"
+	"log"
 	"net"
 	"net/http"
 	"net/http/httputil"
@@ -21,16 +23,18 @@ type person struct {
 // An openExit passes the person's requests on as they are.
 type openExit struct{ server *http.Server }
 
-func (e openExit) Serve(l net.Listener)    { go func() { _ = e.server.Serve(l) }() }
-func (openExit) Pin() string               { return "" }
-func (openExit) Holds(_, _ string) bool    { return false }
-func (openExit) Changed() <-chan struct{}  { return nil }
+func (e openExit) Serve(l net.Listener)   { go func() { _ = e.server.Serve(l) }() }
+func (openExit) Pin() string              { return "" }
+func (openExit) Holds(_, _ string) bool   { return false }
+func (openExit) Relays(_, _ string) bool  { return false }
+func (openExit) Changed() <-chan struct{} { return nil }
 
 func newPerson(t *testing.T) *person {
 	t.Helper()
 	exit := openExit{&http.Server{Handler: &httputil.ReverseProxy{
 		Rewrite:      func(*httputil.ProxyRequest) {},
 		Transport:    &http.Transport{},
+		ErrorLog:     log.New(io.Discard, "", 0),
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) },
 	}}}
 	b, err := browser.Opener(os.Getenv("INTERLOCK_BROWSER"))(t.Context(), surface.Config{Exit: exit, Dialog: func(d surface.Dialog) surface.Answer {

@@ -119,8 +119,8 @@ func TestLoginsThatMustFail(t *testing.T) {
 		"wrong password": {loginForm(""), "wrong-password", "login_failed", "does not show", 1},
 		"unset secret":   {loginForm(""), "", "unavailable", "APP_PASSWORD", 0},
 		"hashed in page": {loginForm(`onsubmit="pw.value = pw.value.length"`), password, "login_failed", "hashes", 0},
-		"sent elsewhere": {strings.Replace(loginForm(""), "/session", "/comments", 1), password, "session_ended", "violation", 0},
-		"sent twice":     {loginForm(`onsubmit="action += '?copy=' + pw.value"`), password, "session_ended", "violation", 0},
+		"sent elsewhere": {strings.Replace(loginForm(""), "/session", "/comments", 1), password, "prohibited", "not the login's request", 0},
+		"sent twice":     {loginForm(`onsubmit="action += '?copy=' + pw.value"`), password, "login_failed", "once", 0},
 		"changed page":   {"<p>Moved", password, "drift", "Password", 0},
 	} {
 		t.Run(name, func(t *testing.T) {

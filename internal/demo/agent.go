@@ -88,7 +88,10 @@ func Play(ctx context.Context, server *sdk.Server, shop *Shop, ask func(effect.V
 	say("agent   learns the outcome: %s", outcome.State)
 	a.call(ctx, session.ToolCommit, object{"effect": held.ID})
 	say("agent   repeats its commit, as a client does after a time-out")
-	say("shop    has %d order(s): %+v", len(shop.Orders()), shop.Orders())
+	say("shop    has %d order(s)", len(shop.Orders()))
+	for _, order := range shop.Orders() {
+		say("          %s: %d × %s, to %q", order.Reference, order.Quantity, order.Product, order.Address)
+	}
 	if outcome.State != effect.Verified {
 		return held.ID, fault.New(fault.Conflict, "the order is %s. %s", outcome.State, outcome.Detail).Next("Run the demo again to approve one.")
 	}

@@ -6,13 +6,10 @@ package gate
 import (
 	"context"
 	"errors"
-	"io"
 	"net"
 	"net/http"
 	"slices"
-	"strings"
 	"sync"
-	"time"
 
 	"interlock/internal/broker"
 	"interlock/internal/change"
@@ -67,6 +64,7 @@ type Gate struct {
 	fresh     []*Held  // not yet taken by the session
 	sent      []string // what was sent since the last action, as repeatKey has it
 	refusals  []Refusal
+	active    map[requestLine]int
 }
 
 // New returns a gate that is not yet serving.
@@ -75,7 +73,7 @@ func New(config Config) (*Gate, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &Gate{config: config, transport: upstream.NewTransport(), identity: id, tunnels: newTunnelListener()}
+	g := &Gate{config: config, transport: upstream.NewTransport(), identity: id, tunnels: newTunnelListener(), active: map[requestLine]int{}}
 	g.server = newServer(http.HandlerFunc(g.handle))
 	return g, nil
 }
@@ -109,6 +107,7 @@ func (g *Gate) handle(w http.ResponseWriter, incoming *http.Request) {
 		g.refuse(incoming.Context(), w, r, policy.Decision{Rule: "malformed", Fault: fault.From(err)})
 		return
 	}
+	defer g.track(r)()
 	ctx, c := incoming.Context(), r.Change()
 	if g.config.Broker.Carries(r) {
 		g.signIn(ctx, w, r, c, cookies)
@@ -131,41 +130,6 @@ func (g *Gate) handle(w http.ResponseWriter, incoming *http.Request) {
 	}
 }
 
-var hopByHop = []string{
-	"Connection", "Content-Length", "Cookie", "Expect", "Keep-Alive", "Proxy-Authorization", "Proxy-Connection",
-	"Te", "Trailer", "Transfer-Encoding",
-}
-
-// capture reads a request whole. Its cookies are kept apart, so that they reach no field, digest or record.
-func capture(incoming *http.Request) (r wire.Request, cookies []string, err error) {
-	r = wire.Request{Method: strings.ToUpper(incoming.Method), Header: incoming.Header.Clone()}
-	address := incoming.RequestURI
-	if strings.HasPrefix(address, "/") {
-		address = "://" + incoming.Host + address
-		if incoming.TLS != nil {
-			address = "s" + address
-		}
-		address = "http" + address
-	}
-	if r.URL, err = wire.ParseURL(address); err != nil {
-		return r, nil, fault.New(fault.DestinationDenied, "a request was refused: %v", err)
-	}
-	for _, name := range hopByHop {
-		r.Header.Del(name)
-	}
-	if r.Body, err = io.ReadAll(io.LimitReader(incoming.Body, wire.MaxBody+1)); err != nil {
-		return r, nil, fault.New(fault.InvalidAction, "the page broke off a request to %s", r.URL.Origin())
-	}
-	if len(r.Body) > wire.MaxBody {
-		return r, nil, fault.New(fault.LimitReached, "a request to %s is larger than %d MiB", r.URL.Origin(), wire.MaxBody>>20).
-			Next("Nothing was sent. Send less at a time.")
-	}
-	if r.IsSafeMethod() { // no browser gives these a body, and no rule would read it
-		r.Body = nil
-	}
-	return r, incoming.Header["Cookie"], nil
-}
-
 // judge decides, and reserves a place for what it holds, in one step.
 func (g *Gate) judge(r wire.Request, c change.Change, cookies []string) (policy.Decision, *Held) {
 	g.mu.Lock()
@@ -176,7 +140,7 @@ func (g *Gate) judge(r wire.Request, c change.Change, cookies []string) (policy.
 	})
 	wouldWrite := d.Verdict == policy.Hold || d.Rule == "background"
 	switch {
-	case wouldWrite && slices.Contains(g.sent, repeatKey(c)):
+	case wouldWrite && (slices.Contains(g.sent, repeatKey(c)) || slices.Contains(g.sent, redirectKey(r.Method, r.URL.String()))):
 		return policy.Decision{Rule: "duplicate", Fault: fault.New(fault.Duplicate, "the browser tried to send %s again, and was refused", fault.Clip(c.Summary(), 200)).
 			Next("The write was sent once. Read it back to learn its outcome.")}, nil
 	case d.Verdict != policy.Hold:
@@ -284,44 +248,4 @@ func (g *Gate) forward(ctx context.Context, w http.ResponseWriter, r wire.Reques
 		g.report(r, fault.From(a.err))
 	}
 	a.relay(w)
-}
-
-// A Cause is the action that writes are put down to.
-type Cause struct {
-	Controls    []change.Control
-	Destructive bool
-}
-
-// windowTail keeps a window open after its action, for writes that a page debounces.
-const windowTail = 800 * time.Millisecond
-
-type window struct {
-	cause  Cause
-	active bool
-	until  time.Time
-}
-
-func (w window) isOpen() bool { return w.active || time.Now().Before(w.until) }
-
-// Act opens the window in which writes are held rather than dropped. Call done when the action has settled.
-func (g *Gate) Act(cause Cause) (done func()) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.window, g.sent = window{cause: cause, active: true}, nil
-	return func() {
-		g.mu.Lock()
-		defer g.mu.Unlock()
-		g.window.active, g.window.until = false, time.Now().Add(windowTail)
-	}
-}
-
-// SignIn lets the login's request through, and drops other writes, until done is called.
-func (g *Gate) SignIn() (done func()) {
-	set := func(signingIn bool) {
-		g.mu.Lock()
-		defer g.mu.Unlock()
-		g.signingIn, g.window = signingIn, window{}
-	}
-	set(true)
-	return func() { set(false) }
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -76,22 +77,6 @@ func (g *Gate) Take() []*Held {
 	return fresh
 }
 
-// Holds reports whether the page is being kept waiting for such a request.
-func (g *Gate) Holds(method, address string) bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if len(g.held) == 0 {
-		return false
-	}
-	u, err := wire.ParseURL(address)
-	return err == nil && slices.ContainsFunc(g.held, func(c *catch) bool {
-		return c.parked && c.original.Method == method && c.original.URL == u
-	})
-}
-
-// Changed returns a channel that is closed when Holds may next differ.
-func (g *Gate) Changed() <-chan struct{} { return g.changed.Next() }
-
 // Change describes the write.
 func (h *Held) Change() change.Change { return h.change }
 
@@ -157,14 +142,15 @@ func (s *sender) Send(ctx context.Context) (change.Response, error) {
 	a := g.exchange(context.WithoutCancel(ctx), s.conn, h.request, h.cookies)
 	keepOpen()
 
+	response := change.Response{Status: a.status, Location: a.header.Get("Location")}
 	g.mu.Lock()
 	g.window.cause.Destructive, g.window.until = false, time.Now().Add(windowTail)
+	if moved, err := wire.Resolve(h.original.URL.String(), response.Location); err == nil &&
+		(a.status == http.StatusTemporaryRedirect || a.status == http.StatusPermanentRedirect) {
+		g.sent = append(g.sent, redirectKey(h.original.Method, moved)) // the browser will send it again, there
+	}
 	g.mu.Unlock()
 	h.leave()
-	var response change.Response
-	if a.err == nil {
-		response = change.Response{Status: a.status, Location: a.header.Get("Location")}
-	}
 	select {
 	case h.outcome <- a:
 	case <-h.done:
@@ -176,16 +162,9 @@ func (s *sender) Send(ctx context.Context) (change.Response, error) {
 	return response, a.err
 }
 
-// repeatKey leaves out the address of a write that has a body, since a 307 or 308 moves that body elsewhere.
-func repeatKey(c change.Change) string {
-	body := []string{c.Method}
-	for _, f := range c.Fields {
-		if f.In == change.InBody {
-			body = append(body, f.Name, f.Value)
-		}
-	}
-	if len(body) == 1 {
-		body = append(body, c.Origin, c.Path, c.Content)
-	}
-	return change.Hash(body...)
+func repeatKey(c change.Change) string { return change.Hash(c.Method, c.Origin, c.Path, c.Content) }
+
+func redirectKey(method, address string) string {
+	address, _, _ = strings.Cut(address, "#")
+	return method + " " + address
 }

@@ -53,6 +53,9 @@ func (h *Host) open(ctx context.Context, actor identity.Actor, args OpenArgs, r 
 		}
 		return cmp.Or(s.observe(ctx, surface.Query{}, false, r), err)
 	})
+	if why, _ := errors.AsType[stopReason](context.Cause(s.life)); why.violation != nil {
+		return why.violation
+	}
 	if loginErr != nil && !errors.Is(loginErr, context.Canceled) {
 		return loginErr
 	}
@@ -81,7 +84,7 @@ func (h *Host) start(ctx context.Context, target *policy.Target, scope effect.Sc
 	s.turn <- struct{}{}
 	if s.gate, err = gate.New(gate.Config{
 		Target: target, Broker: s.broker, Resource: scope.Resource, Record: s.recordRequest,
-		Violation: func(cause *fault.Error) { s.stop("violation", cause.Notice().Message) },
+		Violation: func(cause *fault.Error) { s.cancel(stopReason{"violation", cause.Message, cause}) },
 	}); err != nil {
 		return nil, err
 	}

@@ -63,12 +63,15 @@ func (s *session) leave() {
 	<-s.turn
 }
 
-type stopReason struct{ reason, detail string }
+type stopReason struct {
+	reason, detail string
+	violation      *fault.Error
+}
 
 func (r stopReason) Error() string { return r.detail }
 
 // stop begins the session's end. The first reason stands.
-func (s *session) stop(reason, detail string) { s.cancel(stopReason{reason, detail}) }
+func (s *session) stop(reason, detail string) { s.cancel(stopReason{reason: reason, detail: detail}) }
 
 // supervise keeps the session's lease and limits, and takes it down when it stops.
 func (s *session) supervise() {

@@ -47,7 +47,9 @@ type Exit interface {
 	Pin() string
 	// Holds reports whether the exit is keeping such a request waiting.
 	Holds(method, url string) bool
-	// Changed is closed when Holds may next differ.
+	// Relays reports whether it is still fetching the answer to one.
+	Relays(method, url string) bool
+	// Changed is closed when Holds or Relays may next differ.
 	Changed() <-chan struct{}
 }
 

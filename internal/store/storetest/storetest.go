@@ -75,7 +75,9 @@ var (
 	startOnce = sync.OnceValue(start)
 )
 
-func address(database string) string { return "postgres:///" + database + "?user=postgres&host=" + serverDir }
+func address(database string) string {
+	return "postgres:///" + database + "?user=postgres&host=" + serverDir
+}
 
 func command(program string, args ...string) *exec.Cmd {
 	if found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/" + program); len(found) > 0 {

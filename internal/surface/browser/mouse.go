@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/input"
 
@@ -177,7 +178,11 @@ func (e *element) planScroll(a surface.Action) (run, error) {
 			}
 			wheel.X, wheel.Y = s.Point.X, s.Point.Y
 		}
-		if err := t.input(ctx, t.mouse(wheel)); err != nil {
+		// The generated type would leave out a delta of zero, and Chromium wants both.
+		turn := cdp.Command[map[string]any, struct{}]{Method: input.DispatchMouseEvent.Method}
+		if _, err := call(ctx, t, t.session, turn, map[string]any{
+			"type": wheel.Type, "x": wheel.X, "y": wheel.Y, "deltaX": wheel.DeltaX, "deltaY": wheel.DeltaY,
+		}); err != nil {
 			return err
 		}
 		// The compositor scrolls first, and the page hears of it a frame later.

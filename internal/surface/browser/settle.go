@@ -18,6 +18,7 @@ const (
 	readPatience      = time.Second            // a fetch that may be a long poll
 	writePatience     = 5 * time.Second        // a passed write, a script, or a frame
 	loadPatience      = 2 * time.Second        // images and the like, once the page is parsed
+	unreadPatience    = 25 * time.Millisecond  // a body that has arrived whole
 	settleTimeout     = 10 * time.Second       // everything but the page itself
 )
 
@@ -26,6 +27,8 @@ type request struct {
 	frame       cdp.FrameID
 	loader      cdp.LoaderID
 	document    bool
+	answered    bool
+	delivered   bool
 	wasHeld     bool
 	deadline    time.Time
 }
@@ -58,8 +61,10 @@ func (a *activity) track(method string, e event, isMain bool, now time.Time) {
 	case "Network.requestWillBeSent":
 		a.begin(e, isMain, now)
 	case "Network.responseReceived":
-		if e.Response.MimeType == "text/event-stream" {
+		if r := a.requests[e.RequestID]; r != nil && e.Response.MimeType == "text/event-stream" {
 			delete(a.requests, e.RequestID)
+		} else if r != nil && e.Type == "Fetch" {
+			r.answered = true
 		}
 	case "Network.loadingFinished", "Network.loadingFailed":
 		// An answered navigation is over only when its page has replaced the old one.
@@ -129,8 +134,13 @@ func (t *tab) busyUntil(now time.Time) (next time.Time) {
 	}
 	held := false
 	for _, r := range t.requests {
+		// A fetch whose body the page never reads is never reported as finished.
+		if r.answered && !t.browser.config.Exit.Relays(r.method, r.url) {
+			r.answered, r.wasHeld, r.deadline = false, false, now.Add(unreadPatience)
+			r.delivered = true
+		}
 		switch {
-		case t.browser.config.Exit.Holds(r.method, r.url):
+		case !r.delivered && t.browser.config.Exit.Holds(r.method, r.url):
 			// Its time starts when the exit lets it go.
 			held, r.wasHeld = true, true
 		case r.wasHeld:
@@ -138,7 +148,7 @@ func (t *tab) busyUntil(now time.Time) (next time.Time) {
 			consider(r.deadline)
 		case r.deadline.After(now):
 			consider(r.deadline)
-		case !r.document:
+		case !r.document && !r.delivered:
 			t.polls[withoutQuery(r.url)] = true
 		}
 	}

@@ -108,18 +108,22 @@ func (b *Browser) closePopup(session target.SessionID, id target.ID) {
 
 func (b *Browser) prepare(t *tab, session target.SessionID) {
 	none := new(int64(0))
-	send(b.conn, session, page.Enable, page.EnableParams{})
+	enabled := send(b.conn, session, page.Enable, page.EnableParams{})
 	send(b.conn, session, network.Enable, network.EnableParams{MaxTotalBufferSize: none, MaxResourceBufferSize: none, MaxPostDataSize: new(int64(1))})
 	send(b.conn, session, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{Enabled: true})
 	send(b.conn, session, target.SetAutoAttach, autoAttach("iframe"))
 	if session == t.session {
-		send(b.conn, session, inspector.Enable, cdp.Empty{})
 		send(b.conn, session, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 		send(b.conn, session, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
 			Width: viewportWidth, Height: viewportHeight, DeviceScaleFactor: 1,
 		})
 	}
 	send(b.conn, session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
+	if _, err := await(b.life, b, nil, enabled); err != nil || session != t.session {
+		return
+	}
+	// Asked before the renderer has answered anything, this would report it as crashed.
+	send(b.conn, session, inspector.Enable, cdp.Empty{})
 	b.mu.Lock()
 	t.ready = true
 	b.mu.Unlock()

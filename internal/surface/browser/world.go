@@ -43,7 +43,7 @@ type world struct {
 	parent   *world
 	frameRef string // the frame's element, in parent
 
-	adopted map[cdp.BackendNodeID]bool
+	adopted  map[cdp.BackendNodeID]bool
 	document runtime.RemoteObjectID
 }
 

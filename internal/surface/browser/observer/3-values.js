@@ -44,7 +44,7 @@ function learnSecrets() {
   for (const field of selectAll("input[type=password]")) {
     passwordFields.add(field);
     // A shorter value would mask ordinary words.
-    if (valueOf(field).length >= 6) knownSecrets.add(valueOf(field));
+    if (heldValue(field).length >= 6) knownSecrets.add(heldValue(field));
   }
 }
 
@@ -55,7 +55,7 @@ function maskKnownSecrets(text) {
 }
 
 /** @param {Element} element @returns {string} */
-function valueOf(element) {
+function heldValue(element) {
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => tidy(option.label)).join(", ");
   if (element instanceof HTMLInputElement && element.type === "file") return [...(element.files ?? [])].map((file) => file.name).join(", ");
   if (isField(element)) return element.value;
@@ -67,7 +67,7 @@ function valueOf(element) {
 
 /** @param {Element} element */
 function shownValue(element) {
-  const value = valueOf(element);
+  const value = heldValue(element);
   return value && isMasked(element) ? MASK : maskKnownSecrets(value);
 }
 

@@ -1,7 +1,7 @@
 // Refs. A ref names one element as it was shown: with that role and name, that
 // meaning in its attributes, in that record. If any differs, the ref is stale.
 
-/** @type {Map<string, {element: WeakRef<Element>, signature: string}>} */
+/** @type {Map<string, {element: WeakRef<Element>, signature: string, name: string}>} */
 const shownRefs = new Map();
 /** @type {WeakMap<Element, string>} */
 const latestRefs = new WeakMap();
@@ -10,14 +10,31 @@ const refCounter = { next: 1 };
 
 /** @param {Element} element */
 function refOf(element) {
-  const signature = signatureOf(element);
   let ref = latestRefs.get(element);
-  if (!ref || shownRefs.get(ref)?.signature !== signature) {
+  if (!ref || !isAsShown(element, ref)) {
     ref = `e${refCounter.next++}`;
     latestRefs.set(element, ref);
-    shownRefs.set(ref, { element: new WeakRef(element), signature });
+    shownRefs.set(ref, { element: new WeakRef(element), signature: signatureOf(element), name: steadyName(element) });
   }
   return ref;
+}
+
+/**
+ * Styles may lengthen or shorten a name, as when a tool bar unfolds under the
+ * pointer. The markup behind the name, which is in the signature, may not change.
+ * @param {Element} element @param {string} ref
+ */
+function isAsShown(element, ref) {
+  const shown = shownRefs.get(ref);
+  const name = steadyName(element);
+  return shown?.signature === signatureOf(element) && (name.startsWith(shown.name) || shown.name.startsWith(name));
+}
+
+/** @param {Element} element */
+function steadyName(element) {
+  // A scrolling box is not named by its content, which grows as it is scrolled.
+  const isBox = !roleOf(element) && scrolls(element, getComputedStyle(element));
+  return (isBox ? givenName(element) : nameOf(element)).replace(CLOCKS, "");
 }
 
 /** An error that Interlock passes on to the agent. */
@@ -31,10 +48,9 @@ class Refusal extends Error {
 
 /** @param {string} ref */
 function resolveRef(ref) {
-  const shown = shownRefs.get(ref);
-  const element = shown?.element.deref();
+  const element = shownRefs.get(ref)?.element.deref();
   if (!element?.isConnected) throw new Refusal("stale_observation", `the element of ${ref} is gone`);
-  if (signatureOf(element) !== shown?.signature) {
+  if (!isAsShown(element, ref)) {
     throw new Refusal("stale_observation", `the element of ${ref}, or the record around it, has changed`);
   }
   return element;
@@ -47,17 +63,18 @@ const LIVE = "time, output, [aria-live], [role=status], [role=timer], [role=aler
 const NOT_PROSE = `${LIVE}, script, style, select, textarea, [contenteditable], [role=listbox], [role=menu]`;
 const CLOCKS = /\d{1,2}:\d\d:\d\d(\.\d+)?|\d+ ?(seconds?|secs?|minutes?|mins?|s|m) ago/g;
 
-/** @param {Element} element */
-function signatureOf(element) {
+const signatureOf = perCall((/** @type {Element} */ element) => {
   const role = roleOf(element);
-  const parts = [role, nameOf(element).replace(CLOCKS, ""), meaningOf(element)];
+  const fromContent = NAMED_BY_CONTENT.has(role || "generic") && !(element instanceof HTMLInputElement) && !givenName(element);
+  const markup = fromContent && !scrolls(element, getComputedStyle(element)) ? proseOf(element, false) : "";
+  const parts = [role, markup || steadyName(element), meaningOf(element)];
   if (element.matches("button, input[type=submit], input[type=radio], input[type=checkbox]")) parts.push(element.getAttribute("value") ?? "");
   if (role !== "link") parts.push(location.pathname); // a single-page app may reuse a form for another record
   const record = recordOf(element);
   if (record) parts.push(recordText(record));
   else if (role !== "link") parts.push(regionTitle(enclosing(element, REGIONS) ?? document.documentElement));
   return parts.join("\n");
-}
+});
 
 /** @param {Element} element */
 function meaningOf(element) {
@@ -81,14 +98,14 @@ function recordOf(element) {
 }
 
 const recordText = perCall((/** @type {Element} */ record) => {
-  const hiddenIds = [...record.querySelectorAll("input[type=hidden][name$=id i]")].slice(0, 5).map(valueOf);
+  const hiddenIds = [...record.querySelectorAll("input[type=hidden][name$=id i]")].slice(0, 5).map(heldValue);
   return [meaningOf(record), proseOf(record, !record.matches(RECORDS)), ...hiddenIds].join("\n");
 });
 
 const regionTitle = perCall((/** @type {Element} */ region) => {
   const heading = [...region.querySelectorAll("h1, h2, h3, legend")].find((candidate) => !candidate.closest(LIVE));
   const id = region.localName === "form" ? region.querySelector("input[type=hidden][name=id]") : null;
-  return [region.getAttribute("action"), heading && proseOf(heading, false), id && valueOf(id)].join("\n");
+  return [region.getAttribute("action"), heading && proseOf(heading, false), id && heldValue(id)].join("\n");
 });
 
 const PROSE_LIMIT = 300;

@@ -128,8 +128,8 @@ class Walk {
     } else if (role === "heading" && !this.#underRow) {
       this.#heading(element, style, setting);
     } else if (role === "image" || role === "progressbar" || role === "meter") {
-      const head = () => [role, quoted(nameOf(element)), valueOf(element)].join(" ").trim();
-      if (!setting.named && (nameOf(element) || valueOf(element))) this.#leaf(element, { head }, setting);
+      const head = () => [role, quoted(nameOf(element)), heldValue(element)].join(" ").trim();
+      if (!setting.named && (nameOf(element) || heldValue(element))) this.#leaf(element, { head }, setting);
     } else if ((isGroup || scrolls(element, style)) && !this.#underRow) {
       this.#group(element, isGroup ? role : "region", style, setting);
     } else {

@@ -32,7 +32,7 @@ function inspect(ref) {
     disabled: isDisabled(element),
     readOnly: isReadOnly(element),
     checked: isChecked(element),
-    value: valueOf(element),
+    value: heldValue(element),
     multiple: element.hasAttribute("multiple"),
     min: input?.min,
     max: input?.max,
@@ -54,7 +54,7 @@ function readBack(ref) {
   const element = shownRefs.get(ref)?.element.deref();
   if (!element?.isConnected) return { gone: true };
   const options = element instanceof HTMLSelectElement ? [...element.options].map(describeOption) : undefined;
-  return { value: valueOf(element), shown: shownValue(element), checked: isChecked(element), options };
+  return { value: heldValue(element), shown: shownValue(element), checked: isChecked(element), options };
 }
 
 /** The name of the link to an address, if the page has one. @param {string} address */
@@ -144,7 +144,7 @@ function aimThrough(ref, inner) {
 
 /** What a screenshot must not show, and where the frames are. */
 function maskedAreas() {
-  const fields = selectAll("input").filter((field) => isMasked(field) && valueOf(field));
+  const fields = selectAll("input").filter((field) => isMasked(field) && heldValue(field));
   const marked = markedSelectors.flatMap(selectAll);
   const areas = [...fields, ...marked].map((element) => element.getBoundingClientRect());
   if (knownSecrets.size && document.body) {

@@ -1,0 +1,24 @@
+export CGO_ENABLED := 0
+
+.PHONY: build demo test e2e lint
+
+build:
+	go build -trimpath -o bin/interlock ./cmd/interlock
+
+demo: build
+	@scripts/deps.sh run
+	@bin/interlock demo $(DEMO_FLAGS)
+
+# Never cached: the black-box tests build the binary themselves.
+test:
+	@scripts/deps.sh test
+	go test -count=1 ./...
+
+e2e:
+	@scripts/deps.sh run
+	@for app in e2e/apps/*.sh; do [ ! -x $$app ] || $$app install || exit; done
+	go test -count=1 -timeout 20m -tags apps -run '^TestApp[A-Z]' -v ./e2e
+
+lint:
+	@scripts/deps.sh lint
+	scripts/lint.sh

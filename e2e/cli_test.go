@@ -1,0 +1,46 @@
+package e2e
+
+import (
+	"net"
+	"os"
+	"path/filepath"
+	"regexp"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"interlock/internal/store/storetest"
+)
+
+func TestCommands(t *testing.T) {
+	busy := must(net.Listen("tcp", "127.0.0.1:0"))
+	t.Cleanup(func() { _ = busy.Close() })
+	testscript.Run(t, testscript.Params{Dir: "testdata", Setup: func(env *testscript.Env) error {
+		env.Setenv("PATH", filepath.Dir(binary)+":"+env.Getenv("PATH"))
+		env.Setenv("XDG_STATE_HOME", filepath.Join(env.WorkDir, "state"))
+		env.Setenv("INTERLOCK_BROWSER", os.Getenv("INTERLOCK_BROWSER"))
+		env.Setenv("BUSY", busy.Addr().String())
+		return nil
+	}, Cmds: map[string]func(*testscript.TestScript, bool, []string){
+		"sql": func(script *testscript.TestScript, _ bool, args []string) {
+			storetest.Place{Dir: script.MkAbs(args[0])}.Exec(t, args[1])
+		},
+	}})
+}
+
+func TestDemoWithAPerson(t *testing.T) {
+	n := prepareNode(t, setup{}, "demo")
+	var out syncBuffer
+	n.cmd.Stdout = &out
+	if err := n.cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = n.cmd.Process.Kill() })
+	link := regexp.MustCompile(`http://\S+/console/signin\S+`)
+	eventually(t, "the demo prints its link", func() bool { return link.MatchString(out.String()) })
+	newPerson(t).open(link.FindString(out.String())).fill("Quantity", "4").picture("demo").click("button", "Approve & Submit").awaits("Verified at the source")
+	if err := n.cmd.Wait(); err != nil {
+		t.Fatal(err)
+	}
+	wantText(t, out.String(), "has 1 order", "4 × Standing desk", "state        verified")
+}

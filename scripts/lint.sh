@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Runs every formatter, linter and type checker, at pinned versions.
+# shellcheck source=scripts/lib.sh
+. "$(dirname "$0")/lib.sh"
+cd "$(dirname "$0")/.." || exit
+
+# go_tool PACKAGE@VERSION ARGUMENT...: build once, since golangci-lint takes minutes.
+go_tool() {
+  local name=${1##*/}
+  local dir=$CACHE/tools/$name
+  [[ -x $dir/${name%@*} ]] || GOBIN=$dir go install "$1"
+  "$dir/${name%@*}" "${@:2}"
+}
+
+unformatted=$(go_tool mvdan.cc/gofumpt@v0.12.0 -l cmd internal e2e)
+[[ -z $unformatted ]] || die "run gofumpt -w on: $unformatted"
+go vet -tags apps ./...
+go_tool github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0 run
+
+[[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --silent --no-audit --no-fund
+npx tsc --checkJs -p .
+npx eslint --max-warnings 0 .
+shellcheck -x .ci/run scripts/*.sh e2e/apps/*.sh
+echo "lint: ok"
