@@ -77,7 +77,7 @@ func newTLSSite(t *testing.T) (*site, []string) {
 	if err := os.WriteFile(file, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: s.Certificate().Raw}), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return s, []string{"SSL_CERT_FILE=" + file}
+	return s, []string{"INTERLOCK_CA=" + file}
 }
 
 func html(body string) http.HandlerFunc {

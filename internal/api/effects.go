@@ -5,7 +5,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"interlock/internal/audit"
 	"interlock/internal/change"
 	"interlock/internal/effect"
 	"interlock/internal/identity"
@@ -104,31 +103,5 @@ func (a *API) registerEffects(routes huma.API) {
 	route(a, routes, "get_receipt", "GET /v1/effects/{id}/receipt", "Get the signed receipt of a sent effect", readers,
 		func(ctx context.Context, actor identity.Actor, in *ByID) (*effect.Receipt, error) {
 			return a.Engine.Receipt(ctx, actor, in.ID)
-		})
-}
-
-type trailQuery struct {
-	ByID
-	From  int64 `query:"from" minimum:"0" doc:"The first seq to return"`
-	Limit int   `query:"limit" default:"1000" minimum:"1" maximum:"10000"`
-}
-
-type trail struct {
-	Events []audit.Event `json:"events" nullable:"false"`
-}
-
-type erasure struct {
-	Erased string `json:"erased"`
-}
-
-func (a *API) registerSessions(routes huma.API) {
-	route(a, routes, "list_events", "GET /v1/sessions/{id}/events", "Read a session's audit records", []identity.Role{identity.Auditor},
-		func(ctx context.Context, actor identity.Actor, in *trailQuery) (trail, error) {
-			events, err := a.Engine.Trail(ctx, actor, in.ID, in.From, in.Limit)
-			return trail{events}, err
-		})
-	route(a, routes, "erase", "POST /v1/sessions/{id}/erase", "End a session and destroy its content", []identity.Role{identity.Admin},
-		func(ctx context.Context, actor identity.Actor, in *ByID) (erasure, error) {
-			return erasure{in.ID}, a.Engine.Erase(ctx, actor, in.ID)
 		})
 }

@@ -39,6 +39,7 @@ type Field struct {
 	Type     string `json:"type,omitempty" doc:"Empty for text; else number, boolean, literal or binary"`
 	Hidden   bool   `json:"hidden,omitempty" doc:"The page did not show it"`
 	Masked   bool   `json:"masked,omitempty"`
+	Private  bool   `json:"private,omitempty" doc:"The policy keeps its value from the agent"`
 	ReadOnly bool   `json:"read_only,omitempty"`
 }
 
@@ -54,6 +55,8 @@ type Change struct {
 	Digest string
 	// Content is equal for two changes whose fields differ only in tokens and framing.
 	Content string
+	// Local is set if it changes only the session itself, so that its approval is its outcome.
+	Local bool
 }
 
 // Summary names the change in one line.
@@ -74,6 +77,14 @@ func (c Change) Shown() []Field {
 		shown[i] = f
 	}
 	return shown
+}
+
+// ForAgent returns the value as an agent may see it.
+func (f Field) ForAgent() string {
+	if (f.Masked || f.Private) && f.Value != "" {
+		return Mask
+	}
+	return f.Value
 }
 
 // An Edit is an approver's correction: set or remove Field, or Add one.

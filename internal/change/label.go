@@ -13,6 +13,7 @@ type Control struct {
 	Options map[string]string `json:"options"` // wire value to shown text
 	Hidden  bool              `json:"hidden"`
 	Masked  bool              `json:"masked"`
+	Private bool              `json:"private"`
 }
 
 // Label returns the fields with what the interface called them. A field that
@@ -24,7 +25,7 @@ func Label(fields []Field, controls []Control) []Field {
 		for _, name := range c.Names {
 			byName[name] = append(byName[name], c)
 		}
-		if c.Value != "" && (!c.Hidden || c.Masked) {
+		if c.Value != "" && (!c.Hidden || c.Masked || c.Private) {
 			byValue[c.Value] = append(byValue[c.Value], c)
 		}
 	}
@@ -39,8 +40,9 @@ func Label(fields []Field, controls []Control) []Field {
 		if len(candidates) == 0 && len(sameValue) == 1 && f.In == InBody {
 			candidates = sameValue
 		}
-		masked := func(c Control) bool { return c.Masked }
-		f.Masked = f.Masked || slices.ContainsFunc(candidates, masked) || slices.ContainsFunc(sameValue, masked)
+		for _, c := range slices.Concat(candidates, sameValue) {
+			f.Masked, f.Private = f.Masked || c.Masked, f.Private || c.Private
+		}
 		if len(candidates) == 0 || f.In == InHeader {
 			continue
 		}

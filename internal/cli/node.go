@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"path/filepath"
 	"syscall"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"interlock/internal/audit"
 	"interlock/internal/console"
 	"interlock/internal/effect"
+	"interlock/internal/evidence"
 	"interlock/internal/fault"
 	"interlock/internal/identity"
 	"interlock/internal/keyring"
@@ -70,6 +72,10 @@ func (o *options) startNode(ctx context.Context, p *policy.Policy, anyPort bool)
 	if err := identity.CheckTenant(o.tenant); err != nil {
 		return nil, err
 	}
+	network, err := o.network()
+	if err != nil {
+		return nil, err
+	}
 	listener, err := o.openListener(anyPort)
 	if err != nil {
 		return nil, err
@@ -78,7 +84,10 @@ func (o *options) startNode(ctx context.Context, p *policy.Policy, anyPort bool)
 	if n.storage, err = o.openStorage(ctx); err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
-	n.engine = effect.New(effect.Config{DB: n.db, Keys: n.keys, Log: n.log, Policy: p, ConsoleURL: n.url + console.Path})
+	n.engine = effect.New(effect.Config{
+		DB: n.db, Keys: n.keys, Log: n.log, Policy: p, Network: network, ConsoleURL: n.url + console.Path,
+		Evidence: &evidence.Locker{Dir: filepath.Join(n.dir, "evidence"), DB: n.db, Keys: n.keys, Log: n.log},
+	})
 	n.host = session.NewHost(n.engine, map[string]surface.Opener{"browser": browser.Opener(o.browser)}, buildID())
 	n.server = &http.Server{Handler: n.routes(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
 	n.withdraw = announce(n.dir, n.url)

@@ -1,24 +1,30 @@
 package cli
 
 import (
+	"crypto/x509"
 	"errors"
 	"io"
+	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
+	"golang.org/x/net/http/httpproxy"
 
 	"interlock/internal/fault"
 	"interlock/internal/identity"
 	"interlock/internal/policy"
+	"interlock/internal/upstream"
 )
 
 const defaultListen = "127.0.0.1:7744"
 
 type options struct {
 	data, policy, listen, database, browser, tenant string
-	allow                                           []string
+	ca, proxy                                       string
+	allow, allowAssets                              []string
 	json, plainHTTP                                 bool
 }
 
@@ -26,6 +32,9 @@ func (o *options) register(flags *pflag.FlagSet) {
 	flags.StringVar(&o.data, "data", "", "the data `DIR` (default: interlock in the XDG state folder)")
 	flags.StringVar(&o.policy, "policy", "", "the policy `FILE`")
 	flags.StringSliceVar(&o.allow, "allow", nil, "admit an `ORIGIN` with no policy file; a person approves every write (repeatable)")
+	flags.StringSliceVar(&o.allowAssets, "allow-assets", nil, "with --allow, let pages load files from an `ORIGIN`, by GET and with no cookies (repeatable)")
+	flags.StringVar(&o.ca, "ca", "", "a PEM `FILE` of CAs to trust beside the system's")
+	flags.StringVar(&o.proxy, "proxy", "", "reach targets through the proxy at this `URL` (default: HTTPS_PROXY, HTTP_PROXY and NO_PROXY)")
 	flags.StringVar(&o.listen, "listen", "", "the `ADDR` of the console and the API (default "+defaultListen+")")
 	flags.BoolVar(&o.plainHTTP, "plain-http", false, "let --listen be beyond loopback, though it has no TLS")
 	flags.StringVar(&o.database, "database", "", "a postgres:// `URL` (default: SQLite in the data folder)")
@@ -67,10 +76,13 @@ func (o *options) loadPolicy() (p *policy.Policy, err error) {
 			return nil, err
 		}
 	}
+	if len(o.allow) == 0 && len(o.allowAssets) > 0 {
+		return nil, fault.New(fault.InvalidInput, "--allow-assets goes with --allow").Next("In a policy file, list them under the target's assets.")
+	}
 	if len(o.allow) == 0 {
 		return p, nil
 	}
-	allowed, err := policy.Allow(o.tenant, o.allow)
+	allowed, err := policy.Allow(o.tenant, o.allow, o.allowAssets)
 	if err != nil {
 		return nil, err
 	}
@@ -95,4 +107,25 @@ func readPolicy(path string) (*policy.Policy, error) {
 		return nil, fault.New(fault.InvalidInput, "cannot read the policy: %v", err).Next("Check its path.")
 	}
 	return policy.Parse(path, data)
+}
+
+func (o *options) network() (upstream.Network, error) {
+	n := upstream.Network{Proxy: httpproxy.FromEnvironment().ProxyFunc()}
+	if o.proxy != "" {
+		proxy, err := url.Parse(o.proxy)
+		if err != nil || proxy.Host == "" || !slices.Contains([]string{"http", "https", "socks5"}, proxy.Scheme) {
+			return n, fault.New(fault.InvalidInput, "--proxy is not an http, https or socks5 URL").Next("Give one such as http://proxy.example.com:3128.")
+		}
+		n.Proxy = func(*url.URL) (*url.URL, error) { return proxy, nil }
+	}
+	if o.ca == "" {
+		return n, nil
+	}
+	if n.Roots, _ = x509.SystemCertPool(); n.Roots == nil {
+		n.Roots = x509.NewCertPool()
+	}
+	if pem, err := os.ReadFile(o.ca); err != nil || !n.Roots.AppendCertsFromPEM(pem) {
+		return n, fault.New(fault.InvalidInput, "cannot read a certificate from %s", o.ca).Next("Give --ca a readable file in PEM format.")
+	}
+	return n, nil
 }

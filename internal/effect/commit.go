@@ -149,6 +149,10 @@ func (en *Engine) attempt(ctx context.Context, e *Effect, caught change.Proposal
 	}
 	response, sendErr := sender.Send(sendCtx)
 	answered, err := en.update(ctx, e.tenant, e.ID, func(tx *store.Tx, e *Effect) error {
+		if p.Change().Local && e.State == Committing {
+			e.Sent, e.VerifiedBy = SentYes, "person"
+			return en.move(tx, e, Verified, nil, Unknown, Verified)
+		}
 		return en.afterSend(tx, e, response, sendErr)
 	})
 	if err != nil {
@@ -179,7 +183,7 @@ func (en *Engine) finalise(e *Effect, op *policy.Operation, caught change.Propos
 // takeBaseline reads the source before the send. It takes the query for this
 // effect first, or a record that another effect adds could count as ours.
 func (en *Engine) takeBaseline(ctx context.Context, e *Effect, target *policy.Target, r *policy.Readback, s *Sending) error {
-	query, err := readback.For(target, r, s.Params)
+	query, err := readback.For(en.Network, target, r, s.Params)
 	if err != nil {
 		return err
 	}

@@ -11,12 +11,14 @@ import (
 	"time"
 
 	"interlock/internal/audit"
+	"interlock/internal/evidence"
 	"interlock/internal/fault"
 	"interlock/internal/identity"
 	"interlock/internal/keyring"
 	"interlock/internal/policy"
 	"interlock/internal/pulse"
 	"interlock/internal/store"
+	"interlock/internal/upstream"
 )
 
 // pollInterval is how soon a change made by another process is seen.
@@ -24,10 +26,12 @@ const pollInterval = 100 * time.Millisecond
 
 // Config is what an Engine works with.
 type Config struct {
-	DB     *store.Store
-	Keys   *keyring.Keyring
-	Log    *audit.Log
-	Policy *policy.Policy
+	DB       *store.Store
+	Keys     *keyring.Keyring
+	Log      *audit.Log
+	Policy   *policy.Policy
+	Evidence *evidence.Locker
+	Network  upstream.Network
 	// ConsoleURL is where people decide, with no slash at its end.
 	ConsoleURL string
 }

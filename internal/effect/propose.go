@@ -38,7 +38,7 @@ func (en *Engine) Prepare(ctx context.Context, scope Scope, op *policy.Operation
 		e.Approval = ApprovalNone
 	}
 	if op.Readback != nil {
-		if _, err := readback.For(en.Policy.Targets[scope.Target], op.Readback, params); err != nil {
+		if _, err := readback.For(en.Network, en.Policy.Targets[scope.Target], op.Readback, params); err != nil {
 			return nil, err
 		}
 		e.Postcondition = strings.Join(strings.Fields(op.Readback.Expect), " ")
@@ -107,7 +107,7 @@ func (en *Engine) Propose(ctx context.Context, scope Scope, prepared *Effect, p 
 			return err
 		}
 		e.Write = &Write{ID: store.NewID("w"), Summary: c.Summary(), Digest: c.Digest, Fields: c.Shown()}
-		if prepared == nil {
+		if prepared == nil && !c.Local {
 			if e.Write.Warning, err = en.nearCopy(tx, e); err != nil {
 				return err
 			}

@@ -95,7 +95,7 @@ func (en *Engine) Erase(ctx context.Context, person identity.Actor, id string) e
 	if err != nil {
 		return err
 	}
-	return en.DB.Purge(ctx)
+	return errors.Join(en.DB.Purge(ctx), en.Evidence.Remove(person.Tenant, id))
 }
 
 // Trail returns a session's audit records, and records that they were read.

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"bytes"
 	"compress/gzip"
 	"compress/zlib"
 	"context"
@@ -50,11 +49,7 @@ func (g *Gate) exchange(ctx context.Context, via http.RoundTripper, r wire.Reque
 	if r.IsSafeMethod() {
 		r.Header.Del("Range")
 	}
-	request := &http.Request{Method: r.Method, URL: r.URL.Std(), Host: r.URL.Authority(), Header: r.Header}
-	if len(r.Body) > 0 {
-		request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(r.Body)), int64(len(r.Body))
-	}
-	response, err := via.RoundTrip(request.WithContext(ctx))
+	response, err := via.RoundTrip(g.config.Network.Request(ctx, r))
 	if err != nil {
 		// The error may quote what the server sent.
 		failure := upstream.Explain(r.URL.Origin(), err)
@@ -67,6 +62,9 @@ func (g *Gate) exchange(ctx context.Context, via http.RoundTripper, r wire.Reque
 		return answer{err: fault.New(fault.Unreachable, "cannot read the answer of %s: %v", r.URL.Origin(), err)}
 	}
 	header := response.Header
+	if !g.config.Target.Admits(r.URL) {
+		header.Del("Set-Cookie")
+	}
 	g.config.Broker.AliasCookies(r.URL, header)
 	scrubber := g.config.Broker.Scrubber()
 	scrubber.Header(header)

@@ -24,6 +24,7 @@ import (
 type Config struct {
 	Target   *policy.Target
 	Broker   *broker.Broker
+	Network  upstream.Network
 	Resource string
 	// Record stores an event. If it fails, the request is refused.
 	Record func(context.Context, Event) error
@@ -56,6 +57,8 @@ type Gate struct {
 	server    *http.Server
 	tunnels   *tunnelListener
 	changed   pulse.Pulse
+	life      context.Context
+	end       context.CancelFunc
 
 	mu        sync.Mutex
 	window    window
@@ -73,7 +76,8 @@ func New(config Config) (*Gate, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &Gate{config: config, transport: upstream.NewTransport(), identity: id, tunnels: newTunnelListener(), active: map[requestLine]int{}}
+	g := &Gate{config: config, transport: config.Network.NewTransport(), identity: id, tunnels: newTunnelListener(), active: map[requestLine]int{}}
+	g.life, g.end = context.WithCancel(context.Background())
 	g.server = newServer(http.HandlerFunc(g.handle))
 	return g, nil
 }
@@ -92,6 +96,7 @@ func (g *Gate) Close() {
 	for _, c := range held {
 		c.drop()
 	}
+	g.end()
 	_ = g.server.Close()
 	_ = g.tunnels.Close()
 	g.transport.CloseIdleConnections()
@@ -116,7 +121,13 @@ func (g *Gate) handle(w http.ResponseWriter, incoming *http.Request) {
 	d, held := g.judge(r, c, cookies)
 	switch d.Verdict {
 	case policy.Pass:
-		if g.record(ctx, w, r, d) {
+		switch {
+		case !g.record(ctx, w, r, d):
+		case r.IsUpgrade():
+			g.bridge(w, incoming, r, cookies)
+		case d.Rule == policy.RuleAsset:
+			g.forward(ctx, w, r.Anonymous(), nil)
+		default:
 			g.forward(ctx, w, r, cookies)
 		}
 	case policy.Hold:

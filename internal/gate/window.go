@@ -45,3 +45,10 @@ func (g *Gate) SignIn() (done func()) {
 	set(true)
 	return func() { set(false) }
 }
+
+// Escalate treats the current action as destructive, as when it has confirmed a deletion.
+func (g *Gate) Escalate() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.window.cause.Destructive = true
+}

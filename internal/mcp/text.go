@@ -37,6 +37,9 @@ func render(r *session.Result) string {
 			renderEffect(&own, &fenced, e)
 		}
 	}
+	for _, d := range r.Downloads {
+		fmt.Fprintf(&fenced, "download %s: %q, %d bytes, SHA-256 %s\n", d.Handle, d.Name, d.Size, d.SHA256)
+	}
 	for _, n := range r.Notices {
 		fmt.Fprintf(&fenced, "notice %s: %s\n", n.Code, oneLine(n.Message))
 	}

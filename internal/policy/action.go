@@ -12,7 +12,9 @@ import (
 var actionLevels = map[string]Level{
 	"wait": Observe, "discard": Observe,
 	"navigate": Navigate, "click": Navigate, "hover": Navigate, "scroll": Navigate, "dialog": Navigate,
+	"back": Navigate, "tab": Navigate, "copy": Navigate,
 	"fill": Write, "type": Write, "press": Write, "select": Write, "check": Write, "play": Write,
+	"drag": Write, "paste": Write, "upload": Write,
 }
 
 // ActionKinds lists every kind of action.
@@ -35,7 +37,7 @@ func (t *Target) AllowAction(kind string) error {
 		return fault.New(fault.LevelDenied, "%s needs level %d, and %s has level %d", kind, needed, t.name, t.Level).
 			Next("Only the user can raise it, in the policy.")
 	}
-	return nil
+	return t.allowFeature(kind)
 }
 
 var destructiveWords = regexp.MustCompile(`(?i)\b(delet|remov|destroy|discard|eras(e|ing)|trash|purg(e|ing)|revok|revert|deactivat|unsubscrib|` +

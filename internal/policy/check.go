@@ -60,6 +60,7 @@ func (t *Target) check(at place) {
 	for i, resource := range t.Resources {
 		t.resources = append(t.resources, parsePath(at.key("resources").index(i), resource))
 	}
+	t.Features.check(at, t.Level)
 	t.checkAdmission(at)
 	if t.Login != nil {
 		t.checkLogin(at.key("login"))

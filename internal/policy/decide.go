@@ -68,16 +68,21 @@ type Decision struct {
 // Decide gives a request its verdict. C is r.Change().
 func (t *Target) Decide(r wire.Request, c change.Change, s Situation) Decision {
 	if !t.Admits(r.URL) {
-		return t.decideForeign(r)
+		return t.decideForeign(r, c)
 	}
 	if r.IsUpgrade() {
-		return dropped("websocket", "a WebSocket to %s%s was dropped, since its messages could not be held", c.Origin, fault.Clip(c.Path, 100))
+		return t.decideSocket(c)
 	}
 	if r.IsNavigation() && r.IsSafeMethod() && !s.SigningIn && !t.InScope(c.Path, s.Resource) {
 		return Decision{Deny, "resources", fault.New(fault.DestinationDenied, "%s is outside this session's resource", fault.Clip(c.Path, 100)).
 			Next("Open a session on a resource that covers it.")}
 	}
 	d := t.byRule(c)
+	if d.Rule == "" && t.graphQL != nil && t.graphQL.loosely(c.Path) {
+		if d = t.decideGraphQL(c); !t.graphQL.exactly(c.Path) {
+			d.Verdict = Hold
+		}
+	}
 	if d.Rule == "" {
 		d = byDefault(r, c, s)
 	}
@@ -87,7 +92,7 @@ func (t *Target) Decide(r wire.Request, c change.Change, s Situation) Decision {
 		return d
 	case !s.Acting || s.SigningIn:
 		d = dropped("background", "%s was dropped, since no action of yours caused it", summary)
-		d.Fault.Hint = "If it only reads, a pass rule in the policy's requests would admit it."
+		d.Fault.Hint = "If it only reads, `{match: " + c.Method + " " + fault.Clip(c.Path, 100) + ", fields: …, then: pass}` under requests would admit it."
 	case t.Level < Write:
 		d = Decision{Deny, "level", fault.New(fault.LevelDenied, "%s is a write, and %s has level %d", summary, t.name, t.Level).
 			Next("Writing needs level: 2 in the policy.")}
@@ -95,21 +100,31 @@ func (t *Target) Decide(r wire.Request, c change.Change, s Situation) Decision {
 	return d
 }
 
-// Dropped is the code of the notice for a dropped request.
-const Dropped fault.Code = "request_dropped"
+const (
+	// Dropped is the code of the notice for a dropped request.
+	Dropped fault.Code = "request_dropped"
+	// AssetDenied marks a refused read from another origin. Its message is that origin alone, so that many can share one notice.
+	AssetDenied fault.Code = "asset_denied"
+)
 
 func dropped(rule, format string, args ...any) Decision {
 	return Decision{Drop, rule, fault.New(Dropped, format, args...)}
 }
 
-func (t *Target) decideForeign(r wire.Request) Decision {
+func (t *Target) decideForeign(r wire.Request, c change.Change) Decision {
+	if isPlainRead(r, c) && admits(t.assets, r.URL) {
+		return Decision{Verdict: Pass, Rule: RuleAsset}
+	}
 	// Full Chromium calls its maker whatever its flags say; no page can send this header.
 	if r.Header.Get("Sec-Fetch-Site") == "none" && !r.IsNavigation() {
 		return Decision{Verdict: Drop, Rule: "browser-service"}
 	}
 	origin := fault.Clip(r.URL.Origin(), 200)
+	if isPlainRead(r, c) {
+		return Decision{Deny, "origins", &fault.Error{Code: AssetDenied, Message: origin}}
+	}
 	return Decision{Deny, "origins", fault.New(fault.DestinationDenied, "%s is not an origin of %s, and was not contacted", origin, t.name).
-		Next("Only the user can admit it, with origins: [%s] or --allow.", origin)}
+		Next("Only the user can admit it, with `origins: [%s]` or --allow.", origin)}
 }
 
 func (t *Target) byRule(c change.Change) Decision {

@@ -35,9 +35,9 @@ func Parse(file string, data []byte) (*Policy, error) {
 }
 
 // Allow returns the policy that --allow stands for: one level 2 target named web.
-func Allow(tenant string, origins []string) (*Policy, error) {
+func Allow(tenant string, origins, assets []string) (*Policy, error) {
 	text, err := json.Marshal(map[string]any{"version": 1, "targets": map[string]any{
-		"web": map[string]any{"origins": origins, "level": Write, "tenant": tenant},
+		"web": map[string]any{"origins": origins, "assets": append([]string{}, assets...), "level": Write, "tenant": tenant},
 	}})
 	if err != nil {
 		return nil, err

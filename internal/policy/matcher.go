@@ -164,8 +164,8 @@ func carries(got []change.Field, want []any) bool {
 }
 
 func valuesOf(fields []change.Field) (values []any) {
-	for _, f := range (change.Change{Fields: fields}).Shown() {
-		values = append(values, f.Value)
+	for _, f := range fields {
+		values = append(values, f.ForAgent())
 	}
 	return values
 }

@@ -21,6 +21,7 @@ type Operation struct {
 	Fields      map[string]any            `yaml:"fields"`
 	Reversible  bool                      `yaml:"reversible"`
 	Approval    string                    `yaml:"approval"`
+	Confirm     string                    `yaml:"confirm"`
 	Steps       []Step                    `yaml:"steps"`
 	Readback    *Readback                 `yaml:"readback"`
 
@@ -45,6 +46,7 @@ func (o *Operation) check(at place, t *Target) {
 		o.schemas[name] = parseSchema(at.key("params").key(name), name, o.Params[name])
 	}
 	t.checkSteps(at.key("steps"), o.Steps, o)
+	o.checkTemplate(at.key("confirm"), o.Confirm)
 	if o.Readback != nil {
 		o.Readback.check(at.key("readback"), t, o)
 	}

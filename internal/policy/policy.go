@@ -42,6 +42,7 @@ type Target struct {
 	Login      *Login                `yaml:"login"`
 	Requests   []*Rule               `yaml:"requests"`
 	Operations map[string]*Operation `yaml:"operations"`
+	Features   `yaml:",inline"`
 
 	name      string
 	revision  string

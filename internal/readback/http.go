@@ -21,8 +21,9 @@ const (
 )
 
 type httpQuery struct {
-	url    wire.URL
-	source *policy.HTTPSource
+	network upstream.Network
+	url     wire.URL
+	source  *policy.HTTPSource
 }
 
 func (q httpQuery) String() string { return "GET " + q.url.String() }
@@ -31,14 +32,14 @@ func (q httpQuery) String() string { return "GET " + q.url.String() }
 func (q httpQuery) Rows(ctx context.Context) (Rows, error) {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
-	request := (&http.Request{Method: http.MethodGet, URL: q.url.Std(), Close: true, Header: http.Header{
+	request := q.network.Request(ctx, wire.Request{Method: http.MethodGet, URL: q.url, Header: http.Header{
 		"Accept": {"application/json"}, "Cache-Control": {"no-cache"}, "User-Agent": {"interlock-readback"},
-	}}).WithContext(ctx)
+	}})
 	secret, err := q.authorise(request)
 	if err != nil {
 		return nil, err
 	}
-	transport := upstream.NewTransport()
+	transport := q.network.NewTransport()
 	defer transport.CloseIdleConnections()
 	response, err := transport.RoundTrip(request)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 
 	"interlock/internal/policy"
+	"interlock/internal/upstream"
 	"interlock/internal/wire"
 )
 
@@ -29,7 +30,7 @@ type Query interface {
 }
 
 // For returns the query that shows whether an operation with these parameters happened.
-func For(target *policy.Target, r *policy.Readback, params policy.Params) (Query, error) {
+func For(network upstream.Network, target *policy.Target, r *policy.Readback, params policy.Params) (Query, error) {
 	address, err := params.FillURL(r.HTTP.URL)
 	if err != nil {
 		return nil, err
@@ -38,7 +39,7 @@ func For(target *policy.Target, r *policy.Readback, params policy.Params) (Query
 		return nil, err
 	}
 	u, err := wire.ParseURL(address)
-	return httpQuery{url: u, source: r.HTTP}, err
+	return httpQuery{network: network, url: u, source: r.HTTP}, err
 }
 
 // Added returns the rows of after that before does not account for. A changed

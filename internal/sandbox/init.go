@@ -39,11 +39,15 @@ func becomeProgram(selfArg, memoryArg string, argv []string) error {
 	if err != nil {
 		return err
 	}
+	scratch, err := unix.Open(Scratch, unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
 	address := netip.MustParseAddrPort(ExitAddress)
 	if err := errors.Join(
 		unix.Bind(exit, &unix.SockaddrInet4{Addr: address.Addr().As4(), Port: int(address.Port())}),
 		unix.Listen(exit, 256),
-		unix.Sendmsg(outside, []byte{0}, unix.UnixRights(exit), nil, 0),
+		unix.Sendmsg(outside, []byte{0}, unix.UnixRights(exit, scratch), nil, 0),
 		unix.Close(outside), unix.Close(self),
 		unix.Setrlimit(unix.RLIMIT_CORE, &unix.Rlimit{}),
 	); err != nil {
@@ -58,30 +62,35 @@ func becomeProgram(selfArg, memoryArg string, argv []string) error {
 	return fmt.Errorf("cannot run %s: %w", argv[0], syscall.Exec(argv[0], argv, environment))
 }
 
-func receiveListener(socket *os.File) (net.Listener, error) {
+// receive takes the exit and the scratch folder from the init.
+func (b *Box) receive(socket *os.File) error {
 	raw, err := socket.SyscallConn()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	control, size := make([]byte, unix.CmsgSpace(4)), 0
+	control, size := make([]byte, unix.CmsgSpace(8)), 0
 	var receiveErr error
 	if err := raw.Read(func(fd uintptr) bool {
 		_, size, _, _, receiveErr = unix.Recvmsg(int(fd), make([]byte, 1), control, unix.MSG_CMSG_CLOEXEC)
 		return !errors.Is(receiveErr, unix.EAGAIN)
 	}); err != nil || receiveErr != nil {
-		return nil, errors.Join(err, receiveErr)
+		return errors.Join(err, receiveErr)
 	}
 	messages, err := unix.ParseSocketControlMessage(control[:size])
 	if err != nil || len(messages) != 1 {
-		return nil, io.ErrUnexpectedEOF
+		return io.ErrUnexpectedEOF
 	}
 	fds, err := unix.ParseUnixRights(&messages[0])
-	if err != nil {
-		return nil, err
+	if err != nil || len(fds) != 2 {
+		return io.ErrUnexpectedEOF
 	}
-	file := os.NewFile(uintptr(fds[0]), "exit")
-	defer func() { _ = file.Close() }()
-	return net.FileListener(file)
+	exit := os.NewFile(uintptr(fds[0]), "exit")
+	defer func() { _, _ = exit.Close(), unix.Close(fds[1]) }()
+	if b.scratch, err = os.OpenRoot(fmt.Sprintf("/proc/self/fd/%d", fds[1])); err != nil {
+		return err
+	}
+	b.Exit, err = net.FileListener(exit)
+	return err
 }
 
 // openSelf returns this binary in a form that the sandbox's user may execute.

@@ -42,9 +42,10 @@ type Box struct {
 	// Exit accepts the connections made to ExitAddress inside.
 	Exit net.Listener
 
-	cmd    *exec.Cmd
-	stderr tail
-	done   chan struct{}
+	cmd     *exec.Cmd
+	scratch *os.Root
+	stderr  tail
+	done    chan struct{}
 }
 
 // Start returns once the sandbox is sealed. There is no unsealed fallback.
@@ -82,7 +83,7 @@ func Start(ctx context.Context, spec Spec) (*Box, error) {
 		return nil, sealingFailed(err.Error())
 	}
 	defer context.AfterFunc(ctx, func() { _ = outside.Close() })()
-	if b.Exit, err = receiveListener(outside); err != nil {
+	if err := b.receive(outside); err != nil {
 		b.Kill()
 		return nil, errors.Join(ctx.Err(), sealingFailed(b.Stderr()))
 	}
@@ -114,6 +115,9 @@ func (b *Box) Kill() {
 	<-b.done
 	if b.Exit != nil {
 		_ = b.Exit.Close()
+	}
+	if b.scratch != nil {
+		_ = b.scratch.Close()
 	}
 }
 

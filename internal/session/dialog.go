@@ -1,9 +1,14 @@
 package session
 
 import (
+	"context"
 	"fmt"
 	"regexp"
+	"slices"
+	"strings"
 
+	"interlock/internal/audit"
+	"interlock/internal/change"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
 	"interlock/internal/surface"
@@ -11,25 +16,95 @@ import (
 
 var asksForCredential = regexp.MustCompile(`(?i)pass(word|code|phrase|wort)|\bpin\b|secret|token|credential|api.?key|(verification|security|one.time|2fa) code`)
 
-// onDialog answers what needs no one, and leaves the rest open. It never accepts a question.
+// dialogState is guarded by its session's mutex.
+type dialogState struct {
+	expected  string   // what the prepared operation says that its page asks
+	consented []string // what a person has accepted, each for one use
+	cancelled *surface.Dialog
+	seen      []audit.Fields // not yet recorded
+}
+
+// onDialog answers what needs no one, and leaves the rest open. It accepts a
+// question only if the operation expects that very text, or a person has.
 func (s *session) onDialog(d surface.Dialog) surface.Answer {
+	s.mu.Lock()
 	answer, code, outcome := surface.LeaveOpen, "dialog_open", "is open; answer it with the dialog action"
+	consent := slices.Index(s.dialogs.consented, d.Text)
 	switch {
 	case d.Kind == "alert":
 		answer, code, outcome = surface.Accept, "dialog_dismissed", "was dismissed"
-	case s.allowAccepting(d) != nil:
-		answer, code, outcome = surface.Cancel, "dialog_cancelled", "was cancelled: "+s.allowAccepting(d).Error()
+	case d.Kind == "prompt" && asksForCredential.MatchString(d.Text):
+		answer, code, outcome = surface.Cancel, "dialog_cancelled", "asks for a credential, and was cancelled; stop and tell the user"
+	case d.Kind == "confirm" && s.dialogs.expected != "" && strings.TrimSpace(d.Text) == s.dialogs.expected:
+		answer, code, outcome = surface.Accept, "dialog_accepted", "is the one that the operation expects, and was accepted"
+	case consent >= 0:
+		s.dialogs.consented = slices.Delete(s.dialogs.consented, consent, consent+1)
+		if d.Kind == "confirm" {
+			answer, code, outcome = surface.Accept, "dialog_accepted", "was accepted, as a person allowed"
+		}
+	case d.Kind != "beforeunload" && policy.IsDestructiveText(d.Text):
+		s.dialogs.cancelled = &d
+		answer, code, outcome = surface.Cancel, "dialog_cancelled", "is destructive, and was cancelled; the dialog action with accept would ask a person"
+	}
+	s.dialogs.seen = append(s.dialogs.seen[max(0, len(s.dialogs.seen)-maxNotices):], audit.Fields{"dialog": d, "outcome": code})
+	s.mu.Unlock()
+	if answer == surface.Accept && d.Kind == "confirm" {
+		s.gate.Escalate()
 	}
 	s.tell(fault.Notice{Code: code, Message: fmt.Sprintf("the %s dialog %q %s", d.Kind, d.Text, outcome)})
 	return answer
 }
 
-func (s *session) allowAccepting(d surface.Dialog) error {
-	switch {
-	case d.Kind == "prompt" && asksForCredential.MatchString(d.Text):
-		return fault.New(fault.Prohibited, "it asks for a credential").Next("Tell the user.")
-	case d.Kind != "beforeunload" && policy.IsDestructiveText(d.Text):
-		return fault.New(fault.NeedsPerson, "it confirms something destructive").Next("Tell the user.")
+// askConsent turns the agent's wish to accept a cancelled dialog into an
+// effect for a person. It returns nil if the action is not that.
+func (s *session) askConsent(ctx context.Context, a surface.Action, r *Result) error {
+	s.mu.Lock()
+	d := s.dialogs.cancelled
+	s.dialogs.cancelled = nil
+	s.mu.Unlock()
+	if d == nil || a.Kind != "dialog" || !*a.Accept {
+		return nil
 	}
-	return nil
+	if s.target.Level < policy.Write {
+		return fault.New(fault.LevelDenied, "accepting a destructive dialog needs level 2").Next("Only the user can raise it, in the policy.")
+	}
+	shown, _ := s.surface.Location()
+	if err := s.propose(ctx, nil, consent{session: s, dialog: *d, page: s.broker.Scrubber().String(shown)}); err != nil {
+		return err
+	}
+	if err := s.collect(ctx, r); err != nil {
+		return err
+	}
+	return fault.New(fault.NeedsPerson, "only a person can accept %q", d.Text).
+		Next("Commit this effect. Once it is approved, repeat the action that opened the dialog; its write is then held as usual.")
 }
+
+// A consent is the proposal to accept one dialog, the next time that it opens.
+type consent struct {
+	session *session
+	dialog  surface.Dialog
+	page    string
+}
+
+func (c consent) Change() change.Change {
+	digest := change.Hash(c.page, c.dialog.Kind, c.dialog.Text)
+	return change.Change{Method: "Accept a dialog on", Origin: c.page, Digest: digest, Content: digest, Local: true, Fields: []change.Field{
+		{ID: "b1", In: change.InBody, Name: c.dialog.Kind, Label: "The page asks", Value: c.dialog.Text, ReadOnly: true},
+	}}
+}
+
+func (consent) Edit([]change.Edit) (change.Proposal, error) {
+	return nil, fault.New(fault.InvalidInput, "a dialog cannot be edited").Next("Approve it as it is, or reject it.")
+}
+
+func (c consent) Connect(context.Context) (change.Sender, error) { return c, nil }
+
+func (c consent) Send(context.Context) (change.Response, error) {
+	c.session.mu.Lock()
+	defer c.session.mu.Unlock()
+	c.session.dialogs.consented = append(c.session.dialogs.consented, c.dialog.Text)
+	return change.Response{}, nil
+}
+
+func (consent) Drop()    {}
+func (consent) Abandon() {}

@@ -130,6 +130,9 @@ func (s *session) call(r *Result, do func(context.Context, *session) error) erro
 		return do(s.life, s)
 	}()
 	r.Notices = append(r.Notices, s.takeNotices()...)
+	s.mu.Lock()
+	r.Downloads, s.downloads = s.downloads, nil
+	s.mu.Unlock()
 	if fault.Is(err, fault.SessionEnded) {
 		s.stop("error", err.Error())
 	}

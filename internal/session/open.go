@@ -83,7 +83,7 @@ func (h *Host) start(ctx context.Context, target *policy.Target, scope effect.Sc
 	s.life, s.cancel = context.WithCancelCause(context.Background())
 	s.turn <- struct{}{}
 	if s.gate, err = gate.New(gate.Config{
-		Target: target, Broker: s.broker, Resource: scope.Resource, Record: s.recordRequest,
+		Target: target, Broker: s.broker, Network: h.engine.Network, Resource: scope.Resource, Record: s.recordRequest,
 		Violation: func(cause *fault.Error) { s.cancel(stopReason{"violation", cause.Message, cause}) },
 	}); err != nil {
 		return nil, err
@@ -91,7 +91,11 @@ func (h *Host) start(ctx context.Context, target *policy.Target, scope effect.Sc
 	if err := h.admit(s); err != nil {
 		return nil, err
 	}
-	if s.surface, err = h.surfaces[target.Surface](ctx, surface.Config{Exit: s.gate, Dialog: s.onDialog}); err == nil {
+	config := surface.Config{Exit: s.gate, Dialog: s.onDialog, Popups: target.Popups, Mask: target.Mask}
+	if target.Downloads {
+		config.Download = s.onDownload
+	}
+	if s.surface, err = h.surfaces[target.Surface](ctx, config); err == nil {
 		s.scope.Release = change.Hash(h.build, s.surface.Build(), target.Revision())
 		if err = s.register(ctx); err != nil {
 			s.surface.Close()

@@ -4,27 +4,30 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"interlock/internal/audit"
 	"interlock/internal/change"
 	"interlock/internal/effect"
+	"interlock/internal/evidence"
 	"interlock/internal/fault"
 	"interlock/internal/surface"
 )
 
 // A Result is what every tool returns.
 type Result struct {
-	Session     string         `json:"session,omitempty"`
-	Observation int            `json:"observation,omitempty"`
-	URL         string         `json:"url,omitempty"`
-	View        string         `json:"view,omitempty"`
-	Cursor      string         `json:"cursor,omitempty"`
-	Screenshot  *Screenshot    `json:"screenshot,omitempty"`
-	Operations  []Offer        `json:"operations,omitempty" doc:"What the target declares; only from open_session"`
-	Effect      *effect.View   `json:"effect,omitempty"`
-	Effects     []effect.View  `json:"effects,omitempty" doc:"All held writes, when there are several"`
-	Notices     []fault.Notice `json:"notices,omitempty"`
-	Error       *fault.Error   `json:"error,omitempty"`
+	Session     string          `json:"session,omitempty"`
+	Observation int             `json:"observation,omitempty"`
+	URL         string          `json:"url,omitempty"`
+	View        string          `json:"view,omitempty"`
+	Cursor      string          `json:"cursor,omitempty"`
+	Screenshot  *Screenshot     `json:"screenshot,omitempty"`
+	Downloads   []evidence.Item `json:"downloads,omitempty"`
+	Operations  []Offer         `json:"operations,omitempty" doc:"What the target declares; only from open_session"`
+	Effect      *effect.View    `json:"effect,omitempty"`
+	Effects     []effect.View   `json:"effects,omitempty" doc:"All held writes, when there are several"`
+	Notices     []fault.Notice  `json:"notices,omitempty"`
+	Error       *fault.Error    `json:"error,omitempty"`
 }
 
 // A Screenshot is an image of the viewport.
@@ -56,7 +59,10 @@ func forAgent(en *effect.Engine, e *effect.Effect) effect.View {
 	}
 	v.Fields = slices.Clone(v.Fields)
 	for i := range v.Fields {
-		v.Fields[i].Value = fault.Clip(v.Fields[i].Value, agentValueSize)
+		v.Fields[i].Value = fault.Clip(v.Fields[i].ForAgent(), agentValueSize)
+		if v.Fields[i].Private {
+			v.Fields[i].Option = ""
+		}
 	}
 	return v
 }
@@ -86,7 +92,10 @@ func (s *session) observe(ctx context.Context, q surface.Query, brief bool, r *R
 		return err
 	}
 	s.tellRefusals(s.gate.Refusals())
-	text := view.Text()
+	text, whole := view.Text(), q.Find+q.Ref+q.Cursor == ""
+	if url, _ := s.surface.Location(); strings.HasPrefix(url, "http") && (!s.pictured || whole && text != s.lastView.Text()) {
+		s.picture(ctx)
+	}
 	if brief {
 		text = view.Since(s.lastView)
 	}
@@ -94,10 +103,10 @@ func (s *session) observe(ctx context.Context, q surface.Query, brief bool, r *R
 	scrubber := s.broker.Scrubber()
 	url, _ := s.surface.Location()
 	url, text = fault.Clip(scrubber.String(url), 2000), scrubber.String(text)
-	if err := s.record(ctx, "observation", audit.Fields{"number": s.observation + 1, "url": url, "view": text, "screenshot": q.Screenshot}); err != nil {
+	if err := s.record(ctx, "observation", audit.Fields{"number": s.observation + 1, "url": url, "view": text, "screenshot": s.screenshot}); err != nil {
 		return err
 	}
-	if s.observation++; q.Find+q.Ref+q.Cursor == "" {
+	if s.observation, s.pointable = s.observation+1, view.Image != nil; whole {
 		s.lastView = view
 	}
 	r.Observation, r.URL, r.View, r.Cursor = s.observation, url, text, view.Cursor

@@ -12,6 +12,7 @@ import (
 	"interlock/internal/broker"
 	"interlock/internal/change"
 	"interlock/internal/effect"
+	"interlock/internal/evidence"
 	"interlock/internal/fault"
 	"interlock/internal/gate"
 	"interlock/internal/policy"
@@ -41,17 +42,25 @@ type session struct {
 	turn    chan struct{} // holds a token while a call runs
 
 	// These belong to whoever has the turn.
-	observation int
-	lastView    surface.View
-	actions     int
-	operation   string
-	destructive bool                       // the last action used a control such as "Delete"
-	held        map[string]change.Proposal // by effect
-	unwritten   []audit.Entry
+	observation   int
+	lastView      surface.View
+	actions       int
+	operation     string
+	destructive   bool                       // the last action used a control such as "Delete"
+	held          map[string]change.Proposal // by effect
+	screenshot    string                     // the trail's latest
+	lastKind      string
+	pictured      bool     // no action has run since
+	pointable     bool     // the latest observation had a screenshot
+	blockedAssets []string // origins that the agent has been told of
+	storing       sync.WaitGroup
+	unwritten     []audit.Entry
 
-	mu       sync.Mutex
-	lastCall time.Time
-	notices  []fault.Notice
+	mu        sync.Mutex
+	lastCall  time.Time
+	notices   []fault.Notice
+	downloads []evidence.Item
+	dialogs   dialogState
 }
 
 func (s *session) tenant() string { return s.scope.Actor.Tenant }
@@ -90,8 +99,14 @@ func (s *session) supervise() {
 			}
 		}
 	}
-	s.surface.Close()
 	s.gate.Close()
+	select {
+	case s.turn <- struct{}{}: // no call is left to start another screenshot
+		s.storing.Wait()
+		<-s.turn
+	default:
+	}
+	s.surface.Close()
 	why, _ := errors.AsType[stopReason](context.Cause(s.life))
 	if err := s.host.engine.EndSession(s.life, s.tenant(), s.scope.Session, why.reason, why.detail); err != nil {
 		slog.Warn("a session's end could not be recorded", "error", err)
@@ -141,6 +156,12 @@ func (s *session) note(kind string, content any) {
 // record stores what is about to happen, provided that the session still lives.
 func (s *session) record(ctx context.Context, kind string, content any) error {
 	en := s.host.engine
+	s.mu.Lock()
+	for _, dialog := range s.dialogs.seen {
+		s.note("dialog", dialog)
+	}
+	s.dialogs.seen = nil
+	s.mu.Unlock()
 	entries := append(slices.Clone(s.unwritten), audit.Entry{Session: s.scope.Session, Kind: kind, Content: content})
 	err := en.DB.Write(ctx, s.tenant(), func(tx *store.Tx) error {
 		if err := en.CheckSession(tx, s.scope.Session); err != nil {

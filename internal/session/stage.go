@@ -52,6 +52,10 @@ func (s *session) admitBatch(args StageArgs) error {
 		if err := cmp.Or(s.target.AllowAction(a.Kind), validate(a)); err != nil {
 			return numbered(err, i, args.Actions)
 		}
+		if (a.X != nil || a.ToX != nil) && !s.pointable {
+			return fault.New(fault.StaleObservation, "a point means something only in a screenshot, and the latest observation has none").
+				Next("Observe with screenshot, then act on that observation.")
+		}
 	}
 	needsNoView := len(args.Actions) == 1 && slices.Contains([]string{"navigate", "discard"}, args.Actions[0].Kind)
 	switch {
@@ -114,18 +118,25 @@ func (s *session) act(ctx context.Context, a surface.Action, by author, render b
 	} else if err := s.collect(ctx, r); err != nil || r.hasHeldWrite() {
 		return err
 	}
-	if a.Kind == "navigate" {
-		shown, _ := s.surface.Location()
-		var err error
-		if a.URL, err = s.resolve(ctx, shown, a.URL); err != nil {
-			return err
-		}
+	err := s.askConsent(ctx, a, r)
+	switch shown, _ := s.surface.Location(); a.Kind {
+	case "navigate":
+		a.URL, err = s.resolve(ctx, shown, a.URL)
+	case "upload":
+		a.Files, err = s.readUploads(a.Paths)
 	}
+	if err != nil {
+		return err
+	}
+	if !s.pictured && (a.Kind != "fill" || s.lastKind != "fill") { // a run of fills shares one pair of screenshots
+		s.picture(ctx)
+	}
+	s.lastKind = a.Kind
 	patience := surface.Requests
 	if render {
 		patience = surface.Rendering
 	}
-	err := s.perform(ctx, a, by, patience)
+	err = s.perform(ctx, a, by, patience)
 	return cmp.Or(s.collect(ctx, r), err)
 }
 
@@ -156,7 +167,7 @@ func (s *session) perform(ctx context.Context, a surface.Action, by author, pati
 	s.tellRefusals(s.gate.Refusals())
 	plan, err := s.surface.Plan(ctx, a)
 	if err == nil && by != byInterlock {
-		err = s.prohibit(a, plan)
+		err = prohibit(a, plan)
 	}
 	described := a
 	if a.Text != nil && (err != nil || plan.Element.Masked || plan.Dialog != nil) {
@@ -165,7 +176,7 @@ func (s *session) perform(ctx context.Context, a surface.Action, by author, pati
 	if err != nil && a.Kind == "press" {
 		described.Key = change.Mask
 	}
-	facts := audit.Fields{"action": described, "element": plan.Element, "by": by, "observation": s.observation}
+	facts := audit.Fields{"action": described, "element": plan.Element, "by": by, "observation": s.observation, "before": s.screenshot}
 	if err != nil {
 		facts["error"] = fault.From(err)
 		s.note("action.refused", facts)
@@ -183,6 +194,7 @@ func (s *session) perform(ctx context.Context, a surface.Action, by author, pati
 		s.destructive = destructive
 		defer s.gate.Act(gate.Cause{Controls: plan.Controls, Destructive: destructive})()
 	}
+	s.pictured = false
 	err = plan.Run(ctx)
 	err = cmp.Or(err, s.surface.Settle(ctx, patience))
 	err = cmp.Or(s.outcomeAtGate(), err)
@@ -193,14 +205,11 @@ func (s *session) perform(ctx context.Context, a surface.Action, by author, pati
 }
 
 // prohibit refuses what no level or policy allows an agent.
-func (s *session) prohibit(a surface.Action, plan surface.Plan) error {
+func prohibit(a surface.Action, plan surface.Plan) error {
 	movesOn := a.Kind == "press" && slices.Contains([]string{"tab", "shift+tab", "enter", "escape"}, strings.ToLower(a.Key))
-	if plan.Element.Credential && !movesOn && slices.Contains([]string{"fill", "type", "press"}, a.Kind) {
+	if plan.Element.Credential && !movesOn && slices.Contains([]string{"fill", "type", "press", "paste", "select"}, a.Kind) {
 		return fault.New(fault.Prohibited, "%s %q takes a credential, and an agent never enters one", plan.Element.Role, plan.Element.Name).
 			Next("The user can declare a login in the policy, and the broker will sign in.")
-	}
-	if plan.Dialog != nil && *a.Accept {
-		return s.allowAccepting(*plan.Dialog)
 	}
 	return nil
 }
@@ -211,7 +220,7 @@ func (s *session) outcomeAtGate() error {
 	_, requested := s.surface.Location()
 	page, _ := wire.ParseURL(requested)
 	i := slices.IndexFunc(refusals, func(r gate.Refusal) bool {
-		return r.Fault.Code != policy.Dropped && (r.URL == page.String() || r.Write && r.Fault.Code != fault.DestinationDenied)
+		return r.Fault.Code != policy.Dropped && r.Fault.Code != policy.AssetDenied && (r.URL == page.String() || r.Write && r.Fault.Code != fault.DestinationDenied)
 	})
 	s.tellRefusals(refusals)
 	if i < 0 {
@@ -220,8 +229,18 @@ func (s *session) outcomeAtGate() error {
 	return refusals[i].Fault
 }
 
+// tellRefusals gives all newly blocked asset origins one notice.
 func (s *session) tellRefusals(refusals []gate.Refusal) {
+	told := len(s.blockedAssets)
 	for _, r := range refusals {
-		s.tell(r.Fault.Notice())
+		if r.Fault.Code != policy.AssetDenied {
+			s.tell(r.Fault.Notice())
+		} else if !slices.Contains(s.blockedAssets, r.Fault.Message) {
+			s.blockedAssets = append(s.blockedAssets, r.Fault.Message)
+		}
+	}
+	if origins := s.blockedAssets[told:]; len(origins) > 0 {
+		s.tell(fault.New(fault.DestinationDenied, "the page was refused files from other origins").
+			Next("`assets: [%s]` in the policy, or --allow-assets, would admit them.", fault.Clip(strings.Join(origins, ", "), 400)).Notice())
 	}
 }

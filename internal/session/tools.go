@@ -49,6 +49,7 @@ type ObserveArgs struct {
 	Ref        string `json:"ref,omitempty" jsonschema:"Show only this element, in full"`
 	Cursor     string `json:"cursor,omitempty" jsonschema:"Carry on from an earlier view"`
 	Screenshot bool   `json:"screenshot,omitempty"`
+	Numbered   bool   `json:"numbered,omitempty" jsonschema:"Take a screenshot with the refs drawn on it"`
 }
 
 // PrepareArgs are the arguments of prepare_interface_action.
@@ -135,8 +136,10 @@ var Tools = []Tool{
 		Name: ToolStage,
 		Description: "Runs actions in order and returns the new view, or what changed. It stops at a failure or a write. " +
 			"A write (Save, Submit, Delete) is held, not sent: it comes back as an effect, which you must commit before your next action. " +
-			"Kinds: navigate{url}, click{ref}, fill{ref,text}, type{text,ref?}, press{key,ref?}, select{ref,values}, check{ref,checked}, hover{ref}, " +
-			"scroll{ref?,direction|dx,dy}, wait{text?,seconds?}, dialog{accept,text?}, play{effect}, discard{effect}.",
+			"Kinds: navigate{url}, back, click{ref|x,y,button?,count?,modifiers?}, fill{ref,text}, type{text,ref?}, press{key,ref?}, select{ref,values}, check{ref,checked}, hover{ref}, " +
+			"scroll{ref?,direction|dx,dy}, drag{ref|x,y,to|to_x,to_y}, tab{tab,close?}, upload{ref,paths}, copy{ref?}, paste{ref?}, " +
+			"wait{text?,seconds?}, dialog{accept,text?}, play{effect}, discard{effect}. " +
+			"fill takes dates as 2031-03-28, times as 16:30 and colours as #ff8800.",
 	}, (*Host).stage),
 	tool(Tool{
 		Name: ToolCommit, Sends: true,
@@ -180,7 +183,7 @@ func (h *Host) openAndOffer(ctx context.Context, actor identity.Actor, args Open
 func (h *Host) observe(ctx context.Context, actor identity.Actor, args ObserveArgs, r *Result) error {
 	return h.within(ctx, actor, args.Session, r, func(ctx context.Context, s *session) error {
 		late := s.collect(ctx, r)
-		return cmp.Or(s.observe(ctx, surface.Query{Find: args.Find, Ref: args.Ref, Cursor: args.Cursor, Screenshot: args.Screenshot}, false, r), late)
+		return cmp.Or(s.observe(ctx, surface.Query{Find: args.Find, Ref: args.Ref, Cursor: args.Cursor, Screenshot: args.Screenshot || args.Numbered, Numbered: args.Numbered}, false, r), late)
 	})
 }
 

@@ -1,6 +1,8 @@
 package session
 
 import (
+	"slices"
+
 	"interlock/internal/fault"
 	"interlock/internal/surface"
 )
@@ -18,7 +20,16 @@ func validate(a surface.Action) error {
 	switch a.Kind {
 	case "navigate":
 		needs = unless(a.URL != "", "url")
-	case "click", "hover", "check":
+	case "click", "hover":
+		needs = unless(a.HasElement() && a.Count >= 0 && a.Count <= 3 && slices.Contains([]string{"", "left", "right", "middle"}, a.Button),
+			"ref, or x and y; count is 1 to 3, and button is left, right or middle")
+	case "drag":
+		needs = unless(a.HasElement() && (a.To != "" || a.ToX != nil && a.ToY != nil), "ref, or x and y; and to, or to_x and to_y")
+	case "upload":
+		needs = unless(a.Ref != "" && len(a.Paths) > 0 && len(a.Paths) <= maxBatch, "ref and paths")
+	case "tab":
+		needs = unless(a.Tab > 0 || a.Close, "tab, the number of one")
+	case "check":
 		needs = unless(a.Ref != "", "ref")
 	case "fill":
 		needs = unless(a.Ref != "" && a.Text != nil && len(*a.Text) <= maxText, "ref, and text of at most 1 MiB")

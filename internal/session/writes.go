@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"interlock/internal/audit"
 	"interlock/internal/change"
@@ -97,6 +98,9 @@ func (s *session) propose(ctx context.Context, prepared *effect.Effect, p change
 	e, err := s.host.engine.Propose(ctx, s.scope, prepared, p)
 	if err == nil {
 		s.held[e.ID] = p
+		s.mu.Lock()
+		s.dialogs.expected = "" // it was for this write
+		s.mu.Unlock()
 	}
 	return err
 }
@@ -171,6 +175,11 @@ func (s *session) prepare(ctx context.Context, args PrepareArgs, r *Result) erro
 		return err
 	}
 	s.operation, r.Observation = op.Name(), s.observation
+	s.mu.Lock()
+	if s.dialogs.expected = ""; e.State == effect.Prepared {
+		s.dialogs.expected = strings.TrimSpace(e.Params.Fill(op.Confirm))
+	}
+	s.mu.Unlock()
 	s.report(r, e)
 	return nil
 }

@@ -4,6 +4,17 @@ package surface
 type Action struct {
 	Kind      string   `json:"kind"`
 	Ref       string   `json:"ref,omitempty" jsonschema:"A ref from a view, such as e5"`
+	X         *float64 `json:"x,omitempty" jsonschema:"With y, in place of ref: a point in the latest observation's screenshot"`
+	Y         *float64 `json:"y,omitempty"`
+	Button    string   `json:"button,omitempty" jsonschema:"left, right or middle"`
+	Count     int      `json:"count,omitempty" jsonschema:"2 for a double click"`
+	Modifiers []string `json:"modifiers,omitempty"`
+	To        string   `json:"to,omitempty" jsonschema:"The ref to drag to"`
+	ToX       *float64 `json:"to_x,omitempty"`
+	ToY       *float64 `json:"to_y,omitempty"`
+	Tab       int      `json:"tab,omitempty"`
+	Close     bool     `json:"close,omitempty"`
+	Paths     []string `json:"paths,omitempty" jsonschema:"Files in the target's uploads folder"`
 	Text      *string  `json:"text,omitempty"`
 	URL       string   `json:"url,omitempty"`
 	Key       string   `json:"key,omitempty" jsonschema:"Such as Enter, Tab, ArrowDown or Control+a"`
@@ -20,6 +31,14 @@ type Action struct {
 
 	// Step is set for a step from the policy, which rests on no view. An agent cannot set it.
 	Step *Locator `json:"-"`
+	// Files are what Paths name, as the session read them.
+	Files []File `json:"-"`
+}
+
+// A File is an upload or a download.
+type File struct {
+	Name string
+	Data []byte
 }
 
 // A Locator names an element by role and name. No match, or two, is drift.
@@ -37,4 +56,6 @@ func (a Action) Typed() string {
 }
 
 // HasElement reports whether the action names an element.
-func (a Action) HasElement() bool { return a.Ref != "" || a.Step != nil && a.Step.Role != "" }
+func (a Action) HasElement() bool {
+	return a.Ref != "" || a.X != nil && a.Y != nil || a.Step != nil && a.Step.Role != ""
+}

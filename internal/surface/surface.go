@@ -18,6 +18,8 @@ type Surface interface {
 	Plan(context.Context, Action) (Plan, error)
 	// Settle waits until the interface has finished reacting, or waits on a held write.
 	Settle(context.Context, Patience) error
+	// Capture starts a masked screenshot, and returns the function that waits for it, which any goroutine may call.
+	Capture(context.Context) (func() (*Image, error), error)
 	// Notices returns what happened, since the last call, that no view shows.
 	Notices() []fault.Notice
 	// Location returns the address that is shown, and the last one that was asked for.
@@ -38,6 +40,11 @@ type Config struct {
 	Exit Exit
 	// Dialog is asked about each dialog as it opens.
 	Dialog func(Dialog) Answer
+	// Download keeps a downloaded file. If it is nil, downloads are refused.
+	Download func(File) error
+	Popups   bool
+	// Mask selects what no view or screenshot may show.
+	Mask []string
 }
 
 // An Exit is the surface's only way to the network.
@@ -67,6 +74,8 @@ const (
 type Query struct {
 	Find, Ref, Cursor string
 	Screenshot        bool
+	// Numbered draws the refs on the screenshot.
+	Numbered bool
 }
 
 // A View is what a surface shows.

@@ -3,25 +3,63 @@
 package upstream
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/netip"
+	"net/url"
 	"strings"
 	"syscall"
 	"time"
 
 	"interlock/internal/fault"
+	"interlock/internal/wire"
 )
 
 const connectTimeout = 10 * time.Second
 
+// A Network is how this machine reaches targets. Its zero value connects directly, and trusts the system's CAs.
+type Network struct {
+	Roots *x509.CertPool
+	// Proxy returns the proxy for an address, or nil.
+	Proxy func(*url.URL) (*url.URL, error)
+}
+
+func (n Network) proxyFor(u *url.URL) (*url.URL, error) {
+	if n.Proxy == nil {
+		return nil, nil
+	}
+	if _, err := netip.ParseAddr(u.Hostname()); err == nil { // the dialler would see only the proxy's address
+		if err := checkAddress(net.JoinHostPort(u.Hostname(), "0")); err != nil {
+			return nil, err
+		}
+	}
+	return n.Proxy(u)
+}
+
+// Request returns a request that net/http puts on the wire byte for byte.
+func (n Network) Request(ctx context.Context, r wire.Request) *http.Request {
+	u := &url.URL{Scheme: r.URL.Scheme, Host: r.URL.Authority(), Opaque: r.URL.Path, ForceQuery: r.URL.Query == "?", RawQuery: strings.TrimPrefix(r.URL.Query, "?")}
+	// A proxy needs the whole address, and so does a path that would read as a host.
+	if proxy, _ := n.proxyFor(u); proxy != nil && u.Scheme == "http" && strings.HasPrefix(proxy.Scheme, "http") || strings.HasPrefix(u.Opaque, "//") {
+		u.Opaque = "//" + u.Host + u.Opaque
+	}
+	request := &http.Request{Method: r.Method, URL: u, Host: u.Host, Header: r.Header}
+	if len(r.Body) > 0 {
+		request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(r.Body)), int64(len(r.Body))
+	}
+	return request.WithContext(ctx)
+}
+
 // NewTransport returns a transport that verifies certificates, shares no
 // connection with any other, and leaves bodies as they come.
-func NewTransport() *http.Transport {
+func (n Network) NewTransport() *http.Transport {
 	// Control sees the very address that is dialled, so a name cannot change between check and use.
 	dialer := &net.Dialer{Timeout: connectTimeout, Control: func(_, address string, _ syscall.RawConn) error {
 		return checkAddress(address)
@@ -34,6 +72,8 @@ func NewTransport() *http.Transport {
 			}
 			return dialer.DialContext(ctx, network, address)
 		},
+		Proxy:               func(r *http.Request) (*url.URL, error) { return n.proxyFor(r.URL) },
+		TLSClientConfig:     &tls.Config{RootCAs: n.Roots},
 		ForceAttemptHTTP2:   true,
 		DisableCompression:  true,
 		TLSHandshakeTimeout: connectTimeout,
@@ -59,7 +99,7 @@ func Explain(origin string, err error) *fault.Error {
 	failure := fault.New(fault.Unreachable, "cannot reach %s: %v", origin, err)
 	if invalid, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return fault.New(fault.Unreachable, "the certificate of %s is not trusted: %v", origin, invalid.Err).
-			Next("Nothing was sent. If a private CA issued it, name that CA's file in SSL_CERT_FILE.")
+			Next("Nothing was sent. If a private CA issued it, name that CA's file with --ca.")
 	}
 	if _, ok := errors.AsType[tls.RecordHeaderError](err); ok {
 		return failure.Next("It does not speak TLS on that port; admit it as http://.")

@@ -36,6 +36,16 @@ var (
 	antiForgery = regexp.MustCompile(`(?i)csrf|xsrf|nonce$|^(sectok|sesskey|_token|form_?token|form_key|authenticity_token|_*requestverificationtoken)$`)
 )
 
+// Anonymous returns the request without the headers that could say who makes it, or from which page.
+func (r Request) Anonymous() Request {
+	r.Header = r.Header.Clone()
+	maps.DeleteFunc(r.Header, func(name string, _ []string) bool {
+		plain := slices.Contains(browserHeaders, name) || strings.HasPrefix(name, "Sec-") || strings.HasPrefix(name, "If-") || strings.HasPrefix(name, "Access-Control-")
+		return !plain || name == "Referer" || name == "Cookie"
+	})
+	return r
+}
+
 // IsOverride reports whether servers read a field of this name as the request's method.
 func IsOverride(name string) bool { return override.MatchString(name) }
 

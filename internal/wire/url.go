@@ -2,9 +2,7 @@ package wire
 
 import (
 	"errors"
-	"fmt"
 	"net"
-	"net/url"
 	"strings"
 
 	whatwg "github.com/nlnwa/whatwg-url/url"
@@ -71,13 +69,3 @@ func (u URL) Address() string { return net.JoinHostPort(strings.Trim(u.Host, "[]
 func (u URL) Origin() string { return u.Scheme + "://" + u.Authority() }
 
 func (u URL) String() string { return u.Origin() + u.Path + u.Query }
-
-// Std returns a URL that net/http puts on the wire byte for byte.
-func (u URL) Std() *url.URL {
-	std := &url.URL{Scheme: u.Scheme, Host: u.Authority(), Opaque: u.Path, ForceQuery: u.Query == "?"}
-	std.RawQuery = strings.TrimPrefix(u.Query, "?")
-	if strings.HasPrefix(u.Path, "//") { // as Opaque, it would read as a host
-		std.Opaque = fmt.Sprintf("//%s%s", std.Host, u.Path)
-	}
-	return std
-}

@@ -42,12 +42,15 @@ type Browser struct {
 	end     context.CancelCauseFunc
 	cleaned chan struct{}
 
-	mu       sync.Mutex // guards what events change: these, and all tabs
-	tabs     []*tab
-	current  *tab
-	sessions map[target.SessionID]*tab
-	notices  []fault.Notice
+	mu        sync.Mutex // guards what events change: these, and all tabs
+	tabs      []*tab
+	current   *tab
+	sessions  map[target.SessionID]*tab
+	notices   []fault.Notice
+	opened    int               // counts tabs
+	downloads map[string]string // the names of those under way
 
+	drawing  func() // waits until the last screenshot has its pixels
 	nextRef  int
 	actions  int
 	shown    map[string]*world // the refs that a view has offered
@@ -105,6 +108,7 @@ func open(ctx context.Context, executable string, config surface.Config) (surfac
 	b := &Browser{
 		config: config, box: box, conn: &conn{out: commandsOut, waiting: map[int64]chan message{}}, cleaned: make(chan struct{}),
 		sessions: map[target.SessionID]*tab{}, nextRef: 1, shown: map[string]*world{}, cursors: map[string]cursor{},
+		downloads: map[string]string{}, drawing: func() {},
 	}
 	b.life, b.end = context.WithCancelCause(context.WithoutCancel(ctx))
 	go func() {
@@ -126,7 +130,7 @@ func open(ctx context.Context, executable string, config surface.Config) (surfac
 
 func (b *Browser) start(ctx context.Context) error {
 	version := send(b.conn, "", cdpbrowser.GetVersion, cdp.Empty{})
-	send(b.conn, "", cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: "deny", EventsEnabled: new(true)})
+	send(b.conn, "", cdpbrowser.SetDownloadBehavior, b.downloadBehaviour())
 	send(b.conn, "", target.SetAutoAttach, autoAttach("page"))
 	reply, err := await(ctx, b, nil, version)
 	if err != nil {

@@ -16,9 +16,13 @@ func (e *element) takesText() bool {
 
 func (e *element) planFill(text string) (run, error) {
 	text = strings.ReplaceAll(text, "\r\n", "\n")
-	switch {
-	case e.ReadOnly:
+	if e.ReadOnly {
 		return nil, e.refuse("is read-only")
+	}
+	if do, err := e.planPicker(text); do != nil || err != nil {
+		return do, err
+	}
+	switch {
 	case !e.takesText():
 		return nil, e.refuse("does not take text").Next("Use select, check or click on it.")
 	case e.MaxLength > 0 && len(utf16.Encode([]rune(text))) > e.MaxLength:

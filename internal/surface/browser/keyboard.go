@@ -181,7 +181,7 @@ func (e *element) planPress(a surface.Action) (run, error) {
 	chord := event.Modifiers&(control|meta) != 0 && strings.Contains("cvx", strings.ToLower(event.Key)) ||
 		event.Modifiers != 0 && event.Key == "Insert" || event.Modifiers == shift && event.Key == "Delete"
 	if chord {
-		return nil, fault.New(fault.UnsupportedAction, "%s would use the clipboard, which is off", a.Key).Next("Use fill or type.")
+		return nil, fault.New(fault.UnsupportedAction, "%s would use the clipboard", a.Key).Next("Use the copy and paste actions.")
 	}
 	t := e.world.tab
 	return e.withKeyboard(a, func(ctx context.Context) error { return t.input(ctx, t.key(event)) }), nil

@@ -27,6 +27,10 @@ type sighting struct {
 
 // sight hit-tests an element, or one of its options, through every frame around it.
 func (e *element) sight(ctx context.Context, option int) (s sighting, err error) {
+	if e.at != nil {
+		_, err = e.world.tab.browser.atPoint(ctx, e.world.tab, *e.at)
+		return sighting{Point: e.at}, err
+	}
 	err = e.world.call(ctx, &s, "aim", e.Ref, option)
 	for w := e.world; err == nil && s.Point != nil && w.parent != nil; w = w.parent {
 		outer := sighting{Focused: s.Focused}
@@ -192,7 +196,7 @@ func (e *element) planScroll(a surface.Action) (run, error) {
 
 // A reading is what an element holds after input.
 type reading struct {
-	Gone         bool
+	Gone, Open   bool
 	Value, Shown string
 	Checked      *bool
 	Options      []option

@@ -53,8 +53,12 @@ func (b *Browser) Observe(ctx context.Context, q surface.Query) (view surface.Vi
 	if errors.Is(err, errBlocked) {
 		view, err = b.blockedView(t), nil
 	}
-	if err == nil && q.Screenshot {
-		view.Image, err = b.screenshot(ctx, t)
+	if view.Lines = append(b.tabLines(), view.Lines...); err != nil || !q.Screenshot {
+		return view, err
+	}
+	wait, err := b.capture(ctx, t, true, q.Numbered)
+	if err == nil {
+		view.Image, err = wait()
 	}
 	return view, err
 }

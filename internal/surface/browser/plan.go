@@ -19,13 +19,14 @@ const stepPatience = 3 * time.Second
 // An element is the target of an action, as the observer described it.
 type element struct {
 	world *world
+	at    *point // where in the viewport, if the agent named a point
 	surface.Element
-	Ref, Kind, Value, Min, Max, Step     string
-	Hidden, Disabled, ReadOnly, Multiple bool
-	Checked                              *bool
-	MaxLength                            int
-	Options                              []option
-	Controls                             []change.Control
+	Ref, Kind, Value, Min, Max, Step               string
+	Hidden, Disabled, ReadOnly, Multiple, Expanded bool
+	Checked                                        *bool
+	MaxLength                                      int
+	Options                                        []option
+	Controls                                       []change.Control
 }
 
 type option struct {
@@ -50,19 +51,24 @@ func (b *Browser) Plan(ctx context.Context, a surface.Action) (plan surface.Plan
 	switch a.Kind {
 	case "navigate":
 		plan.Element, do = b.planNavigate(ctx, t, a.URL)
+	case "back":
+		do = t.back
+	case "tab":
+		do, err = b.planTab(a)
 	case "wait":
 		do = func(ctx context.Context) error { return b.wait(ctx, t, a) }
 	default:
 		var e *element
 		if e, err = b.target(ctx, t, a); err == nil {
 			plan.Element, plan.Controls, b.controls = e.Element, e.Controls, e.Controls
-			do, err = e.plan(a)
+			do, err = e.plan(ctx, a)
 		}
 	}
 	if errors.Is(err, errBlocked) {
 		return plan, fault.New(fault.NotActionable, "the page is waiting for a dialog or a held write").Next("Observe it, then act again.")
 	}
 	plan.Run = func(ctx context.Context) error {
+		b.drawing()
 		// Input that opens a dialog, or whose write is held, has done its work.
 		if err := do(ctx); !errors.Is(err, errBlocked) {
 			return stale(err)
@@ -72,7 +78,7 @@ func (b *Browser) Plan(ctx context.Context, a surface.Action) (plan surface.Plan
 	return plan, stale(err)
 }
 
-func (e *element) plan(a surface.Action) (run, error) {
+func (e *element) plan(ctx context.Context, a surface.Action) (run, error) {
 	if a.HasElement() && a.Kind != "scroll" {
 		switch {
 		case e.Hidden:
@@ -83,7 +89,15 @@ func (e *element) plan(a surface.Action) (run, error) {
 	}
 	switch a.Kind {
 	case "click":
-		return func(ctx context.Context) error { return e.click(ctx, leftClick) }, nil
+		return e.planClick(a)
+	case "drag":
+		return e.planDrag(ctx, a)
+	case "upload":
+		return e.planUpload(a.Files)
+	case "copy":
+		return e.planCopy(a), nil
+	case "paste":
+		return e.withKeyboard(a, func(ctx context.Context) error { return e.world.tab.press(ctx, "Control+v") }), nil
 	case "hover":
 		return e.hover, nil
 	case "check":
@@ -110,10 +124,14 @@ func (e *element) refuse(format string, args ...any) *fault.Error {
 // target returns the element that the action names or, if it names none, the one with the focus.
 func (b *Browser) target(ctx context.Context, t *tab, a surface.Action) (e *element, err error) {
 	var found match
+	var at *point
 	switch {
 	case a.Ref != "":
 		found.ref = a.Ref
 		found.world, err = b.worldOf(a.Ref)
+	case a.X != nil && a.Y != nil:
+		at = &point{*a.X, *a.Y}
+		found, err = b.atPoint(ctx, t, *at)
 	case a.HasElement():
 		found, err = b.findOne(ctx, t, *a.Step)
 	default:
@@ -122,7 +140,9 @@ func (b *Browser) target(ctx context.Context, t *tab, a surface.Action) (e *elem
 	if err != nil {
 		return nil, err
 	}
-	return found.inspect(ctx)
+	e, err = found.inspect(ctx)
+	e.at = at
+	return e, err
 }
 
 func (m match) inspect(ctx context.Context) (*element, error) {

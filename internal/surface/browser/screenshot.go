@@ -1,13 +1,10 @@
 package browser
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"image"
-	"image/draw"
-	"image/jpeg"
-	"math"
+	"sync"
+	"time"
 
 	"github.com/chromedp/cdproto/page"
 
@@ -15,105 +12,106 @@ import (
 	"interlock/internal/surface"
 )
 
-const (
-	jpegQuality   = 75
-	maxScreenshot = 5_000_000
-)
+// captureTimeout is short, since a page that is being replaced may never be drawn.
+const captureTimeout = 5 * time.Second
 
-// An area is a rectangle in some viewport, in CSS pixels.
-type area struct{ Left, Top, Right, Bottom float64 }
-
-func (a area) pixels() image.Rectangle {
-	return image.Rect(int(a.Left)-1, int(a.Top)-1, int(math.Ceil(a.Right))+1, int(math.Ceil(a.Bottom))+1)
+// A screen is what the observers say of the viewport.
+type screen struct {
+	Masks []area
+	Refs  []placedRef
 }
 
-// screenshot reads the masks on both sides of the capture, in case the page moves meanwhile.
-func (b *Browser) screenshot(ctx context.Context, t *tab) (*surface.Image, error) {
+// Capture starts a screenshot, and returns the function that waits for it. The
+// next input waits for the pixels, but not for their encoding or storing.
+func (b *Browser) Capture(ctx context.Context) (func() (*surface.Image, error), error) {
+	return b.capture(ctx, b.tab(), false, false)
+}
+
+func (b *Browser) capture(ctx context.Context, t *tab, forAgent, numbered bool) (func() (*surface.Image, error), error) {
 	b.mu.Lock()
 	dialog := t.dialog
 	b.mu.Unlock()
 	if dialog != nil {
 		return nil, fault.New(fault.NotActionable, "the page is not drawn while its dialog is open").Next("Answer the dialog first.")
 	}
-	if err := b.readMasks(ctx, t); err != nil {
-		return nil, err
-	}
-	masks := b.masks
-	shot, err := await(ctx, b, nil, send(b.conn, t.session, page.CaptureScreenshot, page.CaptureScreenshotParams{
-		Format: "jpeg", Quality: new(int64(jpegQuality)), OptimizeForSpeed: new(true),
-	}))
-	if err == nil {
-		err = b.readMasks(ctx, t)
-	}
+	shown, err := b.readScreen(ctx, t, forAgent)
 	if err != nil {
 		return nil, stale(err)
 	}
-	data, err := paint(shot.Data, append(masks, b.masks...))
-	if len(data) > maxScreenshot {
-		return nil, fault.New(fault.LimitReached, "the screenshot is larger than 5 MB").Next("Read the page as text.")
+	b.drawing()
+	reply := send(b.conn, t.session, page.CaptureScreenshot, page.CaptureScreenshotParams{
+		Format: "jpeg", Quality: new(int64(jpegQuality)), OptimizeForSpeed: new(true),
+	})
+	pixels := sync.OnceValues(func() (page.CaptureScreenshotResult, error) {
+		ctx, cancel := context.WithTimeout(b.life, captureTimeout)
+		defer cancel()
+		return await(ctx, b, nil, reply)
+	})
+	b.drawing = func() { _, _ = pixels() }
+	// Where there is something to hide, the page must not have moved it meanwhile.
+	if len(shown.Masks)+len(b.config.Mask) > 0 {
+		b.drawing()
+		after, err := b.readScreen(ctx, t, false)
+		if err != nil {
+			return nil, stale(err)
+		}
+		shown.Masks = append(shown.Masks, after.Masks...)
 	}
-	return &surface.Image{Type: "image/jpeg", Data: data}, err
+	var labels []placedRef
+	for _, placed := range shown.Refs {
+		if numbered && b.shown[placed.Ref] != nil {
+			labels = append(labels, placed)
+		}
+	}
+	return func() (*surface.Image, error) {
+		shot, err := pixels()
+		if err != nil {
+			return nil, fault.New(fault.NotActionable, "the page could not be drawn: %v", err).Next("Try again.")
+		}
+		return paint(shot.Data, shown.Masks, labels)
+	}, nil
 }
 
-// readMasks leaves the last ones in place if the page is blocked.
-func (b *Browser) readMasks(ctx context.Context, t *tab) error {
-	err := t.inMain(ctx, func(w *world) error {
-		masks, err := b.maskedAreas(ctx, w, 0)
-		if err == nil {
-			b.masks = masks
-		}
+// readScreen falls back on the last masks of a page that is blocked.
+func (b *Browser) readScreen(ctx context.Context, t *tab, remember bool) (s screen, err error) {
+	err = t.inMain(ctx, func(w *world) (err error) {
+		s, err = b.screenOf(ctx, w, remember, 0)
 		return err
 	})
 	if errors.Is(err, errBlocked) {
-		return nil
+		return screen{Masks: b.masks}, nil
 	}
-	return err
+	b.masks = s.Masks
+	return s, err
 }
 
-// maskedAreas covers a frame whole if it cannot be read.
-func (b *Browser) maskedAreas(ctx context.Context, w *world, depth int) ([]area, error) {
+// screenOf masks a frame whole if it cannot be read.
+func (b *Browser) screenOf(ctx context.Context, w *world, remember bool, depth int) (screen, error) {
 	var found struct {
-		Areas  []area
+		screen
 		Frames []struct {
-			Ref    string
-			Origin struct{ X, Y, Scale float64 }
-			Area   area
+			placedRef
+			Origin origin
 		}
 	}
-	if err := w.call(ctx, &found, "maskedAreas"); err != nil {
-		return nil, err
+	if err := w.call(ctx, &found, "screenAreas", remember); err != nil {
+		return screen{}, err
 	}
 	for _, frame := range found.Frames {
 		child, err := b.readable(ctx, w, frame.Ref)
-		var inner []area
+		var inner screen
 		if child != nil && depth < maxFrameDepth {
-			inner, err = b.maskedAreas(ctx, child, depth+1)
+			inner, err = b.screenOf(ctx, child, remember, depth+1)
 		}
 		if err != nil || child == nil || depth >= maxFrameDepth {
-			found.Areas = append(found.Areas, frame.Area)
+			found.Masks = append(found.Masks, frame.Area)
 		}
-		for _, a := range inner {
-			o := frame.Origin
-			found.Areas = append(found.Areas, area{o.X + a.Left*o.Scale, o.Y + a.Top*o.Scale, o.X + a.Right*o.Scale, o.Y + a.Bottom*o.Scale})
+		for _, mask := range inner.Masks {
+			found.Masks = append(found.Masks, frame.Origin.outward(mask))
+		}
+		for _, placed := range inner.Refs {
+			found.Refs = append(found.Refs, placedRef{placed.Ref, frame.Origin.outward(placed.Area)})
 		}
 	}
-	return found.Areas, nil
-}
-
-func paint(shot []byte, masks []area) ([]byte, error) {
-	if len(masks) == 0 {
-		return shot, nil
-	}
-	decoded, err := jpeg.Decode(bytes.NewReader(shot))
-	if err != nil {
-		return nil, err
-	}
-	canvas := image.NewRGBA(decoded.Bounds())
-	draw.Draw(canvas, canvas.Bounds(), decoded, image.Point{}, draw.Src)
-	for _, mask := range masks {
-		draw.Draw(canvas, mask.pixels(), image.Black, image.Point{}, draw.Src)
-	}
-	var out bytes.Buffer
-	err = jpeg.Encode(&out, canvas, &jpeg.Options{Quality: jpegQuality})
-	return out.Bytes(), err
+	return found.screen, nil
 }

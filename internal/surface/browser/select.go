@@ -4,13 +4,15 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"interlock/internal/fault"
+	"interlock/internal/surface"
 )
 
 func (e *element) planSelect(values []string) (run, error) {
 	if e.Kind != "select" {
-		return nil, e.refuse("is not a select").Next("Click it, then click the option.")
+		return func(ctx context.Context) error { return e.selectCustom(ctx, values) }, nil
 	}
 	if len(values) != 1 && !e.Multiple {
 		return nil, fault.New(fault.InvalidAction, "%s %q takes exactly one option", e.Role, e.Name).Next("Give one value.")
@@ -84,6 +86,48 @@ func (e *element) clickOptions(ctx context.Context, want []bool) error {
 			if err := e.click(ctx, g); err != nil {
 				return err
 			}
+		}
+	}
+	return nil
+}
+
+// selectCustom opens a list that the page draws itself, and clicks each option
+// once it is there. If the box takes text, the option's name is typed to bring it up.
+func (e *element) selectCustom(ctx context.Context, values []string) error {
+	t := e.world.tab
+	for _, value := range values {
+		wanted := surface.Locator{Role: "option", Name: value}
+		var found []match
+		look := func(patience time.Duration) error {
+			return t.watch(ctx, patience, func(*world) (_ bool, err error) {
+				found, err = t.browser.locate(ctx, e.world, wanted, maxFrameDepth)
+				return len(found) > 0, err
+			})
+		}
+		err := look(0)
+		if isOpen := e.Role == "listbox" || e.Expanded; err == nil && (len(found) == 0 || !isOpen) {
+			if err = e.click(ctx, leftClick); err == nil && e.takesText() && !e.ReadOnly {
+				err = e.replaceText(ctx, value)
+			}
+			if err == nil {
+				err = look(stepPatience)
+			}
+		}
+		if err != nil {
+			return err
+		}
+		if len(found) != 1 {
+			return e.refuse("offers %d options named %q", len(found), fault.Clip(value, 100))
+		}
+		option, err := found[0].inspect(ctx)
+		if err == nil && option.Disabled {
+			return option.refuse("is disabled")
+		}
+		if err == nil {
+			err = option.click(ctx, leftClick)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil

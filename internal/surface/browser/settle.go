@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"net/http"
 	"strings"
 	"time"
 
@@ -27,6 +28,7 @@ type request struct {
 	frame       cdp.FrameID
 	loader      cdp.LoaderID
 	document    bool
+	hasBody     bool
 	answered    bool
 	delivered   bool
 	wasHeld     bool
@@ -65,10 +67,15 @@ func (a *activity) track(method string, e event, isMain bool, now time.Time) {
 			delete(a.requests, e.RequestID)
 		} else if r != nil && e.Type == "Fetch" {
 			r.answered = true
+		} else if r != nil {
+			r.hasBody = e.Response.Status != http.StatusNoContent
 		}
 	case "Network.loadingFinished", "Network.loadingFailed":
 		// An answered navigation is over only when its page has replaced the old one.
 		if r := a.requests[e.RequestID]; r != nil && (!r.document || method == "Network.loadingFailed") {
+			if r.document && r.hasBody { // it is turning into a download
+				a.announced[r.frame] = now.Add(announcedPatience)
+			}
 			delete(a.requests, e.RequestID)
 		}
 	case "Page.domContentEventFired":
@@ -170,22 +177,30 @@ func (b *Browser) Settle(ctx context.Context, patience surface.Patience) error {
 			now := time.Now()
 			again := t.busyUntil(now)
 			started, blocked = t.started, t.blocked()
+			if t != b.current {
+				blocked = false
+				return true, time.Time{}
+			}
+			if again.IsZero() && (len(b.downloads) > 0 || !t.ready) {
+				again = deadline
+			}
 			if t.navigation() == nil && again.After(deadline) {
 				again = deadline
 			}
 			return blocked || !again.After(now), again
 		})
+		if err == nil && t != b.tab() && round < 8 {
+			continue
+		}
 		if err != nil || blocked || patience == surface.Requests {
 			return err
 		}
 		err = t.inMain(ctx, func(w *world) error { return w.call(ctx, nil, "quiet") })
-		if errors.Is(err, errBlocked) {
-			return nil
-		} else if err != nil && !isGone(err) {
+		if err != nil && !isGone(err) && !errors.Is(err, errBlocked) {
 			return err
 		}
 		b.mu.Lock()
-		quiet := err == nil && t.started == started && t == b.current
+		quiet := err == nil && t.started == started && t == b.current && len(b.downloads) == 0
 		b.mu.Unlock()
 		// A page that fetches without pause never comes to rest.
 		if quiet || round == 8 || time.Now().After(deadline) {

@@ -26,6 +26,8 @@ type tab struct {
 	browser *Browser
 	session target.SessionID
 	main    cdp.FrameID
+	number  int
+	closed  bool
 	ready   bool
 
 	url, requested string
@@ -33,7 +35,15 @@ type tab struct {
 	remote         map[cdp.FrameID]target.SessionID // frames in other processes
 	worlds         map[cdp.FrameID]*world
 	dialog         *surface.Dialog
+	chooser        *chooser // set while an upload waits for one
+	dragged        json.RawMessage
 	activity
+}
+
+// A chooser is a page's request for files.
+type chooser struct {
+	session target.SessionID
+	input   cdp.BackendNodeID
 }
 
 func (t *tab) scene() string { return fmt.Sprint(t.main, t.documents) }
@@ -51,9 +61,17 @@ type event struct {
 	RequestID string
 	LoaderID  cdp.LoaderID
 	Request   struct{ Method, URL string }
-	Response  struct{ MimeType string }
+	Response  struct {
+		MimeType string
+		Status   int
+	}
 
-	Type, URL, Message, Disposition, Reason, SuggestedFilename string
+	Type, URL, Message, Disposition, Reason string
+
+	GUID, State, SuggestedFilename string
+	ReceivedBytes, TotalBytes      float64
+	BackendNodeID                  cdp.BackendNodeID
+	Data                           json.RawMessage
 }
 
 func (b *Browser) handle(m message) {
@@ -70,9 +88,11 @@ func (b *Browser) handle(m message) {
 		b.attached(t, e)
 	case m.Method == "Target.detachedFromTarget":
 		b.detached(e.SessionID)
-	case m.Method == "Browser.downloadWillBegin":
-		b.notice("download_denied", "the download of %q was refused", fault.Clip(e.SuggestedFilename, 100))
+	case strings.HasPrefix(m.Method, "Browser.download"):
+		b.downloadEvent(e)
 	case t == nil:
+	case m.Method == "Page.fileChooserOpened" && t.chooser != nil:
+		*t.chooser = chooser{m.Session, e.BackendNodeID}
 	case m.Method == "Inspector.targetCrashed" && m.Session == t.session:
 		slog.Warn("a page crashed", "browser_said", b.box.Stderr())
 		b.fail("the page crashed, or used more memory than a session may")
@@ -86,10 +106,16 @@ func (b *Browser) attached(parent *tab, e event) {
 	switch {
 	case parent != nil:
 		t.remote[id] = e.SessionID
-	case b.current == nil:
+	case b.current == nil || b.config.Popups && len(b.tabs) < maxTabs:
+		b.opened++
 		t = &tab{
-			browser: b, session: e.SessionID, main: id, url: "about:blank", activity: newActivity(),
+			browser: b, number: b.opened, session: e.SessionID, main: id, url: "about:blank", activity: newActivity(),
 			remote: map[cdp.FrameID]target.SessionID{}, worlds: map[cdp.FrameID]*world{},
+		}
+		if b.current != nil {
+			clear(b.current.announced)
+			t.announced[id] = time.Now().Add(announcedPatience)
+			b.notice("tab_opened", "the page opened tab %d, which is now the current one", t.number)
 		}
 		b.tabs, b.current = append(b.tabs, t), t
 	default:
@@ -143,6 +169,9 @@ func (b *Browser) detached(session target.SessionID) {
 	}
 	if b.tabs = slices.DeleteFunc(b.tabs, func(other *tab) bool { return other == t }); len(b.tabs) == 0 {
 		b.fail("the page closed its window")
+	} else if t.closed = true; b.current == t {
+		b.current = b.tabs[len(b.tabs)-1]
+		b.notice("tab_closed", "tab %d has closed, and tab %d is now the current one", t.number, b.current.number)
 	}
 }
 
@@ -171,9 +200,15 @@ func (t *tab) handle(method string, e event) {
 	case "Page.javascriptDialogClosed":
 		t.dialog = nil
 	case "Page.windowOpen":
-		t.browser.notice("popup_denied", "a pop-up for %q was refused; navigate there if you need it", fault.Clip(e.URL, 300))
+		if t.browser.config.Popups && len(t.browser.tabs) < maxTabs {
+			t.announced[""] = time.Now().Add(announcedPatience)
+		} else {
+			t.browser.notice("popup_denied", "a pop-up for %q was refused; navigate there, or `popups: true` in the policy would admit up to %d tabs", fault.Clip(e.URL, 300), maxTabs)
+		}
+	case "Input.dragIntercepted":
+		t.dragged = e.Data
 	case "Page.fileChooserOpened":
-		t.browser.notice("upload_denied", "the page asked for a file, and was given none")
+		t.browser.notice("upload_denied", "the page asked for a file, and was given none; use the upload action")
 	default:
 		if method == "Network.requestWillBeSent" && e.Type == "Document" && e.FrameID == t.main {
 			t.requested = e.Request.URL
@@ -197,7 +232,7 @@ func (t *tab) dialogOpened(d surface.Dialog) {
 
 // blocked reports whether the page will answer nothing until someone else acts.
 func (t *tab) blocked() bool {
-	return t.dialog != nil || t.waitsAtExit(t.main)
+	return t.closed || t.dialog != nil || t.waitsAtExit(t.main)
 }
 
 func (t *tab) waitsAtExit(frame cdp.FrameID) bool {

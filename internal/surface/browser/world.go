@@ -71,6 +71,11 @@ func (t *tab) world(ctx context.Context, frame cdp.FrameID, session target.Sessi
 		tab: t, session: session, frame: frame, context: created.ExecutionContextID, observer: installed.Result.ObjectID,
 		adopted: map[cdp.BackendNodeID]bool{},
 	}
+	if len(b.config.Mask) > 0 {
+		if err := w.call(ctx, nil, "mark", b.config.Mask); err != nil {
+			return nil, err
+		}
+	}
 	b.mu.Lock()
 	t.worlds[frame] = w
 	b.mu.Unlock()

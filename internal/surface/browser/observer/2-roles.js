@@ -67,6 +67,7 @@ function labelsOf(element) {
 }
 
 const nameOf = perCall((/** @type {Element} */ element) => {
+  if (markedSelectors.length && !isField(element) && !(element instanceof HTMLInputElement) && isMasked(element)) return MASK;
   const byContent = NAMED_BY_CONTENT.has(roleOf(element) || "generic") && !(element instanceof HTMLInputElement);
   const name =
     givenName(element) ||
@@ -80,7 +81,7 @@ const nameOf = perCall((/** @type {Element} */ element) => {
 /** @param {Element} element */
 function givenName(element) {
   const labels = element.hasAttribute("aria-labelledby") ? (element.ariaLabelledByElements ?? []) : [];
-  const texts = labels.map((label) => label.getAttribute("aria-label") || (label.checkVisibility() ? contentText(label, element) : label.textContent));
+  const texts = labels.map((label) => label.getAttribute("aria-label") || (label.checkVisibility() || isMasked(label) ? contentText(label, element) : label.textContent));
   return tidy(texts.join(" ")) || tidy(element.getAttribute("aria-label"));
 }
 
@@ -102,7 +103,7 @@ function nativeName(element) {
  * @param {Element} element @param {Element} named @returns {string}
  */
 function contentText(element, named) {
-  if (isMarked(element)) return MASK;
+  if (markedSelectors.length && isMasked(element)) return MASK;
   let text = generatedText(element, "::before");
   for (const child of childrenOf(element)) {
     if (text.length > 1000) break;

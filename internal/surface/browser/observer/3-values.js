@@ -30,6 +30,13 @@ function isCredential(element) {
 /** Selectors for what the policy masks. @type {string[]} */
 const markedSelectors = [];
 
+/** @param {string[]} selectors */
+function mark(selectors) {
+  const invalid = selectors.find((selector) => !CSS.supports(`selector(:is(${selector}))`));
+  if (invalid) throw new Refusal("invalid_input", `the policy's mask ${quoted(invalid)} is not a CSS selector, so no page can be shown`);
+  markedSelectors.splice(0, Infinity, ...selectors);
+}
+
 /** @param {Element} element */
 function isMarked(element) {
   return markedSelectors.some((selector) => element.matches(selector));
@@ -95,7 +102,8 @@ function describeControl(control) {
     value: control.value.length > 2000 ? "" : control.value,
     options: /** @type {Record<string, string>} */ (Object.create(null)),
     hidden,
-    masked: isMasked(control),
+    masked: isCredential(control),
+    private: isMasked(control),
   };
   if (control instanceof HTMLSelectElement) {
     for (const option of [...control.selectedOptions, ...[...control.options].slice(0, 300)]) described.options[option.value] = tidy(option.label);

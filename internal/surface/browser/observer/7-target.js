@@ -33,6 +33,7 @@ function inspect(ref) {
     readOnly: isReadOnly(element),
     checked: isChecked(element),
     value: heldValue(element),
+    expanded: element.getAttribute("aria-expanded") === "true",
     multiple: element.hasAttribute("multiple"),
     min: input?.min,
     max: input?.max,
@@ -54,7 +55,7 @@ function readBack(ref) {
   const element = shownRefs.get(ref)?.element.deref();
   if (!element?.isConnected) return { gone: true };
   const options = element instanceof HTMLSelectElement ? [...element.options].map(describeOption) : undefined;
-  return { value: heldValue(element), shown: shownValue(element), checked: isChecked(element), options };
+  return { value: heldValue(element), shown: shownValue(element), checked: isChecked(element), options, open: element.matches(":open") };
 }
 
 /** The name of the link to an address, if the page has one. @param {string} address */
@@ -140,22 +141,4 @@ function aimThrough(ref, inner) {
   const point = { x: origin.x + inner.x * origin.scale, y: origin.y + inner.y * origin.scale };
   const hit = elementAt(point);
   return hit === frame ? { point } : { cover: hit ? mention(hit) : "" };
-}
-
-/** What a screenshot must not show, and where the frames are. */
-function maskedAreas() {
-  const fields = selectAll("input").filter((field) => isMasked(field) && heldValue(field));
-  const marked = markedSelectors.flatMap(selectAll);
-  const areas = [...fields, ...marked].map((element) => element.getBoundingClientRect());
-  if (knownSecrets.size && document.body) {
-    const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
-    for (let node; (node = texts.nextNode()); ) {
-      if (node.parentElement && maskKnownSecrets(node.nodeValue ?? "") !== node.nodeValue) areas.push(node.parentElement.getBoundingClientRect());
-    }
-  }
-  const frames = selectAll("iframe, frame").filter((frame) => frame.checkVisibility() && isInViewport(frame.getBoundingClientRect()));
-  return {
-    areas: areas.filter(isInViewport),
-    frames: frames.map((frame) => ({ ref: refOf(frame), origin: frameOrigin(frame), area: frame.getBoundingClientRect() })),
-  };
 }

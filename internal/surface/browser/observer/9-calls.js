@@ -2,8 +2,9 @@
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const methods = {
-  look, locate, inspect, readBack, linkTo, aim, aimThrough, maskedAreas, quiet, changed, nextFrame,
+  look, locate, inspect, readBack, linkTo, aim, aimThrough, screenAreas, pointAt, selection, quiet, changed, nextFrame,
   missed: () => press.missed,
+  mark,
 };
 
 const observer = {

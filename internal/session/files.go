@@ -1,0 +1,82 @@
+package session
+
+import (
+	"context"
+	"log/slog"
+	"os"
+	"path/filepath"
+
+	"interlock/internal/audit"
+	"interlock/internal/evidence"
+	"interlock/internal/fault"
+	"interlock/internal/policy"
+	"interlock/internal/sandbox"
+	"interlock/internal/store"
+	"interlock/internal/surface"
+)
+
+// maxUpload leaves room for the rest of its request under the gate's limit.
+const maxUpload = 30 << 20
+
+// readUploads reads files from the target's folder. The sandbox gets copies, never the folder.
+func (s *session) readUploads(names []string) ([]surface.File, error) {
+	folder, err := os.OpenRoot(s.target.Uploads)
+	if err != nil {
+		return nil, fault.New(fault.Unavailable, "cannot open the uploads folder: %v", err).Next("Check uploads in the policy.")
+	}
+	defer func() { _ = folder.Close() }()
+	var files []surface.File
+	room := int64(maxUpload)
+	for _, name := range names {
+		data, err := sandbox.ReadFile(folder, name, room)
+		if err != nil {
+			return nil, fault.New(fault.ForbiddenTarget, "%q cannot be uploaded: %v", fault.Clip(name, 100), err).
+				Next("Name files inside the target's uploads folder, of at most %d MiB in all.", maxUpload>>20)
+		}
+		if err := policy.AllowFile(name, data); err != nil {
+			return nil, err
+		}
+		files, room = append(files, surface.File{Name: filepath.Base(name), Data: data}), room-int64(len(data))
+	}
+	return files, nil
+}
+
+func (s *session) keep(item evidence.Item, data []byte) (evidence.Item, error) {
+	en := s.host.engine
+	return en.Evidence.Put(s.life, s.tenant(), s.scope.Session, item, data, func(tx *store.Tx) error { return en.CheckSession(tx, s.scope.Session) })
+}
+
+func (s *session) onDownload(file surface.File) error {
+	if err := policy.AllowFile(file.Name, file.Data); err != nil {
+		return err
+	}
+	item, err := s.keep(evidence.Item{Handle: store.NewID(evidence.Download), Name: file.Name}, file.Data)
+	if err == nil {
+		s.mu.Lock()
+		s.downloads = append(s.downloads, item)
+		s.mu.Unlock()
+	}
+	return err
+}
+
+// picture starts the trail's screenshot of the page as it is now: the last
+// action's after, and the next one's before. It is stored in the background.
+func (s *session) picture(ctx context.Context) {
+	wait, err := s.surface.Capture(ctx)
+	if s.screenshot, s.pictured = "", true; err != nil {
+		s.note("screenshot.missed", audit.Fields{"error": fault.From(err)})
+		return
+	}
+	s.screenshot = store.NewID(evidence.Screenshot)
+	item := evidence.Item{Handle: s.screenshot}
+	s.storing.Go(func() {
+		image, err := wait()
+		if err == nil {
+			_, err = s.keep(item, image.Data)
+		}
+		if fault.Is(err, fault.Unavailable) {
+			slog.Warn("a screenshot could not be stored", "error", err)
+			s.stop("error", err.Error())
+		}
+	})
+}

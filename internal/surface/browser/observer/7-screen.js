@@ -1,0 +1,86 @@
+// What a screenshot shows: what it must hide, and what a point in it means.
+
+/** Where each element was when the last screenshot was taken. @type {WeakMap<Element, {box: DOMRect, meaning: string}>} */
+let onScreen = new WeakMap();
+
+/** @param {Element} element */
+function pointMeaning(element) {
+  if (CONTROL_ROLES.has(roleOf(element))) return signatureOf(element);
+  return element.firstElementChild ? meaningOf(element) : meaningOf(element) + proseOf(element, false);
+}
+
+/** @param {Element} element @param {{ref: string, area: DOMRect}[]} refs */
+function rememberScreen(element, refs) {
+  const box = element.getBoundingClientRect();
+  if (isInViewport(box)) {
+    onScreen.set(element, { box, meaning: pointMeaning(element) });
+    const ref = latestRefs.get(element);
+    if (ref && isAsShown(element, ref)) refs.push({ ref, area: box });
+  } else if (box.height > 0 && element.localName === "tr") {
+    return;
+  }
+  for (const child of childrenOf(element)) if (child instanceof Element) rememberScreen(child, refs);
+}
+
+/** @param {boolean} remember Whether points in this screenshot may be acted on. */
+function screenAreas(remember) {
+  const fields = selectAll("input").filter((field) => isMasked(field) && heldValue(field));
+  const areas = [...fields, ...markedSelectors.flatMap(selectAll)].flatMap(areasOf);
+  for (const root of knownSecrets.size ? knownRoots : []) {
+    const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+    for (let node; (node = texts.nextNode()); ) {
+      if (node.parentElement && maskKnownSecrets(node.nodeValue ?? "") !== node.nodeValue) areas.push(...areasOf(node.parentElement));
+    }
+  }
+  /** @type {{ref: string, area: DOMRect}[]} */
+  const refs = [];
+  if (remember && document.documentElement) {
+    onScreen = new WeakMap();
+    rememberScreen(document.documentElement, refs);
+  }
+  const frames = selectAll("iframe, frame").filter((frame) => frame.checkVisibility() && isInViewport(frame.getBoundingClientRect()));
+  return {
+    masks: areas.filter(isInViewport),
+    refs,
+    frames: frames.map((frame) => ({ ref: refOf(frame), origin: frameOrigin(frame), area: frame.getBoundingClientRect() })),
+  };
+}
+
+/** An element's box, and that of its content, which may overflow it. @param {Element} element */
+function areasOf(element) {
+  const content = new Range();
+  content.selectNodeContents(element);
+  return [element.getBoundingClientRect(), content.getBoundingClientRect()];
+}
+
+/**
+ * The element at a point of the last screenshot, if it is still what that showed there.
+ * @param {Point} point
+ */
+function pointAt(point) {
+  const hit = elementAt(point);
+  const element = nearest(hit, (candidate) => CONTROL_ROLES.has(roleOf(candidate))) ?? hit;
+  const was = element && onScreen.get(element);
+  const box = element?.getBoundingClientRect();
+  if (!element || !was || !box || Math.abs(box.x - was.box.x) + Math.abs(box.y - was.box.y) > 2 || pointMeaning(element) !== was.meaning) {
+    throw new Refusal("stale_observation", "what is at that point is not what the screenshot showed");
+  }
+  const ref = refOf(element);
+  if (roleOf(element) !== "iframe") {
+    Object.assign(press, { ref, missed: false });
+    return { ref };
+  }
+  const origin = frameOrigin(element);
+  return { ref, inside: { x: (point.x - origin.x) / origin.scale, y: (point.y - origin.y) / origin.scale } };
+}
+
+/** The text that copying would take. */
+function selection() {
+  const field = focusedElement();
+  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
+    return { text: field.value.slice(field.selectionStart ?? 0, field.selectionEnd ?? undefined), masked: isMasked(field) };
+  }
+  const selected = getSelection();
+  const text = String(selected);
+  return { text, masked: maskKnownSecrets(text) !== text || markedSelectors.flatMap(selectAll).some((one) => selected?.containsNode(one, true)) };
+}

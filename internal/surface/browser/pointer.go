@@ -1,0 +1,103 @@
+package browser
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/input"
+
+	"interlock/internal/fault"
+	"interlock/internal/surface"
+)
+
+// atPoint returns the element that the last screenshot showed at a point, through any frames.
+func (b *Browser) atPoint(ctx context.Context, t *tab, at point) (match, error) {
+	if at.X < 0 || at.Y < 0 || at.X >= viewportWidth || at.Y >= viewportHeight {
+		return match{}, fault.New(fault.InvalidAction, "the point is outside the screenshot").Next("It is %d by %d pixels.", viewportWidth, viewportHeight)
+	}
+	w, err := t.world(ctx, t.main, t.session)
+	for err == nil && w != nil {
+		var found struct {
+			Ref    string
+			Inside *point
+		}
+		if err = w.call(ctx, &found, "pointAt", at); err != nil || found.Inside == nil {
+			return match{w, found.Ref}, err
+		}
+		at = *found.Inside
+		w, err = b.readable(ctx, w, found.Ref)
+	}
+	return match{}, errors.Join(err, errBlocked)
+}
+
+func (e *element) planClick(a surface.Action) (run, error) {
+	g := leftClick
+	if a.Button != "" {
+		g.button = input.MouseButton(a.Button)
+	}
+	g.count = max(1, int64(a.Count))
+	for _, name := range a.Modifiers {
+		bit := modifiers[strings.ToLower(name)]
+		if g.modifiers |= bit; bit == 0 {
+			return nil, fault.New(fault.InvalidAction, "%q is not a modifier", fault.Clip(name, 40)).Next("Use Control, Shift, Alt or Meta.")
+		}
+	}
+	return func(ctx context.Context) error { return e.click(ctx, g) }, nil
+}
+
+func (e *element) planDrag(ctx context.Context, a surface.Action) (run, error) {
+	t := e.world.tab
+	to, err := t.browser.target(ctx, t, surface.Action{Ref: a.To, X: a.ToX, Y: a.ToY})
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context) error {
+		// The source last, so that it is in view for the press.
+		if _, err := to.aim(ctx, -1); err != nil {
+			return err
+		}
+		from, err := e.aim(ctx, -1)
+		if err != nil {
+			return err
+		}
+		return t.drag(ctx, *from.Point, func() (sighting, error) { return to.aim(ctx, -1) })
+	}, nil
+}
+
+// drag moves the mouse with its button down. If that starts the browser's own
+// drag and drop, which no window system would finish here, it finishes that too.
+func (t *tab) drag(ctx context.Context, from point, destination func() (sighting, error)) error {
+	const steps = 6
+	b, at := t.browser, from
+	move := func(kind input.DispatchMouseEventType) error {
+		return t.input(ctx, t.mouse(input.DispatchMouseEventParams{Type: kind, X: at.X, Y: at.Y, Button: "left", Buttons: 1, ClickCount: 1}))
+	}
+	// Where it is to be let go is fixed first, since pages rearrange themselves under a drag.
+	to, err := destination()
+	if err != nil {
+		return err
+	}
+	send(b.conn, t.session, input.SetInterceptDrags, input.SetInterceptDragsParams{Enabled: true})
+	defer send(b.conn, t.session, input.SetInterceptDrags, input.SetInterceptDragsParams{})
+	t.mouse(input.DispatchMouseEventParams{Type: "mouseMoved", X: at.X, Y: at.Y})
+	err = move("mousePressed")
+	var dragged json.RawMessage
+	for step := 1.0; step <= steps && err == nil && dragged == nil; step++ {
+		at = point{from.X + (to.Point.X-from.X)*step/steps, from.Y + (to.Point.Y-from.Y)*step/steps}
+		err = move("mouseMoved")
+		b.mu.Lock()
+		dragged, t.dragged = t.dragged, nil
+		b.mu.Unlock()
+	}
+	at = *to.Point
+	deliver := cdp.Command[map[string]any, struct{}]{Method: input.DispatchDragEvent.Method}
+	for _, kind := range []string{"dragEnter", "dragOver", "drop"} {
+		if dragged != nil && err == nil {
+			_, err = call(ctx, t, t.session, deliver, map[string]any{"type": kind, "x": at.X, "y": at.Y, "data": dragged})
+		}
+	}
+	return errors.Join(err, move("mouseReleased"))
+}
