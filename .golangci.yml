@@ -3,7 +3,7 @@ run:
   build-tags: [apps]
   timeout: 15m
 linters:
-  enable: [depguard, errorlint, gocritic, nilerr, nolintlint, revive, unconvert, unparam, usestdlibvars]
+  enable: [depguard, errorlint, gocritic, nilerr, nolintlint, revive, unconvert, unparam]
   settings:
     depguard:
       rules:
@@ -31,7 +31,7 @@ linters:
             - {pkg: interlock/internal/session}
             - {pkg: interlock/internal/surface}
         inner-parts:
-          files: ["**/internal/{audit,broker,gate,identity,keyring,readback,sandbox,store,upstream}/**"]
+          files: ["**/internal/{audit,broker,gate,identity,evidence,keyring,readback,sandbox,store,upstream}/**"]
           deny:
             - {pkg: interlock/internal/effect}
             - {pkg: interlock/internal/session}

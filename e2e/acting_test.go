@@ -1,6 +1,12 @@
 package e2e
 
-import "testing"
+import (
+	"io"
+	"net/http"
+	"net/url"
+	"testing"
+	"time"
+)
 
 func TestActingByRealInput(t *testing.T) {
 	s := newSite(t)
@@ -46,4 +52,92 @@ func TestScrolling(t *testing.T) {
 	n.stage(n.on("scroll", `region "List"`, object{"dy": 5000})).ok().says("scrolled=100%", "at 0")
 	n.stage(object{"kind": "scroll", "direction": "down"}).ok().says("at 576")
 	n.stage(object{"kind": "scroll", "dy": -500}).ok().says("at 76")
+}
+
+func TestPickers(t *testing.T) {
+	s := newSite(t)
+	n := allow(t, s.URL)
+	values := [][3]string{
+		{"date", "2031-03-08", "textbox"},
+		{"time", "00:05", "textbox"},
+		{"month", "2031-01", "textbox"},
+		{"week", "2031-W09", "textbox"},
+		{"datetime-local", "2031-12-28T16:30", "textbox"},
+		{"range", "73", "slider"},
+		{"color", "#ff8807", "textbox"},
+	}
+	page := `<form method=post action=/save><input type=date name=cleared aria-label=cleared value=2020-01-01>`
+	for _, v := range values {
+		page += `<input type=` + v[0] + ` name=` + v[0] + ` aria-label=` + v[0] + `>`
+	}
+	n.navigate(s.page("/", page+`<button>Save</button></form>`)).ok()
+	n.stage(n.fill(`textbox "date"`, "03/08/2031")).fails("invalid_action", "2031-03-28")
+	n.stage(n.fill(`textbox "time"`, "10:10:10")).fails("not_actionable")
+	actions, want := []object{n.fill(`textbox "cleared"`, "")}, "cleared="
+	for _, v := range values {
+		actions, want = append(actions, n.fill(v[2]+` "`+v[0]+`"`, v[1])), want+"&"+v[0]+"="+url.QueryEscape(v[1])
+	}
+	n.send(n.stage(append(actions, n.click(`button "Save"`))...))
+	s.wantBody(want)
+}
+
+func TestAComboboxWhoseListComesLate(t *testing.T) {
+	s := newSite(t)
+	n := allow(t, s.URL)
+	n.navigate(s.page("/", `<form method=post action=/save><input role=combobox id=box aria-label=City><input type=hidden id=city name=city>
+		<div role=listbox id=list></div><button>Save</button></form><script>
+		box.oninput = () => setTimeout(() => list.innerHTML = '<div role=option id=1>Oulunsalo</div><div role=option id=2>Oulu</div>', 300);
+		list.onclick = e => { city.value = e.target.id; list.innerHTML = '' }</script>`)).ok()
+	n.send(n.stage(n.on("select", `combobox "City"`, object{"values": []string{"Oulu"}}), n.click(`button "Save"`)))
+	s.wantBody("city=2")
+}
+
+func TestMouseGestures(t *testing.T) {
+	s := newSite(t)
+	n := allow(t, s.URL)
+	tag, shift := s.signal("shift", `pad.style.left = '610px'`)
+	n.navigate(s.page("/", `<p role=log id=log></p><button ondblclick="say('double')" oncontextmenu="say('right'); return false" onclick="event.shiftKey && say('shift')">Target</button>
+		<p draggable=true style="width: 80px" ondragstart="event.dataTransfer.setData('text', 'card')">Card</p>
+		<p id=bin style="height: 80px" ondragover="return false" ondrop="say('dropped ' + event.dataTransfer.getData('text'))">Bin</p>
+		<canvas id=pad style="position: absolute; left: 600px; top: 300px" onmousedown="say('down ' + event.offsetX)" onmouseup="say('up ' + event.offsetX)"></canvas>
+		<script>const say = what => log.append(what + '; '); onkeydown = e => e.key == 'K' && say(e.ctrlKey + ' ' + e.code)</script>`+tag)).ok()
+	n.stage(n.on("click", `button "Target"`, object{"count": 2}), n.on("click", `button "Target"`, object{"button": "right"}),
+		n.on("click", `button "Target"`, object{"modifiers": []string{"Shift"}}), object{"kind": "press", "key": "Control+Shift+k"},
+		n.on("drag", `generic "Card"`, object{"to": n.ref(`generic "Bin"`)})).ok().says("double; right; shift; true KeyK; dropped card;")
+
+	point := object{"kind": "click", "x": 650, "y": 320}
+	n.stage(point).fails("stale_observation", "screenshot")
+	if plain, numbered := n.observe(object{"screenshot": true}), n.observe(object{"numbered": true}); len(numbered.image) <= len(plain.image) {
+		t.Error("no refs were drawn")
+	}
+	n.stage(point, object{"kind": "drag", "x": 610, "y": 320, "to_x": 700, "to_y": 330}).ok().says("down 50; up 50; down 10; up 100;")
+	n.observe(object{"screenshot": true})
+	shift()
+	n.stage(point).fails("stale_observation", "!down 40")
+}
+
+func TestSettling(t *testing.T) {
+	s := newSite(t)
+	n := allow(t, s.URL)
+	s.HandleFunc("/poll", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+	s.HandleFunc("/slow", func(w http.ResponseWriter, _ *http.Request) {
+		_ = http.NewResponseController(w).Flush()
+		<-time.After(200 * time.Millisecond) // the server is what is slow
+		_, _ = io.WriteString(w, "arrived")
+	})
+	s.HandleFunc("/events", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/event-stream")
+		_, _ = io.WriteString(w, "data: streamed\n\n")
+		_ = http.NewResponseController(w).Flush()
+		<-r.Context().Done()
+	})
+	n.navigate(s.page("/", `<style>@keyframes spin { to { rotate: 1turn } }</style><p style="animation: spin 1s infinite">*<p id=frames><p role=status id=out>
+		</p><p id=toast style="opacity: 0; transition: opacity .2s">Faded in</p>
+		<button onclick="fetch('/slow').then(r => r.text()).then(text => { out.append(text); toast.style.opacity = 1 })">Load</button><a href=/next>Next</a>
+		<script>fetch('/poll'); new EventSource('/events').onmessage = e => out.append(e.data);
+		(function draw(t) { frames.textContent = t; document.body.dataset.t = t; requestAnimationFrame(draw) })()</script>`)).ok().says("streamed")
+	n.stage(n.click(`button "Load"`)).ok().says("arrived", "Faded in")
+	n.stage(object{"kind": "wait", "text": "never", "seconds": 0.1}).fails("not_found")
+	n.stage(n.click(`link "Next"`)).ok().says("Thank you")
+	n.stage(object{"kind": "back"}).ok().says(`button "Load"`)
 }

@@ -34,7 +34,7 @@ func TestMainJob(t *testing.T) {
 	s.want(0, "POST")
 
 	p.awaits("Order three desks").picture("inbox").open(held.ApprovalURL).
-		sees(`textbox "Reference"`, `value="PO-1"`, `textbox "Priority"`, "as “High”", "1 hidden field").fill("Quantity", "4")
+		sees(`textbox "Reference"`, `value="PO-1"`, `combobox "Priority"`, `value="High (3)"`, "1 hidden field").fill("Quantity", "4")
 	p.do(surface.Action{Kind: "press", Key: "Enter"}, "textbox", "Quantity").picture("approval")
 	s.want(0, "POST")
 	p.click("button", "Approve & Submit").sees("Did it work?", "The agent had: 3").picture("sent")

@@ -107,7 +107,7 @@ func TestAppRedmine(t *testing.T) {
 		t.Fatal("the issue was filed before approval")
 	}
 
-	p := n.signedIn().open(e.ApprovalURL).sees("as “High”").fill("Subject *", "Printer on floor 2 jams").picture("redmine")
+	p := n.signedIn().open(e.ApprovalURL).sees(`value="High (3)"`).fill("Subject *", "Printer on floor 2 jams").picture("redmine")
 	p.click("button", "Approve & Submit").awaits("Verified at the source")
 	n.readback(e).is(effect.Verified).says("verified_by readback", "Printer on floor 2 jams")
 	n.commit(e)

@@ -75,6 +75,9 @@ requests:
 	for _, address := range []string{"/rows/1", "/orders/7/cancel", "/Orders//7/%63ancel/?x=1", "/posts/1?_method=DELETE"} {
 		n.navigate(address).held()
 	}
+	n.navigate("/elsewhere").ok()
+	n.navigate("/rows/1").held() // with no link in sight
+	n.navigate(strings.Replace(page, "/page", "/start", 1)).ok()
 	n.navigate("/admin/users").fails("destination_denied", "requests[3]")
 	n.stage(object{"kind": "wait", "seconds": 1}).ok() // outlasts the last action's window
 	autosave()
@@ -154,6 +157,8 @@ func TestLevelsAndResources(t *testing.T) {
 	n.stage(n.fill(`textbox "Reference"`, "x")).fails("level_denied")
 	n.stage(n.click(`button "Save"`)).fails("level_denied")
 	n.navigate("/orders/7").fails("destination_denied")
+	writer := start(t, setup{policy: policyFor(s.URL, 2, `resources: ["/orders/new"]`)})
+	writer.order("/orders/new", "A", "1").fails("destination_denied", "resource")
 	s.want(0, "POST")
 	s.want(0, "GET /orders/7")
 }

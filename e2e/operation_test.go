@@ -32,6 +32,10 @@ func newShop(t *testing.T) *shop {
 		case "twice":
 			s.add(reference, quantity)
 			s.add(reference, quantity)
+		case "touched": // someone else edits the record that was already there
+			s.rowsMu.Lock()
+			s.rows[0]["note"] = "edited"
+			s.rowsMu.Unlock()
 		case "partly":
 			s.add(reference, 0)
 		default:
@@ -67,7 +71,7 @@ func newShop(t *testing.T) *shop {
 func (s *shop) add(reference string, quantity int) {
 	s.rowsMu.Lock()
 	defer s.rowsMu.Unlock()
-	s.rows = append(s.rows, object{"ref": reference, "qty": quantity})
+	s.rows = append(s.rows, object{"id": len(s.rows), "ref": reference, "qty": quantity})
 }
 
 func (s *shop) setup(approval string) setup {
@@ -86,7 +90,7 @@ operations:
       - {kind: click, role: button, name: Save}
     readback:
       http: {url: "/api/orders?ref={reference}", auth: {secret: "env:API_TOKEN"}}
-      require: size(before) == 0
+      require: size(before) == 0 || params.reference == "touched"
       expect: size(added) == 1 && added[0].qty == params.quantity
       within: 300ms`)}
 }
@@ -142,8 +146,10 @@ func TestDeclaredOperationWithAPerson(t *testing.T) {
 func TestOnlyTheSourceVerifies(t *testing.T) {
 	s := newShop(t)
 	n := start(t, s.setup("none"))
+	s.add("touched", 3)
 	for reference, state := range map[string]string{
-		"plain": effect.Verified, "time-out": effect.Verified,
+		"touched": effect.Escalated,
+		"plain":   effect.Verified, "time-out": effect.Verified,
 		"banner only": effect.Escalated, "twice": effect.Escalated, "partly": effect.Escalated, "api breaks": effect.Escalated,
 	} {
 		before := len(s.got("POST"))
@@ -156,7 +162,7 @@ func TestOnlyTheSourceVerifies(t *testing.T) {
 	e := n.play("existing")
 	s.add("existing", 3)
 	n.try("commit_interface_action", object{"effect": e.ID}).fails("conflict", "size(before) == 0").is(effect.Denied)
-	s.want(6, "POST")
+	s.want(7, "POST")
 	for _, read := range s.got("GET /api") {
 		if read.header.Get("Cookie") != "" {
 			t.Errorf("the readback used the browser's cookies")

@@ -97,3 +97,20 @@ func TestNoSealNoSession(t *testing.T) {
 	}
 	s.want(0, "")
 }
+
+func TestABadPageEndsOnlyItsOwnSession(t *testing.T) {
+	t.Parallel() // a hang takes 20 seconds to be called one
+	s := newSite(t)
+	n := allow(t, s.URL)
+	bystander := n.call("open_session", object{}).Session
+	for script, cause := range map[string]string{
+		`for (;;) {}`: "stopped responding",
+		`const all = []; for (;;) all.push(new Array(1e7).fill(1.5))`: "more memory",
+	} {
+		n.session = n.call("open_session", object{}).Session
+		n.navigate(s.page("/"+strconv.Itoa(len(script)), `<button onclick="`+script+`">Go</button>`)).ok()
+		n.stage(n.click(`button "Go"`)).fails("session_ended", cause)
+	}
+	n.session = bystander
+	n.observe(object{}).says("Thank you")
+}

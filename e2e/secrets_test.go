@@ -137,10 +137,15 @@ func TestLoginsThatMustFail(t *testing.T) {
 
 func TestErasure(t *testing.T) {
 	s := newSite(t)
+	s.HandleFunc("POST /orders", html(`<script>setInterval(() => fetch('/poll?planted-value'), 30)</script>`))
 	n := allow(t, s.URL)
 	e := n.send(n.order(s.page("/new", orderForm), "planted-value", "1")).Effect
 	wantText(t, n.trail(e.Session), "planted-value")
 	n.wantStatus(200, "admin", "POST /v1/sessions/"+e.Session+"/erase", nil)
+	eventually(t, "the browser has ended", func() bool { return len(descendants(n.cmd.Process.Pid)) == 0 })
+	if left, _ := filepath.Glob(filepath.Join(n.place.Dir, "evidence/*/*/*")); left != nil {
+		t.Errorf("evidence is left: %v", left)
+	}
 	wantText(t, n.trail(e.Session), "!planted-value", `"erased":true`, "session.erased")
 	wantText(t, n.wantStatus(200, "approver", "GET /v1/effects/"+e.ID, nil), "!planted-value", `"state":"escalated"`)
 	n.navigate(s.URL).fails("session_ended", "erased")

@@ -5,6 +5,7 @@ package api
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"strings"
 
@@ -47,7 +48,7 @@ func problem(err error) error {
 func init() {
 	huma.NewError = func(status int, message string, causes ...error) huma.StatusError {
 		for _, cause := range causes {
-			if detail, ok := cause.(*huma.ErrorDetail); ok { // without the value, which may be huge
+			if detail, ok := errors.AsType[*huma.ErrorDetail](cause); ok { // without the value, which may be huge
 				message += "; " + detail.Location + ": " + detail.Message
 			}
 		}

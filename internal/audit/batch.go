@@ -2,8 +2,11 @@ package audit
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"sync"
 
+	"interlock/internal/fault"
 	"interlock/internal/store"
 )
 
@@ -18,20 +21,22 @@ type batcher struct {
 type batch struct {
 	entries []Entry
 	written bool
+	ended   map[string]bool // by session
 	err     error
 }
 
-// Record appends entries in a transaction of their own, and returns once they are durable.
-func (l *Log) Record(ctx context.Context, tenant string, entries ...Entry) error {
+// Record appends an entry in a transaction of the log's own, and returns once it is
+// durable. It fails for a session that has ended, whose requests must stop at once.
+func (l *Log) Record(ctx context.Context, tenant string, entry Entry) error {
 	stored, _ := l.batches.LoadOrStore(tenant, &batcher{})
 	b := stored.(*batcher)
 
 	b.mu.Lock()
 	if b.open == nil {
-		b.open = &batch{}
+		b.open = &batch{ended: map[string]bool{}}
 	}
 	mine := b.open
-	mine.entries = append(mine.entries, entries...)
+	mine.entries = append(mine.entries, entry)
 	b.mu.Unlock()
 
 	b.writing.Lock()
@@ -41,10 +46,22 @@ func (l *Log) Record(ctx context.Context, tenant string, entries ...Entry) error
 		b.open = nil
 		b.mu.Unlock()
 		mine.err = l.db.Write(ctx, tenant, func(tx *store.Tx) error {
-			_, err := l.Append(tx, mine.entries...)
+			for _, e := range mine.entries {
+				if _, known := mine.ended[e.Session]; !known {
+					row, err := tx.Session(e.Session)
+					if err != nil && !errors.Is(err, store.ErrNotFound) {
+						return err
+					}
+					mine.ended[e.Session] = row.EndReason != ""
+				}
+			}
+			_, err := l.Append(tx, slices.DeleteFunc(mine.entries, func(e Entry) bool { return mine.ended[e.Session] })...)
 			return err
 		})
 		mine.written = true
+	}
+	if mine.ended[entry.Session] {
+		return fault.New(fault.SessionEnded, "the session has ended").Next("Call open_session to start another.")
 	}
 	return mine.err
 }

@@ -21,7 +21,7 @@ func TestEverySpellingIsScrubbedAcrossReads(t *testing.T) {
 		`pa ss&amp;&#039;&#xF6;&quot;/&#128512;`, `pa ss\u0026'\u00f6\"\/\ud83d\ude00`, hex.EncodeToString([]byte(secret)),
 	} {
 		got, err := io.ReadAll(scrubber.Reader(iotest.OneByteReader(strings.NewReader("pa p" + spelling + " pa s"))))
-		if err != nil || string(got) != "pa pREDACTED pa s" {
+		if err != nil || string(got) != "pa p"+redacted+" pa s" {
 			t.Errorf("%s: got %q, %v", spelling, got, err)
 		}
 	}

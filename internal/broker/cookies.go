@@ -11,6 +11,7 @@ import (
 )
 
 const (
+	aliasPrefix = "alias-"
 	// A shorter value, such as "true" or a user's name, is ordinary page text too.
 	minScrubbedCookie = 12
 	// Some apps issue a new value with every response; only the latest are looked for in pages.
@@ -42,7 +43,7 @@ func (b *Broker) alias(c cookie) string {
 	if i := slices.IndexFunc(recent, func(known cookie) bool { return known.value == c.value && known.host == c.host }); i >= 0 {
 		return recent[i].alias
 	}
-	c.alias = "alias-" + strings.ToLower(rand.Text())
+	c.alias = aliasPrefix + strings.ToLower(rand.Text())
 	b.cookies[c.alias] = c
 	if len(c.value) >= minScrubbedCookie {
 		b.recent[c.name], b.scrub = append(recent[max(0, len(recent)-scrubbedPerName+1):], c), nil

@@ -1,13 +1,15 @@
 package broker
 
 import (
+	"errors"
 	"io"
 	"net/http"
+	"regexp"
 	"slices"
 )
 
 // redacted means nothing special in HTML, JSON or a URL.
-const redacted = "REDACTED"
+const redacted = "REDACTED_SECRET"
 
 type replacement struct{ secret, with string }
 
@@ -120,7 +122,7 @@ func (r *scrubReader) Read(p []byte) (int, error) {
 		var n int
 		n, r.err = r.source.Read(p)
 		// A broken stream keeps its ending back: half a secret is still a leak.
-		r.ready, r.kept = r.scrubber.scrub(nil, append(r.kept, p[:n]...), r.err == io.EOF)
+		r.ready, r.kept = r.scrubber.scrub(nil, append(r.kept, p[:n]...), errors.Is(r.err, io.EOF))
 	}
 	n := copy(p, r.ready)
 	if r.ready = r.ready[n:]; len(r.ready) > 0 {
@@ -131,3 +133,8 @@ func (r *scrubReader) Read(p []byte) (int, error) {
 
 // ScrubberOf returns a scrubber of one secret, which may be empty.
 func ScrubberOf(secret string) *Scrubber { return newScrubber([]replacement{{secret, redacted}}) }
+
+var standIn = regexp.MustCompile(redacted + `|` + aliasPrefix + `[a-z2-7]{26}`)
+
+// HoldsStandIn reports whether text has something that a scrubber put there.
+func HoldsStandIn(text string) bool { return standIn.MatchString(text) }

@@ -30,17 +30,24 @@ const Mask = "••••••••"
 
 // A Field is one value of a change.
 type Field struct {
-	ID       string `json:"id"`
-	Name     string `json:"name"`
-	Label    string `json:"label,omitempty" doc:"What the page called it"`
-	Value    string `json:"value"`
-	Option   string `json:"option,omitempty" doc:"What the page showed for this value"`
-	In       string `json:"in" enum:"query,body,header"`
-	Type     string `json:"type,omitempty" doc:"Empty for text; else number, boolean, literal or binary"`
-	Hidden   bool   `json:"hidden,omitempty" doc:"The page did not show it"`
-	Masked   bool   `json:"masked,omitempty"`
-	Private  bool   `json:"private,omitempty" doc:"The policy keeps its value from the agent"`
-	ReadOnly bool   `json:"read_only,omitempty"`
+	ID       string   `json:"id"`
+	Name     string   `json:"name"`
+	Label    string   `json:"label,omitempty" doc:"What the page called it"`
+	Value    string   `json:"value"`
+	Option   string   `json:"option,omitempty" doc:"What the page showed for this value"`
+	Options  []Option `json:"options,omitempty" doc:"What the page offered"`
+	In       string   `json:"in" enum:"query,body,header"`
+	Type     string   `json:"type,omitempty" doc:"Empty for text; else number, boolean, literal or binary"`
+	Hidden   bool     `json:"hidden,omitempty" doc:"The page did not show it"`
+	Masked   bool     `json:"masked,omitempty"`
+	Private  bool     `json:"private,omitempty" doc:"The policy keeps its value from the agent"`
+	ReadOnly bool     `json:"read_only,omitempty"`
+}
+
+// An Option is one choice of a select or a group of radio buttons.
+type Option struct {
+	Value string `json:"value"`
+	Label string `json:"label"`
 }
 
 // A Change is what a proposal would do.
@@ -55,6 +62,8 @@ type Change struct {
 	Digest string
 	// Content is equal for two changes whose fields differ only in tokens and framing.
 	Content string
+	// Warning is something that the approver should know of it.
+	Warning string
 	// Local is set if it changes only the session itself, so that its approval is its outcome.
 	Local bool
 }

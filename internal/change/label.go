@@ -7,13 +7,13 @@ import (
 
 // A Control is an input as the interface showed it just before an action.
 type Control struct {
-	Names   []string          `json:"names"` // what it may be called on the wire
-	Label   string            `json:"label"`
-	Value   string            `json:"value"`
-	Options map[string]string `json:"options"` // wire value to shown text
-	Hidden  bool              `json:"hidden"`
-	Masked  bool              `json:"masked"`
-	Private bool              `json:"private"`
+	Names   []string `json:"names"` // what it may be called on the wire
+	Label   string   `json:"label"`
+	Value   string   `json:"value"`
+	Options []Option `json:"options"`
+	Hidden  bool     `json:"hidden"`
+	Masked  bool     `json:"masked"`
+	Private bool     `json:"private"`
 }
 
 // Label returns the fields with what the interface called them. A field that
@@ -47,16 +47,31 @@ func Label(fields []Field, controls []Control) []Field {
 			continue
 		}
 		c := likeliest(candidates, f.Value)
-		f.Label, f.Hidden, f.Option = c.Label, c.Hidden, c.Options[f.Value]
+		f.Label, f.Hidden, f.Options = c.Label, c.Hidden, nil
+		for _, candidate := range candidates {
+			f.Options = append(f.Options, candidate.Options...)
+		}
+		f.Option = optionLabel(f.Options, f.Value)
 	}
 	return labelled
+}
+
+// optionLabel returns nothing where the label could as well mean another option.
+func optionLabel(options []Option, value string) string {
+	i := slices.IndexFunc(options, func(o Option) bool { return o.Value == value })
+	if i < 0 || slices.ContainsFunc(options, func(o Option) bool {
+		return o.Value != value && (o.Label == options[i].Label || o.Value == options[i].Label)
+	}) {
+		return ""
+	}
+	return options[i].Label
 }
 
 // likeliest chooses among controls of one name, such as radio buttons, or a
 // checkbox and the hidden input that stands for it when it is off.
 func likeliest(controls []Control, value string) Control {
 	score := func(c Control) (n int) {
-		if _, offered := c.Options[value]; offered || c.Value == value {
+		if c.Value == value || optionLabel(c.Options, value) != "" {
 			n++
 		}
 		if !c.Hidden {

@@ -252,6 +252,9 @@ func (en *Engine) afterSend(tx *store.Tx, e *Effect, response change.Response, s
 		e.Reason, e.Explanation = "no_answer", "The write may have arrived, but no answer came: "+sendErr.Error()
 	} else {
 		e.Sent, e.Sending.Response, e.Reason, e.Explanation = SentYes, &response, "", ""
+		if e.Readback == ReadbackNone {
+			e.Explanation = "It was sent and answered. No readback is declared, so it stays unknown until a person says whether it worked."
+		}
 		if _, op, err := en.operation(e); err == nil && e.Readback == ReadbackPending {
 			e.Sending.VerifyBy = en.now().Add(op.Readback.Patience())
 		}

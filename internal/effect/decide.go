@@ -2,6 +2,7 @@ package effect
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,7 +35,7 @@ func (en *Engine) decide(ctx context.Context, person identity.Actor, id, note st
 }
 
 func tooLate(e *Effect, what string) error {
-	return fault.New(fault.Conflict, "effect %s is %s with approval %s, so it cannot be %s", e.ID, e.State, e.Approval, what).Next("Look at it again.")
+	return fault.New(fault.Conflict, "effect %s cannot be %s now: its state is %s, and its approval is %q", e.ID, what, e.State, e.Approval).Next("Look at it again.")
 }
 
 // Approve releases the write that has this digest, with the edits, and waits
@@ -52,6 +53,11 @@ func (en *Engine) Approve(ctx context.Context, person identity.Actor, id, digest
 			return err
 		}
 		d.Digest, d.Edits = digest, edits
+		for _, f := range e.Write.Fields {
+			if slices.ContainsFunc(edits, func(edit change.Edit) bool { return edit.Field == f.ID }) {
+				d.Edited = append(d.Edited, f.Name)
+			}
+		}
 		e.Approval, e.Decision, e.Obstacle = Approved, d, nil
 		return en.move(tx, e, "approved", audit.Fields{"decision": d})
 	})

@@ -74,6 +74,7 @@ type Decision struct {
 	At     string         `json:"at"`
 	Digest string         `json:"digest,omitempty"`
 	Edits  []change.Edit  `json:"edits,omitempty"`
+	Edited []string       `json:"edited,omitempty" doc:"The names of the fields that the edits set or remove"`
 	Note   string         `json:"note,omitempty"`
 }
 

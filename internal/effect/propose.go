@@ -60,6 +60,9 @@ func (en *Engine) Prepare(ctx context.Context, scope Scope, op *policy.Operation
 	if err != nil {
 		return nil, err
 	}
+	if !e.Erased() && e.Scope.Actor.ID != scope.Actor.ID && reflect.DeepEqual(e.Params, params) {
+		e.Write, e.Sending, e.Explanation = nil, nil, "Another agent prepared it."
+	}
 	if !e.Erased() && len(params)+len(e.Params) > 0 && !reflect.DeepEqual(e.Params, params) {
 		return nil, fault.New(fault.Conflict, "operation_id %q belongs to effect %s, which has other params", id, e.ID).
 			Next("Repeat the same params, or use a new id for a different change.")
@@ -112,6 +115,7 @@ func (en *Engine) Propose(ctx context.Context, scope Scope, prepared *Effect, p 
 				return err
 			}
 		}
+		e.Write.Warning = strings.TrimSpace(c.Warning + " " + e.Write.Warning)
 		return en.move(tx, e, "staged", audit.Fields{"write": e.Write}, path...)
 	})
 	if err != nil {

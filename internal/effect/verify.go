@@ -34,9 +34,9 @@ func (en *Engine) verify(ctx context.Context, e *Effect) error {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		added := readback.Added(e.Sending.Baseline, after)
+		added, changed := readback.Compare(e.Sending.Baseline, after, op.Readback.Key)
 		if finding == nil {
-			finding = op.Readback.Expected(policy.Evidence{Params: e.Sending.Params, Before: e.Sending.Baseline, After: after, Added: added})
+			finding = op.Readback.Expected(policy.Evidence{Params: e.Sending.Params, Before: e.Sending.Baseline, After: after, Added: added, Changed: changed})
 		}
 		e, err = en.update(ctx, e.tenant, e.ID, func(tx *store.Tx, e *Effect) error {
 			if e.verifying() && (finding == nil || last) {

@@ -63,9 +63,10 @@ type Gate struct {
 	mu        sync.Mutex
 	window    window
 	signingIn bool
-	held      []*catch // neither sent nor dropped
-	fresh     []*Held  // not yet taken by the session
-	sent      []string // what was sent since the last action, as repeatKey has it
+	held      []*catch        // neither sent nor dropped
+	fresh     []*Held         // not yet taken by the session
+	sent      []string        // what was sent since the last action, as repeatKey has it
+	marked    map[string]bool // reads that were held once, and so never pass
 	refusals  []Refusal
 	active    map[requestLine]int
 }
@@ -76,7 +77,7 @@ func New(config Config) (*Gate, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &Gate{config: config, transport: config.Network.NewTransport(), identity: id, tunnels: newTunnelListener(), active: map[requestLine]int{}}
+	g := &Gate{config: config, transport: config.Network.NewTransport(), identity: id, tunnels: newTunnelListener(), active: map[requestLine]int{}, marked: map[string]bool{}}
 	g.life, g.end = context.WithCancel(context.Background())
 	g.server = newServer(http.HandlerFunc(g.handle))
 	return g, nil
@@ -147,7 +148,7 @@ func (g *Gate) judge(r wire.Request, c change.Change, cookies []string) (policy.
 	defer g.mu.Unlock()
 	d := g.config.Target.Decide(r, c, policy.Situation{
 		Acting: g.window.isOpen(), Destructive: g.window.isOpen() && g.window.cause.Destructive,
-		SigningIn: g.signingIn, Resource: g.config.Resource,
+		Marked: r.IsSafeMethod() && g.marked[repeatKey(c)], SigningIn: g.signingIn, Resource: g.config.Resource,
 	})
 	wouldWrite := d.Verdict == policy.Hold || d.Rule == "background"
 	switch {
@@ -162,7 +163,10 @@ func (g *Gate) judge(r wire.Request, c change.Change, cookies []string) (policy.
 	held := &Held{request: r, change: c, catch: &catch{
 		gate: g, original: r, cookies: cookies, controls: g.window.cause.Controls, outcome: make(chan answer), done: make(chan struct{}),
 	}}
-	held.change.Fields = change.Label(c.Fields, held.controls)
+	held.describe()
+	if r.IsSafeMethod() {
+		g.marked[repeatKey(c)] = true
+	}
 	g.held = append(g.held, held.catch)
 	return d, held
 }
@@ -231,7 +235,7 @@ func (g *Gate) signIn(ctx context.Context, w http.ResponseWriter, r wire.Request
 	g.mu.Unlock()
 	target := g.config.Target
 	var signed wire.Request
-	var err error = fault.New(fault.Prohibited, "the page sent the login's secret to %s, which is not the login's request", fault.Clip(c.Method+" "+c.Origin, 200)).
+	var err error = fault.New(fault.Prohibited, "the page sent the login's secret to %s, which is not the login's request", fault.Clip(c.Summary(), 200)).
 		Next("The real secret did not leave. If this is the app's own login, correct login.request in the policy.")
 	if signingIn && target.Admits(r.URL) && target.Login.Matches(c) {
 		signed, err = g.config.Broker.SignIn(r)

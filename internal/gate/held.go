@@ -3,12 +3,14 @@ package gate
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
 
+	"interlock/internal/broker"
 	"interlock/internal/change"
 	"interlock/internal/wire"
 )
@@ -87,8 +89,21 @@ func (h *Held) Edit(edits []change.Edit) (change.Proposal, error) {
 		return nil, err
 	}
 	edited := &Held{catch: h.catch, request: request, change: request.Change()}
-	edited.change.Fields = change.Label(edited.change.Fields, h.controls)
+	edited.describe()
 	return edited, nil
+}
+
+// describe labels the fields, and masks any in which the page has rebuilt a secret.
+func (h *Held) describe() {
+	b := h.gate.config.Broker
+	h.change.Fields = change.Label(h.change.Fields, h.controls)
+	for i := range h.change.Fields {
+		f := &h.change.Fields[i]
+		f.Masked = f.Masked || b.Scrubber().String(f.Value) != f.Value
+		if broker.HoldsStandIn(f.Value) && !wire.IsAntiForgery(f.Name) {
+			h.change.Warning = fmt.Sprintf("%q holds a stand-in for a secret or a cookie. The target would get the stand-in, not what it replaced.", f.Name)
+		}
+	}
 }
 
 // Drop answers the page, unless the write has been sent.

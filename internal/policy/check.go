@@ -80,7 +80,7 @@ func (t *Target) checkRules(at place) {
 			at.key("requests").index(i).fail("a rule needs match and then")
 			continue
 		}
-		rule.check(at.key("requests").index(i), fmt.Sprintf("requests[%d]", i))
+		rule.check(at.key("requests").index(i), t, fmt.Sprintf("requests[%d]", i))
 		t.rules = append(t.rules, rule)
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.Operations)) {
@@ -140,7 +140,7 @@ func (t *Target) checkAdmission(at place) {
 
 func (t *Target) checkLogin(at place) {
 	l := t.Login
-	l.route = parseRoute(at.key("request"), l.Request, nil)
+	l.route = t.parseRoute(at.key("request"), l.Request, nil)
 	if (wire.Request{Method: l.route.method}).IsSafeMethod() {
 		at.key("request").fail("a login must not be a %s, which would put the secret in an address", l.route.method)
 	}
@@ -169,7 +169,9 @@ func (t *Target) checkSteps(steps place, list []Step, op *Operation) {
 		case "wait":
 			at.required("text", s.Text, "what to wait for")
 		case "click", "fill", "select", "check":
-			at.required("role", s.Role, "the element's role, as a view prints it")
+			if !slices.Contains(stepRoles, s.Role) {
+				at.key("role").fail("role must be as a view prints it: one of %s", strings.Join(stepRoles, ", "))
+			}
 			if at.key("name").node == nil {
 				at.fail("name is required: the element's name, as a view prints it")
 			}
@@ -177,6 +179,8 @@ func (t *Target) checkSteps(steps place, list []Step, op *Operation) {
 			at.key("kind").fail("kind must be navigate, click, fill, select, check, press or wait")
 		}
 		switch {
+		case !op.givesBoolean(s.Checked):
+			at.key("checked").fail(`checked must be true, false, or a boolean parameter as in "{urgent}"`)
 		case s.Kind == "select" && len(s.Values) == 0:
 			at.fail("a select step needs values")
 		case s.Kind == "fill" && (at.key("text").node == nil) == (s.Secret == ""):
@@ -194,6 +198,19 @@ func (t *Target) checkSteps(steps place, list []Step, op *Operation) {
 			op.checkTemplate(at, strings.Join(append([]string{s.URL, s.Name, s.Text}, s.Values...), " "))
 		}
 	}
+}
+
+var stepRoles = strings.Fields("button link textbox searchbox combobox listbox option checkbox radio switch slider spinbutton " +
+	"tab menuitem menuitemcheckbox menuitemradio treeitem generic")
+
+// givesBoolean reports whether a step's checked is absent, a boolean, or a parameter that is one. O may be nil.
+func (o *Operation) givesBoolean(checked any) bool {
+	text, isText := checked.(string)
+	if name, isParam := paramOf(text); isText {
+		return isParam && o != nil && o.Params[name]["type"] == "boolean"
+	}
+	_, isBoolean := checked.(bool)
+	return isBoolean || checked == nil
 }
 
 var secretSource = regexp.MustCompile(`^env:[A-Za-z_][A-Za-z0-9_]*$`)

@@ -35,9 +35,9 @@ type Rule struct {
 	matcher matcher
 }
 
-func (r *Rule) check(at place, name string) {
+func (r *Rule) check(at place, t *Target, name string) {
 	r.name = name
-	r.matcher = parseMatcher(at.key("fields"), parseRoute(at.key("match"), r.Match, nil), r.Fields, nil)
+	r.matcher = parseMatcher(at.key("fields"), t.parseRoute(at.key("match"), r.Match, nil), r.Fields, nil)
 	if i := slices.Index(verdictNames, r.Then); i >= 0 {
 		r.verdict = Verdict(i)
 	} else {
@@ -51,6 +51,8 @@ type Situation struct {
 	Acting bool
 	// Destructive is set if that action used a control such as "Delete".
 	Destructive bool
+	// Marked is set if the same request has been held before in this session.
+	Marked bool
 	// SigningIn is set during the broker's login, which no scope confines.
 	SigningIn bool
 	// Resource is the path that the session is scoped to, if any.
@@ -73,10 +75,6 @@ func (t *Target) Decide(r wire.Request, c change.Change, s Situation) Decision {
 	if r.IsUpgrade() {
 		return t.decideSocket(c)
 	}
-	if r.IsNavigation() && r.IsSafeMethod() && !s.SigningIn && !t.InScope(c.Path, s.Resource) {
-		return Decision{Deny, "resources", fault.New(fault.DestinationDenied, "%s is outside this session's resource", fault.Clip(c.Path, 100)).
-			Next("Open a session on a resource that covers it.")}
-	}
 	d := t.byRule(c)
 	if d.Rule == "" && t.graphQL != nil && t.graphQL.loosely(c.Path) {
 		if d = t.decideGraphQL(c); !t.graphQL.exactly(c.Path) {
@@ -88,6 +86,9 @@ func (t *Target) Decide(r wire.Request, c change.Change, s Situation) Decision {
 	}
 	summary := fault.Clip(c.Summary(), 200)
 	switch {
+	case (d.Verdict == Hold && s.Acting && t.Level >= Write || d.Verdict == Pass && r.IsNavigation()) && !s.SigningIn && !t.InScope(c.Path, s.Resource):
+		d = Decision{Deny, "resources", fault.New(fault.DestinationDenied, "%s is outside this session's resource", fault.Clip(c.Path, 100)).
+			Next("Open a session on a resource that covers it.")}
 	case d.Verdict != Hold:
 		return d
 	case !s.Acting || s.SigningIn:
@@ -158,7 +159,7 @@ func byDefault(r wire.Request, c change.Change, s Situation) Decision {
 		return f.In == change.InQuery && f.Value != "" && wire.IsAntiForgery(f.Name)
 	}):
 		return Decision{Verdict: Hold, Rule: "anti-forgery-token"}
-	case s.Destructive && r.Method != "OPTIONS" && !r.IsAsset():
+	case s.Marked || s.Destructive && r.Method != "OPTIONS" && !r.IsAsset():
 		return Decision{Verdict: Hold, Rule: "destructive-control"}
 	}
 	return Decision{Verdict: Pass, Rule: "read"}

@@ -157,6 +157,10 @@ func (m matcher) differences(fields []change.Field, params Params) (found []stri
 // carries reports whether the fields hold the wanted values in order. One
 // value may be repeated, as when the query and the body both give it.
 func carries(got []change.Field, want []any) bool {
+	// Rails sends a hidden "off" before each checkbox, and reads the last.
+	if len(got) == 2 && len(want) == 1 && want[0] == true && sameValue(got[0], false) {
+		got = got[1:]
+	}
 	if len(want) == 1 {
 		return !slices.ContainsFunc(got, func(f change.Field) bool { return !sameValue(f, want[0]) })
 	}
@@ -186,12 +190,12 @@ func (m matcher) exactly(c change.Change) bool {
 // loosely is the match that withholds: no added field or respelling escapes it.
 func (m matcher) loosely(c change.Change) bool {
 	sameMethod := c.Method == m.method || c.Override == m.method || c.Method == "HEAD" && m.method == "GET"
-	if !sameMethod || !m.path.loosely(c.Path) {
+	if !sameMethod || !m.everywhere && m.origin != c.Origin || !m.path.loosely(c.Path) {
 		return false
 	}
 	return !slices.ContainsFunc(m.fields, func(rule fieldRule) bool {
 		anyValue := rule.values == nil
-		return !(anyValue && rule.optional) && !slices.ContainsFunc(c.Fields, func(f change.Field) bool {
+		return (!anyValue || !rule.optional) && !slices.ContainsFunc(c.Fields, func(f change.Field) bool {
 			return glob(strings.ToLower(rule.name), strings.ToLower(qualified(f))) && (anyValue ||
 				slices.ContainsFunc(rule.values, func(v string) bool { return strings.EqualFold(v, strings.TrimSpace(f.Value)) }))
 		})

@@ -40,7 +40,7 @@ func (o *Operation) check(at place, t *Target) {
 	if t.Level < Write {
 		at.fail("an operation writes, so its target needs level 2 or more")
 	}
-	o.matcher = parseMatcher(at.key("fields"), parseRoute(at.key("request"), o.Request, o), o.Fields, o)
+	o.matcher = parseMatcher(at.key("fields"), t.parseRoute(at.key("request"), o.Request, o), o.Fields, o)
 	o.schemas = map[string]*jsonschema.Resolved{}
 	for _, name := range slices.Sorted(maps.Keys(o.Params)) {
 		o.schemas[name] = parseSchema(at.key("params").key(name), name, o.Params[name])
@@ -99,7 +99,7 @@ func (o *Operation) Rebind(original, edited change.Change, params Params) (Param
 	was, _ := o.matcher.group(original.Fields)
 	now, _ := o.matcher.group(edited.Fields)
 	for i, rule := range o.matcher.fields {
-		if rule.param == "" || len(now[i]) == 0 || carries(now[i], listOf(params[rule.param])) {
+		if rule.param == "" || len(now[i]) > 0 && carries(now[i], listOf(params[rule.param])) || len(now[i])+len(was[i]) == 0 {
 			continue
 		}
 		byLabel := len(was[i]) > 0 && was[i][0].Option != "" && slices.Contains(listOf(params[rule.param]), any(was[i][0].Option))
@@ -108,15 +108,25 @@ func (o *Operation) Rebind(original, edited change.Change, params Params) (Param
 		if schema.Items != nil {
 			kind = schema.Items.Type
 		}
-		var values []any
+		values := []any{}
 		for _, f := range now[i] {
-			if byLabel {
-				f.Value = cmp.Or(f.Option, f.Value)
+			if byLabel && f.Option == "" {
+				return nil, fault.New(fault.InvalidInput, "%q is not the value of an option of %q", fault.Clip(f.Value, 80), f.Name).
+					Next("Nothing was sent. Use a value from the field's options.")
+			} else if byLabel {
+				f.Value = f.Option
 			}
 			values = append(values, typed(f.Value, kind))
 		}
-		if rebound[rule.param] = values[0]; schema.Type == "array" {
+		switch {
+		case schema.Type == "array":
 			rebound[rule.param] = values
+		case len(values) > 0:
+			rebound[rule.param] = values[len(values)-1]
+		case schema.Type == "boolean": // a checkbox that is off sends nothing
+			rebound[rule.param] = false
+		case len(was[i]) > 0 && schema.Type == "string":
+			rebound[rule.param] = ""
 		}
 	}
 	err := o.Validate(rebound)

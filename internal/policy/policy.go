@@ -86,7 +86,7 @@ type Step struct {
 	Secret  string   `yaml:"secret"`
 	Key     string   `yaml:"key"`
 	Values  []string `yaml:"values"`
-	Checked *bool    `yaml:"checked"`
+	Checked any      `yaml:"checked"`
 }
 
 // Target returns the tenant's target of that name, or its only target if name is empty.

@@ -8,13 +8,14 @@ import (
 	"strings"
 	"testing"
 
+	"interlock/internal/change"
 	"interlock/internal/wire"
 )
 
 const sample = `version: 1
 targets:
   shop:
-    origins: [https://shop.test]
+    origins: [https://shop.test, cdn.shop.test]
     level: 3
     admission: {owner: a, technical_owner: a, missing_api: a, why_not_simpler: a, drift_cost: a, retire_when: a, retirement_owner: a}
     requests:
@@ -30,6 +31,8 @@ targets:
         readback:
           http: {url: "/api/{id}"}
           expect: size(added) == 1
+    graphql: /graphql
+    assets: [fonts.test]
 `
 
 func load(t *testing.T, text string) *Target {
@@ -65,8 +68,8 @@ func TestFaultsNameTheirPlace(t *testing.T) {
 		{"level: 3", "level: 3\n    level: 2", "6:5: mapping key \"level\" already defined"},
 		{"level: 3", "level: 2", "16:9: approval: none needs level 3"},
 		{"version: 1", "version: 2", "1:1: version must be 1"},
-		{"shop.test]", "shop.test/admin]", "4:15: \"https://shop.test/admin\" is not an origin: it has a path"},
-		{"[https://shop.test]", "https://shop.test", "4:14: string was used where a list is expected"},
+		{"shop.test,", "shop.test/admin,", "4:15: \"https://shop.test/admin\" is not an origin: it has a path"},
+		{"[https://shop.test, cdn.shop.test]", "https://shop.test", "4:14: string was used where a list is expected"},
 		{"owner: a, tech", "tech", "6:5: owner is required"},
 		{"then: pass", "then: allow", "then must be pass"},
 		{"action: {value: find}", "action: any, code: any, note: any, urgent: any, csrf: any", "8:9: this pass rule could also match"},
@@ -79,6 +82,10 @@ func TestFaultsNameTheirPlace(t *testing.T) {
 		{"size(added) == 1", "size(added)", "must be true or false"},
 		{`"/api/{id}"}`, `"https://{note}.test/"}`, "may not choose its host"},
 		{`"/api/{id}"}`, `/api, auth: {secret: hunter2}}`, "a secret is never written in the policy"},
+		{"size(added) == 1", "added[0].note == params.noet", "{noet} is not a parameter"},
+		{"POST /orders/{id}", "POST https://other.test/orders/{id}", "outside the target's origins"},
+		{"reversible: true", "reversible: true\n        steps: [{kind: click, role: buton, name: x}]", "role must be"},
+		{"reversible: true", "reversible: true\n        steps: [{kind: check, role: checkbox, name: x, checked: '{note}'}]", "checked must be"},
 		{sample, "", "1:1: the file is empty"},
 		{"version: 1", "version: 1\n---\nversion: 1", "one YAML document"},
 	} {
@@ -150,15 +157,25 @@ func TestOrigins(t *testing.T) {
 func TestDecide(t *testing.T) {
 	target := load(t, sample)
 	for line, want := range map[string]Verdict{
-		"GET /":                                                    Pass,
-		"GET https://other.test/":                                  Deny,
-		"GET / - Upgrade:websocket":                                Drop,
-		"GET /x?_method=POST":                                      Hold,
-		"GET /x - X-HTTP-Method-Override:DELETE":                   Hold,
-		"GET /x?sectok=1":                                          Hold,
-		"GET /x?sectok=":                                           Pass,
-		"HEAD /WIKI/?x=1&do=Revert":                                Hold,
-		"GET /wiki?do=show":                                        Pass,
+		"GET /":                                  Pass,
+		"GET https://other.test/":                Deny,
+		"GET / - Upgrade:websocket":              Drop,
+		"GET /x?_method=POST":                    Hold,
+		"GET /x - X-HTTP-Method-Override:DELETE": Hold,
+		"GET /x?sectok=1":                        Hold,
+		"GET /x?sectok=":                         Pass,
+		"HEAD /WIKI/?x=1&do=Revert":              Hold,
+		"GET /wiki?do=show":                      Pass,
+		"POST /graphql query={a}&variables={}":   Pass,
+		"POST /graphql query=query+mutation{a}":  Pass,
+		"POST /graphql query=query+A{a}mutation+B{b}&operationName=A": Hold,
+		"POST /graphql?query=mutation{b} query={a}":                   Hold,
+		"POST /graphql query={a}&id=7":                                Hold,
+		"POST /graphql operationName=A":                               Hold,
+		"GET /GraphQL/?query=mutation{b}":                             Hold,
+		"GET https://fonts.test/a.woff":                               Pass,
+		"POST https://fonts.test/a.woff":                              Deny,
+		"GET https://fonts.test/ - Sec-Fetch-Mode:navigate":           Deny,
 		"DELETE /x":                                                Hold,
 		"POST /x a=1 Sec-Fetch-Mode:no-cors":                       Drop,
 		"POST /orders/1 action=find&option=1":                      Pass,
@@ -167,8 +184,8 @@ func TestDecide(t *testing.T) {
 		"POST /orders/1 action=find&save=1":                        Hold,
 		"POST /orders/1?action=save action=find":                   Hold,
 		"POST /orders/1 action=find X-HTTP-Method-Override:DELETE": Hold,
-		"POST /orders/..%2Fadmin action=find":                      Hold,
-		"POST /orders/..;x action=find":                            Hold,
+		"POST /orders/..%2Fadmin action=find":                      Deny,
+		"POST /orders/..;x action=find":                            Deny,
 	} {
 		r := request(t, line)
 		if d := target.Decide(r, r.Change(), Situation{Acting: true}); d.Verdict != want || d.Rule == "" {
@@ -188,6 +205,7 @@ func TestAnOperationMatchesFieldByField(t *testing.T) {
 		{"&csrf", "&urgent=0&csrf", ""},
 		{"&csrf", "&urgent=on&csrf", `"urgent" should be "false"`},
 		{"/7", "/8", `the path should have "7"`},
+		{"/orders", "https://cdn.shop.test/orders", "it should be POST"},
 		{"POST", "PUT", "it should be POST"},
 		{"007", "7", `"code" should be "007"`},
 		{"&csrf=x", "", `"csrf" is missing`},
@@ -198,6 +216,27 @@ func TestAnOperationMatchesFieldByField(t *testing.T) {
 		err := op.Match(request(t, strings.Replace(good, c[0], c[1], 1)).Change(), params)
 		if (err == nil) != (c[2] == "") || err != nil && !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("%s: got %v, want %q", c[1], err, c[2])
+		}
+	}
+}
+
+func TestAnEditRebindsItsParameter(t *testing.T) {
+	op, params := load(t, sample).Operations["edit"], Params{"id": 7.0, "note": "n", "urgent": true}
+	const unticked = "POST /orders/7 action=save&code=007&note=n&csrf=x"
+	ticked := request(t, unticked+"&urgent=0&urgent=1").Change()
+	if err := op.Match(ticked, params); err != nil {
+		t.Error(err)
+	}
+	if got, err := op.Rebind(ticked, request(t, unticked).Change(), params); err != nil || got["urgent"] != false || params["urgent"] != true {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestALabelCannotPoseAsAnotherOption(t *testing.T) {
+	for other, want := range map[change.Option]bool{{Value: "1", Label: "Low"}: true, {Value: "High", Label: "Low"}: false, {Value: "1", Label: "High"}: false} {
+		control := change.Control{Names: []string{"p"}, Options: []change.Option{{Value: "3", Label: "High"}, other}}
+		if f := change.Label([]change.Field{{Name: "p", Value: "3"}}, []change.Control{control})[0]; sameValue(f, "High") != want {
+			t.Errorf("beside %v: want %v", other, want)
 		}
 	}
 }

@@ -5,7 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -20,6 +23,7 @@ import (
 // A Readback says how the system of record shows that an operation happened.
 type Readback struct {
 	HTTP    *HTTPSource `yaml:"http"`
+	Key     string      `yaml:"key"`
 	Require string      `yaml:"require"`
 	Expect  string      `yaml:"expect"`
 	Within  string      `yaml:"within"`
@@ -45,14 +49,16 @@ type Auth struct {
 
 // Evidence is what a condition can speak of.
 type Evidence struct {
-	Params               Params
-	Before, After, Added []any
+	Params                        Params
+	Before, After, Added, Changed []any
 }
+
+var paramUse = regexp.MustCompile(`(?:^|[^.\w])params\.(\w+)(?:$|[^\w(])`)
 
 var conditions = sync.OnceValues(func() (*cel.Env, error) {
 	rows := cel.ListType(cel.DynType)
 	return cel.NewEnv(ext.Strings(), cel.Variable("params", cel.MapType(cel.StringType, cel.DynType)),
-		cel.Variable("before", rows), cel.Variable("after", rows), cel.Variable("added", rows))
+		cel.Variable("before", rows), cel.Variable("after", rows), cel.Variable("added", rows), cel.Variable("changed", rows))
 })
 
 func (r *Readback) check(at place, t *Target, op *Operation) {
@@ -60,6 +66,12 @@ func (r *Readback) check(at place, t *Target, op *Operation) {
 		at.fail("a readback needs a source, as in http: {url: /api/orders}")
 	} else {
 		r.HTTP.check(at.key("http"), t, op)
+	}
+	r.Key = cmp.Or(r.Key, "id")
+	for key, condition := range map[string]string{"require": r.Require, "expect": r.Expect} {
+		for _, used := range paramUse.FindAllStringSubmatch(condition, -1) {
+			op.checkTemplate(at.key(key), "{"+used[1]+"}")
+		}
 	}
 	if r.Require != "" {
 		r.require = compile(at.key("require"), r.Require)
@@ -102,7 +114,7 @@ func compile(at place, expression string) cel.Program {
 	}
 	checked, issues := env.Compile(expression)
 	if issues.Err() != nil {
-		at.fail("this is not a CEL condition over params, before, after and added: %s", issues.Errors()[0].Message)
+		at.fail("this is not a CEL condition over params, before, after, added and changed: %s", issues.Errors()[0].Message)
 		return nil
 	}
 	if kind := checked.OutputType(); !kind.IsExactType(cel.BoolType) && !kind.IsExactType(cel.DynType) {
@@ -131,10 +143,15 @@ func (r *Readback) Expected(e Evidence) error { return holds(r.expect, r.Expect,
 
 func holds(program cel.Program, text string, e Evidence) error {
 	result, _, err := program.Eval(map[string]any{
-		"params": forCEL(map[string]any(e.Params)), "before": forCEL(e.Before), "after": forCEL(e.After), "added": forCEL(e.Added),
+		"params": forCEL(map[string]any(e.Params)), "before": forCEL(e.Before), "after": forCEL(e.After),
+		"added": forCEL(e.Added), "changed": forCEL(e.Changed),
 	})
 	text = strings.Join(strings.Fields(text), " ")
 	if err != nil {
+		if len(e.After) > 0 { // the usual cause is a missing rows
+			record, _ := e.After[0].(map[string]any)
+			err = fmt.Errorf("%w (a record has the keys %.200q)", err, slices.Sorted(maps.Keys(record)))
+		}
 		return fmt.Errorf("%s could not be evaluated: %w", text, err)
 	}
 	if result.Value() != true {

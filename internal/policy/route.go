@@ -12,8 +12,10 @@ import (
 
 // A route is a method and a path pattern, as in "POST /orders/*".
 type route struct {
-	method string
-	path   pathPattern
+	method     string
+	origin     string // the target's first, unless the route names another
+	everywhere bool   // it names none
+	path       pathPattern
 }
 
 // A pathPattern is a path's segments. In one, * matches any text and {name}
@@ -21,19 +23,24 @@ type route struct {
 type pathPattern []string
 
 var (
-	routeSyntax = regexp.MustCompile(`^\s*([A-Za-z]+)\s+(/\S*)\s*$`)
+	routeSyntax = regexp.MustCompile(`^\s*([A-Za-z]+)\s+(https?://[^/\s]+)?(/\S*)\s*$`)
 	placeholder = regexp.MustCompile(`\{([A-Za-z_][A-Za-z0-9_]*)\}`)
 	methods     = []string{"GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE"}
 )
 
 // parseRoute allows the parameters of op, which may be nil, as path segments.
-func parseRoute(at place, text string, op *Operation) route {
+func (t *Target) parseRoute(at place, text string, op *Operation) route {
 	parts := routeSyntax.FindStringSubmatch(text)
 	if parts == nil || !slices.Contains(methods, strings.ToUpper(parts[1])) {
 		at.fail("%q must be a method and a path, as in POST /orders", text)
 		return route{}
 	}
-	r := route{method: strings.ToUpper(parts[1]), path: parsePath(at, parts[2])}
+	r := route{method: strings.ToUpper(parts[1]), origin: strings.TrimSuffix(t.Base(), "/"), everywhere: parts[2] == "", path: parsePath(at, parts[3])}
+	if u, err := wire.ParseURL(parts[2]); err == nil && t.Admits(u) {
+		r.origin = u.Origin()
+	} else if !r.everywhere {
+		at.fail("%q is outside the target's origins", parts[2])
+	}
 	for _, segment := range r.path {
 		if name, isParam := paramOf(segment); strings.Contains(segment, "{") && (!isParam || op == nil || op.Params[name] == nil) {
 			at.fail("%s must be a whole path segment that names a parameter of the operation", segment)
@@ -151,7 +158,7 @@ func globsOverlap(a, b string) bool {
 
 // matches reports whether the change goes to this route, by its own method or its override.
 func (r route) matches(c change.Change) bool {
-	return (c.Method == r.method || c.Override == r.method) && r.path.exactly(c.Path)
+	return (c.Method == r.method || c.Override == r.method) && (r.origin == "" || r.origin == c.Origin) && r.path.exactly(c.Path)
 }
 
 // Matches reports whether the change is the login's request.

@@ -42,23 +42,34 @@ func For(network upstream.Network, target *policy.Target, r *policy.Readback, pa
 	return httpQuery{network: network, url: u, source: r.HTTP}, err
 }
 
-// Added returns the rows of after that before does not account for. A changed
-// row counts as added, and so does a second copy of one.
-func Added(before, after Rows) Rows {
-	key := func(row any) string {
-		text, _ := json.Marshal(row) // rows come from JSON
-		return string(text)
+// Compare returns the rows of after that are new, and those that before had
+// with other values. A row is known by its key member or, lacking that, by its
+// whole value, so that a second copy of one is new.
+func Compare(before, after Rows, key string) (added, changed Rows) {
+	text := func(value any) string {
+		encoded, _ := json.Marshal(value) // rows come from JSON
+		return string(encoded)
 	}
-	unmatched := map[string]int{}
-	for _, row := range before {
-		unmatched[key(row)]++
-	}
-	added := Rows{}
-	for _, row := range after {
-		k := key(row)
-		if unmatched[k]--; unmatched[k] < 0 {
-			added = append(added, row)
+	identity := func(row any) string {
+		if object, _ := row.(map[string]any); object[key] != nil {
+			return text(object[key])
 		}
+		return text(row)
 	}
-	return added
+	earlier := map[string][]string{}
+	for _, row := range before {
+		earlier[identity(row)] = append(earlier[identity(row)], text(row))
+	}
+	for _, row := range after {
+		id := identity(row)
+		if len(earlier[id]) == 0 {
+			added = append(added, row)
+			continue
+		}
+		if earlier[id][0] != text(row) {
+			changed = append(changed, row)
+		}
+		earlier[id] = earlier[id][1:]
+	}
+	return added, changed
 }

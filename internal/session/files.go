@@ -2,9 +2,11 @@ package session
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"os"
 	"path/filepath"
+"strings"
 
 	"interlock/internal/audit"
 	"interlock/internal/evidence"
@@ -62,7 +64,13 @@ func (s *session) onDownload(file surface.File) error {
 // picture starts the trail's screenshot of the page as it is now: the last
 // action's after, and the next one's before. It is stored in the background.
 func (s *session) picture(ctx context.Context) {
+	if url, _ := s.surface.Location(); !strings.HasPrefix(url, "http") {
+		return
+	}
 	wait, err := s.surface.Capture(ctx)
+	if errors.Is(err, surface.ErrWaiting) {
+		return
+	}
 	if s.screenshot, s.pictured = "", true; err != nil {
 		s.note("screenshot.missed", audit.Fields{"error": fault.From(err)})
 		return

@@ -136,6 +136,9 @@ func (s *session) call(r *Result, do func(context.Context, *session) error) erro
 	if fault.Is(err, fault.SessionEnded) {
 		s.stop("error", err.Error())
 	}
+	if f := fault.From(err); f != nil {
+		err = &fault.Error{Code: f.Code, Message: s.broker.Scrubber().String(f.Message), Hint: f.Hint}
+	}
 	if s.life.Err() == nil {
 		return err
 	}

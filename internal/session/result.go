@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"interlock/internal/audit"
 	"interlock/internal/change"
@@ -60,7 +59,7 @@ func forAgent(en *effect.Engine, e *effect.Effect) effect.View {
 	v.Fields = slices.Clone(v.Fields)
 	for i := range v.Fields {
 		v.Fields[i].Value = fault.Clip(v.Fields[i].ForAgent(), agentValueSize)
-		if v.Fields[i].Private {
+		if v.Fields[i].Options = nil; v.Fields[i].Private {
 			v.Fields[i].Option = ""
 		}
 	}
@@ -93,7 +92,7 @@ func (s *session) observe(ctx context.Context, q surface.Query, brief bool, r *R
 	}
 	s.tellRefusals(s.gate.Refusals())
 	text, whole := view.Text(), q.Find+q.Ref+q.Cursor == ""
-	if url, _ := s.surface.Location(); strings.HasPrefix(url, "http") && (!s.pictured || whole && text != s.lastView.Text()) {
+	if !s.pictured || whole && text != s.lastView.Text() {
 		s.picture(ctx)
 	}
 	if brief {

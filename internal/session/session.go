@@ -49,6 +49,7 @@ type session struct {
 	destructive   bool                       // the last action used a control such as "Delete"
 	held          map[string]change.Proposal // by effect
 	screenshot    string                     // the trail's latest
+	playing       string                     // the effect whose steps are running
 	lastKind      string
 	pictured      bool     // no action has run since
 	pointable     bool     // the latest observation had a screenshot

@@ -34,7 +34,12 @@ func (s *session) stage(ctx context.Context, args StageArgs, r *Result) error {
 	if err == nil {
 		err = s.runBatch(ctx, args.Actions, r)
 	} else {
-		s.note("action.refused", audit.Fields{"actions": len(args.Actions), "error": fault.From(err)})
+		refusal := audit.Fields{"actions": len(args.Actions), "error": fault.From(err)}
+		if !fault.Is(err, fault.StaleObservation) { // the agent's view is still good
+			r.Observation = s.observation
+			return cmp.Or(s.record(ctx, "action.refused", refusal), err)
+		}
+		s.note("action.refused", refusal)
 	}
 	if fault.Is(err, fault.SessionEnded) {
 		return err

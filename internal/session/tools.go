@@ -100,6 +100,10 @@ func tool[A any](t Tool, call func(*Host, context.Context, identity.Actor, A, *R
 	return t
 }
 
+var jsonKinds = map[reflect.Kind]string{
+	reflect.Slice: "a list", reflect.String: "a string", reflect.Bool: "true or false", reflect.Struct: "an object", reflect.Map: "an object",
+}
+
 func decode(raw json.RawMessage, into any) error {
 	if len(bytes.TrimSpace(raw)) == 0 {
 		return nil
@@ -109,7 +113,7 @@ func decode(raw json.RawMessage, into any) error {
 	err := decoder.Decode(into)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		field := cmp.Or(wrong.Field[strings.LastIndex(wrong.Field, ".")+1:], "the whole")
-		return errors.New(field + " cannot be a JSON " + wrong.Value)
+		return errors.New(field + " must be " + cmp.Or(jsonKinds[wrong.Type.Kind()], "a number") + ", not a JSON " + wrong.Value)
 	} else if err != nil {
 		return errors.New(fault.Clip(strings.TrimPrefix(err.Error(), "json: "), 200))
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -112,7 +113,7 @@ func (s *session) matchDeclared(ctx context.Context, caught []change.Proposal, r
 		refusals = append(refusals, err)
 	}
 	op := s.target.Operations[s.operation]
-	prepared := slices.DeleteFunc(open, func(e *effect.Effect) bool { return e.State != effect.Prepared })
+	prepared := slices.DeleteFunc(open, func(e *effect.Effect) bool { return e.State != effect.Prepared || s.playing != "" && e.ID != s.playing })
 	taken := false
 	for _, e := range prepared {
 		matches := slices.DeleteFunc(slices.Clone(caught), func(p change.Proposal) bool { return op.Match(p.Change(), e.Params) != nil })
@@ -174,6 +175,9 @@ func (s *session) prepare(ctx context.Context, args PrepareArgs, r *Result) erro
 	if err != nil {
 		return err
 	}
+	if e.SessionID != s.scope.Session && e.Unsent() {
+		s.tell(fault.Notice{Code: "other_session", Message: "that id is in use in session " + e.SessionID + "; carry on there, or close it and prepare again"})
+	}
 	s.operation, r.Observation = op.Name(), s.observation
 	s.mu.Lock()
 	if s.dialogs.expected = ""; e.State == effect.Prepared {
@@ -201,6 +205,8 @@ func (s *session) play(ctx context.Context, id string, r *Result) error {
 	if len(steps) == 0 {
 		return fault.New(fault.UnsupportedAction, "%s declares no steps", e.Operation).Next("Fill in its form yourself.")
 	}
+	s.playing = id
+	defer func() { s.playing = "" }()
 	for i, step := range steps {
 		a, err := s.actionFor(step, e.Params)
 		if err == nil {
@@ -222,7 +228,7 @@ func (s *session) play(ctx context.Context, id string, r *Result) error {
 // actionFor fills in a step. Params is nil for the login's.
 func (s *session) actionFor(step policy.Step, params policy.Params) (a surface.Action, err error) {
 	a = surface.Action{
-		Kind: step.Kind, Text: new(params.Fill(step.Text)), Key: step.Key, Checked: step.Checked,
+		Kind: step.Kind, Text: new(params.Fill(step.Text)), Key: step.Key, Checked: new(params.Fill(fmt.Sprint(step.Checked)) != "false"),
 		Step: &surface.Locator{Role: step.Role, Name: params.Fill(step.Name)},
 	}
 	for _, value := range step.Values {

@@ -4,6 +4,7 @@ package surface
 
 import (
 	"context"
+	"errors"
 	"net"
 
 	"interlock/internal/change"
@@ -31,6 +32,9 @@ type Surface interface {
 	Err() error
 	Close()
 }
+
+// ErrWaiting is why Capture takes no picture of an interface that is stopped in the middle of an action.
+var ErrWaiting = errors.New("it is waiting for a held write or a dialog")
 
 // An Opener starts a surface.
 type Opener func(context.Context, Config) (Surface, error)

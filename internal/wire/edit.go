@@ -53,7 +53,7 @@ func (e *editor) apply(edit change.Edit) (name string, err error) {
 	}
 	at := slices.IndexFunc(e.fields, func(f change.Field) bool { return f.ID == edit.Field })
 	if at < 0 {
-		return edit.Field, errors.New("no field has that id")
+		return edit.Field, errors.New("no field has that id; ids are like b1 and q1, and are listed with the fields")
 	}
 	f := e.fields[at]
 	if e.seen[f.ID] {

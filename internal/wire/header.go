@@ -33,7 +33,7 @@ func (r Request) headerFields() []change.Field {
 var (
 	// PHP reads ".method" and " method" as "_method".
 	override    = regexp.MustCompile(`(?i)^([_. ]method|_httpmethod|x[-_]http[-_]method([-_]override)?|x[-_]method[-_]override)$`)
-	antiForgery = regexp.MustCompile(`(?i)csrf|xsrf|nonce$|^(sectok|sesskey|_token|form_?token|form_key|authenticity_token|_*requestverificationtoken)$`)
+	antiForgery = regexp.MustCompile(`(?i)csrf|xsrf|(^|[-_.]|wp)nonce$|(?-i:[a-z]Nonce$)|^(sectok|sesskey|_token|form_?token|form_key|authenticity_token|_*requestverificationtoken)$`)
 )
 
 // Anonymous returns the request without the headers that could say who makes it, or from which page.

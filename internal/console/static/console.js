@@ -5,6 +5,7 @@ for (const time of document.querySelectorAll("time")) {
 }
 
 document.addEventListener("input", ({ target }) => {
+  if (target instanceof HTMLSelectElement) target.closest(".field")?.classList.toggle("changed", !target.selectedOptions[0].defaultSelected);
   if (!(target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement)) return;
   const field = target.closest(".field");
   if (target instanceof HTMLInputElement && target.type === "checkbox") field?.classList.toggle("removed", target.checked);

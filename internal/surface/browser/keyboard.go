@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -178,7 +179,7 @@ func (e *element) planPress(a surface.Action) (run, error) {
 	if err != nil {
 		return nil, err
 	}
-	chord := event.Modifiers&(control|meta) != 0 && strings.Contains("cvx", strings.ToLower(event.Key)) ||
+	chord := event.Modifiers&(control|meta) != 0 && slices.Contains([]string{"KeyC", "KeyV", "KeyX"}, event.Code) ||
 		event.Modifiers != 0 && event.Key == "Insert" || event.Modifiers == shift && event.Key == "Delete"
 	if chord {
 		return nil, fault.New(fault.UnsupportedAction, "%s would use the clipboard", a.Key).Next("Use the copy and paste actions.")

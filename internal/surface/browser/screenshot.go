@@ -24,12 +24,16 @@ type screen struct {
 // Capture starts a screenshot, and returns the function that waits for it. The
 // next input waits for the pixels, but not for their encoding or storing.
 func (b *Browser) Capture(ctx context.Context) (func() (*surface.Image, error), error) {
-	return b.capture(ctx, b.tab(), false, false)
+	t := b.tab()
+	if b.isBlocked(t, t.session) {
+		return nil, surface.ErrWaiting
+	}
+	return b.capture(ctx, t, false, false)
 }
 
 func (b *Browser) capture(ctx context.Context, t *tab, forAgent, numbered bool) (func() (*surface.Image, error), error) {
 	b.mu.Lock()
-	dialog := t.dialog
+	dialog, scene := t.dialog, t.scene()
 	b.mu.Unlock()
 	if dialog != nil {
 		return nil, fault.New(fault.NotActionable, "the page is not drawn while its dialog is open").Next("Answer the dialog first.")
@@ -45,6 +49,10 @@ func (b *Browser) capture(ctx context.Context, t *tab, forAgent, numbered bool) 
 	pixels := sync.OnceValues(func() (page.CaptureScreenshotResult, error) {
 		ctx, cancel := context.WithTimeout(b.life, captureTimeout)
 		defer cancel()
+		go func() { // Chromium never answers for a page that is replaced first
+			_ = b.until(ctx, func() (bool, time.Time) { return t.scene() != scene || t.closed, time.Time{} })
+			cancel()
+		}()
 		return await(ctx, b, nil, reply)
 	})
 	b.drawing = func() { _, _ = pixels() }

@@ -100,16 +100,16 @@ function describeControl(control) {
     names: [control.name, control.id].filter(Boolean),
     label: hidden ? "" : nameOf(control) || textBefore(control),
     value: control.value.length > 2000 ? "" : control.value,
-    options: /** @type {Record<string, string>} */ (Object.create(null)),
+    options: /** @type {{value: string, label: string}[]} */ ([]),
     hidden,
     masked: isCredential(control),
     private: isMasked(control),
   };
   if (control instanceof HTMLSelectElement) {
-    for (const option of [...control.selectedOptions, ...[...control.options].slice(0, 300)]) described.options[option.value] = tidy(option.label);
+    described.options = [...control.options].filter((option, i) => i < 300 || option.selected).map(({ value, label }) => ({ value, label: tidy(label) }));
   } else if (control.type === "radio") {
     const group = enclosing(control, "fieldset, [role=radiogroup]");
-    described.options[control.value] = described.label;
+    described.options = [{ value: control.value, label: described.label }];
     described.label = (group && nameOf(group)) || "";
   }
   return described;

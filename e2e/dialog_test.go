@@ -1,0 +1,54 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"interlock/internal/effect"
+)
+
+func TestDialogsNeverHangOrAcceptThemselves(t *testing.T) {
+	s := newSite(t)
+	n := allow(t, s.URL)
+	tag, timer := s.signal("timer", `setTimeout(() => fetch('/timer/' + confirm('Stay signed in?')), 50)`)
+	n.navigate(s.page("/", `<button onclick="fetch('/answer/' + confirm('Carry on?'))">Ask</button><button onclick="fetch('/answer/' + prompt('Your password'))">Prompt</button>
+		<button onclick="onbeforeunload = e => e.preventDefault()">Dirty</button><script>alert('Welcome')</script>`+tag)).ok().says(`"Welcome" was dismissed`)
+	timer()
+	eventually(t, "the dialog is reported", func() bool { return strings.Contains(n.observe(object{}).View, `dialog confirm "Stay signed in?"`) })
+	n.stage(n.click(`button "Ask"`)).ok().says(`dialog confirm "Carry on?"`)
+	s.want(1, "GET /timer/false")
+	s.want(0, "GET /answer")
+	n.stage(object{"kind": "dialog", "accept": true}).ok()
+	s.want(1, "GET /answer/true")
+	n.stage(n.click(`button "Prompt"`)).ok().says("asks for a credential")
+	s.want(1, "GET /answer/null")
+
+	n.stage(n.click(`button "Dirty"`)).ok()
+	n.navigate("/next").ok().says("dialog beforeunload")
+	n.stage(object{"kind": "dialog", "accept": false}).ok().says(`button "Dirty"`)
+	s.want(0, "GET /next")
+	n.navigate("/next").ok()
+	n.stage(object{"kind": "dialog", "accept": true}).ok().says("Thank you")
+}
+
+func TestADestructiveConfirmation(t *testing.T) {
+	s := newSite(t)
+	page := s.page("/", `<form method=post action=/rows/7/delete onsubmit="return confirm('Delete row 7?')"><button>Tidy up</button></form>`)
+	n := allow(t, s.URL)
+	n.navigate(page).ok()
+	n.stage(n.click(`button "Tidy up"`)).ok().says("is destructive, and was cancelled", "!effect f_")
+	consent := n.commit(n.stage(object{"kind": "dialog", "accept": true}).fails("needs_person").Effect)
+	n.signedIn().open(consent.ApprovalURL).sees("Delete row 7?").click("button", "Approve & Submit")
+	n.readback(consent).is(effect.Verified)
+	n.stage(n.click(`button "Tidy up"`)).says("as a person allowed").held()
+	n.stage(n.click(`button "Tidy up"`)).ok().says("was cancelled")
+	s.want(0, "POST")
+
+	n = start(t, setup{policy: policyFor(s.URL, 2, `operations: {delete: {params: {row: {type: integer}}, request: "POST /rows/{row}/delete", confirm: "Delete row {row}?"}}`)})
+	n.navigate(page).ok()
+	n.call("prepare_interface_action", object{"operation": "delete", "operation_id": "8", "params": object{"row": 8}})
+	n.stage(n.click(`button "Tidy up"`)).ok().says("was cancelled")
+	n.call("prepare_interface_action", object{"operation": "delete", "operation_id": "7", "params": object{"row": 7}})
+	n.send(n.stage(n.click(`button "Tidy up"`)))
+	s.want(1, "POST /rows/7/delete")
+}
