@@ -1,6 +1,6 @@
 export CGO_ENABLED := 0
 
-.PHONY: build demo test e2e lint
+.PHONY: build demo test e2e lint bench
 
 build:
 	go build -trimpath -o bin/interlock ./cmd/interlock
@@ -22,3 +22,7 @@ e2e:
 lint:
 	@scripts/deps.sh lint
 	scripts/lint.sh
+
+bench: build
+	@scripts/deps.sh run
+	scripts/bench.sh $(BENCH_FLAGS)

@@ -12,7 +12,7 @@ go_tool() {
   "$dir/${name%@*}" "${@:2}"
 }
 
-unformatted=$(go_tool mvdan.cc/gofumpt@v0.12.0 -l cmd internal e2e)
+unformatted=$(go_tool mvdan.cc/gofumpt@v0.12.0 -l bench cmd internal e2e)
 [[ -z $unformatted ]] || die "run gofumpt -w on: $unformatted"
 go vet -tags apps ./...
 go_tool github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0 run

@@ -70,6 +70,13 @@ func (g *Gate) park(ctx context.Context, w http.ResponseWriter, h *Held) {
 	}
 }
 
+// HasCaught reports whether Take would return anything.
+func (g *Gate) HasCaught() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return len(g.fresh) > 0
+}
+
 // Take returns the writes that were caught since the last call.
 func (g *Gate) Take() []*Held {
 	g.mu.Lock()

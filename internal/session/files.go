@@ -6,7 +6,8 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-"strings"
+	"strings"
+	"time"
 
 	"interlock/internal/audit"
 	"interlock/internal/evidence"
@@ -71,15 +72,16 @@ func (s *session) picture(ctx context.Context) {
 	if errors.Is(err, surface.ErrWaiting) {
 		return
 	}
-	if s.screenshot, s.pictured = "", true; err != nil {
+	if s.screenshot, s.pictured, s.picturedAt = "", true, time.Now(); err != nil {
 		s.note("screenshot.missed", audit.Fields{"error": fault.From(err)})
 		return
 	}
 	s.screenshot = store.NewID(evidence.Screenshot)
-	item := evidence.Item{Handle: s.screenshot}
+	item, drawn := evidence.Item{Handle: s.screenshot}, make(chan struct{})
+	s.drawn = drawn
 	s.storing.Go(func() {
 		image, err := wait()
-		if err == nil {
+		if close(drawn); err == nil {
 			_, err = s.keep(item, image.Data)
 		}
 		if fault.Is(err, fault.Unavailable) {

@@ -82,6 +82,8 @@ func (h *Host) start(ctx context.Context, target *policy.Target, scope effect.Sc
 	}
 	s.life, s.cancel = context.WithCancelCause(context.Background())
 	s.turn <- struct{}{}
+	s.drawn = make(chan struct{})
+	close(s.drawn)
 	if s.gate, err = gate.New(gate.Config{
 		Target: target, Broker: s.broker, Network: h.engine.Network, Resource: scope.Resource, Record: s.recordRequest,
 		Violation: func(cause *fault.Error) { s.cancel(stopReason{"violation", cause.Message, cause}) },
@@ -133,7 +135,8 @@ func (s *session) goTo(ctx context.Context, address string) error {
 	if err != nil {
 		return fault.New(fault.InvalidAction, "%q cannot be opened: %v", address, err).Next("Give the target an origin with no wildcard.")
 	}
-	return s.perform(ctx, surface.Action{Kind: "navigate", URL: url, Step: &surface.Locator{}}, byInterlock, surface.Rendering)
+	_, err = s.perform(ctx, byInterlock, surface.Action{Kind: "navigate", URL: url, Step: &surface.Locator{}})
+	return err
 }
 
 // signIn plays the login. The page is given placeholders, never the secrets.
@@ -149,14 +152,14 @@ func (s *session) signIn(ctx context.Context) error {
 			*a.Text, err = s.broker.Placeholder(step.Secret)
 		}
 		if err == nil {
-			err = s.perform(ctx, a, byInterlock, surface.Rendering)
+			_, err = s.perform(ctx, byInterlock, a)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	for _, expect := range login.Expect {
-		err := s.perform(ctx, surface.Action{Kind: "wait", Text: &expect.Text, Seconds: 5}, byInterlock, surface.Rendering)
+		_, err := s.perform(ctx, byInterlock, surface.Action{Kind: "wait", Text: &expect.Text, Seconds: 5})
 		if fault.Is(err, fault.NotFound) && !s.broker.Unsent() {
 			return fault.New(fault.LoginFailed, "after the login, the page does not show %q", expect.Text).
 				Next("Check the account's password, and the login's steps and expect in the policy.")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"interlock/internal/audit"
 	"interlock/internal/change"
@@ -86,13 +87,17 @@ func (s *session) report(r *Result, effects ...*effect.Effect) {
 
 // observe puts a fresh, numbered view in r. With brief, that may be only what has changed.
 func (s *session) observe(ctx context.Context, q surface.Query, brief bool, r *Result) error {
+	if !s.pictured { // first, so that it is drawn while the view is read
+		s.picture(ctx)
+	}
+	recent := time.Since(s.picturedAt) < time.Second
 	view, err := s.surface.Observe(ctx, q)
 	if err != nil {
 		return err
 	}
 	s.tellRefusals(s.gate.Refusals())
 	text, whole := view.Text(), q.Find+q.Ref+q.Cursor == ""
-	if !s.pictured || whole && text != s.lastView.Text() {
+	if !recent && whole && text != s.lastView.Text() { // the page has changed by itself
 		s.picture(ctx)
 	}
 	if brief {

@@ -50,6 +50,9 @@ type session struct {
 	held          map[string]change.Proposal // by effect
 	screenshot    string                     // the trail's latest
 	playing       string                     // the effect whose steps are running
+	picturedAt    time.Time
+	drawn         chan struct{} // closed once the latest has its pixels
+	actedThisCall bool
 	lastKind      string
 	pictured      bool     // no action has run since
 	pointable     bool     // the latest observation had a screenshot
@@ -155,7 +158,7 @@ func (s *session) note(kind string, content any) {
 }
 
 // record stores what is about to happen, provided that the session still lives.
-func (s *session) record(ctx context.Context, kind string, content any) error {
+func (s *session) record(ctx context.Context, kind string, contents ...any) error {
 	en := s.host.engine
 	s.mu.Lock()
 	for _, dialog := range s.dialogs.seen {
@@ -163,7 +166,10 @@ func (s *session) record(ctx context.Context, kind string, content any) error {
 	}
 	s.dialogs.seen = nil
 	s.mu.Unlock()
-	entries := append(slices.Clone(s.unwritten), audit.Entry{Session: s.scope.Session, Kind: kind, Content: content})
+	entries := slices.Clone(s.unwritten)
+	for _, content := range contents {
+		entries = append(entries, audit.Entry{Session: s.scope.Session, Kind: kind, Content: content})
+	}
 	err := en.DB.Write(ctx, s.tenant(), func(tx *store.Tx) error {
 		if err := en.CheckSession(tx, s.scope.Session); err != nil {
 			return err

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"interlock/internal/audit"
-	"interlock/internal/change"
 	"interlock/internal/fault"
 	"interlock/internal/gate"
 	"interlock/internal/policy"
@@ -84,10 +83,11 @@ func numbered(err error, i int, batch []surface.Action) error {
 
 func (s *session) runBatch(ctx context.Context, batch []surface.Action, r *Result) error {
 	started := time.Now()
-	for i, a := range batch {
+	s.actedThisCall = false
+	for i := 0; i < len(batch); {
 		var err error
-		isLast := i == len(batch)-1
-		switch {
+		done := 1
+		switch a := batch[i]; {
 		case time.Since(started) > batchTime:
 			err = fault.New(fault.LimitReached, "the batch has run for %s", batchTime).Next("Those before this one were done. Send the rest again.")
 		case a.Kind == "discard":
@@ -95,54 +95,58 @@ func (s *session) runBatch(ctx context.Context, batch []surface.Action, r *Resul
 		case a.Kind == "play":
 			err = s.play(ctx, a.Effect, r)
 		default:
-			err = s.act(ctx, a, byAgent, isLast || a.Kind != "fill", r)
+			done, err = s.act(ctx, batch[i:], byAgent, r)
 		}
-		if err != nil {
-			return numbered(err, i, batch)
+		if i += done; err != nil {
+			return numbered(err, i-1, batch)
 		}
-		if r.hasHeldWrite() && !isLast {
-			s.tell(fault.Notice{Code: "batch_stopped", Message: fmt.Sprintf("a write is held, so the actions after number %d were not run", i+1)})
+		if r.hasHeldWrite() && i < len(batch) {
+			s.tell(fault.Notice{Code: "batch_stopped", Message: fmt.Sprintf("a write is held, so the actions after number %d were not run", i)})
 			break
 		}
 	}
 	return nil
 }
 
-// act runs one action for the agent, and puts the writes that it causes in r.
-func (s *session) act(ctx context.Context, a surface.Action, by author, render bool, r *Result) error {
-	if s.actions++; s.actions > maxActions {
+// act runs the first of the actions or, if that is a fill, the run of fills
+// that it begins. It returns how many it tried, and puts their writes in r.
+func (s *session) act(ctx context.Context, actions []surface.Action, by author, r *Result) (int, error) {
+	if s.actions >= maxActions {
 		s.stop("actions", fmt.Sprintf("it reached its limit of %d actions", maxActions))
-		return context.Cause(s.life)
+		return 1, context.Cause(s.life)
 	}
 	if err := s.dropHeld(ctx); err != nil {
-		return err
+		return 1, err
 	}
+	a := actions[0]
 	// A write that came after the last result is what a wait is waiting for. To any other action it is stale.
 	if a.Kind != "wait" {
 		s.dropUnreported()
 	} else if err := s.collect(ctx, r); err != nil || r.hasHeldWrite() {
-		return err
+		return 1, err
 	}
 	err := s.askConsent(ctx, a, r)
+	group := []surface.Action{a}
 	switch shown, _ := s.surface.Location(); a.Kind {
 	case "navigate":
-		a.URL, err = s.resolve(ctx, shown, a.URL)
+		group[0].URL, err = s.resolve(ctx, shown, a.URL)
 	case "upload":
-		a.Files, err = s.readUploads(a.Paths)
+		group[0].Files, err = s.readUploads(a.Paths)
+	case "fill":
+		// A step's element may be yet to appear, and planning it early would wait for that.
+		for n := 1; n < min(len(actions), maxActions-s.actions) && actions[n].Kind == "fill" && by == byAgent; n++ {
+			group = actions[:n+1]
+		}
 	}
 	if err != nil {
-		return err
+		return 1, err
 	}
 	if !s.pictured && (a.Kind != "fill" || s.lastKind != "fill") { // a run of fills shares one pair of screenshots
 		s.picture(ctx)
 	}
-	s.lastKind = a.Kind
-	patience := surface.Requests
-	if render {
-		patience = surface.Rendering
-	}
-	err = s.perform(ctx, a, by, patience)
-	return cmp.Or(s.collect(ctx, r), err)
+	tried, err := s.perform(ctx, by, group...)
+	s.actions, s.lastKind = s.actions+tried, a.Kind
+	return tried, cmp.Or(s.collect(ctx, r), err)
 }
 
 // resolve makes an address absolute, and keeps the browser from any scheme that the gate would not see.
@@ -160,92 +164,4 @@ func (s *session) resolve(ctx context.Context, shown, address string) (string, e
 		return "", cmp.Or(s.recordRequest(ctx, gate.Event{Verdict: policy.Deny.String(), Rule: "scheme", URL: fault.Clip(scheme, 20) + ":", Security: true}), error(denied))
 	}
 	return url, nil
-}
-
-// perform is the path of every input to the surface: check, record, act, settle.
-func (s *session) perform(ctx context.Context, a surface.Action, by author, patience surface.Patience) error {
-	if a.Kind == "wait" && a.Seconds == 0 {
-		if a.Seconds = 1; a.Typed() != "" || a.ExpectWrite {
-			a.Seconds = 10
-		}
-	}
-	s.tellRefusals(s.gate.Refusals())
-	plan, err := s.surface.Plan(ctx, a)
-	if err == nil && by != byInterlock {
-		err = prohibit(a, plan)
-	}
-	described := a
-	if a.Text != nil && (err != nil || plan.Element.Masked || plan.Dialog != nil) {
-		described.Text = new(change.Mask)
-	}
-	if err != nil && a.Kind == "press" {
-		described.Key = change.Mask
-	}
-	facts := audit.Fields{"action": described, "element": plan.Element, "by": by, "observation": s.observation, "before": s.screenshot}
-	if err != nil {
-		facts["error"] = fault.From(err)
-		s.note("action.refused", facts)
-		return err
-	}
-	if err := s.record(ctx, "action", facts); err != nil {
-		return err
-	}
-	if by != byInterlock && (a.Kind != "wait" || a.ExpectWrite) {
-		activates := a.Kind == "click" || a.Kind == "press" || a.Kind == "navigate"
-		destructive := activates && plan.Element.Role != "textbox" && policy.IsDestructiveControl(plan.Element.Name)
-		if plan.Dialog != nil {
-			destructive = s.destructive || policy.IsDestructiveText(plan.Dialog.Text)
-		}
-		s.destructive = destructive
-		defer s.gate.Act(gate.Cause{Controls: plan.Controls, Destructive: destructive})()
-	}
-	s.pictured = false
-	err = plan.Run(ctx)
-	err = cmp.Or(err, s.surface.Settle(ctx, patience))
-	err = cmp.Or(s.outcomeAtGate(), err)
-	if err != nil {
-		s.note("action.failed", audit.Fields{"error": fault.From(err)})
-	}
-	return err
-}
-
-// prohibit refuses what no level or policy allows an agent.
-func prohibit(a surface.Action, plan surface.Plan) error {
-	movesOn := a.Kind == "press" && slices.Contains([]string{"tab", "shift+tab", "enter", "escape"}, strings.ToLower(a.Key))
-	if plan.Element.Credential && !movesOn && slices.Contains([]string{"fill", "type", "press", "paste", "select"}, a.Kind) {
-		return fault.New(fault.Prohibited, "%s %q takes a credential, and an agent never enters one", plan.Element.Role, plan.Element.Name).
-			Next("The user can declare a login in the policy, and the broker will sign in.")
-	}
-	return nil
-}
-
-// outcomeAtGate returns the refusal that made the action fail, if any. The others become notices.
-func (s *session) outcomeAtGate() error {
-	refusals := s.gate.Refusals()
-	_, requested := s.surface.Location()
-	page, _ := wire.ParseURL(requested)
-	i := slices.IndexFunc(refusals, func(r gate.Refusal) bool {
-		return r.Fault.Code != policy.Dropped && r.Fault.Code != policy.AssetDenied && (r.URL == page.String() || r.Write && r.Fault.Code != fault.DestinationDenied)
-	})
-	s.tellRefusals(refusals)
-	if i < 0 {
-		return nil
-	}
-	return refusals[i].Fault
-}
-
-// tellRefusals gives all newly blocked asset origins one notice.
-func (s *session) tellRefusals(refusals []gate.Refusal) {
-	told := len(s.blockedAssets)
-	for _, r := range refusals {
-		if r.Fault.Code != policy.AssetDenied {
-			s.tell(r.Fault.Notice())
-		} else if !slices.Contains(s.blockedAssets, r.Fault.Message) {
-			s.blockedAssets = append(s.blockedAssets, r.Fault.Message)
-		}
-	}
-	if origins := s.blockedAssets[told:]; len(origins) > 0 {
-		s.tell(fault.New(fault.DestinationDenied, "the page was refused files from other origins").
-			Next("`assets: [%s]` in the policy, or --allow-assets, would admit them.", fault.Clip(strings.Join(origins, ", "), 400)).Notice())
-	}
 }

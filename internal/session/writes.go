@@ -207,10 +207,10 @@ func (s *session) play(ctx context.Context, id string, r *Result) error {
 	}
 	s.playing = id
 	defer func() { s.playing = "" }()
-	for i, step := range steps {
+	for _, step := range steps {
 		a, err := s.actionFor(step, e.Params)
 		if err == nil {
-			err = s.act(ctx, a, byOperation, i == len(steps)-1 || a.Kind != "fill", r)
+			_, err = s.act(ctx, []surface.Action{a}, byOperation, r)
 		}
 		if fault.Is(err, fault.Drift) {
 			return s.drifted(ctx, e, r, err)
@@ -219,7 +219,7 @@ func (s *session) play(ctx context.Context, id string, r *Result) error {
 			return err
 		}
 	}
-	if err := s.act(ctx, surface.Action{Kind: "wait", Seconds: 2, ExpectWrite: true}, byOperation, true, r); err != nil || r.hasHeldWrite() {
+	if _, err := s.act(ctx, []surface.Action{{Kind: "wait", Seconds: 2, ExpectWrite: true}}, byOperation, r); err != nil || r.hasHeldWrite() {
 		return err
 	}
 	return s.drifted(ctx, e, r, fault.New(fault.Drift, "the steps of %s ended without its write", e.Operation).Next("Look at the page: it may have refused a value."))

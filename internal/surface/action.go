@@ -31,6 +31,10 @@ type Action struct {
 
 	// Step is set for a step from the policy, which rests on no view. An agent cannot set it.
 	Step *Locator `json:"-"`
+	// Ahead lists the refs of the actions that will follow this one.
+	Ahead []string `json:"-"`
+	// Follows is set if the action is planned along with the one before it, whose Controls serve for both.
+	Follows bool `json:"-"`
 	// Files are what Paths name, as the session read them.
 	Files []File `json:"-"`
 }

@@ -50,7 +50,8 @@ type Browser struct {
 	opened    int               // counts tabs
 	downloads map[string]string // the names of those under way
 
-	drawing  func() // waits until the last screenshot has its pixels
+	ahead    map[string]*element // by ref
+	drawing  func()              // waits until the last screenshot has its pixels
 	nextRef  int
 	actions  int
 	shown    map[string]*world // the refs that a view has offered
@@ -80,7 +81,8 @@ func flags(pin string) []string {
 		"--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-breakpad",
 		"--disable-extensions", "--disable-quic", "--disable-back-forward-cache", "--password-store=basic",
 		"--disable-background-timer-throttling", "--disable-renderer-backgrounding", "--disable-backgrounding-occluded-windows",
-		"--disable-features=Translate,OptimizationHints,MediaRouter,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PaintHolding,AutofillServerCommunication",
+		"--disable-features=Translate,OptimizationHints,MediaRouter,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PaintHolding,AutofillServerCommunication," +
+			"SpareRendererForSitePerProcess,RenderDocument", // a process and a frame fewer to make for each page
 		"--allow-pre-commit-input", "about:blank",
 	}
 }

@@ -126,24 +126,28 @@ func (t *tab) insert(ctx context.Context, text string) error {
 // focus moves the keyboard to the element, and makes sure that it got there and is not covered.
 func (e *element) focus(ctx context.Context) error {
 	w := e.world
-	handle, err := w.element(ctx, e.Ref, -1)
+	handle, err := e.handle(ctx)
 	if err != nil {
 		return err
 	}
 	// This first, so that the last field's suggestions close and cover nothing.
-	if _, err := call(ctx, w.tab, w.session, dom.Focus, dom.FocusParams{ObjectID: handle}); err != nil && !isGone(err) {
-		return err
-	}
+	send(w.tab.browser.conn, w.session, dom.Focus, dom.FocusParams{ObjectID: handle})
 	s, err := e.aim(ctx, -1)
 	if err == nil && (!s.Focused || w.parent != nil) { // only a click is sure to move the keyboard between frames
 		if err = e.takeFocusByClick(ctx); err == nil {
 			s, err = e.sight(ctx, -1)
 		}
 	}
-	if err == nil && !s.Focused {
+	switch {
+	case err != nil:
+		return err
+	case !s.Focused:
 		return e.refuse("does not take the keyboard")
+	case s.Credential != e.Credential:
+		return fault.New(fault.StaleObservation, "%s %q has become a password field", e.Role, e.Name).Next(lookAgain)
 	}
-	return err
+	e.Value = s.Value
+	return nil
 }
 
 // takeFocusByClick clicks only what a click does nothing else to.
@@ -163,7 +167,7 @@ func (e *element) withKeyboard(a surface.Action, do run) run {
 			}
 			return do(ctx)
 		}
-		now, err := match{world: e.world}.inspect(ctx)
+		now, err := match{world: e.world}.inspect(ctx, false)
 		if err != nil {
 			return err
 		}

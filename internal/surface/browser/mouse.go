@@ -20,9 +20,15 @@ type point struct {
 
 // A sighting is where an element can be hit, or else what covers it.
 type sighting struct {
-	Point   *point
-	Cover   string
-	Focused bool
+	Point *point
+	Cover string
+	holding
+}
+
+// A holding is the state of an element at the moment that it is aimed at.
+type holding struct {
+	Focused, Credential bool
+	Value               string
 }
 
 // sight hit-tests an element, or one of its options, through every frame around it.
@@ -33,7 +39,7 @@ func (e *element) sight(ctx context.Context, option int) (s sighting, err error)
 	}
 	err = e.world.call(ctx, &s, "aim", e.Ref, option)
 	for w := e.world; err == nil && s.Point != nil && w.parent != nil; w = w.parent {
-		outer := sighting{Focused: s.Focused}
+		outer := sighting{holding: s.holding}
 		err = w.parent.call(ctx, &outer, "aimThrough", w.frameRef, s.Point)
 		s = outer
 	}

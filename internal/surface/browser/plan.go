@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
 
 	"interlock/internal/change"
 	"interlock/internal/fault"
@@ -18,8 +19,9 @@ const stepPatience = 3 * time.Second
 
 // An element is the target of an action, as the observer described it.
 type element struct {
-	world *world
-	at    *point // where in the viewport, if the agent named a point
+	world  *world
+	handle func(context.Context) (runtime.RemoteObjectID, error) // to be called once
+	at     *point                                                // where in the viewport, if the agent named a point
 	surface.Element
 	Ref, Kind, Value, Min, Max, Step               string
 	Hidden, Disabled, ReadOnly, Multiple, Expanded bool
@@ -39,7 +41,9 @@ type run = func(context.Context) error
 // Plan checks an action against the page as it is now.
 func (b *Browser) Plan(ctx context.Context, a surface.Action) (plan surface.Plan, err error) {
 	t := b.tab()
-	b.actions++
+	if b.actions++; !a.Follows {
+		b.ahead = nil
+	}
 	clear(b.cursors)
 	if a.Kind == "dialog" {
 		return b.planDialog(t, a)
@@ -60,7 +64,9 @@ func (b *Browser) Plan(ctx context.Context, a surface.Action) (plan surface.Plan
 	default:
 		var e *element
 		if e, err = b.target(ctx, t, a); err == nil {
-			plan.Element, plan.Controls, b.controls = e.Element, e.Controls, e.Controls
+			if plan.Element, plan.Controls = e.Element, e.Controls; !a.Follows {
+				b.controls = e.Controls
+			}
 			do, err = e.plan(ctx, a)
 		}
 	}
@@ -68,7 +74,6 @@ func (b *Browser) Plan(ctx context.Context, a surface.Action) (plan surface.Plan
 		return plan, fault.New(fault.NotActionable, "the page is waiting for a dialog or a held write").Next("Observe it, then act again.")
 	}
 	plan.Run = func(ctx context.Context) error {
-		b.drawing()
 		// Input that opens a dialog, or whose write is held, has done its work.
 		if err := do(ctx); !errors.Is(err, errBlocked) {
 			return stale(err)
@@ -140,14 +145,35 @@ func (b *Browser) target(ctx context.Context, t *tab, a surface.Action) (e *elem
 	if err != nil {
 		return nil, err
 	}
-	e, err = found.inspect(ctx)
+	if known := b.ahead[a.Ref]; known != nil && a.Follows {
+		delete(b.ahead, a.Ref)
+		return known, nil
+	}
+	if len(a.Ahead) > 0 {
+		b.inspectAhead(ctx, found.world, a.Ahead)
+	}
+	e, err = found.inspect(ctx, !a.Follows)
 	e.at = at
 	return e, err
 }
 
-func (m match) inspect(ctx context.Context) (*element, error) {
-	e := &element{world: m.world}
-	return e, m.world.call(ctx, e, "inspect", m.ref)
+// inspectAhead describes, in one call, the elements that are about to be planned. Any that it misses is asked for alone.
+func (b *Browser) inspectAhead(ctx context.Context, w *world, refs []string) {
+	var elements []*element
+	b.ahead = map[string]*element{}
+	if w.call(ctx, &elements, "inspectAll", refs) != nil {
+		return
+	}
+	for _, e := range elements {
+		if e != nil && b.shown[e.Ref] == w {
+			e.world, e.handle, b.ahead[e.Ref] = w, w.askElement(e.Ref, -1), e
+		}
+	}
+}
+
+func (m match) inspect(ctx context.Context, withControls bool) (*element, error) {
+	e := &element{world: m.world, handle: m.world.askElement(m.ref, -1)}
+	return e, m.world.call(ctx, e, "inspect", m.ref, withControls)
 }
 
 func (b *Browser) focused(ctx context.Context, t *tab, a surface.Action) (*element, error) {
@@ -160,7 +186,7 @@ func (b *Browser) focused(ctx context.Context, t *tab, a surface.Action) (*eleme
 	}
 	for err == nil && w != nil {
 		var e *element
-		if e, err = (match{world: w}).inspect(ctx); err != nil || e.Role != "iframe" {
+		if e, err = (match{world: w}).inspect(ctx, true); err != nil || e.Role != "iframe" {
 			return e, err
 		}
 		w, err = b.readable(ctx, w, e.Ref)

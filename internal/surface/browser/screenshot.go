@@ -21,8 +21,7 @@ type screen struct {
 	Refs  []placedRef
 }
 
-// Capture starts a screenshot, and returns the function that waits for it. The
-// next input waits for the pixels, but not for their encoding or storing.
+// Capture starts a screenshot, and returns the function that waits for it.
 func (b *Browser) Capture(ctx context.Context) (func() (*surface.Image, error), error) {
 	t := b.tab()
 	if b.isBlocked(t, t.session) {

@@ -119,7 +119,7 @@ func (e *element) selectCustom(ctx context.Context, values []string) error {
 		if len(found) != 1 {
 			return e.refuse("offers %d options named %q", len(found), fault.Clip(value, 100))
 		}
-		option, err := found[0].inspect(ctx)
+		option, err := found[0].inspect(ctx, false)
 		if err == nil && option.Disabled {
 			return option.refuse("is disabled")
 		}

@@ -176,11 +176,17 @@ const lookAgain = "Nothing was done to it. Choose again from the fresh view."
 
 // element returns a handle on a ref's element or, unless option is -1, on that option of it.
 func (w *world) element(ctx context.Context, ref string, option int) (runtime.RemoteObjectID, error) {
-	object, err := w.finish(ctx, w.start(runtime.CallFunctionOnParams{
-		FunctionDeclaration: "function (...args) { return this.element(...args) }",
-	}, ref, option))
-	if err != nil {
-		return "", err
+	return w.askElement(ref, option)(ctx)
+}
+
+// askElement is element for a caller that has other things to send first.
+func (w *world) askElement(ref string, option int) func(context.Context) (runtime.RemoteObjectID, error) {
+	asked := w.start(runtime.CallFunctionOnParams{FunctionDeclaration: "function (...args) { return this.element(...args) }"}, ref, option)
+	return func(ctx context.Context) (runtime.RemoteObjectID, error) {
+		object, err := w.finish(ctx, asked)
+		if err != nil {
+			return "", err
+		}
+		return object.ObjectID, nil
 	}
-	return object.ObjectID, nil
 }

@@ -103,10 +103,11 @@ function isConcealed(style, box, scrolled) {
   if (style.display === "contents") return false;
   if (Number(style.opacity) < 0.05) return true;
   if (box.width <= 1 || box.height <= 1) return style.overflow !== "visible" || style.transform !== "none";
-  if (style.position === "fixed" && !isInViewport(box)) return true;
+  const position = style.position;
+  if (position === "fixed" && !isInViewport(box)) return true;
   if (box.bottom + scrolled.y <= 0 || (box.right + scrolled.x <= 0 && style.direction === "ltr")) return true;
   return (
-    style.position !== "static" &&
+    position !== "static" &&
     (/^rect\([01]px,? [01]px,? [01]px/.test(style.clip) || /^(inset\((50|100)%|circle\(0)/.test(style.clipPath))
   );
 }
@@ -123,10 +124,17 @@ function isIllegible(element, style) {
   return paper !== null && [0, 1, 2].every((i) => Math.abs(ink[i] - paper[i]) < 8);
 }
 
+/** @type {Map<string, number[]>} */
+const parsedColours = new Map();
+
 /** @param {string} colour */
 function channels(colour) {
-  const [r, g, b, a = 1] = colour.startsWith("rgb") ? (colour.match(/[\d.]+/g) ?? []).map(Number) : [NaN, NaN, NaN];
-  return [r, g, b, a];
+  let parsed = parsedColours.get(colour);
+  if (!parsed) {
+    const [r, g, b, a = 1] = colour.startsWith("rgb") ? (colour.match(/[\d.]+/g) ?? []).map(Number) : [NaN, NaN, NaN];
+    parsedColours.set(colour, (parsed = [r, g, b, a]));
+  }
+  return parsed;
 }
 
 /**
@@ -134,7 +142,7 @@ function channels(colour) {
  * @type {(element: Element) => number[] | null}
  */
 const paperOf = perCall((element) => {
-  const style = getComputedStyle(element);
+  const style = styleOf(element);
   const own = channels(style.backgroundColor);
   if (style.backgroundImage !== "none") return null;
   if (own[3] > 0) return own[3] > 0.95 ? own : null;
@@ -143,6 +151,16 @@ const paperOf = perCall((element) => {
   if (parent) return paperOf(parent);
   return style.colorScheme.includes("dark") ? null : [255, 255, 255];
 });
+
+/** @type {WeakMap<Element, CSSStyleDeclaration>} */
+const styles = new WeakMap();
+
+/** A computed style is live, and slower to ask for than to keep. @param {Element} element */
+function styleOf(element) {
+  let style = styles.get(element);
+  if (!style) styles.set(element, (style = getComputedStyle(element)));
+  return style;
+}
 
 /** Counts calls into the observer. The page cannot change during one. */
 let callNumber = 0;

@@ -115,7 +115,7 @@ function contentText(element, named) {
 
 /** @param {Element} element @param {Element} named */
 function embeddedText(element, named) {
-  const style = getComputedStyle(element);
+  const style = styleOf(element);
   if (!isRendered(element, style) || style.visibility !== "visible" || element.getAttribute("aria-hidden") === "true") return "";
   if (element.localName === "br") return " ";
   const own = isField(element) ? shownValue(element) : tidy(element.getAttribute("aria-label")) || nativeName(element);
@@ -163,7 +163,7 @@ function isClickable(element, style) {
   if (element.hasAttribute("onclick") || element.getAttribute("draggable") === "true") return true;
   if (style.cursor === "pointer" || style.cursor === "grab" || style.cursor === "move") {
     const parent = parentOf(element);
-    if (!parent || getComputedStyle(parent).cursor !== style.cursor) return true;
+    if (!parent || styleOf(parent).cursor !== style.cursor) return true;
   }
   // A listener above other controls is usually theirs.
   return clickListeners.has(element) && (element.localName === "tr" || !element.querySelector(NATIVE_CONTROLS));

@@ -20,7 +20,7 @@ function isCredential(element) {
     element.type === "password" ||
     (element.type !== "hidden" && knownSecrets.has(element.value)) ||
     /(current-password|one-time-code)$/.test(element.autocomplete) ||
-    getComputedStyle(element).getPropertyValue("-webkit-text-security") !== "none"
+    styleOf(element).getPropertyValue("-webkit-text-security") !== "none"
   ) {
     passwordFields.add(element);
   }

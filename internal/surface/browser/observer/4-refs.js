@@ -32,9 +32,18 @@ function isAsShown(element, ref) {
 
 /** @param {Element} element */
 function steadyName(element) {
-  // A scrolling box is not named by its content, which grows as it is scrolled.
-  const isBox = !roleOf(element) && scrolls(element, getComputedStyle(element));
-  return (isBox ? givenName(element) : nameOf(element)).replace(CLOCKS, "");
+  return (isScrollingBox(element) ? givenName(element) : nameOf(element)).replace(CLOCKS, "");
+}
+
+/** Such a box is not known by its content, which grows as it is scrolled. @param {Element} element */
+function isScrollingBox(element) {
+  return !roleOf(element) && scrolls(element, styleOf(element));
+}
+
+/** @param {string} ref */
+function isFresh(ref) {
+  const element = shownRefs.get(ref)?.element.deref();
+  return element !== undefined && element.isConnected && isAsShown(element, ref);
 }
 
 /** An error that Interlock passes on to the agent. */
@@ -66,7 +75,7 @@ const CLOCKS = /\d{1,2}:\d\d:\d\d(\.\d+)?|\d+ ?(seconds?|secs?|minutes?|mins?|s|
 const signatureOf = perCall((/** @type {Element} */ element) => {
   const role = roleOf(element);
   const fromContent = NAMED_BY_CONTENT.has(role || "generic") && !(element instanceof HTMLInputElement) && !givenName(element);
-  const markup = fromContent && !scrolls(element, getComputedStyle(element)) ? proseOf(element, false) : "";
+  const markup = fromContent && !isScrollingBox(element) ? proseOf(element, false) : "";
   const parts = [role, markup || steadyName(element), meaningOf(element)];
   if (element.matches("button, input[type=submit], input[type=radio], input[type=checkbox]")) parts.push(element.getAttribute("value") ?? "");
   if (role !== "link") parts.push(location.pathname); // a single-page app may reuse a form for another record
@@ -78,6 +87,7 @@ const signatureOf = perCall((/** @type {Element} */ element) => {
 
 /** @param {Element} element */
 function meaningOf(element) {
+  if (!element.hasAttributes()) return "";
   return element.getAttributeNames().filter((name) => MEANING.test(name)).map((name) => `${name}=${element.getAttribute(name)}`).join(" ");
 }
 

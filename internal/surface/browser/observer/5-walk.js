@@ -32,6 +32,7 @@ function quoted(text) {
 
 /** @param {string} text */
 function pieces(text) {
+  if (text.length <= LINE_LIMIT) return [text];
   return text.match(new RegExp(`[^]{1,${LINE_LIMIT}}(?:\\s|$)|[^]{1,${LINE_LIMIT}}`, "gu")) ?? [];
 }
 
@@ -89,7 +90,7 @@ class Walk {
       // The page's own boxes may be shorter than what overflows them.
       if (element.scrollHeight <= box.height + 1) return void (this.skippedAbove = true);
     }
-    const style = getComputedStyle(element);
+    const style = styleOf(element);
     if (!isRendered(element, style) || element.hasAttribute("inert")) return;
     if (!probed.has(element)) this.unprobed.push(element);
     const shadow = shadowOf(element);
@@ -97,7 +98,7 @@ class Walk {
 
     const isBlock = element.localName === "br" || !/^(inline|contents)/.test(style.display);
     const inner = { ...setting, concealed: setting.concealed || isConcealed(style, box, setting.scrolled) };
-    if (style.overflow !== "visible") inner.scrolled = scrolledBy(element, setting.scrolled);
+    if (box.height > 40 && style.overflow !== "visible") inner.scrolled = scrolledBy(element, setting.scrolled);
     if (isBlock) this.#flush(setting);
     if (inner.concealed || style.visibility !== "visible") this.#concealed(element, role, style, inner);
     else this.#visible(element, role, style, inner);
@@ -172,7 +173,7 @@ class Walk {
     // A name that was cut short, or that replaces the content, leaves the content still to be shown.
     const named = !(nameOf(element).endsWith("…") || (role === "generic" && element.hasAttribute("aria-label")));
     const inner = { ...setting, parent: entry, named: named || setting.named };
-    this.#children(element, getComputedStyle(element), inner);
+    this.#children(element, styleOf(element), inner);
     this.#flush(inner);
   }
 
@@ -191,7 +192,7 @@ class Walk {
     /** @type {Entry} */
     const row = { head: () => "", parent: setting.parent, role: "row" };
     if (isClickable(element, style)) row.element = element;
-    const cells = [...childrenOf(element)].filter((child) => child instanceof Element).filter((cell) => isRendered(cell, getComputedStyle(cell)));
+    const cells = [...childrenOf(element)].filter((child) => child instanceof Element).filter((cell) => isRendered(cell, styleOf(cell)));
     const { texts, entries } = this.#gather(cells, (cell) => this.#element(cell, { ...setting, parent: row }));
     const isHeader = cells.length > 0 && cells.every((cell, i) => roleOf(cell) === "columnheader" || (!texts[i] && CELL_ROLES.has(roleOf(cell))));
     if (!entries.length && !texts.some(Boolean)) return;
@@ -251,6 +252,10 @@ function scrollState(element) {
 
 /** @param {Element} element @param {string} role */
 function stateOf(element, role) {
+  // Most controls on a long page are plain, and none of this applies to them.
+  if (element.matches(PLAIN_CONTROL) && element !== focusedElement() && !isDisabled(element) && !element.getAttributeNames().some((name) => name.startsWith("aria-"))) {
+    return linkState(element);
+  }
   const value = shownValue(element);
   const aria = (/** @type {string} */ name) => element.getAttribute(`aria-${name}`);
   const kind = element instanceof HTMLInputElement && /^(date.*|time|month|week|color|file|password)$/.test(element.type) ? element.type : "";
@@ -270,9 +275,17 @@ function stateOf(element, role) {
     role === "generic" && "clickable",
     element instanceof HTMLInputElement && element.type === "range" && `min=${Number(element.min)} max=${Number(element.max || 100)}`,
     element instanceof HTMLSelectElement && optionList(element),
-    element instanceof HTMLAnchorElement && (element.origin !== location.origin || !nameOf(element)) && `url=${quoted(clip(element.href, 100))}`,
+    linkState(element),
   ];
   return states.filter(Boolean).join(" ");
+}
+
+const PLAIN_CONTROL = ":is(a[href], button):not([role])";
+
+/** @param {Element} element */
+function linkState(element) {
+  const tells = element instanceof HTMLAnchorElement && (element.origin !== location.origin || !nameOf(element));
+  return tells ? `url=${quoted(clip(element.href, 100))}` : "";
 }
 
 /** @param {HTMLSelectElement} select */

@@ -113,7 +113,7 @@ function fillSheet(query, from) {
 /** Dialogs and bars that float over the page, but come last in it. */
 function overlays() {
   const dialogs = selectAll("dialog[open], [role=dialog], [role=alertdialog], [role=alert], [role=listbox], [role=menu]");
-  const fixed = [...(document.body?.children ?? [])].slice(-20).filter((child) => getComputedStyle(child).position === "fixed");
+  const fixed = [...(document.body?.children ?? [])].slice(-20).filter((child) => styleOf(child).position === "fixed");
   const floating = [...new Set([...dialogs, ...fixed])].filter((one) => one.checkVisibility() && isInViewport(one.getBoundingClientRect()));
   return floating.filter((one) => !floating.some((other) => other !== one && other.contains(one)));
 }

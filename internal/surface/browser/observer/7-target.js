@@ -12,14 +12,14 @@ function mention(element) {
 
 /**
  * Describes the element of a ref or, with none, the one that has the focus.
- * @param {string} ref
+ * @param {string} ref @param {boolean} withControls
  */
-function inspect(ref) {
+function inspect(ref, withControls) {
   const element = ref ? resolveRef(ref) : focusedElement();
   if (!element || (!ref && element === document.body && !isEditingHost(element))) return { controls: describeControls(null) };
   const known = latestRefs.get(element);
   if (!ref && known) resolveRef(known);
-  const style = getComputedStyle(element);
+  const style = styleOf(element);
   const input = element instanceof HTMLInputElement ? element : null;
   return {
     ref: ref || refOf(element),
@@ -40,13 +40,13 @@ function inspect(ref) {
     step: input?.step,
     maxLength: input || element instanceof HTMLTextAreaElement ? Number(element.getAttribute("maxlength")) || 0 : 0,
     options: element instanceof HTMLSelectElement ? [...element.options].map(describeOption) : undefined,
-    controls: describeControls(element),
+    controls: withControls ? describeControls(element) : [],
   };
 }
 
 /** @param {HTMLOptionElement} option */
 function describeOption(option) {
-  const usable = !option.matches(":disabled") && getComputedStyle(option).display !== "none";
+  const usable = !option.matches(":disabled") && styleOf(option).display !== "none";
   return { label: tidy(option.label), value: option.value, selected: option.selected, usable };
 }
 
@@ -99,15 +99,16 @@ function aim(ref, option) {
   const element = option >= 0 && own instanceof HTMLSelectElement ? own.options[option] : own;
   if (!element) throw new Refusal("stale_observation", `the element of ${ref} is gone`);
   Object.assign(press, { ref: option < 0 ? ref : "", missed: false });
+  const holding = { focused: element === focusedElement(), credential: isCredential(element), value: clip(heldValue(element), 100) };
   let cover = "";
   for (const surface of [element, ...labelsOf(element), ...element.children]) {
     for (const point of pointsIn(surface)) {
       const hit = elementAt(point);
-      if (reaches(hit, element) || (option >= 0 && hit === element)) return { point, focused: element === focusedElement() };
+      if (reaches(hit, element) || (option >= 0 && hit === element)) return { point, ...holding };
       cover ||= hit ? mention(hit) : "";
     }
   }
-  return { cover, focused: element === focusedElement() };
+  return { cover, ...holding };
 }
 
 addEventListener("pointerdown", (event) => {
@@ -124,7 +125,7 @@ addEventListener("pointerdown", (event) => {
 /** Where a frame's content starts, in this viewport. @param {Element} frame */
 function frameOrigin(frame) {
   const box = frame.getBoundingClientRect();
-  const style = getComputedStyle(frame);
+  const style = styleOf(frame);
   const scale = frame instanceof HTMLElement && frame.offsetWidth ? box.width / frame.offsetWidth : 1;
   return {
     x: box.left + (frame.clientLeft + parseFloat(style.paddingLeft)) * scale,

@@ -5,6 +5,7 @@ const methods = {
   look, locate, inspect, readBack, linkTo, aim, aimThrough, screenAreas, pointAt, selection, quiet, changed, nextFrame,
   missed: () => press.missed,
   mark,
+  inspectAll: (/** @type {string[]} */ refs) => refs.map((ref) => (isFresh(ref) ? inspect(ref, false) : null)),
 };
 
 const observer = {

@@ -1,0 +1,145 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"interlock/internal/audit"
+	"interlock/internal/change"
+	"interlock/internal/fault"
+	"interlock/internal/gate"
+	"interlock/internal/policy"
+	"interlock/internal/surface"
+	"interlock/internal/wire"
+)
+
+// perform is the path of every input to the surface: check, record, act, settle.
+// The actions of a group share one flush to disk, and each checks its target
+// again as it runs. It returns how many it tried.
+func (s *session) perform(ctx context.Context, by author, group ...surface.Action) (int, error) {
+	s.tellRefusals(s.gate.Refusals())
+	var plans []surface.Plan
+	var records []any
+	for i, a := range group {
+		if a.Follows = i > 0; i == 0 {
+			for _, next := range group[1:] {
+				a.Ahead = append(a.Ahead, next.Ref)
+			}
+		}
+		plan, facts, err := s.check(ctx, a, by)
+		if err != nil && i > 0 {
+			break // the actions before it may yet make it possible
+		} else if err != nil {
+			s.note("action.refused", facts)
+			return 1, err
+		}
+		plans, records = append(plans, plan), append(records, facts)
+	}
+	// An agent that answers a view within milliseconds is not kept waiting for the trail's picture of it,
+	// unless the action would take the page away.
+	if kind := group[0].Kind; s.actedThisCall || kind == "navigate" || kind == "back" || plans[0].Element.Role == "link" {
+		<-s.drawn
+	}
+	select {
+	case <-s.drawn:
+	default:
+		records[0].(audit.Fields)["before_overlaps"] = true
+	}
+	if err := s.record(ctx, "action", records...); err != nil {
+		return 1, err
+	}
+	if a := group[0]; by != byInterlock && (a.Kind != "wait" || a.ExpectWrite) {
+		defer s.gate.Act(s.causeOf(a, plans[0]))()
+	}
+	s.pictured, s.actedThisCall = false, true
+	var err error
+	tried := 0
+	for ; tried < len(plans) && err == nil && (tried == 0 || !s.gate.HasCaught()); tried++ {
+		if err = plans[tried].Run(ctx); err == nil && tried < len(plans)-1 {
+			err = s.surface.Settle(ctx, surface.Requests)
+		}
+	}
+	err = cmp.Or(err, s.surface.Settle(ctx, surface.Rendering))
+	if err = cmp.Or(s.outcomeAtGate(), err); err != nil || tried < len(plans) {
+		s.note("action.stopped", audit.Fields{"error": fault.From(err), "not_run": len(plans) - tried})
+	}
+	return tried, err
+}
+
+// check plans an action, and returns what to record of it.
+func (s *session) check(ctx context.Context, a surface.Action, by author) (surface.Plan, audit.Fields, error) {
+	if a.Kind == "wait" && a.Seconds == 0 {
+		if a.Seconds = 1; a.Typed() != "" || a.ExpectWrite {
+			a.Seconds = 10
+		}
+	}
+	plan, err := s.surface.Plan(ctx, a)
+	if err == nil && by != byInterlock {
+		err = prohibit(a, plan)
+	}
+	// What a refused action would have typed may be a guess at a password.
+	if a.Text != nil && (err != nil || plan.Element.Masked || plan.Dialog != nil) {
+		a.Text = new(change.Mask)
+	}
+	if err != nil && a.Kind == "press" {
+		a.Key = change.Mask
+	}
+	facts := audit.Fields{"action": a, "element": plan.Element, "by": by, "observation": s.observation, "before": s.screenshot}
+	if err != nil {
+		facts["error"] = fault.From(err)
+	}
+	return plan, facts, err
+}
+
+func (s *session) causeOf(a surface.Action, plan surface.Plan) gate.Cause {
+	if plan.Dialog != nil { // it carries on the action that opened the dialog
+		s.destructive = s.destructive || policy.IsDestructiveText(plan.Dialog.Text)
+	} else {
+		activates := a.Kind == "click" || a.Kind == "press" || a.Kind == "navigate"
+		s.destructive = activates && plan.Element.Role != "textbox" && policy.IsDestructiveControl(plan.Element.Name)
+	}
+	return gate.Cause{Controls: plan.Controls, Destructive: s.destructive}
+}
+
+// prohibit refuses what no level or policy allows an agent.
+func prohibit(a surface.Action, plan surface.Plan) error {
+	movesOn := a.Kind == "press" && slices.Contains([]string{"tab", "shift+tab", "enter", "escape"}, strings.ToLower(a.Key))
+	if plan.Element.Credential && !movesOn && slices.Contains([]string{"fill", "type", "press", "paste", "select"}, a.Kind) {
+		return fault.New(fault.Prohibited, "%s %q takes a credential, and an agent never enters one", plan.Element.Role, plan.Element.Name).
+			Next("The user can declare a login in the policy, and the broker will sign in.")
+	}
+	return nil
+}
+
+// outcomeAtGate returns the refusal that made the action fail, if any. The others become notices.
+func (s *session) outcomeAtGate() error {
+	refusals := s.gate.Refusals()
+	_, requested := s.surface.Location()
+	page, _ := wire.ParseURL(requested)
+	i := slices.IndexFunc(refusals, func(r gate.Refusal) bool {
+		return r.Fault.Code != policy.Dropped && r.Fault.Code != policy.AssetDenied && (r.URL == page.String() || r.Write && r.Fault.Code != fault.DestinationDenied)
+	})
+	s.tellRefusals(refusals)
+	if i < 0 {
+		return nil
+	}
+	return refusals[i].Fault
+}
+
+// tellRefusals gives all newly blocked asset origins one notice.
+func (s *session) tellRefusals(refusals []gate.Refusal) {
+	told := len(s.blockedAssets)
+	for _, r := range refusals {
+		if r.Fault.Code != policy.AssetDenied {
+			s.tell(r.Fault.Notice())
+		} else if !slices.Contains(s.blockedAssets, r.Fault.Message) {
+			s.blockedAssets = append(s.blockedAssets, r.Fault.Message)
+		}
+	}
+	if origins := s.blockedAssets[told:]; len(origins) > 0 {
+		s.tell(fault.New(fault.DestinationDenied, "the page was refused files from other origins").
+			Next("`assets: [%s]` in the policy, or --allow-assets, would admit them.", fault.Clip(strings.Join(origins, ", "), 400)).Notice())
+	}
+}
