@@ -56,7 +56,10 @@ func (e *element) replaceText(ctx context.Context, text string) error {
 	if text == "" {
 		return nil
 	}
-	return t.insert(ctx, text)
+	if err := t.insert(ctx, text); err != nil || e.Kind != "editor" {
+		return err
+	}
+	return t.press(ctx, "Control+End") // editors lose the caret's place as they tidy what came in
 }
 
 // sameText lets a field space, group and capitalise what it was given, as input masks do.

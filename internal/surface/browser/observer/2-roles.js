@@ -91,7 +91,7 @@ function nativeName(element) {
     const fallback = { submit: "Submit", reset: "Reset", button: "" }[element.type];
     if (fallback !== undefined) return tidy(element.getAttribute("value") ?? fallback);
     if (element.type === "image") return tidy(element.alt || element.value || element.title || "Submit");
-    return element.type === "file" ? "Choose File" : "";
+    return element.type === "file" ? `Choose File${element.multiple ? "s" : ""}` : "";
   }
   if (element instanceof HTMLImageElement) return tidy(element.alt);
   const inside = { fieldset: "legend", table: "caption", svg: "title" }[element.localName];

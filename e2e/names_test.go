@@ -1,0 +1,136 @@
+//go:build apps
+
+package e2e
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+
+	"interlock/internal/surface/browser"
+)
+
+// An oracle is a plain Chromium, asked for its own accessibility tree.
+type oracle struct {
+	commands *os.File
+	replies  *bufio.Reader
+	session  string
+}
+
+func newOracle(t *testing.T) *oracle {
+	commandsIn, commandsOut, _ := os.Pipe()
+	repliesIn, repliesOut, _ := os.Pipe()
+	args := []string{
+		"--headless", "--remote-debugging-pipe", "--window-size=1280,720", "--lang=en-US", "--no-proxy-server", "--disable-background-networking",
+		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--user-data-dir=" + t.TempDir(),
+	}
+	if os.Geteuid() == 0 {
+		args = append(args, "--no-sandbox")
+	}
+	cmd := exec.Command(must(browser.Find(os.Getenv("INTERLOCK_BROWSER"))), args...)
+	cmd.ExtraFiles = []*os.File{commandsIn, repliesOut}
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	_, _ = commandsIn.Close(), repliesOut.Close()
+	t.Cleanup(func() { _, _, _ = commandsOut.Close(), cmd.Wait(), repliesIn.Close() })
+	o := &oracle{commands: commandsOut, replies: bufio.NewReader(repliesIn)}
+	var opened struct{ TargetID, SessionID string }
+	o.call("Target.createTarget", object{"url": "about:blank"}, "", &opened)
+	o.call("Target.attachToTarget", object{"targetId": opened.TargetID, "flatten": true}, "", &opened)
+	o.session = opened.SessionID
+	o.call("Page.enable", object{}, "", nil)
+	return o
+}
+
+// call waits for the reply or, if one is named, for an event.
+func (o *oracle) call(method string, params object, event string, result any) {
+	command := object{"id": 1, "method": method, "params": params}
+	if o.session != "" {
+		command["sessionId"] = o.session
+	}
+	must(o.commands.Write(append(must(json.Marshal(command)), 0)))
+	for {
+		var message struct {
+			ID     int
+			Method string
+			Result json.RawMessage
+		}
+		_ = json.Unmarshal([]byte(strings.TrimSuffix(must(o.replies.ReadString(0)), "\x00")), &message)
+		if event == "" && message.ID == 1 || event != "" && message.Method == event {
+			_ = json.Unmarshal(message.Result, result)
+			return
+		}
+	}
+}
+
+func (o *oracle) open(url string) {
+	o.call("Page.navigate", object{"url": url}, "Page.loadEventFired", nil)
+}
+
+// controls counts each role and name. Chromium's own names for some roles are put in ARIA's terms.
+func (o *oracle) controls() map[string]int {
+	var tree struct {
+		Nodes []struct {
+			Ignored    bool
+			Role, Name struct{ Value string }
+		}
+	}
+	o.call("Accessibility.getFullAXTree", object{}, "", &tree)
+	aria := map[string]string{"Date": "textbox", "DateTime": "textbox", "InputTime": "textbox", "DisclosureTriangle": "button"}
+	counts := map[string]int{}
+	for _, node := range tree.Nodes {
+		if !node.Ignored {
+			counts[cmp.Or(aria[node.Role.Value], node.Role.Value)+" "+strings.Join(strings.Fields(node.Name.Value), " ")]++
+		}
+	}
+	return counts
+}
+
+var controlLine = regexp.MustCompile(`(?m)^ *(button|link|textbox|searchbox|combobox|listbox|checkbox|radio|spinbutton|slider|tab|menuitem|switch) (".*") \[ref=`)
+
+func TestAppNamesAgreeWithChromium(t *testing.T) {
+	agreed, total := 0, 0
+	for name, c := range map[string]struct{ login, user, pages string }{
+		"dokuwiki": {"/doku.php?do=login", "u", "/doku.php?id=start /doku.php?do=edit /doku.php?do=admin /doku.php?do=profile /doku.php?do=media /doku.php?do=admin&page=usermanager /doku.php?do=admin&page=acl"},
+		"redmine":  {"/login", "username", "/projects/demo /projects/demo/issues /projects/demo/issues/new /projects/demo/settings /projects/new /my/account /users/new /settings /admin /roles/3/edit"},
+	} {
+		a := startApp(t, name)
+		n := start(t, setup{policy: a.policy, env: []string{"WIKI_PASSWORD=" + appPassword, "REDMINE_PASSWORD=" + appPassword}})
+		o := newOracle(t)
+		o.open(a.url + c.login)
+		o.call("Runtime.evaluate", object{"expression": fmt.Sprintf(`const pw = document.querySelector('[type=password]'); pw.value = %q;
+			pw.form.elements[%q].value = 'admin'; pw.form.submit()`, appPassword, c.user)}, "Page.loadEventFired", nil)
+		for page := range strings.FieldsSeq(c.pages) {
+			n.navigate(a.url + page)
+			r := n.observe(object{})
+			view := r.View
+			for r.Cursor != "" {
+				r = n.observe(object{"cursor": r.Cursor})
+				view += "\n" + r.View
+			}
+			o.open(a.url + page)
+			theirs := o.controls()
+			for _, line := range controlLine.FindAllStringSubmatch(view, -1) {
+				var ours string
+				_ = json.Unmarshal([]byte(line[2]), &ours)
+				ours = line[1] + " " + ours
+				if total++; theirs[ours] > 0 {
+					agreed++
+					theirs[ours]--
+				} else {
+					t.Logf("%s%s: Chromium has no %s", name, page, ours)
+				}
+			}
+		}
+	}
+	if t.Logf("%d of %d controls agree", agreed, total); total < 500 || agreed*100 < total*98 {
+		t.Error("that is under 98%")
+	}
+}
