@@ -20,6 +20,7 @@ import (
 // again as it runs. It returns how many it tried.
 func (s *session) perform(ctx context.Context, by author, group ...surface.Action) (int, error) {
 	s.tellRefusals(s.gate.Refusals())
+	s.blockedAssets = nil
 	var plans []surface.Plan
 	var records []any
 	for i, a := range group {

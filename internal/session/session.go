@@ -56,7 +56,7 @@ type session struct {
 	lastKind      string
 	pictured      bool     // no action has run since
 	pointable     bool     // the latest observation had a screenshot
-	blockedAssets []string // origins that the agent has been told of
+	blockedAssets []string // origins that the agent has been told of since its last action
 	storing       sync.WaitGroup
 	unwritten     []audit.Entry
 
