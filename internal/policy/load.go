@@ -60,8 +60,14 @@ func decode(top place, data []byte, into *Policy) place {
 		top.fail("the file is not UTF-8 text; save it as UTF-8")
 		return top
 	}
-	file, err := parser.ParseBytes(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), 0)
-	if err != nil {
+	text := strings.ReplaceAll(string(data), "\r\n", "\n")
+	file, err := parser.ParseBytes([]byte(text), 0)
+	if blank := falseSpace.FindStringIndex(text); err != nil && blank != nil { // the parser would not name what no one can see
+		before := text[:blank[1]]
+		top.line, top.column = strings.Count(before, "\n")+1, utf8.RuneCountInString(before[strings.LastIndex(before, "\n")+1:])
+		top.fail("this is a tab or a no-break space, where YAML needs plain spaces")
+		return top
+	} else if err != nil {
 		failYAML(top, err)
 		return top
 	}
@@ -88,7 +94,10 @@ func decode(top place, data []byte, into *Policy) place {
 	return top
 }
 
-var unknownField = regexp.MustCompile(`^unknown field (".*")$`)
+var (
+	unknownField = regexp.MustCompile(`^unknown field (".*")$`)
+	falseSpace   = regexp.MustCompile(`(?m)^ *[\t\x{a0}]|:\x{a0}`)
+)
 
 func failYAML(at place, err error) {
 	message := err.Error()

@@ -86,6 +86,8 @@ func TestFaultsNameTheirPlace(t *testing.T) {
 		{"POST /orders/{id}", "POST https://other.test/orders/{id}", "outside the target's origins"},
 		{"reversible: true", "reversible: true\n        steps: [{kind: click, role: buton, name: x}]", "role must be"},
 		{"reversible: true", "reversible: true\n        steps: [{kind: check, role: checkbox, name: x, checked: '{note}'}]", "checked must be"},
+		{"version: 1", "version:\u00a01", "1:9: this is a tab or a no-break space"},
+		{"    level", "\tlevel", "5:1: this is a tab"},
 		{sample, "", "1:1: the file is empty"},
 		{"version: 1", "version: 1\n---\nversion: 1", "one YAML document"},
 	} {

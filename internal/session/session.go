@@ -104,12 +104,8 @@ func (s *session) supervise() {
 		}
 	}
 	s.gate.Close()
-	select {
-	case s.turn <- struct{}{}: // no call is left to start another screenshot
-		s.storing.Wait()
-		<-s.turn
-	default:
-	}
+	s.turn <- struct{}{} // for good, so that no call starts another screenshot
+	s.storing.Wait()
 	s.surface.Close()
 	why, _ := errors.AsType[stopReason](context.Cause(s.life))
 	if err := s.host.engine.EndSession(s.life, s.tenant(), s.scope.Session, why.reason, why.detail); err != nil {

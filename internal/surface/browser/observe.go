@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -250,35 +249,4 @@ func (r *renderer) remember(w *world, query look, from string, skip int) string 
 	name := fmt.Sprintf("c%d-%d", r.browser.actions, len(r.browser.cursors)+1)
 	r.browser.cursors[name] = next
 	return name
-}
-
-// A match is an element that a locator found.
-type match struct {
-	world *world
-	ref   string
-}
-
-func (b *Browser) locate(ctx context.Context, w *world, wanted surface.Locator, depth int) (matches []match, err error) {
-	var found struct {
-		Refs, Frames []string
-		Probe        bool
-	}
-	if err := w.read(ctx, &found, &found.Probe, "locate", wanted); err != nil {
-		return nil, err
-	}
-	for _, ref := range slices.Compact(found.Refs) {
-		matches = append(matches, match{w, ref})
-	}
-	for _, ref := range found.Frames {
-		child, err := b.readable(ctx, w, ref)
-		var inner []match
-		if child != nil && depth < maxFrameDepth {
-			inner, err = b.locate(ctx, child, wanted, depth+1)
-		}
-		if err != nil && !isGone(err) {
-			return nil, err
-		}
-		matches = append(matches, inner...)
-	}
-	return matches, nil
 }

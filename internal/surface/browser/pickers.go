@@ -82,11 +82,12 @@ func (e *element) momentKeys(text string) (keys []string, err error) {
 			parts = strings.Fields(moment.Format(layout.typed))
 		}
 	}
-	if text == "" {
+	switch {
+	case text == "":
 		parts = make([]string, 7)
-	} else if parts == nil && layouts == nil {
+	case parts == nil && layouts == nil:
 		return nil, e.needsFormat("2031-W09")
-	} else if parts == nil {
+	case parts == nil:
 		return nil, e.needsFormat(time.Date(2031, 3, 28, 16, 30, 0, 0, time.UTC).Format(layouts[0].value))
 	}
 	// Some parts pass the caret on by themselves and some do not, so each is reached from the first.

@@ -1,0 +1,128 @@
+package browser
+
+import (
+	"context"
+	"slices"
+
+	"interlock/internal/fault"
+	"interlock/internal/surface"
+)
+
+// target returns the element that the action names or, if it names none, the one with the focus.
+func (b *Browser) target(ctx context.Context, t *tab, a surface.Action) (e *element, err error) {
+	var found match
+	var at *point
+	switch {
+	case a.Ref != "":
+		found.ref = a.Ref
+		found.world, err = b.worldOf(a.Ref)
+	case a.X != nil && a.Y != nil:
+		at = &point{*a.X, *a.Y}
+		found, err = b.atPoint(ctx, t, *at)
+	case a.HasElement():
+		found, err = b.findOne(ctx, t, *a.Step)
+	default:
+		return b.focused(ctx, t, a)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if known := b.ahead[a.Ref]; known != nil && a.Follows {
+		delete(b.ahead, a.Ref)
+		return known, nil
+	}
+	if len(a.Ahead) > 0 {
+		b.inspectAhead(ctx, found.world, a.Ahead)
+	}
+	e, err = found.inspect(ctx, !a.Follows)
+	e.at = at
+	return e, err
+}
+
+// inspectAhead describes, in one call, the elements that are about to be planned. Any that it misses is asked for alone.
+func (b *Browser) inspectAhead(ctx context.Context, w *world, refs []string) {
+	var elements []*element
+	b.ahead = map[string]*element{}
+	if w.call(ctx, &elements, "inspectAll", refs) != nil {
+		return
+	}
+	for _, e := range elements {
+		if e != nil && b.shown[e.Ref] == w {
+			e.world, e.handle, b.ahead[e.Ref] = w, w.askElement(e.Ref, -1), e
+		}
+	}
+}
+
+func (m match) inspect(ctx context.Context, withControls bool) (*element, error) {
+	e := &element{world: m.world, handle: m.world.askElement(m.ref, -1)}
+	return e, m.world.call(ctx, e, "inspect", m.ref, withControls)
+}
+
+func (b *Browser) focused(ctx context.Context, t *tab, a surface.Action) (*element, error) {
+	w, err := t.world(ctx, t.main, t.session)
+	b.mu.Lock()
+	unseen := t.scene() != b.seen
+	b.mu.Unlock()
+	if err == nil && unseen && a.Step == nil && a.Kind != "scroll" {
+		return nil, fault.New(fault.StaleObservation, "the page has been replaced since your last view").Next(lookAgain)
+	}
+	for err == nil && w != nil {
+		var e *element
+		if e, err = (match{world: w}).inspect(ctx, true); err != nil || e.Role != "iframe" {
+			return e, err
+		}
+		w, err = b.readable(ctx, w, e.Ref)
+	}
+	if err == nil {
+		err = errBlocked
+	}
+	return nil, err
+}
+
+// findOne waits for a locator's element to appear, and never chooses between two.
+func (b *Browser) findOne(ctx context.Context, t *tab, wanted surface.Locator) (match, error) {
+	var matches []match
+	err := t.watch(ctx, stepPatience, func(w *world) (found bool, err error) {
+		matches, err = b.locate(ctx, w, wanted, 0)
+		return len(matches) > 0, err
+	})
+	if err != nil {
+		return match{}, err
+	}
+	if len(matches) != 1 {
+		return match{}, fault.New(fault.Drift, "expected one %s %q, but the page has %d", wanted.Role, wanted.Name, len(matches)).
+			Next("If the page has changed, its steps in the policy need mending.")
+	}
+	return matches[0], nil
+}
+
+// A match is an element that a locator found.
+type match struct {
+	world *world
+	ref   string
+}
+
+func (b *Browser) locate(ctx context.Context, w *world, wanted surface.Locator, depth int) (matches []match, err error) {
+	var found struct {
+		Refs, Frames []string
+		Probe        bool
+	}
+	if err := w.read(ctx, &found, &found.Probe, "locate", wanted); err != nil {
+		return nil, err
+	}
+	for _, ref := range slices.Compact(found.Refs) {
+		matches = append(matches, match{w, ref})
+	}
+	for _, ref := range found.Frames {
+		child, err := b.readable(ctx, w, ref)
+		var inner []match
+		if child != nil && depth < maxFrameDepth {
+			inner, err = b.locate(ctx, child, wanted, depth+1)
+		}
+		if err != nil && !isGone(err) {
+			return nil, err
+		}
+		matches = append(matches, inner...)
+	}
+	return matches, nil
+}
