@@ -88,6 +88,43 @@ func isBlack(shot []byte, area image.Rectangle) bool {
 	return true
 }
 
+// screenshots returns the stored pictures that the trail names under a key, in order.
+func (n *node) screenshots(session, key string, count int) (shots [][]byte) {
+	n.t.Helper()
+	for _, handle := range regexp.MustCompile(`"`+key+`":"(screenshot_\w+)"`).FindAllStringSubmatch(n.trail(session), -1) {
+		var stored struct{ Data []byte }
+		eventually(n.t, "the screenshot is stored", func() bool {
+			_, body := n.api("auditor", "GET /v1/sessions/"+session+"/evidence/"+handle[1], nil)
+			return json.Unmarshal([]byte(body), &stored) == nil && stored.Data != nil
+		})
+		shots = append(shots, stored.Data)
+	}
+	if len(shots) != count {
+		n.t.Fatalf("the trail names %d screenshots as %s, want %d", len(shots), key, count)
+	}
+	return shots
+}
+
+func TestTheTrailShowsEachActionsResult(t *testing.T) {
+	s := newSite(t)
+	n := allow(t, s.URL)
+	s.page("/dark", `<body style="background: #000"><a href=/light>Next</a>`)
+	session := n.navigate(s.page("/light", `<button onclick="document.body.style.background = '#000'">Darken</button><a href=/dark>Next</a>`)).ok().Session
+	want := []bool{false}
+	for range 3 {
+		for i, control := range []string{`link "Next"`, `link "Next"`, `button "Darken"`, `link "Next"`, `link "Next"`} {
+			n.screenshots(session, "screenshot", len(want))
+			n.stage(n.click(control)).ok()
+			want = append(want, i != 1 && i != 4)
+		}
+	}
+	for i, shot := range n.screenshots(session, "screenshot", len(want)) {
+		if isBlack(shot, image.Rect(600, 400, 620, 420)) != want[i] {
+			t.Errorf("screenshot %d is of another moment", i)
+		}
+	}
+}
+
 func TestMasks(t *testing.T) {
 	s := newSite(t)
 	n := start(t, setup{policy: policyFor(s.URL, 2, `mask: ["[name=iban]", .salary]`+"\nclipboard: read")})
@@ -112,17 +149,8 @@ func TestMasks(t *testing.T) {
 	wantText(t, n.transcript.String(), "!hunter2", "!FI2112", "!98765")
 	wantText(t, n.wantStatus(200, "approver", "GET /v1/effects/"+e.ID, nil), "!hunter2", "FI2112")
 
-	before := regexp.MustCompile(`"before":"(\w+)"`).FindAllStringSubmatch(n.trail(e.Session), -1)
-	if len(before) < 3 {
-		t.Fatalf("the actions have screenshots %v", before)
-	}
-	for _, handle := range before {
-		var stored struct{ Data []byte }
-		eventually(t, "the screenshot is stored", func() bool {
-			_, body := n.api("auditor", "GET /v1/sessions/"+e.Session+"/evidence/"+handle[1], nil)
-			return json.Unmarshal([]byte(body), &stored) == nil && stored.Data != nil
-		})
-		check(stored.Data)
+	for _, shot := range n.screenshots(e.Session, "before", 3) {
+		check(shot)
 	}
 	if strings.Contains(storedText(t, n.place.Dir), "JFIF") {
 		t.Error("a screenshot is stored unencrypted")

@@ -93,8 +93,10 @@ func (l *Locker) Get(ctx context.Context, person identity.Actor, session, handle
 		return item, nil, err
 	}
 	described, data, _ := bytes.Cut(content, []byte("\n"))
-	return item, data, errors.Join(json.Unmarshal(described, &item),
-		l.Log.Record(ctx, person.Tenant, audit.Entry{Kind: "evidence.read", Content: audit.Fields{"session": session, "handle": handle, "by": person}}))
+	if err := json.Unmarshal(described, &item); err != nil {
+		return item, nil, err
+	}
+	return item, data, l.Log.Record(ctx, person.Tenant, audit.Entry{Kind: "evidence.read", Content: audit.Fields{"session": session, "handle": handle, "by": person}})
 }
 
 // Remove deletes the files of a session whose keys have been destroyed.

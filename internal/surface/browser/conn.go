@@ -107,5 +107,6 @@ func decodeReply[R any](m message) (result R, err error) {
 	if m.Error != nil {
 		return result, m.Error
 	}
-	return result, json.Unmarshal(m.Result, &result)
+	err = json.Unmarshal(m.Result, &result)
+	return result, err
 }

@@ -34,15 +34,8 @@ func (e *element) planFill(text string) (run, error) {
 		if err := e.focus(ctx); err != nil {
 			return err
 		}
-		// Asked for ahead, the value usually comes back with the input's own reply.
-		early := e.world.ask("readBackAfterInput", e.Ref)
-		defer e.world.tab.browser.conn.forget(early.id)
 		if err := e.replaceText(ctx, text); err != nil {
 			return err
-		}
-		var now reading
-		if text != "" && e.world.receive(ctx, &now, early) == nil && sameText(now.Value, text) {
-			return nil
 		}
 		return e.confirm(ctx, func(now reading) bool { return sameText(now.Value, text) })
 	}, nil

@@ -143,18 +143,10 @@ func (w *world) finish(ctx context.Context, p pending[runtime.CallFunctionOnResu
 
 // call runs one of the observer's methods, and decodes its result into result unless that is nil.
 func (w *world) call(ctx context.Context, result any, method string, args ...any) error {
-	return w.receive(ctx, result, w.ask(method, args...))
-}
-
-func (w *world) ask(method string, args ...any) pending[runtime.CallFunctionOnResult] {
-	return w.start(runtime.CallFunctionOnParams{
-		FunctionDeclaration: "function (...args) { return this.call(...args) }", AwaitPromise: new(true),
-	}, method, w.tab.browser.nextRef, append([]any{}, args...))
-}
-
-func (w *world) receive(ctx context.Context, result any, asked pending[runtime.CallFunctionOnResult]) error {
 	b := w.tab.browser
-	object, err := w.finish(ctx, asked)
+	object, err := w.finish(ctx, w.start(runtime.CallFunctionOnParams{
+		FunctionDeclaration: "function (...args) { return this.call(...args) }", AwaitPromise: new(true),
+	}, method, b.nextRef, append([]any{}, args...)))
 	if err != nil {
 		return err
 	}

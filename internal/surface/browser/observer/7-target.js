@@ -58,14 +58,6 @@ function readBack(ref) {
   return { value: heldValue(element), shown: shownValue(element), checked: isChecked(element), options, open: element.matches(":open") };
 }
 
-/** readBack, once the page's own handlers have had the next input. @param {string} ref */
-async function readBackAfterInput(ref) {
-  await Promise.race([new Promise((resolve) => addEventListener("input", resolve, { once: true })), after(20)]);
-  await after(0);
-  beginCall();
-  return readBack(ref);
-}
-
 /** The name of the link to an address, if the page has one. @param {string} address */
 function linkTo(address) {
   const link = [...document.links].find((candidate) => candidate.href === address);
