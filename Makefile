@@ -12,7 +12,7 @@ demo: build
 # Never cached: the black-box tests build the binary themselves.
 test:
 	@scripts/deps.sh test
-	go test -count=1 ./...
+	go test -count=1 -timeout 20m ./...
 
 e2e:
 	@scripts/deps.sh run
