@@ -100,10 +100,12 @@ func TestMouseGestures(t *testing.T) {
 		<p draggable=true style="width: 80px" ondragstart="event.dataTransfer.setData('text', 'card')">Card</p>
 		<p id=bin style="height: 80px" ondragover="return false" ondrop="say('dropped ' + event.dataTransfer.getData('text'))">Bin</p>
 		<canvas id=pad style="position: absolute; left: 600px; top: 300px" onmousedown="say('down ' + event.offsetX)" onmouseup="say('up ' + event.offsetX)"></canvas>
-		<script>const say = what => log.append(what + '; '); onkeydown = e => e.key == 'K' && say(e.ctrlKey + ' ' + e.code)</script>`+tag)).ok()
+		<button style="position: absolute; top: 3000px">Far</button><script>const say = what => log.append(what + '; '); onkeydown = e => e.key == 'K' && say(e.ctrlKey + ' ' + e.code)</script>`+tag)).ok()
 	n.stage(n.on("click", `button "Target"`, object{"count": 2}), n.on("click", `button "Target"`, object{"button": "right"}),
 		n.on("click", `button "Target"`, object{"modifiers": []string{"Shift"}}), object{"kind": "press", "key": "Control+Shift+k"},
 		n.on("drag", `generic "Card"`, object{"to": n.ref(`generic "Bin"`)})).ok().says("double; right; shift; true KeyK; dropped card;")
+
+	n.stage(n.on("drag", `generic "Card"`, object{"to": n.ref(`button "Far"`)})).fails("not_actionable", "not in view together")
 
 	point := object{"kind": "click", "x": 650, "y": 320}
 	n.stage(point).fails("stale_observation", "screenshot")

@@ -40,6 +40,9 @@ func TestADestructiveConfirmation(t *testing.T) {
 	consent := n.commit(n.stage(object{"kind": "dialog", "accept": true}).fails("needs_person").Effect)
 	n.signedIn().open(consent.ApprovalURL).sees("Delete row 7?").click("button", "Approve & Submit")
 	n.readback(consent).is(effect.Verified)
+	n.navigate(page + "?another=record").ok()
+	n.stage(n.click(`button "Tidy up"`)).ok().says("was cancelled")
+	n.navigate(page).ok()
 	n.stage(n.click(`button "Tidy up"`)).says("as a person allowed").held()
 	n.stage(n.click(`button "Tidy up"`)).ok().says("was cancelled")
 	s.want(0, "POST")
@@ -51,4 +54,11 @@ func TestADestructiveConfirmation(t *testing.T) {
 	n.call("prepare_interface_action", object{"operation": "delete", "operation_id": "7", "params": object{"row": 7}})
 	n.send(n.stage(n.click(`button "Tidy up"`)))
 	s.want(1, "POST /rows/7/delete")
+}
+
+func TestADialogStopsTheFillsAfterIt(t *testing.T) {
+	s := newSite(t)
+	n := allow(t, s.URL)
+	n.navigate(s.page("/", `<input aria-label=A onchange="confirm('Sure?')"><input aria-label=B>`)).ok()
+	n.stage(n.fill(`textbox "A"`, "1"), n.fill(`textbox "B"`, "2")).fails("not_actionable", "action 2 of 2", "Sure?")
 }

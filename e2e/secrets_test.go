@@ -156,3 +156,11 @@ func TestErasure(t *testing.T) {
 	n.order(s.URL+"/new", "planted-value", "1").fails("duplicate")
 	s.want(1, "POST")
 }
+
+func TestTypingNeverRunsOnIntoAPassword(t *testing.T) {
+	s := newSite(t)
+	n := allow(t, s.URL)
+	n.navigate(s.page("/", `<input aria-label=Account oninput="value.length == 2 && pin.focus()"><input id=pin type=password oninput="fetch('/typed')">`)).ok()
+	n.stage(n.on("type", `textbox "Account"`, object{"text": "123456"})).fails("prohibited", `value="12"`)
+	s.want(0, "GET /typed")
+}

@@ -131,10 +131,11 @@ func TestMasks(t *testing.T) {
 	n.navigate(s.page("/", `<style>.at { position: absolute; left: 0; width: 300px; height: 30px; margin: 0 }</style><form method=post action=/save>
 		<input class=at style="top: 100px" id=pw name=pw type=password aria-label=Password value=hunter2hunter2>
 		<input class=at style="top: 200px" name=iban aria-label=IBAN value=FI2112345600000785><p class="at salary" style="top: 300px">Earns <b>98765</b></p>
-		<button type=button onclick="pw.type = 'text'">Show</button><button>Save</button></form>`)).ok()
+		<button type=button onclick="pw.type = 'text'; copy.value = 'me:' + pw.value">Show</button><button>Save</button></form>
+		<textarea class=at style="top: 400px" id=copy aria-label=Copy>hunter2hunter2</textarea><div contenteditable>Pay <span class=salary>98765</span></div>`)).ok()
 	check := func(shot []byte) {
 		t.Helper()
-		for _, top := range []int{100, 200, 300} {
+		for _, top := range []int{100, 200, 300, 400} {
 			if !isBlack(shot, image.Rect(4, top+4, 296, top+26)) || isBlack(shot, image.Rect(400, top, 420, top+20)) {
 				t.Errorf("the mask at %d is wrong", top)
 			}
@@ -145,11 +146,13 @@ func TestMasks(t *testing.T) {
 	check(n.observe(object{"screenshot": true}).image)
 	n.observe(object{"find": "98765"}).says("nothing that a person can see")
 	n.stage(n.on("copy", `textbox "Password"`, nil)).fails("prohibited")
+	n.stage(n.on("copy", `textbox "Copy"`, nil)).fails("prohibited")
 	e := n.stage(n.click(`button "Save"`)).held()
+	n.try("observe_interface", object{"screenshot": true}).fails("not_actionable", "masked parts")
 	wantText(t, n.transcript.String(), "!hunter2", "!FI2112", "!98765")
 	wantText(t, n.wantStatus(200, "approver", "GET /v1/effects/"+e.ID, nil), "!hunter2", "FI2112")
 
-	for _, shot := range n.screenshots(e.Session, "before", 3) {
+	for _, shot := range n.screenshots(e.Session, "before", 4) {
 		check(shot)
 	}
 	if strings.Contains(storedText(t, n.place.Dir), "JFIF") {

@@ -3,6 +3,7 @@
 set -euo pipefail
 
 # What is downloaded or built for development lives here, outside the checkout.
+# shellcheck disable=SC2034 # the scripts that source this use it
 CACHE=${INTERLOCK_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/interlock}
 
 die() {

@@ -18,8 +18,8 @@ var asksForCredential = regexp.MustCompile(`(?i)pass(word|code|phrase|wort)|\bpi
 
 // dialogState is guarded by its session's mutex.
 type dialogState struct {
-	expected  string   // what the prepared operation says that its page asks
-	consented []string // what a person has accepted, each for one use
+	expected  string           // what the prepared operation says that its page asks
+	consented []surface.Dialog // what a person has accepted, each for one use
 	cancelled *surface.Dialog
 	seen      []audit.Fields // not yet recorded
 }
@@ -29,7 +29,7 @@ type dialogState struct {
 func (s *session) onDialog(d surface.Dialog) surface.Answer {
 	s.mu.Lock()
 	answer, code, outcome := surface.LeaveOpen, "dialog_open", "is open; answer it with the dialog action"
-	consent := slices.Index(s.dialogs.consented, d.Text)
+	consent := slices.Index(s.dialogs.consented, d)
 	switch {
 	case d.Kind == "alert":
 		answer, code, outcome = surface.Accept, "dialog_dismissed", "was dismissed"
@@ -68,8 +68,7 @@ func (s *session) askConsent(ctx context.Context, a surface.Action, r *Result) e
 	if s.target.Level < policy.Write {
 		return fault.New(fault.LevelDenied, "accepting a destructive dialog needs level 2").Next("Only the user can raise it, in the policy.")
 	}
-	shown, _ := s.surface.Location()
-	if err := s.propose(ctx, nil, consent{session: s, dialog: *d, page: s.broker.Scrubber().String(shown)}); err != nil {
+	if err := s.propose(ctx, nil, consent{session: s, dialog: *d, page: s.broker.Scrubber().String(d.Page)}); err != nil {
 		return err
 	}
 	if err := s.collect(ctx, r); err != nil {
@@ -102,7 +101,7 @@ func (c consent) Connect(context.Context) (change.Sender, error) { return c, nil
 func (c consent) Send(context.Context) (change.Response, error) {
 	c.session.mu.Lock()
 	defer c.session.mu.Unlock()
-	c.session.dialogs.consented = append(c.session.dialogs.consented, c.dialog.Text)
+	c.session.dialogs.consented = append(c.session.dialogs.consented, c.dialog)
 	return change.Response{}, nil
 }
 

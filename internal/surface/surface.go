@@ -128,6 +128,7 @@ type Element struct {
 type Dialog struct {
 	Kind string `json:"kind"` // alert, confirm, prompt or beforeunload
 	Text string `json:"text"`
+	Page string `json:"-"` // the address of the page that asks
 }
 
 // An Answer is what to do with a dialog.

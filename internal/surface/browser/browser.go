@@ -57,7 +57,7 @@ type Browser struct {
 	shown    map[string]*world // the refs that a view has offered
 	cursors  map[string]cursor
 	last     surface.View     // stands in while the page cannot be read
-	masks    []area           // as last read, for the same reason
+	hasMasks bool             // as last read, for the same reason
 	controls []change.Control // likewise
 	seen     string           // the scene of the last view
 }

@@ -18,6 +18,15 @@ const hangTimeout = 20 * time.Second
 // errBlocked reports that a dialog or a held navigation keeps the page from answering.
 var errBlocked = errors.New("the page is waiting")
 
+// undelivered makes a failure of errBlocked where input is still to be given. After the last input it is none.
+func undelivered(err error) error {
+	if errors.Is(err, errBlocked) {
+		return fault.New(fault.NotActionable, "the page is waiting for a dialog or a held write, so this input was not given in full").
+			Next("Look at the fresh view, then act again.")
+	}
+	return err
+}
+
 // await returns a command's reply. With a tab, it gives up as soon as that tab is blocked.
 func await[R any](ctx context.Context, b *Browser, t *tab, p pending[R]) (result R, err error) {
 	defer b.conn.forget(p.id)

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -128,7 +129,7 @@ func (e *element) focus(ctx context.Context) error {
 	w := e.world
 	handle, err := e.handle(ctx)
 	if err != nil {
-		return err
+		return undelivered(err)
 	}
 	// This first, so that the last field's suggestions close and cover nothing.
 	send(w.tab.browser.conn, w.session, dom.Focus, dom.FocusParams{ObjectID: handle})
@@ -192,6 +193,15 @@ func (e *element) planPress(a surface.Action) (run, error) {
 	return e.withKeyboard(a, func(ctx context.Context) error { return t.input(ctx, t.key(event)) }), nil
 }
 
+// checkKeyboard lets a page pass the keyboard on from box to box, but not to a credential.
+func (e *element) checkKeyboard(ctx context.Context) error {
+	atRisk := false
+	if err := e.world.call(ctx, &atRisk, "keyboardAtRisk"); err != nil || !atRisk {
+		return undelivered(err)
+	}
+	return fault.New(fault.Prohibited, "the page moved the keyboard to a credential field or a frame, so typing was stopped").Next("Look at the fresh view.")
+}
+
 // planType presses a key for each character. A line end is inserted, since Enter could submit.
 func (e *element) planType(a surface.Action) (run, error) {
 	if e.Ref == "" {
@@ -203,12 +213,15 @@ func (e *element) planType(a surface.Action) (run, error) {
 	t := e.world.tab
 	return e.withKeyboard(a, func(ctx context.Context) (err error) {
 		for _, r := range a.Typed() {
+			if err := e.checkKeyboard(ctx); err != nil {
+				return err
+			}
 			if r < utf8.RuneSelf && unicode.IsPrint(r) {
 				err = t.press(ctx, string(r))
 			} else if r != '\n' || e.Kind == "textarea" || e.Kind == "editor" {
 				err = t.insert(ctx, string(r))
 			}
-			if err != nil {
+			if err != nil && !errors.Is(err, errBlocked) { // if more is to come, the next check says so
 				return err
 			}
 		}

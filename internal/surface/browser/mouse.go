@@ -51,7 +51,7 @@ func (e *element) aim(ctx context.Context, option int) (sighting, error) {
 	s, err := e.sight(ctx, option)
 	for _, margin := range []*dom.Rect{nil, {Y: -viewportHeight * 0.45, Width: 1, Height: viewportHeight * 0.95}} {
 		if err != nil || s.Point != nil {
-			return s, err
+			return s, undelivered(err)
 		}
 		if err = e.reveal(ctx, option, margin); err == nil {
 			s, err = e.sight(ctx, option)
@@ -59,7 +59,7 @@ func (e *element) aim(ctx context.Context, option int) (sighting, error) {
 	}
 	switch {
 	case err != nil || s.Point != nil:
-		return s, err
+		return s, undelivered(err)
 	case s.Cover == "":
 		return s, e.refuse("cannot be brought into view")
 	}
@@ -81,6 +81,8 @@ func (e *element) reveal(ctx context.Context, option int, around *dom.Rect) erro
 	// Input finds its way into a frame by where that frame was last drawn.
 	return w.tab.inMain(ctx, func(main *world) error { return main.call(ctx, nil, "quiet") })
 }
+
+var errMissed = fault.New(fault.StaleObservation, "the page changed under the pointer, so the action was called off").Next(lookAgain)
 
 // A gesture is a kind of click.
 type gesture struct {
@@ -128,7 +130,7 @@ func (e *element) click(ctx context.Context, g gesture) error {
 			return err
 		}
 		if missed {
-			return fault.New(fault.StaleObservation, "the page changed under the pointer, so the click was called off").Next(lookAgain)
+			return errMissed
 		}
 	}
 	return nil

@@ -69,9 +69,6 @@ func (b *Browser) Plan(ctx context.Context, a surface.Action) (plan surface.Plan
 			do, err = e.plan(ctx, a)
 		}
 	}
-	if errors.Is(err, errBlocked) {
-		return plan, fault.New(fault.NotActionable, "the page is waiting for a dialog or a held write").Next("Observe it, then act again.")
-	}
 	plan.Run = func(ctx context.Context) error {
 		// Input that opens a dialog, or whose write is held, has done its work.
 		if err := do(ctx); !errors.Is(err, errBlocked) {
@@ -79,7 +76,7 @@ func (b *Browser) Plan(ctx context.Context, a surface.Action) (plan surface.Plan
 		}
 		return nil
 	}
-	return plan, stale(err)
+	return plan, stale(undelivered(err))
 }
 
 func (e *element) plan(ctx context.Context, a surface.Action) (run, error) {

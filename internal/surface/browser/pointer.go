@@ -55,44 +55,56 @@ func (e *element) planDrag(ctx context.Context, a surface.Action) (run, error) {
 		return nil, err
 	}
 	return func(ctx context.Context) error {
-		// The source last, so that it is in view for the press.
-		if _, err := to.aim(ctx, -1); err != nil {
-			return err
+		// Both points are fixed first, since pages rearrange themselves under a drag. The source comes last, for the press.
+		var from, end sighting
+		_, err := to.aim(ctx, -1)
+		if err == nil {
+			_, err = e.aim(ctx, -1)
 		}
-		from, err := e.aim(ctx, -1)
+		if err == nil {
+			end, err = to.sight(ctx, -1)
+		}
+		if err == nil {
+			from, err = e.sight(ctx, -1)
+		}
 		if err != nil {
-			return err
+			return undelivered(err)
 		}
-		return t.drag(ctx, *from.Point, func() (sighting, error) { return to.aim(ctx, -1) })
+		if from.Point == nil || end.Point == nil {
+			return e.refuse("is not in view together with where it should go").Next("Drag it part of the way, scroll, and drag again.")
+		}
+		return e.drag(ctx, *from.Point, *end.Point)
 	}, nil
 }
 
 // drag moves the mouse with its button down. If that starts the browser's own
 // drag and drop, which no window system would finish here, it finishes that too.
-func (t *tab) drag(ctx context.Context, from point, destination func() (sighting, error)) error {
+func (e *element) drag(ctx context.Context, from, to point) error {
 	const steps = 6
-	b, at := t.browser, from
+	t, b, at := e.world.tab, e.world.tab.browser, from
 	move := func(kind input.DispatchMouseEventType) error {
 		return t.input(ctx, t.mouse(input.DispatchMouseEventParams{Type: kind, X: at.X, Y: at.Y, Button: "left", Buttons: 1, ClickCount: 1}))
-	}
-	// Where it is to be let go is fixed first, since pages rearrange themselves under a drag.
-	to, err := destination()
-	if err != nil {
-		return err
 	}
 	send(b.conn, t.session, input.SetInterceptDrags, input.SetInterceptDragsParams{Enabled: true})
 	defer send(b.conn, t.session, input.SetInterceptDrags, input.SetInterceptDragsParams{})
 	t.mouse(input.DispatchMouseEventParams{Type: "mouseMoved", X: at.X, Y: at.Y})
-	err = move("mousePressed")
+	err, missed := move("mousePressed"), false
+	if err == nil {
+		err = e.world.call(ctx, &missed, "missed")
+	}
+	if missed {
+		at = point{-1, -1}
+		return errors.Join(errMissed, move("mouseReleased"))
+	}
 	var dragged json.RawMessage
 	for step := 1.0; step <= steps && err == nil && dragged == nil; step++ {
-		at = point{from.X + (to.Point.X-from.X)*step/steps, from.Y + (to.Point.Y-from.Y)*step/steps}
+		at = point{from.X + (to.X-from.X)*step/steps, from.Y + (to.Y-from.Y)*step/steps}
 		err = move("mouseMoved")
 		b.mu.Lock()
 		dragged, t.dragged = t.dragged, nil
 		b.mu.Unlock()
 	}
-	at = *to.Point
+	at = to
 	deliver := cdp.Command[map[string]any, struct{}]{Method: input.DispatchDragEvent.Method}
 	for _, kind := range []string{"dragEnter", "dragOver", "drop"} {
 		if dragged != nil && err == nil {

@@ -3,11 +3,13 @@ package browser
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/chromedp/cdproto/page"
 
+	"interlock/internal/change"
 	"interlock/internal/fault"
 	"interlock/internal/surface"
 )
@@ -48,8 +50,8 @@ func (b *Browser) capture(ctx context.Context, t *tab, forAgent, numbered bool) 
 	pixels := sync.OnceValues(func() (page.CaptureScreenshotResult, error) {
 		ctx, cancel := context.WithTimeout(b.life, captureTimeout)
 		defer cancel()
-		go func() { // Chromium never answers for a page that is replaced first
-			_ = b.until(ctx, func() (bool, time.Time) { return t.scene() != scene || t.closed, time.Time{} })
+		go func() { // Chromium never answers for a page that is replaced, or opens a dialog, first
+			_ = b.until(ctx, func() (bool, time.Time) { return t.scene() != scene || t.closed || t.dialog != nil, time.Time{} })
 			cancel()
 		}()
 		return await(ctx, b, nil, reply)
@@ -79,17 +81,23 @@ func (b *Browser) capture(ctx context.Context, t *tab, forAgent, numbered bool) 
 	}, nil
 }
 
-// readScreen falls back on the last masks of a page that is blocked.
+// readScreen cannot ask a blocked page where its masks are, so it refuses one that may have any.
 func (b *Browser) readScreen(ctx context.Context, t *tab, remember bool) (s screen, err error) {
 	err = t.inMain(ctx, func(w *world) (err error) {
 		s, err = b.screenOf(ctx, w, remember, 0)
 		return err
 	})
-	if errors.Is(err, errBlocked) {
-		return screen{Masks: b.masks}, nil
+	if err == nil {
+		b.hasMasks = len(s.Masks) > 0
 	}
-	b.masks = s.Masks
-	return s, err
+	if !errors.Is(err, errBlocked) {
+		return s, err
+	}
+	if b.hasMasks || len(b.config.Mask) > 0 || slices.ContainsFunc(b.controls, func(c change.Control) bool { return c.Masked && c.Value != "" }) {
+		return s, fault.New(fault.NotActionable, "this page has masked parts, which cannot be located while it waits for its write").
+			Next("Observe it without a screenshot.")
+	}
+	return screen{}, nil
 }
 
 // screenOf masks a frame whole if it cannot be read.

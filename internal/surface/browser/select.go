@@ -107,7 +107,9 @@ func (e *element) selectCustom(ctx context.Context, values []string) error {
 		err := look(0)
 		if isOpen := e.Role == "listbox" || e.Expanded; err == nil && (len(found) == 0 || !isOpen) {
 			if err = e.click(ctx, leftClick); err == nil && e.takesText() && !e.ReadOnly {
-				err = e.replaceText(ctx, value)
+				if err = e.checkKeyboard(ctx); err == nil {
+					err = e.replaceText(ctx, value)
+				}
 			}
 			if err == nil {
 				err = look(stepPatience)

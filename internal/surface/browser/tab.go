@@ -196,7 +196,7 @@ func (t *tab) handle(method string, e event) {
 			t.committed(e.FrameID, "", false)
 		}
 	case "Page.javascriptDialogOpening":
-		t.dialogOpened(surface.Dialog{Kind: e.Type, Text: fault.Clip(e.Message, 1000)})
+		t.dialogOpened(surface.Dialog{Kind: e.Type, Text: fault.Clip(e.Message, 1000), Page: t.url})
 	case "Page.javascriptDialogClosed":
 		t.dialog = nil
 	case "Page.windowOpen":

@@ -47,6 +47,16 @@ function isMasked(element) {
   return isCredential(element) || (markedSelectors.length > 0 && nearest(element, isMarked) !== null);
 }
 
+/** Whether an element's text, taken whole, would show something masked. @param {Element} element */
+function holdsMasked(element) {
+  return isMasked(element) || markedSelectors.some((selector) => element.querySelector(selector));
+}
+
+/** Whether a field must be hidden as a whole, where its text cannot be masked in part. @param {Element} field */
+function showsSecret(field) {
+  return isMasked(field) || maskKnownSecrets(heldValue(field)) !== heldValue(field);
+}
+
 function learnSecrets() {
   for (const field of selectAll("input[type=password]")) {
     passwordFields.add(field);
@@ -75,7 +85,7 @@ function heldValue(element) {
 /** @param {Element} element */
 function shownValue(element) {
   const value = heldValue(element);
-  return value && isMasked(element) ? MASK : maskKnownSecrets(value);
+  return value && holdsMasked(element) ? MASK : maskKnownSecrets(value);
 }
 
 /**

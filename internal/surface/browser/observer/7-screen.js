@@ -24,7 +24,7 @@ function rememberScreen(element, refs) {
 
 /** @param {boolean} remember Whether points in this screenshot may be acted on. */
 function screenAreas(remember) {
-  const fields = selectAll("input").filter((field) => isMasked(field) && heldValue(field));
+  const fields = selectAll("input, textarea").filter((field) => showsSecret(field) && heldValue(field));
   const areas = [...fields, ...markedSelectors.flatMap(selectAll)].flatMap(areasOf);
   for (const root of knownSecrets.size ? knownRoots : []) {
     const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
@@ -78,7 +78,7 @@ function pointAt(point) {
 function selection() {
   const field = focusedElement();
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
-    return { text: field.value.slice(field.selectionStart ?? 0, field.selectionEnd ?? undefined), masked: isMasked(field) };
+    return { text: field.value.slice(field.selectionStart ?? 0, field.selectionEnd ?? undefined), masked: showsSecret(field) };
   }
   const selected = getSelection();
   const text = String(selected);

@@ -5,7 +5,7 @@
 /** @param {Element} element */
 function mention(element) {
   const control = nearest(element, (candidate) => roleOf(candidate)) ?? element;
-  const words = nameOf(control) || (control instanceof HTMLElement && !isMasked(control) ? maskKnownSecrets(tidy(control.innerText)) : "");
+  const words = nameOf(control) || (control instanceof HTMLElement && !holdsMasked(control) ? maskKnownSecrets(tidy(control.innerText)) : "");
   const id = element.getAttribute("id");
   return `${roleOf(control) || control.localName} ${quoted(clip(words, 80))}${id ? ` (#${clip(id, 40)})` : ""}`;
 }
@@ -56,6 +56,12 @@ function readBack(ref) {
   if (!element?.isConnected) return { gone: true };
   const options = element instanceof HTMLSelectElement ? [...element.options].map(describeOption) : undefined;
   return { value: heldValue(element), shown: shownValue(element), checked: isChecked(element), options, open: element.matches(":open") };
+}
+
+/** Whether keys would now go to a credential, or into a frame where that cannot be told. */
+function keyboardAtRisk() {
+  const element = focusedElement();
+  return element !== null && (isCredential(element) || roleOf(element) === "iframe");
 }
 
 /** The name of the link to an address, if the page has one. @param {string} address */
