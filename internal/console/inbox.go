@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	"interlock/internal/change"
@@ -47,12 +48,12 @@ func (c *Console) inbox(w http.ResponseWriter, r *http.Request, actor identity.A
 	return nil
 }
 
-// stamp changes when a page of these effects would. The agent's commit does
-// not change it, so that a person who is already editing loses nothing.
+// stamp changes when a page of these effects would. Neither the agent's commit nor
+// another's refused edit changes it, so that a person who is already editing loses nothing.
 func stamp(effects ...*effect.Effect) string {
 	var parts []string
 	for _, e := range effects {
-		parts = append(parts, e.ID, e.State, e.Readback, e.Reason, fmt.Sprint(e.Erased(), e.Approval == effect.Approved))
+		parts = append(parts, e.ID, e.State, e.Readback, e.Reason, fmt.Sprint(e.Erased()))
 		if e.Write != nil {
 			parts = append(parts, e.Write.Digest)
 		}
@@ -60,8 +61,13 @@ func stamp(effects ...*effect.Effect) string {
 	return change.Hash(parts...)[:16]
 }
 
+// anyApproved reports whether an effect is in the moment between its approval and its send, from which it may come back.
+func anyApproved(effects []*effect.Effect) bool {
+	return slices.ContainsFunc(effects, func(e *effect.Effect) bool { return e.State == effect.Staged && e.Approval == effect.Approved })
+}
+
 func liveURL(id string, shown ...*effect.Effect) string {
-	return Path + "/live?" + url.Values{"effect": {id}, "stamp": {stamp(shown...)}}.Encode()
+	return Path + "/live?" + url.Values{"effect": {id}, "stamp": {stamp(shown...)}, "approved": {fmt.Sprint(anyApproved(shown))}}.Encode()
 }
 
 // live sends one event, when the page that asked is out of date.
@@ -82,7 +88,7 @@ func (c *Console) live(w http.ResponseWriter, r *http.Request, actor identity.Ac
 		if err != nil {
 			return nil //nolint:nilerr // the stream has begun, and the browser will ask again
 		}
-		if stamp(shown...) != r.FormValue("stamp") {
+		if stamp(shown...) != r.FormValue("stamp") || r.FormValue("approved") == "true" && !anyApproved(shown) {
 			_, _ = fmt.Fprint(w, "data: changed\n\n")
 			return nil
 		}
