@@ -75,11 +75,28 @@ func (e *element) reveal(ctx context.Context, option int, around *dom.Rect) erro
 	if _, err := call(ctx, w.tab, w.session, dom.ScrollIntoViewIfNeeded, dom.ScrollIntoViewIfNeededParams{ObjectID: handle, Rect: around}); err != nil && !isGone(err) {
 		return err
 	}
-	if w.parent == nil {
-		return w.call(ctx, nil, "nextFrame")
+	return w.call(ctx, nil, "nextFrame")
+}
+
+// approach moves the pointer until the element's frame sees it in the right place. Input finds
+// its way into a frame by where that frame was last drawn, which after a scroll is elsewhere.
+func (e *element) approach(ctx context.Context, at point) error {
+	const patience = 3 * time.Second
+	if e.world.parent == nil || e.at != nil { // a point in a screenshot has been drawn
+		return nil
 	}
-	// Input finds its way into a frame by where that frame was last drawn.
-	return w.tab.inMain(ctx, func(main *world) error { return main.call(ctx, nil, "quiet") })
+	t := e.world.tab
+	for nudge, deadline := 0.0, time.Now().Add(patience); time.Now().Before(deadline); nudge = 0.5 - nudge {
+		arrived := false
+		err := t.input(ctx, t.mouse(input.DispatchMouseEventParams{Type: "mouseMoved", X: at.X + nudge, Y: at.Y}))
+		if err == nil {
+			err = e.world.call(ctx, &arrived, "arrived")
+		}
+		if err != nil || arrived {
+			return undelivered(err)
+		}
+	}
+	return e.refuse("is in a frame that the pointer does not reach")
 }
 
 var errMissed = fault.New(fault.StaleObservation, "the page changed under the pointer, so the action was called off").Next(lookAgain)
@@ -107,6 +124,9 @@ func (t *tab) input(ctx context.Context, p pending[struct{}]) error {
 // the page put something else there at the last moment, there is no click.
 func (e *element) click(ctx context.Context, g gesture) error {
 	s, err := e.aim(ctx, g.option)
+	if err == nil {
+		err = e.approach(ctx, *s.Point)
+	}
 	if err != nil {
 		return err
 	}

@@ -73,6 +73,9 @@ func (e *element) planDrag(ctx context.Context, a surface.Action) (run, error) {
 		if from.Point == nil || end.Point == nil {
 			return e.refuse("is not in view together with where it should go").Next("Drag it part of the way, scroll, and drag again.")
 		}
+		if err := e.approach(ctx, *from.Point); err != nil {
+			return err
+		}
 		return e.drag(ctx, *from.Point, *end.Point)
 	}, nil
 }

@@ -93,7 +93,7 @@ function* pointsIn(element) {
 }
 
 /** The element that the mouse is about to be pressed on, and where the press landed. */
-const press = { ref: "", missed: false };
+const press = { ref: "", missed: false, aimedAt: { x: 0, y: 0 }, arrived: false };
 
 /**
  * Finds a point at which input reaches the element, or says what is in the way.
@@ -104,18 +104,22 @@ function aim(ref, option) {
   const own = option < 0 ? resolveRef(ref) : shownRefs.get(ref)?.element.deref();
   const element = option >= 0 && own instanceof HTMLSelectElement ? own.options[option] : own;
   if (!element) throw new Refusal("stale_observation", `the element of ${ref} is gone`);
-  Object.assign(press, { ref: option < 0 ? ref : "", missed: false });
+  Object.assign(press, { ref: option < 0 ? ref : "", missed: false, arrived: false });
   const holding = { focused: element === focusedElement(), credential: isCredential(element), value: clip(heldValue(element), 100) };
   let cover = "";
   for (const surface of [element, ...labelsOf(element), ...element.children]) {
     for (const point of pointsIn(surface)) {
-      const hit = elementAt(point);
+      const hit = elementAt((press.aimedAt = point));
       if (reaches(hit, element) || (option >= 0 && hit === element)) return { point, ...holding };
       cover ||= hit ? mention(hit) : "";
     }
   }
   return { cover, ...holding };
 }
+
+addEventListener("pointermove", ({ isTrusted, clientX, clientY }) => {
+  if (isTrusted) press.arrived = Math.hypot(clientX - press.aimedAt.x, clientY - press.aimedAt.y) < 4;
+}, { capture: true, passive: true });
 
 addEventListener("pointerdown", (event) => {
   if (!press.ref || !event.isTrusted) return;

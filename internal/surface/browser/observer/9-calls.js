@@ -3,6 +3,7 @@
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const methods = {
   look, locate, inspect, readBack, keyboardAtRisk, linkTo, aim, aimThrough, screenAreas, pointAt, selection, quiet, changed, nextFrame,
+  arrived: () => press.arrived,
   missed: () => press.missed,
   mark,
   inspectAll: (/** @type {string[]} */ refs) => refs.map((ref) => (isFresh(ref) ? inspect(ref, false) : null)),
