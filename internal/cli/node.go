@@ -21,6 +21,7 @@ import (
 	"interlock/internal/keyring"
 	"interlock/internal/mcp"
 	"interlock/internal/policy"
+	"interlock/internal/readback"
 	"interlock/internal/session"
 	"interlock/internal/store"
 	"interlock/internal/surface"
@@ -85,7 +86,7 @@ func (o *options) startNode(ctx context.Context, p *policy.Policy, anyPort bool)
 		return nil, errors.Join(err, listener.Close())
 	}
 	n.engine = effect.New(effect.Config{
-		DB: n.db, Keys: n.keys, Log: n.log, Policy: p, Network: network, ConsoleURL: n.url + console.Path,
+		DB: n.db, Keys: n.keys, Log: n.log, Policy: p, Sources: readback.Sources{Network: network}, ConsoleURL: n.url + console.Path,
 		Evidence: &evidence.Locker{Dir: filepath.Join(n.dir, "evidence"), DB: n.db, Keys: n.keys, Log: n.log},
 	})
 	n.host = session.NewHost(n.engine, map[string]surface.Opener{"browser": browser.Opener(o.browser)}, buildID())

@@ -10,7 +10,6 @@ import (
 	"interlock/internal/fault"
 	"interlock/internal/identity"
 	"interlock/internal/policy"
-	"interlock/internal/readback"
 	"interlock/internal/store"
 )
 
@@ -183,7 +182,7 @@ func (en *Engine) finalise(e *Effect, op *policy.Operation, caught change.Propos
 // takeBaseline reads the source before the send. It takes the query for this
 // effect first, or a record that another effect adds could count as ours.
 func (en *Engine) takeBaseline(ctx context.Context, e *Effect, target *policy.Target, r *policy.Readback, s *Sending) error {
-	query, err := readback.For(en.Network, target, r, s.Params)
+	query, err := en.Sources.For(target, r, s.Params)
 	if err != nil {
 		return err
 	}

@@ -17,8 +17,8 @@ import (
 	"interlock/internal/keyring"
 	"interlock/internal/policy"
 	"interlock/internal/pulse"
+	"interlock/internal/readback"
 	"interlock/internal/store"
-	"interlock/internal/upstream"
 )
 
 // pollInterval is how soon a change made by another process is seen.
@@ -31,7 +31,7 @@ type Config struct {
 	Log      *audit.Log
 	Policy   *policy.Policy
 	Evidence *evidence.Locker
-	Network  upstream.Network
+	Sources  readback.Sources
 	// ConsoleURL is where people decide, with no slash at its end.
 	ConsoleURL string
 }

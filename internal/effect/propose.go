@@ -11,7 +11,6 @@ import (
 	"interlock/internal/change"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
-	"interlock/internal/readback"
 	"interlock/internal/store"
 	"interlock/internal/wire"
 )
@@ -38,7 +37,7 @@ func (en *Engine) Prepare(ctx context.Context, scope Scope, op *policy.Operation
 		e.Approval = ApprovalNone
 	}
 	if op.Readback != nil {
-		if _, err := readback.For(en.Network, en.Policy.Targets[scope.Target], op.Readback, params); err != nil {
+		if _, err := en.Sources.For(en.Policy.Targets[scope.Target], op.Readback, params); err != nil {
 			return nil, err
 		}
 		e.Postcondition = strings.Join(strings.Fields(op.Readback.Expect), " ")

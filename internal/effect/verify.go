@@ -24,7 +24,7 @@ func (en *Engine) verify(ctx context.Context, e *Effect) error {
 	if err != nil {
 		return err
 	}
-	query, err := readback.For(en.Network, target, op.Readback, e.Sending.Params)
+	query, err := en.Sources.For(target, op.Readback, e.Sending.Params)
 	if err != nil {
 		return err
 	}

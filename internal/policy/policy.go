@@ -62,33 +62,6 @@ type Admission struct {
 	RetirementOwner string `yaml:"retirement_owner"`
 }
 
-// A Login is how the broker signs in.
-type Login struct {
-	Request string   `yaml:"request"`
-	Steps   []Step   `yaml:"steps"`
-	Expect  []Expect `yaml:"expect"`
-
-	route route
-}
-
-// An Expect is something that the page shows once the login has worked.
-type Expect struct {
-	Text string `yaml:"text"`
-}
-
-// A Step is an action that names its element by role and name.
-type Step struct {
-	Kind    string   `yaml:"kind"`
-	URL     string   `yaml:"url"`
-	Role    string   `yaml:"role"`
-	Name    string   `yaml:"name"`
-	Text    string   `yaml:"text"`
-	Secret  string   `yaml:"secret"`
-	Key     string   `yaml:"key"`
-	Values  []string `yaml:"values"`
-	Checked any      `yaml:"checked"`
-}
-
 // Target returns the tenant's target of that name, or its only target if name is empty.
 func (p *Policy) Target(tenant, name string) (*Target, error) {
 	names := p.Names(tenant)
@@ -143,19 +116,4 @@ func (t *Target) Operation(name string) (*Operation, error) {
 		return nil, missing.Next("It needs none: act with stage_interface_action, then commit the write that is held.")
 	}
 	return nil, missing.Next("Use one of: %s.", strings.Join(slices.Sorted(maps.Keys(t.Operations)), ", "))
-}
-
-// Secrets lists where the target's secrets are kept.
-func (t *Target) Secrets() (sources []string) {
-	if t.Login != nil {
-		for _, step := range t.Login.Steps {
-			sources = append(sources, step.Secret)
-		}
-	}
-	for _, op := range t.Operations {
-		if op.Readback != nil && op.Readback.HTTP.Auth != nil {
-			sources = append(sources, op.Readback.HTTP.Auth.Secret)
-		}
-	}
-	return slices.DeleteFunc(sources, func(source string) bool { return source == "" })
 }

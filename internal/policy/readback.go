@@ -15,36 +15,18 @@ import (
 
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/ext"
-	"golang.org/x/net/http/httpguts"
-
-	"interlock/internal/wire"
 )
 
 // A Readback says how the system of record shows that an operation happened.
 type Readback struct {
-	HTTP    *HTTPSource `yaml:"http"`
-	Key     string      `yaml:"key"`
-	Require string      `yaml:"require"`
-	Expect  string      `yaml:"expect"`
-	Within  string      `yaml:"within"`
+	Records `yaml:",inline"`
+	Key     string `yaml:"key"`
+	Require string `yaml:"require"`
+	Expect  string `yaml:"expect"`
+	Within  string `yaml:"within"`
 
 	require, expect cel.Program
 	within          time.Duration
-}
-
-// An HTTPSource is a JSON endpoint.
-type HTTPSource struct {
-	URL  string `yaml:"url"`
-	Rows string `yaml:"rows"` // the dotted path to the list of records
-	Auth *Auth  `yaml:"auth"`
-}
-
-// An Auth is the readback's own credential: HTTP basic with User, the value
-// of Header, or else a bearer token.
-type Auth struct {
-	User   string `yaml:"user"`
-	Header string `yaml:"header"`
-	Secret string `yaml:"secret"`
 }
 
 // Evidence is what a condition can speak of.
@@ -62,11 +44,7 @@ var conditions = sync.OnceValues(func() (*cel.Env, error) {
 })
 
 func (r *Readback) check(at place, t *Target, op *Operation) {
-	if r.HTTP == nil {
-		at.fail("a readback needs a source, as in http: {url: /api/orders}")
-	} else {
-		r.HTTP.check(at.key("http"), t, op)
-	}
+	r.Records.check(at, t, op)
 	r.Key = cmp.Or(r.Key, "id")
 	for key, condition := range map[string]string{"require": r.Require, "expect": r.Expect} {
 		for _, used := range paramUse.FindAllStringSubmatch(condition, -1) {
@@ -82,27 +60,6 @@ func (r *Readback) check(at place, t *Target, op *Operation) {
 	var err error
 	if r.within, err = time.ParseDuration(cmp.Or(r.Within, "10s")); err != nil || r.within <= 0 || r.within > 24*time.Hour {
 		at.key("within").fail("within must be a time of at most a day, such as 10s or 5m")
-	}
-}
-
-func (h *HTTPSource) check(at place, t *Target, op *Operation) {
-	at.required("url", h.URL, "where the records can be read as JSON")
-	op.checkTemplate(at.key("url"), h.URL)
-	originWith := func(value string) string {
-		resolved, _ := wire.Resolve(t.Base(), placeholder.ReplaceAllString(h.URL, value))
-		if u, err := wire.ParseURL(resolved); err == nil {
-			return u.Origin()
-		}
-		return ""
-	}
-	if origin := originWith("a"); origin == "" || origin != originWith("b") {
-		at.key("url").fail("url must be an http or https address, or a path; a parameter may not choose its host")
-	}
-	if h.Auth != nil {
-		checkSecret(at.key("auth").key("secret"), h.Auth.Secret)
-		if h.Auth.Header != "" && (h.Auth.User != "" || !httpguts.ValidHeaderFieldName(h.Auth.Header)) {
-			at.key("auth").key("header").fail("header must be a header's name, and cannot go with user")
-		}
 	}
 }
 

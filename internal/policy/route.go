@@ -160,6 +160,3 @@ func globsOverlap(a, b string) bool {
 func (r route) matches(c change.Change) bool {
 	return (c.Method == r.method || c.Override == r.method) && (r.origin == "" || r.origin == c.Origin) && r.path.exactly(c.Path)
 }
-
-// Matches reports whether the change is the login's request.
-func (l *Login) Matches(c change.Change) bool { return l.route.matches(c) }

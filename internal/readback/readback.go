@@ -29,17 +29,34 @@ type Query interface {
 	Rows(context.Context) (Rows, error)
 }
 
+// Sources are the means by which this node reads records.
+type Sources struct {
+	Network upstream.Network
+	// Pages reads a page in a fresh session that cannot write.
+	Pages PageReader
+}
+
 // For returns the query that shows whether an operation with these parameters happened.
-func For(network upstream.Network, target *policy.Target, r *policy.Readback, params policy.Params) (Query, error) {
-	address, err := params.FillURL(r.HTTP.URL)
+func (s Sources) For(target *policy.Target, r *policy.Readback, params policy.Params) (Query, error) {
+	if r.Page != nil {
+		u, err := locate(target, r.Page.URL, params)
+		source := *r.Page
+		source.URL, source.Shows = u.String(), params.Fill(source.Shows)
+		return pageQuery{read: s.Pages, target: target, source: source}, err
+	}
+	u, err := locate(target, r.HTTP.URL, params)
+	return httpQuery{network: s.Network, url: u, source: r.HTTP}, err
+}
+
+func locate(target *policy.Target, template string, params policy.Params) (wire.URL, error) {
+	address, err := params.FillURL(template)
+	if err == nil {
+		address, err = wire.Resolve(target.Base(), address)
+	}
 	if err != nil {
-		return nil, err
+		return wire.URL{}, err
 	}
-	if address, err = wire.Resolve(target.Base(), address); err != nil {
-		return nil, err
-	}
-	u, err := wire.ParseURL(address)
-	return httpQuery{network: network, url: u, source: r.HTTP}, err
+	return wire.ParseURL(address)
 }
 
 // Compare returns the rows of after that are new, and those that before had

@@ -85,7 +85,7 @@ func (h *Host) start(ctx context.Context, target *policy.Target, scope effect.Sc
 	s.drawn = make(chan struct{})
 	close(s.drawn)
 	if s.gate, err = gate.New(gate.Config{
-		Target: target, Broker: s.broker, Network: h.engine.Network, Resource: scope.Resource, Record: s.recordRequest,
+		Target: target, Broker: s.broker, Network: h.engine.Sources.Network, Resource: scope.Resource, Record: s.recordRequest,
 		Violation: func(cause *fault.Error) { s.cancel(stopReason{"violation", cause.Message, cause}) },
 	}); err != nil {
 		return nil, err
@@ -137,39 +137,4 @@ func (s *session) goTo(ctx context.Context, address string) error {
 	}
 	_, err = s.perform(ctx, byInterlock, surface.Action{Kind: "navigate", URL: url, Step: &surface.Locator{}})
 	return err
-}
-
-// signIn plays the login. The page is given placeholders, never the secrets.
-func (s *session) signIn(ctx context.Context) error {
-	login := s.target.Login
-	if login == nil {
-		return nil
-	}
-	defer s.gate.SignIn()()
-	for _, step := range login.Steps {
-		a, err := s.actionFor(step, nil)
-		if err == nil && step.Secret != "" {
-			*a.Text, err = s.broker.Placeholder(step.Secret)
-		}
-		if err == nil {
-			_, err = s.perform(ctx, byInterlock, a)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	for _, expect := range login.Expect {
-		_, err := s.perform(ctx, byInterlock, surface.Action{Kind: "wait", Text: &expect.Text, Seconds: 5})
-		if fault.Is(err, fault.NotFound) && !s.broker.Unsent() {
-			return fault.New(fault.LoginFailed, "after the login, the page does not show %q", expect.Text).
-				Next("Check the account's password, and the login's steps and expect in the policy.")
-		} else if err != nil && !fault.Is(err, fault.NotFound) {
-			return err
-		}
-	}
-	if s.broker.Unsent() {
-		return fault.New(fault.LoginFailed, "the page never sent the secret, as typed, in %s", login.Request).
-			Next("Check the login's steps and request. The broker cannot sign in to a page that hashes the password.")
-	}
-	return nil
 }

@@ -1,0 +1,92 @@
+package policy
+
+import (
+	"golang.org/x/net/http/httpguts"
+
+	"interlock/internal/wire"
+)
+
+// Records say where a readback reads. Exactly one member is set.
+type Records struct {
+	HTTP *HTTPSource `yaml:"http"`
+	Page *PageSource `yaml:"page"`
+}
+
+func (r Records) check(at place, t *Target, op *Operation) {
+	sources := 0
+	if r.HTTP != nil {
+		sources++
+		r.HTTP.check(at.key("http"), t, op)
+	}
+	if r.Page != nil {
+		sources++
+		r.Page.check(at.key("page"), t, op)
+	}
+	if sources != 1 {
+		at.fail("a readback needs one source, http or page, as in http: {url: /api/orders}")
+	}
+}
+
+// selection is the text whose {parameters} choose the records.
+func (r Records) selection() string {
+	if r.Page != nil {
+		return r.Page.URL
+	}
+	if r.HTTP != nil {
+		return r.HTTP.URL
+	}
+	return ""
+}
+
+// A PageSource is a page of the target, read in a session of its own.
+type PageSource struct {
+	URL    string            `yaml:"url"`
+	Shows  string            `yaml:"shows"`
+	Rows   string            `yaml:"rows"`
+	Fields map[string]string `yaml:"fields"`
+}
+
+func (p *PageSource) check(at place, t *Target, op *Operation) {
+	at.required("url", p.URL, "the page that lists the records")
+	at.required("shows", p.Shows, "text that the page has even with no records, so that an error page is not an empty list")
+	at.required("rows", p.Rows, `a CSS selector for each record, such as "#orders tbody tr"`)
+	op.checkTemplate(at.key("url"), p.URL)
+	op.checkTemplate(at.key("shows"), p.Shows)
+	t.checkAddress(at.key("url"), p.URL)
+}
+
+// An HTTPSource is a JSON endpoint.
+type HTTPSource struct {
+	URL  string `yaml:"url"`
+	Rows string `yaml:"rows"` // the dotted path to the list of records
+	Auth *Auth  `yaml:"auth"`
+}
+
+// An Auth is the readback's own credential: HTTP basic with User, the value
+// of Header, or else a bearer token.
+type Auth struct {
+	User   string `yaml:"user"`
+	Header string `yaml:"header"`
+	Secret string `yaml:"secret"`
+}
+
+func (h *HTTPSource) check(at place, t *Target, op *Operation) {
+	at.required("url", h.URL, "where the records can be read as JSON")
+	op.checkTemplate(at.key("url"), h.URL)
+	originWith := func(value string) string {
+		resolved, _ := wire.Resolve(t.Base(), placeholder.ReplaceAllString(h.URL, value))
+		if u, err := wire.ParseURL(resolved); err == nil {
+			return u.Origin()
+		}
+		return ""
+	}
+	if origin := originWith("a"); origin == "" || origin != originWith("b") {
+		at.key("url").fail("url must be an http or https address, or a path; a parameter may not choose its host")
+	}
+	if h.Auth != nil {
+		checkSecret(at.key("auth").key("secret"), h.Auth.Secret)
+		if h.Auth.Header != "" && (h.Auth.User != "" || !httpguts.ValidHeaderFieldName(h.Auth.Header)) {
+			at.key("auth").key("header").fail("header must be a header's name, and cannot go with user")
+		}
+	}
+}

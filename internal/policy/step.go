@@ -1,0 +1,76 @@
+package policy
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Step is an action that names its element by role and name.
+type Step struct {
+	Kind    string   `yaml:"kind"`
+	URL     string   `yaml:"url"`
+	Role    string   `yaml:"role"`
+	Name    string   `yaml:"name"`
+	Text    string   `yaml:"text"`
+	Secret  string   `yaml:"secret"`
+	Key     string   `yaml:"key"`
+	Values  []string `yaml:"values"`
+	Checked any      `yaml:"checked"`
+}
+
+// checkSteps checks an operation's steps or, with a nil op, a login's.
+func (t *Target) checkSteps(steps place, list []Step, op *Operation) {
+	for i, s := range list {
+		at := steps.index(i)
+		switch s.Kind {
+		case "navigate":
+			at.required("url", s.URL, "where to go")
+			t.checkAddress(at.key("url"), s.URL)
+		case "press":
+			at.required("key", s.Key, "such as Enter")
+		case "wait":
+			at.required("text", s.Text, "what to wait for")
+		case "click", "fill", "select", "check":
+			if !slices.Contains(stepRoles, s.Role) {
+				at.key("role").fail("role must be as a view prints it: one of %s", strings.Join(stepRoles, ", "))
+			}
+			if at.key("name").node == nil {
+				at.fail("name is required: the element's name, as a view prints it")
+			}
+		default:
+			at.key("kind").fail("kind must be navigate, click, fill, select, check, press or wait")
+		}
+		switch {
+		case !op.givesBoolean(s.Checked):
+			at.key("checked").fail(`checked must be true, false, or a boolean parameter as in "{urgent}"`)
+		case s.Kind == "select" && len(s.Values) == 0:
+			at.fail("a select step needs values")
+		case s.Kind == "fill" && (at.key("text").node == nil) == (s.Secret == ""):
+			at.fail("a fill step needs either text or secret")
+		case s.Secret != "" && (op != nil || s.Kind != "fill"):
+			at.key("secret").fail("a secret belongs only in a fill step of the login")
+		case s.Secret != "":
+			checkSecret(at.key("secret"), s.Secret)
+		}
+		// The decoder would turn 007 into 7.
+		if typed, ok := at.key("text").value().(interface{ GetValue() any }); ok {
+			list[i].Text, _ = at.key("text").text(typed.GetValue())
+		}
+		if op != nil {
+			op.checkTemplate(at, strings.Join(append([]string{s.URL, s.Name, s.Text}, s.Values...), " "))
+		}
+	}
+}
+
+var stepRoles = strings.Fields("button link textbox searchbox combobox listbox option checkbox radio switch slider spinbutton " +
+	"tab menuitem menuitemcheckbox menuitemradio treeitem generic")
+
+// givesBoolean reports whether a step's checked is absent, a boolean, or a parameter that is one. O may be nil.
+func (o *Operation) givesBoolean(checked any) bool {
+	text, isText := checked.(string)
+	if name, isParam := paramOf(text); isText {
+		return isParam && o != nil && o.Params[name]["type"] == "boolean"
+	}
+	_, isBoolean := checked.(bool)
+	return isBoolean || checked == nil
+}
