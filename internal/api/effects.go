@@ -22,7 +22,7 @@ type ByID struct {
 }
 
 type effectQuery struct {
-	State  string `query:"state" enum:"prepared,staged_or_commit_ready,committing,effect_unknown,verified,escalated,denied,expired"`
+	State  string `query:"state" enum:"requested,authorized,prepared,staged_or_commit_ready,committing,effect_unknown,verified,compensated,escalated,denied,expired"`
 	Limit  int    `query:"limit" default:"100" minimum:"1" maximum:"1000"`
 	Offset int    `query:"offset" minimum:"0"`
 }

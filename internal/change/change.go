@@ -76,6 +76,9 @@ func (c Change) Summary() string {
 	return c.Method + " " + c.Origin + c.Path
 }
 
+// Identity is equal for two changes that would do the same thing.
+func (c Change) Identity() string { return Hash(c.Method, c.Origin, c.Path, c.Content) }
+
 // Shown returns the fields as agents, people and the log may see them.
 func (c Change) Shown() []Field {
 	shown := make([]Field, len(c.Fields))

@@ -11,9 +11,11 @@ type Control struct {
 	Label   string   `json:"label"`
 	Value   string   `json:"value"`
 	Options []Option `json:"options"`
-	Hidden  bool     `json:"hidden"`
-	Masked  bool     `json:"masked"`
-	Private bool     `json:"private"`
+	// Line is its role and name, if it is a visible input of the form that is acted on.
+	Line    string `json:"line"`
+	Hidden  bool   `json:"hidden"`
+	Masked  bool   `json:"masked"`
+	Private bool   `json:"private"`
 }
 
 // Label returns the fields with what the interface called them. A field that

@@ -91,8 +91,12 @@ func (o *options) startNode(ctx context.Context, p *policy.Policy, anyPort bool)
 	})
 	n.host = session.NewHost(n.engine, map[string]surface.Opener{"browser": browser.Opener(o.browser)}, buildID())
 	n.server = &http.Server{Handler: n.routes(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
+	n.engine.Sources.Pages = n.host.ReadPage
+	if err := n.engine.Start(ctx); err != nil {
+		n.close()
+		return nil, errors.Join(err, listener.Close())
+	}
 	n.withdraw = announce(n.dir, n.url)
-	n.engine.Recover()
 	go func() { _ = n.server.Serve(listener) }()
 	return n, nil
 }

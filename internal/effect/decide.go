@@ -49,10 +49,12 @@ func (en *Engine) Approve(ctx context.Context, person identity.Actor, id, digest
 		if digest != e.Write.Digest {
 			return fault.New(fault.Conflict, "that digest is not of the write that is held").Next("Nothing was sent. Look at the effect again.")
 		}
+		if d.Digest, d.Edits = digest, edits; e.Rows != nil {
+			return en.approveTable(tx, e, d)
+		}
 		if err := en.CheckSession(tx, e.SessionID); err != nil {
 			return err
 		}
-		d.Digest, d.Edits = digest, edits
 		for _, f := range e.Write.Fields {
 			if slices.ContainsFunc(edits, func(edit change.Edit) bool { return edit.Field == f.ID }) {
 				d.Edited = append(d.Edited, f.Name)
@@ -61,8 +63,8 @@ func (en *Engine) Approve(ctx context.Context, person identity.Actor, id, digest
 		e.Approval, e.Decision, e.Obstacle = Approved, d, nil
 		return en.move(tx, e, "approved", audit.Fields{"decision": d})
 	})
-	if err != nil {
-		return nil, err
+	if err != nil || approved.Rows != nil {
+		return approved, err
 	}
 	e, err := en.Await(ctx, approved, approvePatience, func(e *Effect) bool { return e.Approval != Approved || !e.Awaiting() })
 	switch {
@@ -71,7 +73,7 @@ func (en *Engine) Approve(ctx context.Context, person identity.Actor, id, digest
 	case e.State == Staged && e.Obstacle != nil:
 		return e, e.Obstacle
 	case e.Sent == SentNo && !e.Awaiting():
-		return e, fault.New(fault.Conflict, "effect %s was not sent: it is %s (%s)", id, e.State, e.Reason).Next("%s", e.Explanation)
+		return e, e.NotSent()
 	}
 	return e, nil
 }
@@ -86,6 +88,9 @@ func (en *Engine) Reject(ctx context.Context, person identity.Actor, id, reason 
 		e.Reason, e.Explanation = Rejected, person.Name+" rejected it."
 		if d.Note != "" {
 			e.Explanation = person.Name + " rejected it: " + d.Note
+		}
+		if err := en.refuseRows(tx, e); err != nil {
+			return err
 		}
 		if err := en.move(tx, e, "rejected", audit.Fields{"decision": d}, Denied); err != nil {
 			return err

@@ -9,7 +9,6 @@ package effect
 import (
 	"time"
 
-	"interlock/internal/audit"
 	"interlock/internal/change"
 	"interlock/internal/fault"
 	"interlock/internal/identity"
@@ -31,6 +30,14 @@ type Scope struct {
 	Expires  time.Time      `json:"expires_at"`
 }
 
+// NewScope returns the scope of a session that opens now.
+func NewScope(actor identity.Actor, target *policy.Target, task string) Scope {
+	return Scope{
+		Session: store.NewID("s"), Actor: actor, Task: task, Target: target.Name(), Account: target.Account,
+		Revision: target.Revision(), Expires: time.Now().Add(MaxSession),
+	}
+}
+
 // An Effect is a stored row and its decrypted detail.
 type Effect struct {
 	store.Effect
@@ -40,12 +47,21 @@ type Effect struct {
 
 // Detail is the part of an effect that erasure destroys.
 type Detail struct {
-	Scope         Scope         `json:"scope"`
-	Operation     string        `json:"operation,omitempty"`
-	OperationID   string        `json:"operation_id,omitempty"`
-	Params        policy.Params `json:"params,omitempty"`
-	Postcondition string        `json:"postcondition,omitempty"`
-	Explanation   string        `json:"explanation,omitempty"` // Reason, in words
+	Scope         Scope              `json:"scope"`
+	Operation     string             `json:"operation,omitempty"`
+	OperationID   string             `json:"operation_id,omitempty"`
+	Params        policy.Params      `json:"params,omitempty"`
+	Postcondition string             `json:"postcondition,omitempty"`
+	Explanation   string             `json:"explanation,omitempty"` // Reason, in words
+	Drift         []fault.Difference `json:"drift,omitempty"`
+
+	// Rows make the effect a table: parameters for a person to approve ahead. It is never sent itself.
+	Rows []Row `json:"rows,omitempty"`
+	// Ahead is the table in which this effect's parameters were approved.
+	Ahead string `json:"ahead,omitempty"`
+	// Compensates is the effect that this one undoes, and CompensatedBy the one that undid it.
+	Compensates   string `json:"compensates,omitempty"`
+	CompensatedBy string `json:"compensated_by,omitempty"`
 
 	Write *Write `json:"write,omitempty"`
 	// Asked is set while the agent's commit stands.
@@ -66,6 +82,9 @@ type Write struct {
 	Digest  string         `json:"digest"`
 	Fields  []change.Field `json:"fields"`
 	Warning string         `json:"warning,omitempty"`
+	// Fingerprint is a digest of Form, the controls that the write was made from.
+	Fingerprint string   `json:"fingerprint,omitempty"`
+	Form        []string `json:"form,omitempty"`
 }
 
 // A Decision is a person's word.
@@ -90,23 +109,30 @@ type Sending struct {
 	// VerifyBy is when a mismatch is escalated.
 	VerifyBy time.Time     `json:"verify_by,omitzero"`
 	Added    readback.Rows `json:"added,omitempty"`
+	Changed  readback.Rows `json:"changed,omitempty"`
 }
 
 // Erased reports whether only the effect's outcome is left.
 func (e *Effect) Erased() bool { return e.Version > 0 && e.Content == nil }
 
 // Unsent reports whether the effect could still be sent.
-func (e *Effect) Unsent() bool { return e.State == Prepared || e.State == Staged }
+func (e *Effect) Unsent() bool { return e.State == Prepared || e.State == Staged || e.Standing() }
 
-// Approvable reports whether the effect is a held write that a person may approve.
+// Standing reports whether the effect is a table that waits for approval, or has it.
+func (e *Effect) Standing() bool { return e.State == Requested || e.State == Authorized }
+
+// Approvable reports whether the effect is a held write or a table that a person may approve.
 func (e *Effect) Approvable() bool {
-	return e.State == Staged && (e.Approval == ApprovalRequired || e.Approval == ApprovalPending)
+	return (e.State == Staged || e.State == Requested) && (e.Approval == ApprovalRequired || e.Approval == ApprovalPending)
 }
 
 // Awaiting reports whether the write has been asked for or approved, and has not yet left.
 func (e *Effect) Awaiting() bool {
-	return e.State == Committing || e.State == Staged && (e.Asked || e.Approval == Approved)
+	return e.State == Committing || e.State == Requested || e.State == Staged && (e.Asked || e.Approval == Approved && e.Ahead == "")
 }
+
+// Unwatched reports whether the write is sent with no person looking at it.
+func (e *Effect) Unwatched() bool { return e.Approval == ApprovalNone || e.Ahead != "" }
 
 // Settled reports whether nothing more will happen until the agent acts or a person reconciles.
 func (e *Effect) Settled() bool {
@@ -115,60 +141,3 @@ func (e *Effect) Settled() bool {
 
 // Unresolved reports whether the write may have arrived, and no one knows what it did.
 func (e *Effect) Unresolved() bool { return e.State == Unknown || e.State == Escalated }
-
-// A View is an effect as agents and people see it.
-type View struct {
-	ID            string           `json:"id"`
-	Session       string           `json:"session"`
-	State         string           `json:"state"`
-	Reason        string           `json:"reason,omitempty"`
-	Detail        string           `json:"detail,omitempty" doc:"The reason, in words"`
-	Target        string           `json:"target,omitempty"`
-	Operation     string           `json:"operation,omitempty"`
-	OperationID   string           `json:"operation_id,omitempty"`
-	Params        map[string]any   `json:"params,omitempty"`
-	Postcondition string           `json:"postcondition,omitempty"`
-	Digest        string           `json:"digest,omitempty" doc:"Of the write as it was caught"`
-	CreatedAt     string           `json:"created_at"`
-	ExpiresAt     string           `json:"expires_at,omitempty"`
-	Summary       string           `json:"summary,omitempty"`
-	Fields        []change.Field   `json:"fields" doc:"As caught or, once sent, as sent"`
-	Edited        bool             `json:"edited,omitempty" doc:"The approver changed what was sent"`
-	Warning       string           `json:"warning,omitempty"`
-	Approval      string           `json:"approval" enum:"none,required,pending,approved,rejected"`
-	ApprovalURL   string           `json:"approval_url,omitempty" doc:"Carries no authority"`
-	Sent          string           `json:"sent" enum:"no,maybe,yes"`
-	Response      *change.Response `json:"response,omitempty"`
-	Readback      string           `json:"readback" enum:"none,pending,matched,mismatched"`
-	VerifiedBy    string           `json:"verified_by,omitempty" enum:"readback,person"`
-	Erased        bool             `json:"erased,omitempty"`
-}
-
-// View returns the effect's public shape.
-func (en *Engine) View(e *Effect) View {
-	v := View{
-		ID: e.ID, Session: e.SessionID, State: e.State, Reason: e.Reason, Detail: e.Explanation, Target: e.Scope.Target,
-		Operation: e.Operation, OperationID: e.OperationID, Params: e.Params, Postcondition: e.Postcondition,
-		CreatedAt: audit.Timestamp(e.CreatedAt), Fields: []change.Field{}, Approval: e.Approval, Sent: e.Sent,
-		Readback: e.Readback, VerifiedBy: e.VerifiedBy, Erased: e.Erased(),
-	}
-	if !e.Erased() {
-		v.ExpiresAt = audit.Timestamp(e.Scope.Expires.UnixMilli())
-	}
-	if e.Approval != ApprovalNone || e.Unresolved() {
-		v.ApprovalURL = en.ConsoleURL + "/effects/" + e.ID
-	}
-	if w := e.Write; w != nil {
-		v.Digest, v.Summary, v.Fields, v.Warning = w.Digest, w.Summary, w.Fields, w.Warning
-	}
-	if e.Obstacle != nil && e.State == Staged {
-		v.Reason, v.Detail = string(e.Obstacle.Code), e.Obstacle.Message
-	}
-	if s := e.Sending; s != nil {
-		v.Params, v.Response = s.Params, s.Response
-		if v.Edited = s.Digest != v.Digest; v.Edited {
-			v.Fields = append([]change.Field{}, s.Fields...)
-		}
-	}
-	return v
-}

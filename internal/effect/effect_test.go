@@ -73,7 +73,7 @@ func each(t *testing.T, test func(*testing.T, *rig, storetest.Place)) {
 			return tx.AddSession(store.Session{ID: "s", ActorID: scope.Actor.ID, LeaseUntil: time.Now().Add(time.Minute).UnixMilli()})
 		})
 		if err == nil {
-			r.held, err = r.Propose(t.Context(), scope, nil, &r.write)
+			r.held, err = r.Propose(t.Context(), scope, nil, Caught{Proposal: &r.write})
 		}
 		if err == nil {
 			_, err = r.Commit(t.Context(), scope.Actor, r.held.ID)

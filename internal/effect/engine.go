@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -44,9 +45,10 @@ type Engine struct {
 	life    context.Context
 	stop    context.CancelFunc
 	work    sync.WaitGroup
+	queue   *store.Queue // nil if the policy has no readback
 }
 
-// New returns an engine. Call Recover to have it finish what dead nodes left.
+// New returns an engine. Call Start before any write.
 func New(config Config) *Engine {
 	en := &Engine{Config: config, now: time.Now}
 	en.life, en.stop = context.WithCancel(context.Background())
@@ -57,6 +59,9 @@ func New(config Config) *Engine {
 func (en *Engine) Close() {
 	en.stop()
 	en.work.Wait()
+	if en.queue != nil {
+		en.queue.Stop()
+	}
 }
 
 // background runs work that outlives its caller.
@@ -162,8 +167,11 @@ func (en *Engine) move(tx *store.Tx, e *Effect, event string, facts audit.Fields
 	if maps.Copy(record, facts); e.Reason != "" {
 		record["reason"], record["detail"] = e.Reason, e.Explanation
 	}
-	if e.State == Verified || e.State == Denied || e.State == Expired {
-		free := []string{claimWrite, claimQuery}
+	if e.Drift != nil {
+		record["drift"] = e.Drift
+	}
+	if e.State == Verified || e.State == Compensated || e.State == Denied || e.State == Expired {
+		free := []string{claimWrite, claimQuery, claimAhead}
 		if e.Sent == SentNo && e.Approval != Rejected {
 			free = append(free, claimOperation)
 		}
@@ -171,7 +179,7 @@ func (en *Engine) move(tx *store.Tx, e *Effect, event string, facts audit.Fields
 			return err
 		}
 	}
-	if e.State != Committing && e.Readback != ReadbackPending {
+	if e.State != Committing && e.Readback != ReadbackPending && !e.Standing() {
 		e.DueAt = 0
 	}
 	if e.RecordSeq, err = en.Log.Append(tx, audit.Entry{Session: e.SessionID, Kind: "effect." + event, Content: record}); err != nil {
@@ -182,7 +190,10 @@ func (en *Engine) move(tx *store.Tx, e *Effect, event string, facts audit.Fields
 			return err
 		}
 	}
-	return tx.SaveEffect(&e.Effect)
+	if err := tx.SaveEffect(&e.Effect); err != nil || e.Compensates == "" || !slices.Contains(path, Verified) {
+		return err
+	}
+	return en.markCompensated(tx, e)
 }
 
 // finish ends an effect for a reason.
@@ -195,6 +206,12 @@ func (en *Engine) finish(tx *store.Tx, e *Effect, state State, reason, explanati
 		e.Readback = ReadbackNone
 	}
 	return en.move(tx, e, state, nil, state)
+}
+
+// deny ends an unsent effect because of a fault.
+func (en *Engine) deny(tx *store.Tx, e *Effect, cause *fault.Error) error {
+	e.Drift = cause.Drift
+	return en.finish(tx, e, Denied, string(cause.Code), cause.Message)
 }
 
 // Get returns an effect: any of the tenant's to a person, and only its own to an agent.

@@ -3,7 +3,6 @@ package effect
 import (
 	"context"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -11,130 +10,67 @@ import (
 	"interlock/internal/change"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
+	"interlock/internal/readback"
 	"interlock/internal/store"
 	"interlock/internal/wire"
 )
 
-func (en *Engine) begin(scope Scope) *Effect {
-	return &Effect{tenant: scope.Actor.Tenant, Detail: Detail{Scope: scope}, Effect: store.Effect{
-		ID: store.NewID("f"), SessionID: scope.Session, State: Requested, Approval: ApprovalRequired,
-		Sent: SentNo, Readback: ReadbackNone, CreatedAt: en.now().UnixMilli(),
-	}}
-}
+// A Caught is a write that a session holds.
+type Caught struct {
+	change.Proposal
+	// From is the screen that it was made from.
+	From policy.Sight
 
-// Prepare begins a declared operation. For an id that is live or spent, it returns the effect that has it.
-func (en *Engine) Prepare(ctx context.Context, scope Scope, op *policy.Operation, id string, params policy.Params) (*Effect, error) {
-	if strings.TrimSpace(id) == "" || len(id) > 200 {
-		return nil, fault.New(fault.InvalidAction, "operation_id must be 1 to 200 bytes").
-			Next("Give the same id each time that you mean the same change, such as its order number.")
-	}
-	if err := op.Validate(params); err != nil {
-		return nil, err
-	}
-	e := en.begin(scope)
-	e.Operation, e.OperationID, e.Params = op.Name(), id, params
-	if op.Unattended() {
-		e.Approval = ApprovalNone
-	}
-	if op.Readback != nil {
-		if _, err := en.Sources.For(en.Policy.Targets[scope.Target], op.Readback, params); err != nil {
-			return nil, err
-		}
-		e.Postcondition = strings.Join(strings.Fields(op.Readback.Expect), " ")
-	}
-	err := en.write(ctx, e.tenant, func(tx *store.Tx) error {
-		if err := en.CheckSession(tx, scope.Session); err != nil {
-			return err
-		}
-		holder, err := en.claim(tx, e, claimOperation, scope.Target, op.Name(), id)
-		if err != nil {
-			return err
-		}
-		if holder != e.ID {
-			e, err = en.load(tx, holder)
-			return err
-		}
-		return en.move(tx, e, "prepared", audit.Fields{"operation": e.Operation, "operation_id": id, "params": params}, toPrepared...)
-	})
-	if err != nil {
-		return nil, err
-	}
-	if !e.Erased() && e.Scope.Actor.ID != scope.Actor.ID && reflect.DeepEqual(e.Params, params) {
-		e.Write, e.Sending, e.Explanation = nil, nil, "Another agent prepared it."
-	}
-	if !e.Erased() && len(params)+len(e.Params) > 0 && !reflect.DeepEqual(e.Params, params) {
-		return nil, fault.New(fault.Conflict, "operation_id %q belongs to effect %s, which has other params", id, e.ID).
-			Next("Repeat the same params, or use a new id for a different change.")
-	}
-	return e, nil
-}
-
-func (en *Engine) claim(tx *store.Tx, e *Effect, kind string, parts ...string) (holder string, err error) {
-	key, err := en.Keys.Hash(tx, append([]string{kind}, parts...)...)
-	if err != nil {
-		return "", err
-	}
-	return tx.Claim(kind, key, e.ID)
-}
-
-// claimWrite refuses a write while an identical one is unresolved.
-func (en *Engine) claimWrite(tx *store.Tx, e *Effect, c change.Change) error {
-	holder, err := en.claim(tx, e, claimWrite, c.Method, c.Origin, c.Path, c.Content)
-	if err != nil || holder == e.ID {
-		return err
-	}
-	return fault.New(fault.Duplicate, "the same write was sent as effect %s, and its outcome is not yet known", holder).
-		Next("Do not repeat it. Read that effect back, or have a person say whether it worked: %s/effects/%s", en.ConsoleURL, holder)
+	looked readback.Rows // its records at the source, when a person was first shown it
 }
 
 // Propose stores a caught write, as an ad hoc effect or as the write of a
-// prepared one, and sends it when it may. The engine owns p from here on.
-func (en *Engine) Propose(ctx context.Context, scope Scope, prepared *Effect, p change.Proposal) (*Effect, error) {
-	e, c := en.begin(scope), p.Change()
-	err := en.write(ctx, e.tenant, func(tx *store.Tx) (err error) {
-		if err := en.CheckSession(tx, scope.Session); err != nil {
+// prepared one, and sends it when it may. The engine owns the proposal from here on.
+func (en *Engine) Propose(ctx context.Context, scope Scope, prepared *Effect, caught Caught) (e *Effect, err error) {
+	if prepared != nil {
+		caught.looked, err = en.vet(ctx, prepared, caught)
+	}
+	if err == nil {
+		err = en.write(ctx, scope.Actor.Tenant, func(tx *store.Tx) (err error) {
+			e, err = en.stage(tx, scope, prepared, caught)
 			return err
-		}
-		path := append(slices.Clone(toPrepared), Staged)
-		if prepared != nil {
-			path = []State{Staged}
-			e, err = en.loadMatching(tx, prepared.ID, c)
-		} else if err = en.claimWrite(tx, e, c); err == nil {
-			err = tx.Release(e.ID, claimWrite) // it is taken for good at the send
-		}
-		if err != nil {
-			return err
-		}
-		if e.RouteKey, err = en.Keys.Hash(tx, "route", c.Summary()); err != nil {
-			return err
-		}
-		e.Write = &Write{ID: store.NewID("w"), Summary: c.Summary(), Digest: c.Digest, Fields: c.Shown()}
-		if prepared == nil && !c.Local {
-			if e.Write.Warning, err = en.nearCopy(tx, e); err != nil {
-				return err
-			}
-		}
-		e.Write.Warning = strings.TrimSpace(c.Warning + " " + e.Write.Warning)
-		return en.move(tx, e, "staged", audit.Fields{"write": e.Write}, path...)
-	})
+		})
+	}
 	if err != nil {
-		p.Drop()
+		caught.Drop()
 		return nil, err
 	}
-	en.background("sending", func(ctx context.Context) error { return en.watch(ctx, e, p) })
+	en.background("sending", func(ctx context.Context) error { return en.watch(ctx, e, caught) })
 	return e, nil
 }
 
-func (en *Engine) loadMatching(tx *store.Tx, id string, c change.Change) (*Effect, error) {
-	e, err := en.load(tx, id)
+func (en *Engine) stage(tx *store.Tx, scope Scope, prepared *Effect, caught Caught) (e *Effect, err error) {
+	if err := en.CheckSession(tx, scope.Session); err != nil {
+		return nil, err
+	}
+	e, c, path := en.begin(scope), caught.Change(), append(slices.Clone(toPrepared), Staged)
+	if prepared != nil {
+		path = []State{Staged}
+		e, err = en.load(tx, prepared.ID)
+	} else if err = en.claimWrite(tx, e, c); err == nil {
+		err = tx.Release(e.ID, claimWrite) // it is taken for good at the send
+	}
 	if err != nil {
 		return nil, err
 	}
-	_, op, err := en.operation(e)
-	if err != nil {
+	if e.RouteKey, err = en.Keys.Hash(tx, true, "route", c.Summary()); err != nil {
 		return nil, err
 	}
-	return e, op.Match(c, e.Params)
+	e.Write = &Write{
+		ID: store.NewID("w"), Summary: c.Summary(), Digest: c.Digest, Fields: c.Shown(), Fingerprint: caught.From.Fingerprint(), Form: caught.From.Form,
+	}
+	if prepared == nil && !c.Local {
+		if e.Write.Warning, err = en.nearCopy(tx, e); err != nil {
+			return nil, err
+		}
+	}
+	e.Write.Warning = strings.TrimSpace(c.Warning + " " + e.Write.Warning)
+	return e, en.move(tx, e, "staged", audit.Fields{"write": e.Write, "page": caught.From.Path}, path...)
 }
 
 // nearCopy warns of a recent write to the same place that had most of the same values.
@@ -209,6 +145,6 @@ func (en *Engine) Deny(ctx context.Context, prepared *Effect, cause *fault.Error
 		if !e.Unsent() {
 			return nil
 		}
-		return en.finish(tx, e, Denied, string(cause.Code), cause.Message)
+		return en.deny(tx, e, cause)
 	})
 }

@@ -1,8 +1,11 @@
 package effect
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
+	"reflect"
 
 	"golang.org/x/mod/sumdb/note"
 
@@ -30,6 +33,10 @@ type Statement struct {
 	SentDigest     string           `json:"sent_digest"`
 	PolicyRevision string           `json:"policy_revision"`
 	Release        string           `json:"release"`
+	Fingerprint    string           `json:"interface_fingerprint"`
+	ApprovedIn     string           `json:"approved_in,omitempty" doc:"The table whose digest the approval names"`
+	Compensates    string           `json:"compensates,omitempty"`
+	CompensatedBy  string           `json:"compensated_by,omitempty"`
 	Approval       *Decision        `json:"approval,omitempty"`
 	Response       *change.Response `json:"response,omitempty"`
 	Readback       Finding          `json:"readback"`
@@ -39,10 +46,11 @@ type Statement struct {
 
 // A Finding is what the readback saw.
 type Finding struct {
-	Result string `json:"result"`
-	Query  string `json:"query,omitempty"`
-	Expect string `json:"expect,omitempty"`
-	Added  []any  `json:"added,omitempty"`
+	Result  string `json:"result"`
+	Query   string `json:"query,omitempty"`
+	Expect  string `json:"expect,omitempty"`
+	Added   []any  `json:"added,omitempty"`
+	Changed []any  `json:"changed,omitempty"`
 }
 
 // A Receipt is a statement and its signature.
@@ -72,7 +80,8 @@ func (en *Engine) Receipt(ctx context.Context, person identity.Actor, id string)
 		Target: e.Scope.Target, Account: e.Scope.Account, Operation: e.Operation, OperationID: e.OperationID, Params: e.Sending.Params,
 		Summary: e.Write.Summary, ProposalDigest: e.Write.Digest, SentDigest: e.Sending.Digest, PolicyRevision: e.Scope.Revision,
 		Release: e.Scope.Release, Approval: e.Decision, Response: e.Sending.Response, Reconciliation: e.Reconciliation,
-		Readback: Finding{Result: e.Readback, Query: e.Sending.Query, Expect: e.Postcondition, Added: e.Sending.Added},
+		Readback:    Finding{Result: e.Readback, Query: e.Sending.Query, Expect: e.Postcondition, Added: e.Sending.Added, Changed: e.Sending.Changed},
+		Fingerprint: e.Write.Fingerprint, ApprovedIn: e.Ahead, Compensates: e.Compensates, CompensatedBy: e.CompensatedBy,
 	}}
 	if r.Statement.Audit, err = en.Log.Prove(tx, e.RecordSeq); err != nil {
 		return nil, err
@@ -88,4 +97,38 @@ func (en *Engine) Receipt(ctx context.Context, person identity.Actor, id string)
 	signed, err := note.Sign(&note.Note{Text: string(text) + "\n"}, signer.Signer)
 	r.Signed, r.PublicKey = string(signed), signer.PublicKey
 	return r, err
+}
+
+// OpenReceipt checks a receipt with nothing but a public key, and returns what it
+// attests. With no key it takes the receipt's own, which shows only that it is whole.
+func OpenReceipt(data []byte, publicKey string) (*Receipt, error) {
+	invalid := func(format string, args ...any) error {
+		return fault.New(fault.InvalidInput, "the receipt is not valid: "+format, args...).Next("Do not rely on it. Get it again from the Interlock that issued it.")
+	}
+	var file struct {
+		Statement json.RawMessage `json:"receipt"`
+		Signed    string          `json:"signed"`
+		PublicKey string          `json:"public_key"`
+	}
+	if err := json.Unmarshal(data, &file); err != nil || file.Signed == "" {
+		return nil, invalid("it is not the JSON of a signed receipt")
+	}
+	r := &Receipt{Signed: file.Signed, PublicKey: cmp.Or(publicKey, file.PublicKey)}
+	verifier, err := note.NewVerifier(r.PublicKey)
+	if err != nil {
+		return nil, fault.New(fault.InvalidInput, "%q is not a public key", fault.Clip(r.PublicKey, 100)).Next("Use what `interlock audit key` prints.")
+	}
+	signed, err := note.Open([]byte(file.Signed), note.VerifierList(verifier))
+	if err != nil {
+		return nil, invalid("it does not carry that key's signature")
+	}
+	var readable, attested any
+	if errors.Join(json.Unmarshal(file.Statement, &readable), json.Unmarshal([]byte(signed.Text), &attested), json.Unmarshal([]byte(signed.Text), &r.Statement)) != nil ||
+		!reflect.DeepEqual(readable, attested) {
+		return nil, invalid("its readable part differs from what was signed")
+	}
+	if err := r.Statement.Audit.Check(verifier); err != nil {
+		return nil, invalid("%v", err)
+	}
+	return r, nil
 }

@@ -1,6 +1,7 @@
 package effect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -9,14 +10,16 @@ import (
 	"interlock/internal/store"
 )
 
-const (
-	sweepInterval = 2 * time.Second
-	// adoptionGrace is how long an overdue readback waits for a node that has its policy.
-	adoptionGrace = 5 * time.Minute
-)
+const sweepInterval = 2 * time.Second
 
-// Recover finishes what dead nodes have left, from now until Close.
-func (en *Engine) Recover() {
+// Start runs readbacks, and finishes what dead nodes have left, from now until Close.
+func (en *Engine) Start(ctx context.Context) (err error) {
+	if en.Policy.HasReadback() {
+		if en.queue, err = en.DB.StartQueue(ctx, en.readBackJob); err != nil {
+			en.queue = nil
+			return err
+		}
+	}
 	en.work.Go(func() {
 		for ok := true; ok; ok = pause(en.life, sweepInterval) {
 			if err := en.sweep(en.life); err != nil && en.life.Err() == nil {
@@ -24,6 +27,7 @@ func (en *Engine) Recover() {
 			}
 		}
 	})
+	return nil
 }
 
 func (en *Engine) sweep(ctx context.Context) error {
@@ -63,28 +67,27 @@ func (en *Engine) interrupt(tx *store.Tx, e *Effect) error {
 	return en.move(tx, e, "interrupted", nil, Unknown)
 }
 
-// adopt takes over an overdue effect, unless another node is quicker.
+// adopt moves on an effect whose time has come. River would take minutes to notice a job that died with its node.
 func (en *Engine) adopt(ctx context.Context, ref store.Ref) error {
-	won := false
-	e, err := en.update(ctx, ref.Tenant, ref.ID, func(tx *store.Tx, e *Effect) (err error) {
+	_, err := en.update(ctx, ref.Tenant, ref.ID, func(tx *store.Tx, e *Effect) error {
 		now := en.now()
 		if e.DueAt == 0 || e.DueAt >= now.UnixMilli() {
 			return nil
+		}
+		if e.Standing() {
+			return en.finish(tx, e, Expired, "lapsed", "A table lasts for seven days.")
 		}
 		if err := en.interrupt(tx, e); err != nil || !e.verifying() {
 			return err
 		}
 		if _, _, err := en.operation(e); err == nil {
-			won, err = tx.PostponeEffect(e.ID, e.DueAt, now.Add(verifyLease).UnixMilli())
-			return err
+			_, err = tx.PostponeEffect(e.ID, e.DueAt, now.Add(verifyLease).UnixMilli())
+			return cmp.Or(err, en.queue.Add(tx, e.ID))
 		}
 		if now.After(e.Sending.VerifyBy.Add(adoptionGrace)) {
 			return en.finish(tx, e, Escalated, "no_readback", "No running Interlock has the policy that it was sent under.")
 		}
 		return nil
 	})
-	if err == nil && won {
-		en.background("a readback", func(ctx context.Context) error { return en.verify(ctx, e) })
-	}
 	return err
 }

@@ -81,9 +81,11 @@ func (en *Engine) Erase(ctx context.Context, person identity.Actor, id string) e
 		if err := en.endSession(tx, id, "erased", "a person erased it"); err != nil {
 			return err
 		}
-		unresolved, err := en.loadAll(tx, store.EffectFilter{Session: id, States: []State{Committing, Unknown}})
+		unresolved, err := en.loadAll(tx, store.EffectFilter{Session: id, States: []State{Requested, Authorized, Committing, Unknown}})
 		for i := 0; i < len(unresolved) && err == nil; i++ {
-			if err = en.interrupt(tx, unresolved[i]); err == nil {
+			if unresolved[i].Standing() {
+				err = en.finish(tx, unresolved[i], Expired, "erased", "It was erased.")
+			} else if err = en.interrupt(tx, unresolved[i]); err == nil {
 				err = en.finish(tx, unresolved[i], Escalated, "erased", "It was erased before its outcome was known.")
 			}
 		}

@@ -25,7 +25,7 @@ const (
 // transitions is the whole state machine. Nothing leads back to Committing,
 // and nothing leads from it but Unknown.
 var transitions = map[State][]State{
-	Requested:    {Authorized, Denied},
+	Requested:    {Authorized, Denied, Expired},
 	Authorized:   {SessionReady, Denied, Expired},
 	SessionReady: {Observing, Denied, Expired},
 	Observing:    {Prepared, Denied, Expired},
@@ -33,7 +33,7 @@ var transitions = map[State][]State{
 	Staged:       {Committing, Prepared, Denied, Expired},
 	Committing:   {Unknown},
 	Unknown:      {Verified, Escalated, Denied},
-	Escalated:    {Verified, Denied},
+	Escalated:    {Verified, Compensated, Denied},
 	Verified:     {Compensated},
 }
 
@@ -64,11 +64,4 @@ const (
 	ReadbackPending = "pending"
 	Matched         = "matched"
 	Mismatched      = "mismatched"
-)
-
-// What only one effect may hold at a time.
-const (
-	claimOperation = "operation" // an operation id: for good, once sent or rejected
-	claimWrite     = "write"     // an ad hoc write's content: until its outcome is known
-	claimQuery     = "query"     // a readback's records: likewise
 )

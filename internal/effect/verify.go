@@ -1,6 +1,7 @@
 package effect
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -10,55 +11,77 @@ import (
 	"interlock/internal/store"
 )
 
-// verifyLease is how long other nodes leave a readback to the node that is running it.
-const verifyLease = 15 * time.Second
+const (
+	// verifyLease is how long a readback may be late before the sweep queues it afresh.
+	verifyLease = 15 * time.Second
+	// adoptionGrace is how long an overdue readback waits for a node that has its policy.
+	adoptionGrace = 5 * time.Minute
+)
 
 func (e *Effect) verifying() bool { return e.State == Unknown && e.Readback == ReadbackPending }
 
-// verify repeats the readback until it matches or its time is up.
+// verify runs the first readback at once, and leaves any more to the queue.
 func (en *Engine) verify(ctx context.Context, e *Effect) error {
-	if !e.verifying() {
+	if again, err := en.readBack(ctx, e); err == nil && again == 0 {
 		return nil
+	}
+	return en.DB.Write(ctx, e.tenant, func(tx *store.Tx) error { return en.queue.Add(tx, e.ID) })
+}
+
+// readBackJob is the queue's job.
+func (en *Engine) readBackJob(ctx context.Context, ref store.Ref) (again time.Duration, err error) {
+	e, err := en.load(en.DB.Read(ctx, ref.Tenant), ref.ID)
+	if err != nil {
+		return 0, err
+	}
+	if _, _, err := en.operation(e); err != nil && e.verifying() {
+		return time.Second, nil // another node may have its policy
+	}
+	return en.readBack(ctx, e)
+}
+
+// readBack asks the source once. It returns when to ask again, or 0 if the effect needs no more.
+func (en *Engine) readBack(ctx context.Context, e *Effect) (again time.Duration, err error) {
+	if !e.verifying() {
+		return 0, nil
 	}
 	target, op, err := en.operation(e)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	query, err := en.Sources.For(target, op.Readback, e.Sending.Params)
+	s := e.Sending
+	query, err := en.Sources.For(target, op.Readback, s.Params)
 	if err != nil {
+		return 0, err
+	}
+	last := !en.now().Before(s.VerifyBy)
+	after, finding := query.Rows(ctx)
+	if err := cmp.Or(ctx.Err(), en.life.Err()); err != nil {
+		return 0, err
+	}
+	added, changed := readback.Compare(s.Baseline, after, op.Readback.Key)
+	if finding == nil {
+		finding = op.Readback.Expected(policy.Evidence{Params: s.Params, Before: s.Baseline, After: after, Added: added, Changed: changed})
+	}
+	_, err = en.update(ctx, e.tenant, e.ID, func(tx *store.Tx, e *Effect) error {
+		if !e.verifying() {
+			return nil
+		}
+		if finding == nil || last {
+			e.Sending.Added, e.Sending.Changed = added, changed
+			return en.conclude(tx, e, finding)
+		}
+		sinceSend := en.now().Sub(s.Deadline.Add(-sendWindow))
+		again = max(time.Millisecond, min(sinceSend/4, time.Minute, e.Sending.VerifyBy.Sub(en.now())))
+		_, err := tx.PostponeEffect(e.ID, e.DueAt, en.now().Add(again+verifyLease).UnixMilli())
 		return err
-	}
-	for wait := 25 * time.Millisecond; e.verifying(); wait = min(2*wait, 2*time.Second) {
-		last := !en.now().Before(e.Sending.VerifyBy)
-		after, finding := query.Rows(ctx)
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		added, changed := readback.Compare(e.Sending.Baseline, after, op.Readback.Key)
-		if finding == nil {
-			finding = op.Readback.Expected(policy.Evidence{Params: e.Sending.Params, Before: e.Sending.Baseline, After: after, Added: added, Changed: changed})
-		}
-		e, err = en.update(ctx, e.tenant, e.ID, func(tx *store.Tx, e *Effect) error {
-			if e.verifying() && (finding == nil || last) {
-				return en.conclude(tx, e, added, finding)
-			}
-			_, err := tx.PostponeEffect(e.ID, e.DueAt, en.now().Add(verifyLease).UnixMilli())
-			return err
-		})
-		if err != nil {
-			return err
-		}
-		if e.verifying() && !pause(ctx, min(wait, e.Sending.VerifyBy.Sub(en.now()))) {
-			return ctx.Err()
-		}
-	}
-	return nil
+	})
+	return again, err
 }
 
 // conclude ends a readback. Only a finding of nil is a match.
-func (en *Engine) conclude(tx *store.Tx, e *Effect, added readback.Rows, finding error) error {
-	e.Sending.Added = added
-	facts := audit.Fields{"query": e.Sending.Query, "added": added}
+func (en *Engine) conclude(tx *store.Tx, e *Effect, finding error) error {
+	facts := audit.Fields{"query": e.Sending.Query, "added": e.Sending.Added, "changed": e.Sending.Changed}
 	if finding != nil {
 		e.Readback, e.Reason, e.Explanation = Mismatched, "readback_mismatch", "The readback did not confirm it: "+finding.Error()+"."
 		return en.move(tx, e, Escalated, facts, Escalated)

@@ -12,29 +12,30 @@ type Code string
 
 // The codes.
 const (
-	InvalidAction     Code = "invalid_action"
-	UnsupportedAction Code = "unsupported_action"
-	StaleObservation  Code = "stale_observation"
-	ForbiddenTarget   Code = "forbidden_target"
-	NotActionable     Code = "not_actionable"
-	LevelDenied       Code = "level_denied"
-	Prohibited        Code = "prohibited"
-	DestinationDenied Code = "destination_denied"
-	Drift             Code = "drift"
-	EffectPending     Code = "effect_pending"
-	Duplicate         Code = "duplicate"
-	Conflict          Code = "conflict"
-	NeedsPerson       Code = "needs_person"
-	LimitReached      Code = "limit_reached"
-	SessionEnded      Code = "session_ended"
-	NotFound          Code = "not_found"
-	InvalidInput      Code = "invalid_input"
-	Unauthenticated   Code = "unauthenticated"
-	Forbidden         Code = "forbidden"
-	Unreachable       Code = "target_unreachable"
-	LoginFailed       Code = "login_failed"
-	Unavailable       Code = "unavailable"
-	Internal          Code = "internal"
+	InvalidAction      Code = "invalid_action"
+	UnsupportedAction  Code = "unsupported_action"
+	StaleObservation   Code = "stale_observation"
+	ForbiddenTarget    Code = "forbidden_target"
+	NotActionable      Code = "not_actionable"
+	LevelDenied        Code = "level_denied"
+	Prohibited         Code = "prohibited"
+	DestinationDenied  Code = "destination_denied"
+	Drift              Code = "drift"
+	EffectPending      Code = "effect_pending"
+	Duplicate          Code = "duplicate"
+	Conflict           Code = "conflict"
+	NeedsPerson        Code = "needs_person"
+	LimitReached       Code = "limit_reached"
+	SessionEnded       Code = "session_ended"
+	NotFound           Code = "not_found"
+	InvalidInput       Code = "invalid_input"
+	Unauthenticated    Code = "unauthenticated"
+	Forbidden          Code = "forbidden"
+	Unreachable        Code = "target_unreachable"
+	LoginFailed        Code = "login_failed"
+	Unavailable        Code = "unavailable"
+	PreconditionFailed Code = "precondition_failed"
+	Internal           Code = "internal"
 )
 
 // An Error names a cause and what to do about it.
@@ -42,6 +43,8 @@ type Error struct {
 	Code    Code   `json:"code"`
 	Message string `json:"message"`
 	Hint    string `json:"hint,omitempty"`
+	// Drift is the evidence for the code of that name.
+	Drift []Difference `json:"drift,omitempty"`
 }
 
 // New returns a fault with a formatted message.
@@ -51,7 +54,7 @@ func New(code Code, format string, args ...any) *Error {
 
 // Next returns a copy of e whose hint is the formatted next step.
 func (e *Error) Next(format string, args ...any) *Error {
-	return &Error{Code: e.Code, Message: e.Message, Hint: fmt.Sprintf(format, args...)}
+	return &Error{Code: e.Code, Message: e.Message, Hint: fmt.Sprintf(format, args...), Drift: e.Drift}
 }
 
 func (e *Error) Error() string { return e.Message }

@@ -105,9 +105,9 @@ func (b Box) Open(row string, sealed []byte) ([]byte, error) {
 	return content, nil
 }
 
-// Hash returns the tenant's keyed hash of the parts. Tx must be writable.
-func (k *Keyring) Hash(tx *store.Tx, parts ...string) (string, error) {
-	key, _, err := k.key(tx, "", hashing, true)
+// Hash returns the tenant's keyed hash of the parts. With create, it makes the key if there is none.
+func (k *Keyring) Hash(tx *store.Tx, create bool, parts ...string) (string, error) {
+	key, _, err := k.key(tx, "", hashing, create)
 	if err != nil {
 		return "", err
 	}

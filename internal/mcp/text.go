@@ -58,7 +58,12 @@ func oneLine(text string) string { return strings.Join(strings.Fields(text), " "
 func renderEffect(own, fenced *strings.Builder, e effect.View) {
 	fmt.Fprintf(own, "effect %s: %s; approval %s; sent %s; readback %s", e.ID, e.State, e.Approval, e.Sent, e.Readback)
 	for _, fact := range [][2]string{
-		{"reason", e.Reason}, {"verified_by", e.VerifiedBy}, {"postcondition", e.Postcondition}, {"approval_url", e.ApprovalURL},
+		{"reason", e.Reason},
+		{"verified_by", e.VerifiedBy},
+		{"postcondition", e.Postcondition},
+		{"approval_url", e.ApprovalURL},
+		{"compensates", e.Compensates},
+		{"compensated_by", e.CompensatedBy},
 	} {
 		if fact[1] != "" {
 			fmt.Fprintf(own, "; %s %s", fact[0], fact[1])
@@ -67,6 +72,10 @@ func renderEffect(own, fenced *strings.Builder, e effect.View) {
 	fmt.Fprintf(own, "\n%s\n", nextStep(e))
 	if e.Detail+e.Warning != "" {
 		fmt.Fprintf(fenced, "%s: %s\n", e.ID, oneLine(e.Detail+" "+e.Warning))
+	}
+	if e.Compensation != nil {
+		undo, _ := json.Marshal(e.Compensation) // plain data
+		fmt.Fprintf(fenced, "%s: to undo it, prepare %s\n", e.ID, undo)
 	}
 	if e.Summary == "" {
 		return
@@ -92,9 +101,11 @@ func nextStep(e effect.View) string {
 	switch {
 	case e.State == effect.Prepared:
 		return "Next: play this effect, or fill in its form and submit it."
-	case e.State == effect.Staged && e.Approval == effect.ApprovalPending:
+	case e.State == effect.Authorized:
+		return "The params are approved. Next: prepare the operation again, in any session."
+	case e.Approval == effect.ApprovalPending:
 		return "Next: give the user the approval_url, then wait with readback_target_state."
-	case e.State == effect.Staged && e.Approval != effect.Approved:
+	case e.State == effect.Staged && (e.Approval != effect.Approved || e.Ahead != ""):
 		return "The write is held, not sent. Next: commit_interface_action. Any other action drops it."
 	case e.State == effect.Staged, e.State == effect.Committing, e.Readback == effect.ReadbackPending:
 		return "Next: wait with readback_target_state."
@@ -102,6 +113,8 @@ func nextStep(e effect.View) string {
 		return "It may have taken effect, but that is not confirmed. Do not send it again; the user can confirm it at the approval_url."
 	case e.State == effect.Verified:
 		return "It is done."
+	case e.State == effect.Compensated:
+		return "It took effect, and has been undone."
 	}
 	return "It did not take effect."
 }

@@ -28,9 +28,10 @@ func Parse(file string, data []byte) (*Policy, error) {
 	if top = decode(top, data, &p); len(top.source.problems) == 0 {
 		p.check(top)
 	}
-	if problems := top.source.sorted(); len(problems) > 0 {
+	if problems := top.source.problems.sorted(); len(problems) > 0 {
 		return nil, problems
 	}
+	p.warnings = top.source.warnings.sorted()
 	return &p, nil
 }
 

@@ -2,7 +2,6 @@ package policy
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"net/http"
 	"slices"
@@ -22,16 +21,6 @@ type matcher struct {
 	fields []fieldRule // plain names before patterns
 }
 
-// A fieldRule with neither values nor param admits any value.
-type fieldRule struct {
-	name     string
-	values   []string
-	param    string
-	optional bool
-}
-
-func (f fieldRule) isPattern() bool { return strings.Contains(f.name, "*") }
-
 // parseMatcher reads the fields of an operation or, with a nil op, of a rule.
 func parseMatcher(at place, r route, fields map[string]any, op *Operation) matcher {
 	m := matcher{route: r}
@@ -40,61 +29,16 @@ func parseMatcher(at place, r route, fields map[string]any, op *Operation) match
 		if f.name = name; strings.HasPrefix(name, headerPrefix) {
 			f.name = headerPrefix + http.CanonicalHeaderKey(name[len(headerPrefix):])
 		}
-		f.optional = f.optional || f.isPattern() && f.param == "" && f.values == nil
+		f.optional = f.optional || f.isPattern() && f.admitsAny()
+		if op != nil && wire.IsOverride(strings.TrimPrefix(name, headerPrefix)) && f.values == nil && !f.absent {
+			at.key(name).fail("%q overrides the method, so it needs a fixed value, as in {value: patch}", name)
+		}
 		m.fields = append(m.fields, f)
 	}
 	slices.SortStableFunc(m.fields, func(a, b fieldRule) int {
 		return cmp.Compare(strings.Count(a.name, "*"), strings.Count(b.name, "*"))
 	})
 	return m
-}
-
-func parseFieldRule(at place, spec any, op *Operation) (f fieldRule) {
-	if spec == "any" || spec == "volatile" {
-		return fieldRule{optional: op == nil}
-	}
-	keys, _ := spec.(map[string]any)
-	kinds := 0
-	for key, value := range keys {
-		valid := false
-		switch key {
-		case "value":
-			f.values, valid = constants(at.key(key), value)
-		case "param":
-			f.param, _ = value.(string)
-			if valid = true; op == nil || op.Params[f.param] == nil {
-				at.key(key).fail("%q is not a parameter of the operation", f.param)
-			}
-		case "optional":
-			f.optional, valid = value.(bool)
-		}
-		if key != "optional" {
-			kinds++
-		}
-		if !valid {
-			kinds = 2
-		}
-	}
-	if len(keys) == 0 || kinds > 1 {
-		at.fail("a field is any, volatile, {value: TEXT} or {param: NAME}; a mapping may add optional: true")
-	}
-	return f
-}
-
-func constants(at place, value any) ([]string, bool) {
-	list, isList := value.([]any)
-	if !isList {
-		text, ok := at.text(value)
-		return []string{text}, ok
-	}
-	texts := make([]string, len(list))
-	for i, item := range list {
-		var ok bool
-		if texts[i], ok = at.index(i).text(item); !ok {
-			return nil, false
-		}
-	}
-	return texts, len(texts) > 0
 }
 
 func qualified(f change.Field) string {
@@ -129,57 +73,17 @@ func (m matcher) group(fields []change.Field) (byRule [][]change.Field, extra []
 }
 
 // differences lists how the fields depart from the closed set.
-func (m matcher) differences(fields []change.Field, params Params) (found []string) {
+func (m matcher) differences(fields []change.Field, params Params) (found []fault.Difference) {
 	byRule, extra := m.group(fields)
 	for _, f := range extra {
-		found = append(found, fmt.Sprintf("%q is not declared", fault.Clip(qualified(f), 60)))
+		found = append(found, fault.Difference{Kind: fault.OfField, Name: fault.Clip(qualified(f), 60), Seen: fault.Quoted(f.ForAgent())})
 	}
 	for i, rule := range m.fields {
-		var want []any
-		for _, value := range rule.values {
-			want = append(want, constant(value))
-		}
-		if rule.param != "" {
-			want = listOf(params[rule.param])
-		}
-		got := byRule[i]
-		switch {
-		case len(got) == 0 && (rule.optional || rule.param != "" && (len(want) == 0 || want[0] == false)):
-		case len(got) == 0:
-			found = append(found, fmt.Sprintf("%q is missing", rule.name))
-		case (rule.values != nil || rule.param != "") && !carries(got, want):
-			found = append(found, fmt.Sprintf("%q should be %s but is %s", rule.name, quoteAll(want), quoteAll(valuesOf(got))))
+		if d, differs := rule.difference(byRule[i], params); differs {
+			found = append(found, d)
 		}
 	}
 	return found
-}
-
-// carries reports whether the fields hold the wanted values in order. One
-// value may be repeated, as when the query and the body both give it.
-func carries(got []change.Field, want []any) bool {
-	// Rails sends a hidden "off" before each checkbox, and reads the last.
-	if len(got) == 2 && len(want) == 1 && want[0] == true && sameValue(got[0], false) {
-		got = got[1:]
-	}
-	if len(want) == 1 {
-		return !slices.ContainsFunc(got, func(f change.Field) bool { return !sameValue(f, want[0]) })
-	}
-	return slices.EqualFunc(got, want, sameValue)
-}
-
-func valuesOf(fields []change.Field) (values []any) {
-	for _, f := range fields {
-		values = append(values, f.ForAgent())
-	}
-	return values
-}
-
-func quoteAll(values []any) string {
-	texts := make([]string, len(values))
-	for i, value := range values {
-		texts[i] = fmt.Sprintf("%q", fault.Clip(textOf(value), 80))
-	}
-	return cmp.Or(strings.Join(texts, ", "), "absent")
 }
 
 // exactly is the match that grants: the route, and the fields as a closed set.
@@ -217,7 +121,7 @@ func (m matcher) admitsRequiredOf(other matcher) bool {
 			continue
 		}
 		i := m.ruleFor(required.name)
-		if i < 0 && !strings.HasPrefix(required.name, headerPrefix) {
+		if i < 0 && !strings.HasPrefix(required.name, headerPrefix) || i >= 0 && m.fields[i].absent {
 			return false
 		}
 		if i >= 0 && m.fields[i].values != nil && required.values != nil &&

@@ -2,7 +2,6 @@ package policy
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -23,15 +22,27 @@ type Operation struct {
 	Approval    string                    `yaml:"approval"`
 	Confirm     string                    `yaml:"confirm"`
 	Steps       []Step                    `yaml:"steps"`
+	Screen      *Screen                   `yaml:"screen"`
 	Readback    *Readback                 `yaml:"readback"`
+	Then        string                    `yaml:"then"`
+	Compensate  any                       `yaml:"compensate"`
 
 	name    string
 	schemas map[string]*jsonschema.Resolved
 	matcher matcher
+	undo    *undo
 }
 
 // Name returns the operation's key in the policy.
 func (o *Operation) Name() string { return o.name }
+
+// Postcondition returns what the readback expects, on one line, or nothing if there is none.
+func (o *Operation) Postcondition() string {
+	if o.Readback == nil {
+		return ""
+	}
+	return oneLine(o.Readback.Expect)
+}
 
 // Unattended reports whether the operation is sent without a person.
 func (o *Operation) Unattended() bool { return o.Approval == "none" }
@@ -47,9 +58,17 @@ func (o *Operation) check(at place, t *Target) {
 	}
 	t.checkSteps(at.key("steps"), o.Steps, o)
 	o.checkTemplate(at.key("confirm"), o.Confirm)
+	if o.Screen != nil {
+		o.Screen.check(at.key("screen"), o)
+	}
 	if o.Readback != nil {
 		o.Readback.check(at.key("readback"), t, o)
 	}
+	if len(o.Files()) > 0 && t.Uploads == "" {
+		at.key("fields").fail("a field holds a file, so the target needs uploads: /path/of/a/folder")
+	}
+	o.checkSequel(at, t)
+	o.advise(at)
 	switch o.Approval = cmp.Or(o.Approval, "person"); {
 	case o.Approval == "person":
 	case !o.Unattended():
@@ -63,33 +82,67 @@ func (o *Operation) check(at place, t *Target) {
 	}
 }
 
+// advise warns of what would let a wrong write pass as verified.
+func (o *Operation) advise(at place) {
+	r := o.Readback
+	if r == nil {
+		at.warn("%s has no readback, so a person must say whether each write worked", o.name)
+		return
+	}
+	for _, name := range slices.Sorted(maps.Keys(o.Params)) {
+		checked := paramsIn(r.Expect)
+		if !slices.Contains(checked, name) && !slices.Contains(checked, name+DigestSuffix) && !strings.Contains(r.selection(), "{"+name+"}") {
+			at.key("params").key(name).warn("the readback does not cover %q, so a wrong value could be verified; use params.%[1]s in expect", name)
+		}
+	}
+	if o.Unattended() && r.Require == "" {
+		at.key("readback").warn("%s is unattended and has no precondition; add one, such as require: size(before) == 0", o.name)
+	}
+	switch hasField := slices.ContainsFunc(o.matcher.fields, func(f fieldRule) bool { return f.revision }); {
+	case hasField && r.Revision == "":
+		at.key("readback").warn("nothing compares the revision field with the source; add one, such as revision: before[0].version")
+	case !hasField && r.Revision != "":
+		at.key("readback").key("revision").fail("no field is declared as revision")
+	}
+}
+
+// HasPasswordField reports whether the operation's own form has a password among its fields, as one that adds a user may.
+func (o *Operation) HasPasswordField() bool {
+	return slices.ContainsFunc(o.matcher.fields, func(f fieldRule) bool { return strings.Contains(strings.ToLower(f.name), "pass") })
+}
+
 // Routes reports whether the change goes where the operation's write goes.
 func (o *Operation) Routes(c change.Change) bool { return o.matcher.matches(c) }
 
 // Match returns a drift fault unless the change is this operation with these parameters.
 func (o *Operation) Match(c change.Change, params Params) error {
-	var differences []string
+	differences := []fault.Difference{{Kind: fault.OfRequest, Expected: o.Request, Seen: fault.Clip(c.Summary(), 200)}}
 	if o.Routes(c) {
-		for i, part := range segments(c.Path) {
-			if i >= len(o.matcher.path) {
-				break
-			}
-			if name, isParam := paramOf(o.matcher.path[i]); isParam && part != textOf(params[name]) {
-				differences = append(differences, fmt.Sprintf("the path should have %q but has %q", textOf(params[name]), fault.Clip(part, 80)))
-			}
+		differences = o.matcher.differences(c.Fields, params)
+		if !o.matcher.path.holds(c.Path, params) {
+			differences = append(differences, fault.Difference{Kind: fault.OfRecord, Expected: params.Fill(o.Request), Seen: c.Method + " " + fault.Clip(c.Path, 200)})
 		}
-		differences = append(differences, o.matcher.differences(c.Fields, params)...)
-	} else {
-		differences = []string{"it should be " + o.Request}
 	}
-	if len(differences) == 0 {
+	return fault.Drifted(fault.Clip(c.Summary(), 200)+" is not the declared write of "+o.name, differences...)
+}
+
+// MatchRevision returns a drift fault if the page wrote the change against another revision than the source has.
+func (o *Operation) MatchRevision(c change.Change, params Params, before []any) error {
+	if o.Readback == nil || o.Readback.revision == nil {
 		return nil
 	}
-	if len(differences) > 30 {
-		differences = append(differences[:30], "and more")
+	current, err := evaluate(o.Readback.revision, o.Readback.Revision, Evidence{Params: params, Before: before, After: before})
+	if err != nil {
+		return fault.Drifted("the record's revision cannot be read", fault.Difference{Kind: fault.OfRecord, Expected: "one with a revision", Seen: err.Error()})
 	}
-	return fault.New(fault.Drift, "%s is not the declared write of %s: %s", fault.Clip(c.Summary(), 200), o.name, strings.Join(differences, "; ")).
-		Next("Nothing was sent. If you entered a wrong value, prepare the operation again. If the page has changed, its policy needs mending.")
+	var differences []fault.Difference
+	fields, _ := o.matcher.group(c.Fields)
+	for i, rule := range o.matcher.fields {
+		if rule.revision && !carries(fields[i], []any{constant(textOf(current))}) {
+			differences = append(differences, fault.Difference{Kind: fault.OfRevision, Expected: fault.Quoted(textOf(current)), Seen: quoteAll(valuesOf(fields[i]))})
+		}
+	}
+	return fault.Drifted("the page is not at the record's present revision", differences...)
 }
 
 // Rebind returns the parameters that an approver's edit amounts to, or a fault
@@ -99,6 +152,9 @@ func (o *Operation) Rebind(original, edited change.Change, params Params) (Param
 	was, _ := o.matcher.group(original.Fields)
 	now, _ := o.matcher.group(edited.Fields)
 	for i, rule := range o.matcher.fields {
+		if rule.revision && !slices.Equal(valuesOf(was[i]), valuesOf(now[i])) {
+			return nil, fault.New(fault.InvalidInput, "%q is the record's revision, and cannot be edited", rule.name).Next("Nothing was sent. Leave it as it was.")
+		}
 		if rule.param == "" || len(now[i]) > 0 && carries(now[i], listOf(params[rule.param])) || len(now[i])+len(was[i]) == 0 {
 			continue
 		}

@@ -51,11 +51,29 @@ func parseSchema(at place, name string, spec map[string]any) *jsonschema.Resolve
 	return resolved
 }
 
+// DigestSuffix makes, from a parameter that names a file, the one in which Interlock puts that file's SHA-256.
+const DigestSuffix = "_sha256"
+
+// Files lists the parameters that name a file in the target's uploads folder.
+func (o *Operation) Files() (names []string) {
+	for _, f := range o.matcher.fields {
+		if f.file != "" {
+			names = append(names, f.file)
+		}
+	}
+	return names
+}
+
+func (o *Operation) hasParam(name string) bool {
+	file, isDigest := strings.CutSuffix(name, DigestSuffix)
+	return o.Params[name] != nil || isDigest && slices.Contains(o.Files(), file)
+}
+
 // Validate checks that params are exactly the operation's, each of its type.
 func (o *Operation) Validate(params Params) error {
 	var problems []string
 	for _, name := range slices.Sorted(maps.Keys(params)) {
-		if o.schemas[name] == nil {
+		if !o.hasParam(name) {
 			problems = append(problems, fmt.Sprintf("%q is not a parameter", fault.Clip(name, 60)))
 		}
 	}
@@ -121,6 +139,8 @@ func sameValue(f change.Field, want any) bool {
 	switch want := want.(type) {
 	case constant:
 		return f.Value == string(want)
+	case upload:
+		return want.isIn(f)
 	case string:
 		return typed(f.Value, "") == typed(want, "") || f.Option != "" && f.Option == want
 	case float64:
@@ -133,7 +153,7 @@ func sameValue(f change.Field, want any) bool {
 
 func (o *Operation) checkTemplate(at place, template string) {
 	for _, found := range placeholder.FindAllStringSubmatch(template, -1) {
-		if o.Params[found[1]] == nil {
+		if !o.hasParam(found[1]) {
 			at.fail("%s is not a parameter of the operation", found[0])
 		}
 	}

@@ -15,7 +15,12 @@ import (
 type Policy struct {
 	Version int                `yaml:"version"`
 	Targets map[string]*Target `yaml:"targets"`
+
+	warnings Problems
 }
+
+// Warnings lists what is valid but unwise.
+func (p *Policy) Warnings() Problems { return p.warnings }
 
 // A Level bounds what a session may do. Each includes the ones below it.
 type Level int
@@ -79,6 +84,18 @@ func (p *Policy) Target(tenant, name string) (*Target, error) {
 			Next("Call open_session with one of: %s.", strings.Join(names, ", "))
 	}
 	return nil, fault.New(fault.NotFound, "there is no target %q", fault.Clip(name, 80)).Next("Use one of: %s.", strings.Join(names, ", "))
+}
+
+// HasReadback reports whether any operation declares one.
+func (p *Policy) HasReadback() bool {
+	for _, t := range p.Targets {
+		for _, op := range t.Operations {
+			if op.Readback != nil {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // Names lists the tenant's targets.

@@ -41,12 +41,27 @@ func (t *Target) parseRoute(at place, text string, op *Operation) route {
 	} else if !r.everywhere {
 		at.fail("%q is outside the target's origins", parts[2])
 	}
-	for _, segment := range r.path {
+	r.path.checkParams(at, op)
+	return r
+}
+
+func (p pathPattern) checkParams(at place, op *Operation) {
+	for _, segment := range p {
 		if name, isParam := paramOf(segment); strings.Contains(segment, "{") && (!isParam || op == nil || op.Params[name] == nil) {
 			at.fail("%s must be a whole path segment that names a parameter of the operation", segment)
 		}
 	}
-	return r
+}
+
+// holds reports whether the path matches exactly, with each parameter's value in its place.
+func (p pathPattern) holds(escaped string, params Params) bool {
+	parts := segments(escaped)
+	for i, segment := range p[:min(len(p), len(parts))] {
+		if name, isParam := paramOf(segment); isParam && parts[i] != textOf(params[name]) {
+			return false
+		}
+	}
+	return p.exactly(escaped)
 }
 
 func parsePath(at place, text string) pathPattern {

@@ -41,17 +41,22 @@ type source struct {
 	file     string
 	anchors  map[string]ast.Node
 	problems Problems
+	warnings Problems
 }
 
-func (s *source) sorted() Problems {
-	slices.SortStableFunc(s.problems, func(a, b Problem) int {
+func (ps Problems) sorted() Problems {
+	slices.SortStableFunc(ps, func(a, b Problem) int {
 		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
 	})
-	return s.problems
+	return ps
 }
 
 func (p place) fail(format string, args ...any) {
 	p.source.problems = append(p.source.problems, Problem{p.source.file, p.line, p.column, fmt.Sprintf(format, args...)})
+}
+
+func (p place) warn(format string, args ...any) {
+	p.source.warnings = append(p.source.warnings, Problem{p.source.file, p.line, p.column, "warning: " + fmt.Sprintf(format, args...)})
 }
 
 // value looks through anchors, aliases and tags.

@@ -15,6 +15,7 @@ type Step struct {
 	Secret  string   `yaml:"secret"`
 	Key     string   `yaml:"key"`
 	Values  []string `yaml:"values"`
+	Paths   []string `yaml:"paths"`
 	Checked any      `yaml:"checked"`
 }
 
@@ -30,7 +31,7 @@ func (t *Target) checkSteps(steps place, list []Step, op *Operation) {
 			at.required("key", s.Key, "such as Enter")
 		case "wait":
 			at.required("text", s.Text, "what to wait for")
-		case "click", "fill", "select", "check":
+		case "click", "fill", "select", "check", "upload":
 			if !slices.Contains(stepRoles, s.Role) {
 				at.key("role").fail("role must be as a view prints it: one of %s", strings.Join(stepRoles, ", "))
 			}
@@ -38,13 +39,15 @@ func (t *Target) checkSteps(steps place, list []Step, op *Operation) {
 				at.fail("name is required: the element's name, as a view prints it")
 			}
 		default:
-			at.key("kind").fail("kind must be navigate, click, fill, select, check, press or wait")
+			at.key("kind").fail("kind must be navigate, click, fill, select, check, upload, press or wait")
 		}
 		switch {
 		case !op.givesBoolean(s.Checked):
 			at.key("checked").fail(`checked must be true, false, or a boolean parameter as in "{urgent}"`)
 		case s.Kind == "select" && len(s.Values) == 0:
 			at.fail("a select step needs values")
+		case s.Kind == "upload" && (len(s.Paths) == 0 || op == nil || t.Uploads == ""):
+			at.fail("an upload step belongs in an operation, and needs paths and the target's uploads folder")
 		case s.Kind == "fill" && (at.key("text").node == nil) == (s.Secret == ""):
 			at.fail("a fill step needs either text or secret")
 		case s.Secret != "" && (op != nil || s.Kind != "fill"):
@@ -57,7 +60,7 @@ func (t *Target) checkSteps(steps place, list []Step, op *Operation) {
 			list[i].Text, _ = at.key("text").text(typed.GetValue())
 		}
 		if op != nil {
-			op.checkTemplate(at, strings.Join(append([]string{s.URL, s.Name, s.Text}, s.Values...), " "))
+			op.checkTemplate(at, strings.Join(slices.Concat([]string{s.URL, s.Name, s.Text}, s.Values, s.Paths), " "))
 		}
 	}
 }

@@ -18,7 +18,7 @@ var asksForCredential = regexp.MustCompile(`(?i)pass(word|code|phrase|wort)|\bpi
 
 // dialogState is guarded by its session's mutex.
 type dialogState struct {
-	expected  string           // what the prepared operation says that its page asks
+	operation confirmation
 	consented []surface.Dialog // what a person has accepted, each for one use
 	cancelled *surface.Dialog
 	seen      []audit.Fields // not yet recorded
@@ -35,8 +35,13 @@ func (s *session) onDialog(d surface.Dialog) surface.Answer {
 		answer, code, outcome = surface.Accept, "dialog_dismissed", "was dismissed"
 	case d.Kind == "prompt" && asksForCredential.MatchString(d.Text):
 		answer, code, outcome = surface.Cancel, "dialog_cancelled", "asks for a credential, and was cancelled; stop and tell the user"
-	case d.Kind == "confirm" && s.dialogs.expected != "" && strings.TrimSpace(d.Text) == s.dialogs.expected:
-		answer, code, outcome = surface.Accept, "dialog_accepted", "is the one that the operation expects, and was accepted"
+	case d.Kind == "confirm" && s.dialogs.operation.strict:
+		answer, code, outcome = surface.Cancel, "dialog_cancelled", "is not the one that the operation expects, and was cancelled"
+		if c := &s.dialogs.operation; c.asked == nil || c.drift() == nil {
+			if c.asked = new(strings.TrimSpace(d.Text)); c.drift() == nil {
+				answer, code, outcome = surface.Accept, "dialog_accepted", "is the one that the operation expects, and was accepted"
+			}
+		}
 	case consent >= 0:
 		s.dialogs.consented = slices.Delete(s.dialogs.consented, consent, consent+1)
 		if d.Kind == "confirm" {

@@ -22,8 +22,8 @@ import (
 const maxUpload = 30 << 20
 
 // readUploads reads files from the target's folder. The sandbox gets copies, never the folder.
-func (s *session) readUploads(names []string) ([]surface.File, error) {
-	folder, err := os.OpenRoot(s.target.Uploads)
+func readUploads(target *policy.Target, names []string) ([]surface.File, error) {
+	folder, err := os.OpenRoot(target.Uploads)
 	if err != nil {
 		return nil, fault.New(fault.Unavailable, "cannot open the uploads folder: %v", err).Next("Check uploads in the policy.")
 	}

@@ -137,7 +137,7 @@ func (s *session) call(r *Result, do func(context.Context, *session) error) erro
 		s.stop("error", err.Error())
 	}
 	if f := fault.From(err); f != nil {
-		err = &fault.Error{Code: f.Code, Message: s.broker.Scrubber().String(f.Message), Hint: f.Hint}
+		err = f.Scrubbed(s.broker.Scrubber().String)
 	}
 	if s.life.Err() == nil {
 		return err

@@ -33,10 +33,9 @@ func (h *Host) open(ctx context.Context, actor identity.Actor, args OpenArgs, r 
 	if err := checkResource(target, args.Resource); err != nil {
 		return err
 	}
-	s, err := h.start(ctx, target, effect.Scope{
-		Session: store.NewID("s"), Actor: actor, Task: args.Task, Target: target.Name(), Account: target.Account,
-		Resource: args.Resource, Revision: target.Revision(), Expires: time.Now().Add(effect.MaxSession),
-	})
+	scope := effect.NewScope(actor, target, args.Task)
+	scope.Resource = args.Resource
+	s, err := h.start(ctx, target, scope)
 	if err != nil {
 		return err
 	}

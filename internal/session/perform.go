@@ -48,7 +48,7 @@ func (s *session) perform(ctx context.Context, by author, group ...surface.Actio
 	default:
 		records[0].(audit.Fields)["before_overlaps"] = true
 	}
-	if err := s.record(ctx, "action", records...); err != nil {
+	if err := cmp.Or(s.see(ctx, group[0], plans[0]), s.record(ctx, "action", records...)); err != nil {
 		return 1, err
 	}
 	if a := group[0]; by != byInterlock && (a.Kind != "wait" || a.ExpectWrite) {

@@ -24,6 +24,7 @@ type Result struct {
 	Screenshot  *Screenshot     `json:"screenshot,omitempty"`
 	Downloads   []evidence.Item `json:"downloads,omitempty"`
 	Operations  []Offer         `json:"operations,omitempty" doc:"What the target declares; only from open_session"`
+	Limits      *Limits         `json:"limits,omitempty" doc:"Only from open_session"`
 	Effect      *effect.View    `json:"effect,omitempty"`
 	Effects     []effect.View   `json:"effects,omitempty" doc:"All held writes, when there are several"`
 	Notices     []fault.Notice  `json:"notices,omitempty"`
@@ -42,6 +43,13 @@ type Offer struct {
 	Description string                    `json:"description,omitempty"`
 	Params      map[string]map[string]any `json:"params"`
 	Playable    bool                      `json:"playable" doc:"It has steps, so the play action can fill in its form"`
+	Then        string                    `json:"then,omitempty" doc:"The operation that follows it"`
+}
+
+// Limits are how much a session may do before it ends.
+type Limits struct {
+	Actions int `json:"actions"`
+	Seconds int `json:"seconds"`
 }
 
 func (r *Result) hasHeldWrite() bool { return r.Effect != nil && r.Effect.State == effect.Staged }

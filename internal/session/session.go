@@ -46,6 +46,8 @@ type session struct {
 	lastView      surface.View
 	actions       int
 	operation     string
+	course        *effect.Effect // the prepared effect that actions are held to
+	sight         policy.Sight
 	destructive   bool                       // the last action used a control such as "Delete"
 	held          map[string]change.Proposal // by effect
 	screenshot    string                     // the trail's latest

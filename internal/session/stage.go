@@ -95,7 +95,7 @@ func (s *session) runBatch(ctx context.Context, batch []surface.Action, r *Resul
 		case a.Kind == "play":
 			err = s.play(ctx, a.Effect, r)
 		default:
-			done, err = s.act(ctx, batch[i:], byAgent, r)
+			done, err = s.actOnCourse(ctx, batch[i:], byAgent, r)
 		}
 		if i += done; err != nil {
 			return numbered(err, i-1, batch)
@@ -131,7 +131,7 @@ func (s *session) act(ctx context.Context, actions []surface.Action, by author, 
 	case "navigate":
 		group[0].URL, err = s.resolve(ctx, shown, a.URL)
 	case "upload":
-		group[0].Files, err = s.readUploads(a.Paths)
+		group[0].Files, err = readUploads(s.target, a.Paths)
 	case "fill":
 		// A step's element may be yet to appear, and planning it early would wait for that.
 		for n := 1; n < min(len(actions), maxActions-s.actions) && actions[n].Kind == "fill" && by == byAgent; n++ {

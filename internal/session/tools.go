@@ -58,6 +58,7 @@ type PrepareArgs struct {
 	Operation   string         `json:"operation"`
 	OperationID string         `json:"operation_id" jsonschema:"Your stable name for this one change; it is sent at most once"`
 	Params      map[string]any `json:"params"`
+	Ahead       bool           `json:"ahead,omitempty" jsonschema:"Ask a person to approve the params now, for any later session; prepare again once they have"`
 }
 
 // StageArgs are the arguments of stage_interface_action.
@@ -176,9 +177,10 @@ func (h *Host) Call(ctx context.Context, actor identity.Actor, name string, args
 func (h *Host) openAndOffer(ctx context.Context, actor identity.Actor, args OpenArgs, r *Result) error {
 	err := h.open(ctx, actor, args, r)
 	if target, _ := h.engine.Policy.Target(actor.Tenant, args.Target); r.Session != "" {
+		r.Limits = &Limits{Actions: maxActions, Seconds: int(effect.MaxSession.Seconds())}
 		for _, name := range slices.Sorted(maps.Keys(target.Operations)) {
 			op := target.Operations[name]
-			r.Operations = append(r.Operations, Offer{Name: name, Description: op.Description, Params: op.Params, Playable: len(op.Steps) > 0})
+			r.Operations = append(r.Operations, Offer{Name: name, Description: op.Description, Params: op.Params, Playable: len(op.Steps) > 0, Then: op.Then})
 		}
 	}
 	return err
@@ -217,6 +219,10 @@ func (h *Host) readback(ctx context.Context, actor identity.Actor, args Readback
 	}
 	if err != nil {
 		return err
+	}
+	if e.Rows != nil { // a table has no page
+		r.Effect = new(forAgent(h.engine, e))
+		return nil
 	}
 	err = h.within(ctx, actor, e.SessionID, r, func(ctx context.Context, s *session) error {
 		if e.Sent != effect.SentNo && !e.Awaiting() {

@@ -27,6 +27,7 @@ var ErrNotFound = errors.New("no such row")
 type Store struct {
 	readers, writers *sql.DB
 	postgres         bool
+	path             string // of the SQLite file
 }
 
 // Open opens the database at a postgres:// address, or else the SQLite file in dir.
@@ -67,7 +68,7 @@ func openSQLite(ctx context.Context, path string) (*Store, error) {
 	defer unlock()
 	name := "file:" + (&url.URL{Path: path}).EscapedPath() + "?_txlock=immediate&_pragma=busy_timeout(15000)" +
 		"&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_pragma=secure_delete(1)"
-	s := &Store{}
+	s := &Store{path: path}
 	if s.writers, err = sql.Open("sqlite", name); err != nil {
 		return nil, err
 	}

@@ -15,6 +15,8 @@ import (
 type Surface interface {
 	// Observe reads, and never acts.
 	Observe(context.Context, Query) (View, error)
+	// Read returns all the text that is shown, and any records that are asked for.
+	Read(context.Context, Extract) (Reading, error)
 	// Plan checks that the action would hit what was shown, and changes nothing.
 	Plan(context.Context, Action) (Plan, error)
 	// Settle waits until the interface has finished reacting, or waits on a held write.
@@ -33,7 +35,7 @@ type Surface interface {
 	Close()
 }
 
-// ErrWaiting is why Capture takes no picture of an interface that is stopped in the middle of an action.
+// ErrWaiting is why Capture and Read get nothing from an interface that is stopped in the middle of an action.
 var ErrWaiting = errors.New("it is waiting for a held write or a dialog")
 
 // An Opener starts a surface.

@@ -2,7 +2,9 @@ package browser
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"strconv"
 
 	"interlock/internal/fault"
 	"interlock/internal/surface"
@@ -90,8 +92,9 @@ func (b *Browser) findOne(ctx context.Context, t *tab, wanted surface.Locator) (
 		return match{}, err
 	}
 	if len(matches) != 1 {
-		return match{}, fault.New(fault.Drift, "expected one %s %q, but the page has %d", wanted.Role, wanted.Name, len(matches)).
-			Next("If the page has changed, its steps in the policy need mending.")
+		return match{}, fault.Drifted(fmt.Sprintf("expected one %s %q, but the page has %d", wanted.Role, wanted.Name, len(matches)), fault.Difference{
+			Kind: fault.OfElement, Name: fmt.Sprintf("%s %q", wanted.Role, wanted.Name), Expected: "1", Seen: strconv.Itoa(len(matches)),
+		})
 	}
 	return matches[0], nil
 }

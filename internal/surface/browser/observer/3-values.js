@@ -100,15 +100,18 @@ function describeControls(element) {
   const own = form ? all.filter((control) => control.form === form) : [];
   const ownNames = new Set(own.map((control) => control.name));
   const others = all.filter((control) => (!form || control.form !== form) && !(control.name && ownNames.has(control.name)));
-  return [...own.slice(0, 1000), ...others.slice(0, 200)].map(describeControl);
+  return [...own.slice(0, 1000), ...others.slice(0, 200)].map((control) => describeControl(control, !form || control.form === form));
 }
 
-/** @param {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} control */
-function describeControl(control) {
+/** @param {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} control @param {boolean} own Whether it is of the form acted on. */
+function describeControl(control, own) {
   const hidden = !control.checkVisibility() && !labelsOf(control).some((label) => label.checkVisibility());
+  const name = hidden ? "" : nameOf(control);
+  const takesInput = roleOf(control) !== "button" || control.type === "file";
   const described = {
     names: [control.name, control.id].filter(Boolean),
-    label: hidden ? "" : nameOf(control) || textBefore(control),
+    label: hidden ? "" : name || textBefore(control),
+    line: own && !hidden && takesInput ? `${roleOf(control)} ${quoted(name)}` : "",
     value: control.value.length > 2000 ? "" : control.value,
     options: /** @type {{value: string, label: string}[]} */ ([]),
     hidden,

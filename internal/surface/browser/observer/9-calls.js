@@ -6,6 +6,7 @@ const methods = {
   arrived: () => press.arrived,
   missed: () => press.missed,
   mark,
+  readText,
   inspectAll: (/** @type {string[]} */ refs) => refs.map((ref) => (isFresh(ref) ? inspect(ref, false) : null)),
 };
 

@@ -1,0 +1,157 @@
+package effect
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"interlock/internal/audit"
+	"interlock/internal/change"
+	"interlock/internal/fault"
+	"interlock/internal/policy"
+	"interlock/internal/store"
+)
+
+// A table is an effect that asks a person to approve parameters before any
+// write exists. It belongs to a session of its own, which has no sandbox, so
+// it outlives the sessions that use it and is read and erased like any other.
+
+const (
+	// MaxRows is the most that one table may hold.
+	MaxRows = 10_000
+	// tableLife is how long a table may wait for approval and be used.
+	tableLife = 7 * 24 * time.Hour
+)
+
+// A Row is one case of an operation.
+type Row struct {
+	ID     string         `json:"operation_id"`
+	Params map[string]any `json:"params"`
+}
+
+// rowClaim names a row as it was approved: for this actor, under this policy, with these very parameters.
+func rowClaim(scope Scope, operation string, row Row) []string {
+	params, _ := json.Marshal(row.Params) // they came from JSON
+	return []string{scope.Actor.ID, scope.Target, scope.Revision, operation, row.ID, string(params)}
+}
+
+// AskAhead returns the table that asks for these rows: a new one, or the same one if it still stands.
+func (en *Engine) AskAhead(ctx context.Context, scope Scope, op *policy.Operation, rows []Row) (*Effect, error) {
+	if len(rows) == 0 || len(rows) > MaxRows {
+		return nil, fault.New(fault.LimitReached, "a table to approve holds 1 to %d rows", MaxRows).Next("Split it.")
+	}
+	var parts []string
+	for _, row := range rows {
+		if err := cmp.Or(CheckID(row.ID), op.Validate(row.Params)); err != nil {
+			return nil, err
+		}
+		parts = append(parts, rowClaim(scope, op.Name(), row)...)
+	}
+	scope.Session, scope.Expires = store.NewID("s"), en.now().Add(tableLife)
+	table := en.begin(scope)
+	table.Operation, table.Rows, table.Approval, table.DueAt = op.Name(), rows, ApprovalPending, scope.Expires.UnixMilli()
+	table.Postcondition = op.Postcondition()
+	table.Write = &Write{Summary: fmt.Sprintf("%d × %s", len(rows), op.Request), Digest: change.Hash(parts...), Fields: []change.Field{}}
+	err := en.write(ctx, table.tenant, func(tx *store.Tx) error {
+		holder, err := en.claim(tx, table, claimAhead, table.Write.Digest)
+		if err != nil {
+			return err
+		}
+		if holder != table.ID {
+			table, err = en.load(tx, holder)
+			return err
+		}
+		if err := tx.AddSession(store.Session{ID: scope.Session, ActorID: scope.Actor.ID, Target: scope.Target, OpenedAt: table.CreatedAt}); err != nil {
+			return err
+		}
+		if err := en.move(tx, table, Requested, audit.Fields{"scope": scope, "operation": op.Name(), "rows": rows}); err != nil {
+			return err
+		}
+		return en.endSession(tx, scope.Session, "done", "it only asked for approval ahead")
+	})
+	return table, err
+}
+
+func (en *Engine) approveTable(tx *store.Tx, table *Effect, d *Decision) error {
+	switch {
+	case len(d.Edits) > 0:
+		return fault.New(fault.InvalidInput, "a table cannot be edited here").Next("Correct its source, and ask for approval again.")
+	case !en.now().Before(table.Scope.Expires):
+		return tooLate(table, "approved")
+	}
+	for _, row := range table.Rows {
+		if _, err := en.claim(tx, table, claimAhead, rowClaim(table.Scope, table.Operation, row)...); err != nil {
+			return err
+		}
+	}
+	table.Approval, table.Decision = Approved, d
+	return en.move(tx, table, "approved", audit.Fields{"decision": d}, Authorized)
+}
+
+// refuseRows keeps a rejected table's operation ids from being tried again.
+func (en *Engine) refuseRows(tx *store.Tx, table *Effect) error {
+	for _, row := range table.Rows {
+		if _, err := en.claim(tx, table, claimOperation, table.Scope.Target, table.Operation, row.ID); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// approvedAhead returns the table in which a person's approval of the row stands, or nil.
+func (en *Engine) approvedAhead(tx *store.Tx, scope Scope, operation string, row Row) (*Effect, error) {
+	wanted := rowClaim(scope, operation, row)
+	table, err := en.holder(tx, claimAhead, wanted...)
+	if table == nil || table.State != Authorized || !en.now().Before(table.Scope.Expires) {
+		return nil, err
+	}
+	// The claim is only an index. The sealed table is the authority.
+	if !slices.ContainsFunc(table.Rows, func(r Row) bool {
+		return r.ID == row.ID && slices.Equal(rowClaim(table.Scope, table.Operation, r), wanted)
+	}) {
+		return nil, nil
+	}
+	return table, nil
+}
+
+// Unapproved returns the rows that no standing table approves, and the tables that approve the others.
+func (en *Engine) Unapproved(ctx context.Context, scope Scope, operation string, rows []Row) (left []Row, tables []*Effect, err error) {
+	tx, approved := en.DB.Read(ctx, scope.Actor.Tenant), map[string]bool{}
+	for _, row := range rows {
+		if approved[change.Hash(rowClaim(scope, operation, row)...)] {
+			continue
+		}
+		table, err := en.approvedAhead(tx, scope, operation, row)
+		if err != nil {
+			return nil, nil, err
+		}
+		if table == nil {
+			left = append(left, row)
+			continue
+		}
+		tables = append(tables, table)
+		for _, r := range table.Rows {
+			approved[change.Hash(rowClaim(table.Scope, table.Operation, r)...)] = true
+		}
+	}
+	return left, tables, nil
+}
+
+// Retire ends an approved table once every row of it has been sent.
+func (en *Engine) Retire(ctx context.Context, table *Effect) error {
+	_, err := en.update(ctx, table.tenant, table.ID, func(tx *store.Tx, table *Effect) error {
+		if table.State != Authorized {
+			return nil
+		}
+		for _, row := range table.Rows {
+			if e, err := en.holder(tx, claimOperation, table.Scope.Target, table.Operation, row.ID); e == nil || e.Sent == SentNo {
+				return err
+			}
+		}
+		return en.finish(tx, table, Expired, "used", "Every row of it has been sent.")
+	})
+	return err
+}

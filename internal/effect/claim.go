@@ -1,0 +1,68 @@
+package effect
+
+import (
+	"context"
+	"errors"
+
+	"interlock/internal/change"
+	"interlock/internal/fault"
+	"interlock/internal/keyring"
+	"interlock/internal/store"
+)
+
+// What only one effect may hold at a time.
+const (
+	claimOperation = "operation" // an operation id: for good, once sent or rejected
+	claimWrite     = "write"     // an ad hoc write's content: until its outcome is known
+	claimQuery     = "query"     // a readback's records: likewise
+	claimAhead     = "ahead"     // a table, and each of its rows once approved: while it stands
+)
+
+func (en *Engine) claim(tx *store.Tx, e *Effect, kind string, parts ...string) (holder string, err error) {
+	key, err := en.Keys.Hash(tx, true, append([]string{kind}, parts...)...)
+	if err != nil {
+		return "", err
+	}
+	return tx.Claim(kind, key, e.ID)
+}
+
+// holder returns the effect that has a claim, or nil.
+func (en *Engine) holder(tx *store.Tx, kind string, parts ...string) (*Effect, error) {
+	key, err := en.Keys.Hash(tx, false, append([]string{kind}, parts...)...)
+	if errors.Is(err, keyring.ErrDestroyed) { // nothing has been claimed yet
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	id, err := tx.Holder(key)
+	if id == "" {
+		return nil, err
+	}
+	return en.load(tx, id)
+}
+
+// claimWrite refuses a write while an identical one is unresolved.
+func (en *Engine) claimWrite(tx *store.Tx, e *Effect, c change.Change) error {
+	holder, err := en.claim(tx, e, claimWrite, c.Identity())
+	if err != nil || holder == e.ID {
+		return err
+	}
+	return fault.New(fault.Duplicate, "the same write was sent as effect %s, and its outcome is not yet known", holder).
+		Next("Do not repeat it. Read that effect back, or have a person say whether it worked: %s", en.urlOf(holder))
+}
+
+// claimQuery takes a readback's records for e. An effect shares them with the one that it undoes.
+func (en *Engine) claimQuery(ctx context.Context, e *Effect, query string) error {
+	return en.DB.Write(ctx, e.tenant, func(tx *store.Tx) error {
+		// An effect that has ended would never release it.
+		if version, err := tx.EffectVersion(e.ID); err != nil || version != e.Version {
+			return errors.Join(err, store.ErrChanged)
+		}
+		holder, err := en.claim(tx, e, claimQuery, query)
+		if err != nil || holder == e.ID || holder == e.Compensates {
+			return err
+		}
+		return fault.New(fault.Conflict, "effect %s is read back from the same records, and is not yet resolved", holder).
+			Next("Nothing was sent. Try again once it is verified or reconciled: %s", en.urlOf(holder))
+	})
+}

@@ -1,0 +1,152 @@
+package effect
+
+import (
+	"context"
+	"time"
+
+	"interlock/internal/audit"
+	"interlock/internal/change"
+	"interlock/internal/fault"
+	"interlock/internal/policy"
+	"interlock/internal/store"
+)
+
+// sendWindow is how long after "committing" a write may still be leaving.
+const sendWindow = 30 * time.Second
+
+// attempt trusts nothing that was checked earlier. It returns an effect only if the write may have left.
+func (en *Engine) attempt(ctx context.Context, e *Effect, caught Caught) (*Effect, error) {
+	target, op, err := en.operation(e)
+	if err != nil {
+		return nil, err
+	}
+	p, sending, err := en.finalise(e, op, caught.Proposal)
+	if err != nil {
+		return nil, err
+	}
+	if op != nil && op.Readback != nil {
+		if err := en.takeBaseline(ctx, e, target, op, caught, sending); err != nil {
+			return nil, err
+		}
+	}
+	sender, err := p.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// The monotonic clock starts before the record, so a stalled node cannot send late.
+	sendCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), sendWindow)
+	defer cancel()
+	sending.Deadline = en.now().Add(sendWindow)
+	committed, err := en.update(ctx, e.tenant, e.ID, func(tx *store.Tx, now *Effect) error {
+		if now.Version != e.Version {
+			return store.ErrChanged
+		}
+		return en.spend(tx, now, op, sending, caught.Change(), p.Change())
+	})
+	if err != nil {
+		sender.Abandon()
+		return nil, err
+	}
+	response, sendErr := sender.Send(sendCtx)
+	answered, err := en.update(ctx, e.tenant, e.ID, func(tx *store.Tx, e *Effect) error {
+		if p.Change().Local && e.State == Committing {
+			e.Sent, e.VerifiedBy = SentYes, "person"
+			return en.move(tx, e, Verified, nil, Unknown, Verified)
+		}
+		return en.afterSend(tx, e, response, sendErr)
+	})
+	if err != nil {
+		return committed, err // the sweep will move it on
+	}
+	return answered, nil
+}
+
+// finalise applies the approver's edits, and checks the result against the operation once more.
+func (en *Engine) finalise(e *Effect, op *policy.Operation, caught change.Proposal) (p change.Proposal, s *Sending, err error) {
+	if caught.Change().Digest != e.Write.Digest || e.Approval == ApprovalNone && (op == nil || !op.Unattended()) {
+		return nil, nil, fault.New(fault.Conflict, "the write is not the one that was released")
+	}
+	p, s = caught, &Sending{Params: e.Params}
+	if e.Decision != nil && len(e.Decision.Edits) > 0 {
+		if p, err = caught.Edit(e.Decision.Edits); err != nil {
+			return nil, nil, err
+		}
+		s.Fields = p.Change().Shown()
+	}
+	s.Digest = p.Change().Digest
+	if op != nil {
+		s.Params, err = op.Rebind(caught.Change(), p.Change(), e.Params)
+	}
+	return p, s, err
+}
+
+// spend is the point of no return.
+func (en *Engine) spend(tx *store.Tx, e *Effect, op *policy.Operation, s *Sending, versions ...change.Change) error {
+	if err := en.CheckSession(tx, e.SessionID); err != nil {
+		return err
+	}
+	if !en.now().Before(e.Scope.Expires) {
+		return fault.New(fault.SessionEnded, "the session's time ran out before the send").Next("Open a new session.")
+	}
+	if err := en.checkAuthority(tx, e, s); err != nil {
+		return err
+	}
+	for _, c := range versions {
+		if op != nil {
+			break
+		}
+		if err := en.claimWrite(tx, e, c); err != nil {
+			return err
+		}
+	}
+	e.Sending, e.Sent, e.Obstacle, e.DueAt = s, SentMaybe, nil, s.Deadline.Add(time.Second).UnixMilli()
+	if s.Query != "" {
+		e.Readback, s.VerifyBy = ReadbackPending, s.Deadline.Add(op.Readback.Patience())
+	}
+	return en.move(tx, e, "committing", audit.Fields{"sending": s}, Committing)
+}
+
+// checkAuthority asks again about the other effects that this one rests on.
+func (en *Engine) checkAuthority(tx *store.Tx, e *Effect, s *Sending) error {
+	if e.Ahead != "" {
+		table, err := en.approvedAhead(tx, e.Scope, e.Operation, Row{e.OperationID, s.Params})
+		if err != nil {
+			return err
+		}
+		if table == nil {
+			return fault.New(approvalLapsed, "the approval in table %s has been withdrawn, or has expired", e.Ahead)
+		}
+	}
+	if e.Compensates == "" {
+		return nil
+	}
+	original, err := en.load(tx, e.Compensates)
+	if err != nil {
+		return err
+	}
+	return en.checkUndoes(original, s.Params)
+}
+
+// afterSend records what came back. Whatever it was, the outcome is unknown.
+func (en *Engine) afterSend(tx *store.Tx, e *Effect, response change.Response, sendErr error) error {
+	if e.Erased() || e.State != Committing && e.State != Unknown {
+		return nil
+	}
+	if sendErr != nil {
+		e.Reason, e.Explanation = "no_answer", "The write may have arrived, but no answer came: "+sendErr.Error()
+	} else {
+		e.Sent, e.Sending.Response, e.Reason, e.Explanation = SentYes, &response, "", ""
+		if e.Readback == ReadbackNone {
+			e.Explanation = "It was sent and answered. No readback is declared, so it stays unknown until a person says whether it worked."
+		}
+		if _, op, err := en.operation(e); err == nil && e.Readback == ReadbackPending {
+			e.Sending.VerifyBy = en.now().Add(op.Readback.Patience())
+		}
+	}
+	var path []State
+	if e.State == Committing {
+		path = []State{Unknown}
+	}
+	e.DueAt = en.now().Add(verifyLease).UnixMilli()
+	return en.move(tx, e, "sent", audit.Fields{"response": e.Sending.Response}, path...)
+}

@@ -1,0 +1,160 @@
+package policy
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"interlock/internal/change"
+	"interlock/internal/fault"
+	"interlock/internal/wire"
+)
+
+// A fieldRule with no values, param or file admits any value.
+type fieldRule struct {
+	name     string
+	values   []string
+	param    string
+	file     string // the parameter that names the file whose bytes it holds
+	revision bool
+	absent   bool
+	optional bool
+}
+
+func (f fieldRule) isPattern() bool { return strings.Contains(f.name, "*") }
+
+func (f fieldRule) admitsAny() bool { return f.values == nil && f.param == "" && f.file == "" }
+
+func parseFieldRule(at place, spec any, op *Operation) (f fieldRule) {
+	switch {
+	case spec == "any" || spec == "volatile":
+		return fieldRule{optional: op == nil}
+	case spec == "absent":
+		return fieldRule{absent: true, optional: true}
+	case spec == "revision" && op != nil:
+		return fieldRule{revision: true}
+	}
+	keys, _ := spec.(map[string]any)
+	kinds := 0
+	for key, value := range keys {
+		valid := false
+		switch key {
+		case "value":
+			f.values, valid = constants(at.key(key), value)
+		case "param", "file":
+			name, _ := value.(string)
+			if valid = true; op == nil || op.Params[name] == nil {
+				at.key(key).fail("%q is not a parameter of the operation", name)
+			} else if key == "param" {
+				f.param = name
+			} else if f.file = name; op.Params[name]["type"] != "string" {
+				at.key(key).fail("%q names a file, so its type must be string", name)
+			}
+		case "optional":
+			f.optional, valid = value.(bool)
+		}
+		if key != "optional" {
+			kinds++
+		}
+		if !valid {
+			kinds = 2
+		}
+	}
+	if len(keys) == 0 || kinds > 1 {
+		at.fail("a field is any, volatile, absent, {value: TEXT} or, in an operation, revision, {param: NAME} or {file: NAME}; a mapping may add optional: true")
+	}
+	return f
+}
+
+func constants(at place, value any) ([]string, bool) {
+	list, isList := value.([]any)
+	if !isList {
+		text, ok := at.text(value)
+		return []string{text}, ok
+	}
+	texts := make([]string, len(list))
+	for i, item := range list {
+		var ok bool
+		if texts[i], ok = at.index(i).text(item); !ok {
+			return nil, false
+		}
+	}
+	return texts, len(texts) > 0
+}
+
+// difference compares the fields that the rule covers with what it wants.
+func (f fieldRule) difference(got []change.Field, params Params) (d fault.Difference, differs bool) {
+	var want []any
+	for _, value := range f.values {
+		want = append(want, constant(value))
+	}
+	if f.param != "" {
+		want = listOf(params[f.param])
+	} else if f.file != "" {
+		want = []any{upload{name: path.Base(textOf(params[f.file])), digest: textOf(params[f.file+DigestSuffix])}}
+	}
+	switch {
+	case len(got) == 0:
+		differs = !f.optional && (f.param == "" || len(want) > 0 && want[0] != false)
+	case f.absent:
+		differs = true
+	case f.revision: // the query and the body must agree on it
+		want = []any{constant(got[0].Value)}
+		fallthrough
+	case !f.admitsAny():
+		differs = !carries(got, want)
+	}
+	if !differs {
+		return d, false
+	}
+	d = fault.Difference{Kind: fault.OfField, Name: f.name, Expected: cmp.Or(quoteAll(want), "present"), Seen: quoteAll(valuesOf(got))}
+	if f.absent {
+		d.Expected = ""
+	} else if len(want) == 0 && f.param != "" {
+		d.Expected = "absent"
+	}
+	return d, true
+}
+
+// An upload is a file, as a parameter and its digest name it.
+type upload struct{ name, digest string }
+
+func (u upload) String() string { return u.name + ", SHA-256 " + u.digest }
+
+func (u upload) isIn(f change.Field) bool {
+	if f.Type != change.Binary {
+		return fmt.Sprintf("%x", sha256.Sum256([]byte(f.Value))) == u.digest
+	}
+	return strings.HasSuffix(f.Value, " SHA-256 "+u.digest) && (f.Name == wire.BodyName || strings.HasPrefix(f.Value, u.name+" ("))
+}
+
+// carries reports whether the fields hold the wanted values in order. One
+// value may be repeated, as when the query and the body both give it.
+func carries(got []change.Field, want []any) bool {
+	// Rails sends a hidden "off" before each checkbox, and reads the last.
+	if len(got) == 2 && len(want) == 1 && want[0] == true && sameValue(got[0], false) {
+		got = got[1:]
+	}
+	if len(want) == 1 {
+		return !slices.ContainsFunc(got, func(f change.Field) bool { return !sameValue(f, want[0]) })
+	}
+	return slices.EqualFunc(got, want, sameValue)
+}
+
+func valuesOf(fields []change.Field) (values []any) {
+	for _, f := range fields {
+		values = append(values, f.ForAgent())
+	}
+	return values
+}
+
+func quoteAll(values []any) string {
+	texts := make([]string, len(values))
+	for i, value := range values {
+		texts[i] = fault.Quoted(textOf(value))
+	}
+	return strings.Join(texts, ", ")
+}

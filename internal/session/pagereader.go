@@ -1,0 +1,42 @@
+package session
+
+import (
+	"context"
+
+	"interlock/internal/effect"
+	"interlock/internal/fault"
+	"interlock/internal/identity"
+	"interlock/internal/policy"
+	"interlock/internal/readback"
+	"interlock/internal/surface"
+)
+
+// ReadPage is the page readback. It signs in afresh, in a sandbox of its own,
+// and takes no action, so the gate never holds a write for it and none can be sent.
+func (h *Host) ReadPage(ctx context.Context, target *policy.Target, source policy.PageSource) (readback.Rows, error) {
+	reader := identity.Actor{Tenant: target.Tenant, ID: "readback", Name: "readback"}
+	s, err := h.start(ctx, target, effect.NewScope(reader, target, "Read back "+source.URL))
+	if err != nil {
+		return nil, err
+	}
+	defer context.AfterFunc(ctx, func() { s.stop("error", "the readback was cut short") })()
+	var reading surface.Reading
+	err = s.call(&Result{}, func(ctx context.Context, s *session) (err error) {
+		if err = s.signIn(ctx); err == nil {
+			err = s.goTo(ctx, source.URL)
+		}
+		if err == nil {
+			_, err = s.perform(ctx, byInterlock, surface.Action{Kind: "wait", Text: &source.Shows, Seconds: 3})
+		}
+		if err == nil {
+			reading, err = s.surface.Read(ctx, surface.Extract{Rows: source.Rows, Fields: source.Fields})
+		}
+		return err
+	})
+	s.stop("done", "the page was read")
+	<-s.stopped
+	if err != nil {
+		return nil, fault.New(fault.Unreachable, "the readback could not read %s: %v", source.URL, err).Next("Check the readback's page in the policy.")
+	}
+	return reading.Records, nil
+}

@@ -1,0 +1,78 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"interlock/internal/effect"
+	"interlock/internal/fault"
+	"interlock/internal/policy"
+	"interlock/internal/surface"
+)
+
+// play runs the steps of a prepared operation, up to its held write.
+func (s *session) play(ctx context.Context, id string, r *Result) error {
+	if err := s.dropHeld(ctx); err != nil {
+		return err
+	}
+	e, err := s.host.engine.Get(ctx, s.scope.Actor, id)
+	if err != nil {
+		return err
+	}
+	if e.SessionID != s.scope.Session || e.State != effect.Prepared {
+		s.report(r, e)
+		return fault.New(fault.Conflict, "effect %s is %s, not prepared in this session", id, e.State).Next("Prepare an operation, then play its effect.")
+	}
+	op := s.target.Operations[e.Operation]
+	if len(op.Steps) == 0 {
+		return fault.New(fault.UnsupportedAction, "%s declares no steps", e.Operation).Next("Fill in its form yourself.")
+	}
+	s.playing = id
+	s.follow(e)
+	defer func() { s.playing = "" }()
+	err = s.playSteps(ctx, op, e.Params, r)
+	if fault.Is(err, fault.DestinationDenied) {
+		err = fault.Drifted("the app went somewhere that "+op.Name()+" does not plan for", fault.Difference{Kind: fault.OfNavigation, Seen: "(" + err.Error() + ")"})
+	}
+	if fault.Is(err, fault.Drift) && s.course != nil {
+		return s.deny(ctx, e, r, cmp.Or(s.checkSignedIn(ctx), err))
+	}
+	return err
+}
+
+func (s *session) playSteps(ctx context.Context, op *policy.Operation, params policy.Params, r *Result) error {
+	for _, step := range op.Steps {
+		a, err := s.actionFor(step, params)
+		if err == nil {
+			_, err = s.actOnCourse(ctx, []surface.Action{a}, byOperation, r)
+		}
+		if err != nil || r.hasHeldWrite() {
+			return err
+		}
+	}
+	if _, err := s.actOnCourse(ctx, []surface.Action{{Kind: "wait", Seconds: 2, ExpectWrite: true}}, byOperation, r); err != nil || r.hasHeldWrite() {
+		return err
+	}
+	return fault.Drifted("the steps of "+op.Name()+" ended without its write, so the page may have refused a value", fault.Difference{Kind: fault.OfRequest, Expected: op.Request})
+}
+
+// actionFor fills in a step. Params is nil for the login's.
+func (s *session) actionFor(step policy.Step, params policy.Params) (a surface.Action, err error) {
+	a = surface.Action{
+		Kind: step.Kind, Text: new(params.Fill(step.Text)), Key: step.Key, Checked: new(params.Fill(fmt.Sprint(step.Checked)) != "false"),
+		Step: &surface.Locator{Role: step.Role, Name: params.Fill(step.Name)},
+	}
+	for _, value := range step.Values {
+		a.Values = append(a.Values, params.Fill(value))
+	}
+	for _, path := range step.Paths {
+		a.Paths = append(a.Paths, params.Fill(path))
+	}
+	if step.URL != "" {
+		if a.URL, err = params.FillURL(step.URL); err == nil {
+			a.URL, err = s.resolve(s.life, s.target.Base(), a.URL)
+		}
+	}
+	return a, err
+}

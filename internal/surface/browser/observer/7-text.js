@@ -1,0 +1,41 @@
+// The page as plain text and records, for Interlock's own checks.
+
+/** What an element shows, with its masks applied. @param {Element} element */
+function shownText(element) {
+  if (isMasked(element)) return MASK;
+  let text = isField(element) ? heldValue(element) : element instanceof HTMLElement ? element.innerText : (element.textContent ?? "");
+  for (const marked of markedSelectors.flatMap(selectAll)) {
+    if (marked instanceof HTMLElement && marked.innerText.trim()) text = text.replaceAll(marked.innerText.trim(), MASK);
+  }
+  return maskKnownSecrets(text).trim();
+}
+
+/** @param {Element} row @param {Record<string, string> | null} fields */
+function recordOf(row, fields) {
+  /** @type {Record<string, string | null>} */
+  const record = { text: shownText(row) };
+  const headers = row.closest("table")?.rows[0];
+  if (row instanceof HTMLTableRowElement && headers) {
+    [...row.cells].forEach((cell, i) => headers.cells[i] && (record[shownText(headers.cells[i])] = shownText(cell)));
+  }
+  for (const [name, selector] of Object.entries(fields ?? {})) {
+    const element = row.querySelector(selector);
+    record[name] = element && shownText(element);
+  }
+  return record;
+}
+
+/** @param {{rows: string, fields: Record<string, string> | null}} wanted */
+function readText({ rows, fields }) {
+  const invalid = [rows, ...Object.values(fields ?? {})].find((selector) => selector && !CSS.supports(`selector(:is(${selector}))`));
+  if (invalid) throw new Refusal("invalid_input", `the policy's ${quoted(invalid)} is not a CSS selector`);
+  const isShown = (/** @type {Element} */ element) => element.checkVisibility();
+  const isHeader = (/** @type {Element} */ row) => row instanceof HTMLTableRowElement && !row.querySelector("td");
+  const tops = [...knownRoots].flatMap((root) => (root === document ? (document.body ? [document.body] : []) : [...root.children]));
+  return {
+    text: tops.filter(isShown).map(shownText).join("\n"),
+    asksCredential: selectAll("input").some((field) => isCredential(field) && isShown(field)),
+    records: rows ? selectAll(rows).filter((row) => isShown(row) && !isHeader(row)).map((row) => recordOf(row, fields)) : [],
+    frames: selectAll("iframe, frame").filter(isShown).map((frame) => refOf(frame)),
+  };
+}
