@@ -1,6 +1,6 @@
 export CGO_ENABLED := 0
 
-.PHONY: build demo test e2e lint bench
+.PHONY: build demo test e2e soak lint bench
 
 build:
 	go build -trimpath -o bin/interlock ./cmd/interlock
@@ -18,6 +18,13 @@ e2e:
 	@scripts/deps.sh run
 	@for app in e2e/apps/*.sh; do [ ! -x $$app ] || $$app install || exit; done
 	go test -count=1 -timeout 20m -tags apps -run '^TestApp[A-Z]' -v ./e2e
+
+# Minutes of kills, rows and random calls. SEED repeats a run.
+SEED ?= $(shell date +%s)
+soak:
+	@scripts/deps.sh test
+	go test -count=1 -timeout 60m -v ./internal/effect -run AnySequence -rapid.checks 1000 -rapid.seed $(SEED)
+	go test -count=1 -timeout 60m -v ./e2e -run 'Crashes|ALongRun' -kills 104 -rows 500 -seed $(SEED)
 
 lint:
 	@scripts/deps.sh lint

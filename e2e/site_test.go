@@ -25,6 +25,8 @@ type site struct {
 	*http.ServeMux
 	t           *testing.T
 	connections atomic.Int32
+	// intercept, if set before the first request, may answer in place of the routes.
+	intercept func(http.ResponseWriter, *http.Request) bool
 
 	mu       sync.Mutex
 	requests []received
@@ -46,7 +48,9 @@ func unstartedSite(t *testing.T) *site {
 		s.mu.Unlock()
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		w.Header().Set("Cache-Control", "no-store")
-		s.ServeHTTP(w, r)
+		if s.intercept == nil || !s.intercept(w, r) {
+			s.ServeHTTP(w, r)
+		}
 	}))
 	s.Config.ErrorLog = log.New(io.Discard, "", 0)
 	s.Config.ConnState = func(_ net.Conn, state http.ConnState) {

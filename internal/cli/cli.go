@@ -35,9 +35,10 @@ func Main(args []string) int {
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return fromEnvironment(cmd.Flags()) },
 	}
 	o.register(root.PersistentFlags())
-	root.AddCommand(o.mcpCommand(), o.serveCommand(), o.consoleCommand(), o.demoCommand(),
+	root.AddCommand(o.mcpCommand(), o.serveCommand(), o.consoleCommand(), o.demoCommand(), o.runCommand(),
+		group("receipt", "Get and check receipts", o.receiptGetCommand(), o.receiptVerifyCommand()),
 		group("key", "Manage keys", o.keyCreateCommand()), o.checkCommand(),
-		group("audit", "Work with the audit log", o.verifyCommand(), o.checkpointCommand()), o.doctorCommand())
+		group("audit", "Work with the audit log", o.verifyCommand(), o.checkpointCommand(), o.publicKeyCommand()), o.doctorCommand())
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -10,6 +11,7 @@ import (
 	"interlock/internal/console"
 	"interlock/internal/demo"
 	"interlock/internal/effect"
+	"interlock/internal/fault"
 	"interlock/internal/identity"
 	"interlock/internal/mcp"
 )
@@ -31,6 +33,7 @@ func (o *options) demoCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&approve, "approve", false, "play the person too, then exit")
+	cmd.AddCommand(demoShopCommand())
 	return cmd
 }
 
@@ -86,10 +89,26 @@ func (o *options) runDemo(ctx context.Context, approve bool) error {
 	if err != nil {
 		return err
 	}
-	r := receipt.Statement
-	say("\nReceipt\n  effect       %s\n  operation    %s %s\n  approved by  %s, with %d edits\n  sent         %s, digest %.16s…\n"+
-		"  readback     %s: %s\n  audit log    record %d; the log verifies\n  signed by    %s\n  state        %s",
-		r.Effect, r.Operation, r.OperationID, r.Approval.By.Name, len(r.Approval.Edits), r.Summary, r.SentDigest,
-		r.Readback.Result, r.Readback.Query, r.Audit.Record, receipt.PublicKey, r.State)
+	say("\nThe log verifies. Receipt:\n%s", describeReceipt(receipt))
 	return nil
+}
+
+func demoShopCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "shop DIR", Short: "Serve the demo's shop until stopped, and put a policy and a CSV file for it in DIR", Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			shop, err := demo.OpenShop()
+			if err != nil {
+				return err
+			}
+			defer shop.Close()
+			if err := shop.WriteKit(args[0]); err != nil {
+				return fault.New(fault.InvalidInput, "cannot write to %s: %v", args[0], err).Next("Name a new or empty folder.")
+			}
+			say("The shop is at %s; its orders are at %[1]s/api/orders. In another terminal:\n\n    interlock run shop create_order --policy %s --csv %s --id-column reference",
+				shop.URL, filepath.Join(args[0], "policy.yaml"), filepath.Join(args[0], "orders.csv"))
+			<-cmd.Context().Done()
+			return nil
+		},
+	}
 }

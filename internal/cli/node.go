@@ -21,7 +21,6 @@ import (
 	"interlock/internal/keyring"
 	"interlock/internal/mcp"
 	"interlock/internal/policy"
-	"interlock/internal/readback"
 	"interlock/internal/session"
 	"interlock/internal/store"
 	"interlock/internal/surface"
@@ -58,6 +57,13 @@ func (o *options) openStorage(ctx context.Context) (s *storage, err error) {
 
 func (s *storage) close() { _ = s.db.Close() }
 
+func (s *storage) newEngine(p *policy.Policy) *effect.Engine {
+	return effect.New(effect.Config{
+		DB: s.db, Keys: s.keys, Log: s.log, Policy: p,
+		Evidence: &evidence.Locker{Dir: filepath.Join(s.dir, "evidence"), DB: s.db, Keys: s.keys, Log: s.log},
+	})
+}
+
 // A node is one running Interlock.
 type node struct {
 	*storage
@@ -85,10 +91,8 @@ func (o *options) startNode(ctx context.Context, p *policy.Policy, anyPort bool)
 	if n.storage, err = o.openStorage(ctx); err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
-	n.engine = effect.New(effect.Config{
-		DB: n.db, Keys: n.keys, Log: n.log, Policy: p, Sources: readback.Sources{Network: network}, ConsoleURL: n.url + console.Path,
-		Evidence: &evidence.Locker{Dir: filepath.Join(n.dir, "evidence"), DB: n.db, Keys: n.keys, Log: n.log},
-	})
+	n.engine = n.newEngine(p)
+	n.engine.Sources.Network, n.engine.ConsoleURL = network, n.url+console.Path
 	n.host = session.NewHost(n.engine, map[string]surface.Opener{"browser": browser.Opener(o.browser)}, buildID())
 	n.server = &http.Server{Handler: n.routes(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
 	n.engine.Sources.Pages = n.host.ReadPage

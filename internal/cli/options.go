@@ -96,15 +96,23 @@ func (o *options) loadPolicy() (p *policy.Policy, err error) {
 	return p, nil
 }
 
-func readPolicy(path string) (*policy.Policy, error) {
-	var data []byte
+// readFile reads one byte more than limit, so that the caller can tell a file that is too large.
+func readFile(path, what string, limit int64) (data []byte, err error) {
 	file, err := os.Open(path)
 	if err == nil {
-		data, err = io.ReadAll(io.LimitReader(file, policy.MaxSize+1))
+		data, err = io.ReadAll(io.LimitReader(file, limit+1))
 		err = errors.Join(err, file.Close())
 	}
 	if err != nil {
-		return nil, fault.New(fault.InvalidInput, "cannot read the policy: %v", err).Next("Check its path.")
+		return nil, fault.New(fault.InvalidInput, "cannot read %s: %v", what, err).Next("Check its path.")
+	}
+	return data, nil
+}
+
+func readPolicy(path string) (*policy.Policy, error) {
+	data, err := readFile(path, "the policy", policy.MaxSize)
+	if err != nil {
+		return nil, err
 	}
 	return policy.Parse(path, data)
 }

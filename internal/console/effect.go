@@ -14,6 +14,7 @@ type effectPageData struct {
 	*effect.Effect
 	View          effect.View
 	Shown, Folded []row
+	Table         *table
 	Entered       url.Values
 	Decides       bool // the viewer is an approver
 	Approvable    bool
@@ -29,7 +30,7 @@ func (c *Console) renderEffect(w http.ResponseWriter, r *http.Request, actor ide
 	if err != nil {
 		return err
 	}
-	data := effectPageData{Effect: e, View: c.Engine.View(e), Decides: actor.Require(identity.Approver) == nil}
+	data := effectPageData{Effect: e, View: c.Engine.View(e), Table: tableOf(e.Rows), Decides: actor.Require(identity.Approver) == nil}
 	data.Approvable = data.Decides && e.Approvable()
 	if data.Approvable && r.PostForm.Get("digest") == data.View.Digest || e.Unresolved() {
 		data.Entered = r.PostForm

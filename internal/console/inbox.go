@@ -23,9 +23,10 @@ type section struct {
 func (c *Console) sections(ctx context.Context, actor identity.Actor) (sections []section, all []*effect.Effect, err error) {
 	sections = []section{
 		{Title: "Waiting for you", Empty: "Nothing is waiting. When an agent submits something, it appears here.", filter: store.EffectFilter{
-			States: []string{effect.Staged, effect.Committing}, OldestFirst: true, Limit: 100,
+			States: []string{effect.Requested, effect.Staged, effect.Committing}, OldestFirst: true, Limit: 100,
 		}},
 		{Title: "Sent, outcome not confirmed", filter: store.EffectFilter{States: []string{effect.Unknown, effect.Escalated}, Limit: 100}},
+		{Title: "Approved ahead", filter: store.EffectFilter{States: []string{effect.Authorized}, Limit: 100}},
 		{Title: "Recent", filter: store.EffectFilter{States: []string{effect.Verified, effect.Denied, effect.Expired, effect.Compensated}, Limit: 20}},
 	}
 	for i := 0; i < len(sections) && err == nil; i++ {

@@ -11,6 +11,14 @@ type status struct{ Label, Tone string }
 
 func statusOf(e *effect.Effect) status {
 	switch {
+	case e.State == effect.Requested:
+		return status{"Waiting for approval", "wait"}
+	case e.State == effect.Authorized:
+		return status{"Approved ahead", "good"}
+	case e.Reason == "used":
+		return status{"Approved ahead; all sent", "quiet"}
+	case e.State == effect.Staged && e.Ahead != "" && !e.Asked:
+		return status{"Held; approved ahead", "quiet"}
 	case e.State == effect.Prepared:
 		return status{"Being filled in", "quiet"}
 	case e.State == effect.Committing, e.State == effect.Staged && e.Approval == effect.Approved:

@@ -37,6 +37,9 @@ targets:
           qty: {param: quantity}
           addr: {param: address}
           csrf: volatile
+        screen:
+          page: /orders/new
+          form: [textbox "Reference", combobox "Product", spinbutton "Quantity", textbox "Deliver to"]
         steps:
           - {kind: navigate, url: /orders/new}
           - {kind: fill, role: textbox, name: Reference, text: "{reference}"}

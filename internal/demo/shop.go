@@ -5,10 +5,12 @@ import (
 	"crypto/rand"
 	_ "embed"
 	"encoding/json"
+	"fmt"
 	"html/template"
 	"net"
 	"net/http"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -74,8 +76,32 @@ func (s *Shop) Close() { _ = s.server.Close() }
 
 // Policy returns the policy that admits this shop.
 func (s *Shop) Policy(tenant string) (*policy.Policy, error) {
-	text := strings.NewReplacer("http://127.0.0.1:8080", s.URL, "tenant: local", "tenant: "+strconv.Quote(tenant)).Replace(policyText)
-	return policy.Parse("demo policy", []byte(text))
+	return policy.Parse("demo policy", []byte(s.policyWith("tenant: local", "tenant: "+strconv.Quote(tenant))))
+}
+
+func (s *Shop) policyWith(old, replacement string) string {
+	return strings.NewReplacer("http://127.0.0.1:8080", s.URL, old, replacement).Replace(policyText)
+}
+
+// WriteKit puts in dir what another process needs to use this shop: policy.yaml, its password, and orders.csv.
+func (s *Shop) WriteKit(dir string) error {
+	dir, err := filepath.Abs(dir)
+	if err == nil {
+		err = os.MkdirAll(dir, 0o700)
+	}
+	orders := "reference,product,quantity,address\n"
+	for i := range 20 {
+		orders += fmt.Sprintf("PO-%03d,Desk lamp,%d,Warehouse %d\n", i+1, i%5+1, i%3+1)
+	}
+	for name, content := range map[string]string{
+		"password": s.password, "orders.csv": orders,
+		"policy.yaml": s.policyWith(`"env:DEMO_SHOP_PASSWORD"`, strconv.Quote("file:"+filepath.Join(dir, "password"))),
+	} {
+		if err == nil {
+			err = os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600)
+		}
+	}
+	return err
 }
 
 // Orders returns what the shop has stored.
@@ -96,7 +122,9 @@ func (s *Shop) private(next http.HandlerFunc) http.HandlerFunc {
 }
 
 func (s *Shop) show(w http.ResponseWriter, r *http.Request) {
-	_ = s.page.Execute(w, map[string]any{"Page": r.URL.Path, "Products": products, "Token": s.token, "Orders": s.Orders()})
+	const latest = 20
+	orders := s.Orders()
+	_ = s.page.Execute(w, map[string]any{"Page": r.URL.Path, "Products": products, "Token": s.token, "Orders": orders[max(0, len(orders)-latest):]})
 }
 
 func (s *Shop) signIn(w http.ResponseWriter, r *http.Request) {
@@ -124,5 +152,5 @@ func (s *Shop) place(w http.ResponseWriter, r *http.Request) {
 
 func (s *Shop) list(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(slices.DeleteFunc(s.Orders(), func(o Order) bool { return o.Reference != r.FormValue("ref") }))
+	_ = json.NewEncoder(w).Encode(slices.DeleteFunc(s.Orders(), func(o Order) bool { return r.URL.Query().Has("ref") && o.Reference != r.FormValue("ref") }))
 }

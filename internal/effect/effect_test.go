@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"interlock/internal/evidence"
+
 	"go.uber.org/goleak"
 
 	"interlock/internal/audit"
@@ -57,7 +59,7 @@ func newNode(t *testing.T, place storetest.Place) *rig {
 		t.Fatal(err)
 	}
 	p, _ := policy.Allow("local", []string{"app.test"}, nil)
-	r := &rig{Engine: New(Config{DB: db, Keys: keys, Log: audit.New(db, keys), Policy: p})}
+	r := &rig{Engine: New(Config{DB: db, Keys: keys, Log: audit.New(db, keys), Policy: p, Evidence: &evidence.Locker{Dir: place.Dir}})}
 	r.now = func() time.Time { return time.Now().Add(time.Duration(r.ahead.Load())) }
 	t.Cleanup(r.Close)
 	return r

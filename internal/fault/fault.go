@@ -90,6 +90,14 @@ func (e *Error) Notice() Notice {
 	return Notice{Code: string(e.Code), Message: e.Message + ". " + e.Hint}
 }
 
+// Words returns an error's cause and, if it has one, its next step.
+func Words(err error) string {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.Notice().Message
+	}
+	return err.Error()
+}
+
 // Clip shortens text from a page or a user so that it fits in a message.
 func Clip(text string, limit int) string {
 	count := 0

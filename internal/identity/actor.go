@@ -41,6 +41,11 @@ func StdioAgent(tenant string) Actor {
 	return Actor{Tenant: tenant, ID: "stdio", Name: "local agent", Role: Agent}
 }
 
+// Runner is `interlock run`, started by whoever can read the data folder.
+func Runner(tenant string) Actor {
+	return Actor{Tenant: tenant, ID: "run", Name: "interlock run", Role: Agent}
+}
+
 // Require returns a fault unless the actor has one of the roles.
 func (a Actor) Require(roles ...Role) error {
 	if slices.Contains(roles, a.Role) || a.Role == Admin && !slices.Contains(roles, Agent) {

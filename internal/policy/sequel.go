@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"maps"
 	"slices"
 
 	"cel.dev/cel-go/cel"
@@ -82,6 +83,11 @@ func (o *Operation) UndoneBy() string {
 		return ""
 	}
 	return o.undo.operation
+}
+
+// Compensates reports whether o undoes some operation.
+func (t *Target) Compensates(o *Operation) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(t.Operations)), func(other *Operation) bool { return other.UndoneBy() == o.name })
 }
 
 // UndoParams returns the compensation's parameters, as far as what o did fixes them.

@@ -137,3 +137,6 @@ func fold(name string) string {
 		return unicode.ToLower(r)
 	}, norm.NFC.String(name))
 }
+
+// SameName reports whether two names would mean one column.
+func SameName(a, b string) bool { return sameName(a)(b) }

@@ -1,8 +1,8 @@
 package cli
 
 import (
+	"context"
 	"errors"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,62 +12,11 @@ import (
 
 	"interlock/internal/audit"
 	"interlock/internal/fault"
-	"interlock/internal/identity"
-	"interlock/internal/policy"
+	"interlock/internal/keyring"
 )
 
-func (o *options) keyCreateCommand() *cobra.Command {
-	var name, role string
-	cmd := &cobra.Command{
-		Use: "create --name NAME --role ROLE", Short: "Make a key and print it; it cannot be shown again", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			s, err := o.openStorage(cmd.Context())
-			if err != nil {
-				return err
-			}
-			defer s.close()
-			key, err := s.directory.CreateKey(cmd.Context(), o.tenant, name, identity.Role(role))
-			if err != nil {
-				return err
-			}
-			if o.json {
-				return printJSON(map[string]string{"key": key, "name": name, "role": role, "tenant": o.tenant})
-			}
-			say("%s", key)
-			return nil
-		},
-	}
-	cmd.Flags().StringVar(&name, "name", "", "who holds it, as records will name them")
-	cmd.Flags().StringVar(&role, "role", "", "agent, approver, auditor or admin")
-	return cmd
-}
-
-func (o *options) checkCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "check FILE", Short: "Check a policy file", Args: cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			p, err := readPolicy(args[0])
-			problems, malformed := errors.AsType[policy.Problems](err)
-			switch {
-			case o.json && malformed:
-				return errors.Join(printJSON(map[string]any{"ok": false, "problems": problems}), errReported)
-			case err != nil:
-				return err
-			case o.json:
-				return printJSON(map[string]any{"ok": true, "problems": []any{}, "targets": slices.Sorted(maps.Keys(p.Targets))})
-			}
-			say("%s: ok", args[0])
-			for _, name := range slices.Sorted(maps.Keys(p.Targets)) {
-				t := p.Targets[name]
-				say("  %s: level %d on %s; rules: %d; operations: %d", name, t.Level, strings.Join(t.Origins, ", "), len(t.Requests), len(t.Operations))
-			}
-			return nil
-		},
-	}
-}
-
-// verifyLogs refuses to make a store, or a mistyped --data would pass as a log that is whole.
-func (o *options) verifyLogs(cmd *cobra.Command, kept string) ([]audit.Report, error) {
+// openExisting refuses to make a store, or a mistyped --data would pass as a log that is whole.
+func (o *options) openExisting(ctx context.Context) (*storage, error) {
 	dir, err := o.dataDir()
 	if err != nil {
 		return nil, err
@@ -79,7 +28,11 @@ func (o *options) verifyLogs(cmd *cobra.Command, kept string) ([]audit.Report, e
 	if _, err := os.Stat(filepath.Join(dir, proof)); err != nil {
 		return nil, fault.New(fault.NotFound, "there is no audit log here: %v", err).Next("Name the data folder with --data.")
 	}
-	s, err := o.openStorage(cmd.Context())
+	return o.openStorage(ctx)
+}
+
+func (o *options) verifyLogs(cmd *cobra.Command, kept string) ([]audit.Report, error) {
+	s, err := o.openExisting(cmd.Context())
 	if err != nil {
 		return nil, err
 	}
@@ -151,6 +104,30 @@ func (o *options) checkpointCommand() *cobra.Command {
 			}
 			_, err = os.Stdout.WriteString(reports[i].Checkpoint)
 			return err
+		},
+	}
+}
+
+func (o *options) publicKeyCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "key", Short: "Print the public key that signs the tenant's receipts and checkpoints", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			s, err := o.openExisting(cmd.Context())
+			if err != nil {
+				return err
+			}
+			defer s.close()
+			signer, err := s.keys.Identity(s.db.Read(cmd.Context(), o.tenant), false)
+			switch {
+			case errors.Is(err, keyring.ErrDestroyed):
+				return fault.New(fault.NotFound, "tenant %q has no records", o.tenant).Next("Check --tenant and --data.")
+			case err != nil:
+				return err
+			case o.json:
+				return printJSON(map[string]string{"public_key": signer.PublicKey})
+			}
+			say("%s", signer.PublicKey)
+			return nil
 		},
 	}
 }

@@ -1,0 +1,164 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"interlock/internal/effect"
+	"interlock/internal/runner"
+)
+
+func write(t *testing.T, path, content string) string {
+	t.Helper()
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// A run is one `interlock run`.
+type run struct {
+	t              *testing.T
+	cmd            *exec.Cmd
+	stdout, stderr syncBuffer
+}
+
+// startRun uses the node's store and policy.
+func (n *node) startRun(args ...string) *run {
+	file := write(n.t, filepath.Join(n.t.TempDir(), "policy.yaml"), n.policy)
+	r := &run{t: n.t, cmd: n.command(append([]string{"run", "--listen", "127.0.0.1:0", "--policy", file}, args...)...)}
+	r.cmd.Stdout, r.cmd.Stderr = &r.stdout, &r.stderr
+	if err := r.cmd.Start(); err != nil {
+		n.t.Fatal(err)
+	}
+	n.t.Cleanup(r.kill)
+	return r
+}
+
+func (n *node) runCSV(text string, flags ...string) *run {
+	return n.startRun(append([]string{"app", "order", "--id-column", "reference", "--csv", write(n.t, filepath.Join(n.t.TempDir(), "rows.csv"), text)}, flags...)...)
+}
+
+func (r *run) kill() { _, _ = r.cmd.Process.Kill(), r.cmd.Wait() }
+
+func (r *run) ends(status int, parts ...string) {
+	r.t.Helper()
+	_ = r.cmd.Wait()
+	said := r.stdout.String() + r.stderr.String()
+	if r.cmd.ProcessState.ExitCode() != status {
+		r.t.Fatalf("want exit %d, got %v:\n%.4000s", status, r.cmd.ProcessState, said)
+	}
+	wantText(r.t, said, parts...)
+}
+
+// outcomes waits for a run that has --json.
+func (r *run) outcomes() []runner.Outcome {
+	r.t.Helper()
+	_ = r.cmd.Wait()
+	var report struct{ Rows []runner.Outcome }
+	if err := json.Unmarshal([]byte(r.stdout.String()), &report); err != nil {
+		r.t.Fatalf("%v: %s", err, &r.stderr)
+	}
+	return report.Rows
+}
+
+func (n *node) effects(state string) []effect.View {
+	var list struct{ Effects []effect.View }
+	if err := json.Unmarshal([]byte(n.wantStatus(200, "auditor", "GET /v1/effects?limit=1000&state="+state, nil)), &list); err != nil {
+		n.t.Fatal(err)
+	}
+	return list.Effects
+}
+
+// tables waits until that many wait for approval.
+func (n *node) tables(count int) (tables []effect.View) {
+	eventually(n.t, fmt.Sprint(count, " tables wait"), func() bool {
+		tables = n.effects(effect.Requested)
+		return len(tables) == count
+	})
+	return tables
+}
+
+func TestRunChecksEveryRowFirst(t *testing.T) {
+	s := newShop(t)
+	n := serve(t, s.setup("none"))
+	n.runCSV("reference,quantity\nA,1\nB,0\nC,many\nA,2\n,3\n1.23457E+15,1\nD,\"1,000\"\n").ends(1,
+		"line 3: the parameters do not fit", "line 4: quantity", `line 5: the id "A" is also on line 2`, "line 6: operation_id", "line 7: reference", "line 8: quantity", "--decimal", "!line 2:")
+	n.runCSV("reference,amount\nA,1\n").ends(1, "quantity")
+	n.startRun("app", "order", "--id", "A", "--param", "reference=A").ends(1, `"quantity" is missing`)
+	n.runCSV("reference,quantity\nA,1\n", "--dry-run").ends(0, `"A" {"quantity":1,"reference":"A"}`)
+	s.want(0, "")
+
+	const saved = "\ufeffOrders for March;\r\n;\r\nQuantity;REFERENCE\r\n2,00;Käyrä\r\n;\r\n3;banner only\r\n4;existing\r\n5;\"B;2\"\r\n"
+	s.add("existing", 1)
+	n.runCSV(saved).ends(1, "2 verified, 1 not sent, 1 escalated; this run sent 3 of 4", `line 6: order "banner only": escalated`, "must reconcile", `line 7: order "existing": not_sent: the precondition`)
+	n.runCSV(saved).ends(1, "this run sent 0 of 4")
+	n.runCSV("reference,quantity\nNew,1\nKäyrä,9\n").ends(1, "line 3:", "other params")
+	n.startRun("app", "order", "--id", "B;2", "--param", "reference=B;2", "--param", "quantity=5").ends(0, "verified")
+	wantText(t, s.want(3, "POST")[0].body, "ref=K%C3%A4yr%C3%A4&qty=2&")
+}
+
+func TestRunStopsAtDrift(t *testing.T) {
+	s := newShop(t)
+	config := s.setup("none")
+	config.policy = strings.Replace(config.policy, "prio: {value: 1}, ", "", 1)
+	serve(t, config).runCSV("reference,quantity\nA,1\nB,1\n").ends(1, `"prio" is not declared`, "2 not sent")
+	s.want(1, "GET /new")
+	s.want(0, "POST")
+}
+
+func TestRunWaitsForOneApprovalOfItsTable(t *testing.T) {
+	s := newShop(t)
+	n := serve(t, s.setup("person"))
+	const rows = "reference,quantity\nA,1\nB\u202e<b>,2\n"
+	first := n.runCSV(rows)
+	table := n.tables(1)[0]
+	first.kill()
+	n.wantStatus(409, "approver", "POST /v1/effects/"+table.ID+"/approve", object{"digest": "other"})
+	n.wantStatus(403, "agent", "POST /v1/effects/"+table.ID+"/approve", approval(&table))
+	s.want(0, "")
+
+	// The request outlives its run, and the approval outlives the wait for it.
+	n.signedIn().open(n.url+"/console/effects/"+table.ID).sees("2 × order", "U+202E", "<b>").picture("table").click("button", "Approve & Submit").awaits("Approved ahead")
+	changed := n.runCSV("reference,quantity\nA,100\n")
+	n.wantStatus(200, "approver", "POST /v1/effects/"+n.tables(1)[0].ID+"/reject", object{"reason": "too many"})
+	changed.ends(1, "too many")
+	s.want(0, "POST")
+	n.runCSV(rows).ends(1, "1 verified, 1 denied", "can allow it again")
+	n.wantStatus(200, "approver", "POST /v1/effects/"+n.effects(effect.Denied)[0].ID+"/allow", nil)
+	n.runCSV(rows).ends(0, "2 verified", "!approval")
+	s.want(2, "POST")
+	wantText(t, n.cli("receipt", "get", n.effects(effect.Verified)[0].ID), `"approved_in": "`+table.ID, table.Digest)
+	wantText(t, n.wantStatus(200, "auditor", "GET /v1/effects/"+table.ID, nil), `"reason":"used"`)
+}
+
+func TestApprovalAheadIsExactAndCanBeWithdrawn(t *testing.T) {
+	s := newShop(t)
+	n := start(t, s.setup("person"))
+	ask := func(reference string) *effect.View {
+		table := n.call("prepare_interface_action", object{
+			"operation": "order", "operation_id": "id " + reference, "params": object{"reference": reference, "quantity": 3}, "ahead": true,
+		}).is(effect.Requested).Effect
+		n.approve(table)
+		return n.readback(table).is(effect.Authorized).Effect
+	}
+	ask("A")
+	n.call("close_session", object{})
+	n.call("open_session", object{})
+	other := n.prepare("A", 4).says("approval required").Effect
+	n.stage(object{"kind": "discard", "effect": other.ID}).ok()
+	if e := n.commit(n.play("A")); e.State != effect.Verified {
+		t.Errorf("got %+v", e)
+	}
+
+	table := ask("B")
+	held := n.play("B")
+	n.wantStatus(200, "approver", "POST /v1/effects/"+table.ID+"/reject", nil)
+	n.try("commit_interface_action", object{"effect": held.ID}).fails("conflict", "withdrawn").is(effect.Denied)
+	s.want(1, "POST")
+}

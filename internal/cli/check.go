@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"interlock/internal/policy"
+)
+
+func (o *options) checkCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "check FILE", Short: "Check a policy file", Args: cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			p, err := readPolicy(args[0])
+			problems, malformed := errors.AsType[policy.Problems](err)
+			switch {
+			case o.json && malformed:
+				return errors.Join(printJSON(map[string]any{"ok": false, "problems": problems}), errReported)
+			case err != nil:
+				return err
+			case o.json:
+				return printJSON(map[string]any{"ok": true, "problems": []any{}, "warnings": append(policy.Problems{}, p.Warnings()...), "targets": slices.Sorted(maps.Keys(p.Targets))})
+			}
+			if warnings := p.Warnings(); len(warnings) > 0 {
+				fmt.Fprintln(os.Stderr, printable(warnings.Error()))
+			}
+			say("%s: ok", args[0])
+			for _, name := range slices.Sorted(maps.Keys(p.Targets)) {
+				t := p.Targets[name]
+				say("  %s: level %d on %s; rules: %d; operations: %d", name, t.Level, strings.Join(t.Origins, ", "), len(t.Requests), len(t.Operations))
+			}
+			return nil
+		},
+	}
+}
