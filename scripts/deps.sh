@@ -28,6 +28,7 @@ if [[ $1 != lint ]]; then
 fi
 if [[ $1 == test ]]; then
   has initdb /usr/lib/postgresql/*/bin/initdb || needed+=(postgresql)
+  has mariadbd /usr/sbin/mariadbd || needed+=(mariadb-server)
 fi
 if [[ $1 == lint ]]; then
   has npm || needed+=(npm)

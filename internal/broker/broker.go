@@ -4,8 +4,8 @@
 package broker
 
 import (
+	"context"
 	"crypto/rand"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -14,16 +14,6 @@ import (
 	"interlock/internal/fault"
 	"interlock/internal/wire"
 )
-
-// Resolve reads a secret from where the policy says that it is kept.
-func Resolve(source string) (string, error) {
-	name := strings.TrimPrefix(source, "env:")
-	if value := os.Getenv(name); value != "" {
-		return value, nil
-	}
-	return "", fault.New(fault.Unavailable, "the secret %s is not set", source).
-		Next("Set %s in the environment that Interlock starts in.", name)
-}
 
 // A Broker holds one session's secrets.
 type Broker struct {
@@ -47,8 +37,8 @@ func New(declaredCookies []string) *Broker {
 }
 
 // Placeholder returns what to type into the page in place of a secret.
-func (b *Broker) Placeholder(source string) (string, error) {
-	value, err := Resolve(source)
+func (b *Broker) Placeholder(ctx context.Context, source string) (string, error) {
+	value, err := Resolve(ctx, source)
 	if err != nil {
 		return "", err
 	}

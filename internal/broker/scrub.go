@@ -131,8 +131,14 @@ func (r *scrubReader) Read(p []byte) (int, error) {
 	return n, r.err
 }
 
-// ScrubberOf returns a scrubber of one secret, which may be empty.
-func ScrubberOf(secret string) *Scrubber { return newScrubber([]replacement{{secret, redacted}}) }
+// ScrubberOf returns a scrubber of these secrets, which may be empty.
+func ScrubberOf(secrets ...string) *Scrubber {
+	var all []replacement
+	for _, secret := range secrets {
+		all = append(all, replacement{secret, redacted})
+	}
+	return newScrubber(all)
+}
 
 var standIn = regexp.MustCompile(redacted + `|` + aliasPrefix + `[a-z2-7]{26}`)
 

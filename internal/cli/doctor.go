@@ -69,7 +69,7 @@ func (o *options) examine(ctx context.Context) (findings []finding) {
 		return s.dir, nil
 	})
 	if o.policy != "" || len(o.allow) > 0 {
-		check("policy", o.tryPolicy)
+		check("policy", func() (string, error) { return o.tryPolicy(ctx) })
 	}
 	return findings
 }
@@ -89,7 +89,7 @@ func (o *options) trySealedBrowser(ctx context.Context) (string, error) {
 	return sealed.Build() + " runs with no network and no host files", err
 }
 
-func (o *options) tryPolicy() (string, error) {
+func (o *options) tryPolicy(ctx context.Context) (string, error) {
 	p, err := o.loadPolicy()
 	if problems, ok := errors.AsType[policy.Problems](err); ok {
 		return "", fault.New(fault.InvalidInput, "%v", problems[:1]).Next("Run `interlock check` on it.")
@@ -98,7 +98,7 @@ func (o *options) tryPolicy() (string, error) {
 	}
 	for _, target := range p.Targets {
 		for _, source := range target.Secrets() {
-			if _, err := broker.Resolve(source); err != nil {
+			if _, err := broker.Resolve(ctx, source); err != nil {
 				return "", err
 			}
 		}

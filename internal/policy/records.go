@@ -9,6 +9,8 @@ import (
 // Records say where a readback reads. Exactly one member is set.
 type Records struct {
 	HTTP *HTTPSource `yaml:"http"`
+	SQL  *SQLSource  `yaml:"sql"`
+	File *FileSource `yaml:"file"`
 	Page *PageSource `yaml:"page"`
 }
 
@@ -18,12 +20,20 @@ func (r Records) check(at place, t *Target, op *Operation) {
 		sources++
 		r.HTTP.check(at.key("http"), t, op)
 	}
+	if r.SQL != nil {
+		sources++
+		r.SQL.check(at.key("sql"), op)
+	}
+	if r.File != nil {
+		sources++
+		r.File.check(at.key("file"), op)
+	}
 	if r.Page != nil {
 		sources++
 		r.Page.check(at.key("page"), t, op)
 	}
 	if sources != 1 {
-		at.fail("a readback needs one source, http or page, as in http: {url: /api/orders}")
+		at.fail("a readback needs one source, http, sql, file or page, as in http: {url: /api/orders}")
 	}
 }
 
@@ -34,6 +44,25 @@ func (r Records) selection() string {
 	}
 	if r.HTTP != nil {
 		return r.HTTP.URL
+	}
+	if r.SQL != nil {
+		return r.SQL.Query
+	}
+	if r.File != nil {
+		return r.File.selection()
+	}
+	return ""
+}
+
+// secret says where the source's credential is kept, if it has one.
+func (r Records) secret() string {
+	if r.HTTP != nil && r.HTTP.Auth != nil {
+		return r.HTTP.Auth.Secret
+	}
+	if r.SQL != nil {
+		if _, plain := SQLitePath(r.SQL.Database); !plain {
+			return r.SQL.Database
+		}
 	}
 	return ""
 }

@@ -1,16 +1,26 @@
 package policy
 
 import (
+	"path"
 	"regexp"
 	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/shell"
 )
 
-var secretSource = regexp.MustCompile(`^env:[A-Za-z_][A-Za-z0-9_]*$`)
+var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
 // checkSecret never repeats its input, which may be the secret itself.
 func checkSecret(at place, source string) {
-	if !secretSource.MatchString(source) {
-		at.fail(`a secret is never written in the policy; name where it is kept, as in "env:SHOP_PASSWORD"`)
+	switch kind, rest, _ := strings.Cut(source, ":"); {
+	case kind == "env" && variableName.MatchString(rest), kind == "file" && path.IsAbs(rest):
+	case kind == "command":
+		if words, err := shell.Fields(rest, func(string) string { return "x" }); err != nil || len(words) == 0 {
+			at.fail("a secret's command is one program and its arguments, and no shell runs it; put pipes and the like in a script")
+		}
+	default:
+		at.fail(`a secret is never written in the policy; name where it is kept, as in "env:SHOP_PASSWORD", "file:/run/secrets/shop" or "command:op read op://shop/password"`)
 	}
 }
 
@@ -22,9 +32,10 @@ func (t *Target) Secrets() (sources []string) {
 		}
 	}
 	for _, op := range t.Operations {
-		if op.Readback != nil && op.Readback.HTTP != nil && op.Readback.HTTP.Auth != nil {
-			sources = append(sources, op.Readback.HTTP.Auth.Secret)
+		if op.Readback != nil {
+			sources = append(sources, op.Readback.secret())
 		}
 	}
-	return slices.DeleteFunc(sources, func(source string) bool { return source == "" })
+	slices.Sort(sources)
+	return slices.DeleteFunc(slices.Compact(sources), func(source string) bool { return source == "" })
 }

@@ -5,19 +5,12 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
-	"strings"
-	"time"
 
 	"interlock/internal/broker"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
 	"interlock/internal/upstream"
 	"interlock/internal/wire"
-)
-
-const (
-	maxReply    = 8 << 20
-	readTimeout = 10 * time.Second
 )
 
 type httpQuery struct {
@@ -55,15 +48,8 @@ func (q httpQuery) Rows(ctx context.Context) (Rows, error) {
 	if decoder.Decode(&reply) != nil || decoder.More() {
 		return nil, q.unusable("with something other than one JSON value of at most 8 MiB")
 	}
-	for key := range strings.FieldsFuncSeq(q.source.Rows, func(r rune) bool { return r == '.' }) {
-		object, _ := reply.(map[string]any)
-		reply = object[key]
-	}
-	switch rows := reply.(type) {
-	case []any:
+	if rows, found := rowsAt(reply, q.source.Rows); found {
 		return rows, nil
-	case map[string]any:
-		return []any{rows}, nil
 	}
 	return nil, q.unusable("with no list or object where rows points")
 }
@@ -73,7 +59,7 @@ func (q httpQuery) authorise(request *http.Request) (secret string, err error) {
 	if auth == nil {
 		return "", nil
 	}
-	if secret, err = broker.Resolve(auth.Secret); err != nil {
+	if secret, err = broker.Resolve(request.Context(), auth.Secret); err != nil {
 		return "", err
 	}
 	switch {

@@ -6,10 +6,19 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"strings"
+	"time"
 
 	"interlock/internal/policy"
 	"interlock/internal/upstream"
 	"interlock/internal/wire"
+)
+
+// These bound one read. Its records are stored with the effect.
+const (
+	maxReply    = 8 << 20
+	maxRows     = 10_000
+	readTimeout = 10 * time.Second
 )
 
 // Rows are records as JSON values. Their numbers keep every digit, through storage too.
@@ -20,6 +29,21 @@ func (r *Rows) UnmarshalJSON(data []byte) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
 	return decoder.Decode((*[]any)(r))
+}
+
+// rowsAt follows a dotted path to a list of records. One object counts as one record.
+func rowsAt(value any, path string) (Rows, bool) {
+	for key := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '.' }) {
+		object, _ := value.(map[string]any)
+		value = object[key]
+	}
+	switch rows := value.(type) {
+	case []any:
+		return rows, true
+	case map[string]any:
+		return Rows{rows}, true
+	}
+	return nil, false
 }
 
 // A Query reads the same records each time. An error is never an empty result.
@@ -43,6 +67,12 @@ func (s Sources) For(target *policy.Target, r *policy.Readback, params policy.Pa
 		source := *r.Page
 		source.URL, source.Shows = u.String(), params.Fill(source.Shows)
 		return pageQuery{read: s.Pages, target: target, source: source}, err
+	}
+	if r.SQL != nil {
+		return sqlQuery{source: r.SQL, params: params}, nil
+	}
+	if r.File != nil {
+		return newFileQuery(r.File, params)
 	}
 	u, err := locate(target, r.HTTP.URL, params)
 	return httpQuery{network: s.Network, url: u, source: r.HTTP}, err

@@ -17,7 +17,7 @@ func (s *session) signIn(ctx context.Context) error {
 	for _, step := range login.Steps {
 		a, err := s.actionFor(step, nil)
 		if err == nil && step.Secret != "" {
-			*a.Text, err = s.broker.Placeholder(step.Secret)
+			*a.Text, err = s.broker.Placeholder(ctx, step.Secret)
 		}
 		if err == nil {
 			_, err = s.perform(ctx, byInterlock, a)
