@@ -11,7 +11,7 @@ function shownText(element) {
 }
 
 /** @param {Element} row @param {Record<string, string> | null} fields */
-function recordOf(row, fields) {
+function extractRow(row, fields) {
   /** @type {Record<string, string | null>} */
   const record = { text: shownText(row) };
   const headers = row.closest("table")?.rows[0];
@@ -35,7 +35,7 @@ function readText({ rows, fields }) {
   return {
     text: tops.filter(isShown).map(shownText).join("\n"),
     asksCredential: selectAll("input").some((field) => isCredential(field) && isShown(field)),
-    records: rows ? selectAll(rows).filter((row) => isShown(row) && !isHeader(row)).map((row) => recordOf(row, fields)) : [],
+    records: rows ? selectAll(rows).filter((row) => isShown(row) && !isHeader(row)).map((row) => extractRow(row, fields)) : [],
     frames: selectAll("iframe, frame").filter(isShown).map((frame) => refOf(frame)),
   };
 }
