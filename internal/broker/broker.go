@@ -4,107 +4,85 @@
 package broker
 
 import (
-	"context"
-	"crypto/rand"
-	"slices"
+	"errors"
+	"net/http/cookiejar"
 	"strings"
 	"sync"
 
-	"interlock/internal/change"
-	"interlock/internal/fault"
+	"interlock/internal/policy"
 	"interlock/internal/wire"
 )
 
 // A Broker holds one session's secrets.
 type Broker struct {
-	declared []string // cookies to alias even though scripts may read them
+	declared   []string // cookies to alias even though scripts may read them
+	tokenNames []string
 
-	mu      sync.Mutex
-	secrets []*secret
-	cookies map[string]cookie   // by alias
-	recent  map[string][]cookie // by name, newest last
-	scrub   *Scrubber           // nil when it must be rebuilt
+	mu        sync.Mutex
+	forgotten bool
+	values
 }
 
-type secret struct {
-	value, placeholder string
-	spent              bool
+// values is all that Forget drops.
+type values struct {
+	secrets  []*secret
+	basic    basic
+	cookies  map[string]cookie   // by alias
+	recent   map[string][]cookie // by name, newest last
+	jar      *cookiejar.Jar      // every cookie that was set, for requests that the browser does not make
+	tokens   map[string]token    // by alias
+	issued   map[issuer][]token  // the login's, then the latest
+	carriers map[issuer]carrier  // how the page last sent each
+	scrub    *Scrubber           // nil when it must be rebuilt
 }
 
-// New returns a broker that aliases HttpOnly cookies and the declared ones.
-func New(declaredCookies []string) *Broker {
-	return &Broker{declared: declaredCookies, cookies: map[string]cookie{}, recent: map[string][]cookie{}}
-}
-
-// Placeholder returns what to type into the page in place of a secret.
-func (b *Broker) Placeholder(ctx context.Context, source string) (string, error) {
-	value, err := Resolve(ctx, source)
-	if err != nil {
-		return "", err
+func noValues() values {
+	jar, _ := cookiejar.New(nil) // it never fails
+	return values{
+		cookies: map[string]cookie{}, recent: map[string][]cookie{}, jar: jar,
+		tokens: map[string]token{}, issued: map[issuer][]token{}, carriers: map[issuer]carrier{},
 	}
-	// Short, and of every character class, to pass a page's own checks.
-	s := &secret{value: value, placeholder: "Il0-" + rand.Text()[:16]}
+}
+
+// New returns a broker that aliases HttpOnly cookies, and the cookies and tokens that the target declares.
+func New(target *policy.Target) *Broker {
+	b := &Broker{declared: target.Cookies, values: noValues()}
+	if target.Login != nil {
+		b.tokenNames = target.Login.Tokens
+	}
+	return b
+}
+
+// Forget drops every value, for good. No alias means anything after it.
+func (b *Broker) Forget() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.secrets = append(b.secrets, s)
-	return s.placeholder, nil
+	b.forgotten, b.values = true, noValues()
 }
 
-// Carries reports whether a request holds a placeholder, in any encoding that we know.
-func (b *Broker) Carries(r wire.Request) bool {
-	b.mu.Lock()
-	var placeholders []replacement
-	for _, s := range b.secrets {
-		placeholders = append(placeholders, replacement{s.placeholder, ""})
-	}
-	b.mu.Unlock()
-	if len(placeholders) == 0 {
-		return false
-	}
-	texts := []string{r.URL.String(), string(r.Body)}
-	for _, values := range r.Header {
-		texts = append(texts, values...)
-	}
-	text := strings.Join(texts, "\n")
-	return newScrubber(placeholders).String(text) != text
-}
+var errForgotten = errors.New("the session's credentials have been revoked")
 
-// SignIn returns the login's request with its secrets in place. Each goes in
-// once, as the whole value of one body field.
-func (b *Broker) SignIn(r wire.Request) (wire.Request, error) {
-	refusal := fault.New(fault.LoginFailed, "the login request does not carry the secret once, as typed, in one field").
-		Next("The broker cannot sign in to a page that hashes, encodes or repeats the password.")
-	fields := r.Fields()
-	var edits []change.Edit
-	b.mu.Lock()
-	for _, s := range b.secrets {
-		i := slices.IndexFunc(fields, func(f change.Field) bool { return f.In == change.InBody && f.Value == s.placeholder })
-		if i >= 0 && !s.spent {
-			s.spent, b.scrub = true, nil
-			edits = append(edits, change.Edit{Field: fields[i].ID, Set: s.value})
-		}
-	}
-	b.mu.Unlock()
-	r, err := r.Edit(edits)
-	if err != nil || len(edits) == 0 || b.Carries(r) {
-		return wire.Request{}, refusal
-	}
-	return r, nil
-}
-
-// Unsent reports whether a secret was typed but never reached the login's request.
-func (b *Broker) Unsent() bool {
+// Restore returns the request as the target must get it.
+func (b *Broker) Restore(r wire.Request, cookieHeader []string) (wire.Request, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return slices.ContainsFunc(b.secrets, func(s *secret) bool { return !s.spent })
+	if b.forgotten {
+		return wire.Request{}, errForgotten
+	}
+	r.Header = r.Header.Clone()
+	b.restoreTokens(r)
+	if b.basic.origin == r.URL.Origin() {
+		r.Header.Set("Authorization", "Basic "+b.basic.encoded)
+	}
+	return b.restoreCookies(r, cookieHeader)
 }
 
-// Scrubber returns a scrubber of every secret and recent cookie known now.
+// Scrubber returns a scrubber of every secret, and every recent cookie and token, known now.
 func (b *Broker) Scrubber() *Scrubber {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.scrub == nil {
-		var all []replacement
+		all := []replacement{{b.basic.password, redacted}, {b.basic.encoded, redacted}}
 		for _, s := range b.secrets {
 			if s.spent {
 				all = append(all, replacement{s.value, redacted})
@@ -113,6 +91,13 @@ func (b *Broker) Scrubber() *Scrubber {
 		for _, cookies := range b.recent {
 			for _, c := range cookies {
 				all = append(all, replacement{wire.Unescape(strings.Trim(c.value, `"`)), c.alias})
+			}
+		}
+		for _, tokens := range b.issued {
+			for _, t := range tokens {
+				if len(t.value) >= minScrubbed {
+					all = append(all, replacement{t.value, t.alias})
+				}
 			}
 		}
 		b.scrub = newScrubber(all)

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"interlock/internal/policy"
 	"interlock/internal/wire"
 )
 
@@ -40,7 +41,7 @@ func TestAStreamIsNotKeptWaiting(t *testing.T) {
 }
 
 func TestAnAliasWorksOnlyAsItsOwnCookie(t *testing.T) {
-	b, site := New(nil), wire.URL{Scheme: "https", Host: "app.test", Port: "443", Path: "/"}
+	b, site := New(&policy.Target{}), wire.URL{Scheme: "https", Host: "app.test", Port: "443", Path: "/"}
 	header := http.Header{"Set-Cookie": {"sid=real-session-value; Path=/; HttpOnly; SameSite=Lax", "gone=; HttpOnly"}}
 	b.AliasCookies(site, header)
 	alias, attributes, _ := strings.Cut(strings.TrimPrefix(header["Set-Cookie"][0], "sid="), ";")
@@ -52,5 +53,15 @@ func TestAnAliasWorksOnlyAsItsOwnCookie(t *testing.T) {
 	}, []string{"sid=" + alias + "; nickname=" + alias})
 	if err != nil || r.Header.Get("Cookie") != "sid=real-session-value; nickname="+alias || string(r.Body) != "comment="+alias {
 		t.Errorf("the server gets %q and %q, %v", r.Header, r.Body, err)
+	}
+}
+
+func TestNothingIsLeftAfterForget(t *testing.T) {
+	b, site := New(&policy.Target{}), wire.URL{Scheme: "https", Host: "app.test", Port: "443", Path: "/"}
+	b.AliasCookies(site, http.Header{"Set-Cookie": {"sid=real-session-value; HttpOnly"}})
+	copied := b.CookiesFor(site)
+	b.Forget()
+	if r, err := b.Restore(wire.Request{URL: site, Header: http.Header{}}, copied); err == nil || len(copied) != 1 || b.CookiesFor(site) != nil || !b.Scrubber().Idle() {
+		t.Errorf("%q became %v, %v", copied, r.Header, err)
 	}
 }

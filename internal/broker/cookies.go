@@ -13,7 +13,7 @@ import (
 const (
 	aliasPrefix = "alias-"
 	// A shorter value, such as "true" or a user's name, is ordinary page text too.
-	minScrubbedCookie = 12
+	minScrubbed = 12
 	// Some apps issue a new value with every response; only the latest are looked for in pages.
 	scrubbedPerName = 4
 )
@@ -35,6 +35,7 @@ func (b *Broker) AliasCookies(from wire.URL, header http.Header) {
 		if value != "" && (httpOnly || slices.Contains(b.declared, name)) {
 			header["Set-Cookie"][i] = joinCookie(name, b.alias(cookie{name: name, value: value, host: from.Host})) + line[len(pair):]
 		}
+		b.keep(from, header["Set-Cookie"][i])
 	}
 }
 
@@ -45,7 +46,7 @@ func (b *Broker) alias(c cookie) string {
 	}
 	c.alias = aliasPrefix + strings.ToLower(rand.Text())
 	b.cookies[c.alias] = c
-	if len(c.value) >= minScrubbedCookie {
+	if len(c.value) >= minScrubbed {
 		b.recent[c.name], b.scrub = append(recent[max(0, len(recent)-scrubbedPerName+1):], c), nil
 	}
 	return c.alias
@@ -62,13 +63,9 @@ func splitCookie(pair string) (name, value string) {
 
 func joinCookie(name, value string) string { return strings.TrimPrefix(name+"="+value, "=") }
 
-// Restore returns the request as the target must get it. An alias counts only
-// under its own cookie's name, or as an anti-forgery token for the host that
-// set it, which is how apps use a cookie that they also print in their forms.
-func (b *Broker) Restore(r wire.Request, cookieHeader []string) (wire.Request, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	r.Header = r.Header.Clone()
+// restoreCookies swaps an alias only under its own cookie's name, or as an anti-forgery
+// token for the host that set it, which is how apps use a cookie that they also print in their forms.
+func (b *Broker) restoreCookies(r wire.Request, cookieHeader []string) (wire.Request, error) {
 	var pairs []string
 	for pair := range strings.SplitSeq(strings.Join(cookieHeader, "; "), "; ") {
 		name, value := splitCookie(pair)

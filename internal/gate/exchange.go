@@ -14,6 +14,7 @@ import (
 
 	"github.com/andybalholm/brotli"
 
+	"interlock/internal/broker"
 	"interlock/internal/fault"
 	"interlock/internal/upstream"
 	"interlock/internal/wire"
@@ -57,24 +58,35 @@ func (g *Gate) exchange(ctx context.Context, via http.RoundTripper, r wire.Reque
 		return answer{err: failure}
 	}
 	body, err := decoded(response)
+	if err == nil && g.config.Target.Admits(r.URL) {
+		body, err = g.config.Broker.AliasTokens(r.URL, response.Header, body)
+	}
 	if err != nil {
 		_ = response.Body.Close()
-		return answer{err: fault.New(fault.Unreachable, "cannot read the answer of %s: %v", r.URL.Origin(), err)}
+		return answer{err: fault.New(fault.Unreachable, "cannot read the answer of %s: %v", r.URL.Origin(), g.config.Broker.Scrubber().String(err.Error()))}
 	}
 	header := response.Header
 	if !g.config.Target.Admits(r.URL) {
 		header.Del("Set-Cookie")
 	}
 	g.config.Broker.AliasCookies(r.URL, header)
-	scrubber := g.config.Broker.Scrubber()
-	scrubber.Header(header)
-	if !scrubber.Idle() {
-		header.Del("Content-Length")
+	scrubbers := []*broker.Scrubber{g.config.Broker.Scrubber()}
+	if !r.IsAsset() && !strings.Contains(header.Get("Content-Type"), "javascript") {
+		scrubbers = append(scrubbers, g.config.Broker.CodeScrubber())
+	}
+	for _, scrubber := range scrubbers {
+		scrubber.Header(header)
+		if body = scrubber.Reader(body); !scrubber.Idle() {
+			header.Del("Content-Length")
+		}
+	}
+	if login := g.config.Target.Login; login != nil && login.Basic != nil {
+		header.Del("WWW-Authenticate") // or the browser would ask for a password, in place of showing the refusal
 	}
 	for _, name := range []string{"Alt-Svc", "Connection", "Keep-Alive", "Proxy-Authenticate", "Trailer", "Upgrade"} {
 		header.Del(name)
 	}
-	return answer{status: response.StatusCode, header: header, body: scrubber.Reader(body), source: response.Body}
+	return answer{status: response.StatusCode, header: header, body: body, source: response.Body}
 }
 
 func decoded(response *http.Response) (io.Reader, error) {

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"interlock/internal/broker"
 	"interlock/internal/change"
@@ -42,6 +43,13 @@ type Event struct {
 	Security bool `json:"security,omitempty"`
 }
 
+func eventOf(r wire.Request, d policy.Decision) Event {
+	return Event{
+		Verdict: d.Verdict.String(), Rule: d.Rule, Method: r.Method, URL: fault.Clip(r.URL.String(), 2000),
+		Security: d.Verdict == policy.Deny && (r.IsNavigation() || !r.IsSafeMethod()),
+	}
+}
+
 // A Refusal is a request that did not get through, and what to tell the agent.
 type Refusal struct {
 	URL   string
@@ -59,10 +67,12 @@ type Gate struct {
 	changed   pulse.Pulse
 	life      context.Context
 	end       context.CancelFunc
+	departure atomic.Pointer[departure] // set while the logout's steps play
 
 	mu        sync.Mutex
 	window    window
 	signingIn bool
+	browser   http.Header     // how it introduced itself at the login
 	held      []*catch        // neither sent nor dropped
 	fresh     []*Held         // not yet taken by the session
 	sent      []string        // what was sent since the last action, as repeatKey has it
@@ -91,13 +101,7 @@ func (g *Gate) Serve(listener net.Listener) {
 
 // Close drops what is held and closes every connection but a send's own.
 func (g *Gate) Close() {
-	g.mu.Lock()
-	held := slices.Clone(g.held)
-	g.mu.Unlock()
-	for _, c := range held {
-		c.drop()
-	}
-	g.end()
+	g.Halt()
 	_ = g.server.Close()
 	_ = g.tunnels.Close()
 	g.transport.CloseIdleConnections()
@@ -115,8 +119,18 @@ func (g *Gate) handle(w http.ResponseWriter, incoming *http.Request) {
 	}
 	defer g.track(r)()
 	ctx, c := incoming.Context(), r.Change()
-	if g.config.Broker.Carries(r) {
-		g.signIn(ctx, w, r, c, cookies)
+	if d := g.departure.Load(); d != nil {
+		g.serveDeparture(ctx, w, d, r, c, cookies)
+		return
+	}
+	g.mu.Lock()
+	signingIn := g.signingIn
+	if signingIn && r.IsNavigation() {
+		g.browser = likeBrowser(r.Header)
+	}
+	g.mu.Unlock()
+	if g.config.Broker.Carries(r, signingIn) {
+		g.signIn(ctx, w, r, c, cookies, signingIn)
 		return
 	}
 	d, held := g.judge(r, c, cookies)
@@ -173,10 +187,7 @@ func (g *Gate) judge(r wire.Request, c change.Change, cookies []string) (policy.
 
 // record reports whether the event was stored. If not, it has answered the browser.
 func (g *Gate) record(ctx context.Context, w http.ResponseWriter, r wire.Request, d policy.Decision) bool {
-	err := g.config.Record(ctx, Event{
-		Verdict: d.Verdict.String(), Rule: d.Rule, Method: r.Method, URL: fault.Clip(r.URL.String(), 2000),
-		Security: d.Verdict == policy.Deny && (r.IsNavigation() || !r.IsSafeMethod()),
-	})
+	err := g.config.Record(ctx, eventOf(r, d))
 	if err != nil {
 		g.report(r, fault.From(err))
 		decline(w, r, http.StatusServiceUnavailable)
@@ -226,26 +237,6 @@ func (g *Gate) Refusals() []Refusal {
 	refusals := g.refusals
 	g.refusals = nil
 	return refusals
-}
-
-// signIn handles a request that carries a placeholder: the login's, or a leak.
-func (g *Gate) signIn(ctx context.Context, w http.ResponseWriter, r wire.Request, c change.Change, cookies []string) {
-	g.mu.Lock()
-	signingIn := g.signingIn
-	g.mu.Unlock()
-	target := g.config.Target
-	var signed wire.Request
-	var err error = fault.New(fault.Prohibited, "the page sent the login's secret to %s, which is not the login's request", fault.Clip(c.Summary(), 200)).
-		Next("The real secret did not leave. If this is the app's own login, correct login.request in the policy.")
-	if signingIn && target.Admits(r.URL) && target.Login.Matches(c) {
-		signed, err = g.config.Broker.SignIn(r)
-	}
-	if err != nil {
-		g.refuse(ctx, w, r, policy.Decision{Rule: "placeholder", Fault: fault.From(err)})
-		g.config.Violation(fault.From(err))
-	} else if g.record(ctx, w, r, policy.Decision{Verdict: policy.Pass, Rule: "login"}) {
-		g.forward(ctx, w, signed, cookies)
-	}
 }
 
 // forward passes a request on. Only reads use the pool, which may retry.

@@ -133,8 +133,11 @@ func (c *catch) leave() {
 
 var errDecided = errors.New("the write has already been sent or dropped")
 
-// Connect opens the connection that will carry this write and nothing else.
+// Connect opens the connection that will carry this write and nothing else, if the write's sign-in still holds.
 func (h *Held) Connect(ctx context.Context) (change.Sender, error) {
+	if err := h.gate.checkSignIn(ctx, h.request, h.cookies); err != nil {
+		return nil, err
+	}
 	conn, err := h.gate.connect(ctx, h.request.URL)
 	if err != nil {
 		return nil, err

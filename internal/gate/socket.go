@@ -48,7 +48,7 @@ func (g *Gate) bridge(w http.ResponseWriter, incoming *http.Request, r wire.Requ
 		})
 	}()
 	pump(ctx, page, server, func(message []byte) ([]byte, bool) {
-		leaks := g.config.Broker.Carries(wire.Request{Body: message})
+		leaks := g.config.Broker.Carries(wire.Request{Body: message}, false)
 		if leaks {
 			g.config.Violation(fault.New(fault.Prohibited, "the page put the login's secret on a WebSocket").Next("The real secret did not leave."))
 		}

@@ -1,19 +1,32 @@
 package policy
 
 import (
+	"cmp"
+	"net/url"
 	"slices"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
 
 	"interlock/internal/change"
 	"interlock/internal/wire"
 )
 
-// A Login is how the broker signs in.
+// A Login is how the broker signs in, and out again.
 type Login struct {
 	Request string   `yaml:"request"`
 	Steps   []Step   `yaml:"steps"`
+	Basic   *Basic   `yaml:"basic"`
+	Tokens  []string `yaml:"tokens"` // paths in JSON replies, or header:Name
 	Expect  []Expect `yaml:"expect"`
+	Check   string   `yaml:"check"` // a page that shows Expect only while the sign-in lasts
+	Logout  *Logout  `yaml:"logout"`
+}
 
-	route route
+// Basic is an HTTP basic credential for the target's first origin.
+type Basic struct {
+	User   string `yaml:"user"`
+	Secret string `yaml:"secret"`
 }
 
 // An Expect is something that the page shows once the login has worked.
@@ -23,13 +36,27 @@ type Expect struct {
 
 func (t *Target) checkLogin(at place) {
 	l := t.Login
-	l.route = t.parseRoute(at.key("request"), l.Request, nil)
-	if (wire.Request{Method: l.route.method}).IsSafeMethod() {
-		at.key("request").fail("a login must not be a %s, which would put the secret in an address", l.route.method)
+	var usual route
+	if l.Request != "" {
+		usual = t.parseLoginRoute(at.key("request"), l.Request)
 	}
 	t.checkSteps(at.key("steps"), l.Steps, nil)
-	if !slices.ContainsFunc(l.Steps, func(s Step) bool { return s.Secret != "" }) {
-		at.key("steps").fail(`a login needs a fill step with a secret, such as secret: "env:SHOP_PASSWORD"`)
+	for i := range l.Steps {
+		step := &l.Steps[i]
+		if step.SecretSource() == "" {
+			continue
+		}
+		if step.Request != "" {
+			step.route = t.parseLoginRoute(at.key("steps").index(i).key("request"), step.Request)
+			continue
+		}
+		at.required("request", l.Request, "the one request that may carry the secret, as in POST /session")
+		step.Request, step.route = l.Request, usual
+	}
+	if l.Basic != nil {
+		l.Basic.check(at.key("basic"), t)
+	} else if !slices.ContainsFunc(l.Steps, func(s Step) bool { return s.SecretSource() != "" }) {
+		at.key("steps").fail(`a login needs basic, or a fill step with a secret, such as secret: "env:SHOP_PASSWORD"`)
 	}
 	if len(l.Expect) == 0 {
 		at.key("expect").fail("expect is required, so that a failed login is noticed: [{text: what the page shows once signed in}]")
@@ -37,7 +64,98 @@ func (t *Target) checkLogin(at place) {
 	for i, expect := range l.Expect {
 		at.key("expect").index(i).required("text", expect.Text, "what the page shows once signed in")
 	}
+	for i, token := range l.Tokens {
+		if name, inHeader := strings.CutPrefix(token, "header:"); name == "" || inHeader && (!httpguts.ValidHeaderFieldName(name) || strings.EqualFold(name, "Set-Cookie")) {
+			at.key("tokens").index(i).fail(`a token is a path in a JSON reply, as in data.access_token, or a header, as in "header:X-Auth-Token"; name cookies under cookies`)
+		}
+	}
+	t.checkAddress(at.key("check"), l.Check)
+	if l.Logout != nil {
+		l.Logout.check(at.key("logout"), t)
+	}
 }
 
-// Matches reports whether the change is the login's request.
-func (l *Login) Matches(c change.Change) bool { return l.route.matches(c) }
+func (t *Target) parseLoginRoute(at place, text string) route {
+	r := t.parseRoute(at, text, nil)
+	if (wire.Request{Method: r.method}).IsSafeMethod() {
+		at.fail("a login must not be a %s, which would put the secret in an address", r.method)
+	}
+	return r
+}
+
+func (b *Basic) check(at place, t *Target) {
+	if b.User == "" || strings.Contains(b.User, ":") {
+		at.key("user").fail("user is required, and cannot hold a colon")
+	}
+	checkSecret(at.key("secret"), b.Secret)
+	if t.Base() == "" {
+		at.fail("basic needs an origin with no wildcard, since the password goes to that one alone")
+	}
+}
+
+// SecretSource says where the step's password or TOTP key is kept, if it has one.
+func (s Step) SecretSource() string { return cmp.Or(s.Secret, s.TOTP) }
+
+// Declares reports whether the change is the request that a login step's secret may go into.
+func (s Step) Declares(c change.Change) bool { return s.route.matches(c) }
+
+// A Logout is the request that ends the sign-in, and perhaps steps that have the page make it.
+type Logout struct {
+	Request string `yaml:"request"`
+	Steps   []Step `yaml:"steps"`
+
+	route route
+	query url.Values
+	url   wire.URL
+}
+
+// UnmarshalYAML lets the request alone stand for the whole.
+func (l *Logout) UnmarshalYAML(decode func(any) error) error {
+	if decode(&l.Request) == nil {
+		return nil
+	}
+	type mapping Logout
+	return decode((*mapping)(l))
+}
+
+func (l *Logout) check(at place, t *Target) {
+	request, query, _ := strings.Cut(strings.TrimSpace(l.Request), "?")
+	if l.route = t.parseRoute(at.key("request"), request, nil); l.route.method == "" {
+		return
+	}
+	address, err := wire.Resolve(t.Base(), strings.Fields(l.Request)[1])
+	if err == nil {
+		l.url, err = wire.ParseURL(address)
+	}
+	if err == nil {
+		l.query, err = url.ParseQuery(query)
+	}
+	if err != nil || strings.Contains(request, "*") {
+		at.key("request").fail("a logout needs one address, with no wildcard, as in POST /logout or GET /wiki?do=logout")
+	}
+	t.checkSteps(at.key("steps"), l.Steps, nil)
+	for i, step := range l.Steps {
+		if step.SecretSource() != "" {
+			at.key("steps").index(i).fail("a secret belongs only in a fill step of the login")
+		}
+	}
+}
+
+// Bare returns the logout's request as the policy writes it, with no body.
+func (l *Logout) Bare() wire.Request { return wire.Request{Method: l.route.method, URL: l.url} }
+
+// Matches reports whether the change is the logout. A page may add fields, but not give a declared one another value.
+func (l *Logout) Matches(c change.Change) bool {
+	for name, values := range l.query {
+		var given []string
+		for _, f := range c.Fields {
+			if f.Name == name {
+				given = append(given, f.Value)
+			}
+		}
+		if !slices.Equal(given, values) {
+			return false
+		}
+	}
+	return l.route.matches(c)
+}

@@ -28,7 +28,10 @@ func checkSecret(at place, source string) {
 func (t *Target) Secrets() (sources []string) {
 	if t.Login != nil {
 		for _, step := range t.Login.Steps {
-			sources = append(sources, step.Secret)
+			sources = append(sources, step.SecretSource())
+		}
+		if t.Login.Basic != nil {
+			sources = append(sources, t.Login.Basic.Secret)
 		}
 	}
 	for _, op := range t.Operations {

@@ -13,9 +13,14 @@ type Step struct {
 	Name    string   `yaml:"name"`
 	Text    string   `yaml:"text"`
 	Secret  string   `yaml:"secret"`
+	TOTP    string   `yaml:"totp"`
+	Request string   `yaml:"request"` // the one that may carry the secret
+	Field   string   `yaml:"field"`   // and the one field in it
 	Key     string   `yaml:"key"`
 	Values  []string `yaml:"values"`
 	Checked any      `yaml:"checked"`
+
+	route route // of Request
 }
 
 // checkSteps checks an operation's steps or, with a nil op, a login's.
@@ -45,12 +50,16 @@ func (t *Target) checkSteps(steps place, list []Step, op *Operation) {
 			at.key("checked").fail(`checked must be true, false, or a boolean parameter as in "{urgent}"`)
 		case s.Kind == "select" && len(s.Values) == 0:
 			at.fail("a select step needs values")
-		case s.Kind == "fill" && (at.key("text").node == nil) == (s.Secret == ""):
-			at.fail("a fill step needs either text or secret")
-		case s.Secret != "" && (op != nil || s.Kind != "fill"):
+		case s.Kind == "fill" && (at.key("text").node == nil) == (s.SecretSource() == "") || s.Secret != "" && s.TOTP != "":
+			at.fail("a fill step needs one of text, secret and totp")
+		case s.SecretSource() != "" && (op != nil || s.Kind != "fill"):
 			at.key("secret").fail("a secret belongs only in a fill step of the login")
 		case s.Secret != "":
 			checkSecret(at.key("secret"), s.Secret)
+		case s.TOTP != "":
+			checkSecret(at.key("totp"), s.TOTP)
+		case s.Request != "" || s.Field != "":
+			at.fail("request and field belong only in a step with a secret or totp")
 		}
 		// The decoder would turn 007 into 7.
 		if typed, ok := at.key("text").value().(interface{ GetValue() any }); ok {

@@ -121,6 +121,8 @@ func (h *Host) within(ctx context.Context, actor identity.Actor, id string, r *R
 func (s *session) call(r *Result, do func(context.Context, *session) error) error {
 	err := func() (err error) {
 		defer s.leave()
+		// Within the turn, while the broker still knows what to scrub.
+		defer func() { r.Notices = append(r.Notices, s.takeNotices()...) }()
 		defer func() {
 			// One page's surprise must not take the node's other sessions with it.
 			if cause := recover(); cause != nil {
@@ -129,7 +131,6 @@ func (s *session) call(r *Result, do func(context.Context, *session) error) erro
 		}()
 		return do(s.life, s)
 	}()
-	r.Notices = append(r.Notices, s.takeNotices()...)
 	s.mu.Lock()
 	r.Downloads, s.downloads = s.downloads, nil
 	s.mu.Unlock()

@@ -1,7 +1,9 @@
 package session
 
 import (
+	"cmp"
 	"context"
+	"strings"
 
 	"interlock/internal/fault"
 	"interlock/internal/surface"
@@ -14,10 +16,20 @@ func (s *session) signIn(ctx context.Context) error {
 		return nil
 	}
 	defer s.gate.SignIn()()
+	if login.Basic != nil {
+		if err := s.broker.UseBasic(ctx, strings.TrimSuffix(s.target.Base(), "/"), login.Basic); err != nil {
+			return err
+		}
+	}
+	if len(login.Steps) == 0 {
+		if err := s.goTo(ctx, cmp.Or(login.Check, s.target.Start, "/")); err != nil {
+			return err
+		}
+	}
 	for _, step := range login.Steps {
 		a, err := s.actionFor(step, nil)
-		if err == nil && step.Secret != "" {
-			*a.Text, err = s.broker.Placeholder(ctx, step.Secret)
+		if err == nil && step.SecretSource() != "" {
+			*a.Text, err = s.broker.Placeholder(ctx, step)
 		}
 		if err == nil {
 			_, err = s.perform(ctx, byInterlock, a)
@@ -26,18 +38,27 @@ func (s *session) signIn(ctx context.Context) error {
 			return err
 		}
 	}
-	for _, expect := range login.Expect {
+	return s.confirmSignIn(ctx)
+}
+
+func (s *session) confirmSignIn(ctx context.Context) error {
+	for _, expect := range s.target.Login.Expect {
 		_, err := s.perform(ctx, byInterlock, surface.Action{Kind: "wait", Text: &expect.Text, Seconds: 5})
-		if fault.Is(err, fault.NotFound) && !s.broker.Unsent() {
+		if fault.Is(err, fault.NotFound) && s.broker.Unsent() == "" {
 			return fault.New(fault.LoginFailed, "after the login, the page does not show %q", expect.Text).
 				Next("Check the account's password, and the login's steps and expect in the policy.")
 		} else if err != nil && !fault.Is(err, fault.NotFound) {
 			return err
 		}
 	}
-	if s.broker.Unsent() {
-		return fault.New(fault.LoginFailed, "the page never sent the secret, as typed, in %s", login.Request).
+	if request := s.broker.Unsent(); request != "" {
+		return fault.New(fault.LoginFailed, "the page never sent the secret, as typed, in %s", request).
 			Next("Check the login's steps and request. The broker cannot sign in to a page that hashes the password.")
+	}
+	// Under a misspelt name, the page has been given the real token.
+	if names := s.broker.Unissued(); len(names) > 0 {
+		return fault.New(fault.LoginFailed, "no reply during the login had the tokens %q", names).
+			Next(`Correct login.tokens in the policy: each is a whole path, as in data.access_token, or "header:Name".`)
 	}
 	return nil
 }

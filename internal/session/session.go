@@ -103,10 +103,10 @@ func (s *session) supervise() {
 			}
 		}
 	}
-	s.gate.Close()
+	s.gate.Halt()
 	s.turn <- struct{}{} // for good, so that no call starts another screenshot
 	s.storing.Wait()
-	s.surface.Close()
+	defer s.revoke() // once the end is recorded, since a logout takes time
 	why, _ := errors.AsType[stopReason](context.Cause(s.life))
 	if err := s.host.engine.EndSession(s.life, s.tenant(), s.scope.Session, why.reason, why.detail); err != nil {
 		slog.Warn("a session's end could not be recorded", "error", err)

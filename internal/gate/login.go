@@ -1,0 +1,135 @@
+package gate
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"maps"
+	"net/http"
+	"strings"
+	"time"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/charset"
+
+	"interlock/internal/broker"
+	"interlock/internal/change"
+	"interlock/internal/fault"
+	"interlock/internal/policy"
+	"interlock/internal/wire"
+)
+
+const (
+	checkTimeout = 10 * time.Second
+	maxCheckPage = 8 << 20
+)
+
+// signIn handles a request that carries a placeholder: the login's, or a leak.
+func (g *Gate) signIn(ctx context.Context, w http.ResponseWriter, r wire.Request, c change.Change, cookies []string, signingIn bool) {
+	var signed wire.Request
+	err := broker.Misplaced(c)
+	if signingIn && g.config.Target.Admits(r.URL) {
+		signed, err = g.config.Broker.SignIn(r)
+	}
+	if err != nil {
+		g.refuse(ctx, w, r, policy.Decision{Rule: "placeholder", Fault: fault.From(err)})
+		g.config.Violation(fault.From(err))
+	} else if g.record(ctx, w, r, policy.Decision{Verdict: policy.Pass, Rule: "login"}) {
+		g.forward(ctx, w, signed, cookies)
+	}
+}
+
+// likeBrowser returns the headers by which some apps tie a sign-in to one browser.
+func likeBrowser(of http.Header) http.Header {
+	header := http.Header{}
+	for _, name := range []string{"User-Agent", "Accept-Language"} {
+		if value := of.Get(name); value != "" {
+			header.Set(name, value)
+		}
+	}
+	return header
+}
+
+// checkSignIn returns nil if the login has no check page, or the write's own credentials still open it.
+func (g *Gate) checkSignIn(ctx context.Context, write wire.Request, cookies []string) error {
+	login := g.config.Target.Login
+	if login == nil || login.Check == "" {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
+	r := wire.Request{Method: http.MethodGet, Header: likeBrowser(write.Header)}
+	address, err := wire.Resolve(g.config.Target.Base(), login.Check)
+	if err == nil {
+		r.URL, err = wire.ParseURL(address)
+	}
+	if err == nil {
+		err = g.config.Record(ctx, eventOf(r, policy.Decision{Verdict: policy.Pass, Rule: "login.check"}))
+	}
+	if err != nil {
+		return err
+	}
+	r.Header.Set("Accept", "text/html, */*;q=0.8")
+	r.Header.Set("Cache-Control", "no-cache")
+	if r.URL.Origin() == write.URL.Origin() {
+		maps.Copy(r.Header, g.config.Broker.TokenHeaders(write.Header))
+	} else { // one origin's credentials are not another's to see
+		cookies = g.config.Broker.CookiesFor(r.URL)
+		maps.Copy(r.Header, g.config.Broker.LatestTokens(r.URL))
+	}
+	a := g.exchange(ctx, g.transport, r, cookies)
+	if a.err != nil {
+		return a.err
+	}
+	defer func() { _ = a.source.Close() }()
+	return judgeSignIn(login, a)
+}
+
+func judgeSignIn(login *policy.Login, a answer) error {
+	const openAnother = "Nothing was sent. Open a new session, which signs in again."
+	text, err := pageText(a)
+	if err != nil || a.status >= http.StatusInternalServerError {
+		return fault.New(fault.Unreachable, "the sign-in cannot be checked: %s gave status %d and no whole page", login.Check, a.status).
+			Next("Nothing was sent. Try again once the target is well.")
+	}
+	if a.status != http.StatusOK {
+		return fault.New(fault.Drift, "the sign-in is lost: %s was answered with status %d, not 200", login.Check, a.status).Next(openAnother)
+	}
+	for _, expect := range login.Expect {
+		if !strings.Contains(text, withoutSpaces(expect.Text)) {
+			return fault.New(fault.Drift, "the sign-in is lost: %s does not show %q", login.Check, expect.Text).Next(openAnother)
+		}
+	}
+	return nil
+}
+
+// pageText leaves out markup and scripts, and spaces too, which only layout would settle.
+func pageText(a answer) (string, error) {
+	page, err := io.ReadAll(io.LimitReader(a.body, maxCheckPage))
+	if err != nil || len(page) == 0 {
+		return "", err
+	}
+	decoded, err := charset.NewReader(bytes.NewReader(page), a.header.Get("Content-Type"))
+	if err != nil {
+		return "", err
+	}
+	document, err := html.Parse(decoded)
+	if err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	var collect func(*html.Node)
+	collect = func(parent *html.Node) {
+		for node := range parent.ChildNodes() {
+			if node.Type == html.TextNode {
+				text.WriteString(withoutSpaces(node.Data))
+			} else if node.Data != "script" && node.Data != "style" && node.Data != "template" {
+				collect(node)
+			}
+		}
+	}
+	collect(document)
+	return text.String(), nil
+}
+
+func withoutSpaces(text string) string { return strings.Join(strings.Fields(text), "") }

@@ -1,0 +1,150 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"net/http"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"interlock/internal/change"
+	"interlock/internal/policy"
+	"interlock/internal/wire"
+)
+
+const (
+	// sendPatience outlasts the deadline that every send has.
+	sendPatience  = 35 * time.Second
+	stepsPatience = 8 * time.Second
+	logoutTimeout = 5 * time.Second
+)
+
+// Halt drops what is held and closes WebSockets. A send under way goes on.
+func (g *Gate) Halt() {
+	g.mu.Lock()
+	held := slices.Clone(g.held)
+	g.window = window{}
+	g.mu.Unlock()
+	for _, c := range held {
+		c.drop()
+	}
+	g.end()
+}
+
+// AwaitSends returns once each write that was leaving at Halt has been answered, or given up.
+func (g *Gate) AwaitSends() {
+	for patience := time.After(sendPatience); ; {
+		changed := g.changed.Next()
+		g.mu.Lock()
+		sending := slices.ContainsFunc(g.held, func(c *catch) bool { return c.decided.Load() })
+		g.mu.Unlock()
+		if !sending {
+			return
+		}
+		select {
+		case <-changed:
+		case <-patience:
+			return
+		}
+	}
+}
+
+// A SignOut is how the target's logout went.
+type SignOut struct {
+	Status int
+	Err    error
+	// StepsErr is why the page did not make the request, so that it was sent bare.
+	StepsErr error
+}
+
+// A departure is a logout that is yet to be sent, by the page or else by the gate.
+type departure struct {
+	record  func(context.Context, Event) error
+	claimed atomic.Bool
+	outcome chan SignOut
+}
+
+// SignOut sends the login's logout, once, after Halt. Play, if not nil, has the page make it.
+// Record takes the place of the session's, which refuses everything by now.
+func (g *Gate) SignOut(record func(context.Context, Event) error, play func(context.Context) error) SignOut {
+	g.AwaitSends()
+	d := &departure{record: record, outcome: make(chan SignOut, 1)}
+	var stepsErr error
+	if play != nil {
+		ctx, cancel := context.WithTimeout(context.Background(), stepsPatience)
+		defer cancel()
+		g.departure.Store(d)
+		defer g.departure.Store(nil)
+		if stepsErr = play(ctx); stepsErr == nil {
+			select {
+			case outcome := <-d.outcome:
+				return outcome
+			case <-ctx.Done():
+				stepsErr = errNoLogout
+			}
+		}
+	}
+	if d.claimed.Swap(true) {
+		return <-d.outcome
+	}
+	r := g.config.Target.Login.Logout.Bare()
+	r.Header = g.config.Broker.LatestTokens(r.URL)
+	g.mu.Lock()
+	maps.Copy(r.Header, g.browser)
+	g.mu.Unlock()
+	if !r.IsSafeMethod() {
+		r.Header.Set("Origin", r.URL.Origin())
+	}
+	outcome := g.sendLogout(d, r, g.config.Broker.CookiesFor(r.URL))
+	outcome.StepsErr = stepsErr
+	return outcome
+}
+
+var errNoLogout = errors.New("they ended without the logout's request")
+
+func (g *Gate) sendLogout(d *departure, r wire.Request, cookies []string) SignOut {
+	// This alone goes ahead unrecorded if it must: a broken store is no reason to leave a sign-in alive.
+	recording, stop := context.WithTimeout(context.Background(), logoutTimeout)
+	defer stop()
+	_ = d.record(recording, eventOf(r, policy.Decision{Verdict: policy.Pass, Rule: "logout"}))
+
+	ctx, cancel := context.WithTimeout(context.Background(), logoutTimeout)
+	defer cancel()
+	conn, err := g.connect(ctx, r.URL)
+	if err != nil {
+		return SignOut{Err: err}
+	}
+	defer func() { _ = conn.Close() }()
+	a := g.exchange(ctx, conn, r, cookies)
+	return SignOut{Status: a.status, Err: a.err}
+}
+
+// serveDeparture lets the logout's steps load pages, and send the logout. Nothing else passes.
+func (g *Gate) serveDeparture(ctx context.Context, w http.ResponseWriter, d *departure, r wire.Request, c change.Change, cookies []string) {
+	target := g.config.Target
+	if g.config.Broker.Carries(r, false) || d.claimed.Load() {
+		decline(w, r, http.StatusServiceUnavailable)
+		return
+	}
+	if target.Admits(r.URL) && target.Login.Logout.Matches(c) && !d.claimed.Swap(true) {
+		d.outcome <- g.sendLogout(d, r, cookies)
+		decline(w, r, http.StatusServiceUnavailable)
+		return
+	}
+	g.mu.Lock()
+	decision := target.Decide(r, c, policy.Situation{Marked: g.marked[repeatKey(c)], SigningIn: true})
+	g.mu.Unlock()
+	if decision.Verdict == policy.Pass && (!r.IsSafeMethod() || r.IsUpgrade()) {
+		decision = policy.Decision{Verdict: policy.Drop, Rule: "logout"}
+	}
+	switch {
+	case d.record(ctx, eventOf(r, decision)) != nil || decision.Verdict != policy.Pass:
+		decline(w, r, http.StatusServiceUnavailable)
+	case decision.Rule == policy.RuleAsset:
+		g.forward(ctx, w, r.Anonymous(), nil)
+	default:
+		g.forward(ctx, w, r, cookies)
+	}
+}
