@@ -1,15 +1,9 @@
 package session
 
 import (
-	"context"
-	"errors"
-	"log/slog"
 	"os"
 	"path/filepath"
-	"strings"
-	"time"
 
-	"interlock/internal/audit"
 	"interlock/internal/evidence"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
@@ -60,33 +54,4 @@ func (s *session) onDownload(file surface.File) error {
 		s.mu.Unlock()
 	}
 	return err
-}
-
-// picture starts the trail's screenshot of the page as it is now: the last
-// action's after, and the next one's before. It is stored in the background.
-func (s *session) picture(ctx context.Context) {
-	if url, _ := s.surface.Location(); !strings.HasPrefix(url, "http") {
-		return
-	}
-	wait, err := s.surface.Capture(ctx)
-	if errors.Is(err, surface.ErrWaiting) {
-		return
-	}
-	if s.screenshot, s.pictured, s.picturedAt = "", true, time.Now(); err != nil {
-		s.note("screenshot.missed", audit.Fields{"error": fault.From(err)})
-		return
-	}
-	s.screenshot = store.NewID(evidence.Screenshot)
-	item, drawn := evidence.Item{Handle: s.screenshot}, make(chan struct{})
-	s.drawn = drawn
-	s.storing.Go(func() {
-		image, err := wait()
-		if close(drawn); err == nil {
-			_, err = s.keep(item, image.Data)
-		}
-		if fault.Is(err, fault.Unavailable) {
-			slog.Warn("a screenshot could not be stored", "error", err)
-			s.stop("error", err.Error())
-		}
-	})
 }

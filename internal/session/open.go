@@ -82,8 +82,6 @@ func (h *Host) start(ctx context.Context, target *policy.Target, scope effect.Sc
 	}
 	s.life, s.cancel = context.WithCancelCause(context.Background())
 	s.turn <- struct{}{}
-	s.drawn = make(chan struct{})
-	close(s.drawn)
 	if s.gate, err = gate.New(gate.Config{
 		Target: target, Broker: s.broker, Network: h.engine.Network, Resource: scope.Resource, Record: s.recordRequest,
 		Violation: func(cause *fault.Error) { s.cancel(stopReason{"violation", cause.Message, cause}) },

@@ -38,14 +38,7 @@ func (s *session) perform(ctx context.Context, by author, group ...surface.Actio
 		}
 		plans, records = append(plans, plan), append(records, facts)
 	}
-	// An agent that answers a view within milliseconds is not kept waiting for the trail's picture of it,
-	// unless the action would take the page away.
-	if kind := group[0].Kind; s.actedThisCall || kind == "navigate" || kind == "back" || plans[0].Element.Role == "link" {
-		<-s.drawn
-	}
-	select {
-	case <-s.drawn:
-	default:
+	if s.trail.overlaps(group[0].Kind, plans[0].Element) {
 		records[0].(audit.Fields)["before_overlaps"] = true
 	}
 	if err := s.record(ctx, "action", records...); err != nil {
@@ -54,7 +47,7 @@ func (s *session) perform(ctx context.Context, by author, group ...surface.Actio
 	if a := group[0]; by != byInterlock && (a.Kind != "wait" || a.ExpectWrite) {
 		defer s.gate.Act(s.causeOf(a, plans[0]))()
 	}
-	s.pictured, s.actedThisCall = false, true
+	s.trail.acted(group[0].Kind)
 	var err error
 	tried := 0
 	for ; tried < len(plans) && err == nil && (tried == 0 || !s.gate.HasCaught()); tried++ {
@@ -87,7 +80,7 @@ func (s *session) check(ctx context.Context, a surface.Action, by author) (surfa
 	if err != nil && a.Kind == "press" {
 		a.Key = change.Mask
 	}
-	facts := audit.Fields{"action": a, "element": plan.Element, "by": by, "observation": s.observation, "before": s.screenshot}
+	facts := audit.Fields{"action": a, "element": plan.Element, "by": by, "observation": s.observation, "before": s.trail.latest}
 	if err != nil {
 		facts["error"] = fault.From(err)
 	}

@@ -87,10 +87,10 @@ func (s *session) report(r *Result, effects ...*effect.Effect) {
 
 // observe puts a fresh, numbered view in r. With brief, that may be only what has changed.
 func (s *session) observe(ctx context.Context, q surface.Query, brief bool, r *Result) error {
-	if !s.pictured { // first, so that it is drawn while the view is read
+	if !s.trail.current { // first, so that it is drawn while the view is read
 		s.picture(ctx)
 	}
-	recent := time.Since(s.picturedAt) < time.Second
+	recent := time.Since(s.trail.takenAt) < time.Second
 	view, err := s.surface.Observe(ctx, q)
 	if err != nil {
 		return err
@@ -107,7 +107,7 @@ func (s *session) observe(ctx context.Context, q surface.Query, brief bool, r *R
 	scrubber := s.broker.Scrubber()
 	url, _ := s.surface.Location()
 	url, text = fault.Clip(scrubber.String(url), 2000), scrubber.String(text)
-	if err := s.record(ctx, "observation", audit.Fields{"number": s.observation + 1, "url": url, "view": text, "screenshot": s.screenshot}); err != nil {
+	if err := s.record(ctx, "observation", audit.Fields{"number": s.observation + 1, "url": url, "view": text, "screenshot": s.trail.latest}); err != nil {
 		return err
 	}
 	if s.observation, s.pointable = s.observation+1, view.Image != nil; whole {

@@ -48,16 +48,10 @@ type session struct {
 	operation     string
 	destructive   bool                       // the last action used a control such as "Delete"
 	held          map[string]change.Proposal // by effect
-	screenshot    string                     // the trail's latest
 	playing       string                     // the effect whose steps are running
-	picturedAt    time.Time
-	drawn         chan struct{} // closed once the latest has its pixels
-	actedThisCall bool
-	lastKind      string
-	pictured      bool     // no action has run since
+	trail         trail
 	pointable     bool     // the latest observation had a screenshot
 	blockedAssets []string // origins that the agent has been told of since its last action
-	storing       sync.WaitGroup
 	unwritten     []audit.Entry
 
 	mu        sync.Mutex
@@ -105,7 +99,7 @@ func (s *session) supervise() {
 	}
 	s.gate.Close()
 	s.turn <- struct{}{} // for good, so that no call starts another screenshot
-	s.storing.Wait()
+	s.trail.storing.Wait()
 	s.surface.Close()
 	why, _ := errors.AsType[stopReason](context.Cause(s.life))
 	if err := s.host.engine.EndSession(s.life, s.tenant(), s.scope.Session, why.reason, why.detail); err != nil {

@@ -83,7 +83,7 @@ func numbered(err error, i int, batch []surface.Action) error {
 
 func (s *session) runBatch(ctx context.Context, batch []surface.Action, r *Result) error {
 	started := time.Now()
-	s.actedThisCall = false
+	s.trail.midBatch = false
 	for i := 0; i < len(batch); {
 		var err error
 		done := 1
@@ -141,11 +141,11 @@ func (s *session) act(ctx context.Context, actions []surface.Action, by author, 
 	if err != nil {
 		return 1, err
 	}
-	if !s.pictured && (a.Kind != "fill" || s.lastKind != "fill") { // a run of fills shares one pair of screenshots
+	if s.trail.needsBefore(a.Kind) {
 		s.picture(ctx)
 	}
 	tried, err := s.perform(ctx, by, group...)
-	s.actions, s.lastKind = s.actions+tried, a.Kind
+	s.actions += tried
 	return tried, cmp.Or(s.collect(ctx, r), err)
 }
 
