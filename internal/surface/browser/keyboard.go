@@ -127,12 +127,15 @@ func (t *tab) insert(ctx context.Context, text string) error {
 // focus moves the keyboard to the element, and makes sure that it got there and is not covered.
 func (e *element) focus(ctx context.Context) error {
 	w := e.world
-	handle, err := e.handle(ctx)
+	if e.node == nil {
+		w.askNodes(e)
+	}
+	node, err := e.node(ctx)
 	if err != nil {
 		return undelivered(err)
 	}
 	// This first, so that the last field's suggestions close and cover nothing.
-	send(w.tab.browser.conn, w.session, dom.Focus, dom.FocusParams{ObjectID: handle})
+	send(w.tab.browser.conn, w.session, dom.Focus, dom.FocusParams{BackendNodeID: node})
 	s, err := e.aim(ctx, -1)
 	if err == nil && (!s.Focused || w.parent != nil) { // only a click is sure to move the keyboard between frames
 		if err = e.takeFocusByClick(ctx); err == nil {

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
-	"github.com/chromedp/cdproto/runtime"
 
 	"interlock/internal/change"
 	"interlock/internal/fault"
@@ -18,9 +18,9 @@ const stepPatience = 3 * time.Second
 
 // An element is the target of an action, as the observer described it.
 type element struct {
-	world  *world
-	handle func(context.Context) (runtime.RemoteObjectID, error) // to be called once
-	at     *point                                                // where in the viewport, if the agent named a point
+	world *world
+	node  func(context.Context) (cdp.BackendNodeID, error) // set if it has been asked for ahead
+	at    *point                                           // where in the viewport, if the agent named a point
 	surface.Element
 	Ref, Kind, Value, Min, Max, Step               string
 	Hidden, Disabled, ReadOnly, Multiple, Expanded bool

@@ -2,7 +2,6 @@ package browser
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -48,7 +47,7 @@ func (w *world) probe(ctx context.Context) (bool, error) {
 	listeners := send(b.conn, w.session, domdebugger.GetEventListeners, domdebugger.GetEventListenersParams{
 		ObjectID: document, Depth: new(int64(-1)), Pierce: new(true),
 	})
-	serialised, err := w.finish(ctx, hosts)
+	serialised, err := w.finishNodes(ctx, hosts)
 	if err != nil {
 		return false, err
 	}
@@ -87,23 +86,10 @@ func (w *world) pageDocument(ctx context.Context) (runtime.RemoteObjectID, error
 	return w.document, nil
 }
 
-func closedRoots(hosts *runtime.RemoteObject) (roots []cdp.BackendNodeID) {
-	var list []struct {
-		Value struct {
-			ShadowRoot struct {
-				Value struct {
-					Mode          string
-					BackendNodeID cdp.BackendNodeID
-				}
-			}
-		}
-	}
-	if hosts.DeepSerializedValue == nil || json.Unmarshal(hosts.DeepSerializedValue.Value, &list) != nil {
-		return nil
-	}
-	for _, host := range list {
-		if root := host.Value.ShadowRoot.Value; root.Mode == "closed" {
-			roots = append(roots, root.BackendNodeID)
+func closedRoots(hosts []serialisedNode) (roots []cdp.BackendNodeID) {
+	for _, host := range hosts {
+		if root := host.Value.ShadowRoot; root != nil && root.Value.Mode == "closed" {
+			roots = append(roots, root.Value.BackendNodeID)
 		}
 	}
 	return roots

@@ -3,6 +3,10 @@ package browser
 import (
 	"context"
 	"slices"
+	"sync"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/runtime"
 
 	"interlock/internal/fault"
 	"interlock/internal/surface"
@@ -31,30 +35,55 @@ func (b *Browser) target(ctx context.Context, t *tab, a surface.Action) (e *elem
 		delete(b.ahead, a.Ref)
 		return known, nil
 	}
-	if len(a.Ahead) > 0 {
-		b.inspectAhead(ctx, found.world, a.Ahead)
-	}
 	e, err = found.inspect(ctx, !a.Follows)
-	e.at = at
+	if e.at = at; err == nil && len(a.Ahead) > 0 {
+		b.inspectAhead(ctx, e, a.Ahead)
+	}
 	return e, err
 }
 
 // inspectAhead describes, in one call, the elements that are about to be planned. Any that it misses is asked for alone.
-func (b *Browser) inspectAhead(ctx context.Context, w *world, refs []string) {
+func (b *Browser) inspectAhead(ctx context.Context, first *element, refs []string) {
 	var elements []*element
+	w := first.world
 	b.ahead = map[string]*element{}
 	if w.call(ctx, &elements, "inspectAll", refs) != nil {
 		return
 	}
+	elements = slices.DeleteFunc(elements, func(e *element) bool { return e == nil || b.shown[e.Ref] != w })
 	for _, e := range elements {
-		if e != nil && b.shown[e.Ref] == w {
-			e.world, e.handle, b.ahead[e.Ref] = w, w.askElement(e.Ref, -1), e
+		e.world, b.ahead[e.Ref] = w, e
+	}
+	w.askNodes(append(elements, first)...)
+}
+
+// askNodes asks, without waiting, for the ids by which the protocol knows elements. One that is gone has none.
+func (w *world) askNodes(elements ...*element) {
+	refs := make([]string, len(elements))
+	for i, e := range elements {
+		refs[i] = e.Ref
+	}
+	asked := w.start(runtime.CallFunctionOnParams{
+		FunctionDeclaration:  "function (refs) { return refs.map((ref) => this.element(ref, -1)) }",
+		SerializationOptions: &runtime.SerializationOptions{Serialization: "deep", MaxDepth: new(int64(1))},
+	}, refs)
+	var nodes []serialisedNode
+	var err error
+	var once sync.Once
+	for _, e := range elements {
+		i := slices.Index(refs, e.Ref) // a repeat is serialised only as a pointer to the first
+		e.node = func(ctx context.Context) (cdp.BackendNodeID, error) {
+			once.Do(func() { nodes, err = w.finishNodes(ctx, asked) })
+			if i >= len(nodes) {
+				return 0, err
+			}
+			return nodes[i].Value.BackendNodeID, nil
 		}
 	}
 }
 
 func (m match) inspect(ctx context.Context, withControls bool) (*element, error) {
-	e := &element{world: m.world, handle: m.world.askElement(m.ref, -1)}
+	e := &element{world: m.world}
 	return e, m.world.call(ctx, e, "inspect", m.ref, withControls)
 }
 

@@ -176,17 +176,27 @@ const lookAgain = "Nothing was done to it. Choose again from the fresh view."
 
 // element returns a handle on a ref's element or, unless option is -1, on that option of it.
 func (w *world) element(ctx context.Context, ref string, option int) (runtime.RemoteObjectID, error) {
-	return w.askElement(ref, option)(ctx)
+	object, err := w.finish(ctx, w.start(runtime.CallFunctionOnParams{FunctionDeclaration: "function (...args) { return this.element(...args) }"}, ref, option))
+	if err != nil {
+		return "", err
+	}
+	return object.ObjectID, nil
 }
 
-// askElement is element for a caller that has other things to send first.
-func (w *world) askElement(ref string, option int) func(context.Context) (runtime.RemoteObjectID, error) {
-	asked := w.start(runtime.CallFunctionOnParams{FunctionDeclaration: "function (...args) { return this.element(...args) }"}, ref, option)
-	return func(ctx context.Context) (runtime.RemoteObjectID, error) {
-		object, err := w.finish(ctx, asked)
-		if err != nil {
-			return "", err
-		}
-		return object.ObjectID, nil
+// A serialisedNode is a node as the protocol's deep serialisation gives it.
+type serialisedNode struct {
+	Value struct {
+		BackendNodeID cdp.BackendNodeID
+		Mode          string
+		ShadowRoot    *serialisedNode
 	}
+}
+
+// finishNodes is finish for a call that returns a deeply serialised list of nodes.
+func (w *world) finishNodes(ctx context.Context, p pending[runtime.CallFunctionOnResult]) (nodes []serialisedNode, err error) {
+	list, err := w.finish(ctx, p)
+	if err == nil && list.DeepSerializedValue != nil && list.DeepSerializedValue.Value != nil {
+		err = json.Unmarshal(list.DeepSerializedValue.Value, &nodes)
+	}
+	return nodes, err
 }
