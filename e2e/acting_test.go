@@ -92,6 +92,42 @@ func TestAComboboxWhoseListComesLate(t *testing.T) {
 	s.wantBody("city=2")
 }
 
+func TestACustomSelectsChoiceIsReadBack(t *testing.T) {
+	s := newSite(t)
+	n := allow(t, s.URL)
+	const button, input = `<div role=combobox id=box aria-label=Colour>Dark red</div>`, `<input role=combobox id=box aria-label=Colour>`
+	for name, c := range map[string]struct {
+		box, onChoice string
+		takes         bool
+	}{
+		"shown in the box":          {button, `box.textContent = option.textContent; list.hidden = true`, true},
+		"shown beside the box":      {input, `box.value = ''; chip.textContent = option.textContent; list.hidden = true`, true},
+		"shown late":                {button, `fetch('/hit').then(() => box.textContent = 'Colour: Red')`, true},
+		"marked in the list":        {button, `option.ariaSelected = true`, true},
+		"ignored":                   {button, ``, false},
+		"ignored, but closed":       {button, `list.hidden = true`, false},
+		"only what was typed":       {input, ``, false},
+		"another option was chosen": {button, `box.textContent = 'Blue'; list.hidden = true`, false},
+	} {
+		t.Log(name)
+		n.navigate(s.page("/"+url.PathEscape(name), `<div><span id=chip></span>`+c.box+`<div role=listbox id=list hidden><p role=option>Red<p role=option>Blue</div></div>
+			<script>box.onclick = () => list.hidden = false; list.onclick = ({target: option}) => { `+c.onChoice+` }</script>`)).ok()
+		if r := n.stage(n.on("select", `combobox "Colour"`, object{"values": []string{"Red"}})); c.takes {
+			r.ok()
+		} else {
+			r.fails("not_actionable", "did not take")
+		}
+	}
+}
+
+func TestABatchMayFillAFieldTwice(t *testing.T) {
+	s := newSite(t)
+	n := allow(t, s.URL)
+	n.navigate(s.page("/", orderForm+`<script>onclick = () => fetch('/hit')</script>`)).ok()
+	n.stage(n.fill(`textbox "Reference"`, "first"), n.fill(`textbox "Quantity"`, "2"), n.fill(`textbox "Reference"`, "last")).ok().says(`value="last"`, `value="2"`, "!first")
+	s.want(0, "GET /hit")
+}
+
 func TestMouseGestures(t *testing.T) {
 	s := newSite(t)
 	n := allow(t, s.URL)

@@ -228,14 +228,22 @@ type reading struct {
 	Value, Shown string
 	Checked      *bool
 	Options      []option
+	// Of a custom select: the texts around it, and whether the option is marked as chosen.
+	Texts  []string
+	Marked bool
 }
 
 // confirm fails unless the input took, so that no action succeeds with no effect.
 func (e *element) confirm(ctx context.Context, took func(reading) bool) error {
+	return e.confirmBy(ctx, took, "readBack", e.Ref)
+}
+
+// confirmBy is confirm with the observer's method that gives the reading.
+func (e *element) confirmBy(ctx context.Context, took func(reading) bool, method string, args ...any) error {
 	const patience = 300 * time.Millisecond
 	for deadline := time.Now().Add(patience); ; {
 		var now reading
-		err := e.world.call(ctx, &now, "readBack", e.Ref)
+		err := e.world.call(ctx, &now, method, args...)
 		if isGone(err) || err == nil && (now.Gone || took(now)) { // a page may answer input by moving on
 			return nil
 		}

@@ -91,6 +91,40 @@ func (e *element) clickOptions(ctx context.Context, want []bool) error {
 	return nil
 }
 
+// choose clicks an option of a custom select, and fails unless the page then shows it as chosen.
+func (e *element) choose(ctx context.Context, option *element) error {
+	var before reading
+	if err := e.world.call(ctx, &before, "readChoice", e.Ref, option.Ref); err != nil {
+		return undelivered(err)
+	}
+	if e.Role == "listbox" && before.Marked { // a click might undo it
+		return nil
+	}
+	if err := option.click(ctx, leftClick); err != nil {
+		return err
+	}
+	if err := e.world.tab.browser.Settle(ctx, surface.Requests); err != nil {
+		return err
+	}
+	return e.confirmBy(ctx, func(now reading) bool { return showsChoice(before, now, option.Name) }, "readChoice", e.Ref, option.Ref)
+}
+
+// showsChoice looks for the option's mark or its name. Text that the click brought may be a longer or shorter form of the name.
+func showsChoice(before, now reading, name string) bool {
+	// While the list is open, the name may be only what was typed, and the mark only a highlight.
+	if now.Marked && (!before.Marked || !now.Open) {
+		return true
+	}
+	name, old := strings.ToLower(name), append(before.Texts, before.Value)
+	return slices.ContainsFunc(append(now.Texts, now.Value), func(text string) bool {
+		shown := strings.ToLower(strings.TrimSpace(text))
+		if slices.Contains(old, text) {
+			return shown == name && !now.Open
+		}
+		return shown != "" && (strings.Contains(shown, name) || strings.Contains(name, shown))
+	})
+}
+
 // selectCustom opens a list that the page draws itself, and clicks each option
 // once it is there. If the box takes text, the option's name is typed to bring it up.
 func (e *element) selectCustom(ctx context.Context, values []string) error {
@@ -126,7 +160,7 @@ func (e *element) selectCustom(ctx context.Context, values []string) error {
 			return option.refuse("is disabled")
 		}
 		if err == nil {
-			err = option.click(ctx, leftClick)
+			err = e.choose(ctx, option)
 		}
 		if err != nil {
 			return err
