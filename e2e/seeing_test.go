@@ -125,6 +125,43 @@ func TestTheTrailShowsEachActionsResult(t *testing.T) {
 	}
 }
 
+func TestTheLastScreenshotOutlivesItsSession(t *testing.T) {
+	s := newSite(t)
+	n := allow(t, s.URL)
+	session := n.navigate(s.page("/", `<body style="background: #000">`)).ok().Session
+	n.call("close_session", object{})
+	if !isBlack(n.screenshots(session, "screenshot", 1)[0], image.Rect(600, 400, 620, 420)) {
+		t.Error("the screenshot is of another page")
+	}
+}
+
+func TestALostScreenshotIsRecorded(t *testing.T) {
+	s := newSite(t)
+	n := allow(t, s.URL)
+	tag, leave := s.signal("leave", `location = '/next'`)
+	// Nothing is drawn while a view transition waits for its update.
+	n.navigate(s.page("/", `<button onclick="document.startViewTransition(() => new Promise(() => {}))">Freeze</button>`+tag)).ok()
+	session := n.stage(n.click(`button "Freeze"`)).ok().Session
+	leave()
+	eventually(t, "the loss is recorded", func() bool { return strings.Contains(n.trail(session), "screenshot.missed") })
+	named := regexp.MustCompile(`"screenshot":"(\w+)"`).FindAllStringSubmatch(n.trail(session), -1)
+	lost := named[len(named)-1][1]
+	wantText(t, n.trail(session), `"handle":"`+lost+`"`)
+	n.wantStatus(404, "auditor", "GET /v1/sessions/"+session+"/evidence/"+lost, nil)
+}
+
+func TestTheBusiestScreenIsUnderTheScreenshotLimit(t *testing.T) {
+	s := newSite(t)
+	n := allow(t, s.URL)
+	n.navigate(s.page("/", `<canvas id=noise width=1280 height=720 style="position: fixed; inset: 0"></canvas><script>
+		const pixels = new ImageData(1280, 720);
+		pixels.data.forEach((_, i) => pixels.data[i] = i % 4 == 3 || Math.random() < 0.5 ? 255 : 0);
+		noise.getContext('2d').putImageData(pixels, 0, 0)</script>`)).ok()
+	if size := len(n.observe(object{"screenshot": true}).image); size < 300_000 || size > 5_000_000 {
+		t.Errorf("a screen of noise took %d bytes", size)
+	}
+}
+
 func TestMasks(t *testing.T) {
 	s := newSite(t)
 	n := start(t, setup{policy: policyFor(s.URL, 2, `mask: ["[name=iban]", .salary]`+"\nclipboard: read")})

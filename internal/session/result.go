@@ -87,8 +87,8 @@ func (s *session) report(r *Result, effects ...*effect.Effect) {
 
 // observe puts a fresh, numbered view in r. With brief, that may be only what has changed.
 func (s *session) observe(ctx context.Context, q surface.Query, brief bool, r *Result) error {
-	if !s.trail.current { // first, so that it is drawn while the view is read
-		s.picture(ctx)
+	if !s.trail.current {
+		defer s.promisePicture(ctx)()
 	}
 	recent := time.Since(s.trail.takenAt) < time.Second
 	view, err := s.surface.Observe(ctx, q)

@@ -99,7 +99,7 @@ func (s *session) supervise() {
 	}
 	s.gate.Close()
 	s.turn <- struct{}{} // for good, so that no call starts another screenshot
-	s.trail.storing.Wait()
+	s.finishPictures()
 	s.surface.Close()
 	why, _ := errors.AsType[stopReason](context.Cause(s.life))
 	if err := s.host.engine.EndSession(s.life, s.tenant(), s.scope.Session, why.reason, why.detail); err != nil {

@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"strings"
 	"sync"
@@ -15,14 +16,23 @@ import (
 	"interlock/internal/surface"
 )
 
+const (
+	// pictureDelay lets a result leave, and a look that follows at once be answered,
+	// before a screenshot takes the browser's main thread.
+	pictureDelay = 20 * time.Millisecond
+	// lastPictureTime is how long a page may keep its session from ending.
+	lastPictureTime = 2 * time.Second
+)
+
 // A trail is the state of the screenshots that a session's records name. Each is
 // one action's after and the next one's before. It belongs to whoever has the turn.
 type trail struct {
-	latest  string // its handle, or empty if it could not be started
-	takenAt time.Time
-	current bool          // no action has run since
-	drawn   chan struct{} // closed once the latest has its pixels, or never will
-	storing sync.WaitGroup
+	latest   string // its handle, or empty if it could not be started
+	takenAt  time.Time
+	current  bool          // no action has run since
+	promised string        // the address of its page, while the latest is named but not started
+	drawn    chan struct{} // closed once the latest has its pixels, or never will
+	storing  sync.WaitGroup
 
 	lastKind string // of the last action
 	midBatch bool   // an action has run in this call
@@ -52,8 +62,9 @@ func (t *trail) overlaps(kind string, on surface.Element) bool {
 
 func (t *trail) acted(kind string) { t.current, t.midBatch, t.lastKind = false, true, kind }
 
-// picture starts the trail's screenshot of the page as it is now. It is stored in the background.
+// picture starts the trail's screenshot of the page as it is now.
 func (s *session) picture(ctx context.Context) {
+	s.keepPromise(ctx)
 	if url, _ := s.surface.Location(); !strings.HasPrefix(url, "http") {
 		return
 	}
@@ -66,20 +77,93 @@ func (s *session) picture(ctx context.Context) {
 		s.note("screenshot.missed", audit.Fields{"error": fault.From(err)})
 		return
 	}
-	handle, drawn := store.NewID(evidence.Screenshot), make(chan struct{})
-	t.latest, t.drawn = handle, drawn
-	t.storing.Go(func() {
+	t.latest = store.NewID(evidence.Screenshot)
+	s.storePicture(wait)
+}
+
+// promisePicture names the next screenshot, for a caller that will only look. Once it has, it calls
+// release, and the screenshot starts after pictureDelay or before the next action, whichever is first.
+func (s *session) promisePicture(ctx context.Context) (release func()) {
+	url, _ := s.surface.Location()
+	if !strings.HasPrefix(url, "http") || len(s.held) > 0 { // an approval may change the page at any moment
+		s.picture(ctx)
+		return func() {}
+	}
+	t, handle := &s.trail, store.NewID(evidence.Screenshot)
+	t.latest, t.current, t.takenAt, t.promised = handle, true, time.Now(), url
+	return func() {
+		time.AfterFunc(pictureDelay, func() {
+			select {
+			case s.turn <- struct{}{}:
+				defer func() { <-s.turn }()
+			case <-s.life.Done():
+				return
+			}
+			if t.latest == handle && s.life.Err() == nil {
+				s.keepPromise(s.life)
+			}
+		})
+	}
+}
+
+// keepPromise starts the screenshot that has been named, if there is one.
+func (s *session) keepPromise(ctx context.Context) {
+	t := &s.trail
+	promised := t.promised
+	if t.promised = ""; promised == "" {
+		return
+	}
+	defer func() {
+		if cause := recover(); cause != nil { // it may run outside any call
+			s.stop("error", fmt.Sprint("Interlock failed: ", cause))
+		}
+	}()
+	wait, err := s.surface.Capture(ctx)
+	if url, _ := s.surface.Location(); err == nil && url != promised {
+		err = fault.New(fault.StaleObservation, "the page went to another address before it was drawn")
+	} else if errors.Is(err, surface.ErrWaiting) {
+		err = fault.New(fault.NotActionable, "the page could not be drawn: %v", err)
+	}
+	if err != nil {
+		s.stopIfUnstored(s.recordMissed(t.latest, err))
+		t.latest, t.current = "", false
+		return
+	}
+	s.storePicture(wait)
+}
+
+// storePicture stores the latest screenshot in the background, or else records why it is missing.
+func (s *session) storePicture(wait func() (*surface.Image, error)) {
+	handle, drawn := s.trail.latest, make(chan struct{})
+	s.trail.drawn = drawn
+	s.trail.storing.Go(func() {
 		image, err := wait()
 		if close(drawn); err == nil {
 			_, err = s.keep(evidence.Item{Handle: handle}, image.Data)
-		} else { // records may name the handle already
-			err = s.host.engine.Log.Record(s.life, s.tenant(), audit.Entry{
-				Session: s.scope.Session, Kind: "screenshot.missed", Content: audit.Fields{"handle": handle, "error": fault.From(err)},
-			})
+		} else {
+			err = s.recordMissed(handle, err)
 		}
-		if fault.Is(err, fault.Unavailable) {
-			slog.Warn("a screenshot could not be stored", "error", err)
-			s.stop("error", err.Error())
-		}
+		s.stopIfUnstored(err)
 	})
+}
+
+func (s *session) recordMissed(handle string, cause error) error {
+	return s.host.engine.Log.Record(s.life, s.tenant(), audit.Entry{
+		Session: s.scope.Session, Kind: "screenshot.missed", Content: audit.Fields{"handle": handle, "error": fault.From(cause)},
+	})
+}
+
+func (s *session) stopIfUnstored(err error) {
+	if fault.Is(err, fault.Unavailable) {
+		slog.Warn("a screenshot could not be stored", "error", err)
+		s.stop("error", err.Error())
+	}
+}
+
+// finishPictures sees every screenshot that has been named to its end, as the session stops.
+func (s *session) finishPictures() {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(s.life), lastPictureTime)
+	defer cancel()
+	s.keepPromise(ctx)
+	s.trail.storing.Wait()
 }
