@@ -75,7 +75,7 @@ type Gate struct {
 	browser   http.Header     // how it introduced itself at the login
 	held      []*catch        // neither sent nor dropped
 	fresh     []*Held         // not yet taken by the session
-	sent      []string        // what was sent since the last action, as repeatKey has it
+	sent      []string        // what was sent since the last action, by identity
 	marked    map[string]bool // reads that were held once, and so never pass
 	refusals  []Refusal
 	active    map[requestLine]int
@@ -162,11 +162,11 @@ func (g *Gate) judge(r wire.Request, c change.Change, cookies []string) (policy.
 	defer g.mu.Unlock()
 	d := g.config.Target.Decide(r, c, policy.Situation{
 		Acting: g.window.isOpen(), Destructive: g.window.isOpen() && g.window.cause.Destructive,
-		Marked: r.IsSafeMethod() && g.marked[repeatKey(c)], SigningIn: g.signingIn, Resource: g.config.Resource,
+		Marked: r.IsSafeMethod() && g.marked[c.Identity()], SigningIn: g.signingIn, Resource: g.config.Resource,
 	})
 	wouldWrite := d.Verdict == policy.Hold || d.Rule == "background"
 	switch {
-	case wouldWrite && (slices.Contains(g.sent, repeatKey(c)) || slices.Contains(g.sent, redirectKey(r.Method, r.URL.String()))):
+	case wouldWrite && (slices.Contains(g.sent, c.Identity()) || slices.Contains(g.sent, redirectKey(r.Method, r.URL.String()))):
 		return policy.Decision{Rule: "duplicate", Fault: fault.New(fault.Duplicate, "the browser tried to send %s again, and was refused", fault.Clip(c.Summary(), 200)).
 			Next("The write was sent once. Read it back to learn its outcome.")}, nil
 	case d.Verdict != policy.Hold:
@@ -179,7 +179,7 @@ func (g *Gate) judge(r wire.Request, c change.Change, cookies []string) (policy.
 	}}
 	held.describe()
 	if r.IsSafeMethod() {
-		g.marked[repeatKey(c)] = true
+		g.marked[c.Identity()] = true
 	}
 	g.held = append(g.held, held.catch)
 	return d, held

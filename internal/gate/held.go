@@ -159,7 +159,7 @@ func (s *sender) Send(ctx context.Context) (change.Response, error) {
 		return change.Response{}, errors.Join(err, errDecided)
 	}
 	g.mu.Lock()
-	g.sent = append(g.sent, repeatKey(h.original.Change()), repeatKey(h.change))
+	g.sent = append(g.sent, h.original.Change().Identity(), h.change.Identity())
 	g.mu.Unlock()
 
 	// Ctx bounds the wait for the answer's head. Its body may take as long as the page likes.
@@ -186,8 +186,6 @@ func (s *sender) Send(ctx context.Context) (change.Response, error) {
 	}()
 	return response, a.err
 }
-
-func repeatKey(c change.Change) string { return change.Hash(c.Method, c.Origin, c.Path, c.Content) }
 
 func redirectKey(method, address string) string {
 	address, _, _ = strings.Cut(address, "#")

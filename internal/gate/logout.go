@@ -134,7 +134,7 @@ func (g *Gate) serveDeparture(ctx context.Context, w http.ResponseWriter, d *dep
 		return
 	}
 	g.mu.Lock()
-	decision := target.Decide(r, c, policy.Situation{Marked: g.marked[repeatKey(c)], SigningIn: true})
+	decision := target.Decide(r, c, policy.Situation{Marked: g.marked[c.Identity()], SigningIn: true})
 	g.mu.Unlock()
 	if decision.Verdict == policy.Pass && (!r.IsSafeMethod() || r.IsUpgrade()) {
 		decision = policy.Decision{Verdict: policy.Drop, Rule: "logout"}

@@ -76,7 +76,7 @@ func checkResource(target *policy.Target, resource string) error {
 // start returns a running, recorded session whose turn is the caller's.
 func (h *Host) start(ctx context.Context, target *policy.Target, scope effect.Scope) (_ *session, err error) {
 	s := &session{
-		host: h, scope: scope, target: target, broker: broker.New(target), lastCall: time.Now(),
+		host: h, scope: scope, target: target, broker: broker.New(target), lastCall: time.Now(), patience: surface.Rendering,
 		stopped: make(chan struct{}), turn: make(chan struct{}, 1), held: map[string]change.Proposal{},
 	}
 	s.life, s.cancel = context.WithCancelCause(context.Background())

@@ -55,7 +55,7 @@ func (s *session) perform(ctx context.Context, by author, group ...surface.Actio
 			err = s.surface.Settle(ctx, surface.Requests)
 		}
 	}
-	err = cmp.Or(err, s.surface.Settle(ctx, surface.Rendering))
+	err = cmp.Or(err, s.surface.Settle(ctx, s.patience))
 	if err = cmp.Or(s.outcomeAtGate(), err); err != nil || tried < len(plans) {
 		s.note("action.stopped", audit.Fields{"error": fault.From(err), "not_run": len(plans) - tried})
 	}

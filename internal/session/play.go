@@ -42,7 +42,12 @@ func (s *session) play(ctx context.Context, id string, r *Result) error {
 }
 
 func (s *session) playSteps(ctx context.Context, op *policy.Operation, params policy.Params, r *Result) error {
-	for _, step := range op.Steps {
+	defer func() { s.patience = surface.Rendering }()
+	for i, step := range op.Steps {
+		// No one looks between two entries, and each waits for its own element.
+		if s.patience = surface.Rendering; entersData(step.Kind) && i+1 < len(op.Steps) && entersData(op.Steps[i+1].Kind) {
+			s.patience = surface.Requests
+		}
 		a, err := s.actionFor(step, params)
 		if err == nil {
 			_, err = s.actOnCourse(ctx, []surface.Action{a}, byOperation, r)

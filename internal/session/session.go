@@ -52,8 +52,9 @@ type session struct {
 	held          map[string]change.Proposal // by effect
 	playing       string                     // the effect whose steps are running
 	trail         trail
-	pointable     bool     // the latest observation had a screenshot
-	blockedAssets []string // origins that the agent has been told of since its last action
+	patience      surface.Patience // for the action under way
+	pointable     bool             // the latest observation had a screenshot
+	blockedAssets []string         // origins that the agent has been told of since its last action
 	unwritten     []audit.Entry
 
 	mu        sync.Mutex

@@ -141,7 +141,7 @@ func (s *session) act(ctx context.Context, actions []surface.Action, by author, 
 	if err != nil {
 		return 1, err
 	}
-	if s.keepPromise(ctx); s.trail.needsBefore(a.Kind) {
+	if s.keepPromise(ctx); s.trail.needsBefore(a.Kind, by) {
 		s.picture(ctx)
 	}
 	tried, err := s.perform(ctx, by, group...)

@@ -38,10 +38,16 @@ type trail struct {
 	midBatch bool   // an action has run in this call
 }
 
-// needsBefore reports whether an action lacks its picture. A run of fills shares one pair.
-func (t *trail) needsBefore(kind string) bool {
+// needsBefore reports whether an action lacks its picture. A run of fills shares one pair, and so
+// do the steps by which an operation opens its form and fills it in.
+func (t *trail) needsBefore(kind string, by author) bool {
+	if by == byOperation && t.midBatch && entersData(kind) {
+		return false
+	}
 	return !t.current && (kind != "fill" || t.lastKind != "fill")
 }
+
+func entersData(kind string) bool { return kind == "fill" || kind == "select" || kind == "check" }
 
 // overlaps reports whether the action will begin before its picture is drawn. An agent that answers
 // a view within milliseconds is not kept waiting for that, unless the action would take the page away.
