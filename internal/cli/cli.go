@@ -35,7 +35,7 @@ func Main(args []string) int {
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return fromEnvironment(cmd.Flags()) },
 	}
 	o.register(root.PersistentFlags())
-	root.AddCommand(o.mcpCommand(), o.serveCommand(), o.consoleCommand(), o.demoCommand(), o.runCommand(),
+	root.AddCommand(o.mcpCommand(), o.serveCommand(), o.consoleCommand(), o.demoCommand(), o.runCommand(), o.suggestCommand(),
 		group("receipt", "Get and check receipts", o.receiptGetCommand(), o.receiptVerifyCommand()),
 		group("key", "Manage keys", o.keyCreateCommand()), o.checkCommand(),
 		group("audit", "Work with the audit log", o.verifyCommand(), o.checkpointCommand(), o.publicKeyCommand()), o.doctorCommand())

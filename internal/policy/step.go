@@ -37,7 +37,7 @@ func (t *Target) checkSteps(steps place, list []Step, op *Operation) {
 		case "wait":
 			at.required("text", s.Text, "what to wait for")
 		case "click", "fill", "select", "check", "upload":
-			if !slices.Contains(stepRoles, s.Role) {
+			if !IsStepRole(s.Role) {
 				at.key("role").fail("role must be as a view prints it: one of %s", strings.Join(stepRoles, ", "))
 			}
 			if at.key("name").node == nil {
@@ -76,6 +76,9 @@ func (t *Target) checkSteps(steps place, list []Step, op *Operation) {
 
 var stepRoles = strings.Fields("button link textbox searchbox combobox listbox option checkbox radio switch slider spinbutton " +
 	"tab menuitem menuitemcheckbox menuitemradio treeitem generic")
+
+// IsStepRole reports whether a step can name an element of this role.
+func IsStepRole(role string) bool { return slices.Contains(stepRoles, role) }
 
 // givesBoolean reports whether a step's checked is absent, a boolean, or a parameter that is one. O may be nil.
 func (o *Operation) givesBoolean(checked any) bool {
