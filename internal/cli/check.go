@@ -17,7 +17,7 @@ func (o *options) checkCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "check FILE", Short: "Check a policy file", Args: cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			p, err := readPolicy(args[0])
+			p, err := o.readPolicy(args[0])
 			problems, malformed := errors.AsType[policy.Problems](err)
 			switch {
 			case o.json && malformed:

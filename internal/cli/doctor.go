@@ -68,7 +68,7 @@ func (o *options) examine(ctx context.Context) (findings []finding) {
 		s.close()
 		return s.dir, nil
 	})
-	if o.policy != "" || len(o.allow) > 0 {
+	if o.hasPolicy() {
 		check("policy", func() (string, error) { return o.tryPolicy(ctx) })
 	}
 	return findings

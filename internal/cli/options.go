@@ -23,6 +23,7 @@ const defaultListen = "127.0.0.1:7744"
 
 type options struct {
 	data, policy, listen, database, browser, tenant string
+	profile, region                                 string
 	ca, proxy                                       string
 	allow, allowAssets                              []string
 	json, plainHTTP                                 bool
@@ -31,6 +32,8 @@ type options struct {
 func (o *options) register(flags *pflag.FlagSet) {
 	flags.StringVar(&o.data, "data", "", "the data `DIR` (default: interlock in the XDG state folder)")
 	flags.StringVar(&o.policy, "policy", "", "the policy `FILE`")
+	flags.StringVar(&o.profile, "profile", "", "the `NAME` of a built-in policy, eu-portals, which --policy can then only tighten")
+	flags.StringVar(&o.region, "region", "", "the `REGION` in which --database keeps its data, such as eu")
 	flags.StringSliceVar(&o.allow, "allow", nil, "admit an `ORIGIN` with no policy file; a person approves every write (repeatable)")
 	flags.StringSliceVar(&o.allowAssets, "allow-assets", nil, "with --allow, let pages load files from an `ORIGIN`, by GET and with no cookies (repeatable)")
 	flags.StringVar(&o.ca, "ca", "", "a PEM `FILE` of CAs to trust beside the system's")
@@ -68,11 +71,20 @@ func (o *options) dataDir() (string, error) {
 	return filepath.Join(home, ".local", "state", "interlock"), nil
 }
 
-// loadPolicy joins --policy and --allow. With neither, it admits nothing.
+func (o *options) hasPolicy() bool { return o.policy != "" || len(o.allow) > 0 || o.profile != "" }
+
+// loadPolicy joins --policy and --allow. With neither, it admits what --profile does, or nothing.
 func (o *options) loadPolicy() (p *policy.Policy, err error) {
+	if region := policy.Region(o.profile); region != "" && o.database != "" && !strings.EqualFold(o.region, region) {
+		return nil, fault.New(fault.InvalidInput, "the profile %s keeps data on this machine or in the region %s, and --database is not declared to be there", o.profile, region).
+			Next("If it is, and its backups too, pass --region %s.", region)
+	}
+	if o.profile != "" && o.policy == "" && len(o.allow)+len(o.allowAssets) == 0 {
+		return policy.Profile(o.tenant, o.profile)
+	}
 	p = &policy.Policy{Targets: map[string]*policy.Target{}}
 	if o.policy != "" {
-		if p, err = readPolicy(o.policy); err != nil {
+		if p, err = o.readPolicy(o.policy); err != nil {
 			return nil, err
 		}
 	}
@@ -82,7 +94,7 @@ func (o *options) loadPolicy() (p *policy.Policy, err error) {
 	if len(o.allow) == 0 {
 		return p, nil
 	}
-	allowed, err := policy.Allow(o.tenant, o.allow, o.allowAssets)
+	allowed, err := policy.Allow(o.tenant, o.profile, o.allow, o.allowAssets)
 	if err != nil {
 		return nil, err
 	}
@@ -109,12 +121,12 @@ func readFile(path, what string, limit int64) (data []byte, err error) {
 	return data, nil
 }
 
-func readPolicy(path string) (*policy.Policy, error) {
+func (o *options) readPolicy(path string) (*policy.Policy, error) {
 	data, err := readFile(path, "the policy", policy.MaxSize)
 	if err != nil {
 		return nil, err
 	}
-	return policy.Parse(path, data)
+	return policy.Source{Text: data, Profile: o.profile}.Parse(path)
 }
 
 func (o *options) network() (upstream.Network, error) {

@@ -27,7 +27,7 @@ func (o *options) mcpCommand() *cobra.Command {
 			if server != "" {
 				return o.bridge(cmd.Context(), server, key)
 			}
-			if o.policy == "" && len(o.allow) == 0 {
+			if !o.hasPolicy() {
 				return fault.New(fault.InvalidInput, "nothing is admitted").Next("Add --allow ORIGIN, such as --allow http://127.0.0.1:8080, or --policy FILE.")
 			}
 			n, err := o.startWithPolicy(cmd.Context(), true)
@@ -50,7 +50,7 @@ func (o *options) bridge(ctx context.Context, server, key string) error {
 		return fault.New(fault.InvalidInput, "--server needs an agent's key").
 			Next("Make one there with `interlock key create --name NAME --role agent`, and set INTERLOCK_KEY.")
 	}
-	if o.policy != "" || len(o.allow) > 0 {
+	if o.hasPolicy() {
 		return fault.New(fault.InvalidInput, "with --server, the policy is the server's").Next("Give --allow and --policy to `interlock serve` instead.")
 	}
 	call, closeOpened := mcp.Closing(mcp.Remote(server, key))

@@ -58,7 +58,7 @@ func newNode(t *testing.T, place storetest.Place) *rig {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p, _ := policy.Allow("local", []string{"app.test"}, nil)
+	p, _ := policy.Allow("local", "", []string{"app.test"}, nil)
 	r := &rig{Engine: New(Config{DB: db, Keys: keys, Log: audit.New(db, keys), Policy: p, Evidence: &evidence.Locker{Dir: place.Dir}})}
 	r.now = func() time.Time { return time.Now().Add(time.Duration(r.ahead.Load())) }
 	t.Cleanup(r.Close)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"interlock/internal/fault"
+	"interlock/internal/policy"
 )
 
 // A Role is what an actor is for.
@@ -21,7 +22,7 @@ const (
 )
 
 // DefaultTenant is the tenant of anything that names none.
-const DefaultTenant = "local"
+const DefaultTenant = policy.DefaultTenant
 
 // An Actor is an authenticated caller.
 type Actor struct {

@@ -35,9 +35,81 @@ func (t *Target) AllowAction(kind string) error {
 	}
 	if t.Level < needed {
 		return fault.New(fault.LevelDenied, "%s needs level %d, and %s has level %d", kind, needed, t.name, t.Level).
-			Next("Only the user can raise it, in the policy.")
+			Next("Only the user can raise it, in the policy or the agent's key.")
 	}
 	return t.allowFeature(kind)
+}
+
+// An Act is an action, and what the surface found that it would land on.
+type Act struct {
+	Kind, Text, Key, URL string
+	// Page is the address that is shown.
+	Page       string
+	Role, Name string
+	// Credential is set for a field that takes a password or a one-time code.
+	Credential bool
+}
+
+// How far an action can be undone, as the runtime classes it. Unknown is treated as irreversible: a write that follows either is held.
+const (
+	Reversible   = "reversible"
+	Unknown      = "unknown"
+	Irreversible = "irreversible"
+)
+
+// An ActDecision is what an action gets, and by which rule.
+type ActDecision struct {
+	Rule, Class string
+	// Fault is nil if the action may run.
+	Fault *fault.Error
+}
+
+// DecideAct is the one decision on an action that an agent or an operation makes.
+func (t *Target) DecideAct(a Act) ActDecision {
+	d := ActDecision{Rule: "level", Class: a.Class(), Fault: fault.From(t.AllowAction(a.Kind))}
+	for _, judge := range []func(Act) (string, *fault.Error){prohibitedAct, t.limitTyping, t.denyAct} {
+		if d.Fault != nil {
+			break
+		}
+		if rule, refusal := judge(a); refusal != nil {
+			d.Rule, d.Fault = rule, refusal
+		}
+	}
+	return d
+}
+
+// Class says how far the action can be undone.
+func (a Act) Class() string {
+	activates := a.Kind == "click" || a.Kind == "press" || a.Kind == "navigate"
+	switch {
+	case activates && a.Role != "textbox" && IsDestructiveControl(a.Name):
+		return Irreversible
+	case a.Kind == "click" || a.Kind == "press" || a.Kind == "dialog" || a.Kind == "drag":
+		return Unknown
+	}
+	return Reversible
+}
+
+// enters reports whether the action could put something into its element.
+func (a Act) enters() bool {
+	movesOn := a.Kind == "press" && slices.Contains([]string{"tab", "shift+tab", "enter", "escape"}, strings.ToLower(a.Key))
+	return !movesOn && slices.Contains([]string{"fill", "type", "press", "paste", "select"}, a.Kind)
+}
+
+var scrollKeys = regexp.MustCompile(`(?i)^(arrow(up|down|left|right)|page(up|down)|home|end)$`)
+
+func (t *Target) limitTyping(a Act) (string, *fault.Error) {
+	if t.Typing == nil || !a.enters() || a.Kind == "select" || a.Kind == "press" && scrollKeys.MatchString(a.Key) ||
+		slices.ContainsFunc(t.Typing, func(name string) bool { return glob(name, a.Name) }) {
+		return "", nil
+	}
+	return "typing", fault.New(fault.LevelDenied, "%s %q is not a field that takes typing on %s", a.Role, a.Name, t.name).Next("Those that do are %q.", t.Typing)
+}
+
+func (t *Target) denyAct(a Act) (string, *fault.Error) {
+	return t.denies("action", "this "+a.Kind, func() map[string]any {
+		return map[string]any{"kind": a.Kind, "role": a.Role, "name": a.Name, "text": a.Text, "key": a.Key, "url": a.URL, "page": a.Page, "class": a.Class()}
+	})
 }
 
 var destructiveWords = regexp.MustCompile(`(?i)\b(delet|remov|destroy|discard|eras(e|ing)|trash|purg(e|ing)|revok|revert|deactivat|unsubscrib|` +

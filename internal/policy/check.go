@@ -2,17 +2,18 @@ package policy
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 
-	"interlock/internal/change"
 	"interlock/internal/wire"
 )
 
 var plainName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`)
+
+// DefaultTenant is the tenant of a target that names none.
+const DefaultTenant = "local"
 
 func checkName(at place, what, name string) {
 	if !plainName.MatchString(name) {
@@ -34,19 +35,19 @@ func (p *Policy) check(at place) {
 			target.fail("target %q is empty; give its origins and level", name)
 			continue
 		}
-		p.Targets[name].name = name
+		p.Targets[name].name, p.Targets[name].source, p.Targets[name].profile = name, p.source, profiles[p.source.Profile]
 		p.Targets[name].check(target)
 	}
 }
 
 func (t *Target) check(at place) {
-	t.Surface, t.Tenant = cmp.Or(t.Surface, "browser"), cmp.Or(t.Tenant, "local")
+	t.Surface, t.Tenant = cmp.Or(t.Surface, "browser"), cmp.Or(t.Tenant, DefaultTenant)
 	if t.Surface != "browser" {
 		at.key("surface").fail("surface must be browser")
 	}
 	checkName(at.key("tenant"), "a tenant", t.Tenant)
-	if at.key("level").node == nil || t.Level < Observe || t.Level > Execute {
-		at.key("level").fail("level must be 0 (observe), 1 (navigate), 2 (write) or 3 (execute)")
+	if at.key("level").node == nil || t.Level < Observe || t.Level > Admin {
+		at.key("level").fail("level must be 0 (observe), 1 (navigate), 2 (write), 3 (execute) or 4 (admin)")
 	}
 	if len(t.Origins) == 0 {
 		at.key("origins").fail("origins must list at least one origin, such as https://app.example.com")
@@ -65,12 +66,18 @@ func (t *Target) check(at place) {
 		t.checkLogin(at.key("login"))
 	}
 	t.checkRules(at)
-
-	canonical, err := json.Marshal(t)
-	if err != nil {
-		at.fail("the target holds a value that JSON cannot: %v", err)
+	for i, rule := range t.Deny {
+		rule.check(at.key("deny").index(i), i)
 	}
-	t.revision = change.Hash(string(canonical))
+	if t.Releases != "" && t.Releases != "admitted" {
+		at.key("releases").fail("releases can only be admitted, which lets only admitted releases run")
+	}
+	t.checkProfile(at)
+	t.Limits.check(at.key("limits"), t.profile)
+	t.digest(at)
+	if len(at.source.problems) == 0 {
+		t.checkExamples(at.key("examples"))
+	}
 }
 
 func (t *Target) checkRules(at place) {
@@ -80,7 +87,7 @@ func (t *Target) checkRules(at place) {
 			continue
 		}
 		rule.check(at.key("requests").index(i), t, fmt.Sprintf("requests[%d]", i))
-		t.rules = append(t.rules, rule)
+		t.rules.add(rule)
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.Operations)) {
 		op, opAt := t.Operations[name], at.key("operations").key(name)
@@ -98,7 +105,7 @@ func (t *Target) checkRules(at place) {
 			}
 		}
 		if (wire.Request{Method: op.matcher.method}).IsSafeMethod() {
-			t.rules = append(t.rules, &Rule{name: "operations." + name, verdict: Hold, matcher: op.matcher})
+			t.rules.add(&Rule{name: "operations." + name, verdict: Hold, matcher: op.matcher})
 		}
 	}
 }
@@ -128,6 +135,9 @@ func (t *Target) checkAdmission(at place) {
 	}
 	a := t.Admission
 	at = at.key("admission")
+	if slices.Contains([]string{a.Owner, a.TechnicalOwner, a.RetireWhen, a.RetirementOwner}, "REVIEW") {
+		at.warn("the admission record is still a draft's; say who answers for this target")
+	}
 	at.required("owner", a.Owner, "who answers for the process")
 	at.required("technical_owner", a.TechnicalOwner, "who mends the automation")
 	at.required("missing_api", a.MissingAPI, "what the target's API cannot do")

@@ -30,9 +30,10 @@ type Rule struct {
 	Fields map[string]any `yaml:"fields"`
 	Then   string         `yaml:"then"`
 
-	name    string
-	verdict Verdict
-	matcher matcher
+	name     string
+	verdict  Verdict
+	matcher  matcher
+	position int
 }
 
 func (r *Rule) check(at place, t *Target, name string) {
@@ -69,14 +70,25 @@ type Decision struct {
 
 // Decide gives a request its verdict. C is r.Change().
 func (t *Target) Decide(r wire.Request, c change.Change, s Situation) Decision {
+	d := t.decide(r, c, s)
+	if d.Verdict == Pass || d.Verdict == Hold {
+		if rule, refusal := t.Forbids(c, d.Verdict == Hold); refusal != nil {
+			return Decision{Deny, rule, refusal}
+		}
+	}
+	return d
+}
+
+func (t *Target) decide(r wire.Request, c change.Change, s Situation) Decision {
 	if !t.Admits(r.URL) {
 		return t.decideForeign(r, c)
 	}
 	if r.IsUpgrade() {
 		return t.decideSocket(c)
 	}
-	d := t.byRule(c)
-	if d.Rule == "" && t.graphQL != nil && t.graphQL.loosely(c.Path) {
+	parts := looseParts(c.Path)
+	d := t.byRule(c, parts)
+	if d.Rule == "" && t.graphQL != nil && t.graphQL.loosely(parts) {
 		if d = t.decideGraphQL(c); !t.graphQL.exactly(c.Path) {
 			d.Verdict = Hold
 		}
@@ -84,7 +96,7 @@ func (t *Target) Decide(r wire.Request, c change.Change, s Situation) Decision {
 	if d.Rule == "" {
 		d = byDefault(r, c, s)
 	}
-	summary := fault.Clip(c.Summary(), 200)
+	summary := func() string { return fault.Clip(c.Summary(), 200) }
 	switch {
 	case (d.Verdict == Hold && s.Acting && t.Level >= Write || d.Verdict == Pass && r.IsNavigation()) && !s.SigningIn && !t.InScope(c.Path, s.Resource):
 		d = Decision{Deny, "resources", fault.New(fault.DestinationDenied, "%s is outside this session's resource", fault.Clip(c.Path, 100)).
@@ -92,11 +104,11 @@ func (t *Target) Decide(r wire.Request, c change.Change, s Situation) Decision {
 	case d.Verdict != Hold:
 		return d
 	case !s.Acting || s.SigningIn:
-		d = dropped("background", "%s was dropped, since no action of yours caused it", summary)
+		d = dropped("background", "%s was dropped, since no action of yours caused it", summary())
 		d.Fault.Hint = "If it only reads, `{match: " + c.Method + " " + fault.Clip(c.Path, 100) + ", fields: …, then: pass}` under requests would admit it."
 	case t.Level < Write:
-		d = Decision{Deny, "level", fault.New(fault.LevelDenied, "%s is a write, and %s has level %d", summary, t.name, t.Level).
-			Next("Writing needs level: 2 in the policy.")}
+		d = Decision{Deny, "level", fault.New(fault.LevelDenied, "%s is a write, and %s has level %d", summary(), t.name, t.Level).
+			Next("Writing needs level 2, in the policy and in the agent's key.")}
 	}
 	return d
 }
@@ -128,9 +140,9 @@ func (t *Target) decideForeign(r wire.Request, c change.Change) Decision {
 		Next("Only the user can admit it, with `origins: [%s]` or --allow.", origin)}
 }
 
-func (t *Target) byRule(c change.Change) Decision {
-	for _, rule := range t.rules {
-		if rule.verdict == Pass && rule.matcher.exactly(c) || rule.verdict != Pass && rule.matcher.loosely(c) {
+func (t *Target) byRule(c change.Change, parts []string) Decision {
+	for _, rule := range t.rules.candidates(parts) {
+		if rule.verdict == Pass && rule.matcher.exactly(c) || rule.verdict != Pass && rule.matcher.loosely(c, parts) {
 			d := Decision{Verdict: rule.verdict, Rule: rule.name}
 			switch rule.verdict {
 			case Deny:

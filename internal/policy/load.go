@@ -21,10 +21,22 @@ import (
 // MaxSize is the largest policy file, in bytes.
 const MaxSize = 1 << 20
 
-// Parse reads a policy. Its error is Problems.
-func Parse(file string, data []byte) (*Policy, error) {
+// A Source is a policy's text, and the profile that bounds it, if any.
+type Source struct {
+	Text    []byte
+	Profile string
+}
+
+// Parse reads a policy that no profile bounds. Its error is Problems.
+func Parse(file string, data []byte) (*Policy, error) { return Source{Text: data}.Parse(file) }
+
+// Parse reads the policy, and names file in its Problems.
+func (s Source) Parse(file string) (*Policy, error) {
+	if err := checkProfileName(s.Profile); err != nil {
+		return nil, err
+	}
 	top := place{source: &source{file: file, anchors: map[string]ast.Node{}}, line: 1, column: 1}
-	var p Policy
+	p, data := Policy{source: &s}, s.Text
 	if top = decode(top, data, &p); len(top.source.problems) == 0 {
 		p.check(top)
 	}
@@ -36,14 +48,14 @@ func Parse(file string, data []byte) (*Policy, error) {
 }
 
 // Allow returns the policy that --allow stands for: one level 2 target named web.
-func Allow(tenant string, origins, assets []string) (*Policy, error) {
+func Allow(tenant, profile string, origins, assets []string) (*Policy, error) {
 	text, err := json.Marshal(map[string]any{"version": 1, "targets": map[string]any{
 		"web": map[string]any{"origins": origins, "assets": append([]string{}, assets...), "level": Write, "tenant": tenant},
 	}})
 	if err != nil {
 		return nil, err
 	}
-	p, err := Parse("", text)
+	p, err := Source{text, profile}.Parse("")
 	if problems, ok := errors.AsType[Problems](err); ok {
 		return nil, fault.New(fault.InvalidInput, "--allow: %s", problems[0].Message).
 			Next("Give an origin such as https://app.example.com or http://127.0.0.1:8080.")

@@ -92,9 +92,9 @@ func (m matcher) exactly(c change.Change) bool {
 }
 
 // loosely is the match that withholds: no added field or respelling escapes it.
-func (m matcher) loosely(c change.Change) bool {
+func (m matcher) loosely(c change.Change, parts []string) bool {
 	sameMethod := c.Method == m.method || c.Override == m.method || c.Method == "HEAD" && m.method == "GET"
-	if !sameMethod || !m.everywhere && m.origin != c.Origin || !m.path.loosely(c.Path) {
+	if !sameMethod || !m.everywhere && m.origin != c.Origin || !m.path.loosely(parts) {
 		return false
 	}
 	return !slices.ContainsFunc(m.fields, func(rule fieldRule) bool {

@@ -20,6 +20,7 @@ type Operation struct {
 	Fields      map[string]any            `yaml:"fields"`
 	Reversible  bool                      `yaml:"reversible"`
 	Approval    string                    `yaml:"approval"`
+	Level       Level                     `yaml:"level"`
 	Confirm     string                    `yaml:"confirm"`
 	Steps       []Step                    `yaml:"steps"`
 	Screen      *Screen                   `yaml:"screen"`
@@ -52,6 +53,9 @@ func (o *Operation) check(at place, t *Target) {
 		at.fail("an operation writes, so its target needs level 2 or more")
 	}
 	o.matcher = parseMatcher(at.key("fields"), t.parseRoute(at.key("request"), o.Request, o), o.Fields, o)
+	if o.Level != 0 && (o.Level != Admin || t.Level != Admin || o.Unattended()) {
+		at.key("level").fail("an operation's level can only be 4, on a target of level 4 and with a person's approval; it then needs an admin's grant")
+	}
 	o.schemas = map[string]*jsonschema.Resolved{}
 	for _, name := range slices.Sorted(maps.Keys(o.Params)) {
 		o.schemas[name] = parseSchema(at.key("params").key(name), name, o.Params[name])

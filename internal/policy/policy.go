@@ -17,6 +17,7 @@ type Policy struct {
 	Targets map[string]*Target `yaml:"targets"`
 
 	warnings Problems
+	source   *Source
 }
 
 // Warnings lists what is valid but unwise.
@@ -31,6 +32,7 @@ const (
 	Navigate
 	Write
 	Execute
+	Admin
 )
 
 // A Target is a system that policy admits.
@@ -47,13 +49,22 @@ type Target struct {
 	Login      *Login                `yaml:"login"`
 	Requests   []*Rule               `yaml:"requests"`
 	Operations map[string]*Operation `yaml:"operations"`
+	Typing     []string              `yaml:"typing"`
+	Deny       []*DenyRule           `yaml:"deny"`
+	Limits     Limits                `yaml:"limits"`
+	Releases   string                `yaml:"releases"`
+	Examples   []*Example            `yaml:"examples" json:"-"`
 	Features   `yaml:",inline"`
 
 	name      string
 	revision  string
 	origins   []origin
 	resources []pathPattern
-	rules     []*Rule // Requests, then a hold for each operation that writes by GET
+	rules     ruleIndex // Requests, then a hold for each operation that writes by GET
+	terms     string
+	profile   *profile
+	source    *Source
+	session   *narrowing // set only on a session's own copy
 }
 
 // An Admission says why a target is automated through its interface, and who answers for it.
@@ -106,9 +117,6 @@ func (p *Policy) Names(tenant string) []string {
 // Name returns the target's key in the policy.
 func (t *Target) Name() string { return t.name }
 
-// Revision is a digest of all that the policy says about the target.
-func (t *Target) Revision() string { return t.revision }
-
 // Base is what relative addresses are resolved against: the first origin
 // without a wildcard. It is empty if there is none.
 func (t *Target) Base() string {
@@ -121,7 +129,9 @@ func (t *Target) Base() string {
 }
 
 // Admits reports whether u belongs to one of the target's origins.
-func (t *Target) Admits(u wire.URL) bool { return admits(t.origins, u) }
+func (t *Target) Admits(u wire.URL) bool {
+	return admits(t.origins, u) || t.session != nil && admits(*t.session.added.Load(), u)
+}
 
 // Operation returns a declared operation.
 func (t *Target) Operation(name string) (*Operation, error) {

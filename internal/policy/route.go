@@ -140,14 +140,17 @@ func (p pathPattern) exactly(escaped string) bool {
 	})
 }
 
-// loosely is the match that withholds something. It covers the other
-// spellings that servers accept: case, escapes, extra slashes, ;parameters.
-func (p pathPattern) loosely(escaped string) bool {
+// looseParts undoes the other spellings that servers accept: case, escapes, extra slashes, ;parameters.
+func looseParts(escaped string) []string {
 	parts := strings.Split(strings.ToLower(strings.ReplaceAll(wire.Unescape(escaped), `\`, "/")), "/")
 	for i, part := range parts {
 		parts[i], _, _ = strings.Cut(part, ";")
 	}
-	parts = strings.FieldsFunc(path.Clean(strings.Join(parts, "/")), func(r rune) bool { return r == '/' })
+	return strings.FieldsFunc(path.Clean(strings.Join(parts, "/")), func(r rune) bool { return r == '/' })
+}
+
+// loosely is the match that withholds something, against a path's looseParts.
+func (p pathPattern) loosely(parts []string) bool {
 	if len(p) > 0 && p[len(p)-1] == "" {
 		p = p[:len(p)-1]
 	}

@@ -70,8 +70,11 @@ func (s *session) check(ctx context.Context, a surface.Action, by author) (surfa
 		}
 	}
 	plan, err := s.surface.Plan(ctx, a)
+	var decision policy.ActDecision
 	if err == nil && by != byInterlock {
-		err = prohibit(a, plan)
+		if decision = s.target.DecideAct(s.actOf(a, plan)); decision.Fault != nil {
+			err = decision.Fault
+		}
 	}
 	// What a refused action would have typed may be a guess at a password.
 	if a.Text != nil && (err != nil || plan.Element.Masked || plan.Dialog != nil) {
@@ -80,7 +83,7 @@ func (s *session) check(ctx context.Context, a surface.Action, by author) (surfa
 	if err != nil && a.Kind == "press" {
 		a.Key = change.Mask
 	}
-	facts := audit.Fields{"action": a, "element": plan.Element, "by": by, "observation": s.observation, "before": s.trail.latest}
+	facts := audit.Fields{"action": a, "element": plan.Element, "by": by, "observation": s.observation, "before": s.trail.latest, "class": decision.Class, "rule": decision.Rule}
 	if err != nil {
 		facts["error"] = fault.From(err)
 	}
@@ -91,20 +94,17 @@ func (s *session) causeOf(a surface.Action, plan surface.Plan) gate.Cause {
 	if plan.Dialog != nil { // it carries on the action that opened the dialog
 		s.destructive = s.destructive || policy.IsDestructiveText(plan.Dialog.Text)
 	} else {
-		activates := a.Kind == "click" || a.Kind == "press" || a.Kind == "navigate"
-		s.destructive = activates && plan.Element.Role != "textbox" && policy.IsDestructiveControl(plan.Element.Name)
+		s.destructive = s.actOf(a, plan).Class() == policy.Irreversible
 	}
 	return gate.Cause{Controls: plan.Controls, Destructive: s.destructive}
 }
 
-// prohibit refuses what no level or policy allows an agent.
-func prohibit(a surface.Action, plan surface.Plan) error {
-	movesOn := a.Kind == "press" && slices.Contains([]string{"tab", "shift+tab", "enter", "escape"}, strings.ToLower(a.Key))
-	if plan.Element.Credential && !movesOn && slices.Contains([]string{"fill", "type", "press", "paste", "select"}, a.Kind) {
-		return fault.New(fault.Prohibited, "%s %q takes a credential, and an agent never enters one", plan.Element.Role, plan.Element.Name).
-			Next("The user can declare a login in the policy, and the broker will sign in.")
+func (s *session) actOf(a surface.Action, plan surface.Plan) policy.Act {
+	page, _ := s.surface.Location()
+	return policy.Act{
+		Kind: a.Kind, Text: a.Typed(), Key: a.Key, URL: a.URL, Page: page,
+		Role: plan.Element.Role, Name: plan.Element.Name, Credential: plan.Element.Credential,
 	}
-	return nil
 }
 
 // outcomeAtGate returns the refusal that made the action fail, if any. The others become notices.

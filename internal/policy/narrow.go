@@ -1,0 +1,58 @@
+package policy
+
+import (
+	"strings"
+	"sync/atomic"
+
+	"interlock/internal/fault"
+	"interlock/internal/wire"
+)
+
+// Who is the actor of a session, as deny rules see it.
+type Who struct{ Name, User string }
+
+// A narrowing is what sets one session's target apart from the policy's.
+type narrowing struct {
+	who   Who
+	added atomic.Pointer[[]origin]
+}
+
+// For returns the target as one session gets it: for this actor, at no more than this level.
+func (t *Target) For(who Who, level Level) *Target {
+	own := *t
+	own.Level, own.session = min(t.Level, level), &narrowing{who: who}
+	own.session.added.Store(new([]origin))
+	if own.Level < Execute {
+		own.webSockets = nil
+	}
+	return &own
+}
+
+// CheckOrigin returns a fault unless the entry could stand under origins.
+func CheckOrigin(entry string) error {
+	if _, err := parseOrigin(entry); err != nil {
+		return fault.New(fault.InvalidInput, "%q is not an origin: %v", fault.Clip(entry, 100), err).Next("Give one such as https://app.example.com.")
+	}
+	return nil
+}
+
+// Covers reports whether an entry, as it would stand under origins, covers an address.
+func Covers(entry, address string) bool {
+	origins, _ := parseOrigin(entry) // a malformed one covers nothing
+	if !strings.Contains(entry, "://") {
+		plain, _ := parseOrigin("http://" + entry)
+		origins = append(origins, plain...)
+	}
+	u, err := wire.ParseURL(address)
+	return err == nil && admits(origins, u)
+}
+
+// SetAdded replaces the origins that an admin has added. T must come from For.
+func (t *Target) SetAdded(entries []string) {
+	var added []origin
+	for _, entry := range entries {
+		origins, _ := parseOrigin(entry) // CheckOrigin passed it
+		added = append(added, origins...)
+	}
+	t.session.added.Store(&added)
+}
