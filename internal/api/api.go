@@ -75,6 +75,10 @@ func (a *API) Register(mux *http.ServeMux) {
 	a.registerTools(mux, routes)
 	a.registerEffects(routes)
 	a.registerSessions(routes)
+	a.registerSwitches(routes)
+	a.registerReleases(routes)
+	a.registerTargets(routes)
+	a.registerAccess(routes)
 }
 
 // jsonFormat keeps every digit of an edit's number.
@@ -132,7 +136,7 @@ func writeJSON(w http.ResponseWriter, status int, body any) {
 func route[In, Out any](a *API, routes huma.API, id, pattern, summary string, roles []identity.Role, do func(context.Context, identity.Actor, *In) (Out, error)) {
 	method, path, _ := strings.Cut(pattern, " ")
 	huma.Register(routes, huma.Operation{
-		OperationID: id, Method: method, Path: path, Summary: summary, MaxBodyBytes: 8 << 20,
+		OperationID: id, Method: method, Path: path, Summary: summary, MaxBodyBytes: session.MaxCall,
 		Middlewares: huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) {
 			r, w := humago.Unwrap(ctx)
 			r.Header.Set("Content-Type", "application/json") // curl -d says otherwise

@@ -13,8 +13,6 @@ import (
 	"interlock/internal/session"
 )
 
-const maxToolCall = 8 << 20
-
 // registerTools passes each body on as it came, so that a call is checked by the same code as over MCP.
 func (a *API) registerTools(mux *http.ServeMux, routes huma.API) {
 	mux.Handle("POST /v1/tools/{name}", a.Guard(http.HandlerFunc(a.callTool), identity.Agent))
@@ -33,7 +31,7 @@ func (a *API) registerTools(mux *http.ServeMux, routes huma.API) {
 }
 
 func (a *API) callTool(w http.ResponseWriter, r *http.Request) {
-	args, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxToolCall))
+	args, err := io.ReadAll(http.MaxBytesReader(w, r.Body, session.MaxCall))
 	if err != nil {
 		writeJSON(w, http.StatusRequestEntityTooLarge, problem(fault.New(fault.InvalidAction, "cannot read the call: %v", err).Next("A call may be 8 MiB at most.")))
 		return

@@ -75,7 +75,7 @@ func (o *options) examine(ctx context.Context) (findings []finding) {
 }
 
 func (o *options) trySealedBrowser(ctx context.Context) (string, error) {
-	exit, err := gate.New(gate.Config{Target: &policy.Target{}, Broker: broker.New(&policy.Target{}), Record: func(context.Context, gate.Event) error { return nil }})
+	exit, err := gate.Closed()
 	if err != nil {
 		return "", err
 	}

@@ -1,13 +1,55 @@
 package cli
 
 import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strconv"
+	"strings"
+	"time"
+
 	"github.com/spf13/cobra"
 
+	"interlock/internal/effect"
+	"interlock/internal/fault"
 	"interlock/internal/identity"
 )
 
+func (o *options) keyCommand() *cobra.Command {
+	list := o.administer("list", "List the keys that are still good", cobra.NoArgs,
+		func(ctx context.Context, en *effect.Engine, owner identity.Actor, _ []string) (any, string, error) {
+			keys, err := identity.NewDirectory(en.DB, en.Log).Keys(ctx, owner)
+			return map[string]any{"keys": keys}, table(keys, "no keys", "NAME\tID\tROLE\tEXPIRES\tREACH", func(k identity.Key) []string {
+				reach, _ := json.Marshal(k.Reach) // plain data
+				return []string{k.Name, k.ID, string(k.Role), cmp.Or(k.Expires, "never"), string(reach)}
+			}), err
+		})
+	revoke := o.administer("revoke NAME", "End a key, its sign-ins, its sessions and its unsent approvals", cobra.ExactArgs(1),
+		func(ctx context.Context, en *effect.Engine, owner identity.Actor, args []string) (any, string, error) {
+			revoked, err := identity.NewDirectory(en.DB, en.Log).Revoke(ctx, owner, args[0])
+			return revoked, "revoked the key of " + revoked.Name, err
+		})
+	return group("key", "Manage keys", o.keyCreateCommand(), list, revoke)
+}
+
+// parseLife reads a Go duration, or a number of days as in 90d.
+func parseLife(text string) (time.Duration, error) {
+	life, err := time.ParseDuration(text)
+	if days, inDays := strings.CutSuffix(text, "d"); inDays {
+		var count uint64
+		count, err = strconv.ParseUint(days, 10, 15)
+		life = time.Duration(count) * 24 * time.Hour
+	}
+	if text != "" && (err != nil || life <= 0) {
+		return 0, fault.New(fault.InvalidInput, "%q is not a length of time", fault.Clip(text, 40)).Next("Give one such as 12h or 90d.")
+	}
+	return life, nil
+}
+
 func (o *options) keyCreateCommand() *cobra.Command {
-	var name, role string
+	var spec identity.KeySpec
+	var role, expires string
+	var level int
 	cmd := &cobra.Command{
 		Use: "create --name NAME --role ROLE", Short: "Make a key and print it; it cannot be shown again", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -16,18 +58,29 @@ func (o *options) keyCreateCommand() *cobra.Command {
 				return err
 			}
 			defer s.close()
-			key, err := s.directory.CreateKey(cmd.Context(), o.tenant, name, identity.Role(role))
+			if spec.Role = identity.Role(role); cmd.Flags().Changed("level") {
+				spec.Reach.Level = &level
+			}
+			if spec.Life, err = parseLife(expires); err != nil {
+				return err
+			}
+			key, err := s.directory.CreateKey(cmd.Context(), o.tenant, spec)
 			if err != nil {
 				return err
 			}
 			if o.json {
-				return printJSON(map[string]string{"key": key, "name": name, "role": role, "tenant": o.tenant})
+				return printJSON(map[string]string{"key": key, "name": spec.Name, "role": role, "tenant": o.tenant})
 			}
 			say("%s", key)
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&name, "name", "", "who holds it, as records will name them")
-	cmd.Flags().StringVar(&role, "role", "", "agent, approver, auditor or admin")
+	cmd.Flags().StringVar(&spec.Name, "name", "", "who holds it, as records will name them")
+	cmd.Flags().StringVar(&role, "role", "", "agent, approver, auditor, admin, or user for one who only has agents act for them")
+	cmd.Flags().StringSliceVar(&spec.Reach.Targets, "target", nil, "reach only this `TARGET` (repeatable)")
+	cmd.Flags().StringSliceVar(&spec.Reach.Operations, "operation", nil, "reach only this `OPERATION`, and no ad hoc write (repeatable)")
+	cmd.Flags().IntVar(&level, "level", 4, "reach no higher `LEVEL`")
+	cmd.Flags().StringArrayVar(&spec.Reach.For, "for", nil, "let the agent act only for the person with the key of this `NAME` (repeatable)")
+	cmd.Flags().StringVar(&expires, "expires", "", "how long it lasts, a `TIME` such as 12h or 90d (default: until revoked)")
 	return cmd
 }

@@ -13,6 +13,7 @@ import (
 
 	"interlock/internal/api"
 	"interlock/internal/audit"
+	"interlock/internal/authority"
 	"interlock/internal/console"
 	"interlock/internal/effect"
 	"interlock/internal/evidence"
@@ -58,8 +59,10 @@ func (o *options) openStorage(ctx context.Context) (s *storage, err error) {
 func (s *storage) close() { _ = s.db.Close() }
 
 func (s *storage) newEngine(p *policy.Policy) *effect.Engine {
+	a := &authority.Authority{DB: s.db, Keys: s.keys, Log: s.log, Build: buildID()}
+	a.SetPolicy(p)
 	return effect.New(effect.Config{
-		DB: s.db, Keys: s.keys, Log: s.log, Policy: p,
+		DB: s.db, Keys: s.keys, Log: s.log, Authority: a,
 		Evidence: &evidence.Locker{Dir: filepath.Join(s.dir, "evidence"), DB: s.db, Keys: s.keys, Log: s.log},
 	})
 }
@@ -67,11 +70,12 @@ func (s *storage) newEngine(p *policy.Policy) *effect.Engine {
 // A node is one running Interlock.
 type node struct {
 	*storage
-	url      string
-	engine   *effect.Engine
-	host     *session.Host
-	server   *http.Server
-	withdraw func()
+	url          string
+	engine       *effect.Engine
+	host         *session.Host
+	server       *http.Server
+	withdraw     func()
+	stopWatching func()
 }
 
 // startNode serves until stop. With anyPort, it takes a free port if the default one is busy.
@@ -93,13 +97,14 @@ func (o *options) startNode(ctx context.Context, p *policy.Policy, anyPort bool)
 	}
 	n.engine = n.newEngine(p)
 	n.engine.Sources.Network, n.engine.ConsoleURL = network, n.url+console.Path
-	n.host = session.NewHost(n.engine, map[string]surface.Opener{"browser": browser.Opener(o.browser)}, buildID())
+	n.host = session.NewHost(n.engine, map[string]surface.Opener{"browser": browser.Opener(o.browser)})
 	n.server = &http.Server{Handler: n.routes(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
 	n.engine.Sources.Pages = n.host.ReadPage
 	if err := n.engine.Start(ctx); err != nil {
 		n.close()
 		return nil, errors.Join(err, listener.Close())
 	}
+	n.stopWatching = o.watchPolicy(ctx, n)
 	n.withdraw = announce(n.dir, n.url)
 	go func() { _ = n.server.Serve(listener) }()
 	return n, nil
@@ -123,6 +128,7 @@ func (n *node) caller(agent identity.Actor) mcp.Caller {
 // stop ends the sessions, lets a send under way finish, and only then closes the store.
 func (n *node) stop() {
 	n.withdraw()
+	n.stopWatching()
 	n.host.Close()
 	n.engine.Close()
 	_ = n.server.Close()

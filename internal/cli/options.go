@@ -26,6 +26,7 @@ type options struct {
 	profile, region                                 string
 	ca, proxy                                       string
 	allow, allowAssets                              []string
+	policyText                                      []byte // as last read
 	json, plainHTTP                                 bool
 }
 
@@ -126,6 +127,7 @@ func (o *options) readPolicy(path string) (*policy.Policy, error) {
 	if err != nil {
 		return nil, err
 	}
+	o.policyText = data
 	return policy.Source{Text: data, Profile: o.profile}.Parse(path)
 }
 

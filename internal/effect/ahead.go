@@ -32,16 +32,19 @@ type Row struct {
 	Params map[string]any `json:"params"`
 }
 
-// rowClaim names a row as it was approved: for this actor, under this policy, with these very parameters.
+// rowClaim names a row as it was approved: for this actor, under these terms, with these very parameters.
 func rowClaim(scope Scope, operation string, row Row) []string {
 	params, _ := json.Marshal(row.Params) // they came from JSON
-	return []string{scope.Actor.ID, scope.Target, scope.Revision, operation, row.ID, string(params)}
+	return []string{scope.Actor.ID, cmp.Or(scope.User, &scope.Actor).ID, scope.Target, scope.Terms, operation, row.ID, string(params)}
 }
 
 // AskAhead returns the table that asks for these rows: a new one, or the same one if it still stands.
 func (en *Engine) AskAhead(ctx context.Context, scope Scope, op *policy.Operation, rows []Row) (*Effect, error) {
 	if len(rows) == 0 || len(rows) > MaxRows {
 		return nil, fault.New(fault.LimitReached, "a table to approve holds 1 to %d rows", MaxRows).Next("Split it.")
+	}
+	if target := en.Authority.Filed(scope.Actor.Tenant, scope.Target); target == nil || target.Strict() || op.Level == policy.Admin {
+		return nil, fault.New(fault.LevelDenied, "nothing is approved ahead under a profile, or at level 4").Next("Have an agent make each write, and a person approve it as it is held.")
 	}
 	var parts []string
 	for _, row := range rows {
@@ -56,6 +59,9 @@ func (en *Engine) AskAhead(ctx context.Context, scope Scope, op *policy.Operatio
 	table.Postcondition = op.Postcondition()
 	table.Write = &Write{Summary: fmt.Sprintf("%d × %s", len(rows), op.Request), Digest: change.Hash(parts...), Fields: []change.Field{}}
 	err := en.write(ctx, table.tenant, func(tx *store.Tx) error {
+		if err := en.Authority.Permit(tx, scope, table.need()); err != nil {
+			return err
+		}
 		holder, err := en.claim(tx, table, claimAhead, table.Write.Digest)
 		if err != nil {
 			return err
@@ -64,13 +70,13 @@ func (en *Engine) AskAhead(ctx context.Context, scope Scope, op *policy.Operatio
 			table, err = en.load(tx, holder)
 			return err
 		}
-		if err := tx.AddSession(store.Session{ID: scope.Session, ActorID: scope.Actor.ID, Target: scope.Target, OpenedAt: table.CreatedAt}); err != nil {
+		if err := tx.AddSession(scope.Row(0)); err != nil {
 			return err
 		}
 		if err := en.move(tx, table, Requested, audit.Fields{"scope": scope, "operation": op.Name(), "rows": rows}); err != nil {
 			return err
 		}
-		return en.endSession(tx, scope.Session, "done", "it only asked for approval ahead")
+		return en.endSession(tx, scope.Session, Ending{Reason: "done", Detail: "it only asked for approval ahead"})
 	})
 	return table, err
 }

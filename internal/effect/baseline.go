@@ -26,7 +26,7 @@ func retry(ctx context.Context, try func() error) error {
 // vet matches a caught write with its operation. If a person is to look at
 // it, it also asks the source now, and returns the records as they then see them.
 func (en *Engine) vet(ctx context.Context, e *Effect, caught Caught) (looked readback.Rows, err error) {
-	target, op, err := en.operation(e)
+	target, op, err := en.operation(en.read(ctx, e), e)
 	if err == nil {
 		err = cmp.Or(op.Match(caught.Change(), e.Params), op.MatchScreen(caught.From, e.Params))
 	}

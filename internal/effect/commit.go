@@ -3,6 +3,7 @@ package effect
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"interlock/internal/audit"
@@ -51,6 +52,9 @@ func (en *Engine) CommitUntil(ctx context.Context, agent identity.Actor, id stri
 
 // NotSent is the fault for an effect that has ended unsent.
 func (e *Effect) NotSent() error {
+	if e.Reason == string(fault.SwitchedOff) {
+		return fault.New(fault.SwitchedOff, "%s", e.Explanation).Next("Nothing was sent. Stop, and tell the user.")
+	}
 	if e.Drift != nil {
 		return &fault.Error{Code: fault.Drift, Message: e.Explanation, Drift: e.Drift, Hint: "Nothing was sent. Start again from a fresh page."}
 	}
@@ -59,10 +63,8 @@ func (e *Effect) NotSent() error {
 
 // Ends reports whether a fault means that an unsent effect can never be sent.
 func Ends(err error) bool {
-	return fault.Is(err, fault.Drift) || fault.Is(err, fault.PreconditionFailed) || fault.Is(err, fault.Duplicate) || fault.Is(err, approvalLapsed)
+	return err != nil && slices.Contains([]fault.Code{fault.Drift, fault.PreconditionFailed, fault.Duplicate, fault.ApprovalLapsed, fault.SwitchedOff}, fault.From(err).Code)
 }
-
-const approvalLapsed fault.Code = "approval_lapsed"
 
 // released reports whether all who must agree to the send have done so.
 func (e *Effect) released() bool {

@@ -22,8 +22,8 @@ type Compensation struct {
 
 // compensation goes by today's policy, which may have learnt how to undo an older effect.
 func (en *Engine) compensation(e *Effect) *Compensation {
-	target := en.Policy.Targets[e.Scope.Target]
-	if target == nil || target.Tenant != e.tenant || e.Sending == nil || !canMove(e.State, Compensated) {
+	target := en.Authority.Filed(e.tenant, e.Scope.Target)
+	if target == nil || e.Sending == nil || !canMove(e.State, Compensated) {
 		return nil
 	}
 	op, s := target.Operations[e.Operation], e.Sending

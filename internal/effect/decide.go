@@ -10,6 +10,7 @@ import (
 	"interlock/internal/change"
 	"interlock/internal/fault"
 	"interlock/internal/identity"
+	"interlock/internal/policy"
 	"interlock/internal/store"
 )
 
@@ -30,6 +31,12 @@ func (en *Engine) decide(ctx context.Context, person identity.Actor, id, note st
 		return nil, fault.New(fault.InvalidInput, "the text is longer than %d bytes", maxNote).Next("Shorten it.")
 	}
 	return en.update(ctx, person.Tenant, id, func(tx *store.Tx, e *Effect) error {
+		if !e.within(person.Reach) {
+			return notFound(id)
+		}
+		if person.ID == e.Scope.Actor.ID {
+			return fault.New(fault.Forbidden, "no one decides on what they proposed").Next("Have someone else decide.")
+		}
 		return do(tx, e, &Decision{By: person, At: audit.Timestamp(en.now().UnixMilli()), Note: strings.TrimSpace(note)})
 	})
 }
@@ -43,11 +50,17 @@ func tooLate(e *Effect, what string) error {
 // the error says why.
 func (en *Engine) Approve(ctx context.Context, person identity.Actor, id, digest string, edits []change.Edit) (*Effect, error) {
 	approved, err := en.decide(ctx, person, id, "", func(tx *store.Tx, e *Effect, d *Decision) error {
+		if e.Reason == string(fault.SwitchedOff) {
+			return e.NotSent()
+		}
 		if !e.Approvable() {
 			return tooLate(e, "approved")
 		}
 		if digest != e.Write.Digest {
 			return fault.New(fault.Conflict, "that digest is not of the write that is held").Next("Nothing was sent. Look at the effect again.")
+		}
+		if err := en.Authority.CheckApprover(tx, e.Scope, person); err != nil {
+			return err
 		}
 		if d.Digest, d.Edits = digest, edits; e.Rows != nil {
 			return en.approveTable(tx, e, d)
@@ -95,7 +108,7 @@ func (en *Engine) Reject(ctx context.Context, person identity.Actor, id, reason 
 		if err := en.move(tx, e, "rejected", audit.Fields{"decision": d}, Denied); err != nil {
 			return err
 		}
-		return en.endSession(tx, e.SessionID, Rejected, "effect "+e.ID+": "+e.Explanation)
+		return en.endSession(tx, e.SessionID, Ending{Reason: Rejected, Detail: "effect " + e.ID + ": " + e.Explanation})
 	})
 }
 
@@ -115,8 +128,8 @@ func (en *Engine) Allow(ctx context.Context, person identity.Actor, id string) (
 
 // NotAppliedFrom returns when a person may first say that the write did not take effect.
 func (e *Effect) NotAppliedFrom() time.Time {
-	if e.Sending == nil { // erased, so all that is known is that no session outlives MaxSession
-		return time.UnixMilli(e.CreatedAt).Add(MaxSession + sendWindow + landingMargin)
+	if e.Sending == nil { // erased, so all that is known is that no session outlives its limit
+		return time.UnixMilli(e.CreatedAt).Add(policy.MaxLifetime + sendWindow + landingMargin)
 	}
 	return e.Sending.Deadline.Add(landingMargin)
 }

@@ -9,6 +9,7 @@ package effect
 import (
 	"time"
 
+	"interlock/internal/authority"
 	"interlock/internal/change"
 	"interlock/internal/fault"
 	"interlock/internal/identity"
@@ -18,25 +19,7 @@ import (
 )
 
 // A Scope is what was fixed when a session opened.
-type Scope struct {
-	Session  string         `json:"session"`
-	Actor    identity.Actor `json:"actor"`
-	Task     string         `json:"task,omitempty"`
-	Target   string         `json:"target"`
-	Account  string         `json:"account,omitempty"`
-	Resource string         `json:"resource,omitempty"`
-	Revision string         `json:"policy_revision"`
-	Release  string         `json:"release"`
-	Expires  time.Time      `json:"expires_at"`
-}
-
-// NewScope returns the scope of a session that opens now.
-func NewScope(actor identity.Actor, target *policy.Target, task string) Scope {
-	return Scope{
-		Session: store.NewID("s"), Actor: actor, Task: task, Target: target.Name(), Account: target.Account,
-		Revision: target.Revision(), Expires: time.Now().Add(MaxSession),
-	}
-}
+type Scope = authority.Scope
 
 // An Effect is a stored row and its decrypted detail.
 type Effect struct {
@@ -79,6 +62,7 @@ type Write struct {
 	// ID tells this proposal from a later one for the same operation.
 	ID      string         `json:"id"`
 	Summary string         `json:"summary"`
+	Origin  string         `json:"origin"`
 	Digest  string         `json:"digest"`
 	Fields  []change.Field `json:"fields"`
 	Warning string         `json:"warning,omitempty"`

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"interlock/internal/authority"
 	"interlock/internal/evidence"
 
 	"go.uber.org/goleak"
@@ -59,7 +60,9 @@ func newNode(t *testing.T, place storetest.Place) *rig {
 		t.Fatal(err)
 	}
 	p, _ := policy.Allow("local", "", []string{"app.test"}, nil)
-	r := &rig{Engine: New(Config{DB: db, Keys: keys, Log: audit.New(db, keys), Policy: p, Evidence: &evidence.Locker{Dir: place.Dir}})}
+	a := &authority.Authority{DB: db, Keys: keys, Log: audit.New(db, keys)}
+	a.SetPolicy(p)
+	r := &rig{Engine: New(Config{DB: db, Keys: keys, Log: a.Log, Authority: a, Evidence: &evidence.Locker{Dir: place.Dir}})}
 	r.now = func() time.Time { return time.Now().Add(time.Duration(r.ahead.Load())) }
 	t.Cleanup(r.Close)
 	return r
@@ -70,10 +73,7 @@ func each(t *testing.T, test func(*testing.T, *rig, storetest.Place)) {
 		before := goleak.IgnoreCurrent()
 		t.Cleanup(func() { goleak.VerifyNone(t, before) })
 		r := newNode(t, place)
-		scope := Scope{Session: "s", Actor: identity.StdioAgent("local"), Target: "web", Revision: r.Policy.Targets["web"].Revision(), Expires: time.Now().Add(MaxSession)}
-		err := r.DB.Write(t.Context(), "local", func(tx *store.Tx) error {
-			return tx.AddSession(store.Session{ID: "s", ActorID: scope.Actor.ID, LeaseUntil: time.Now().Add(time.Minute).UnixMilli()})
-		})
+		scope, err := r.newSession(t.Context())
 		if err == nil {
 			r.held, err = r.Propose(t.Context(), scope, nil, Caught{Proposal: &r.write})
 		}
@@ -127,7 +127,7 @@ func TestApprovalsRacingOnTwoNodesSendOnce(t *testing.T) {
 
 func TestTimeNeverApproves(t *testing.T) {
 	each(t, func(t *testing.T, r *rig, _ storetest.Place) {
-		r.ahead.Store(int64(MaxSession + time.Second))
+		r.ahead.Store(int64(policy.MaxLifetime + time.Second))
 		if _, err := r.Approve(t.Context(), person, r.held.ID, "digest", nil); !fault.Is(err, fault.SessionEnded) {
 			t.Errorf("a late approval gave %v", err)
 		}
@@ -161,4 +161,10 @@ func TestNotAppliedOnlyWellAfterTheDeadline(t *testing.T) {
 		}
 		r.want(t, Denied, 1)
 	})
+}
+
+func (r *rig) newSession(ctx context.Context) (Scope, error) {
+	scope, err := r.Authority.Scope(ctx, authority.Request{Actor: identity.StdioAgent("local")})
+	scope.Expires = r.now().Add(policy.MaxLifetime)
+	return scope, errors.Join(err, r.DB.Write(ctx, "local", func(tx *store.Tx) error { return tx.AddSession(scope.Row(r.now().Add(time.Minute).UnixMilli())) }))
 }

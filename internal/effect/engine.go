@@ -9,9 +9,11 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"interlock/internal/audit"
+	"interlock/internal/authority"
 	"interlock/internal/evidence"
 	"interlock/internal/fault"
 	"interlock/internal/identity"
@@ -27,12 +29,12 @@ const pollInterval = 100 * time.Millisecond
 
 // Config is what an Engine works with.
 type Config struct {
-	DB       *store.Store
-	Keys     *keyring.Keyring
-	Log      *audit.Log
-	Policy   *policy.Policy
-	Evidence *evidence.Locker
-	Sources  readback.Sources
+	DB        *store.Store
+	Keys      *keyring.Keyring
+	Log       *audit.Log
+	Authority *authority.Authority
+	Evidence  *evidence.Locker
+	Sources   readback.Sources
 	// ConsoleURL is where people decide, with no slash at its end.
 	ConsoleURL string
 }
@@ -45,7 +47,7 @@ type Engine struct {
 	life    context.Context
 	stop    context.CancelFunc
 	work    sync.WaitGroup
-	queue   *store.Queue // nil if the policy has no readback
+	queue   atomic.Pointer[store.Queue] // nil until the policy has a readback
 }
 
 // New returns an engine. Call Start before any write.
@@ -59,8 +61,8 @@ func New(config Config) *Engine {
 func (en *Engine) Close() {
 	en.stop()
 	en.work.Wait()
-	if en.queue != nil {
-		en.queue.Stop()
+	if queue := en.queue.Load(); queue != nil {
+		queue.Stop()
 	}
 }
 
@@ -218,6 +220,9 @@ func (en *Engine) deny(tx *store.Tx, e *Effect, cause *fault.Error) error {
 func (en *Engine) Get(ctx context.Context, actor identity.Actor, id string) (*Effect, error) {
 	tx := en.DB.Read(ctx, actor.Tenant)
 	e, err := en.load(tx, id)
+	if err == nil && actor.Role != identity.Agent && !e.within(actor.Reach) {
+		return nil, notFound(id)
+	}
 	if err != nil || actor.Role != identity.Agent {
 		return e, err
 	}
@@ -233,8 +238,15 @@ func (en *Engine) List(ctx context.Context, actor identity.Actor, filter store.E
 	if err := actor.Require(identity.Approver, identity.Auditor); err != nil {
 		return nil, err
 	}
-	return en.loadAll(en.DB.Read(ctx, actor.Tenant), filter)
+	filter.Targets = actor.Reach.Targets
+	effects, err := en.loadAll(en.DB.Read(ctx, actor.Tenant), filter)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(effects, func(e *Effect) bool { return !e.within(actor.Reach) }), nil
 }
+
+func (e *Effect) within(reach identity.Reach) bool { return reach.Covers(e.Scope.Target, &e.Operation) }
 
 // Open returns a session's effects that are unsent or on their way, oldest first.
 func (en *Engine) Open(ctx context.Context, scope Scope) ([]*Effect, error) {
@@ -270,11 +282,13 @@ func (en *Engine) Await(ctx context.Context, e *Effect, patience time.Duration, 
 // Changed returns a channel that is closed when this node next changes an effect.
 func (en *Engine) Changed() <-chan struct{} { return en.changed.Next() }
 
-// operation returns the effect's operation under today's policy, or nil for an ad hoc write.
-func (en *Engine) operation(e *Effect) (*policy.Target, *policy.Operation, error) {
-	target := en.Policy.Targets[e.Scope.Target]
-	if target == nil || target.Tenant != e.tenant || target.Revision() != e.Scope.Revision {
-		return nil, nil, fault.New(fault.Conflict, "the policy of %s is not the one that the session opened under", e.Scope.Target).Next("Open a new session.")
+// operation returns the effect's operation as its session has it, or nil for an ad hoc write.
+func (en *Engine) operation(tx *store.Tx, e *Effect) (*policy.Target, *policy.Operation, error) {
+	target, err := en.Authority.Target(tx, e.Scope.Target, e.Scope.Revision)
+	if err != nil {
+		return nil, nil, err
 	}
 	return target, target.Operations[e.Operation], nil
 }
+
+func (en *Engine) read(ctx context.Context, e *Effect) *store.Tx { return en.DB.Read(ctx, e.tenant) }

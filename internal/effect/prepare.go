@@ -42,7 +42,7 @@ func (en *Engine) CheckRow(target *policy.Target, op *policy.Operation, row Row)
 func (en *Engine) Prepare(ctx context.Context, scope Scope, op *policy.Operation, row Row) (*Effect, error) {
 	e := en.begin(scope)
 	e.Operation, e.OperationID, e.Params, e.Postcondition = op.Name(), row.ID, row.Params, op.Postcondition()
-	target, _, err := en.operation(e)
+	target, _, err := en.operation(en.read(ctx, e), e)
 	if err == nil {
 		err = en.CheckRow(target, op, row)
 	}
@@ -51,6 +51,9 @@ func (en *Engine) Prepare(ctx context.Context, scope Scope, op *policy.Operation
 	}
 	err = en.write(ctx, e.tenant, func(tx *store.Tx) error {
 		if err := en.CheckSession(tx, scope.Session); err != nil {
+			return err
+		}
+		if err := en.Authority.Permit(tx, scope, e.need()); err != nil {
 			return err
 		}
 		holder, err := en.claim(tx, e, claimOperation, scope.Target, op.Name(), row.ID)
@@ -80,7 +83,7 @@ func (en *Engine) authorise(tx *store.Tx, target *policy.Target, op *policy.Oper
 	if original != nil {
 		e.Compensates, err = original.ID, en.checkUndoes(original, e.Params)
 	}
-	if err != nil || op.Unattended() {
+	if err != nil || e.Scope.Unattended(op) {
 		e.Approval = ApprovalNone
 		return err
 	}

@@ -17,7 +17,6 @@ import (
 	"pgregory.net/rapid"
 
 	"interlock/internal/change"
-	"interlock/internal/identity"
 	"interlock/internal/policy"
 	"interlock/internal/store"
 	"interlock/internal/store/storetest"
@@ -94,11 +93,8 @@ type machine struct {
 }
 
 func (m *machine) open(t *rapid.T) {
-	m.scope = NewScope(identity.StdioAgent("local"), m.Policy.Targets["shop"], "")
-	m.scope.Expires = m.now().Add(MaxSession)
-	if err := m.DB.Write(m.ctx, "local", func(tx *store.Tx) error {
-		return tx.AddSession(store.Session{ID: m.scope.Session, ActorID: m.scope.Actor.ID, LeaseUntil: m.now().Add(time.Minute).UnixMilli()})
-	}); err != nil {
+	var err error
+	if m.scope, err = m.newSession(m.ctx); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -147,7 +143,7 @@ func (m *machine) approve(_ *rapid.T, e *Effect) {
 }
 
 func (m *machine) actions() map[string]func(*rapid.T) {
-	op := m.Policy.Targets["shop"].Operations["order"]
+	op := m.Authority.Policy().Targets["shop"].Operations["order"]
 	return map[string]func(*rapid.T){
 		"prepare": func(t *rapid.T) { m.learn(m.Prepare(m.ctx, m.scope, op, m.row(t))) },
 		"play": func(t *rapid.T) {
@@ -213,8 +209,9 @@ func TestAnySequenceOfCallsKeepsThePromises(t *testing.T) {
 	source := httptest.NewServer(w)
 	defer source.Close()
 	r := newNode(t, storetest.Place{Dir: t.TempDir()})
-	var err error
-	if r.Policy, err = policy.Parse("", fmt.Appendf(nil, orderPolicy, source.URL)); err == nil {
+	p, err := policy.Parse("", fmt.Appendf(nil, orderPolicy, source.URL))
+	if err == nil {
+		r.Authority.SetPolicy(p)
 		err = r.Start(t.Context())
 	}
 	if err != nil {
@@ -227,7 +224,7 @@ func TestAnySequenceOfCallsKeepsThePromises(t *testing.T) {
 		m := &machine{rig: r, ctx: t.Context(), world: w, prefix: store.NewID("row"), states: map[string]State{}, approved: map[string]bool{}}
 		m.open(rt)
 		rt.Repeat(m.actions())
-		_ = r.EndSession(m.ctx, "local", m.scope.Session, "done", "")
+		_ = r.EndSession(m.ctx, "local", m.scope.Session, Ending{Reason: "done"})
 	})
 	w.mu.Lock()
 	defer w.mu.Unlock()

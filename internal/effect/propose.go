@@ -62,7 +62,10 @@ func (en *Engine) stage(tx *store.Tx, scope Scope, prepared *Effect, caught Caug
 		return nil, err
 	}
 	e.Write = &Write{
-		ID: store.NewID("w"), Summary: c.Summary(), Digest: c.Digest, Fields: c.Shown(), Fingerprint: caught.From.Fingerprint(), Form: caught.From.Form,
+		ID: store.NewID("w"), Summary: c.Summary(), Origin: c.Origin, Digest: c.Digest, Fields: c.Shown(), Fingerprint: caught.From.Fingerprint(), Form: caught.From.Form,
+	}
+	if err := en.Authority.Permit(tx, scope, e.need()); err != nil {
+		return nil, err
 	}
 	if prepared == nil && !c.Local {
 		if e.Write.Warning, err = en.nearCopy(tx, e); err != nil {

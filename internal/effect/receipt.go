@@ -23,6 +23,7 @@ type Statement struct {
 	Tenant         string           `json:"tenant"`
 	Session        string           `json:"session"`
 	Actor          identity.Actor   `json:"actor"`
+	User           *identity.Actor  `json:"user,omitempty" doc:"For whom the actor acted"`
 	Target         string           `json:"target"`
 	Account        string           `json:"account,omitempty"`
 	Operation      string           `json:"operation,omitempty"`
@@ -66,7 +67,7 @@ func (en *Engine) Receipt(ctx context.Context, person identity.Actor, id string)
 		return nil, err
 	}
 	tx := en.DB.Read(ctx, person.Tenant)
-	e, err := en.load(tx, id)
+	e, err := en.Get(ctx, person, id)
 	switch {
 	case err != nil:
 		return nil, err
@@ -76,7 +77,7 @@ func (en *Engine) Receipt(ctx context.Context, person identity.Actor, id string)
 		return nil, fault.New(fault.Conflict, "effect %s has not been sent, so it has no receipt", id).Next("Look at the effect itself.")
 	}
 	r := &Receipt{Statement: Statement{
-		Effect: e.ID, State: e.State, VerifiedBy: e.VerifiedBy, Tenant: e.tenant, Session: e.SessionID, Actor: e.Scope.Actor,
+		Effect: e.ID, State: e.State, VerifiedBy: e.VerifiedBy, Tenant: e.tenant, Session: e.SessionID, Actor: e.Scope.Actor, User: e.Scope.User,
 		Target: e.Scope.Target, Account: e.Scope.Account, Operation: e.Operation, OperationID: e.OperationID, Params: e.Sending.Params,
 		Summary: e.Write.Summary, ProposalDigest: e.Write.Digest, SentDigest: e.Sending.Digest, PolicyRevision: e.Scope.Revision,
 		Release: e.Scope.Release, Approval: e.Decision, Response: e.Sending.Response, Reconciliation: e.Reconciliation,

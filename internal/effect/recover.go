@@ -7,18 +7,16 @@ import (
 	"log/slog"
 	"time"
 
+	"interlock/internal/policy"
 	"interlock/internal/store"
 )
 
 const sweepInterval = 2 * time.Second
 
 // Start runs readbacks, and finishes what dead nodes have left, from now until Close.
-func (en *Engine) Start(ctx context.Context) (err error) {
-	if en.Policy.HasReadback() {
-		if en.queue, err = en.DB.StartQueue(ctx, en.readBackJob); err != nil {
-			en.queue = nil
-			return err
-		}
+func (en *Engine) Start(ctx context.Context) error {
+	if err := en.SetPolicy(ctx, en.Authority.Policy()); err != nil {
+		return err
 	}
 	en.work.Go(func() {
 		for ok := true; ok; ok = pause(en.life, sweepInterval) {
@@ -27,6 +25,19 @@ func (en *Engine) Start(ctx context.Context) (err error) {
 			}
 		}
 	})
+	return nil
+}
+
+// SetPolicy puts a policy in force. One goroutine at a time may call it.
+func (en *Engine) SetPolicy(ctx context.Context, p *policy.Policy) error {
+	if p.HasReadback() && en.queue.Load() == nil {
+		queue, err := en.DB.StartQueue(ctx, en.readBackJob)
+		if err != nil {
+			return err
+		}
+		en.queue.Store(queue)
+	}
+	en.Authority.SetPolicy(p)
 	return nil
 }
 
@@ -55,7 +66,7 @@ func (en *Engine) bury(tx *store.Tx, id string) error {
 	if err != nil {
 		return err
 	}
-	return en.endSession(tx, id, "node_lost", "the Interlock process that ran it stopped")
+	return en.endSession(tx, id, Ending{Reason: "error", Detail: "the Interlock process that ran it stopped"})
 }
 
 // interrupt gives up waiting for a committing effect's own node. It never sends.
@@ -80,9 +91,9 @@ func (en *Engine) adopt(ctx context.Context, ref store.Ref) error {
 		if err := en.interrupt(tx, e); err != nil || !e.verifying() {
 			return err
 		}
-		if _, _, err := en.operation(e); err == nil {
+		if _, _, err := en.operation(tx, e); err == nil && en.queue.Load() != nil {
 			_, err = tx.PostponeEffect(e.ID, e.DueAt, now.Add(verifyLease).UnixMilli())
-			return cmp.Or(err, en.queue.Add(tx, e.ID))
+			return cmp.Or(err, en.queue.Load().Add(tx, e.ID))
 		}
 		if now.After(e.Sending.VerifyBy.Add(adoptionGrace)) {
 			return en.finish(tx, e, Escalated, "no_readback", "No running Interlock has the policy that it was sent under.")

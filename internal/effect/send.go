@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"interlock/internal/audit"
+	"interlock/internal/authority"
 	"interlock/internal/change"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
@@ -16,11 +17,20 @@ const sendWindow = 30 * time.Second
 
 // attempt trusts nothing that was checked earlier. It returns an effect only if the write may have left.
 func (en *Engine) attempt(ctx context.Context, e *Effect, caught Caught) (*Effect, error) {
-	target, op, err := en.operation(e)
+	target, op, err := en.operation(en.read(ctx, e), e)
 	if err != nil {
 		return nil, err
 	}
+	// Asked here as well as at the point of no return, so that not even a connection is opened in vain.
+	if err := en.Authority.Permit(en.read(ctx, e), e.Scope, e.need()); err != nil {
+		return nil, err
+	}
 	p, sending, err := en.finalise(e, op, caught.Proposal)
+	if err == nil && !p.Change().Local {
+		if _, refusal := target.For(e.Scope.Who(), e.Scope.Level).Forbids(p.Change(), true); refusal != nil {
+			err = refusal
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -106,15 +116,30 @@ func (en *Engine) spend(tx *store.Tx, e *Effect, op *policy.Operation, s *Sendin
 	return en.move(tx, e, "committing", audit.Fields{"sending": s}, Committing)
 }
 
-// checkAuthority asks again about the other effects that this one rests on.
+// need is what sending the effect takes.
+func (e *Effect) need() authority.Need {
+	need := authority.Need{Write: true, Operation: &e.Operation}
+	if e.Write != nil {
+		need.Address = e.Write.Origin
+	}
+	if e.Decision != nil {
+		need.Approver = &e.Decision.By
+	}
+	return need
+}
+
+// checkAuthority asks again about all that the effect rests on.
 func (en *Engine) checkAuthority(tx *store.Tx, e *Effect, s *Sending) error {
+	if err := en.Authority.Permit(tx, e.Scope, e.need()); err != nil {
+		return err
+	}
 	if e.Ahead != "" {
 		table, err := en.approvedAhead(tx, e.Scope, e.Operation, Row{e.OperationID, s.Params})
 		if err != nil {
 			return err
 		}
 		if table == nil {
-			return fault.New(approvalLapsed, "the approval in table %s has been withdrawn, or has expired", e.Ahead)
+			return fault.New(fault.ApprovalLapsed, "the approval in table %s has been withdrawn, or has expired", e.Ahead)
 		}
 	}
 	if e.Compensates == "" {
@@ -139,7 +164,7 @@ func (en *Engine) afterSend(tx *store.Tx, e *Effect, response change.Response, s
 		if e.Readback == ReadbackNone {
 			e.Explanation = "It was sent and answered. No readback is declared, so it stays unknown until a person says whether it worked."
 		}
-		if _, op, err := en.operation(e); err == nil && e.Readback == ReadbackPending {
+		if _, op, err := en.operation(tx, e); err == nil && e.Readback == ReadbackPending {
 			e.Sending.VerifyBy = en.now().Add(op.Readback.Patience())
 		}
 	}

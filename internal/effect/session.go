@@ -3,7 +3,7 @@ package effect
 import (
 	"context"
 	"errors"
-	"time"
+	"slices"
 
 	"interlock/internal/audit"
 	"interlock/internal/fault"
@@ -11,9 +11,6 @@ import (
 	"interlock/internal/keyring"
 	"interlock/internal/store"
 )
-
-// MaxSession is the longest that a session, and so an unsent write, lives.
-const MaxSession = time.Hour
 
 // NoSession is the fault for a session that the caller may not know of.
 func NoSession(id string) error {
@@ -34,51 +31,64 @@ func (en *Engine) CheckSession(tx *store.Tx, id string) error {
 	if err != nil || row.EndReason == "" {
 		return err
 	}
-	detail := "its data has been erased"
-	if err := en.unseal(tx, id, "session", row.Content, &detail); err != nil && !errors.Is(err, keyring.ErrDestroyed) {
+	ending := Ending{Detail: "its data has been erased"}
+	if err := en.unseal(tx, id, "session", row.Content, &ending); err != nil && !errors.Is(err, keyring.ErrDestroyed) {
 		return err
 	}
-	ended := fault.New(fault.SessionEnded, "the session has ended (%s): %s", row.EndReason, detail)
+	ended := fault.New(fault.SessionEnded, "the session has ended (%s): %s", row.EndReason, ending.Detail)
+	if ending.Switch != "" && en.Authority.HasSwitch(tx, ending.Switch) {
+		return fault.New(fault.SwitchedOff, "%v", ended).Next("Stop, and tell the user. Only an admin can lift the switch.")
+	}
 	if row.EndReason == Rejected {
 		return ended.Next("Tell the user, and do not try that write again unless they ask.")
 	}
 	return ended.Next("Call open_session to start another.")
 }
 
-// EndSession records a session's end, if it lived, and expires what it had not sent.
-func (en *Engine) EndSession(ctx context.Context, tenant, id, reason, detail string) error {
-	return en.write(ctx, tenant, func(tx *store.Tx) error { return en.endSession(tx, id, reason, detail) })
+// An Ending is why a session ended.
+type Ending struct {
+	Reason string `json:"reason"`
+	Detail string `json:"detail"`
+	// Switch is the kill switch that ended it, if one did.
+	Switch string `json:"switch,omitempty"`
 }
 
-func (en *Engine) endSession(tx *store.Tx, id, reason, detail string) error {
+// EndSession records a session's end, if it lived, and expires what it had not sent.
+func (en *Engine) EndSession(ctx context.Context, tenant, id string, why Ending) error {
+	return en.write(ctx, tenant, func(tx *store.Tx) error { return en.endSession(tx, id, why) })
+}
+
+func (en *Engine) endSession(tx *store.Tx, id string, why Ending) error {
 	if row, err := findSession(tx, id); err != nil || row.EndReason != "" {
 		return err
 	}
 	unsent, err := en.loadAll(tx, store.EffectFilter{Session: id, States: []State{Prepared, Staged}})
 	for i := 0; i < len(unsent) && err == nil; i++ {
-		err = en.finish(tx, unsent[i], Expired, "session_ended", "Its session ended ("+reason+") before it was sent.")
+		err = en.finish(tx, unsent[i], Expired, "session_ended", "Its session ended ("+why.Reason+") before it was sent.")
 	}
 	if err != nil {
 		return err
 	}
-	content, err := en.seal(tx, id, "session", detail)
+	content, err := en.seal(tx, id, "session", why)
 	if err != nil {
 		return err
 	}
-	if _, err := tx.EndSession(id, reason, content); err != nil {
+	if _, err := tx.EndSession(id, why.Reason, content); err != nil {
 		return err
 	}
-	_, err = en.Log.Append(tx, audit.Entry{Session: id, Kind: "session.ended", Content: audit.Fields{"reason": reason, "detail": detail}})
+	_, err = en.Log.Append(tx, audit.Entry{Session: id, Kind: "session.ended", Content: why})
 	return err
 }
 
 // Erase ends a session and destroys its content. What it sent stays spent.
 func (en *Engine) Erase(ctx context.Context, person identity.Actor, id string) error {
-	if err := person.Require(identity.Admin); err != nil {
-		return err
-	}
 	err := en.write(ctx, person.Tenant, func(tx *store.Tx) error {
-		if err := en.endSession(tx, id, "erased", "a person erased it"); err != nil {
+		if row, _ := tx.Session(id); row.UserID == "" || row.UserID != person.ID { // one that is missing is no one's
+			if err := person.Require(identity.Admin); err != nil {
+				return err
+			}
+		}
+		if err := en.endSession(tx, id, Ending{Reason: "told_to_stop", Detail: "a person erased it"}); err != nil {
 			return err
 		}
 		unresolved, err := en.loadAll(tx, store.EffectFilter{Session: id, States: []State{Requested, Authorized, Committing, Unknown}})
@@ -100,12 +110,26 @@ func (en *Engine) Erase(ctx context.Context, person identity.Actor, id string) e
 	return errors.Join(en.DB.Purge(ctx), en.Evidence.Remove(person.Tenant, id))
 }
 
+// CheckReach returns nil if the session exists, as far as this person may know.
+func (en *Engine) CheckReach(ctx context.Context, person identity.Actor, id string) error {
+	tx := en.DB.Read(ctx, person.Tenant)
+	row, err := findSession(tx, id)
+	var effects []*Effect
+	if err == nil && person.Reach.Operations != nil {
+		effects, err = en.loadAll(tx, store.EffectFilter{Session: id})
+	}
+	if err == nil && (!person.Reach.Covers(row.Target, nil) || slices.ContainsFunc(effects, func(e *Effect) bool { return !e.within(person.Reach) })) {
+		return NoSession(id)
+	}
+	return err
+}
+
 // Trail returns a session's audit records, and records that they were read.
 func (en *Engine) Trail(ctx context.Context, person identity.Actor, id string, from int64, limit int) ([]audit.Event, error) {
 	if err := person.Require(identity.Auditor); err != nil {
 		return nil, err
 	}
-	if _, err := findSession(en.DB.Read(ctx, person.Tenant), id); err != nil {
+	if err := en.CheckReach(ctx, person, id); err != nil {
 		return nil, err
 	}
 	if err := en.Log.Record(ctx, person.Tenant, audit.Entry{Kind: "trail.read", Content: audit.Fields{"session": id, "by": person}}); err != nil {

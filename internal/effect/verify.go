@@ -25,7 +25,7 @@ func (en *Engine) verify(ctx context.Context, e *Effect) error {
 	if again, err := en.readBack(ctx, e); err == nil && again == 0 {
 		return nil
 	}
-	return en.DB.Write(ctx, e.tenant, func(tx *store.Tx) error { return en.queue.Add(tx, e.ID) })
+	return en.DB.Write(ctx, e.tenant, func(tx *store.Tx) error { return en.queue.Load().Add(tx, e.ID) })
 }
 
 // readBackJob is the queue's job.
@@ -34,7 +34,7 @@ func (en *Engine) readBackJob(ctx context.Context, ref store.Ref) (again time.Du
 	if err != nil {
 		return 0, err
 	}
-	if _, _, err := en.operation(e); err != nil && e.verifying() {
+	if _, _, err := en.operation(en.read(ctx, e), e); err != nil && e.verifying() {
 		return time.Second, nil // another node may have its policy
 	}
 	return en.readBack(ctx, e)
@@ -45,7 +45,7 @@ func (en *Engine) readBack(ctx context.Context, e *Effect) (again time.Duration,
 	if !e.verifying() {
 		return 0, nil
 	}
-	target, op, err := en.operation(e)
+	target, op, err := en.operation(en.read(ctx, e), e)
 	if err != nil {
 		return 0, err
 	}

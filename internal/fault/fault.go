@@ -35,6 +35,8 @@ const (
 	LoginFailed        Code = "login_failed"
 	Unavailable        Code = "unavailable"
 	PreconditionFailed Code = "precondition_failed"
+	ApprovalLapsed     Code = "approval_lapsed"
+	SwitchedOff        Code = "switched_off"
 	Internal           Code = "internal"
 )
 

@@ -29,6 +29,8 @@ type Config struct {
 	Resource string
 	// Record stores an event. If it fails, the request is refused.
 	Record func(context.Context, Event) error
+	// Refresh, if not nil, is called before each verdict, to bring Target up to date.
+	Refresh func(context.Context) error
 	// Violation is told when a secret's placeholder leaves its place.
 	Violation func(*fault.Error)
 }
@@ -39,13 +41,14 @@ type Event struct {
 	Rule    string `json:"rule"`
 	Method  string `json:"method"`
 	URL     string `json:"url"`
+	Origin  string `json:"-"`
 	// Security marks a denied navigation or write, as against a foreign font.
 	Security bool `json:"security,omitempty"`
 }
 
 func eventOf(r wire.Request, d policy.Decision) Event {
 	return Event{
-		Verdict: d.Verdict.String(), Rule: d.Rule, Method: r.Method, URL: fault.Clip(r.URL.String(), 2000),
+		Verdict: d.Verdict.String(), Rule: d.Rule, Method: r.Method, URL: fault.Clip(r.URL.String(), 2000), Origin: r.URL.Origin(),
 		Security: d.Verdict == policy.Deny && (r.IsNavigation() || !r.IsSafeMethod()),
 	}
 }
@@ -79,6 +82,7 @@ type Gate struct {
 	marked    map[string]bool // reads that were held once, and so never pass
 	refusals  []Refusal
 	active    map[requestLine]int
+	streams   map[*stream]bool
 }
 
 // New returns a gate that is not yet serving.
@@ -87,10 +91,16 @@ func New(config Config) (*Gate, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &Gate{config: config, transport: config.Network.NewTransport(), identity: id, tunnels: newTunnelListener(), active: map[requestLine]int{}, marked: map[string]bool{}}
+	g := &Gate{config: config, transport: config.Network.NewTransport(), identity: id, tunnels: newTunnelListener(), active: map[requestLine]int{}, marked: map[string]bool{}, streams: map[*stream]bool{}}
 	g.life, g.end = context.WithCancel(context.Background())
 	g.server = newServer(http.HandlerFunc(g.handle))
 	return g, nil
+}
+
+// Closed returns a gate that admits nothing, for starting a program only to see that it runs.
+func Closed() (*Gate, error) {
+	nothing := &policy.Target{}
+	return New(Config{Target: nothing, Broker: broker.New(nothing), Record: func(context.Context, Event) error { return nil }})
 }
 
 // Serve answers the sandbox's connections until Close.
@@ -119,6 +129,12 @@ func (g *Gate) handle(w http.ResponseWriter, incoming *http.Request) {
 	}
 	defer g.track(r)()
 	ctx, c := incoming.Context(), r.Change()
+	if g.config.Refresh != nil {
+		if err := g.config.Refresh(ctx); err != nil {
+			g.refuse(ctx, w, r, policy.Decision{Rule: "unavailable", Fault: fault.From(err)})
+			return
+		}
+	}
 	if d := g.departure.Load(); d != nil {
 		g.serveDeparture(ctx, w, d, r, c, cookies)
 		return
@@ -136,10 +152,12 @@ func (g *Gate) handle(w http.ResponseWriter, incoming *http.Request) {
 	d, held := g.judge(r, c, cookies)
 	switch d.Verdict {
 	case policy.Pass:
+		ctx, done := g.stream(ctx, r)
+		defer done()
 		switch {
 		case !g.record(ctx, w, r, d):
 		case r.IsUpgrade():
-			g.bridge(w, incoming, r, cookies)
+			g.bridge(ctx, w, incoming, r, cookies)
 		case d.Rule == policy.RuleAsset:
 			g.forward(ctx, w, r.Anonymous(), nil)
 		default:

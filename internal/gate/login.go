@@ -3,6 +3,7 @@ package gate
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"io"
 	"maps"
 	"net/http"
@@ -86,18 +87,17 @@ func (g *Gate) checkSignIn(ctx context.Context, write wire.Request, cookies []st
 }
 
 func judgeSignIn(login *policy.Login, a answer) error {
-	const openAnother = "Nothing was sent. Open a new session, which signs in again."
 	text, err := pageText(a)
 	if err != nil || a.status >= http.StatusInternalServerError {
 		return fault.New(fault.Unreachable, "the sign-in cannot be checked: %s gave status %d and no whole page", login.Check, a.status).
 			Next("Nothing was sent. Try again once the target is well.")
 	}
 	if a.status != http.StatusOK {
-		return fault.New(fault.Drift, "the sign-in is lost: %s was answered with status %d, not 200", login.Check, a.status).Next(openAnother)
+		return signInLost(fault.Difference{Kind: fault.OfSignIn, Name: login.Check, Expected: "status 200", Seen: fmt.Sprint("status ", a.status)})
 	}
 	for _, expect := range login.Expect {
 		if !strings.Contains(text, withoutSpaces(expect.Text)) {
-			return fault.New(fault.Drift, "the sign-in is lost: %s does not show %q", login.Check, expect.Text).Next(openAnother)
+			return signInLost(fault.Difference{Kind: fault.OfAccount, Expected: fault.Quoted(expect.Text)})
 		}
 	}
 	return nil
@@ -133,3 +133,7 @@ func pageText(a answer) (string, error) {
 }
 
 func withoutSpaces(text string) string { return strings.Join(strings.Fields(text), "") }
+
+func signInLost(d fault.Difference) error {
+	return fault.From(fault.Drifted("the sign-in is lost", d)).Next("Nothing was sent. Open a new session, which signs in again.")
+}

@@ -13,9 +13,10 @@ import (
 )
 
 // bridge carries an admitted WebSocket message by message, so that secrets are scrubbed here too.
-func (g *Gate) bridge(w http.ResponseWriter, incoming *http.Request, r wire.Request, cookies []string) {
-	ctx, cancel := context.WithCancel(g.life)
+func (g *Gate) bridge(ctx context.Context, w http.ResponseWriter, incoming *http.Request, r wire.Request, cookies []string) {
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	defer context.AfterFunc(g.life, cancel)()
 	r, err := g.config.Broker.Restore(r, cookies)
 	if err != nil {
 		answer{err: err}.relay(w)

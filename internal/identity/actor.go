@@ -19,6 +19,8 @@ const (
 	Approver Role = "approver"
 	Auditor  Role = "auditor"
 	Admin    Role = "admin"
+	// User is a person for whom agents act, and who does nothing else but erase those sessions.
+	User Role = "user"
 )
 
 // DefaultTenant is the tenant of anything that names none.
@@ -30,6 +32,30 @@ type Actor struct {
 	ID     string `json:"id"`
 	Name   string `json:"name"`
 	Role   Role   `json:"role"`
+	// Reach is read from the key each time, and never from a record.
+	Reach Reach `json:"-"`
+}
+
+// A Reach narrows what a key's role allows. An empty member narrows nothing.
+type Reach struct {
+	Targets    []string `json:"targets,omitempty"`
+	Operations []string `json:"operations,omitempty"`
+	Level      *int     `json:"level,omitempty"`
+	// For holds the ids of the people for whom an agent acts. With any, it never acts for itself.
+	For []string `json:"for,omitempty"`
+}
+
+// Covers reports whether the target is within reach, and the operation too unless that is nil. An ad hoc write's is "".
+func (r Reach) Covers(target string, operation *string) bool {
+	return (r.Targets == nil || slices.Contains(r.Targets, target)) && (r.Operations == nil || operation == nil || slices.Contains(r.Operations, *operation))
+}
+
+// Ceiling returns the highest level within reach.
+func (r Reach) Ceiling() policy.Level {
+	if r.Level == nil {
+		return policy.Admin
+	}
+	return policy.Level(*r.Level)
 }
 
 // Owner is whoever can read the data folder.

@@ -5,12 +5,11 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"interlock/internal/audit"
 	"interlock/internal/fault"
@@ -50,34 +49,9 @@ type Directory struct {
 // NewDirectory returns the directory of a store.
 func NewDirectory(db *store.Store, log *audit.Log) *Directory { return &Directory{db: db, log: log} }
 
-// CreateKey returns a new key. Its name is unique in the tenant, since records name people by it.
-func (d *Directory) CreateKey(ctx context.Context, tenant, name string, role Role) (key string, err error) {
-	if err := CheckTenant(tenant); err != nil {
-		return "", err
-	}
-	if !slices.Contains([]Role{Agent, Approver, Auditor, Admin}, role) {
-		return "", fault.New(fault.InvalidInput, "%q is not a role", role).Next("Use --role agent, approver, auditor or admin.")
-	}
-	if strings.TrimSpace(name) == "" || len(name) > 100 || strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) }) {
-		return "", fault.New(fault.InvalidInput, "a key needs a name of 1 to 100 printable characters").Next("Give it with --name.")
-	}
-	err = d.db.Write(ctx, tenant, func(tx *store.Tx) error {
-		keys, err := tx.Credentials(kindKey)
-		if err != nil {
-			return err
-		}
-		if slices.ContainsFunc(keys, func(c store.Credential) bool { return c.Name == name }) {
-			return fault.New(fault.Conflict, "tenant %q already has a key named %q", tenant, name).Next("Choose another --name.")
-		}
-		key, err = d.issue(tx, kindKey, "key.created", Actor{Tenant: tenant, ID: store.NewID("a"), Name: name, Role: role}, 0)
-		return err
-	})
-	return key, err
-}
-
 // Authenticate returns the holder of a key.
 func (d *Directory) Authenticate(ctx context.Context, key string) (Actor, error) {
-	return d.holder(ctx, kindKey, key, fault.New(fault.Unauthenticated, "the key is missing or unknown").
+	return d.holder(ctx, kindKey, key, fault.New(fault.Unauthenticated, "the key is missing, unknown, expired or revoked").
 		Next("Send `Authorization: Bearer KEY`, with a key from `interlock key create`."))
 }
 
@@ -140,13 +114,15 @@ func (d *Directory) SignOut(ctx context.Context, actor Actor, token string) erro
 
 func (d *Directory) issue(tx *store.Tx, kind, event string, actor Actor, life time.Duration) (string, error) {
 	secret, now := kind+"_"+strings.ToLower(rand.Text()), time.Now()
+	reach, _ := json.Marshal(actor.Reach) // plain data
 	credential := store.Credential{
+		Reach:      string(reach),
 		SecretHash: hash(secret), Kind: kind, ActorID: actor.ID, Name: actor.Name, Role: string(actor.Role), CreatedAt: now.UnixMilli(),
 	}
 	if life > 0 {
 		credential.ExpiresAt = now.Add(life).UnixMilli()
 	}
-	if _, err := d.log.Append(tx, audit.Entry{Kind: event, Content: actor}); err != nil {
+	if _, err := d.log.Append(tx, audit.Entry{Kind: event, Content: audit.Fields{"actor": actor, "reach": actor.Reach, "expires_at": credential.ExpiresAt}}); err != nil {
 		return "", err
 	}
 	return secret, tx.AddCredential(credential)
@@ -154,10 +130,17 @@ func (d *Directory) issue(tx *store.Tx, kind, event string, actor Actor, life ti
 
 func (d *Directory) holder(ctx context.Context, kind, secret string, refusal error) (Actor, error) {
 	c, err := d.db.Credential(ctx, kind, hash(secret))
-	if errors.Is(err, store.ErrNotFound) || c.ExpiresAt != 0 && c.ExpiresAt < time.Now().UnixMilli() {
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return Actor{}, err
+	}
+	actor, valid := actorOf(c)
+	if err != nil || !valid {
 		return Actor{}, refusal
 	}
-	return Actor{Tenant: c.Tenant, ID: c.ActorID, Name: c.Name, Role: Role(c.Role)}, err
+	if kind != kindKey { // it lasts no longer than the key that it came from
+		return Current(d.db.Read(ctx, actor.Tenant), actor)
+	}
+	return actor, nil
 }
 
 // hash needs no salt or stretching: every secret has 128 random bits.

@@ -13,9 +13,6 @@ import (
 	"interlock/internal/session"
 )
 
-// MaxRequest is the largest tool call over HTTP, in bytes.
-const MaxRequest = 8 << 20
-
 // A Caller runs a tool for one agent, here or on another node.
 type Caller func(ctx context.Context, tool string, args json.RawMessage) *session.Result
 
@@ -52,7 +49,7 @@ func NewServer(version string, call Caller) *sdk.Server {
 func Handler(version string, callerOf func(*http.Request) Caller) http.Handler {
 	// The 2026 protocol has no sessions, so each request stands alone, as does its key.
 	return sdk.NewStreamableHTTPHandler(func(r *http.Request) *sdk.Server { return NewServer(version, callerOf(r)) },
-		&sdk.StreamableHTTPOptions{Stateless: true, JSONResponse: true, MaxRequestBodyBytes: MaxRequest})
+		&sdk.StreamableHTTPOptions{Stateless: true, JSONResponse: true, MaxRequestBodyBytes: session.MaxCall})
 }
 
 func toolResult(r *session.Result) *sdk.CallToolResult {

@@ -74,13 +74,16 @@ func (f *Features) allowFeature(kind string) error {
 // RuleAsset passes a request to an asset origin, which must get no cookies.
 const RuleAsset = "assets"
 
+// RuleSocket passes a WebSocket, which can write.
+const RuleSocket = "websockets"
+
 func isPlainRead(r wire.Request, c change.Change) bool {
 	return r.IsSafeMethod() && !r.IsNavigation() && !r.IsUpgrade() && c.Override == ""
 }
 
 func (f *Features) decideSocket(c change.Change) Decision {
 	if slices.ContainsFunc(f.webSockets, func(p pathPattern) bool { return p.exactly(c.Path) }) {
-		return Decision{Verdict: Pass, Rule: "websockets"}
+		return Decision{Verdict: Pass, Rule: RuleSocket}
 	}
 	d := dropped("websocket", "a WebSocket was dropped, since its messages could not be held")
 	d.Fault.Hint = "At level 3, `websockets: [" + fault.Clip(c.Path, 100) + "]` would admit it."

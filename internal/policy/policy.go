@@ -69,18 +69,23 @@ type Target struct {
 
 // An Admission says why a target is automated through its interface, and who answers for it.
 type Admission struct {
-	Owner           string `yaml:"owner"`
-	TechnicalOwner  string `yaml:"technical_owner"`
-	MissingAPI      string `yaml:"missing_api"`
-	WhyNotSimpler   string `yaml:"why_not_simpler"`
-	DriftCost       string `yaml:"drift_cost"`
-	RetireWhen      string `yaml:"retire_when"`
-	RetirementOwner string `yaml:"retirement_owner"`
+	Owner           string `yaml:"owner" json:"owner"`
+	TechnicalOwner  string `yaml:"technical_owner" json:"technical_owner"`
+	MissingAPI      string `yaml:"missing_api" json:"missing_api"`
+	WhyNotSimpler   string `yaml:"why_not_simpler" json:"why_not_simpler"`
+	DriftCost       string `yaml:"drift_cost" json:"drift_cost"`
+	RetireWhen      string `yaml:"retire_when" json:"retire_when"`
+	RetirementOwner string `yaml:"retirement_owner" json:"retirement_owner"`
 }
 
 // Target returns the tenant's target of that name, or its only target if name is empty.
 func (p *Policy) Target(tenant, name string) (*Target, error) {
-	names := p.Names(tenant)
+	return p.TargetAmong(tenant, name, func(string) bool { return true })
+}
+
+// TargetAmong is Target for a caller to whom some targets do not exist.
+func (p *Policy) TargetAmong(tenant, name string, exists func(name string) bool) (*Target, error) {
+	names := slices.DeleteFunc(p.Names(tenant), func(name string) bool { return !exists(name) })
 	if name == "" && len(names) == 1 {
 		name = names[0]
 	}
@@ -88,7 +93,7 @@ func (p *Policy) Target(tenant, name string) (*Target, error) {
 	case slices.Contains(names, name):
 		return p.Targets[name], nil
 	case len(names) == 0:
-		return nil, fault.New(fault.NotFound, "policy admits no target for tenant %q", tenant).
+		return nil, fault.New(fault.NotFound, "policy admits no target for this key in tenant %q", tenant).
 			Next("Start Interlock with --allow ORIGIN or --policy FILE, and use a key or --tenant of the target's tenant.")
 	case name == "":
 		return nil, fault.New(fault.InvalidAction, "there are several targets").

@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 
+	"interlock/internal/authority"
 	"interlock/internal/effect"
 	"interlock/internal/fault"
 	"interlock/internal/identity"
@@ -31,6 +32,7 @@ type Run struct {
 	// Progress is told how many rows have been dealt with.
 	Progress func(done int)
 
+	scope   effect.Scope
 	chain   []*policy.Operation
 	rows    [][]*write        // for each case, one for each operation of the chain
 	reading map[string]*write // by readback query, the latest that may hold it
@@ -49,13 +51,12 @@ type write struct {
 	failure error // why this run did not send it
 }
 
-func (r *Run) scope() effect.Scope {
-	return effect.NewScope(identity.Runner(r.Target.Tenant), r.Target, r.Task)
-}
-
 // Plan checks every case, and finds what became of each in earlier runs. It sends nothing.
 func (r *Run) Plan(ctx context.Context, op *policy.Operation, cases []Case) (problems []Problem, err error) {
 	r.chain, r.reading = r.Target.Chain(op), map[string]*write{}
+	if r.scope, err = r.Engine.Authority.Scope(ctx, authority.Request{Actor: identity.Runner(r.Target.Tenant), Target: r.Target.Name(), Task: r.Task}); err != nil {
+		return nil, err
+	}
 	for _, link := range r.chain {
 		if len(link.Steps) == 0 {
 			return nil, fault.New(fault.InvalidInput, "%s declares no steps, so it cannot run with no model", link.Name()).
@@ -100,7 +101,7 @@ func (r *Run) planWrite(ctx context.Context, op *policy.Operation, c Case) (*wri
 	}
 	w := &write{line: c.Line, op: op, row: effect.Row{ID: c.ID}}
 	if len(params) < len(op.Params) && r.Target.Compensates(op) { // an earlier run may have undone it, with params that are no longer to be had
-		if w.effect, err = r.Engine.Find(ctx, r.scope(), op.Name(), w.row); w.effect != nil && w.effect.Sent != effect.SentNo {
+		if w.effect, err = r.Engine.Find(ctx, r.scope, op.Name(), w.row); w.effect != nil && w.effect.Sent != effect.SentNo {
 			w.row.Params = w.effect.Params
 			return w, nil
 		} else if err != nil && w.effect == nil {
@@ -124,7 +125,7 @@ func (r *Run) planWrite(ctx context.Context, op *policy.Operation, c Case) (*wri
 }
 
 func (r *Run) refresh(ctx context.Context, w *write) error {
-	e, err := r.Engine.Find(ctx, r.scope(), w.op.Name(), w.row)
+	e, err := r.Engine.Find(ctx, r.scope, w.op.Name(), w.row)
 	if err == nil {
 		w.effect = e
 	}

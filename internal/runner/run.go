@@ -23,7 +23,7 @@ const (
 
 // Do sends what was never sent, and waits for every readback. Its error says why it stopped early.
 func (r *Run) Do(ctx context.Context) error {
-	r.driver = driver{host: r.Host, actor: r.scope().Actor, open: session.OpenArgs{Target: r.Target.Name(), Task: r.Task, Blank: true}}
+	r.driver = driver{host: r.Host, actor: r.scope.Actor, open: session.OpenArgs{Target: r.Target.Name(), Task: r.Task, Blank: true}}
 	if err := r.getApproval(ctx); err != nil {
 		return err
 	}
@@ -53,12 +53,12 @@ func (r *Run) getApproval(ctx context.Context) error {
 				rows = append(rows, w.row)
 			}
 		}
-		left, tables, err := r.Engine.Unapproved(ctx, r.scope(), op.Name(), rows)
+		left, tables, err := r.Engine.Unapproved(ctx, r.scope, op.Name(), rows)
 		if r.tables = append(r.tables, tables...); err != nil {
 			return err
 		}
 		for part := range slices.Chunk(left, effect.MaxRows) {
-			table, err := r.Engine.AskAhead(ctx, r.scope(), op, part)
+			table, err := r.Engine.AskAhead(ctx, r.scope, op, part)
 			if err != nil {
 				return err
 			}
@@ -92,7 +92,7 @@ func (r *Run) pass(ctx context.Context, patient bool) error {
 		}
 		switch {
 		case tried == nil:
-		case fault.Is(tried.failure, fault.Drift):
+		case fault.Is(tried.failure, fault.Drift), fault.Is(tried.failure, fault.SwitchedOff):
 			return tried.failure
 		case fault.Is(tried.failure, fault.PreconditionFailed):
 		case tried.failure == nil && (tried.effect == nil || tried.effect.State != effect.Escalated):

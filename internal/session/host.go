@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"interlock/internal/authority"
 	"interlock/internal/effect"
 	"interlock/internal/fault"
 	"interlock/internal/identity"
@@ -22,16 +23,16 @@ const maxSessions = 32
 type Host struct {
 	engine   *effect.Engine
 	surfaces map[string]surface.Opener
-	build    string
+	programs sync.Map // the build of each surface's program, as last seen
 
 	mu     sync.Mutex
 	live   map[string]*session
 	closed bool
 }
 
-// NewHost returns a host. Surfaces are by their names in the policy, and build identifies this binary.
-func NewHost(engine *effect.Engine, surfaces map[string]surface.Opener, build string) *Host {
-	return &Host{engine: engine, surfaces: surfaces, build: build, live: map[string]*session{}}
+// NewHost returns a host. Surfaces are by their names in the policy.
+func NewHost(engine *effect.Engine, surfaces map[string]surface.Opener) *Host {
+	return &Host{engine: engine, surfaces: surfaces, live: map[string]*session{}}
 }
 
 // Close ends every session.
@@ -43,7 +44,7 @@ func (h *Host) Close() {
 	var closing sync.WaitGroup
 	for _, s := range sessions {
 		closing.Go(func() {
-			s.stop("shutdown", "Interlock was stopped")
+			s.stop("told_to_stop", "Interlock was stopped")
 			<-s.stopped
 		})
 	}
@@ -98,7 +99,7 @@ func (h *Host) enter(ctx context.Context, actor identity.Actor, id string) (*ses
 	case err == nil && s == nil:
 		return nil, fault.New(fault.SessionEnded, "the session is not in this Interlock process").Next("Call the process that opened it, or open another.")
 	case err != nil && s != nil:
-		if s.leave(); fault.Is(err, fault.SessionEnded) {
+		if s.leave(); !fault.Is(err, fault.Unavailable) {
 			s.stop("ended", "it was ended elsewhere")
 			<-s.stopped
 		}
@@ -114,7 +115,12 @@ func (h *Host) within(ctx context.Context, actor identity.Actor, id string, r *R
 		return err
 	}
 	r.Session = id
-	return s.call(r, do)
+	return s.call(r, func(ctx context.Context, s *session) error {
+		if err := s.permit(h.engine.DB.Read(ctx, actor.Tenant), authority.Need{}); err != nil {
+			return err
+		}
+		return do(ctx, s)
+	})
 }
 
 // call runs do in the caller's turn, and ends that turn.

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
 	"interlock/internal/audit"
+	"interlock/internal/authority"
 	"interlock/internal/broker"
 	"interlock/internal/change"
 	"interlock/internal/effect"
@@ -23,18 +26,14 @@ import (
 const maxTask = 4000
 
 func (h *Host) open(ctx context.Context, actor identity.Actor, args OpenArgs, r *Result) error {
-	target, err := h.engine.Policy.Target(actor.Tenant, args.Target)
-	if err != nil {
-		return err
-	}
 	if len(args.Task) > maxTask {
 		return fault.New(fault.InvalidAction, "task is longer than %d bytes", maxTask).Next("Say it in a sentence or two.")
 	}
-	if err := checkResource(target, args.Resource); err != nil {
-		return err
+	scope, target, err := h.authorise(ctx, actor, args)
+	if err != nil {
+		refused := audit.Entry{Kind: "session.refused", Content: audit.Fields{"actor": actor, "target": fault.Clip(args.Target, 80), "error": fault.From(err)}}
+		return cmp.Or(h.engine.Log.Record(ctx, actor.Tenant, refused), err)
 	}
-	scope := effect.NewScope(actor, target, args.Task)
-	scope.Resource = args.Resource
 	s, err := h.start(ctx, target, scope)
 	if err != nil {
 		return err
@@ -45,9 +44,9 @@ func (h *Host) open(ctx context.Context, actor identity.Actor, args OpenArgs, r 
 			s.stop("error", "the login failed: "+loginErr.Error())
 			return loginErr
 		}
-		r.Session = s.scope.Session
+		s.offer(r)
 		var err error
-		if start := cmp.Or(args.Resource, target.Start); !args.Blank && (start != "" || target.Login == nil && target.Base() != "") {
+		if start := cmp.Or(args.Resource, target.Start); !args.Blank && (start != "" || target.Login == nil && target.Base() != "" && !target.Strict()) {
 			err = s.goTo(ctx, cmp.Or(start, "/"))
 		}
 		return cmp.Or(s.observe(ctx, surface.Query{}, false, r), err)
@@ -59,6 +58,35 @@ func (h *Host) open(ctx context.Context, actor identity.Actor, args OpenArgs, r 
 		return loginErr
 	}
 	return err
+}
+
+// authorise decides before anything is started or disclosed.
+func (h *Host) authorise(ctx context.Context, actor identity.Actor, args OpenArgs) (effect.Scope, *policy.Target, error) {
+	a := h.engine.Authority
+	scope, err := a.Scope(ctx, authority.Request{Actor: actor, User: args.User, Target: args.Target, Account: args.Account, Task: args.Task})
+	if err != nil {
+		return scope, nil, err
+	}
+	target, err := a.Choose(ctx, &scope, func(t *policy.Target) (string, error) { return h.Program(ctx, t) })
+	if err != nil {
+		return scope, nil, err
+	}
+	scope.Resource = args.Resource
+	need := authority.Need{Read: true}
+	if !target.Strict() {
+		need.Address = target.Base()
+	}
+	return scope, target, cmp.Or(checkResource(target, args.Resource), a.Permit(h.engine.DB.Read(ctx, actor.Tenant), scope, need))
+}
+
+// offer tells the agent of its session, and what it may do there.
+func (s *session) offer(r *Result) {
+	r.Session, r.Limits = s.scope.Session, &Limits{Level: int(s.scope.Level), Actions: s.target.Limits.Actions, Seconds: int(time.Until(s.scope.Expires).Seconds())}
+	for _, name := range slices.Sorted(maps.Keys(s.target.Operations)) {
+		if op := s.target.Operations[name]; s.scope.Offers(name) {
+			r.Operations = append(r.Operations, Offer{Name: name, Description: op.Description, Params: op.Params, Playable: len(op.Steps) > 0, Then: op.Then})
+		}
+	}
 }
 
 func checkResource(target *policy.Target, resource string) error {
@@ -75,6 +103,7 @@ func checkResource(target *policy.Target, resource string) error {
 
 // start returns a running, recorded session whose turn is the caller's.
 func (h *Host) start(ctx context.Context, target *policy.Target, scope effect.Scope) (_ *session, err error) {
+	target = target.For(scope.Who(), scope.Level)
 	s := &session{
 		host: h, scope: scope, target: target, broker: broker.New(target), lastCall: time.Now(), patience: surface.Rendering,
 		stopped: make(chan struct{}), turn: make(chan struct{}, 1), held: map[string]change.Proposal{},
@@ -83,7 +112,12 @@ func (h *Host) start(ctx context.Context, target *policy.Target, scope effect.Sc
 	s.turn <- struct{}{}
 	if s.gate, err = gate.New(gate.Config{
 		Target: target, Broker: s.broker, Network: h.engine.Sources.Network, Resource: scope.Resource, Record: s.recordRequest,
-		Violation: func(cause *fault.Error) { s.cancel(stopReason{"violation", cause.Message, cause}) },
+		Refresh: func(ctx context.Context) error {
+			return h.engine.Authority.Widen(h.engine.DB.Read(ctx, target.Tenant), target)
+		},
+		Violation: func(cause *fault.Error) {
+			s.cancel(stopReason{effect.Ending{Reason: "violation", Detail: cause.Message}, cause})
+		},
 	}); err != nil {
 		return nil, err
 	}
@@ -95,7 +129,8 @@ func (h *Host) start(ctx context.Context, target *policy.Target, scope effect.Sc
 		config.Download = s.onDownload
 	}
 	if s.surface, err = h.surfaces[target.Surface](ctx, config); err == nil {
-		s.scope.Release = change.Hash(h.build, s.surface.Build(), target.Revision())
+		h.programs.Store(target.Surface, s.surface.Build())
+		s.scope.SetProgram(s.surface.Build())
 		if err = s.register(ctx); err != nil {
 			s.surface.Close()
 		}
@@ -112,16 +147,17 @@ func (h *Host) start(ctx context.Context, target *policy.Target, scope effect.Sc
 }
 
 func (s *session) register(ctx context.Context) error {
-	en, now := s.host.engine, time.Now()
+	en := s.host.engine
 	return en.DB.Write(ctx, s.tenant(), func(tx *store.Tx) error {
-		if err := tx.AddSession(store.Session{
-			ID: s.scope.Session, ActorID: s.scope.Actor.ID, Target: s.scope.Target, OpenedAt: now.UnixMilli(), LeaseUntil: now.Add(lease).UnixMilli(),
-		}); err != nil {
+		if err := cmp.Or(en.Authority.Permit(tx, s.scope, authority.Need{}), tx.AddSession(s.scope.Row(time.Now().Add(lease).UnixMilli()))); err != nil {
 			return err
 		}
-		_, err := en.Log.Append(tx, audit.Entry{Session: s.scope.Session, Kind: "session.opened", Content: audit.Fields{
-			"scope": s.scope, "level": s.target.Level, "program": s.surface.Build(),
-		}})
+		if len(s.target.Operations) > 0 {
+			if err := en.Authority.Keep(tx, s.target); err != nil {
+				return err
+			}
+		}
+		_, err := en.Log.Append(tx, audit.Entry{Session: s.scope.Session, Kind: "session.opened", Content: audit.Fields{"scope": s.scope}})
 		return err
 	})
 }

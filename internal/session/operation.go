@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"interlock/internal/authority"
 	"interlock/internal/change"
 	"interlock/internal/effect"
 	"interlock/internal/fault"
@@ -20,6 +21,12 @@ func (s *session) prepare(ctx context.Context, args PrepareArgs, r *Result) erro
 	if err != nil {
 		return err
 	}
+	if s.scope.Level < policy.Write {
+		return s.target.AllowAction("play")
+	}
+	if err := s.permit(en.DB.Read(ctx, s.tenant()), authority.Need{Operation: new(op.Name())}); err != nil {
+		return err
+	}
 	if s.operation != "" && !s.target.Related(s.operation, op.Name()) {
 		return fault.New(fault.Conflict, "this session is for %s", s.operation).Next("Open another session for %s.", op.Name())
 	}
@@ -28,7 +35,7 @@ func (s *session) prepare(ctx context.Context, args PrepareArgs, r *Result) erro
 		return err
 	}
 	e, err := en.Find(ctx, s.scope, op.Name(), row)
-	if err == nil && e == nil && args.Ahead && !op.Unattended() {
+	if err == nil && e == nil && args.Ahead && !s.scope.Unattended(op) {
 		e, err = en.AskAhead(ctx, s.scope, op, []effect.Row{row})
 	}
 	if err == nil && (e == nil || e.State == effect.Authorized) {

@@ -3,9 +3,7 @@ package session
 import (
 	"context"
 
-	"interlock/internal/effect"
 	"interlock/internal/fault"
-	"interlock/internal/identity"
 	"interlock/internal/policy"
 	"interlock/internal/readback"
 	"interlock/internal/surface"
@@ -14,8 +12,7 @@ import (
 // ReadPage is the page readback. It signs in afresh, in a sandbox of its own,
 // and takes no action, so the gate never holds a write for it and none can be sent.
 func (h *Host) ReadPage(ctx context.Context, target *policy.Target, source policy.PageSource) (readback.Rows, error) {
-	reader := identity.Actor{Tenant: target.Tenant, ID: "readback", Name: "readback"}
-	s, err := h.start(ctx, target, effect.NewScope(reader, target, "Read back "+source.URL))
+	s, err := h.start(ctx, target, h.engine.Authority.ReaderScope(target, "Read back "+source.URL))
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"interlock/internal/audit"
+	"interlock/internal/authority"
 	"interlock/internal/change"
 	"interlock/internal/fault"
 	"interlock/internal/gate"
@@ -38,7 +39,7 @@ func (s *session) perform(ctx context.Context, by author, group ...surface.Actio
 		}
 		plans, records = append(plans, plan), append(records, facts)
 	}
-	if s.trail.overlaps(group[0].Kind, plans[0].Element) {
+	if s.trail.midBatch = s.trail.midBatch || s.target.Strict(); s.trail.overlaps(group[0].Kind, plans[0].Element) {
 		records[0].(audit.Fields)["before_overlaps"] = true
 	}
 	if err := cmp.Or(s.see(ctx, group[0], plans[0]), s.record(ctx, "action", records...)); err != nil {
@@ -52,7 +53,7 @@ func (s *session) perform(ctx context.Context, by author, group ...surface.Actio
 	tried := 0
 	for ; tried < len(plans) && err == nil && (tried == 0 || !s.gate.HasCaught()); tried++ {
 		if err = plans[tried].Run(ctx); err == nil && tried < len(plans)-1 {
-			err = s.surface.Settle(ctx, surface.Requests)
+			err = cmp.Or(s.surface.Settle(ctx, surface.Requests), s.permit(s.host.engine.DB.Read(ctx, s.tenant()), authority.Need{Read: true}))
 		}
 	}
 	err = cmp.Or(err, s.surface.Settle(ctx, s.patience))

@@ -48,6 +48,7 @@ type Offer struct {
 
 // Limits are how much a session may do before it ends.
 type Limits struct {
+	Level   int `json:"level"`
 	Actions int `json:"actions"`
 	Seconds int `json:"seconds"`
 }

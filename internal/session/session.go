@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"interlock/internal/audit"
+	"interlock/internal/authority"
 	"interlock/internal/broker"
 	"interlock/internal/change"
 	"interlock/internal/effect"
@@ -21,8 +23,8 @@ import (
 )
 
 const (
-	maxActions = 500
-	maxIdle    = 30 * time.Minute
+	// checkInterval is how soon a session that is doing nothing learns that it must stop.
+	checkInterval = 400 * time.Millisecond
 	// lease is how long after its node's death a session is known to have ended.
 	lease      = 12 * time.Second
 	maxNotices = 12
@@ -74,20 +76,22 @@ func (s *session) leave() {
 }
 
 type stopReason struct {
-	reason, detail string
-	violation      *fault.Error
+	effect.Ending
+	violation *fault.Error
 }
 
-func (r stopReason) Error() string { return r.detail }
+func (r stopReason) Error() string { return r.Detail }
 
 // stop begins the session's end. The first reason stands.
-func (s *session) stop(reason, detail string) { s.cancel(stopReason{reason: reason, detail: detail}) }
+func (s *session) stop(reason, detail string) {
+	s.cancel(stopReason{Ending: effect.Ending{Reason: reason, Detail: detail}})
+}
 
 // supervise keeps the session's lease and limits, and takes it down when it stops.
 func (s *session) supervise() {
 	defer close(s.stopped)
 	defer s.host.forget(s)
-	tick := time.NewTicker(time.Second)
+	tick := time.NewTicker(checkInterval)
 	defer tick.Stop()
 	for s.life.Err() == nil {
 		select {
@@ -95,6 +99,7 @@ func (s *session) supervise() {
 		case <-s.surface.Done():
 			s.stop("error", s.surface.Err().Error())
 		case <-tick.C:
+			s.obey(s.life)
 			if err := s.checkLimits(s.life); err != nil && s.life.Err() == nil {
 				slog.Warn("a session could not be renewed", "error", err)
 			}
@@ -105,7 +110,7 @@ func (s *session) supervise() {
 	s.finishPictures()
 	defer s.revoke() // once the end is recorded, since a logout takes time
 	why, _ := errors.AsType[stopReason](context.Cause(s.life))
-	if err := s.host.engine.EndSession(s.life, s.tenant(), s.scope.Session, why.reason, why.detail); err != nil {
+	if err := s.host.engine.EndSession(s.life, s.tenant(), s.scope.Session, why.Ending); err != nil {
 		slog.Warn("a session's end could not be recorded", "error", err)
 	}
 }
@@ -116,9 +121,10 @@ func (s *session) checkLimits(ctx context.Context) error {
 	s.mu.Lock()
 	idle := now.Sub(s.lastCall)
 	s.mu.Unlock()
+	lifetime, maxIdle, _ := s.target.Limits.Durations()
 	switch {
 	case now.After(s.scope.Expires):
-		s.stop("duration", "it reached its limit of "+effect.MaxSession.String())
+		s.stop("duration", "it reached its limit of "+lifetime.String())
 	case err != nil:
 		return err
 	case row.EndReason != "":
@@ -150,7 +156,7 @@ func (s *session) note(kind string, content any) {
 	s.unwritten = append(s.unwritten, audit.Entry{Session: s.scope.Session, Kind: kind, Content: content})
 }
 
-// record stores what is about to happen, provided that the session still lives.
+// record stores what is about to happen, provided that the session still lives and may look.
 func (s *session) record(ctx context.Context, kind string, contents ...any) error {
 	en := s.host.engine
 	s.mu.Lock()
@@ -164,7 +170,7 @@ func (s *session) record(ctx context.Context, kind string, contents ...any) erro
 		entries = append(entries, audit.Entry{Session: s.scope.Session, Kind: kind, Content: content})
 	}
 	err := en.DB.Write(ctx, s.tenant(), func(tx *store.Tx) error {
-		if err := en.CheckSession(tx, s.scope.Session); err != nil {
+		if err := cmp.Or(en.CheckSession(tx, s.scope.Session), s.permit(tx, authority.Need{Read: true})); err != nil {
 			return err
 		}
 		_, err := en.Log.Append(tx, entries...)
@@ -174,13 +180,6 @@ func (s *session) record(ctx context.Context, kind string, contents ...any) erro
 		s.unwritten = nil
 	}
 	return err
-}
-
-func (s *session) recordRequest(ctx context.Context, e gate.Event) error {
-	if err := context.Cause(s.life); err != nil {
-		return err
-	}
-	return s.host.engine.Log.Record(ctx, s.tenant(), audit.Entry{Session: s.scope.Session, Kind: "request." + e.Verdict, Content: e})
 }
 
 func (s *session) tell(n fault.Notice) {

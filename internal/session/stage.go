@@ -111,8 +111,8 @@ func (s *session) runBatch(ctx context.Context, batch []surface.Action, r *Resul
 // act runs the first of the actions or, if that is a fill, the run of fills
 // that it begins. It returns how many it tried, and puts their writes in r.
 func (s *session) act(ctx context.Context, actions []surface.Action, by author, r *Result) (int, error) {
-	if s.actions >= maxActions {
-		s.stop("actions", fmt.Sprintf("it reached its limit of %d actions", maxActions))
+	if s.actions >= s.target.Limits.Actions {
+		s.stop("actions", fmt.Sprintf("it reached its limit of %d actions", s.target.Limits.Actions))
 		return 1, context.Cause(s.life)
 	}
 	if err := s.dropHeld(ctx); err != nil {
@@ -134,14 +134,14 @@ func (s *session) act(ctx context.Context, actions []surface.Action, by author, 
 		group[0].Files, err = readUploads(s.target, a.Paths)
 	case "fill":
 		// A step's element may be yet to appear, and planning it early would wait for that.
-		for n := 1; n < min(len(actions), maxActions-s.actions) && actions[n].Kind == "fill" && by == byAgent; n++ {
+		for n := 1; n < min(len(actions), s.target.Limits.Actions-s.actions) && actions[n].Kind == "fill" && by == byAgent && !s.target.Strict(); n++ {
 			group = actions[:n+1]
 		}
 	}
 	if err != nil {
 		return 1, err
 	}
-	if s.keepPromise(ctx); s.trail.needsBefore(a.Kind, by) {
+	if s.keepPromise(ctx); s.trail.needsBefore(a.Kind, by) || s.target.Strict() && !s.trail.current {
 		s.picture(ctx)
 	}
 	tried, err := s.perform(ctx, by, group...)

@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -17,6 +16,9 @@ import (
 	"interlock/internal/identity"
 	"interlock/internal/surface"
 )
+
+// MaxCall is the largest call, in bytes, by any way in.
+const MaxCall = 8 << 20
 
 // The tools' names.
 const (
@@ -34,6 +36,8 @@ type OpenArgs struct {
 	Target   string `json:"target,omitempty" jsonschema:"A target's name; may be left out if there is one"`
 	Task     string `json:"task,omitempty" jsonschema:"What you are asked to do; the approver reads it"`
 	Resource string `json:"resource,omitempty" jsonschema:"A path to start at and stay under"`
+	User     string `json:"user,omitempty" jsonschema:"The person that you act for, if your key acts for several"`
+	Account  string `json:"account,omitempty" jsonschema:"The account that you expect to work as; any other is refused"`
 	Blank    bool   `json:"blank,omitempty" jsonschema:"Do not load the start page"`
 }
 
@@ -126,7 +130,7 @@ var Tools = []Tool{
 	tool(Tool{
 		Name:        ToolOpen,
 		Description: "Opens a sealed browser on a target, signs in if a login is declared, and returns the first view and the target's declared operations.",
-	}, (*Host).openAndOffer),
+	}, (*Host).open),
 	tool(Tool{
 		Name: ToolObserve, ReadOnly: true,
 		Description: `Returns a numbered view of the page, one control a line: textbox "Email" [ref=e5]. ` +
@@ -172,18 +176,6 @@ func (h *Host) Call(ctx context.Context, actor identity.Actor, name string, args
 		r.Notices = slices.DeleteFunc(r.Notices, func(n fault.Notice) bool { return strings.HasSuffix(said.Message, n.Message) })
 	}
 	return r
-}
-
-func (h *Host) openAndOffer(ctx context.Context, actor identity.Actor, args OpenArgs, r *Result) error {
-	err := h.open(ctx, actor, args, r)
-	if target, _ := h.engine.Policy.Target(actor.Tenant, args.Target); r.Session != "" {
-		r.Limits = &Limits{Actions: maxActions, Seconds: int(effect.MaxSession.Seconds())}
-		for _, name := range slices.Sorted(maps.Keys(target.Operations)) {
-			op := target.Operations[name]
-			r.Operations = append(r.Operations, Offer{Name: name, Description: op.Description, Params: op.Params, Playable: len(op.Steps) > 0, Then: op.Then})
-		}
-	}
-	return err
 }
 
 func (h *Host) observe(ctx context.Context, actor identity.Actor, args ObserveArgs, r *Result) error {

@@ -24,21 +24,22 @@ type Credential struct {
 	Tenant, SecretHash, Kind string
 	ActorID, Name, Role      string
 	CreatedAt, ExpiresAt     int64
+	Reach                    string
 }
 
 func (c *Credential) columns() []any {
-	return []any{&c.Tenant, &c.SecretHash, &c.Kind, &c.ActorID, &c.Name, &c.Role, &c.CreatedAt, &c.ExpiresAt}
+	return []any{&c.Tenant, &c.SecretHash, &c.Kind, &c.ActorID, &c.Name, &c.Role, &c.CreatedAt, &c.ExpiresAt, &c.Reach}
 }
 
-const selectCredentials = `SELECT tenant, secret_hash, kind, actor_id, name, role, created_at, expires_at FROM credentials `
+const selectCredentials = `SELECT tenant, secret_hash, kind, actor_id, name, role, created_at, expires_at, reach FROM credentials `
 
 // AddCredential stores a credential, and clears away those that have expired.
 func (t *Tx) AddCredential(c Credential) error {
 	if err := t.run(`DELETE FROM credentials WHERE tenant = $1 AND expires_at BETWEEN 1 AND $2`, c.CreatedAt); err != nil {
 		return err
 	}
-	return t.run(`INSERT INTO credentials VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
-		c.SecretHash, c.Kind, c.ActorID, c.Name, c.Role, c.CreatedAt, c.ExpiresAt)
+	return t.run(`INSERT INTO credentials VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
+		c.SecretHash, c.Kind, c.ActorID, c.Name, c.Role, c.CreatedAt, c.ExpiresAt, c.Reach)
 }
 
 // Credential finds a credential of any tenant: it is how a caller's tenant is learnt.
@@ -49,6 +50,16 @@ func (s *Store) Credential(ctx context.Context, kind, secretHash string) (Creden
 // Credentials lists the credentials of one kind, oldest first.
 func (t *Tx) Credentials(kind string) ([]Credential, error) {
 	return all(t, (*Credential).columns, selectCredentials+`WHERE tenant = $1 AND kind = $2 ORDER BY created_at`, kind)
+}
+
+// CredentialOf returns an actor's credential of one kind.
+func (t *Tx) CredentialOf(actorID, kind string) (Credential, error) {
+	return one(t, (*Credential).columns, selectCredentials+`WHERE tenant = $1 AND actor_id = $2 AND kind = $3`, actorID, kind)
+}
+
+// DeleteActor deletes all of an actor's credentials.
+func (t *Tx) DeleteActor(actorID string) error {
+	return t.run(`DELETE FROM credentials WHERE tenant = $1 AND actor_id = $2`, actorID)
 }
 
 // DeleteCredential reports whether the credential was still there.

@@ -4,19 +4,19 @@ import "context"
 
 // A Session is the durable side of one sandbox.
 type Session struct {
-	ID, ActorID, Target  string
-	OpenedAt, LeaseUntil int64
-	EndReason            string
-	Content              []byte
+	ID, ActorID, UserID, Target string
+	OpenedAt, LeaseUntil        int64
+	EndReason                   string
+	Content                     []byte
 }
 
 func (s *Session) columns() []any {
-	return []any{&s.ID, &s.ActorID, &s.Target, &s.OpenedAt, &s.LeaseUntil, &s.EndReason, &s.Content}
+	return []any{&s.ID, &s.ActorID, &s.UserID, &s.Target, &s.OpenedAt, &s.LeaseUntil, &s.EndReason, &s.Content}
 }
 
 // AddSession stores a new session.
 func (t *Tx) AddSession(s Session) error {
-	return t.run(`INSERT INTO sessions VALUES ($1, $2, $3, $4, $5, $6, '', NULL)`, s.ID, s.ActorID, s.Target, s.OpenedAt, s.LeaseUntil)
+	return t.run(`INSERT INTO sessions VALUES ($1, $2, $3, $4, $5, $6, $7, '', NULL)`, s.ID, s.ActorID, s.UserID, s.Target, s.OpenedAt, s.LeaseUntil)
 }
 
 // Session returns a session.
@@ -25,7 +25,7 @@ func (t *Tx) Session(id string) (Session, error) {
 		return Session{}, ErrNotFound
 	}
 	return one(t, (*Session).columns,
-		`SELECT id, actor_id, target, opened_at, lease_until, end_reason, content FROM sessions WHERE tenant = $1 AND id = $2`, id)
+		`SELECT id, actor_id, user_id, target, opened_at, lease_until, end_reason, content FROM sessions WHERE tenant = $1 AND id = $2`, id)
 }
 
 // RenewSession extends a live session's lease, and reports whether it lives.

@@ -13,7 +13,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 
 	_ "github.com/jackc/pgx/v5/stdlib" // the "pgx" driver
 	_ "modernc.org/sqlite"             // the "sqlite" driver
@@ -101,82 +100,15 @@ func (s *Store) Close() error { return errors.Join(s.readers.Close(), s.writers.
 
 // A Tx reads and writes one tenant's rows.
 type Tx struct {
-	ctx    context.Context
-	db     querier
-	tenant string
+	ctx     context.Context
+	db      querier
+	tenant  string
+	writing *sql.Tx // nil unless it came from Write
 }
 
 type querier interface {
 	ExecContext(context.Context, string, ...any) (sql.Result, error)
 	QueryContext(context.Context, string, ...any) (*sql.Rows, error)
-}
-
-// maxStatements bounds a cache, since a query with a list has a form for each length.
-const maxStatements = 256
-
-// Statements keeps a pool's queries parsed, which is otherwise a quarter of the
-// cost of an SQLite write. It is nil for PostgreSQL, whose driver does the same.
-type statements struct {
-	pool *sql.DB
-
-	mu     sync.Mutex
-	parsed map[string]*sql.Stmt // nil until it is ready
-}
-
-func newStatements(pool *sql.DB) *statements {
-	return &statements{pool: pool, parsed: map[string]*sql.Stmt{}}
-}
-
-// over returns db, which is the pool or one of its transactions, with the cache in front.
-func (c *statements) over(db querier) querier {
-	if c == nil {
-		return db
-	}
-	return cachedQuerier{db, c}
-}
-
-// find returns nil for a new query, and parses it in the background: the caller may hold the only connection.
-func (c *statements) find(query string) *sql.Stmt {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	statement, known := c.parsed[query]
-	if !known && len(c.parsed) < maxStatements {
-		c.parsed[query] = nil
-		go func() {
-			parsed, _ := c.pool.PrepareContext(context.Background(), query) // on failure it goes on being run as text
-			c.mu.Lock()
-			defer c.mu.Unlock()
-			c.parsed[query] = parsed
-		}()
-	}
-	return statement
-}
-
-type cachedQuerier struct {
-	db    querier
-	cache *statements
-}
-
-func (q cachedQuerier) statement(ctx context.Context, query string) *sql.Stmt {
-	statement := q.cache.find(query)
-	if tx, ok := q.db.(*sql.Tx); ok && statement != nil {
-		return tx.StmtContext(ctx, statement)
-	}
-	return statement
-}
-
-func (q cachedQuerier) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
-	if statement := q.statement(ctx, query); statement != nil {
-		return statement.ExecContext(ctx, args...)
-	}
-	return q.db.ExecContext(ctx, query, args...)
-}
-
-func (q cachedQuerier) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	if statement := q.statement(ctx, query); statement != nil {
-		return statement.QueryContext(ctx, args...)
-	}
-	return q.db.QueryContext(ctx, query, args...)
 }
 
 // Tenant returns the tenant that the Tx is bound to.
@@ -201,7 +133,7 @@ func (s *Store) Write(ctx context.Context, tenant string, do func(*Tx) error) er
 			return unavailable(err)
 		}
 	}
-	if err := do(&Tx{ctx: ctx, db: s.writes.over(tx), tenant: tenant}); err != nil {
+	if err := do(&Tx{ctx: ctx, db: s.writes.over(tx), tenant: tenant, writing: tx}); err != nil {
 		return err
 	}
 	return unavailable(tx.Commit())

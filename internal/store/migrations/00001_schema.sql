@@ -18,7 +18,8 @@ CREATE TABLE credentials (
   name        TEXT   NOT NULL,
   role        TEXT   NOT NULL,
   created_at  BIGINT NOT NULL,
-  expires_at  BIGINT NOT NULL  -- 0 for never
+  expires_at  BIGINT NOT NULL, -- 0 for never
+  reach       TEXT   NOT NULL  -- JSON: what narrows a key
 );
 CREATE INDEX credentials_by_actor ON credentials (tenant, actor_id);
 
@@ -26,6 +27,7 @@ CREATE TABLE sessions (
   tenant      TEXT   NOT NULL,
   id          TEXT   NOT NULL,
   actor_id    TEXT   NOT NULL,
+  user_id     TEXT   NOT NULL, -- for whom the actor acts, or ''
   target      TEXT   NOT NULL,
   opened_at   BIGINT NOT NULL,
   lease_until BIGINT NOT NULL, -- renewed by the node that runs it
@@ -69,6 +71,16 @@ CREATE TABLE claims (
   PRIMARY KEY (tenant, claim_key)
 );
 CREATE INDEX claims_by_effect ON claims (tenant, effect_id);
+
+-- What admins have set: switches, releases and their policies, added origins, grants.
+CREATE TABLE controls (
+  tenant     TEXT   NOT NULL,
+  kind       TEXT   NOT NULL,
+  id         TEXT   NOT NULL,
+  created_at BIGINT NOT NULL,
+  content    BYTEA  NOT NULL,
+  PRIMARY KEY (tenant, kind, id)
+);
 
 CREATE TABLE audit_records (
   tenant     TEXT   NOT NULL,

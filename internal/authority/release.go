@@ -1,0 +1,207 @@
+package authority
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"interlock/internal/audit"
+	"interlock/internal/change"
+	"interlock/internal/fault"
+	"interlock/internal/identity"
+	"interlock/internal/policy"
+	"interlock/internal/store"
+)
+
+// shortDigest is how much of a release's digest is enough to name it.
+const shortDigest = 12
+
+// Where a release stands.
+const (
+	Admitted   = "admitted"
+	Candidate  = "candidate"
+	Canary     = "canary"
+	Retired    = "retired"
+	RolledBack = "rolled_back"
+)
+
+// A Release is one build of Interlock and of its browser, with one revision of a target's policy.
+type Release struct {
+	Digest   string `json:"digest"`
+	Target   string `json:"target"`
+	State    string `json:"state" enum:"admitted,candidate,canary,retired,rolled_back"`
+	Share    int    `json:"share,omitempty" doc:"The percentage of new sessions that a canary gets"`
+	Build    string `json:"build"`
+	Program  string `json:"program"`
+	Revision string `json:"policy_revision"`
+	Terms    string `json:"policy_terms"`
+	Seen     string `json:"first_seen"`
+	// Replaced is the release that this one was promoted over.
+	Replaced string `json:"replaced,omitempty"`
+}
+
+func (a *Authority) putRelease(tx *store.Tx, r Release) error {
+	return a.put(tx, kindRelease, r.Target+" "+r.Digest, r)
+}
+
+func (a *Authority) releasesOf(tx *store.Tx, target string) ([]Release, error) {
+	all, err := list[Release](a, tx, kindRelease)
+	return slices.DeleteFunc(all, func(r Release) bool { return r.Target != target }), err
+}
+
+// Notice records the release that a gated target would run here. Its first is admitted, and any later one is a candidate.
+func (a *Authority) Notice(ctx context.Context, t *policy.Target, program string) (r Release, err error) {
+	r = Release{
+		Digest: change.Hash(a.Build, program, t.Revision()), Target: t.Name(), State: Admitted,
+		Build: a.Build, Program: program, Revision: t.Revision(), Terms: t.Terms(), Seen: now(),
+	}
+	err = a.DB.Write(ctx, t.Tenant, func(tx *store.Tx) error {
+		known, err := a.releasesOf(tx, t.Name())
+		if i := slices.IndexFunc(known, func(k Release) bool { return k.Digest == r.Digest }); i >= 0 {
+			r = known[i]
+			return nil
+		}
+		if len(known) > 0 {
+			r.State = Candidate
+		}
+		if err == nil {
+			_, err = a.Log.Append(tx, audit.Entry{Kind: "release." + r.State, Content: r})
+		}
+		return cmp.Or(err, a.Keep(tx, t), a.putRelease(tx, r))
+	})
+	return r, err
+}
+
+// Choose settles which release a new session runs, and returns its target. Program is called only if that is in question.
+// While only steps and screens differ, the admitted policy runs beside the file's; any other change outdates it.
+func (a *Authority) Choose(ctx context.Context, s *Scope, program func(*policy.Target) (string, error)) (*policy.Target, error) {
+	tx := a.DB.Read(ctx, s.Actor.Tenant)
+	filed, err := a.Target(tx, s.Target, s.Filed)
+	if err != nil || !filed.Gated() {
+		return filed, err
+	}
+	build, err := program(filed)
+	if err != nil {
+		return nil, err
+	}
+	own, err := a.Notice(ctx, filed, build)
+	if err != nil || own.State == Admitted || own.State == Canary && rand.IntN(100) < own.Share {
+		return filed, err
+	}
+	known, err := a.releasesOf(tx, s.Target)
+	for _, r := range known {
+		if r.State == Admitted && r.Build == own.Build && r.Program == own.Program && r.Terms == own.Terms {
+			admitted, err := a.Target(tx, s.Target, r.Revision)
+			if err == nil {
+				s.runUnder(admitted)
+			}
+			return admitted, err
+		}
+	}
+	s.SetProgram(build)
+	return nil, cmp.Or(err, a.checkSwitches(tx, *s, filed, Need{}), error(fault.New(fault.NeedsPerson,
+		"%s runs only admitted releases, and this build, browser and policy make release %.12s, which is %s", s.Target, own.Digest, own.Standing()).
+		Next("An admin can admit it with `interlock release promote %.12s`, or try it with `interlock release canary %.12[1]s --share 10`.", own.Digest)))
+}
+
+// Standing says the release's state in words.
+func (r Release) Standing() string {
+	switch r.State {
+	case Canary:
+		return fmt.Sprintf("a canary on %d%% of sessions", r.Share)
+	case Candidate:
+		return "a candidate"
+	}
+	return strings.ReplaceAll(r.State, "_", " ")
+}
+
+func (a *Authority) checkRelease(tx *store.Tx, s Scope) error {
+	r, _, err := get[Release](a, tx, kindRelease, s.Target+" "+s.Release)
+	if err == nil && r.State != Admitted && r.State != Canary {
+		return ended("its release, %.12s, is not admitted", s.Release)
+	}
+	return err
+}
+
+// Releases lists the tenant's, oldest first.
+func (a *Authority) Releases(ctx context.Context, person identity.Actor) ([]Release, error) {
+	if err := person.Require(identity.Auditor); err != nil {
+		return nil, err
+	}
+	all, err := list[Release](a, a.DB.Read(ctx, person.Tenant), kindRelease)
+	return slices.DeleteFunc(all, func(r Release) bool { return !person.Reach.Covers(r.Target, nil) }), err
+}
+
+// decideRelease changes the release whose digest begins so, for each target that has it.
+func (a *Authority) decideRelease(ctx context.Context, admin identity.Actor, digest, event string, do func(*store.Tx, *Release, []Release) error) (decided []Release, err error) {
+	err = a.administer(ctx, admin, event, func(tx *store.Tx) (any, error) {
+		all, err := list[Release](a, tx, kindRelease)
+		for _, r := range all {
+			if err == nil && len(digest) >= shortDigest && strings.HasPrefix(r.Digest, digest) {
+				others := slices.DeleteFunc(slices.Clone(all), func(o Release) bool { return o.Target != r.Target || o.Digest == r.Digest })
+				if err = do(tx, &r, others); err == nil {
+					decided, err = append(decided, r), a.putRelease(tx, r)
+				}
+			}
+		}
+		if err == nil && decided == nil {
+			err = fault.New(fault.NotFound, "there is no release %q", fault.Clip(digest, 64)).Next("Give at least %d characters of a digest from `interlock release list`.", shortDigest)
+		}
+		return decided, err
+	})
+	return decided, err
+}
+
+func (a *Authority) checkEnabled(tx *store.Tx, r *Release) error {
+	switches, err := list[Switch](a, tx, kindSwitch)
+	for _, w := range switches {
+		if w.Scope == "build" && w.Stops(Scope{Release: r.Digest, Build: r.Build, Program: r.Program}, nil, Need{}) != nil {
+			return fault.New(fault.SwitchedOff, "release %.12s is disabled", r.Digest).Next("If it is sound after all, lift the switch %s first.", w.ID)
+		}
+	}
+	return err
+}
+
+// StartCanary gives a release that percentage of new sessions.
+func (a *Authority) StartCanary(ctx context.Context, admin identity.Actor, digest string, share int) ([]Release, error) {
+	return a.decideRelease(ctx, admin, digest, "release.canary", func(tx *store.Tx, r *Release, _ []Release) error {
+		if share < 1 || share > 100 || r.State == Admitted {
+			return fault.New(fault.InvalidInput, "a canary is a release that is not admitted, on 1 to 100 percent of sessions").Next("Check the digest and the share.")
+		}
+		r.State, r.Share = Canary, share
+		return a.checkEnabled(tx, r)
+	})
+}
+
+// Promote admits a release, and retires the one that was.
+func (a *Authority) Promote(ctx context.Context, admin identity.Actor, digest string) ([]Release, error) {
+	return a.decideRelease(ctx, admin, digest, "release.promoted", func(tx *store.Tx, r *Release, others []Release) error {
+		r.State, r.Share = Admitted, 0
+		err := a.checkEnabled(tx, r)
+		for _, other := range others {
+			if other.State == Admitted && err == nil {
+				other.State, r.Replaced = Retired, other.Digest
+				err = a.putRelease(tx, other)
+			}
+		}
+		return err
+	})
+}
+
+// RollBack disables a release, under any target's name. If it was admitted, the one that it replaced is so again.
+func (a *Authority) RollBack(ctx context.Context, admin identity.Actor, digest string) ([]Release, error) {
+	return a.decideRelease(ctx, admin, digest, "release.rolled_back", func(tx *store.Tx, r *Release, others []Release) error {
+		_, err := a.throw(tx, admin, Switch{Scope: "build", Value: r.Digest, Reason: "rolled back"})
+		for _, other := range others {
+			if r.State == Admitted && other.Digest == r.Replaced && other.State == Retired && err == nil {
+				other.State = Admitted
+				err = a.putRelease(tx, other)
+			}
+		}
+		r.State, r.Share = RolledBack, 0
+		return err
+	})
+}

@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"interlock/internal/authority"
+	"interlock/internal/effect"
+	"interlock/internal/identity"
+)
+
+func reportReleases(releases []authority.Release, err error) (any, string, error) {
+	return map[string]any{"releases": releases}, table(releases, "no target runs only admitted releases", "DIGEST\tTARGET\tSTATE\tBUILD\tBROWSER\tPOLICY\tFIRST SEEN",
+		func(r authority.Release) []string {
+			return []string{r.Digest[:12], r.Target, r.Standing(), fmt.Sprintf("%.8s", r.Build), r.Program, r.Revision[:8], r.Seen}
+		}), err
+}
+
+func (o *options) releaseCommand() *cobra.Command {
+	var share int
+	canary := o.administer("canary DIGEST", "Give a candidate a share of new sessions", cobra.ExactArgs(1),
+		func(ctx context.Context, en *effect.Engine, owner identity.Actor, args []string) (any, string, error) {
+			return reportReleases(en.Authority.StartCanary(ctx, owner, args[0], share))
+		})
+	canary.Flags().IntVar(&share, "share", 10, "the `PERCENT` of new sessions")
+	return group("release", "Admit the builds and policies that unattended targets run",
+		o.administer("list", "List releases, oldest first", cobra.NoArgs,
+			func(ctx context.Context, en *effect.Engine, owner identity.Actor, _ []string) (any, string, error) {
+				return reportReleases(en.Authority.Releases(ctx, owner))
+			}),
+		canary,
+		o.administer("promote DIGEST", "Admit a release, and retire the one that was", cobra.ExactArgs(1),
+			func(ctx context.Context, en *effect.Engine, owner identity.Actor, args []string) (any, string, error) {
+				return reportReleases(en.Authority.Promote(ctx, owner, args[0]))
+			}),
+		o.administer("rollback DIGEST", "Disable a release, and admit again the one that it replaced", cobra.ExactArgs(1),
+			func(ctx context.Context, en *effect.Engine, owner identity.Actor, args []string) (any, string, error) {
+				return reportReleases(en.Authority.RollBack(ctx, owner, args[0]))
+			}))
+}
