@@ -67,11 +67,12 @@ func (q fileQuery) read() (Rows, error) {
 	}
 	defer func() { _ = root.Close() }()
 	file, err := root.OpenFile(q.name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // or a FIFO would block
-	if errors.Is(err, fs.ErrNotExist) && q.source.Missing == "empty" {
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && q.source.Missing == "empty":
 		return Rows{}, nil
-	} else if errors.Is(err, fs.ErrNotExist) {
+	case errors.Is(err, fs.ErrNotExist):
 		return nil, fault.New(fault.NotFound, "it does not exist").Next("Check its path. If no file means no records, say so with `missing: empty`.")
-	} else if err != nil {
+	case err != nil:
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
