@@ -115,10 +115,10 @@ func showsChoice(before, now reading, name string) bool {
 	if now.Marked && (!before.Marked || !now.Open) {
 		return true
 	}
-	name, old := strings.ToLower(name), append(before.Texts, before.Value)
+	name = strings.ToLower(name)
 	return slices.ContainsFunc(append(now.Texts, now.Value), func(text string) bool {
 		shown := strings.ToLower(strings.TrimSpace(text))
-		if slices.Contains(old, text) {
+		if text == before.Value || slices.Contains(before.Texts, text) {
 			return shown == name && !now.Open
 		}
 		return shown != "" && (strings.Contains(shown, name) || strings.Contains(name, shown))

@@ -86,7 +86,7 @@ function clip(text, limit) {
 
 /** @param {Element} element @param {CSSStyleDeclaration} style */
 function isRendered(element, style) {
-  return style.display === "contents" || element.checkVisibility();
+  return element.checkVisibility() || style.display === "contents";
 }
 
 /** @param {DOMRect} box */
@@ -100,7 +100,11 @@ function isInViewport(box) {
  * @param {Point} scrolled How far its ancestors are scrolled, in all.
  */
 function isConcealed(style, box, scrolled) {
-  if (style.display === "contents") return false;
+  return hidesBox(style, box, scrolled) && style.display !== "contents";
+}
+
+/** @param {CSSStyleDeclaration} style @param {DOMRect} box @param {Point} scrolled */
+function hidesBox(style, box, scrolled) {
   if (Number(style.opacity) < 0.05) return true;
   if (box.width <= 1 || box.height <= 1) return style.overflow !== "visible" || style.transform !== "none";
   const position = style.position;

@@ -28,24 +28,25 @@ const TAG_ROLES = new Map(Object.entries({
   h1: "heading", h2: "heading", h3: "heading", h4: "heading", h5: "heading", h6: "heading",
 }));
 
-/** @param {Element} element */
-function roleOf(element) {
+/** @type {(element: Element) => string} */
+const roleOf = perCall((element) => {
   const native = nativeRole(element);
   const declared = element.getAttribute("role")?.trim().toLowerCase().split(/\s+/)[0];
   if (!declared || native === "iframe" || !/^[a-z]{3,20}$/.test(declared)) return native;
   if (declared === "none" || declared === "presentation") return CONTROL_ROLES.has(native) ? native : "";
   return declared === "img" ? "image" : declared;
-}
+});
 
 /** @param {Element} element */
 function nativeRole(element) {
-  if (element instanceof HTMLInputElement) {
+  const tag = element.localName;
+  if (tag === "input" && element instanceof HTMLInputElement) {
     const role = INPUT_ROLES[element.type] ?? "textbox";
     return element.list && role.endsWith("box") && role !== "checkbox" ? "combobox" : role;
   }
-  if (element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? "listbox" : "combobox";
-  if (element.localName === "a") return element.hasAttribute("href") ? "link" : "";
-  return isEditingHost(element) ? "textbox" : (TAG_ROLES.get(element.localName) ?? "");
+  if (tag === "select" && element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? "listbox" : "combobox";
+  if (tag === "a") return element.hasAttribute("href") ? "link" : "";
+  return isEditingHost(element) ? "textbox" : (TAG_ROLES.get(tag) ?? "");
 }
 
 /** @param {Element} element @returns {boolean} */
@@ -55,9 +56,9 @@ function isEditingHost(element) {
     (element.localName === "body" || !element.parentElement?.isContentEditable);
 }
 
-/** `element.labels` searches the whole document each time. */
+/** `element.labels` searches the whole document each time, where a live collection is kept until it changes. */
 const labelsByControl = perCall((/** @type {Document | ShadowRoot} */ root) =>
-  Map.groupBy(root.querySelectorAll("label"), (label) => label.control),
+  Map.groupBy(root instanceof Document ? root.getElementsByTagName("label") : root.querySelectorAll("label"), (label) => label.control),
 );
 
 /** @param {Element} element @returns {HTMLLabelElement[]} */
@@ -161,9 +162,10 @@ function isClickable(element, style) {
   if (element === document.body || element === document.documentElement) return false;
   if (element instanceof HTMLLabelElement && element.control) return false;
   if (element.hasAttribute("onclick") || element.getAttribute("draggable") === "true") return true;
-  if (style.cursor === "pointer" || style.cursor === "grab" || style.cursor === "move") {
+  const cursor = style.cursor;
+  if (cursor === "pointer" || cursor === "grab" || cursor === "move") {
     const parent = parentOf(element);
-    if (!parent || styleOf(parent).cursor !== style.cursor) return true;
+    if (!parent || styleOf(parent).cursor !== cursor) return true;
   }
   // A listener above other controls is usually theirs.
   return clickListeners.has(element) && (element.localName === "tr" || !element.querySelector(NATIVE_CONTROLS));

@@ -83,8 +83,9 @@ class Walk {
   #element(element, setting) {
     if (this.options.except?.includes(element)) return;
     const role = roleOf(element);
-    const isHeader = element.localName === "thead" || (role === "row" && !element.previousElementSibling);
-    if (this.options.mayHold && !isHeader && (role === "row" || element.localName === "li") && !this.options.mayHold(element)) return;
+    const tag = element.localName;
+    const isHeader = tag === "thead" || (role === "row" && !element.previousElementSibling);
+    if (this.options.mayHold && !isHeader && (role === "row" || tag === "li") && !this.options.mayHold(element)) return;
     const box = element.getBoundingClientRect();
     if (this.options.fromViewport && box.bottom < 0 && box.height > 0 && !this.#underRow && !(isHeader && element.querySelector("th"))) {
       // The page's own boxes may be shorter than what overflows them.
@@ -96,7 +97,7 @@ class Walk {
     const shadow = shadowOf(element);
     if (shadow) watchRoot(shadow);
 
-    const isBlock = element.localName === "br" || !/^(inline|contents)/.test(style.display);
+    const isBlock = tag === "br" || !/^(inline|contents)/.test(style.display);
     const inner = { ...setting, concealed: setting.concealed || isConcealed(style, box, setting.scrolled) };
     if (box.height > 40 && style.overflow !== "visible") inner.scrolled = scrolledBy(element, setting.scrolled);
     if (isBlock) this.#flush(setting);
