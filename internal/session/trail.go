@@ -39,9 +39,9 @@ type trail struct {
 }
 
 // needsBefore reports whether an action lacks its picture. A run of fills shares one pair, and so
-// do the steps by which an operation opens its form and fills it in.
+// do the steps by which an operation leaves the last page, opens its form and fills it in.
 func (t *trail) needsBefore(kind string, by author) bool {
-	if by == byOperation && t.midBatch && entersData(kind) {
+	if by == byOperation && (entersData(kind) && t.midBatch || kind == "navigate") {
 		return false
 	}
 	return !t.current && (kind != "fill" || t.lastKind != "fill")
