@@ -50,7 +50,7 @@ func TestADestructiveConfirmation(t *testing.T) {
 	n = start(t, setup{policy: policyFor(s.URL, 2, `operations: {delete: {params: {row: {type: integer}}, request: "POST /rows/{row}/delete", confirm: "Delete row {row}?"}}`)})
 	n.navigate(page).ok()
 	n.call("prepare_interface_action", object{"operation": "delete", "operation_id": "8", "params": object{"row": 8}})
-	n.stage(n.click(`button "Tidy up"`)).ok().says("was cancelled")
+	n.stage(n.click(`button "Tidy up"`)).drifted("confirmation", "Delete row 7?")
 	n.call("prepare_interface_action", object{"operation": "delete", "operation_id": "7", "params": object{"row": 7}})
 	n.send(n.stage(n.click(`button "Tidy up"`)))
 	s.want(1, "POST /rows/7/delete")

@@ -102,13 +102,14 @@ type node struct {
 	url    string
 	stderr syncBuffer
 	keys   map[string]string
+	binary string
 }
 
 func prepareNode(t *testing.T, s setup, command string) *node {
 	if s.place.Dir == "" {
 		s.place.Dir = t.TempDir()
 	}
-	n := &node{setup: s, t: t, keys: map[string]string{}}
+	n := &node{setup: s, t: t, keys: map[string]string{}, binary: binary}
 	args := append([]string{command, "--listen", "127.0.0.1:0"}, s.flags...)
 	if s.policy != "" {
 		file := filepath.Join(t.TempDir(), "policy.yaml")
@@ -128,7 +129,7 @@ func prepareNode(t *testing.T, s setup, command string) *node {
 }
 
 func (n *node) command(args ...string) *exec.Cmd {
-	cmd := exec.Command(binary, append(args, "--data", n.place.Dir, "--database", n.place.Database)...)
+	cmd := exec.Command(n.binary, append(args, "--data", n.place.Dir, "--database", n.place.Database)...)
 	cmd.Env = append(os.Environ(), n.env...)
 	return cmd
 }

@@ -256,9 +256,9 @@ func TestALostSignInStopsTheWrite(t *testing.T) {
 	s.want(1, "POST /orders")
 
 	account.Store(`Welcome, guest<script>const greeting = "Signed in"</script>`)
-	refused("B", "the sign-in is lost: /account does not show")
+	refused("B", "the sign-in is lost: the account should be")
 
 	n.call("open_session", object{})
 	s.live.Store(false)
-	refused("C", "the sign-in is lost: /account was answered with status 302")
+	refused("C", "the sign-in is lost: /account should be status 200 but is status 302")
 }

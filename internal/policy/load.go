@@ -119,7 +119,7 @@ func failYAML(at place, err error) {
 		at.line, at.column, message = position.Line, position.Column, located.GetMessage()
 	}
 	if wrongType, ok := errors.AsType[*yaml.TypeError](err); ok {
-		want := map[string]string{"int": "a whole number", "bool": "true or false", "string": "text", "slice": "a list"}[wrongType.DstType.Kind().String()]
+		want := map[string]string{"int": "a whole number", "bool": "true or false", "string": "text; put quotes around it", "slice": "a list"}[wrongType.DstType.Kind().String()]
 		message = fmt.Sprintf("this must be %s", want)
 		if want == "" {
 			message = "this must be a mapping of keys to values"

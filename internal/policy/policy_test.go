@@ -35,7 +35,7 @@ targets:
     assets: [fonts.test]
 `
 
-func load(t *testing.T, text string) *Target {
+func load(t testing.TB, text string) *Target {
 	t.Helper()
 	p, err := Parse("p.yaml", []byte(text))
 	if err != nil {
@@ -45,7 +45,7 @@ func load(t *testing.T, text string) *Target {
 }
 
 // request reads "METHOD URL [BODY [Header:value]]".
-func request(t *testing.T, line string) wire.Request {
+func request(t testing.TB, line string) wire.Request {
 	t.Helper()
 	words := append(strings.Fields(line), "", "")
 	address, _ := wire.Resolve("https://shop.test", words[1])
