@@ -271,5 +271,5 @@ func (g *Gate) forward(ctx context.Context, w http.ResponseWriter, r wire.Reques
 	if a.err != nil && !errors.Is(ctx.Err(), context.Canceled) {
 		g.report(r, fault.From(a.err))
 	}
-	a.relay(w)
+	g.spare(r, a).relay(w)
 }

@@ -59,7 +59,7 @@ func (g *Gate) park(ctx context.Context, w http.ResponseWriter, h *Held) {
 	select {
 	case a, sent := <-h.outcome:
 		if sent {
-			a.relay(w)
+			g.spare(h.original, a).relay(w)
 		} else {
 			decline(w, h.original, http.StatusServiceUnavailable)
 		}

@@ -1,15 +1,20 @@
 package gate
 
 import (
+	"io"
+	"net/http"
 	"time"
 
 	"interlock/internal/change"
+	"interlock/internal/wire"
 )
 
 // A Cause is the action that writes are put down to.
 type Cause struct {
 	Controls    []change.Control
 	Destructive bool
+	// Unseen is set if no one will look at the page that answers the write.
+	Unseen bool
 }
 
 // windowTail keeps a window open after its action, for writes that a page debounces.
@@ -51,4 +56,17 @@ func (g *Gate) Escalate() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.window.cause.Destructive = true
+}
+
+// spare saves the browser from drawing a page that no one will look at. The
+// target serves it whole, as it would have, and its cookies are kept.
+func (g *Gate) spare(r wire.Request, a answer) answer {
+	g.mu.Lock()
+	unseen := g.window.cause.Unseen && len(g.sent) > 0
+	g.mu.Unlock()
+	if unseen && r.IsNavigation() && a.status == http.StatusOK {
+		_, _ = io.Copy(io.Discard, io.LimitReader(a.body, wire.MaxBody))
+		a.status, a.header, a.body = http.StatusNoContent, http.Header{"Set-Cookie": a.header["Set-Cookie"]}, http.NoBody
+	}
+	return a
 }

@@ -77,7 +77,7 @@ func (d *driver) stage(ctx context.Context, op *policy.Operation, row effect.Row
 	}
 	d.actionsLeft -= actionsOf(op)
 	id := r.Effect.ID
-	if _, err = d.call(ctx, session.ToolStage, session.StageArgs{InSession: in, Observation: &r.Observation, Actions: []surface.Action{{Kind: "play", Effect: id}}}); err != nil {
+	if _, err = d.call(ctx, session.ToolStage, session.StageArgs{InSession: in, Observation: &r.Observation, Actions: []surface.Action{{Kind: "play", Effect: id, Unseen: op.Readback != nil && op.Then == ""}}}); err != nil {
 		return "", err
 	}
 	return id, nil

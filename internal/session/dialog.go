@@ -33,9 +33,11 @@ func (s *session) onDialog(d surface.Dialog) surface.Answer {
 	switch {
 	case d.Kind == "alert":
 		answer, code, outcome = surface.Accept, "dialog_dismissed", "was dismissed"
+	case d.Kind == "beforeunload" && s.dialogs.operation.playing:
+		answer, code, outcome = surface.Accept, "dialog_accepted", "stood in the way of the operation's steps, and was accepted"
 	case d.Kind == "prompt" && asksForCredential.MatchString(d.Text):
 		answer, code, outcome = surface.Cancel, "dialog_cancelled", "asks for a credential, and was cancelled; stop and tell the user"
-	case d.Kind == "confirm" && s.dialogs.operation.strict:
+	case d.Kind == "confirm" && (s.dialogs.operation.playing || s.dialogs.operation.expected != ""):
 		answer, code, outcome = surface.Cancel, "dialog_cancelled", "is not the one that the operation expects, and was cancelled"
 		if c := &s.dialogs.operation; c.asked == nil || c.drift() == nil {
 			if c.asked = new(strings.TrimSpace(d.Text)); c.drift() == nil {

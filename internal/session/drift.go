@@ -20,14 +20,14 @@ func (s *session) follow(e *effect.Effect) {
 	s.dialogs.operation = confirmation{}
 	if e != nil {
 		expected := strings.TrimSpace(e.Params.Fill(s.target.Operations[e.Operation].Confirm))
-		s.dialogs.operation = confirmation{expected: expected, strict: expected != "" || s.playing != ""}
+		s.dialogs.operation = confirmation{expected: expected, playing: s.playing != ""}
 	}
 }
 
 // A confirmation is what a prepared operation says that its page asks, and what the page did ask.
 type confirmation struct {
 	expected string
-	strict   bool // any other question is drift
+	playing  bool // its steps are running, so any other question is drift
 	asked    *string
 }
 

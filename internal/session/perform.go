@@ -39,7 +39,7 @@ func (s *session) perform(ctx context.Context, by author, group ...surface.Actio
 		}
 		plans, records = append(plans, plan), append(records, facts)
 	}
-	if s.trail.midBatch = s.trail.midBatch || s.target.Strict(); s.trail.overlaps(group[0].Kind, plans[0].Element) {
+	if s.trail.midBatch = s.trail.midBatch && !s.unseen || s.target.Strict(); s.trail.overlaps(group[0].Kind, plans[0].Element) {
 		records[0].(audit.Fields)["before_overlaps"] = true
 	}
 	if err := cmp.Or(s.see(ctx, group[0], plans[0]), s.record(ctx, "action", records...)); err != nil {
@@ -97,7 +97,7 @@ func (s *session) causeOf(a surface.Action, plan surface.Plan) gate.Cause {
 	} else {
 		s.destructive = s.actOf(a, plan).Class() == policy.Irreversible
 	}
-	return gate.Cause{Controls: plan.Controls, Destructive: s.destructive}
+	return gate.Cause{Controls: plan.Controls, Destructive: s.destructive, Unseen: s.unseen}
 }
 
 func (s *session) actOf(a surface.Action, plan surface.Plan) policy.Act {

@@ -12,7 +12,8 @@ import (
 )
 
 // play runs the steps of a prepared operation, up to its held write.
-func (s *session) play(ctx context.Context, id string, r *Result) error {
+func (s *session) play(ctx context.Context, a surface.Action, r *Result) error {
+	id := a.Effect
 	if err := s.dropHeld(ctx); err != nil {
 		return err
 	}
@@ -28,9 +29,9 @@ func (s *session) play(ctx context.Context, id string, r *Result) error {
 	if len(op.Steps) == 0 {
 		return fault.New(fault.UnsupportedAction, "%s declares no steps", e.Operation).Next("Fill in its form yourself.")
 	}
-	s.playing = id
+	s.playing, s.unseen = id, a.Unseen && !s.target.Strict()
 	s.follow(e)
-	defer func() { s.playing = "" }()
+	defer func() { s.playing, s.unseen = "", false }()
 	err = s.playSteps(ctx, op, e.Params, r)
 	if fault.Is(err, fault.DestinationDenied) {
 		err = fault.Drifted("the app went somewhere that "+op.Name()+" does not plan for", fault.Difference{Kind: fault.OfNavigation, Seen: "(" + err.Error() + ")"})
@@ -44,8 +45,8 @@ func (s *session) play(ctx context.Context, id string, r *Result) error {
 func (s *session) playSteps(ctx context.Context, op *policy.Operation, params policy.Params, r *Result) error {
 	defer func() { s.patience = surface.Rendering }()
 	for i, step := range op.Steps {
-		// No one looks between two entries, and each waits for its own element.
-		if s.patience = surface.Rendering; entersData(step.Kind) && i+1 < len(op.Steps) && entersData(op.Steps[i+1].Kind) {
+		// No one looks before an entry, and each waits for its own element.
+		if s.patience = surface.Rendering; (entersData(step.Kind) || step.Kind == "navigate") && i+1 < len(op.Steps) && entersData(op.Steps[i+1].Kind) {
 			s.patience = surface.Requests
 		}
 		a, err := s.actionFor(step, params)

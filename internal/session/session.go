@@ -52,6 +52,7 @@ type session struct {
 	sight         policy.Sight
 	destructive   bool                       // the last action used a control such as "Delete"
 	held          map[string]change.Proposal // by effect
+	unseen        bool                       // no one will look at the page that answers the write being played
 	playing       string                     // the effect whose steps are running
 	trail         trail
 	patience      surface.Patience // for the action under way

@@ -93,7 +93,7 @@ func (s *session) runBatch(ctx context.Context, batch []surface.Action, r *Resul
 		case a.Kind == "discard":
 			err = s.discard(ctx, a.Effect, r)
 		case a.Kind == "play":
-			err = s.play(ctx, a.Effect, r)
+			err = s.play(ctx, a, r)
 		default:
 			done, err = s.actOnCourse(ctx, batch[i:], byAgent, r)
 		}

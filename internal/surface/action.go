@@ -28,6 +28,7 @@ type Action struct {
 	Effect    string   `json:"effect,omitempty"`
 
 	ExpectWrite bool `json:"expect_write,omitempty" jsonschema:"For wait: hold a write that the page makes meanwhile"`
+	Unseen      bool `json:"unseen,omitempty" jsonschema:"For play: do not show the page that answers the write, which is faster"`
 
 	// Step is set for a step from the policy, which rests on no view. An agent cannot set it.
 	Step *Locator `json:"-"`

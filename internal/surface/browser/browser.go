@@ -50,16 +50,17 @@ type Browser struct {
 	opened    int               // counts tabs
 	downloads map[string]string // the names of those under way
 
-	ahead    map[string]*element // by ref
-	drawing  func()              // waits until the last screenshot has its pixels
-	nextRef  int
-	actions  int
-	shown    map[string]*world // the refs that a view has offered
-	cursors  map[string]cursor
-	last     surface.View     // stands in while the page cannot be read
-	hasMasks bool             // as last read, for the same reason
-	controls []change.Control // likewise
-	seen     string           // the scene of the last view
+	ahead     map[string]*element // by ref
+	drawing   func()              // waits until the last screenshot has its pixels
+	typedInto string              // the select that last had an option chosen by its letter
+	nextRef   int
+	actions   int
+	shown     map[string]*world // the refs that a view has offered
+	cursors   map[string]cursor
+	last      surface.View     // stands in while the page cannot be read
+	hasMasks  bool             // as last read, for the same reason
+	controls  []change.Control // likewise
+	seen      string           // the scene of the last view
 }
 
 // Opener returns a way to start the browser at path, or the one that Find finds.

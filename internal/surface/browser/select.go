@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"interlock/internal/fault"
 	"interlock/internal/surface"
@@ -58,12 +60,32 @@ func (e *element) optionIndex(value string) (int, error) {
 	return 0, e.refuse("has no option %q that can be chosen", fault.Clip(value, 100)).Next("Observe its ref to list its options.")
 }
 
-// pickFromMenu opens the menu first, so that the page hears one change and not one for each option passed.
+// letterFor returns the one key that chooses an option in a closed menu, if no other option could answer to it.
+func (e *element) letterFor(index int) string {
+	initial := func(o option) rune {
+		first, _ := utf8.DecodeRuneInString(o.Label)
+		return unicode.ToLower(first)
+	}
+	letter := initial(e.Options[index])
+	for i, o := range e.Options {
+		if letter < 'a' || letter > 'z' || i != index && (initial(o) == letter || initial(o) > unicode.MaxASCII) { // accents are folded
+			return ""
+		}
+	}
+	return string(letter)
+}
+
+// pickFromMenu uses one key, or else opens the menu first, so that the page hears one change and not one for each option passed.
 func (e *element) pickFromMenu(ctx context.Context, index int) error {
 	if err := e.focus(ctx); err != nil {
 		return err
 	}
 	t := e.world.tab
+	// Keys that soon follow one another would be read as one word.
+	if letter := e.letterFor(index); letter != "" && t.browser.typedInto != e.Ref {
+		t.browser.typedInto = e.Ref
+		return t.press(ctx, letter)
+	}
 	if err := t.press(ctx, "Space"); err != nil {
 		return err
 	}
