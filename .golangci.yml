@@ -31,7 +31,7 @@ linters:
             - {pkg: interlock/internal/session}
             - {pkg: interlock/internal/surface}
         inner-parts:
-          files: ["**/internal/{audit,broker,gate,identity,evidence,keyring,readback,sandbox,store,upstream}/**"]
+          files: ["**/internal/{audit,authority,broker,gate,identity,evidence,keyring,readback,sandbox,store,upstream}/**"]
           deny:
             - {pkg: interlock/internal/effect}
             - {pkg: interlock/internal/session}

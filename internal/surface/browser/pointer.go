@@ -25,7 +25,7 @@ func (b *Browser) atPoint(ctx context.Context, t *tab, at point) (match, error) 
 			Inside *point
 		}
 		if err = w.call(ctx, &found, "pointAt", at); err != nil || found.Inside == nil {
-			return match{w, found.Ref}, err
+			return match{world: w, ref: found.Ref}, err
 		}
 		at = *found.Inside
 		w, err = b.readable(ctx, w, found.Ref)

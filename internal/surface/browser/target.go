@@ -40,6 +40,8 @@ func (b *Browser) target(ctx context.Context, t *tab, a surface.Action) (e *elem
 	e, err = found.inspect(ctx, !a.Follows)
 	if e.at = at; err == nil && len(a.Ahead) > 0 {
 		b.inspectAhead(ctx, e, a.Ahead)
+	} else if err == nil && (a.Kind == "fill" || a.Kind == "select") {
+		e.world.askNodes(e) // the answer comes while the action is recorded
 	}
 	return e, err
 }
@@ -85,6 +87,10 @@ func (w *world) askNodes(elements ...*element) {
 }
 
 func (m match) inspect(ctx context.Context, withControls bool) (*element, error) {
+	if m.known != nil {
+		m.known.world = m.world
+		return m.known, nil
+	}
 	e := &element{world: m.world}
 	return e, m.world.call(ctx, e, "inspect", m.ref, withControls)
 }
@@ -132,18 +138,20 @@ func (b *Browser) findOne(ctx context.Context, t *tab, wanted surface.Locator) (
 type match struct {
 	world *world
 	ref   string
+	known *element // if it came described
 }
 
 func (b *Browser) locate(ctx context.Context, w *world, wanted surface.Locator, depth int) (matches []match, err error) {
 	var found struct {
 		Refs, Frames []string
 		Probe        bool
+		Only         *element
 	}
 	if err := w.read(ctx, &found, &found.Probe, "locate", wanted); err != nil {
 		return nil, err
 	}
 	for _, ref := range slices.Compact(found.Refs) {
-		matches = append(matches, match{w, ref})
+		matches = append(matches, match{w, ref, found.Only})
 	}
 	for _, ref := range found.Frames {
 		child, err := b.readable(ctx, w, ref)

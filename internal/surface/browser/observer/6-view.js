@@ -176,5 +176,6 @@ function locate(wanted) {
   const needle = squeezed(wanted.name);
   const holds = (/** @type {Element} */ record) => mayHold(record, needle);
   awaitingProbe = document.documentElement ? new Walk(take, { mayHold: holds }).run(document.documentElement).unprobed : [];
-  return { ...result, probe: awaitingProbe.length > 0 };
+  // Describing the only match here saves a call.
+  return { ...result, probe: awaitingProbe.length > 0, only: result.refs.length === 1 ? inspect(result.refs[0], true) : null };
 }
