@@ -19,7 +19,7 @@ func TestMain(m *testing.M) {
 func open(t *testing.T, place storetest.Place) (*store.Store, *audit.Log) {
 	t.Helper()
 	db := place.Open(t)
-	keys, err := keyring.Open(t.Context(), place.Dir, db)
+	keys, err := keyring.Open(t.Context(), place.Dir+"/master.key", db)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -37,7 +37,7 @@ func record(t *testing.T, log *audit.Log, count int) {
 
 func verify(t *testing.T, log *audit.Log, kept string) audit.Report {
 	t.Helper()
-	reports, err := log.Verify(t.Context(), kept)
+	reports, err := log.Verify(t.Context(), kept, nil)
 	if err != nil || len(reports) != 1 {
 		t.Fatal(reports, err)
 	}

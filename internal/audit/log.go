@@ -4,7 +4,7 @@
 package audit
 
 import (
-	"context"
+	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
@@ -22,8 +22,9 @@ import (
 
 const (
 	saltSize = 16
-	// kindErased excuses the missing content of its session's earlier records.
-	kindErased = "session.erased"
+	// These excuse the missing content of their session's earlier records.
+	kindErased  = "session.erased"
+	kindExpired = "session.expired"
 )
 
 // A Log appends to and reads the audit logs in a store.
@@ -43,6 +44,8 @@ type Entry struct {
 	Session string // empty for what belongs to no session
 	Kind    string
 	Content any
+	// Counts are added to the day's tallies, beside one for Kind. They are not encrypted.
+	Counts map[string]int64
 }
 
 // Fields is a convenient Content.
@@ -71,6 +74,9 @@ func (l *Log) Append(tx *store.Tx, entries ...Entry) (int64, error) {
 		if err := tx.AddRecord(record); err != nil {
 			return 0, err
 		}
+	}
+	if err := tally(tx, entries); err != nil {
+		return 0, err
 	}
 	if h.checkpoint, err = signCheckpoint(h.identity, h.tree); err != nil {
 		return 0, err
@@ -156,41 +162,9 @@ func (l *Log) Erase(tx *store.Tx, session, by string) error {
 	return err
 }
 
-// An Event is a record as an auditor reads it.
-type Event struct {
-	Seq     int64          `json:"seq"`
-	Time    string         `json:"time" format:"date-time"`
-	Kind    string         `json:"kind"`
-	Content map[string]any `json:"content,omitempty"`
-	Erased  bool           `json:"erased,omitempty"`
-}
-
-// Events returns up to limit of a session's records, starting at from.
-func (l *Log) Events(ctx context.Context, tenant, session string, from int64, limit int) ([]Event, error) {
-	tx := l.db.Read(ctx, tenant)
-	records, err := tx.SessionRecords(session, from, limit)
-	if err != nil {
-		return nil, err
-	}
-	reader := contentReader{keys: l.keys, tx: tx}
-	events := make([]Event, len(records))
-	for i, r := range records {
-		events[i] = Event{Seq: r.Seq, Time: Timestamp(r.At), Kind: r.Kind, Erased: r.Content == nil}
-		if r.Content == nil {
-			continue
-		}
-		content, err := reader.open(r)
-		if err == nil {
-			err = json.Unmarshal(content, &events[i].Content)
-		}
-		if err != nil {
-			return nil, damaged(tx, err)
-		}
-	}
-	return events, nil
-}
-
-// Timestamp formats Unix milliseconds as ISO 8601, with zone and milliseconds.
-func Timestamp(ms int64) string {
-	return time.UnixMilli(ms).UTC().Format("2006-01-02T15:04:05.000Z07:00")
+// Expire is Erase for a session whose retention has run out.
+func (l *Log) Expire(tx *store.Tx, session string) error {
+	// This record's key goes too, or the session would fall due again.
+	_, err := l.Append(tx, Entry{Session: session, Kind: kindExpired, Content: Fields{}})
+	return cmp.Or(err, tx.EraseSession(session))
 }

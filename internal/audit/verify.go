@@ -26,8 +26,8 @@ type Report struct {
 }
 
 // Verify checks every tenant's log. Kept, if not empty, is a checkpoint from
-// an earlier day, which its log must still begin with.
-func (l *Log) Verify(ctx context.Context, kept string) ([]Report, error) {
+// an earlier day, which its log must still begin with. Progress may be nil.
+func (l *Log) Verify(ctx context.Context, kept string, progress func(tenant string, done, total int64)) ([]Report, error) {
 	tenants, err := l.db.Tenants(ctx)
 	if err != nil {
 		return nil, err
@@ -39,7 +39,7 @@ func (l *Log) Verify(ctx context.Context, kept string) ([]Report, error) {
 	}
 	reports := []Report{}
 	for _, tenant := range tenants {
-		v := verifier{log: l, tx: l.db.Read(ctx, tenant), report: Report{Tenant: tenant}, unexcused: map[string]int64{}}
+		v := verifier{log: l, tx: l.db.Read(ctx, tenant), report: Report{Tenant: tenant}, unexcused: map[string]int64{}, progress: progress}
 		if tenant == keptTenant {
 			v.kept = kept
 		}
@@ -52,10 +52,11 @@ func (l *Log) Verify(ctx context.Context, kept string) ([]Report, error) {
 }
 
 type verifier struct {
-	log    *Log
-	tx     *store.Tx
-	kept   string
-	report Report
+	log      *Log
+	tx       *store.Tx
+	kept     string
+	report   Report
+	progress func(tenant string, done, total int64)
 
 	tree      frontier
 	wanted    []tlog.Tree      // signed heads that the records must pass through
@@ -128,6 +129,9 @@ func (v *verifier) readUpTo(size int64) error {
 				return err
 			}
 		}
+		if v.progress != nil {
+			v.progress(v.report.Tenant, v.tree.size, size)
+		}
 	}
 	return nil
 }
@@ -145,8 +149,11 @@ func (v *verifier) check(r store.Record, reader *contentReader) error {
 		}
 	}
 	v.report.Records++
-	if r.Kind == kindErased {
+	if r.Kind == kindErased || r.Kind == kindExpired {
 		delete(v.unexcused, r.SessionID)
+	}
+	if r.Kind == kindExpired { // it says all by its kind
+		return nil
 	}
 	_, err := reader.open(r)
 	if errors.Is(err, keyring.ErrDestroyed) {

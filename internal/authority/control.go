@@ -12,11 +12,15 @@ import (
 
 // The kinds of control. Each is sealed, so that no one without the master key can forge one.
 const (
-	kindSwitch  = "switch"
-	kindRelease = "release"
-	kindPolicy  = "policy"
-	kindOrigin  = "origin"
-	kindGrant   = "grant"
+	kindSwitch    = "switch"
+	kindRelease   = "release"
+	kindPolicy    = "policy"
+	kindOrigin    = "origin"
+	kindGrant     = "grant"
+	kindRule      = "rule"
+	kindRetention = "retention"
+	kindIncident  = "incident"
+	kindSignIn    = "sign-in"
 )
 
 func (a *Authority) put(tx *store.Tx, kind, id string, value any) error {

@@ -25,7 +25,7 @@ func (o *options) openExisting(ctx context.Context) (*storage, error) {
 	if o.database != "" {
 		proof = "master.key"
 	}
-	if _, err := os.Stat(filepath.Join(dir, proof)); err != nil {
+	if _, err := os.Stat(filepath.Join(dir, proof)); err != nil && (o.database == "" || o.masterKey == "") {
 		return nil, fault.New(fault.NotFound, "there is no audit log here: %v", err).Next("Name the data folder with --data.")
 	}
 	return o.openStorage(ctx)
@@ -37,7 +37,16 @@ func (o *options) verifyLogs(cmd *cobra.Command, kept string) ([]audit.Report, e
 		return nil, err
 	}
 	defer s.close()
-	return s.log.Verify(cmd.Context(), kept)
+	const worthShowing = 50_000
+	bars := map[string]func(int){}
+	return s.log.Verify(cmd.Context(), kept, func(tenant string, done, total int64) {
+		if bars[tenant] == nil {
+			bars[tenant] = progress(int(total), "records")
+		}
+		if total >= worthShowing {
+			bars[tenant](int(done))
+		}
+	})
 }
 
 func damage(reports []audit.Report) error {

@@ -82,7 +82,7 @@ func (o *options) runDemo(ctx context.Context, approve bool) error {
 	if err != nil {
 		return err
 	}
-	reports, err := n.log.Verify(ctx, "")
+	reports, err := n.log.Verify(ctx, "", nil)
 	if err == nil {
 		err = damage(reports)
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -48,7 +49,7 @@ func (o *options) openStorage(ctx context.Context) (s *storage, err error) {
 	if s.db, err = store.Open(ctx, s.dir, o.database); err != nil {
 		return nil, err
 	}
-	if s.keys, err = keyring.Open(ctx, s.dir, s.db); err != nil {
+	if s.keys, err = keyring.Open(ctx, cmp.Or(o.masterKey, filepath.Join(s.dir, "master.key")), s.db); err != nil {
 		return nil, errors.Join(err, s.db.Close())
 	}
 	s.log = audit.New(s.db, s.keys)

@@ -23,6 +23,7 @@ const defaultListen = "127.0.0.1:7744"
 
 type options struct {
 	data, policy, listen, database, browser, tenant string
+	masterKey, publicURL, webhook, webhookSecret    string
 	profile, region                                 string
 	ca, proxy                                       string
 	allow, allowAssets                              []string
@@ -42,6 +43,10 @@ func (o *options) register(flags *pflag.FlagSet) {
 	flags.StringVar(&o.listen, "listen", "", "the `ADDR` of the console and the API (default "+defaultListen+")")
 	flags.BoolVar(&o.plainHTTP, "plain-http", false, "let --listen be beyond loopback, though it has no TLS")
 	flags.StringVar(&o.database, "database", "", "a postgres:// `URL` (default: SQLite in the data folder)")
+	flags.StringVar(&o.masterKey, "master-key", "", "the master key's `FILE` (default: master.key in the data folder)")
+	flags.StringVar(&o.publicURL, "public-url", "", "the https `URL` at which people reach this Interlock, through a proxy or tunnel")
+	flags.StringVar(&o.webhook, "webhook", "", "a `URL` to tell when a person is needed, in Slack's format; it is sent no values")
+	flags.StringVar(&o.webhookSecret, "webhook-secret", "", "the `SECRET` that signs those messages; INTERLOCK_WEBHOOK_SECRET keeps it out of the process list")
 	flags.StringVar(&o.browser, "browser", "", "the `PATH` of Chromium or Chrome")
 	flags.StringVar(&o.tenant, "tenant", identity.DefaultTenant, "the `TENANT` to act in")
 	flags.BoolVar(&o.json, "json", false, "report as JSON")

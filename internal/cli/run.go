@@ -3,14 +3,10 @@ package cli
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
-	"sync"
 	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"interlock/internal/effect"
 	"interlock/internal/fault"
@@ -98,24 +94,11 @@ func (o *options) run(ctx context.Context, targetName, operation string, f runFl
 	run.Waiting = func(table effect.View) {
 		warn("%d of %s need a person's approval, once, at %s\nSign in with `interlock console`. Waiting; the request stands if you stop.", len(table.Rows), table.Operation, table.ApprovalURL)
 	}
-	run.Progress = progress(len(cases))
+	run.Progress = progress(len(cases), "rows")
 	started := time.Now()
 	stopped := run.Do(ctx)
 	if ctx.Err() != nil {
 		stopped = fault.New(fault.Unavailable, "the run was interrupted").Next("Run the same command again: it sends only what was never sent.")
 	}
 	return o.reportRun(run.Outcomes(), time.Since(started), stopped)
-}
-
-// progress draws a bar on a terminal, and elsewhere prints a line for each tenth.
-func progress(rows int) func(done int) {
-	if !term.IsTerminal(int(os.Stderr.Fd())) {
-		return func(done int) {
-			if rows > 1 && done*10/rows > (done-1)*10/rows {
-				warn("%d of %d rows", done, rows)
-			}
-		}
-	}
-	bar := sync.OnceValue(func() *progressbar.ProgressBar { return progressbar.Default(int64(rows), "rows") })
-	return func(done int) { _ = bar().Set(done) }
 }

@@ -78,6 +78,9 @@ func (en *Engine) AskAhead(ctx context.Context, scope Scope, op *policy.Operatio
 		}
 		return en.endSession(tx, scope.Session, Ending{Reason: "done", Detail: "it only asked for approval ahead"})
 	})
+	if err == nil && table.SessionID == scope.Session {
+		en.tellOf(table, "approval", fmt.Sprintf("has a table of %d waiting for approval", len(rows)))
+	}
 	return table, err
 }
 

@@ -25,15 +25,19 @@ func (en *Engine) CommitUntil(ctx context.Context, agent identity.Actor, id stri
 	if _, err := en.Get(ctx, agent, id); err != nil {
 		return nil, err
 	}
+	asksPerson := false
 	e, err := en.update(ctx, agent.Tenant, id, func(tx *store.Tx, e *Effect) error {
 		if e.State != Staged || e.Awaiting() {
 			return nil
 		}
 		if e.Asked, e.Obstacle = true, nil; e.Approval == ApprovalRequired {
-			e.Approval = ApprovalPending
+			e.Approval, asksPerson = ApprovalPending, true
 		}
 		return en.move(tx, e, "commit_requested", audit.Fields{"digest": e.Write.Digest})
 	})
+	if err == nil && asksPerson {
+		en.tellOf(e, "approval", "is waiting for approval")
+	}
 	if err == nil && e.Unwatched() {
 		e, err = en.Await(ctx, e, patience, done)
 	}

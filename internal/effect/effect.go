@@ -60,12 +60,15 @@ type Detail struct {
 // A Write is a proposal as it was caught.
 type Write struct {
 	// ID tells this proposal from a later one for the same operation.
-	ID      string         `json:"id"`
-	Summary string         `json:"summary"`
-	Origin  string         `json:"origin"`
-	Digest  string         `json:"digest"`
-	Fields  []change.Field `json:"fields"`
-	Warning string         `json:"warning,omitempty"`
+	ID      string `json:"id"`
+	Summary string `json:"summary"`
+	At      int64  `json:"at,omitempty"`
+	// Screenshot is of the screen that it was made from.
+	Screenshot string         `json:"screenshot,omitempty"`
+	Origin     string         `json:"origin"`
+	Digest     string         `json:"digest"`
+	Fields     []change.Field `json:"fields"`
+	Warning    string         `json:"warning,omitempty"`
 	// Fingerprint is a digest of Form, the controls that the write was made from.
 	Fingerprint string   `json:"fingerprint,omitempty"`
 	Form        []string `json:"form,omitempty"`

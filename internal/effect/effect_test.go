@@ -55,7 +55,7 @@ type rig struct {
 func newNode(t *testing.T, place storetest.Place) *rig {
 	t.Helper()
 	db := place.Open(t)
-	keys, err := keyring.Open(t.Context(), place.Dir, db)
+	keys, err := keyring.Open(t.Context(), place.Dir+"/master.key", db)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,6 +1,7 @@
 package effect
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -37,6 +38,8 @@ type Config struct {
 	Sources   readback.Sources
 	// ConsoleURL is where people decide, with no slash at its end.
 	ConsoleURL string
+	// Notify, if not nil, delivers an alert.
+	Notify func(context.Context, Alert) error
 }
 
 // An Engine moves effects. It is safe for concurrent use, beside other nodes' engines.
@@ -184,7 +187,7 @@ func (en *Engine) move(tx *store.Tx, e *Effect, event string, facts audit.Fields
 	if e.State != Committing && e.Readback != ReadbackPending && !e.Standing() {
 		e.DueAt = 0
 	}
-	if e.RecordSeq, err = en.Log.Append(tx, audit.Entry{Session: e.SessionID, Kind: "effect." + event, Content: record}); err != nil {
+	if e.RecordSeq, err = en.Log.Append(tx, audit.Entry{Session: e.SessionID, Kind: "effect." + event, Content: record, Counts: en.counts(e, event, path)}); err != nil {
 		return err
 	}
 	if !e.Erased() {
@@ -196,6 +199,27 @@ func (en *Engine) move(tx *store.Tx, e *Effect, event string, facts audit.Fields
 		return err
 	}
 	return en.markCompensated(tx, e)
+}
+
+// counts are what a move adds to the statistics.
+func (en *Engine) counts(e *Effect, event string, path []State) map[string]int64 {
+	counts, now := map[string]int64{}, en.now().UnixMilli()
+	for _, state := range path {
+		counts["state."+state] = 1
+	}
+	if len(path) > 0 && e.Reason != "" {
+		counts["reason."+e.Reason] = 1
+	}
+	if e.Version == 0 && e.Rows == nil {
+		counts["operation."+cmp.Or(e.Operation, "ad hoc")] = 1
+	}
+	if slices.Contains(path, Verified) {
+		counts["ms.effect"] = now - e.CreatedAt
+	}
+	if (event == Approved || event == Rejected) && e.Write != nil {
+		counts["ms.review"] = now - cmp.Or(e.Write.At, e.CreatedAt)
+	}
+	return counts
 }
 
 // finish ends an effect for a reason.

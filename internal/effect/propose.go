@@ -19,7 +19,8 @@ import (
 type Caught struct {
 	change.Proposal
 	// From is the screen that it was made from.
-	From policy.Sight
+	From       policy.Sight
+	Screenshot string
 
 	looked readback.Rows // its records at the source, when a person was first shown it
 }
@@ -62,7 +63,7 @@ func (en *Engine) stage(tx *store.Tx, scope Scope, prepared *Effect, caught Caug
 		return nil, err
 	}
 	e.Write = &Write{
-		ID: store.NewID("w"), Summary: c.Summary(), Origin: c.Origin, Digest: c.Digest, Fields: c.Shown(), Fingerprint: caught.From.Fingerprint(), Form: caught.From.Form,
+		ID: store.NewID("w"), Summary: c.Summary(), Origin: c.Origin, At: en.now().UnixMilli(), Screenshot: caught.Screenshot, Digest: c.Digest, Fields: c.Shown(), Fingerprint: caught.From.Fingerprint(), Form: caught.From.Form,
 	}
 	if err := en.Authority.Permit(tx, scope, e.need()); err != nil {
 		return nil, err

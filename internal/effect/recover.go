@@ -13,11 +13,19 @@ import (
 
 const sweepInterval = 2 * time.Second
 
-// Start runs readbacks, and finishes what dead nodes have left, from now until Close.
+// Start runs readbacks and expiry, and finishes what dead nodes have left, from now until Close.
 func (en *Engine) Start(ctx context.Context) error {
 	if err := en.SetPolicy(ctx, en.Authority.Policy()); err != nil {
 		return err
 	}
+	en.work.Go(func() {
+		// Not at the very start, which a client is waiting for.
+		for ok := pause(en.life, sweepInterval); ok; ok = pause(en.life, expiryInterval) {
+			if err := en.expire(en.life); err != nil && en.life.Err() == nil {
+				slog.Warn("expiry failed", "error", err)
+			}
+		}
+	})
 	en.work.Go(func() {
 		for ok := true; ok; ok = pause(en.life, sweepInterval) {
 			if err := en.sweep(en.life); err != nil && en.life.Err() == nil {

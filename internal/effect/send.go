@@ -10,6 +10,7 @@ import (
 	"interlock/internal/fault"
 	"interlock/internal/policy"
 	"interlock/internal/store"
+	"interlock/internal/telemetry"
 )
 
 // sendWindow is how long after "committing" a write may still be leaving.
@@ -57,7 +58,9 @@ func (en *Engine) attempt(ctx context.Context, e *Effect, caught Caught) (*Effec
 		sender.Abandon()
 		return nil, err
 	}
+	_, end := telemetry.Span(ctx, "send", "effect", e.ID)
 	response, sendErr := sender.Send(sendCtx)
+	end(sendErr)
 	answered, err := en.update(ctx, e.tenant, e.ID, func(tx *store.Tx, e *Effect) error {
 		if p.Change().Local && e.State == Committing {
 			e.Sent, e.VerifiedBy = SentYes, "person"

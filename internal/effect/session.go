@@ -1,11 +1,13 @@
 package effect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 
 	"interlock/internal/audit"
+	"interlock/internal/authority"
 	"interlock/internal/fault"
 	"interlock/internal/identity"
 	"interlock/internal/keyring"
@@ -102,12 +104,12 @@ func (en *Engine) Erase(ctx context.Context, person identity.Actor, id string) e
 		if err != nil {
 			return err
 		}
-		return en.Log.Erase(tx, id, person.Name)
+		return cmp.Or(en.Authority.DropSignIns(tx, func(s authority.SignIn) bool { return s.Session == id }), en.Log.Erase(tx, id, person.Name))
 	})
 	if err != nil {
 		return err
 	}
-	return errors.Join(en.DB.Purge(ctx), en.Evidence.Remove(person.Tenant, id))
+	return errors.Join(en.DB.Purge(ctx), en.Evidence.Remove(person.Tenant, id, string(keyring.Records)))
 }
 
 // CheckReach returns nil if the session exists, as far as this person may know.

@@ -9,6 +9,7 @@ import (
 	"interlock/internal/policy"
 	"interlock/internal/readback"
 	"interlock/internal/store"
+	"interlock/internal/telemetry"
 )
 
 const (
@@ -45,30 +46,20 @@ func (en *Engine) readBack(ctx context.Context, e *Effect) (again time.Duration,
 	if !e.verifying() {
 		return 0, nil
 	}
-	target, op, err := en.operation(en.read(ctx, e), e)
-	if err != nil {
-		return 0, err
-	}
 	s := e.Sending
-	query, err := en.Sources.For(target, op.Readback, s.Params)
-	if err != nil {
-		return 0, err
-	}
 	last := !en.now().Before(s.VerifyBy)
-	after, finding := query.Rows(ctx)
+	evidence, finding := en.examine(ctx, e)
 	if err := cmp.Or(ctx.Err(), en.life.Err()); err != nil {
 		return 0, err
 	}
-	added, changed := readback.Compare(s.Baseline, after, op.Readback.Key)
-	if finding == nil {
-		finding = op.Readback.Expected(policy.Evidence{Params: s.Params, Before: s.Baseline, After: after, Added: added, Changed: changed})
-	}
+	escalated := false
 	_, err = en.update(ctx, e.tenant, e.ID, func(tx *store.Tx, e *Effect) error {
 		if !e.verifying() {
 			return nil
 		}
 		if finding == nil || last {
-			e.Sending.Added, e.Sending.Changed = added, changed
+			e.Sending.Added, e.Sending.Changed = evidence.Added, evidence.Changed
+			escalated = finding != nil
 			return en.conclude(tx, e, finding)
 		}
 		sinceSend := en.now().Sub(s.Deadline.Add(-sendWindow))
@@ -76,10 +67,33 @@ func (en *Engine) readBack(ctx context.Context, e *Effect) (again time.Duration,
 		_, err := tx.PostponeEffect(e.ID, e.DueAt, en.now().Add(again+verifyLease).UnixMilli())
 		return err
 	})
+	if err == nil && escalated {
+		en.tellOf(e, "reconciliation", "was sent but not confirmed, and needs checking")
+	}
 	return again, err
 }
 
-// conclude ends a readback. Only a finding of nil is a match.
+// examine reads the source. Only a finding of nil is a match.
+func (en *Engine) examine(ctx context.Context, e *Effect) (evidence policy.Evidence, finding error) {
+	ctx, end := telemetry.Span(ctx, "readback", "effect", e.ID)
+	defer func() { end(finding) }()
+	target, op, err := en.operation(en.read(ctx, e), e)
+	if err != nil {
+		return evidence, err
+	}
+	evidence = policy.Evidence{Params: e.Sending.Params, Before: e.Sending.Baseline}
+	query, err := en.Sources.For(target, op.Readback, evidence.Params)
+	if err == nil {
+		evidence.After, err = query.Rows(ctx)
+	}
+	if err != nil {
+		return evidence, err
+	}
+	evidence.Added, evidence.Changed = readback.Compare(evidence.Before, evidence.After, op.Readback.Key)
+	return evidence, op.Readback.Expected(evidence)
+}
+
+// conclude ends a readback.
 func (en *Engine) conclude(tx *store.Tx, e *Effect, finding error) error {
 	facts := audit.Fields{"query": e.Sending.Query, "added": e.Sending.Added, "changed": e.Sending.Changed}
 	if finding != nil {

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 
 	"interlock/internal/audit"
 	"interlock/internal/fault"
@@ -78,10 +79,15 @@ func (l *Locker) Get(ctx context.Context, person identity.Actor, session, handle
 	if err := person.Require(identity.Auditor, identity.Approver); err != nil {
 		return item, nil, err
 	}
-	missing := fault.New(fault.NotFound, "there is no such evidence here").Next("It may have been erased, or be in another node's data folder.")
+	missing := fault.New(fault.NotFound, "there is no such evidence here").Next("It may have expired or been erased, or be in another node's data folder.")
 	tx, kind := l.DB.Read(ctx, person.Tenant), handleSyntax.FindStringSubmatch(handle)
 	if _, err := tx.Session(session); err != nil || kind == nil {
 		return item, nil, missing
+	}
+	if kind[1] == Download { // an approver decides on writes, and needs no file that was only read
+		if err := person.Require(identity.Auditor); err != nil {
+			return item, nil, err
+		}
 	}
 	box, keyErr := l.Keys.Reader(tx, session, keyring.Class(kind[1]))
 	sealed, err := os.ReadFile(filepath.Join(l.Dir, person.Tenant, session, handle))
@@ -99,7 +105,18 @@ func (l *Locker) Get(ctx context.Context, person identity.Actor, session, handle
 	return item, data, l.Log.Record(ctx, person.Tenant, audit.Entry{Kind: "evidence.read", Content: audit.Fields{"session": session, "handle": handle, "by": person}})
 }
 
-// Remove deletes the files of a session whose keys have been destroyed.
-func (l *Locker) Remove(tenant, session string) error {
-	return os.RemoveAll(filepath.Join(l.Dir, tenant, session))
+// Remove deletes a session's files of one kind, or for any other class all of them, once their key has been destroyed.
+func (l *Locker) Remove(tenant, session, class string) error {
+	dir := filepath.Join(l.Dir, tenant, session)
+	if class != Screenshot && class != Download {
+		return os.RemoveAll(dir)
+	}
+	entries, _ := os.ReadDir(dir) // they may be on another node
+	var err error
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), class+"_") {
+			err = errors.Join(err, os.Remove(filepath.Join(dir, entry.Name())))
+		}
+	}
+	return err
 }

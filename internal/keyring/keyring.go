@@ -14,6 +14,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"golang.org/x/mod/sumdb/note"
 
@@ -36,7 +37,10 @@ const (
 var ErrDestroyed = errors.New("its key has been destroyed")
 
 // A Keyring holds the master key.
-type Keyring struct{ master cipher.AEAD }
+type Keyring struct {
+	path    string
+	masters atomic.Pointer[[]cipher.AEAD] // the one that wraps, and then any that a rotation is leaving
+}
 
 // A Box encrypts for one tenant, session and class.
 type Box struct {
@@ -54,22 +58,27 @@ func newAEAD(key []byte) (cipher.AEAD, error) {
 
 // key reads the stored key each time, so that an erasure by another process takes effect at once.
 func (k *Keyring) key(tx *store.Tx, scope string, class Class, create bool) (key []byte, context string, err error) {
-	context = fmt.Sprintf("%q %q %q ", tx.Tenant(), scope, class)
+	context = contextOf(tx, scope, string(class))
 	wrapped, err := tx.DataKey(scope, string(class))
 	switch {
 	case errors.Is(err, store.ErrNotFound) && create:
 		key = make([]byte, keySize)
 		rand.Read(key)
-		return key, context, tx.AddDataKey(scope, string(class), k.master.Seal(nil, nil, key, []byte(context)))
+		if err := k.load(); err != nil { // or the key could be wrapped under one that has been rotated out
+			return nil, "", err
+		}
+		return key, context, tx.AddDataKey(scope, string(class), k.wrap(key, context))
 	case errors.Is(err, store.ErrNotFound):
 		return nil, "", ErrDestroyed
 	case err != nil:
 		return nil, "", err
 	}
-	if key, err = k.master.Open(nil, nil, wrapped, []byte(context)); err != nil {
-		return nil, "", errWrongMaster
-	}
-	return key, context, nil
+	key, err = k.unwrap(wrapped, context)
+	return key, context, err
+}
+
+func contextOf(tx *store.Tx, scope, class string) string {
+	return fmt.Sprintf("%q %q %q ", tx.Tenant(), scope, class)
 }
 
 func (k *Keyring) box(tx *store.Tx, session string, class Class, create bool) (Box, error) {

@@ -2,6 +2,7 @@ package keyring
 
 import (
 	"context"
+	"crypto/cipher"
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
@@ -14,32 +15,24 @@ import (
 	"interlock/internal/store"
 )
 
-var errWrongMaster = fault.New(fault.Unavailable, "master.key does not open this store's keys").
-	Next("Put the store's own master.key in the data folder. Processes that share a database must share that file.")
+var errWrongMaster = fault.New(fault.Unavailable, "the master key does not open this store's keys").
+	Next("Put the store's own master.key in the data folder, or name it with --master-key. Processes that share a database must share that file.")
 
-// Open loads master.key from dir. It makes one only for an empty store, and
+// Open loads the master key's file. It makes one only for an empty store, and
 // refuses one that the store was not written with.
-func Open(ctx context.Context, dir string, db *store.Store) (*Keyring, error) {
+func Open(ctx context.Context, path string, db *store.Store) (*Keyring, error) {
 	tenants, err := db.Tenants(ctx)
 	if err != nil {
 		return nil, err
 	}
-	path := filepath.Join(dir, "master.key")
-	text, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) && len(tenants) == 0 {
-		if err = createMaster(path); err == nil {
-			text, err = os.ReadFile(path)
+	k := &Keyring{path: path}
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && len(tenants) == 0 {
+		// Linked, so that of several processes that start at once exactly one supplies the key.
+		if err := place(path, newMaster(), os.Link); err != nil && !errors.Is(err, fs.ErrExist) {
+			return nil, fault.New(fault.Unavailable, "cannot make the master key: %v", err).Next("Check that this user may write there.")
 		}
 	}
-	if err != nil {
-		return nil, fault.New(fault.Unavailable, "cannot read the master key: %v", err).Next("%s", errWrongMaster.Hint)
-	}
-	key, err := hex.DecodeString(strings.TrimSpace(string(text)))
-	if err != nil || len(key) != keySize {
-		return nil, fault.New(fault.Unavailable, "%s is not 64 hex digits", path).Next("Restore it from a backup.")
-	}
-	k := &Keyring{}
-	if k.master, err = newAEAD(key); err != nil {
+	if err := k.load(); err != nil {
 		return nil, err
 	}
 	if len(tenants) > 0 {
@@ -50,21 +43,63 @@ func Open(ctx context.Context, dir string, db *store.Store) (*Keyring, error) {
 	return k, nil
 }
 
-// createMaster links a finished file into place, so that of several processes
-// that start at once exactly one supplies the key.
-func createMaster(path string) error {
+func newMaster() string {
+	key := make([]byte, keySize)
+	rand.Read(key)
+	return hex.EncodeToString(key) + "\n"
+}
+
+func (k *Keyring) load() error {
+	text, err := os.ReadFile(k.path)
+	if err != nil {
+		return fault.New(fault.Unavailable, "cannot read the master key: %v", err).Next("%s", errWrongMaster.Hint)
+	}
+	var masters []cipher.AEAD
+	for line := range strings.SplitSeq(strings.TrimSpace(string(text)), "\n") {
+		key, err := hex.DecodeString(strings.TrimSpace(line))
+		if err != nil || len(key) != keySize {
+			return fault.New(fault.Unavailable, "%s is not 64 hex digits", k.path).Next("Restore it from a backup.")
+		}
+		master, err := newAEAD(key)
+		if err != nil {
+			return err
+		}
+		masters = append(masters, master)
+	}
+	k.masters.Store(&masters)
+	return nil
+}
+
+func (k *Keyring) wrap(key []byte, context string) []byte {
+	return (*k.masters.Load())[0].Seal(nil, nil, key, []byte(context))
+}
+
+// unwrap reads the file again before it gives up, since another process may have rotated the key.
+func (k *Keyring) unwrap(wrapped []byte, context string) ([]byte, error) {
+	for again := false; ; again = true {
+		for _, master := range *k.masters.Load() {
+			if key, err := master.Open(nil, nil, wrapped, []byte(context)); err == nil {
+				return key, nil
+			}
+		}
+		if again || k.load() != nil {
+			return nil, errWrongMaster
+		}
+	}
+}
+
+// place puts a finished, durable file at path, by os.Link or os.Rename.
+func place(path, content string, move func(from, to string) error) error {
 	file, err := os.CreateTemp(filepath.Dir(path), ".master-*")
 	if err != nil {
 		return err
 	}
 	defer func() { _ = os.Remove(file.Name()) }()
-	key := make([]byte, keySize)
-	rand.Read(key)
-	_, err = file.WriteString(hex.EncodeToString(key) + "\n")
+	_, err = file.WriteString(content)
 	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
 		return err
 	}
-	if err := os.Link(file.Name(), path); err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := move(file.Name(), path); err != nil {
 		return err
 	}
 	dir, err := os.Open(filepath.Dir(path))

@@ -29,6 +29,16 @@ func (t *Tx) SessionRecords(session string, from int64, limit int) ([]Record, er
 	return all(t, (*Record).columns, selectRecords+` AND session_id = $2 AND seq >= $3 ORDER BY seq LIMIT $4`, session, from, limit)
 }
 
+// LatestRecords returns up to limit records, newest first.
+func (t *Tx) LatestRecords(limit int) ([]Record, error) {
+	return all(t, (*Record).columns, selectRecords+` ORDER BY seq DESC LIMIT $2`, limit)
+}
+
+// LatestRecord returns a session's newest record of a kind.
+func (t *Tx) LatestRecord(session, kind string) (Record, error) {
+	return one(t, (*Record).columns, selectRecords+` AND session_id = $2 AND kind = $3 ORDER BY seq DESC LIMIT 1`, session, kind)
+}
+
 // RecordHashes returns the tree hashes that were stored with a record.
 func (t *Tx) RecordHashes(seq int64) ([]byte, error) {
 	return one(t, single[[]byte], `SELECT hashes FROM audit_records WHERE tenant = $1 AND seq = $2`, seq)

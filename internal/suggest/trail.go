@@ -4,8 +4,6 @@ package suggest
 
 import (
 	"cmp"
-	"encoding/json"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -63,9 +61,8 @@ func read(events []audit.Event) (*history, error) {
 			return nil, fault.New(fault.NotFound, "the session has been erased").Next("Do the task again in a new one.")
 		}
 		var r record
-		content, err := json.Marshal(event.Content)
-		if err = cmp.Or(err, json.Unmarshal(content, &r)); err != nil {
-			return nil, fmt.Errorf("record %d: %w", event.Seq, err)
+		if err := event.Decode(&r); err != nil {
+			return nil, err
 		}
 		h.add(event.Kind, r)
 	}

@@ -35,6 +35,7 @@ CREATE TABLE sessions (
   content     BYTEA,
   PRIMARY KEY (tenant, id)
 );
+CREATE INDEX sessions_by_age ON sessions (tenant, opened_at);
 CREATE INDEX sessions_live ON sessions (lease_until) WHERE end_reason = '';
 
 CREATE TABLE effects (
@@ -94,6 +95,15 @@ CREATE TABLE audit_records (
   PRIMARY KEY (tenant, seq)
 );
 CREATE INDEX audit_records_by_session ON audit_records (tenant, session_id, seq);
+
+-- Counts for each UTC day, kept as records are appended, so that no total reads the log.
+CREATE TABLE tallies (
+  tenant TEXT   NOT NULL,
+  day    BIGINT NOT NULL, -- since 1970
+  name   TEXT   NOT NULL,
+  total  BIGINT NOT NULL,
+  PRIMARY KEY (tenant, day, name)
+);
 
 CREATE TABLE audit_heads (
   tenant     TEXT NOT NULL PRIMARY KEY,

@@ -1,0 +1,65 @@
+package authority
+
+import (
+	"cmp"
+	"encoding/json"
+	"time"
+
+	"interlock/internal/audit"
+	"interlock/internal/store"
+)
+
+// MaxKeptSignIn is the longest that a person's sign-in is kept.
+const MaxKeptSignIn = 30 * 24 * time.Hour
+
+// A SignIn is the cookies of a person's sign-in, which later sessions on its target and account start with.
+type SignIn struct {
+	Target  string          `json:"target"`
+	Account string          `json:"account"`
+	By      string          `json:"by"`
+	Session string          `json:"session"`
+	Until   time.Time       `json:"until"`
+	Cookies json.RawMessage `json:"cookies,omitempty"`
+}
+
+// KeepSignIn stores a sign-in, in place of any that its target had.
+func (a *Authority) KeepSignIn(tx *store.Tx, s SignIn) error {
+	told := s
+	told.Cookies = nil
+	_, err := a.Log.Append(tx, audit.Entry{Session: s.Session, Kind: "sign_in.kept", Content: told})
+	return cmp.Or(err, a.put(tx, kindSignIn, s.Target, s))
+}
+
+// SignIn returns the one that is kept for a session's target and account, or nil.
+func (a *Authority) SignIn(tx *store.Tx, scope Scope) (*SignIn, error) {
+	s, found, err := get[SignIn](a, tx, kindSignIn, scope.Target)
+	if !found || s.Account != scope.Account || time.Now().After(s.Until) {
+		return nil, err
+	}
+	return &s, nil
+}
+
+// SignIns lists those that are kept, without their cookies.
+func (a *Authority) SignIns(tx *store.Tx) ([]SignIn, error) {
+	all, err := list[SignIn](a, tx, kindSignIn)
+	for i := range all {
+		all[i].Cookies = nil
+	}
+	return all, err
+}
+
+// ForgetSignIns destroys what is kept for a target.
+func (a *Authority) ForgetSignIns(tx *store.Tx, target string) error {
+	return tx.DeleteControl(kindSignIn, target)
+}
+
+// DropSignIns destroys those of which gone is true.
+func (a *Authority) DropSignIns(tx *store.Tx, gone func(SignIn) bool) error {
+	all, err := a.SignIns(tx)
+	for i := 0; i < len(all) && err == nil; i++ {
+		if gone(all[i]) {
+			err = a.ForgetSignIns(tx, all[i].Target)
+		}
+	}
+	return err
+}

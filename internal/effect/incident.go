@@ -1,0 +1,64 @@
+package effect
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"interlock/internal/audit"
+	"interlock/internal/authority"
+	"interlock/internal/identity"
+	"interlock/internal/store"
+)
+
+// DeclareIncident ends a session and its sign-in, holds its data past expiry, reads its writes back again, and tells the target's owner.
+func (en *Engine) DeclareIncident(ctx context.Context, person identity.Actor, session, note string) (incident authority.Incident, err error) {
+	if err := cmp.Or(person.Require(identity.Approver, identity.Auditor), en.CheckReach(ctx, person, session)); err != nil {
+		return incident, err
+	}
+	var sent []*Effect
+	err = en.write(ctx, person.Tenant, func(tx *store.Tx) error {
+		row, err := findSession(tx, session)
+		if err == nil {
+			incident, err = en.Authority.OpenIncident(tx, person, row, note)
+		}
+		if err == nil {
+			sent, err = en.loadAll(tx, store.EffectFilter{Session: session, States: []State{Verified, Escalated}})
+		}
+		return cmp.Or(err, en.endSession(tx, session, Ending{Reason: "told_to_stop", Detail: person.Name + " declared an incident"}))
+	})
+	if err != nil {
+		return incident, err
+	}
+	owner := "its owner"
+	if t := en.Authority.Filed(person.Tenant, incident.Target); t != nil && t.Admission != nil {
+		owner = t.Admission.Owner
+	}
+	en.Tell(Alert{Kind: "incident", Tenant: person.Tenant, Text: "An incident has been declared on " + incident.Target + ", for " + owner, URL: en.ConsoleURL + "/sessions/" + session})
+	en.background("an incident's readback", func(ctx context.Context) (err error) {
+		for _, e := range sent { // those that are still on their way are read back as ever
+			err = errors.Join(err, en.recheck(ctx, e))
+		}
+		return err
+	})
+	return incident, nil
+}
+
+// recheck records what the source says now of a settled effect. It changes nothing.
+func (en *Engine) recheck(ctx context.Context, e *Effect) error {
+	if e.Sending == nil || e.Sending.Query == "" {
+		return nil
+	}
+	evidence, finding := en.examine(ctx, e)
+	facts := audit.Fields{"effect": e.ID, "matches": finding == nil, "added": evidence.Added, "changed": evidence.Changed}
+	if finding != nil {
+		facts["detail"] = finding.Error()
+	}
+	return en.write(ctx, e.tenant, func(tx *store.Tx) error {
+		if now, err := en.load(tx, e.ID); err != nil || now.Erased() {
+			return err
+		}
+		_, err := en.Log.Append(tx, audit.Entry{Session: e.SessionID, Kind: "effect.rechecked", Content: facts})
+		return err
+	})
+}

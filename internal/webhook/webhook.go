@@ -1,0 +1,77 @@
+// Package webhook tells a chat room, or any other receiver, that a person is needed.
+package webhook
+
+import (
+	"bytes"
+	"context"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"interlock/internal/effect"
+)
+
+// A Hook posts signed messages to one address.
+type Hook struct {
+	URL, Secret string
+	Client      *http.Client
+}
+
+var slackEscapes = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+
+// Post delivers an alert, with two more tries. It is signed as Standard Webhooks has it.
+func (h Hook) Post(ctx context.Context, alert effect.Alert) (err error) {
+	body, _ := json.Marshal(struct { // plain data
+		Text string `json:"text"`
+		effect.Alert
+	}{slackEscapes.Replace("Interlock: " + alert.Text + ": " + alert.URL), alert})
+	id := "msg_" + rand.Text()
+	for _, wait := range []time.Duration{0, time.Second, 5 * time.Second} {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(wait):
+		}
+		if err = h.try(ctx, id, body); err == nil {
+			break
+		}
+	}
+	return err
+}
+
+func (h Hook) try(ctx context.Context, id string, body []byte) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, h.URL, bytes.NewReader(body))
+	if err != nil {
+		return errors.New("--webhook is not a URL")
+	}
+	key, now := []byte(h.Secret), strconv.FormatInt(time.Now().Unix(), 10)
+	if encoded, isEncoded := strings.CutPrefix(h.Secret, "whsec_"); isEncoded {
+		if key, err = base64.StdEncoding.DecodeString(encoded); err != nil {
+			return errors.New("--webhook-secret starts with whsec_, but is not base64")
+		}
+	}
+	mac := hmac.New(sha256.New, key)
+	mac.Write([]byte(id + "." + now + "." + string(body)))
+	request.Header = http.Header{
+		"Content-Type": {"application/json"}, "Webhook-Id": {id}, "Webhook-Timestamp": {now},
+		"Webhook-Signature": {"v1," + base64.StdEncoding.EncodeToString(mac.Sum(nil))},
+	}
+	response, err := h.Client.Do(request)
+	if failure, ok := errors.AsType[*url.Error](err); ok { // the address is itself a secret at Slack
+		return failure.Err
+	}
+	_ = response.Body.Close()
+	if response.StatusCode >= http.StatusMultipleChoices {
+		return fmt.Errorf("the webhook answered %d", response.StatusCode)
+	}
+	return nil
+}
