@@ -92,7 +92,7 @@ func (a *API) registerEffects(routes huma.API) {
 			}
 			return a.view(a.Engine.Reject(ctx, actor, in.ID, reason))
 		})
-	route(a, routes, "allow", "POST /v1/effects/{id}/allow", "Let a rejected operation id be tried again", approvers,
+	route(a, routes, "allow", "POST /v1/effects/{id}/allow", "Let a rejected write or operation id be tried again", approvers,
 		func(ctx context.Context, actor identity.Actor, in *ByID) (effect.View, error) {
 			return a.view(a.Engine.Allow(ctx, actor, in.ID))
 		})

@@ -6,8 +6,10 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"interlock/internal/audit"
+	"interlock/internal/effect"
 	"interlock/internal/evidence"
 	"interlock/internal/identity"
+	"interlock/internal/store"
 )
 
 type trailQuery struct {
@@ -24,7 +26,45 @@ type erasure struct {
 	Erased string `json:"erased"`
 }
 
+type sessionQuery struct {
+	State  string `query:"state" enum:"live,running,paused,ended"`
+	Limit  int    `query:"limit" default:"100" minimum:"1" maximum:"1000"`
+	Offset int    `query:"offset" minimum:"0"`
+}
+
+type sessionList struct {
+	Sessions []effect.SessionView `json:"sessions" nullable:"false"`
+}
+
+type sessionOrder struct {
+	ByID
+	Body *struct {
+		Reason string `json:"reason,omitempty"`
+	}
+}
+
 func (a *API) registerSessions(routes huma.API) {
+	route(a, routes, "list_sessions", "GET /v1/sessions", "List sessions, newest first", readers,
+		func(ctx context.Context, actor identity.Actor, in *sessionQuery) (sessionList, error) {
+			sessions, err := a.Engine.Sessions(ctx, actor, store.SessionFilter{State: in.State, Limit: in.Limit, Offset: in.Offset})
+			return sessionList{sessions}, err
+		})
+	route(a, routes, "get_session", "GET /v1/sessions/{id}", "Get a session", readers,
+		func(ctx context.Context, actor identity.Actor, in *ByID) (effect.SessionView, error) {
+			return a.Engine.Session(ctx, actor, in.ID)
+		})
+	order := func(verb, summary string, do func(context.Context, identity.Actor, string, string) (effect.SessionView, error)) {
+		route(a, routes, verb+"_session", "POST /v1/sessions/{id}/"+verb, summary, approvers,
+			func(ctx context.Context, actor identity.Actor, in *sessionOrder) (effect.SessionView, error) {
+				if in.Body == nil {
+					return do(ctx, actor, in.ID, "")
+				}
+				return do(ctx, actor, in.ID, in.Body.Reason)
+			})
+	}
+	order("pause", "Keep a session from acting until it is resumed", a.Engine.Pause)
+	order("resume", "Let a paused session act again", a.Engine.Resume)
+	order("stop", "End a session", a.Engine.Stop)
 	route(a, routes, "list_events", "GET /v1/sessions/{id}/events", "Read a session's audit records", auditors,
 		func(ctx context.Context, actor identity.Actor, in *trailQuery) (trail, error) {
 			events, err := a.Engine.Trail(ctx, actor, in.ID, in.From, in.Limit)

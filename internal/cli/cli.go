@@ -37,7 +37,7 @@ func Main(args []string) int {
 	o.register(root.PersistentFlags())
 	root.AddCommand(o.mcpCommand(), o.serveCommand(), o.consoleCommand(), o.demoCommand(), o.runCommand(), o.suggestCommand(),
 		group("receipt", "Get and check receipts", o.receiptGetCommand(), o.receiptVerifyCommand()),
-		o.keyCommand(), o.switchCommand(), o.releaseCommand(), o.originCommand(), o.grantCommand(), o.reportCommand(),
+		o.keyCommand(), o.sessionCommand(), o.switchCommand(), o.releaseCommand(), o.originCommand(), o.grantCommand(), o.reportCommand(),
 		o.checkCommand(), o.explainCommand(),
 		group("audit", "Work with the audit log", o.verifyCommand(), o.checkpointCommand(), o.publicKeyCommand()), o.doctorCommand())
 	root.SetArgs(args)

@@ -29,6 +29,11 @@ func (en *Engine) CommitUntil(ctx context.Context, agent identity.Actor, id stri
 		if e.State != Staged || e.Awaiting() {
 			return nil
 		}
+		if e.Unwatched() { // a person who approves has the last word, paused or not
+			if err := en.CheckActive(tx, e.SessionID); err != nil {
+				return err
+			}
+		}
 		if e.Asked, e.Obstacle = true, nil; e.Approval == ApprovalRequired {
 			e.Approval = ApprovalPending
 		}

@@ -1,6 +1,7 @@
 package effect
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -91,7 +92,7 @@ func (en *Engine) Approve(ctx context.Context, person identity.Actor, id, digest
 	return e, nil
 }
 
-// Reject denies an unsent effect and ends its session. Its operation id stays refused until Allow.
+// Reject denies an unsent effect and ends its session. Its write and its operation id stay refused until Allow.
 func (en *Engine) Reject(ctx context.Context, person identity.Actor, id, reason string) (*Effect, error) {
 	return en.decide(ctx, person, id, reason, func(tx *store.Tx, e *Effect, d *Decision) error {
 		if !e.Unsent() {
@@ -102,7 +103,7 @@ func (en *Engine) Reject(ctx context.Context, person identity.Actor, id, reason 
 		if d.Note != "" {
 			e.Explanation = person.Name + " rejected it: " + d.Note
 		}
-		if err := en.refuseRows(tx, e); err != nil {
+		if err := cmp.Or(en.refuseRows(tx, e), en.rememberRejection(tx, e)); err != nil {
 			return err
 		}
 		if err := en.move(tx, e, "rejected", audit.Fields{"decision": d}, Denied); err != nil {
@@ -112,13 +113,13 @@ func (en *Engine) Reject(ctx context.Context, person identity.Actor, id, reason 
 	})
 }
 
-// Allow lets the operation id of a rejected effect be tried again. The new attempt needs its own approval.
+// Allow lets a rejected write, and its operation id, be tried again. The new attempt needs its own approval.
 func (en *Engine) Allow(ctx context.Context, person identity.Actor, id string) (*Effect, error) {
 	return en.decide(ctx, person, id, "", func(tx *store.Tx, e *Effect, d *Decision) error {
 		if e.Reason != Rejected {
 			return tooLate(e, "allowed again")
 		}
-		if err := tx.Release(e.ID, claimOperation); err != nil {
+		if err := tx.Release(e.ID, claimOperation, claimRejected); err != nil {
 			return err
 		}
 		e.Reason = "rejection_lifted"

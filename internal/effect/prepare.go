@@ -67,6 +67,9 @@ func (en *Engine) Prepare(ctx context.Context, scope Scope, op *policy.Operation
 		if err := en.authorise(tx, target, op, e); err != nil {
 			return err
 		}
+		if err := en.checkNotRejected(tx, e); err != nil {
+			return err
+		}
 		return en.move(tx, e, "prepared", audit.Fields{
 			"operation": e.Operation, "operation_id": row.ID, "params": row.Params, "approved_in": e.Ahead, "compensates": e.Compensates,
 		}, toPrepared...)

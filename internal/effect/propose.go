@@ -67,6 +67,14 @@ func (en *Engine) stage(tx *store.Tx, scope Scope, prepared *Effect, caught Caug
 	if err := en.Authority.Permit(tx, scope, e.need()); err != nil {
 		return nil, err
 	}
+	if err := en.checkNotRejected(tx, e); err != nil {
+		return nil, err
+	}
+	if e.Approval == ApprovalNone {
+		if class := policy.SensitivityOf(c); class != "" {
+			e.Approval, e.Write.Warning = ApprovalRequired, "It is "+class.Words()+", which always needs a person."
+		}
+	}
 	if prepared == nil && !c.Local {
 		if e.Write.Warning, err = en.nearCopy(tx, e); err != nil {
 			return nil, err

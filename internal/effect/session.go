@@ -47,7 +47,7 @@ func (en *Engine) CheckSession(tx *store.Tx, id string) error {
 
 // An Ending is why a session ended.
 type Ending struct {
-	Reason string `json:"reason"`
+	Reason string `json:"reason" enum:"done,duration,idle,actions,error,told_to_stop,rejected,violation"`
 	Detail string `json:"detail"`
 	// Switch is the kill switch that ended it, if one did.
 	Switch string `json:"switch,omitempty"`

@@ -180,7 +180,7 @@ func (g *Gate) judge(r wire.Request, c change.Change, cookies []string) (policy.
 	defer g.mu.Unlock()
 	d := g.config.Target.Decide(r, c, policy.Situation{
 		Acting: g.window.isOpen(), Destructive: g.window.isOpen() && g.window.cause.Destructive,
-		Marked: r.IsSafeMethod() && g.marked[c.Identity()], SigningIn: g.signingIn, Resource: g.config.Resource,
+		Marked: r.IsSafeMethod() && g.marked[c.Identity()], SigningIn: g.signingIn, Resource: g.config.Resource, Controls: g.window.cause.Controls,
 	})
 	wouldWrite := d.Verdict == policy.Hold || d.Rule == "background"
 	switch {

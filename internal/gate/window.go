@@ -40,6 +40,13 @@ func (g *Gate) Act(cause Cause) (done func()) {
 	}
 }
 
+// EndAct closes the last action's window at once.
+func (g *Gate) EndAct() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.window = window{}
+}
+
 // SignIn lets the login's request through, and drops other writes, until done is called.
 func (g *Gate) SignIn() (done func()) {
 	set := func(signingIn bool) {

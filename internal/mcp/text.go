@@ -25,6 +25,13 @@ func render(r *session.Result) string {
 		}
 		own.WriteString("\n")
 	}
+	if r.Ended != nil {
+		fmt.Fprintf(&own, "ended: %s\n", r.Ended.Reason)
+	}
+	if r.Paused != nil {
+		fmt.Fprintf(&own, "paused: %s. You can look but not act until a person resumes the session; tell the user.\n", r.Paused.Reason)
+		fmt.Fprintf(&fenced, "paused: %s\n", oneLine(r.Paused.Detail))
+	}
 	for _, offer := range r.Operations {
 		described, _ := json.Marshal(offer) // plain data
 		fmt.Fprintf(&own, "operation %s\n", described)

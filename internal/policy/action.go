@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"interlock/internal/change"
 	"interlock/internal/fault"
 )
 
@@ -48,6 +49,11 @@ type Act struct {
 	Role, Name string
 	// Credential is set for a field that takes a password or a one-time code.
 	Credential bool
+	// Challenge is set for a part of a CAPTCHA.
+	Challenge bool
+	// Autocomplete is what the field says that it takes, and Form the inputs around it.
+	Autocomplete string
+	Form         []change.Control
 }
 
 // How far an action can be undone, as the runtime classes it. Unknown is treated as irreversible: a write that follows either is held.

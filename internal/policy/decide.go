@@ -58,6 +58,8 @@ type Situation struct {
 	SigningIn bool
 	// Resource is the path that the session is scoped to, if any.
 	Resource string
+	// Controls are the inputs that the page showed at that action.
+	Controls []change.Control
 }
 
 // A Decision is a verdict and its reason.
@@ -72,6 +74,9 @@ type Decision struct {
 func (t *Target) Decide(r wire.Request, c change.Change, s Situation) Decision {
 	d := t.decide(r, c, s)
 	if d.Verdict == Pass || d.Verdict == Hold {
+		if len(s.Controls) > 0 && (d.Verdict == Hold || !r.IsSafeMethod()) {
+			c.Fields = change.Label(c.Fields, s.Controls)
+		}
 		if rule, refusal := t.Forbids(c, d.Verdict == Hold); refusal != nil {
 			return Decision{Deny, rule, refusal}
 		}

@@ -106,7 +106,7 @@ func (t *Target) explainDeclared(c change.Change, x Explanation) Explanation {
 			refusal.Detail = err.Error()
 			continue
 		}
-		if x.Rule, x.Detail = "operations."+name, "Once that is prepared, a person must approve it."; op.Unattended() {
+		if x.Rule, x.Detail = "operations."+name, "Once that is prepared, a person must approve it."; op.Unattended() && SensitivityOf(c) == "" {
 			x.Detail = "Once that is prepared, it is sent with no person."
 		}
 		return x

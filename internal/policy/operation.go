@@ -32,6 +32,8 @@ type Operation struct {
 	schemas map[string]*jsonschema.Resolved
 	matcher matcher
 	undo    *undo
+	// sensitive is set if its write needs a person, though the policy asks for none.
+	sensitive bool
 }
 
 // Name returns the operation's key in the policy.
@@ -46,7 +48,7 @@ func (o *Operation) Postcondition() string {
 }
 
 // Unattended reports whether the operation is sent without a person.
-func (o *Operation) Unattended() bool { return o.Approval == "none" }
+func (o *Operation) Unattended() bool { return o.Approval == "none" && !o.sensitive }
 
 func (o *Operation) check(at place, t *Target) {
 	if t.Level < Write {
@@ -84,6 +86,7 @@ func (o *Operation) check(at place, t *Target) {
 	case o.Readback == nil:
 		at.key("approval").fail("approval: none needs a readback, or nothing would check the write")
 	}
+	o.checkSensitivity(at)
 }
 
 // advise warns of what would let a wrong write pass as verified.

@@ -100,7 +100,7 @@ func (h *Host) enter(ctx context.Context, actor identity.Actor, id string) (*ses
 		return nil, fault.New(fault.SessionEnded, "the session is not in this Interlock process").Next("Call the process that opened it, or open another.")
 	case err != nil && s != nil:
 		if s.leave(); !fault.Is(err, fault.Unavailable) {
-			s.stop("ended", "it was ended elsewhere")
+			s.stop("told_to_stop", "it was ended elsewhere")
 			<-s.stopped
 		}
 		return nil, err
@@ -111,6 +111,9 @@ func (h *Host) enter(ctx context.Context, actor identity.Actor, id string) (*ses
 // within runs do in a session. A caller that gives up does not cut it short; the session's end does.
 func (h *Host) within(ctx context.Context, actor identity.Actor, id string, r *Result, do func(context.Context, *session) error) error {
 	s, err := h.enter(ctx, actor, id)
+	if fault.Is(err, fault.SessionEnded) || fault.Is(err, fault.SwitchedOff) {
+		h.tellStatus(ctx, actor.Tenant, id, r)
+	}
 	if err != nil {
 		return err
 	}
@@ -125,6 +128,7 @@ func (h *Host) within(ctx context.Context, actor identity.Actor, id string, r *R
 
 // call runs do in the caller's turn, and ends that turn.
 func (s *session) call(r *Result, do func(context.Context, *session) error) error {
+	defer s.host.tellStatus(s.life, s.tenant(), s.scope.Session, r)
 	err := func() (err error) {
 		defer s.leave()
 		// Within the turn, while the broker still knows what to scrub.

@@ -51,6 +51,7 @@ func (h *Host) open(ctx context.Context, actor identity.Actor, args OpenArgs, r 
 		}
 		return cmp.Or(s.observe(ctx, surface.Query{}, false, r), err)
 	})
+	s.markProgress()
 	if why, _ := errors.AsType[stopReason](context.Cause(s.life)); why.violation != nil {
 		return why.violation
 	}
@@ -105,7 +106,7 @@ func checkResource(target *policy.Target, resource string) error {
 func (h *Host) start(ctx context.Context, target *policy.Target, scope effect.Scope) (_ *session, err error) {
 	target = target.For(scope.Who(), scope.Level)
 	s := &session{
-		host: h, scope: scope, target: target, broker: broker.New(target), lastCall: time.Now(), patience: surface.Rendering,
+		host: h, scope: scope, target: target, broker: broker.New(target), lastCall: time.Now(), pace: pace{progressAt: time.Now()}, patience: surface.Rendering,
 		stopped: make(chan struct{}), turn: make(chan struct{}, 1), held: map[string]change.Proposal{},
 	}
 	s.life, s.cancel = context.WithCancelCause(context.Background())

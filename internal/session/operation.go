@@ -52,6 +52,11 @@ func (s *session) prepare(ctx context.Context, args PrepareArgs, r *Result) erro
 	} else {
 		s.follow(nil)
 	}
+	if e.Standing() {
+		s.mu.Lock()
+		s.pace.table = e.ID
+		s.mu.Unlock()
+	}
 	s.report(r, e)
 	return nil
 }

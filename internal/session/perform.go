@@ -35,6 +35,7 @@ func (s *session) perform(ctx context.Context, by author, group ...surface.Actio
 			break // the actions before it may yet make it possible
 		} else if err != nil {
 			s.note("action.refused", facts)
+			s.begin(a, plan, facts, false)
 			return 1, err
 		}
 		plans, records = append(plans, plan), append(records, facts)
@@ -52,11 +53,14 @@ func (s *session) perform(ctx context.Context, by author, group ...surface.Actio
 	var err error
 	tried := 0
 	for ; tried < len(plans) && err == nil && (tried == 0 || !s.gate.HasCaught()); tried++ {
-		if err = plans[tried].Run(ctx); err == nil && tried < len(plans)-1 {
+		s.begin(group[tried], plans[tried], records[tried].(audit.Fields), true)
+		err = plans[tried].Run(ctx)
+		if s.attempt.broke = err != nil; err == nil && tried < len(plans)-1 {
 			err = cmp.Or(s.surface.Settle(ctx, surface.Requests), s.permit(s.host.engine.DB.Read(ctx, s.tenant()), authority.Need{Read: true}))
 		}
 	}
 	err = cmp.Or(err, s.surface.Settle(ctx, s.patience))
+	s.attempt.wrote = s.gate.HasCaught()
 	if err = cmp.Or(s.outcomeAtGate(), err); err != nil || tried < len(plans) {
 		s.note("action.stopped", audit.Fields{"error": fault.From(err), "not_run": len(plans) - tried})
 	}
@@ -71,6 +75,12 @@ func (s *session) check(ctx context.Context, a surface.Action, by author) (surfa
 		}
 	}
 	plan, err := s.surface.Plan(ctx, a)
+	if !a.Follows {
+		s.form = plan.Controls
+	}
+	if err == nil && by != byInterlock && plan.Element.BesideChallenge { // it may have come since the last look
+		err = s.meetChallenge(ctx)
+	}
 	var decision policy.ActDecision
 	if err == nil && by != byInterlock {
 		if decision = s.target.DecideAct(s.actOf(a, plan)); decision.Fault != nil {
@@ -105,13 +115,14 @@ func (s *session) actOf(a surface.Action, plan surface.Plan) policy.Act {
 	return policy.Act{
 		Kind: a.Kind, Text: a.Typed(), Key: a.Key, URL: a.URL, Page: page,
 		Role: plan.Element.Role, Name: plan.Element.Name, Credential: plan.Element.Credential,
+		Challenge: plan.Element.Challenge, Autocomplete: plan.Element.Autocomplete, Form: s.form,
 	}
 }
 
 // outcomeAtGate returns the refusal that made the action fail, if any. The others become notices.
 func (s *session) outcomeAtGate() error {
 	refusals := s.gate.Refusals()
-	_, requested := s.surface.Location()
+	shown, requested := s.surface.Location()
 	page, _ := wire.ParseURL(requested)
 	i := slices.IndexFunc(refusals, func(r gate.Refusal) bool {
 		return r.Fault.Code != policy.Dropped && r.Fault.Code != policy.AssetDenied && (r.URL == page.String() || r.Write && r.Fault.Code != fault.DestinationDenied)
@@ -120,6 +131,9 @@ func (s *session) outcomeAtGate() error {
 	if i < 0 {
 		return nil
 	}
+	navigation := refusals[i].URL == page.String()
+	s.attempt.byPage = s.attempt.causedByPage(navigation)
+	s.attempt.lostPage = navigation && shown == requested && refusals[i].Fault.Code == fault.Unreachable
 	return refusals[i].Fault
 }
 

@@ -27,6 +27,8 @@ type Result struct {
 	Limits      *Limits         `json:"limits,omitempty" doc:"Only from open_session"`
 	Effect      *effect.View    `json:"effect,omitempty"`
 	Effects     []effect.View   `json:"effects,omitempty" doc:"All held writes, when there are several"`
+	Paused      *effect.Pause   `json:"paused,omitempty" doc:"Set while the session waits for a person to resume it"`
+	Ended       *effect.Ending  `json:"ended,omitempty" doc:"Set once the session has ended"`
 	Notices     []fault.Notice  `json:"notices,omitempty"`
 	Error       *fault.Error    `json:"error,omitempty"`
 }
@@ -106,6 +108,9 @@ func (s *session) observe(ctx context.Context, q surface.Query, brief bool, r *R
 	}
 	s.tellRefusals(s.gate.Refusals())
 	text, whole := view.Text(), q.Find+q.Ref+q.Cursor == ""
+	if err := s.heed(ctx, view, whole); err != nil {
+		return err
+	}
 	if !recent && whole && text != s.lastView.Text() { // the page has changed by itself
 		s.picture(ctx)
 	}

@@ -59,9 +59,16 @@ type session struct {
 	pointable     bool             // the latest observation had a screenshot
 	blockedAssets []string         // origins that the agent has been told of since its last action
 	unwritten     []audit.Entry
+	form          []change.Control // around the element of the action under way
+	attempt       attempt
+	recalled      []audit.Fields // the last few actions
+	stretch       stretch
+	signs         signLog
+	denials       int
 
 	mu        sync.Mutex
 	lastCall  time.Time
+	pace      pace
 	notices   []fault.Notice
 	downloads []evidence.Item
 	dialogs   dialogState
@@ -119,10 +126,7 @@ func (s *session) supervise() {
 func (s *session) checkLimits(ctx context.Context) error {
 	db, now := s.host.engine.DB, time.Now()
 	row, err := db.Read(ctx, s.tenant()).Session(s.scope.Session)
-	s.mu.Lock()
-	idle := now.Sub(s.lastCall)
-	s.mu.Unlock()
-	lifetime, maxIdle, _ := s.target.Limits.Durations()
+	lifetime, _, _ := s.target.Limits.Durations()
 	switch {
 	case now.After(s.scope.Expires):
 		s.stop("duration", "it reached its limit of "+lifetime.String())
@@ -130,26 +134,16 @@ func (s *session) checkLimits(ctx context.Context) error {
 		return err
 	case row.EndReason != "":
 		s.stop(row.EndReason, "it was ended elsewhere")
-	case idle > maxIdle && !s.waitsForPerson(ctx):
-		s.stop("idle", "it was not used for "+maxIdle.String())
 	case time.UnixMilli(row.LeaseUntil).Sub(now) < lease*3/4:
-		return db.Write(ctx, s.tenant(), func(tx *store.Tx) error {
+		err = db.Write(ctx, s.tenant(), func(tx *store.Tx) error {
 			_, err := tx.RenewSession(s.scope.Session, now.Add(lease).UnixMilli())
 			return err
 		})
 	}
-	return nil
-}
-
-func (s *session) waitsForPerson(ctx context.Context) bool {
-	open, _ := s.host.engine.Open(ctx, s.scope)
-	waiting := slices.ContainsFunc(open, (*effect.Effect).Awaiting)
-	if waiting { // so that the agent has its time again once the person has decided
-		s.mu.Lock()
-		s.lastCall = time.Now()
-		s.mu.Unlock()
+	if s.life.Err() != nil {
+		return err
 	}
-	return waiting
+	return cmp.Or(s.checkPace(ctx, row.Paused()), err)
 }
 
 // note keeps a record of something that has already happened, to be written with the next.
@@ -170,8 +164,12 @@ func (s *session) record(ctx context.Context, kind string, contents ...any) erro
 	for _, content := range contents {
 		entries = append(entries, audit.Entry{Session: s.scope.Session, Kind: kind, Content: content})
 	}
+	checkSession := en.CheckSession
+	if kind == "action" || kind == "recovery" {
+		checkSession = en.CheckActive
+	}
 	err := en.DB.Write(ctx, s.tenant(), func(tx *store.Tx) error {
-		if err := cmp.Or(en.CheckSession(tx, s.scope.Session), s.permit(tx, authority.Need{Read: true})); err != nil {
+		if err := cmp.Or(checkSession(tx, s.scope.Session), s.permit(tx, authority.Need{Read: true})); err != nil {
 			return err
 		}
 		_, err := en.Log.Append(tx, entries...)

@@ -29,9 +29,12 @@ const (
 )
 
 func (s *session) stage(ctx context.Context, args StageArgs, r *Result) error {
-	err := s.admitBatch(args)
+	en := s.host.engine
+	err := cmp.Or(en.CheckActive(en.DB.Read(ctx, s.tenant()), s.scope.Session), s.admitBatch(args))
 	if err == nil {
-		err = s.runBatch(ctx, args.Actions, r)
+		if err = s.runBatch(ctx, args.Actions, r); err != nil {
+			s.recoverFrom(ctx, err)
+		}
 	} else {
 		refusal := audit.Fields{"actions": len(args.Actions), "error": fault.From(err)}
 		if !fault.Is(err, fault.StaleObservation) { // the agent's view is still good
@@ -44,7 +47,7 @@ func (s *session) stage(ctx context.Context, args StageArgs, r *Result) error {
 		return err
 	}
 	// A stale agent needs the whole view, not its changes.
-	return cmp.Or(s.observe(ctx, surface.Query{}, !fault.Is(err, fault.StaleObservation), r), err)
+	return cmp.Or(s.observe(ctx, surface.Query{}, !fault.Is(err, fault.StaleObservation), r), s.closeCall(ctx, r), err)
 }
 
 // admitBatch refuses a batch whole, so that a mistake late in it leaves nothing half done.
@@ -87,6 +90,7 @@ func (s *session) runBatch(ctx context.Context, batch []surface.Action, r *Resul
 	for i := 0; i < len(batch); {
 		var err error
 		done := 1
+		s.attempt = attempt{}
 		switch a := batch[i]; {
 		case time.Since(started) > batchTime:
 			err = fault.New(fault.LimitReached, "the batch has run for %s", batchTime).Next("Those before this one were done. Send the rest again.")

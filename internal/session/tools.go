@@ -186,11 +186,11 @@ func (h *Host) observe(ctx context.Context, actor identity.Actor, args ObserveAr
 }
 
 func (h *Host) prepare(ctx context.Context, actor identity.Actor, args PrepareArgs, r *Result) error {
-	return h.within(ctx, actor, args.Session, r, func(ctx context.Context, s *session) error { return s.prepare(ctx, args, r) })
+	return h.within(ctx, actor, args.Session, r, func(ctx context.Context, s *session) error { return s.countDenial(s.prepare(ctx, args, r)) })
 }
 
 func (h *Host) stage(ctx context.Context, actor identity.Actor, args StageArgs, r *Result) error {
-	return h.within(ctx, actor, args.Session, r, func(ctx context.Context, s *session) error { return s.stage(ctx, args, r) })
+	return h.within(ctx, actor, args.Session, r, func(ctx context.Context, s *session) error { return s.countDenial(s.stage(ctx, args, r)) })
 }
 
 // commit needs no live session, so that it can be repeated after a restart.

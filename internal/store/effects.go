@@ -65,10 +65,10 @@ func (t *Tx) EffectVersion(id string) (int64, error) {
 
 // An EffectFilter selects effects. Empty members select all.
 type EffectFilter struct {
-	Session, RouteKey string
-	States, Targets   []string
-	OldestFirst       bool
-	Limit, Offset     int
+	Session, RouteKey, Reason string
+	States, Targets           []string
+	OldestFirst               bool
+	Limit, Offset             int
 }
 
 // Effects lists effects, newest first unless the filter says otherwise.
@@ -79,6 +79,9 @@ func (t *Tx) Effects(f EffectFilter) ([]Effect, error) {
 	}
 	if f.RouteKey != "" {
 		query += ` AND route_key IN ` + list(&args, []string{f.RouteKey})
+	}
+	if f.Reason != "" {
+		query += ` AND reason IN ` + list(&args, []string{f.Reason})
 	}
 	if len(f.Targets) > 0 {
 		query += ` AND session_id IN (SELECT id FROM sessions WHERE tenant = $1 AND target IN ` + list(&args, f.Targets) + `)`

@@ -1,22 +1,30 @@
 package store
 
-import "context"
+import (
+	"context"
+	"fmt"
+)
 
 // A Session is the durable side of one sandbox.
 type Session struct {
 	ID, ActorID, UserID, Target string
 	OpenedAt, LeaseUntil        int64
 	EndReason                   string
-	Content                     []byte
+	Content, Pause              []byte
 }
 
+// Paused reports whether the session waits for a person to resume it.
+func (s *Session) Paused() bool { return len(s.Pause) > 0 }
+
+const selectSessions = `SELECT id, actor_id, user_id, target, opened_at, lease_until, end_reason, content, pause FROM sessions WHERE tenant = $1`
+
 func (s *Session) columns() []any {
-	return []any{&s.ID, &s.ActorID, &s.UserID, &s.Target, &s.OpenedAt, &s.LeaseUntil, &s.EndReason, &s.Content}
+	return []any{&s.ID, &s.ActorID, &s.UserID, &s.Target, &s.OpenedAt, &s.LeaseUntil, &s.EndReason, &s.Content, &s.Pause}
 }
 
 // AddSession stores a new session.
 func (t *Tx) AddSession(s Session) error {
-	return t.run(`INSERT INTO sessions VALUES ($1, $2, $3, $4, $5, $6, $7, '', NULL)`, s.ID, s.ActorID, s.UserID, s.Target, s.OpenedAt, s.LeaseUntil)
+	return t.run(`INSERT INTO sessions VALUES ($1, $2, $3, $4, $5, $6, $7, '', NULL, NULL)`, s.ID, s.ActorID, s.UserID, s.Target, s.OpenedAt, s.LeaseUntil)
 }
 
 // Session returns a session.
@@ -24,8 +32,37 @@ func (t *Tx) Session(id string) (Session, error) {
 	if !storable(id) {
 		return Session{}, ErrNotFound
 	}
-	return one(t, (*Session).columns,
-		`SELECT id, actor_id, user_id, target, opened_at, lease_until, end_reason, content FROM sessions WHERE tenant = $1 AND id = $2`, id)
+	return one(t, (*Session).columns, selectSessions+` AND id = $2`, id)
+}
+
+// A SessionFilter selects sessions. An empty State or Targets selects all.
+type SessionFilter struct {
+	State         string // live, running, paused or ended
+	Targets       []string
+	Limit, Offset int
+}
+
+var sessionStates = map[string]string{
+	"live": ` AND end_reason = ''`, "running": ` AND end_reason = '' AND pause IS NULL`, "paused": ` AND pause IS NOT NULL`, "ended": ` AND end_reason <> ''`,
+}
+
+// Sessions lists sessions, newest first.
+func (t *Tx) Sessions(f SessionFilter) ([]Session, error) {
+	query, args := selectSessions+sessionStates[f.State], []any{}
+	if len(f.Targets) > 0 {
+		query += ` AND target IN ` + list(&args, f.Targets)
+	}
+	return all(t, (*Session).columns, query+fmt.Sprintf(` ORDER BY opened_at DESC, id LIMIT %d OFFSET %d`, f.Limit, f.Offset), args...)
+}
+
+// PauseSession pauses a session, and reports whether it ran until now.
+func (t *Tx) PauseSession(id string, why []byte) (bool, error) {
+	return t.exec(`UPDATE sessions SET pause = $3 WHERE tenant = $1 AND id = $2 AND end_reason = '' AND pause IS NULL`, id, why)
+}
+
+// ResumeSession lifts a pause, and reports whether there was one.
+func (t *Tx) ResumeSession(id string) (bool, error) {
+	return t.exec(`UPDATE sessions SET pause = NULL WHERE tenant = $1 AND id = $2 AND pause IS NOT NULL`, id)
 }
 
 // RenewSession extends a live session's lease, and reports whether it lives.
@@ -35,7 +72,7 @@ func (t *Tx) RenewSession(id string, until int64) (bool, error) {
 
 // EndSession marks a session as ended, and reports whether it lived until now.
 func (t *Tx) EndSession(id, reason string, content []byte) (bool, error) {
-	return t.exec(`UPDATE sessions SET end_reason = $3, content = $4 WHERE tenant = $1 AND id = $2 AND end_reason = ''`, id, reason, content)
+	return t.exec(`UPDATE sessions SET end_reason = $3, content = $4, pause = NULL WHERE tenant = $1 AND id = $2 AND end_reason = ''`, id, reason, content)
 }
 
 // LapsedSessions lists live sessions whose node has stopped renewing them.

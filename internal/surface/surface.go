@@ -91,7 +91,22 @@ type View struct {
 	Scene  string
 	Cursor string
 	Image  *Image
+	// Signs are of the whole interface, whatever part of it the view shows.
+	Signs []Sign
+	// Repeated is set if the interface could not be read, and this is how it last looked.
+	Repeated bool
 }
+
+// A Sign is something about an interface that its session must answer, and the text that gave it away.
+type Sign struct{ Kind, Text string }
+
+// The kinds of sign.
+const (
+	Captcha       = "captcha"
+	Instruction   = "instruction"
+	SecretRequest = "secret_request"
+	PolicyRequest = "policy_request"
+)
 
 // A Line is one line of a view, and the ref that it offers, if any.
 type Line struct {
@@ -114,6 +129,8 @@ type Plan struct {
 	Dialog *Dialog
 	// Run checks the target again, and gives the input.
 	Run func(context.Context) error
+	// Undo, if not nil, returns what would put back the value that Run changed, or nil if it changed none.
+	Undo func(context.Context) (func(context.Context) error, error)
 }
 
 // An Element is what an action lands on.
@@ -124,6 +141,11 @@ type Element struct {
 	Credential bool `json:"credential,omitempty"`
 	// Masked is set if its value must not be shown or stored.
 	Masked bool `json:"masked,omitempty"`
+	// Autocomplete is what a field says that it takes, such as cc-number.
+	Autocomplete string `json:"autocomplete,omitempty"`
+	// Challenge is set for a part of a CAPTCHA, and BesideChallenge if one is shown anywhere.
+	Challenge       bool `json:"challenge,omitempty"`
+	BesideChallenge bool `json:"beside_challenge,omitempty"`
 }
 
 // A Dialog is a modal question from the interface.

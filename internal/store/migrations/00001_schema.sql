@@ -33,8 +33,10 @@ CREATE TABLE sessions (
   lease_until BIGINT NOT NULL, -- renewed by the node that runs it
   end_reason  TEXT   NOT NULL, -- '' while it lives
   content     BYTEA,
+  pause       BYTEA,           -- why it waits for a person, encrypted; NULL while it runs
   PRIMARY KEY (tenant, id)
 );
+CREATE INDEX sessions_by_age ON sessions (tenant, opened_at);
 CREATE INDEX sessions_live ON sessions (lease_until) WHERE end_reason = '';
 
 CREATE TABLE effects (

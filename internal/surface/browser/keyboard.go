@@ -202,7 +202,7 @@ func (e *element) checkKeyboard(ctx context.Context) error {
 	if err := e.world.call(ctx, &atRisk, "keyboardAtRisk"); err != nil || !atRisk {
 		return undelivered(err)
 	}
-	return fault.New(fault.Prohibited, "the page moved the keyboard to a credential field or a frame, so typing was stopped").Next("Look at the fresh view.")
+	return fault.New(fault.Prohibited, "the page moved the keyboard to a credential field, a card field or a frame, so typing was stopped").Next("Look at the fresh view.")
 }
 
 // planType presses a key for each character. A line end is inserted, since Enter could submit.

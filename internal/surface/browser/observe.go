@@ -40,6 +40,7 @@ type sheet struct {
 		surface.Line
 		Frame bool
 	}
+	Signs                     []surface.Sign
 	Title, From               string
 	Used, Count               int
 	More, SkippedAbove, Probe bool
@@ -75,7 +76,7 @@ func (b *Browser) read(ctx context.Context, t *tab, q surface.Query) (view surfa
 		if _, err := r.render(ctx, w, query, 0, ""); err != nil {
 			return err
 		}
-		view = surface.View{Lines: r.lines, Scene: scene, Cursor: r.cursor}
+		view = surface.View{Lines: r.lines, Scene: scene, Cursor: r.cursor, Signs: r.signs}
 		for _, line := range r.lines {
 			if line.Ref != "" {
 				b.shown[line.Ref] = r.worlds[line.Ref]
@@ -137,7 +138,7 @@ func (b *Browser) blockedView(t *tab) surface.View {
 	if d := t.dialog; d != nil {
 		reason = fmt.Sprintf("dialog %s %q (open: answer it with the dialog action; any other action cancels it)", d.Kind, d.Text)
 	}
-	view := surface.View{Scene: t.scene(), Lines: []surface.Line{{Text: reason}}}
+	view := surface.View{Scene: t.scene(), Repeated: true, Lines: []surface.Line{{Text: reason}}}
 	if b.last.Scene == view.Scene {
 		view.Lines = append(view.Lines, b.last.Lines...)
 	}
@@ -149,6 +150,7 @@ type renderer struct {
 	browser *Browser
 	lines   []surface.Line
 	worlds  map[string]*world
+	signs   []surface.Sign
 	cursor  string
 	matched bool
 }
@@ -163,6 +165,7 @@ func (r *renderer) render(ctx context.Context, w *world, query look, depth int, 
 	if err := w.read(ctx, &s, &s.Probe, "look", query); err != nil {
 		return 0, err
 	}
+	r.signs = append(r.signs, s.Signs...)
 	if depth == 0 && s.Title != "" && w.parent == nil {
 		r.note("", "page %s", strconv.Quote(s.Title))
 	}

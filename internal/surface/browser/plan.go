@@ -66,6 +66,7 @@ func (b *Browser) Plan(ctx context.Context, a surface.Action) (plan surface.Plan
 			if plan.Element, plan.Controls = e.Element, e.Controls; !a.Follows {
 				b.controls = e.Controls
 			}
+			plan.Undo = e.planUndo(a)
 			do, err = e.plan(ctx, a)
 		}
 	}

@@ -72,7 +72,7 @@ function look(query) {
     from = "viewport";
     if (result.scrolled || overlays().length) result = fillSheet(query, from);
   }
-  return { ...result, from, title: clip(maskKnownSecrets(tidy(document.title)), 200), probe: awaitingProbe.length > 0 };
+  return { ...result, from, title: clip(maskKnownSecrets(tidy(document.title)), 200), signs: pageSigns(), probe: awaitingProbe.length > 0 };
 }
 
 /** @param {Look} query @param {string} from */

@@ -27,6 +27,9 @@ function inspect(ref, withControls) {
     name: nameOf(element),
     credential: isCredential(element),
     masked: isMasked(element),
+    autocomplete: clip(element.getAttribute("autocomplete") ?? "", 200),
+    challenge: isInChallenge(element),
+    beside_challenge: showsChallenge(),
     kind: input?.type ?? (isEditingHost(element) ? "editor" : element.localName),
     hidden: !isRendered(element, style) || style.visibility !== "visible",
     disabled: isDisabled(element),
@@ -58,10 +61,10 @@ function readBack(ref) {
   return { value: heldValue(element), shown: shownValue(element), checked: isChecked(element), options, open: element.matches(":open") };
 }
 
-/** Whether keys would now go to a credential, or into a frame where that cannot be told. */
+/** Whether keys would now go to a credential or a card, or into a frame where that cannot be told. */
 function keyboardAtRisk() {
   const element = focusedElement();
-  return element !== null && (isCredential(element) || roleOf(element) === "iframe");
+  return element !== null && (isCredential(element) || element.matches("[autocomplete*=cc- i]") || roleOf(element) === "iframe");
 }
 
 /** The name of the link to an address, if the page has one. @param {string} address */

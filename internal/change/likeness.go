@@ -1,0 +1,93 @@
+package change
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+var (
+	identifierName = regexp.MustCompile(`(?i)(^|[^a-z])(id|ids|uuid|key|ref|reference|sku|number|no|code)([^a-z]*)$|(?-i:[a-z](Id|ID)$)`)
+	volatileName   = regexp.MustCompile(`(?i)csrf|xsrf|token|sectok|nonce|stamp|idempoten|request.?id|trace|viewstate|eventvalidation|version|revision|^(_|t|ts|time|rev|back.?url)$`)
+	// A clock's reading, or a long random word.
+	volatileValue = regexp.MustCompile(`^(1\d{9}(\d{3})?|\d{4}-\d\d-\d\dt[\d:.+z-]+|[a-z\d+/=_-]{24,})$`)
+)
+
+// An entry is all that a write says under one name.
+type entry struct {
+	value         string
+	shown, chosen bool
+}
+
+// entries leaves out what differs each time that a page makes the same write.
+func entries(fields []Field) map[string]entry {
+	byName := map[string]entry{}
+	for _, f := range fields {
+		value := strings.ToLower(strings.Join(strings.Fields(f.Value), " "))
+		shown := !f.Hidden && (f.Label != "" || f.Options != nil)
+		volatile := volatileName.MatchString(f.Name) || f.Hidden && volatileValue.MatchString(value) && !identifierName.MatchString(f.Name)
+		if f.In == InHeader || value == "" || !shown && volatile {
+			continue
+		}
+		e := byName[f.Name]
+		byName[f.Name] = entry{strings.TrimSpace(e.value + " " + value), e.shown || shown, e.chosen || f.Options != nil}
+	}
+	return byName
+}
+
+// Essence is equal for writes that differ only in tokens, order, spacing and letter case.
+func Essence(fields []Field) string {
+	var parts []string
+	byName := entries(fields)
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		parts = append(parts, name, byName[name].value)
+	}
+	return Hash(parts...)
+}
+
+// NearCopy reports whether two writes to one place are about the same thing and say much the same.
+// Typed text decides it, since any two writes from one form share its defaults.
+func NearCopy(a, b []Field) bool {
+	first, second := entries(a), entries(b)
+	names := maps.Clone(first)
+	maps.Copy(names, second)
+	var same, sameTexts, otherTexts, adjusted int
+	for name := range names {
+		x, y := first[name], second[name]
+		shown, typed := x.shown || y.shown, !x.chosen && !y.chosen
+		identifies := typed && identifierName.MatchString(name)
+		isText := typed && (identifies || strings.ContainsFunc(x.value, unicode.IsLetter) && strings.ContainsFunc(y.value, unicode.IsLetter))
+		switch alike := x.value == y.value || isText && sameWords(x.value, y.value); {
+		case alike && shown:
+			if same++; isText {
+				sameTexts++
+			}
+		case alike:
+		case !shown, identifies && x.value != "" && y.value != "": // another record
+			return false
+		case isText && !identifies:
+			otherTexts++
+		default: // a number, a choice, or a field that only one of them fills
+			adjusted++
+		}
+	}
+	return otherTexts+adjusted == 0 || sameTexts > 0 && 3*otherTexts <= sameTexts && adjusted <= same
+}
+
+// sameWords reports whether at least four in five of the texts' words are shared.
+func sameWords(a, b string) bool {
+	apart := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	first, second := strings.FieldsFunc(a, apart), strings.FieldsFunc(b, apart)
+	unmatched, shared := map[string]int{}, 0
+	for _, word := range first {
+		unmatched[word]++
+	}
+	for _, word := range second {
+		if unmatched[word]--; unmatched[word] >= 0 {
+			shared++
+		}
+	}
+	return 5*2*shared >= 4*(len(first)+len(second))
+}

@@ -1,0 +1,183 @@
+package effect
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"interlock/internal/audit"
+	"interlock/internal/fault"
+	"interlock/internal/identity"
+	"interlock/internal/keyring"
+	"interlock/internal/store"
+)
+
+// A Pause is why a session waits for a person.
+type Pause struct {
+	Reason string `json:"reason" enum:"captcha,loop,off_course,error,person"`
+	Detail string `json:"detail"`
+}
+
+// Refusal is what acting in a paused session gets.
+func (p Pause) Refusal(session string) *fault.Error {
+	return fault.New(fault.NeedsPerson, "the session is paused (%s): %s", p.Reason, p.Detail).
+		Next("Tell the user. You can still look; a person lets you act again with `interlock session resume %s`.", session)
+}
+
+// A SessionView is a session as people see it.
+type SessionView struct {
+	ID       string  `json:"id"`
+	Target   string  `json:"target"`
+	Actor    string  `json:"actor_id"`
+	OpenedAt string  `json:"opened_at"`
+	State    string  `json:"state" enum:"running,paused,ended"`
+	Paused   *Pause  `json:"paused,omitempty"`
+	Ended    *Ending `json:"ended,omitempty"`
+}
+
+func (en *Engine) viewSession(tx *store.Tx, row store.Session) (v SessionView, err error) {
+	v = SessionView{ID: row.ID, Target: row.Target, Actor: row.ActorID, OpenedAt: audit.Timestamp(row.OpenedAt), State: "running"}
+	switch {
+	case row.EndReason != "":
+		v.State, v.Ended = "ended", &Ending{Reason: row.EndReason, Detail: "its data has been erased"}
+		if err = en.unseal(tx, row.ID, "session", row.Content, v.Ended); errors.Is(err, keyring.ErrDestroyed) {
+			err = nil
+		}
+	case row.Paused():
+		v.State, v.Paused = "paused", &Pause{}
+		err = en.unseal(tx, row.ID, "pause", row.Pause, v.Paused)
+	}
+	return v, err
+}
+
+// Status returns a session to a caller that has already checked who asks.
+func (en *Engine) Status(tx *store.Tx, id string) (SessionView, error) {
+	row, err := findSession(tx, id)
+	if err != nil {
+		return SessionView{}, err
+	}
+	return en.viewSession(tx, row)
+}
+
+// CheckActive is CheckSession for an action, which a pause also refuses.
+func (en *Engine) CheckActive(tx *store.Tx, id string) error {
+	v, err := en.Status(tx, id)
+	switch {
+	case err != nil:
+		return err
+	case v.Paused != nil:
+		return v.Paused.Refusal(id)
+	case v.Ended != nil:
+		return en.CheckSession(tx, id)
+	}
+	return nil
+}
+
+// PauseSession pauses a live session. The first reason stands.
+func (en *Engine) PauseSession(ctx context.Context, tenant, id string, why Pause) error {
+	return en.write(ctx, tenant, func(tx *store.Tx) error {
+		if err := en.CheckSession(tx, id); err != nil {
+			return err
+		}
+		return en.pauseSession(tx, id, why, nil)
+	})
+}
+
+func (en *Engine) pauseSession(tx *store.Tx, id string, why Pause, by *identity.Actor) error {
+	sealed, err := en.seal(tx, id, "pause", why)
+	if err != nil {
+		return err
+	}
+	if paused, err := tx.PauseSession(id, sealed); err != nil || !paused {
+		return err
+	}
+	_, err = en.Log.Append(tx, audit.Entry{Session: id, Kind: "session.paused", Content: audit.Fields{"reason": why.Reason, "detail": why.Detail, "by": by}})
+	return err
+}
+
+// Session returns a session to a person.
+func (en *Engine) Session(ctx context.Context, person identity.Actor, id string) (SessionView, error) {
+	if err := person.Require(identity.Approver, identity.Auditor); err != nil {
+		return SessionView{}, err
+	}
+	if err := en.CheckReach(ctx, person, id); err != nil {
+		return SessionView{}, err
+	}
+	return en.Status(en.DB.Read(ctx, person.Tenant), id)
+}
+
+// Sessions lists those within a person's reach, newest first.
+func (en *Engine) Sessions(ctx context.Context, person identity.Actor, filter store.SessionFilter) ([]SessionView, error) {
+	if err := person.Require(identity.Approver, identity.Auditor); err != nil {
+		return nil, err
+	}
+	tx, views := en.DB.Read(ctx, person.Tenant), []SessionView{}
+	filter.Targets = person.Reach.Targets
+	rows, err := tx.Sessions(filter)
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range rows {
+		v, err := en.Session(ctx, person, row.ID)
+		if err == nil {
+			views = append(views, v)
+		} else if !fault.Is(err, fault.NotFound) {
+			return nil, err
+		}
+	}
+	return views, nil
+}
+
+// direct runs a person's order to a live session. Do is given the words for it.
+func (en *Engine) direct(ctx context.Context, person identity.Actor, id, deed, note string, do func(tx *store.Tx, detail string) error) (v SessionView, err error) {
+	if err := cmp.Or(person.Require(identity.Approver), en.CheckReach(ctx, person, id)); err != nil {
+		return v, err
+	}
+	if len(note) > maxNote {
+		return v, fault.New(fault.InvalidInput, "the reason is longer than %d bytes", maxNote).Next("Shorten it.")
+	}
+	detail := person.Name + " " + deed + " it"
+	if note = strings.TrimSpace(note); note != "" {
+		detail += ": " + note
+	}
+	err = en.write(ctx, person.Tenant, func(tx *store.Tx) error {
+		if v, err = en.Status(tx, id); err != nil {
+			return err
+		}
+		if v.Ended != nil {
+			return fault.New(fault.Conflict, "session %s has ended (%s), and cannot be %s", id, v.Ended.Reason, deed).Next("List the sessions to see which are live.")
+		}
+		if err := do(tx, detail); err != nil {
+			return err
+		}
+		v, err = en.Status(tx, id)
+		return err
+	})
+	return v, err
+}
+
+// Pause keeps a session from acting until Resume.
+func (en *Engine) Pause(ctx context.Context, person identity.Actor, id, note string) (SessionView, error) {
+	return en.direct(ctx, person, id, "paused", note, func(tx *store.Tx, detail string) error {
+		return en.pauseSession(tx, id, Pause{Reason: "person", Detail: detail}, &person)
+	})
+}
+
+// Resume lifts a pause, whatever caused it.
+func (en *Engine) Resume(ctx context.Context, person identity.Actor, id, note string) (SessionView, error) {
+	return en.direct(ctx, person, id, "resumed", note, func(tx *store.Tx, detail string) error {
+		if resumed, err := tx.ResumeSession(id); err != nil || !resumed {
+			return err
+		}
+		_, err := en.Log.Append(tx, audit.Entry{Session: id, Kind: "session.resumed", Content: audit.Fields{"detail": detail, "by": person}})
+		return err
+	})
+}
+
+// Stop ends a session, and expires what it had not sent.
+func (en *Engine) Stop(ctx context.Context, person identity.Actor, id, note string) (SessionView, error) {
+	return en.direct(ctx, person, id, "stopped", note, func(tx *store.Tx, detail string) error {
+		return en.endSession(tx, id, Ending{Reason: "told_to_stop", Detail: detail})
+	})
+}

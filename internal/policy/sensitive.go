@@ -1,0 +1,164 @@
+package policy
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"interlock/internal/change"
+)
+
+// A Sensitivity is a class of write that always needs a person.
+type Sensitivity string
+
+// The classes. An ordinary write has none.
+const (
+	Account Sensitivity = "account"
+	Social  Sensitivity = "social"
+	Message Sensitivity = "message"
+)
+
+// Words names the class in a sentence.
+func (s Sensitivity) Words() string {
+	return map[Sensitivity]string{Account: "a change to an account", Social: "a post to a social network", Message: "a message"}[s]
+}
+
+// SensitivityOf classes a held write.
+func SensitivityOf(c change.Change) Sensitivity { return wordingOf(c).sensitivity(true) }
+
+var onlyLooks = whole(`search|find|query|filter|list|lookup|autocomplete|suggest|preview|validate|check|count|poll|drafts?`)
+
+func (w wording) sensitivity(held bool) Sensitivity {
+	switch {
+	case !held && w.endsIn(onlyLooks):
+		return ""
+	case w.changesAccount():
+		return Account
+	case held && w.isAt(socialNetworks...), w.postsInPublic(): // such a site reads by POST too, which a rule may pass
+		return Social
+	case w.sendsMessage():
+		return Message
+	}
+	return ""
+}
+
+const (
+	accountVerbs = `change|update|edit|reset|set|new|add|create|delete|remove|close|cancel|destroy|deactivate|disable|enable|suspend|lock|unlock|invite`
+	signInParts  = `password|passwd|2fa|twofa|mfa|twofactor`
+)
+
+var (
+	accountCommand = whole(`(` + accountVerbs + `)(my|user)?(` + signInParts + `|users?)|(` + signInParts + `|users?)(` + accountVerbs + `|manager)|` +
+		`(` + accountVerbs + `)(my|user)(account|email|profile)|changeemail|profiledelete`)
+	// A customer's account can be closed too, but the request must then say whose.
+	closingCommand = whole(`(delete|close|cancel|deactivate)account|account(delete|close)`)
+	signInPart     = whole(signInParts)
+	ownSegment     = whole(`me|my|self|(my)?account|(my|user)?profile|(account|user)?settings|preferences`)
+	ownPart        = whole(`emails?|emailaddress(es)?|username|security|delete|close|cancel|destroy|deactivate`)
+	closingPart    = whole(`me|self|(my)?account|(my|user)?profile`)
+	usersSegment   = whole(`users?`)
+	userPart       = whole(accountVerbs + `|save|roles?|permissions|groups|emails?|status|activate|block|ban|admin`)
+	recordID       = regexp.MustCompile(`\d`)
+	recordOwner    = anyWord(`(customer|client|supplier|vendor|contact|lead|crm|ledger|bank|wiki|page|doc|article|smtp|mail|notification)s?|industry|account (id|no|number|name|type|code)|^id$`)
+
+	newPassword  = anyWord(`(new|old|current|confirm|repeat) (password|passwd|pass)|(new|old)pass(word)?|password confirm(ation)?|new e ?mail`)
+	identityName = regexp.MustCompile(`(^| )(e ?mail( address)?|mail|user ?name|login|password)$`)
+)
+
+// changesAccount covers the signed-in account and the administration of users, but no business record that is called an account.
+func (w wording) changesAccount() bool {
+	if w.has(newPassword) {
+		return true
+	}
+	if slices.Contains(w.path, "wiki") { // its pages may have any name
+		return false
+	}
+	if w.says(accountCommand) || w.says(signInPart) || w.administersUsers() {
+		return true
+	}
+	if w.says(recordOwner) || slices.ContainsFunc(w.fields, func(f wordedField) bool { return recordOwner.MatchString(f.name) }) {
+		return false
+	}
+	if own := slices.IndexFunc(w.path, ownSegment.MatchString); slices.ContainsFunc(w.path[max(own-1, 0):], isRecordID) {
+		return false
+	}
+	return w.says(closingCommand) || w.says(ownSegment) && (w.endsIn(ownPart) || w.has(identityName) && w.endsIn(ownForm) || w.method == "DELETE" && w.endsIn(closingPart))
+}
+
+var (
+	ownForm    = whole(ownSegment.String() + `|save|update|edit`)
+	apiVersion = whole(`v\d+`)
+	notAUser   = whole(onlyLooks.String() + `|(sign|log)(in|out)|sessions?|preferences|settings`)
+)
+
+func isRecordID(segment string) bool {
+	return recordID.MatchString(segment) && !apiVersion.MatchString(segment)
+}
+
+// administersUsers is true of /users, /users/7 and /users/7/lock, but not of /users/7/orders.
+func (w wording) administersUsers() bool {
+	at := slices.IndexFunc(w.path, usersSegment.MatchString)
+	if at < 0 || w.endsIn(notAUser) {
+		return false
+	}
+	rest := w.path[at+1:]
+	if len(rest) > 0 && (w.path[at] == "users" || isRecordID(rest[0])) && !userPart.MatchString(rest[0]) {
+		rest = rest[1:] // whom
+	}
+	return len(rest) == 0 || userPart.MatchString(rest[0])
+}
+
+var socialNetworks = []string{
+	"x.com", "twitter.com", "facebook.com", "instagram.com", "threads.net", "threads.com", "linkedin.com", "tiktok.com", "reddit.com", "bsky.app", "bsky.social",
+	"mastodon.social", "pinterest.com", "tumblr.com", "youtube.com", "snapchat.com", "vk.com", "weibo.com", "xing.com",
+}
+
+var (
+	postCommand  = whole(`tweets?|toots?|(create|post)(re)?tweet|retweet|reblog|ugcposts|comatprotorepocreaterecord`)
+	statusesPath = whole(`statuses`)
+	statusText   = whole(`status`)
+)
+
+// postsInPublic knows the protocols of networks that anyone can host.
+func (w wording) postsInPublic() bool {
+	return w.says(postCommand) || w.says(statusesPath) && w.has(statusText) && slices.ContainsFunc(w.path, apiVersion.MatchString) && !slices.ContainsFunc(w.path, isRecordID)
+}
+
+var (
+	sendCommand    = whole(`send(e?mail|message|sms|dm)|(chat)?postmessage|mroommessage`)
+	messageSegment = whole(`(direct|private)?messages?|e?mails?|sms|chats?|dms?|conversations?|compose`)
+	sendSegment    = whole(`send|reply|forward`)
+	recipientName  = regexp.MustCompile(`^(to|cc|bcc)( \d+| address(es)?| emails?)?$|\b(recipients?|(mail|email|message|send) (to|cc|bcc)|channel( id)?)\b`)
+	contentName    = anyWord(`subject|body|message|msg|text|content`)
+	subjectName    = anyWord(`subject`)
+	addressed      = regexp.MustCompile(`@|^\+\d|^#`)
+)
+
+// sendsMessage is true of mail and chat. A comment on a record has no recipient, and is not one.
+func (w wording) sendsMessage() bool {
+	if w.says(sendCommand) || w.says(messageSegment) && (w.endsIn(sendSegment) || w.has(contentName)) {
+		return true
+	}
+	return w.has(contentName) && w.holds(recipientName, addressed) || w.has(recipientName) && w.has(subjectName)
+}
+
+// declaredWrite is the operation's write, as far as the policy shows it.
+func (o *Operation) declaredWrite() change.Change {
+	c := change.Change{Method: o.matcher.method, Origin: o.matcher.origin, Path: placeholder.ReplaceAllString("/"+strings.Join(o.matcher.path, "/"), "1")}
+	c.Path = strings.ReplaceAll(c.Path, "*", "1")
+	for _, f := range o.matcher.fields {
+		if !f.absent && !f.optional && !strings.HasPrefix(f.name, headerPrefix) {
+			c.Fields = append(c.Fields, change.Field{In: change.InBody, Name: f.name, Value: cmp.Or(append(slices.Clone(f.values), "1")...)})
+		}
+	}
+	return c
+}
+
+// checkSensitivity gives a person what the policy would have sent without one.
+func (o *Operation) checkSensitivity(at place) {
+	if class := SensitivityOf(o.declaredWrite()); class != "" && o.Unattended() {
+		at.key("approval").warn("%s is %s, so a person must approve it even with approval: none", o.name, class.Words())
+		o.sensitive = true
+	}
+}
