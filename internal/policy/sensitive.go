@@ -60,7 +60,9 @@ var (
 	usersSegment   = whole(`users?`)
 	userPart       = whole(accountVerbs + `|save|roles?|permissions|groups|emails?|status|activate|block|ban|admin`)
 	recordID       = regexp.MustCompile(`\d`)
-	recordOwner    = anyWord(`(customer|client|supplier|vendor|contact|lead|crm|ledger|bank|wiki|page|doc|article|smtp|mail|notification)s?|industry|account (id|no|number|name|type|code)|^id$`)
+	recordOwner    = whole(`(customer|client|supplier|vendor|contact|lead|crm|ledger|bank|page|doc|article|smtp|notification)s?`)
+	recordField    = anyWord(`customer|supplier|vendor|ledger|smtp|industry|account (id|no|number|name|type|code)|^id$`)
+	mySegment      = whole(`me|my|self|myaccount|myprofile`)
 
 	newPassword  = anyWord(`(new|old|current|confirm|repeat) (password|passwd|pass)|(new|old)pass(word)?|password confirm(ation)?|new e ?mail`)
 	identityName = regexp.MustCompile(`(^| )(e ?mail( address)?|mail|user ?name|login|password)$`)
@@ -77,10 +79,7 @@ func (w wording) changesAccount() bool {
 	if w.says(accountCommand) || w.says(signInPart) || w.administersUsers() {
 		return true
 	}
-	if w.says(recordOwner) || slices.ContainsFunc(w.fields, func(f wordedField) bool { return recordOwner.MatchString(f.name) }) {
-		return false
-	}
-	if own := slices.IndexFunc(w.path, ownSegment.MatchString); slices.ContainsFunc(w.path[max(own-1, 0):], isRecordID) {
+	if w.says(recordOwner) || !w.says(mySegment) && w.namesRecord() {
 		return false
 	}
 	return w.says(closingCommand) || w.says(ownSegment) && (w.endsIn(ownPart) || w.has(identityName) && w.endsIn(ownForm) || w.method == "DELETE" && w.endsIn(closingPart))
@@ -91,6 +90,11 @@ var (
 	apiVersion = whole(`v\d+`)
 	notAUser   = whole(onlyLooks.String() + `|(sign|log)(in|out)|sessions?|preferences|settings`)
 )
+
+func (w wording) namesRecord() bool {
+	own := slices.IndexFunc(w.path, ownSegment.MatchString)
+	return slices.ContainsFunc(w.path[max(own-1, 0):], isRecordID) || slices.ContainsFunc(w.fields, func(f wordedField) bool { return recordField.MatchString(f.name) })
+}
 
 func isRecordID(segment string) bool {
 	return recordID.MatchString(segment) && !apiVersion.MatchString(segment)
