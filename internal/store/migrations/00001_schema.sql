@@ -33,6 +33,7 @@ CREATE TABLE sessions (
   lease_until BIGINT NOT NULL, -- renewed by the node that runs it
   end_reason  TEXT   NOT NULL, -- '' while it lives
   content     BYTEA,
+  pause       BYTEA,           -- why it waits for a person, encrypted; NULL while it runs
   PRIMARY KEY (tenant, id)
 );
 CREATE INDEX sessions_by_age ON sessions (tenant, opened_at);
