@@ -139,7 +139,7 @@ func TestAnAdminAddsAnOriginToALiveSession(t *testing.T) {
 	n.prepare("B", 3)
 	n.order("/new", "B", "4").fails("drift")
 	report := n.cli("report", "--policy", n.cmd.Args[slices.Index(n.cmd.Args, "--policy")+1])
-	wantText(t, report, "added    "+elsewhere.URL, "1 sessions, 2 effects, 1 verified", "1 effects, 50.0%", "Order desk", "retire   Never.")
+	wantText(t, report, "added    origin "+elsewhere.URL, "1 sessions, 2 effects, 1 verified", "1 effects, 50.0%", "Order desk", "retire   Never.")
 
 	n.cli("origin", "remove", id)
 	n.navigate(elsewhere.URL + "/page").fails("destination_denied")

@@ -89,6 +89,7 @@ type newOrigin struct {
 	Body struct {
 		Target string `json:"target"`
 		Origin string `json:"origin"`
+		Asset  bool   `json:"asset,omitempty" doc:"Admit only its files"`
 	}
 }
 
@@ -99,12 +100,12 @@ func (a *API) registerTargets(routes huma.API) {
 			return targetList{reports}, err
 		})
 	route(a, routes, "add_origin", "POST /v1/origins", "Admit an origin to a target", admins,
-		func(ctx context.Context, actor identity.Actor, in *newOrigin) (authority.Origin, error) {
-			return a.Engine.Authority.AddOrigin(ctx, actor, in.Body.Target, in.Body.Origin)
+		func(ctx context.Context, actor identity.Actor, in *newOrigin) (authority.Addition, error) {
+			return a.Engine.Authority.AddOrigin(ctx, actor, in.Body.Target, in.Body.Origin, in.Body.Asset)
 		})
-	route(a, routes, "remove_origin", "DELETE /v1/origins/{id}", "Remove an added origin", admins,
-		func(ctx context.Context, actor identity.Actor, in *ByID) (authority.Origin, error) {
-			return a.Engine.Authority.RemoveOrigin(ctx, actor, in.ID)
+	route(a, routes, "remove_origin", "DELETE /v1/origins/{id}", "Remove an added origin or rule", admins,
+		func(ctx context.Context, actor identity.Actor, in *ByID) (authority.Addition, error) {
+			return a.Engine.Authority.Remove(ctx, actor, in.ID)
 		})
 }
 

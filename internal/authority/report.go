@@ -15,7 +15,7 @@ type TargetReport struct {
 	Target    string            `json:"target"`
 	Level     policy.Level      `json:"level"`
 	Origins   []string          `json:"origins"`
-	Added     []Origin          `json:"added_origins"`
+	Added     []Addition        `json:"added"`
 	Admission *policy.Admission `json:"admission,omitempty"`
 
 	Days       int     `json:"days" doc:"The period that the figures cover"`
@@ -40,7 +40,7 @@ func (a *Authority) Report(ctx context.Context, person identity.Actor, days int)
 		}
 		t := p.Targets[name]
 		used, err := tx.Usage(name, time.Now().AddDate(0, 0, -days).UnixMilli())
-		added, addedErr := a.originsOf(tx, name)
+		added, addedErr := a.Additions(tx, name)
 		if err := cmp.Or(err, addedErr); err != nil {
 			return nil, err
 		}

@@ -32,6 +32,8 @@ type Scope struct {
 	Build    string `json:"build"`
 	Program  string `json:"program"`
 	Release  string `json:"release"`
+	// Console is where the node that runs it serves its console.
+	Console string `json:"console,omitempty"`
 	// Reader is set for a session that only reads back what another has sent.
 	Reader bool `json:"reader,omitempty"`
 }

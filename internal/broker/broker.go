@@ -33,13 +33,16 @@ type values struct {
 	tokens   map[string]token    // by alias
 	issued   map[issuer][]token  // the login's, then the latest
 	carriers map[issuer]carrier  // how the page last sent each
-	scrub    *Scrubber           // nil when it must be rebuilt
+	typed    []string            // by a person
+	set      map[string]setCookie
+	owed     []setCookie
+	scrub    *Scrubber // nil when it must be rebuilt
 }
 
 func noValues() values {
 	jar, _ := cookiejar.New(nil) // it never fails
 	return values{
-		cookies: map[string]cookie{}, recent: map[string][]cookie{}, jar: jar,
+		cookies: map[string]cookie{}, recent: map[string][]cookie{}, jar: jar, set: map[string]setCookie{},
 		tokens: map[string]token{}, issued: map[issuer][]token{}, carriers: map[issuer]carrier{},
 	}
 }
@@ -87,6 +90,9 @@ func (b *Broker) Scrubber() *Scrubber {
 			if s.spent {
 				all = append(all, replacement{s.value, redacted})
 			}
+		}
+		for _, typed := range b.typed {
+			all = append(all, replacement{typed, redacted})
 		}
 		for _, cookies := range b.recent {
 			for _, c := range cookies {

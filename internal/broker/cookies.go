@@ -26,6 +26,7 @@ func (b *Broker) AliasCookies(from wire.URL, header http.Header) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for i, line := range header["Set-Cookie"] {
+		b.remember(from, line)
 		pair, attributes, _ := strings.Cut(line, ";")
 		name, value := splitCookie(pair)
 		httpOnly := slices.ContainsFunc(strings.Split(attributes, ";"), func(attribute string) bool {

@@ -41,6 +41,9 @@ type Field struct {
 	Hidden   bool     `json:"hidden,omitempty" doc:"The page did not show it"`
 	Masked   bool     `json:"masked,omitempty"`
 	Private  bool     `json:"private,omitempty" doc:"The policy keeps its value from the agent"`
+	Button   bool     `json:"button,omitempty" doc:"It names the button that was pressed"`
+	OnScreen *string  `json:"on_screen,omitempty" doc:"What the page showed instead, if the value differs from that"`
+	Initial  string   `json:"initial,omitempty" doc:"What a long text was when the page loaded"`
 	ReadOnly bool     `json:"read_only,omitempty"`
 }
 
@@ -84,7 +87,7 @@ func (c Change) Shown() []Field {
 	shown := make([]Field, len(c.Fields))
 	for i, f := range c.Fields {
 		if f.Masked && f.Value != "" {
-			f.Value = Mask
+			f.Value, f.OnScreen, f.Initial = Mask, nil, ""
 		}
 		shown[i] = f
 	}

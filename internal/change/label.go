@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -12,10 +13,14 @@ type Control struct {
 	Value   string   `json:"value"`
 	Options []Option `json:"options"`
 	// Line is its role and name, if it is a visible input of the form that is acted on.
-	Line    string `json:"line"`
-	Hidden  bool   `json:"hidden"`
-	Masked  bool   `json:"masked"`
-	Private bool   `json:"private"`
+	Line string `json:"line"`
+	// Showing is what a visible text field or menu holds, and Initial what a long text was when the page loaded.
+	Showing *string `json:"showing"`
+	Initial string  `json:"initial"`
+	Button  bool    `json:"button"`
+	Hidden  bool    `json:"hidden"`
+	Masked  bool    `json:"masked"`
+	Private bool    `json:"private"`
 }
 
 // Label returns the fields with what the interface called them. A field that
@@ -53,10 +58,15 @@ func Label(fields []Field, controls []Control) []Field {
 		for _, candidate := range candidates {
 			f.Options = append(f.Options, candidate.Options...)
 		}
-		f.Option = optionLabel(f.Options, f.Value)
+		f.Option, f.Button, f.Initial = optionLabel(f.Options, f.Value), c.Button, c.Initial
+		if c.Showing != nil && len(candidates) == 1 && slices.Contains(c.Names, f.Name) && plain(*c.Showing) != plain(f.Value) {
+			f.OnScreen = new(cmp.Or(optionLabel(f.Options, *c.Showing), *c.Showing))
+		}
 	}
 	return labelled
 }
+
+func plain(text string) string { return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")) }
 
 // optionLabel returns nothing where the label could as well mean another option.
 func optionLabel(options []Option, value string) string {

@@ -8,10 +8,8 @@ import (
 	"interlock/internal/identity"
 	"interlock/internal/policy"
 	"interlock/internal/suggest"
+	"interlock/internal/timeline"
 )
-
-// maxTrail is far more records than a session's limits allow.
-const maxTrail = 1_000_000
 
 func (o *options) suggestCommand() *cobra.Command {
 	return &cobra.Command{
@@ -22,7 +20,7 @@ func (o *options) suggestCommand() *cobra.Command {
 				return err
 			}
 			defer s.close()
-			events, err := s.newEngine(&policy.Policy{}).Trail(cmd.Context(), identity.Owner(o.tenant), args[0], 0, maxTrail)
+			events, err := s.newEngine(&policy.Policy{}).Trail(cmd.Context(), identity.Owner(o.tenant), args[0], 0, timeline.MaxRecords)
 			if err != nil {
 				return err
 			}

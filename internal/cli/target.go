@@ -17,13 +17,13 @@ func (o *options) originCommand() *cobra.Command {
 	return group("origin", "Admit an origin while Interlock runs",
 		withPolicy(o.administer("add TARGET ORIGIN", "Admit an origin to a target of --policy or --profile, for live sessions too", cobra.ExactArgs(2),
 			func(ctx context.Context, en *effect.Engine, owner identity.Actor, args []string) (any, string, error) {
-				added, err := en.Authority.AddOrigin(ctx, owner, args[0], args[1])
+				added, err := en.Authority.AddOrigin(ctx, owner, args[0], args[1], false)
 				return added, fmt.Sprintf("added %s to %s, as %s", added.Origin, added.Target, added.ID), err
 			})),
-		o.administer("remove ID", "Remove an added origin", cobra.ExactArgs(1),
+		o.administer("remove ID", "Remove an added origin or rule", cobra.ExactArgs(1),
 			func(ctx context.Context, en *effect.Engine, owner identity.Actor, args []string) (any, string, error) {
-				removed, err := en.Authority.RemoveOrigin(ctx, owner, args[0])
-				return removed, fmt.Sprintf("removed %s from %s", removed.Origin, removed.Target), err
+				removed, err := en.Authority.Remove(ctx, owner, args[0])
+				return removed, fmt.Sprintf("removed %s from %s", removed.Addition, removed.Target), err
 			}))
 }
 
@@ -45,7 +45,7 @@ func (o *options) reportCommand() *cobra.Command {
 func describeTarget(r authority.TargetReport) string {
 	text := fmt.Sprintf("%s: level %d on %s\n", r.Target, r.Level, strings.Join(r.Origins, ", "))
 	for _, o := range r.Added {
-		text += fmt.Sprintf("  added    %s by %s, as %s\n", o.Origin, o.By, o.ID)
+		text += fmt.Sprintf("  added    %s by %s, as %s\n", o.Addition, o.By, o.ID)
 	}
 	text += fmt.Sprintf("  use      in %d days: %d sessions, %d effects, %d verified, %d unresolved; last used %s\n  drift    %d effects, %.1f%%\n",
 		r.Days, r.Sessions, r.Effects, r.Verified, r.Unresolved, cmp.Or(r.LastUsed, "never"), r.Drifted, 100*r.DriftRate)

@@ -15,14 +15,14 @@ import (
 
 // A Pause is why a session waits for a person.
 type Pause struct {
-	Reason string `json:"reason" enum:"captcha,loop,off_course,error,person"`
+	Reason string `json:"reason" enum:"captcha,loop,off_course,error,person,question"`
 	Detail string `json:"detail"`
 }
 
 // Refusal is what acting in a paused session gets.
 func (p Pause) Refusal(session string) *fault.Error {
 	return fault.New(fault.NeedsPerson, "the session is paused (%s): %s", p.Reason, p.Detail).
-		Next("Tell the user. You can still look; a person lets you act again with `interlock session resume %s`.", session)
+		Next("Tell the user. You can still look; a person lets you act again in the console, or with `interlock session resume %s`.", session)
 }
 
 // A SessionView is a session as people see it.
@@ -76,12 +76,16 @@ func (en *Engine) CheckActive(tx *store.Tx, id string) error {
 
 // PauseSession pauses a live session. The first reason stands.
 func (en *Engine) PauseSession(ctx context.Context, tenant, id string, why Pause) error {
-	return en.write(ctx, tenant, func(tx *store.Tx) error {
+	err := en.write(ctx, tenant, func(tx *store.Tx) error {
 		if err := en.CheckSession(tx, id); err != nil {
 			return err
 		}
 		return en.pauseSession(tx, id, why, nil)
 	})
+	if err == nil {
+		en.Tell(Alert{Kind: "pause", Tenant: tenant, Text: "A session is paused (" + why.Reason + ") and needs a person", URL: en.ConsoleURL + "/sessions/" + id})
+	}
+	return err
 }
 
 func (en *Engine) pauseSession(tx *store.Tx, id string, why Pause, by *identity.Actor) error {

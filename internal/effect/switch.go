@@ -1,6 +1,7 @@
 package effect
 
 import (
+	"cmp"
 	"context"
 
 	"interlock/internal/authority"
@@ -21,6 +22,9 @@ func (en *Engine) SwitchOff(ctx context.Context, admin identity.Actor, w authori
 				err = en.deny(tx, e, fault.From(stop))
 			}
 		}
-		return err
+		return cmp.Or(err, en.Authority.DropSignIns(tx, func(s authority.SignIn) bool {
+			kept := authority.Scope{Target: s.Target, Account: s.Account, Actor: identity.Actor{Name: s.By}}
+			return w.Scope != "sessions" && w.Stops(kept, nil, authority.Need{}) != nil
+		}))
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -75,6 +76,7 @@ type Gate struct {
 	mu        sync.Mutex
 	window    window
 	signingIn bool
+	takenOver bool
 	browser   http.Header     // how it introduced itself at the login
 	held      []*catch        // neither sent nor dropped
 	fresh     []*Held         // not yet taken by the session
@@ -156,6 +158,7 @@ func (g *Gate) handle(w http.ResponseWriter, incoming *http.Request) {
 		defer done()
 		switch {
 		case !g.record(ctx, w, r, d):
+		case g.settleCookies(w, r):
 		case r.IsUpgrade():
 			g.bridge(ctx, w, incoming, r, cookies)
 		case d.Rule == policy.RuleAsset:
@@ -180,7 +183,8 @@ func (g *Gate) judge(r wire.Request, c change.Change, cookies []string) (policy.
 	defer g.mu.Unlock()
 	d := g.config.Target.Decide(r, c, policy.Situation{
 		Acting: g.window.isOpen(), Destructive: g.window.isOpen() && g.window.cause.Destructive,
-		Marked: r.IsSafeMethod() && g.marked[c.Identity()], SigningIn: g.signingIn, Resource: g.config.Resource, Controls: g.window.cause.Controls,
+		Marked: r.IsSafeMethod() && g.marked[c.Identity()], SigningIn: g.signingIn,
+		TakenOver: g.takenOver, CarriesTyped: g.takenOver && g.config.Broker.CarriesTyped(c), Resource: g.config.Resource, Controls: g.window.cause.Controls,
 	})
 	wouldWrite := d.Verdict == policy.Hold || d.Rule == "background"
 	switch {
@@ -205,7 +209,12 @@ func (g *Gate) judge(r wire.Request, c change.Change, cookies []string) (policy.
 
 // record reports whether the event was stored. If not, it has answered the browser.
 func (g *Gate) record(ctx context.Context, w http.ResponseWriter, r wire.Request, d policy.Decision) bool {
-	err := g.config.Record(ctx, eventOf(r, d))
+	e, scrubber := eventOf(r, d), g.config.Broker.Scrubber()
+	e.URL = scrubber.String(e.URL)                                    // a page may put there what a person typed
+	if d.Rule == policy.RuleSignIn || d.Rule == policy.RuleProvider { // their queries carry one-time codes
+		e.URL, _, _ = strings.Cut(e.URL, "?")
+	}
+	err := g.config.Record(ctx, e)
 	if err != nil {
 		g.report(r, fault.From(err))
 		decline(w, r, http.StatusServiceUnavailable)

@@ -11,7 +11,7 @@ import (
 
 // actionLevels is the least level for each kind of action. A kind that is not here does not exist.
 var actionLevels = map[string]Level{
-	"wait": Observe, "discard": Observe,
+	"wait": Observe, "ask_person": Observe, "discard": Observe,
 	"navigate": Navigate, "click": Navigate, "hover": Navigate, "scroll": Navigate, "dialog": Navigate,
 	"back": Navigate, "tab": Navigate, "copy": Navigate,
 	"fill": Write, "type": Write, "press": Write, "select": Write, "check": Write, "play": Write,

@@ -56,6 +56,8 @@ type Situation struct {
 	Marked bool
 	// SigningIn is set during the broker's login, which no scope confines.
 	SigningIn bool
+	// TakenOver is set while a person has the controls, and CarriesTyped if the request holds a secret that they typed.
+	TakenOver, CarriesTyped bool
 	// Resource is the path that the session is scoped to, if any.
 	Resource string
 	// Controls are the inputs that the page showed at that action.
@@ -78,8 +80,11 @@ func (t *Target) Decide(r wire.Request, c change.Change, s Situation) Decision {
 			c.Fields = change.Label(c.Fields, s.Controls)
 		}
 		if rule, refusal := t.Forbids(c, d.Verdict == Hold); refusal != nil {
-			return Decision{Deny, rule, refusal}
+			d = Decision{Deny, rule, refusal}
 		}
+	}
+	if s.TakenOver {
+		return t.decideTakenOver(r, c, d, s)
 	}
 	return d
 }
@@ -130,7 +135,7 @@ func dropped(rule, format string, args ...any) Decision {
 }
 
 func (t *Target) decideForeign(r wire.Request, c change.Change) Decision {
-	if isPlainRead(r, c) && admits(t.assets, r.URL) {
+	if isPlainRead(r, c) && (admits(t.assets, r.URL) || admits(t.added().assets, r.URL)) {
 		return Decision{Verdict: Pass, Rule: RuleAsset}
 	}
 	// Full Chromium calls its maker whatever its flags say; no page can send this header.
@@ -146,7 +151,7 @@ func (t *Target) decideForeign(r wire.Request, c change.Change) Decision {
 }
 
 func (t *Target) byRule(c change.Change, parts []string) Decision {
-	for _, rule := range t.rules.candidates(parts) {
+	for _, rule := range append(t.rules.candidates(parts), t.added().rules...) {
 		if rule.verdict == Pass && rule.matcher.exactly(c) || rule.verdict != Pass && rule.matcher.loosely(c, parts) {
 			d := Decision{Verdict: rule.verdict, Rule: rule.name}
 			switch rule.verdict {

@@ -16,7 +16,7 @@ func shopWith(level int, more string) string {
 
 func TestEveryLevelAgainstEveryAction(t *testing.T) {
 	added := []string{
-		"wait discard",
+		"wait discard ask_person",
 		"navigate back tab click hover scroll copy dialog",
 		"fill type press select check drag paste upload play",
 		"",

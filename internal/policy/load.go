@@ -50,7 +50,7 @@ func (s Source) Parse(file string) (*Policy, error) {
 // Allow returns the policy that --allow stands for: one level 2 target named web.
 func Allow(tenant, profile string, origins, assets []string) (*Policy, error) {
 	text, err := json.Marshal(map[string]any{"version": 1, "targets": map[string]any{
-		"web": map[string]any{"origins": origins, "assets": append([]string{}, assets...), "level": Write, "tenant": tenant},
+		"web": map[string]any{"origins": origins, "assets": append([]string{}, assets...), "level": Write, "tenant": tenant, "take_over": map[string]bool{"sign_in": profile == ""}},
 	}})
 	if err != nil {
 		return nil, err

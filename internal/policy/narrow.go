@@ -14,14 +14,14 @@ type Who struct{ Name, User string }
 // A narrowing is what sets one session's target apart from the policy's.
 type narrowing struct {
 	who   Who
-	added atomic.Pointer[[]origin]
+	added atomic.Pointer[additions]
 }
 
 // For returns the target as one session gets it: for this actor, at no more than this level.
 func (t *Target) For(who Who, level Level) *Target {
 	own := *t
 	own.Level, own.session = min(t.Level, level), &narrowing{who: who}
-	own.session.added.Store(new([]origin))
+	own.session.added.Store(&additions{})
 	if own.Level < Execute {
 		own.webSockets = nil
 	}
@@ -45,14 +45,4 @@ func Covers(entry, address string) bool {
 	}
 	u, err := wire.ParseURL(address)
 	return err == nil && admits(origins, u)
-}
-
-// SetAdded replaces the origins that an admin has added. T must come from For.
-func (t *Target) SetAdded(entries []string) {
-	var added []origin
-	for _, entry := range entries {
-		origins, _ := parseOrigin(entry) // CheckOrigin passed it
-		added = append(added, origins...)
-	}
-	t.session.added.Store(&added)
 }

@@ -49,6 +49,7 @@ type Target struct {
 	Login      *Login                `yaml:"login"`
 	Requests   []*Rule               `yaml:"requests"`
 	Operations map[string]*Operation `yaml:"operations"`
+	TakeOver   TakeOver              `yaml:"take_over"`
 	Typing     []string              `yaml:"typing"`
 	Deny       []*DenyRule           `yaml:"deny"`
 	Limits     Limits                `yaml:"limits"`
@@ -135,7 +136,7 @@ func (t *Target) Base() string {
 
 // Admits reports whether u belongs to one of the target's origins.
 func (t *Target) Admits(u wire.URL) bool {
-	return admits(t.origins, u) || t.session != nil && admits(*t.session.added.Load(), u)
+	return admits(t.origins, u) || t.session != nil && admits(t.added().origins, u)
 }
 
 // Operation returns a declared operation.

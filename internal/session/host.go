@@ -122,6 +122,9 @@ func (h *Host) within(ctx context.Context, actor identity.Actor, id string, r *R
 		if err := s.permit(h.engine.DB.Read(ctx, actor.Tenant), authority.Need{}); err != nil {
 			return err
 		}
+		if s.heedResume(ctx); s.person != nil {
+			return fault.New(fault.NeedsPerson, "a person has taken over the session").Next("Wait, and observe again: you get it back when they are done.")
+		}
 		return do(ctx, s)
 	})
 }

@@ -40,7 +40,7 @@ func (h *Host) open(ctx context.Context, actor identity.Actor, args OpenArgs, r 
 	}
 	var loginErr error
 	err = s.call(r, func(ctx context.Context, s *session) error {
-		if loginErr = s.signIn(ctx); loginErr != nil {
+		if loginErr = cmp.Or(s.resumeSignIn(ctx), s.signIn(ctx)); loginErr != nil {
 			s.stop("error", "the login failed: "+loginErr.Error())
 			return loginErr
 		}
@@ -104,10 +104,11 @@ func checkResource(target *policy.Target, resource string) error {
 
 // start returns a running, recorded session whose turn is the caller's.
 func (h *Host) start(ctx context.Context, target *policy.Target, scope effect.Scope) (_ *session, err error) {
+	scope.Console = h.engine.ConsoleURL
 	target = target.For(scope.Who(), scope.Level)
 	s := &session{
 		host: h, scope: scope, target: target, broker: broker.New(target), lastCall: time.Now(), pace: pace{progressAt: time.Now()}, patience: surface.Rendering,
-		stopped: make(chan struct{}), turn: make(chan struct{}, 1), held: map[string]change.Proposal{},
+		stopped: make(chan struct{}), turn: make(chan struct{}, 1), held: map[string]change.Proposal{}, watchers: map[string]time.Time{},
 	}
 	s.life, s.cancel = context.WithCancelCause(context.Background())
 	s.turn <- struct{}{}

@@ -94,7 +94,7 @@ func (s *session) check(ctx context.Context, a surface.Action, by author) (surfa
 	if err != nil && a.Kind == "press" {
 		a.Key = change.Mask
 	}
-	facts := audit.Fields{"action": a, "element": plan.Element, "by": by, "observation": s.observation, "before": s.trail.latest, "class": decision.Class, "rule": decision.Rule}
+	facts := audit.Fields{"action": a, "element": plan.Element, "by": by, "observation": s.observation, "before": s.trail.latest, "class": decision.Class, "rule": decision.Rule, "page": s.broker.Scrubber().String(fault.Clip(s.page(), 2000))}
 	if err != nil {
 		facts["error"] = fault.From(err)
 	}
@@ -107,7 +107,14 @@ func (s *session) causeOf(a surface.Action, plan surface.Plan) gate.Cause {
 	} else {
 		s.destructive = s.actOf(a, plan).Class() == policy.Irreversible
 	}
-	return gate.Cause{Controls: plan.Controls, Destructive: s.destructive, Unseen: s.unseen}
+	controls := plan.Controls
+	if entersData(a.Kind) || a.Kind == "type" || a.Kind == "paste" { // they were read before it changed them
+		controls = slices.Clone(controls)
+		for i := range controls {
+			controls[i].Showing = nil
+		}
+	}
+	return gate.Cause{Controls: controls, Destructive: s.destructive, Unseen: s.unseen}
 }
 
 func (s *session) actOf(a surface.Action, plan surface.Plan) policy.Act {

@@ -55,7 +55,11 @@ func (s *session) recordRequest(ctx context.Context, e gate.Event) error {
 			e.Verdict, e.Rule = policy.Deny.String(), string(fault.From(refusal).Code)
 		}
 	}
-	return cmp.Or(en.Log.Record(ctx, s.tenant(), audit.Entry{Session: s.scope.Session, Kind: "request." + e.Verdict, Content: e}), refusal)
+	entry := audit.Entry{Session: s.scope.Session, Kind: "request." + e.Verdict, Content: e}
+	if e.Rule == "origins" || e.Rule == "duplicate" {
+		entry.Counts = map[string]int64{"rule." + e.Rule: 1}
+	}
+	return cmp.Or(en.Log.Record(ctx, s.tenant(), entry), refusal)
 }
 
 // Program returns the build of the program that runs a target's interface, starting it once if need be.

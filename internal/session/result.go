@@ -71,6 +71,7 @@ func forAgent(en *effect.Engine, e *effect.Effect) effect.View {
 	v.Fields = slices.Clone(v.Fields)
 	for i := range v.Fields {
 		v.Fields[i].Value = fault.Clip(v.Fields[i].ForAgent(), agentValueSize)
+		v.Fields[i].OnScreen, v.Fields[i].Initial = nil, ""
 		if v.Fields[i].Options = nil; v.Fields[i].Private {
 			v.Fields[i].Option = ""
 		}
@@ -121,7 +122,7 @@ func (s *session) observe(ctx context.Context, q surface.Query, brief bool, r *R
 	scrubber := s.broker.Scrubber()
 	url, _ := s.surface.Location()
 	url, text = fault.Clip(scrubber.String(url), 2000), scrubber.String(text)
-	if err := s.record(ctx, "observation", audit.Fields{"number": s.observation + 1, "url": url, "view": text, "screenshot": s.trail.latest}); err != nil {
+	if err := s.record(ctx, "observation", audit.Fields{"number": s.observation + 1, "url": url, "view": text, "screenshot": s.trail.latest, "state": stateOf(view, whole)}); err != nil {
 		return err
 	}
 	if s.observation, s.pointable = s.observation+1, view.Image != nil; whole {

@@ -17,6 +17,7 @@ import (
 	"interlock/internal/evidence"
 	"interlock/internal/fault"
 	"interlock/internal/gate"
+	"interlock/internal/identity"
 	"interlock/internal/policy"
 	"interlock/internal/store"
 	"interlock/internal/surface"
@@ -65,6 +66,9 @@ type session struct {
 	stretch       stretch
 	signs         signLog
 	denials       int
+	person        *identity.Actor      // who has taken over
+	watchers      map[string]time.Time // when each person's watching was last recorded
+	asked         bool                 // the agent waits for a person's answer
 
 	mu        sync.Mutex
 	lastCall  time.Time
@@ -147,8 +151,13 @@ func (s *session) checkLimits(ctx context.Context) error {
 }
 
 // note keeps a record of something that has already happened, to be written with the next.
-func (s *session) note(kind string, content any) {
-	s.unwritten = append(s.unwritten, audit.Entry{Session: s.scope.Session, Kind: kind, Content: content})
+// It is also counted under each of the tallies.
+func (s *session) note(kind string, content any, tallies ...string) {
+	entry := audit.Entry{Session: s.scope.Session, Kind: kind, Content: content, Counts: map[string]int64{}}
+	for _, name := range tallies {
+		entry.Counts[name] = 1
+	}
+	s.unwritten = append(s.unwritten, entry)
 }
 
 // record stores what is about to happen, provided that the session still lives and may look.

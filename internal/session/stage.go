@@ -64,7 +64,7 @@ func (s *session) admitBatch(args StageArgs) error {
 				Next("Observe with screenshot, then act on that observation.")
 		}
 	}
-	needsNoView := len(args.Actions) == 1 && slices.Contains([]string{"navigate", "discard"}, args.Actions[0].Kind)
+	needsNoView := len(args.Actions) == 1 && slices.Contains([]string{"navigate", "discard", "ask_person"}, args.Actions[0].Kind)
 	switch {
 	case args.Observation == nil && needsNoView:
 	case args.Observation == nil:
@@ -96,6 +96,8 @@ func (s *session) runBatch(ctx context.Context, batch []surface.Action, r *Resul
 			err = fault.New(fault.LimitReached, "the batch has run for %s", batchTime).Next("Those before this one were done. Send the rest again.")
 		case a.Kind == "discard":
 			err = s.discard(ctx, a.Effect, r)
+		case a.Kind == "ask_person":
+			err = s.askPerson(ctx, a)
 		case a.Kind == "play":
 			err = s.play(ctx, a, r)
 		default:

@@ -11,10 +11,12 @@ import (
 	"strings"
 	"time"
 
+	"interlock/internal/audit"
 	"interlock/internal/effect"
 	"interlock/internal/fault"
 	"interlock/internal/identity"
 	"interlock/internal/surface"
+	"interlock/internal/telemetry"
 )
 
 // MaxCall is the largest call, in bytes, by any way in.
@@ -84,6 +86,12 @@ type ReadbackArgs struct {
 	Wait *float64 `json:"wait,omitempty" jsonschema:"Seconds to wait, 45 at most; 20 by default"`
 }
 
+// CloseArgs are the arguments of close_session.
+type CloseArgs struct {
+	InSession
+	Tokens uint32 `json:"tokens,omitempty" jsonschema:"The model tokens that this session cost, if you know"`
+}
+
 // A Tool is one of the calls that an agent can make.
 type Tool struct {
 	Name, Description string
@@ -147,7 +155,7 @@ var Tools = []Tool{
 			"A write (Save, Submit, Delete) is held, not sent: it comes back as an effect, which you must commit before your next action. " +
 			"Kinds: navigate{url}, back, click{ref|x,y,button?,count?,modifiers?}, fill{ref,text}, type{text,ref?}, press{key,ref?}, select{ref,values}, check{ref,checked}, hover{ref}, " +
 			"scroll{ref?,direction|dx,dy}, drag{ref|x,y,to|to_x,to_y}, tab{tab,close?}, upload{ref,paths}, copy{ref?}, paste{ref?}, " +
-			"wait{text?,seconds?}, dialog{accept,text?}, play{effect}, discard{effect}. " +
+			"wait{text?,seconds?}, dialog{accept,text?}, play{effect}, discard{effect}, ask_person{text} (pauses until a person answers, signs in or solves a CAPTCHA). " +
 			"fill takes dates as 2031-03-28, times as 16:30 and colours as #ff8800.",
 	}, (*Host).stage),
 	tool(Tool{
@@ -165,12 +173,16 @@ var Tools = []Tool{
 // Call runs a tool for an agent. Its failure is in the result.
 func (h *Host) Call(ctx context.Context, actor identity.Actor, name string, args json.RawMessage) *Result {
 	r := &Result{}
+	ctx, end := telemetry.Span(ctx, "tool", "tenant", actor.Tenant)
 	err := actor.Require(identity.Agent)
 	if i := slices.IndexFunc(Tools, func(t Tool) bool { return t.Name == name }); err == nil && i >= 0 {
+		telemetry.Note(ctx, "tool", name)
 		err = Tools[i].call(h, ctx, actor, args, r)
 	} else if err == nil {
 		err = fault.New(fault.NotFound, "there is no tool %q", fault.Clip(name, 60)).Next("The tools are listed in /openapi.json.")
 	}
+	telemetry.Note(ctx, "session", r.Session)
+	end(err)
 	if r.Error = fault.From(err); err != nil {
 		said := r.Error.Notice()
 		r.Notices = slices.DeleteFunc(r.Notices, func(n fault.Notice) bool { return strings.HasSuffix(said.Message, n.Message) })
@@ -238,10 +250,15 @@ func (h *Host) readback(ctx context.Context, actor identity.Actor, args Readback
 	return nil
 }
 
-func (h *Host) close(ctx context.Context, actor identity.Actor, args InSession, r *Result) error {
-	err := h.within(ctx, actor, args.Session, r, func(_ context.Context, s *session) error {
+func (h *Host) close(ctx context.Context, actor identity.Actor, args CloseArgs, r *Result) error {
+	err := h.within(ctx, actor, args.Session, r, func(ctx context.Context, s *session) (err error) {
+		if args.Tokens > 0 {
+			err = h.engine.Log.Record(ctx, actor.Tenant, audit.Entry{
+				Session: args.Session, Kind: "session.cost", Content: audit.Fields{"tokens": args.Tokens}, Counts: map[string]int64{"tokens": int64(args.Tokens)},
+			})
+		}
 		s.stop("done", "the agent closed it")
-		return nil
+		return err
 	})
 	if fault.Is(err, fault.SessionEnded) {
 		r.Session = args.Session

@@ -33,7 +33,7 @@ func validate(a surface.Action) error {
 		needs = unless(a.Ref != "", "ref")
 	case "fill":
 		needs = unless(a.Ref != "" && a.Text != nil && len(*a.Text) <= maxText, "ref, and text of at most 1 MiB")
-	case "type":
+	case "type", "ask_person":
 		needs = unless(a.Typed() != "" && len(a.Typed()) <= maxTyped, "text of at most 2000 bytes; fill takes more")
 	case "press":
 		needs = unless(a.Key != "", "key")

@@ -81,7 +81,7 @@ func (s *session) collect(ctx context.Context, r *Result) error {
 		if err == nil {
 			continue
 		}
-		s.note("write.denied", audit.Fields{"error": fault.From(err)})
+		s.note("write.denied", audit.Fields{"error": fault.From(err)}, "refused."+string(fault.From(err).Code))
 		if failure == nil && !r.hasHeldWrite() {
 			failure = err
 		} else {
@@ -95,7 +95,7 @@ func (s *session) collect(ctx context.Context, r *Result) error {
 }
 
 func (s *session) propose(ctx context.Context, prepared *effect.Effect, p change.Proposal) error {
-	e, err := s.host.engine.Propose(ctx, s.scope, prepared, effect.Caught{Proposal: p, From: s.sight})
+	e, err := s.host.engine.Propose(ctx, s.scope, prepared, effect.Caught{Proposal: p, From: s.sight, Screenshot: s.trail.latest})
 	if err == nil {
 		s.held[e.ID] = p
 	}

@@ -19,6 +19,8 @@ type Surface interface {
 	Read(context.Context, Extract) (Reading, error)
 	// Plan checks that the action would hit what was shown, and changes nothing.
 	Plan(context.Context, Action) (Plan, error)
+	// Give passes on a person's click, keys or scrolling as they are, since the person sees the screen itself.
+	Give(context.Context, Action) error
 	// Settle waits until the interface has finished reacting, or waits on a held write.
 	Settle(context.Context, Patience) error
 	// Capture starts a masked screenshot, and returns the function that waits for it, which any goroutine may call.
@@ -137,6 +139,8 @@ type Plan struct {
 type Element struct {
 	Role string `json:"role,omitempty"`
 	Name string `json:"name,omitempty"`
+	// Box is its left, top, width and height in the viewport, where that is known.
+	Box []int `json:"box,omitempty"`
 	// Credential is set for a field that takes a password or a one-time code.
 	Credential bool `json:"credential,omitempty"`
 	// Masked is set if its value must not be shown or stored.

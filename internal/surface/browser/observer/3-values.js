@@ -1,5 +1,6 @@
 // What fields hold, and which values no one may see.
 
+const LONG_TEXT = 200_000;
 const MASK = "••••••••";
 
 /** Fields that were ever a password, so that a "show" button reveals nothing. @type {WeakSet<Element>} */
@@ -113,6 +114,9 @@ function describeControl(control, own) {
     label: hidden ? "" : name || textBefore(control),
     line: own && !hidden && takesInput ? `${roleOf(control)} ${quoted(name)}` : "",
     value: control.value.length > 2000 ? "" : control.value,
+    showing: !hidden && isField(control) && !/file|multiple/.test(control.type) && control.value.length <= LONG_TEXT ? control.value : null,
+    initial: control instanceof HTMLTextAreaElement && control.defaultValue.length <= LONG_TEXT ? control.defaultValue : "",
+    button: !takesInput,
     options: /** @type {{value: string, label: string}[]} */ ([]),
     hidden,
     masked: isCredential(control),

@@ -21,10 +21,12 @@ function inspect(ref, withControls) {
   if (!ref && known) resolveRef(known);
   const style = styleOf(element);
   const input = element instanceof HTMLInputElement ? element : null;
+  const box = element.getBoundingClientRect();
   return {
     ref: ref || refOf(element),
     role: roleOf(element) || "generic",
     name: nameOf(element),
+    box: window === top ? [box.x, box.y, box.width, box.height].map(Math.round) : undefined,
     credential: isCredential(element),
     masked: isMasked(element),
     autocomplete: clip(element.getAttribute("autocomplete") ?? "", 200),

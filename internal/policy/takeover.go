@@ -1,0 +1,53 @@
+package policy
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"interlock/internal/change"
+	"interlock/internal/wire"
+)
+
+// TakeOver is what a person may do when they take over a session, beyond what its agent may.
+type TakeOver struct {
+	SignIn bool `yaml:"sign_in"`
+	// Origins are admitted only meanwhile: an identity provider, or a CAPTCHA's.
+	Origins []string `yaml:"origins"`
+
+	origins []origin
+}
+
+// The rules that pass a request during a take-over.
+const (
+	RuleSignIn    = "take_over.sign_in"
+	RuleChallenge = "take_over.challenge"
+	RuleProvider  = "take_over.origins"
+)
+
+var (
+	signInPath = regexp.MustCompile(`/(wp-|user_?)?(log[_-]?[io]n(_check)?|sign[_-]?in|authenticate|sso|saml2?|oauth2?|oidc|openid|mfa|2fa|two[_-]?factor|twofa|t?otp|webauthn)` +
+		`(\.\w+|/(callback|acs|verify|token|authorize|check|confirm|challenge))?$`)
+	challengePath = regexp.MustCompile(`/((re|h)?captcha|cdn-cgi/challenge-platform/.*)(\.\w+|/(verify|check|solve|reload))?$`)
+	setsPassword  = regexp.MustCompile(`(?i)new.?pass|pass.*(confirm|repeat|again|2$)|(confirm|repeat).*pass`)
+)
+
+// maxSignInFields is more than a sign-in form has, and fewer than most business forms that ask for a password again.
+const maxSignInFields = 12
+
+// decideTakenOver passes what belongs to a person's sign-in or challenge. D is the verdict that an agent would get.
+func (t *Target) decideTakenOver(r wire.Request, c change.Change, d Decision, s Situation) Decision {
+	path := "/" + strings.Join(looseParts(c.Path), "/")
+	couldPass := d.Verdict == Hold || d.Rule == "background" || d.Rule == "level" || d.Rule == "resources" || d.Rule == "prohibition.oauth"
+	isSignIn := s.CarriesTyped && len(c.Fields) <= maxSignInFields || signInPath.MatchString(path)
+	switch {
+	case d.Rule == "origins" && admits(t.TakeOver.origins, r.URL) && !r.IsUpgrade():
+		return Decision{Verdict: Pass, Rule: RuleProvider}
+	case !couldPass || c.Override != "":
+	case challengePath.MatchString(path):
+		return Decision{Verdict: Pass, Rule: RuleChallenge}
+	case t.TakeOver.SignIn && isSignIn && !slices.ContainsFunc(c.Fields, func(f change.Field) bool { return setsPassword.MatchString(f.Name) }):
+		return Decision{Verdict: Pass, Rule: RuleSignIn}
+	}
+	return d
+}

@@ -1,0 +1,82 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"interlock/internal/audit"
+	"interlock/internal/authority"
+	"interlock/internal/fault"
+	"interlock/internal/identity"
+	"interlock/internal/surface"
+)
+
+// framePatience is how long a live view waits for the agent's call to end.
+const framePatience = 2 * time.Second
+
+// ErrElsewhere reports that a session has ended, or runs in another process.
+var ErrElsewhere = fault.New(fault.Conflict, "the session is not running in this Interlock process").Next("If it lives, open it in the console of the process that runs it.")
+
+// Runs reports whether a session lives in this process.
+func (h *Host) Runs(tenant, id string) bool { return h.find(tenant, id) != nil }
+
+func (h *Host) find(tenant, id string) *session {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if s := h.live[id]; s != nil && s.tenant() == tenant {
+		return s
+	}
+	return nil
+}
+
+// visit runs do in a session's turn, for a person. It does not count as the agent's use.
+func (h *Host) visit(ctx context.Context, person identity.Actor, id string, roles []identity.Role, do func(context.Context, *session) error) (err error) {
+	if err := cmp.Or(person.Require(roles...), h.engine.CheckReach(ctx, person, id)); err != nil {
+		return err
+	}
+	s := h.find(person.Tenant, id)
+	if s == nil {
+		return ErrElsewhere
+	}
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-s.life.Done():
+		return ErrElsewhere
+	case <-ctx.Done():
+		return fault.New(fault.Conflict, "the agent is in the middle of a call").Next("Try again in a moment.")
+	}
+	if err = s.permit(h.engine.DB.Read(s.life, person.Tenant), authority.Need{Read: true}); err == nil {
+		err = do(s.life, s)
+	}
+	if f := fault.From(err); f != nil {
+		return f.Scrubbed(s.broker.Scrubber().String)
+	}
+	return nil
+}
+
+// Frame returns a session's screen as it is now, masked. It is not stored, but that the person watches is.
+func (h *Host) Frame(ctx context.Context, person identity.Actor, id string) (image *surface.Image, err error) {
+	ctx, cancel := context.WithTimeout(ctx, framePatience)
+	defer cancel()
+	var wait func() (*surface.Image, error)
+	err = h.visit(ctx, person, id, []identity.Role{identity.Approver, identity.Auditor}, func(ctx context.Context, s *session) (err error) {
+		if s.person != nil && s.person.ID != person.ID {
+			return fault.New(fault.Forbidden, "%s has the controls, and may be signing in", s.person.Name).Next("Wait until they hand back.")
+		}
+		if time.Since(s.watchers[person.ID]) > time.Minute {
+			watched := audit.Entry{Kind: "evidence.read", Content: audit.Fields{"session": id, "handle": "live", "by": person}}
+			if err := h.engine.Log.Record(ctx, person.Tenant, watched); err != nil {
+				return err
+			}
+			s.watchers[person.ID] = time.Now()
+		}
+		wait, err = s.surface.Capture(ctx)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return wait()
+}

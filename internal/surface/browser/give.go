@@ -1,0 +1,36 @@
+package browser
+
+import (
+	"context"
+	"errors"
+
+	"github.com/chromedp/cdproto/input"
+
+	"interlock/internal/fault"
+	"interlock/internal/surface"
+)
+
+// Give passes on a person's input.
+func (b *Browser) Give(ctx context.Context, a surface.Action) (err error) {
+	t := b.tab()
+	switch {
+	case a.Kind == "click" && a.X != nil && a.Y != nil:
+		t.mouse(input.DispatchMouseEventParams{Type: "mouseMoved", X: *a.X, Y: *a.Y})
+		t.mouse(input.DispatchMouseEventParams{Type: "mousePressed", X: *a.X, Y: *a.Y, Button: "left", Buttons: 1, ClickCount: 1})
+		err = t.input(ctx, t.mouse(input.DispatchMouseEventParams{Type: "mouseReleased", X: *a.X, Y: *a.Y, Button: "left", ClickCount: 1}))
+	case a.Kind == "scroll":
+		err = t.input(ctx, t.mouse(input.DispatchMouseEventParams{Type: "mouseWheel", X: viewportWidth / 2, Y: viewportHeight / 2, DeltaY: a.DY}))
+	case a.Kind == "type":
+		err = t.insert(ctx, a.Typed())
+	case a.Kind == "press":
+		err = t.press(ctx, a.Key)
+	case a.Kind == "back":
+		err = t.back(ctx)
+	default:
+		return fault.New(fault.UnsupportedAction, "a person can click, type, press, scroll and go back").Next("Use the controls under the screen.")
+	}
+	if errors.Is(err, errBlocked) {
+		return nil
+	}
+	return err
+}
