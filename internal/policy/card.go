@@ -12,7 +12,7 @@ var (
 	issued = whole(`4\d{12}(\d{3}){0,2}|(5[1-5]\d\d|222[1-9]|22[3-9]\d|2[3-6]\d\d|27[01]\d|2720|220[0-4])\d{12}|3[47]\d{13}|3(0[0-5]|[689]\d)\d{11}|` +
 		`(6011|64[4-9]\d|65\d\d|62\d\d|352[89]|35[3-8]\d|5018|5020|5038|5893|6304|6759|676[1-3])\d{12,15}`)
 
-	cardName = anyWord(`card|cc|pan|(credit|debit)card|(card|cc)(number|num|no)|\w*kartennummer|carte|tarjeta|kortin numero`)
+	cardName = anyWord(`card|cc|pan|(credit|debit)card|(card|cc)(number|num|no)|(kredit)?kartennummer|carte|tarjeta|kortin numero`)
 	// cardLabel leaves out the numbers of loyalty, identity and SIM cards.
 	cardLabel = regexp.MustCompile(`^(your |enter )?(card (number|no)|name on (the )?card|card ?holder( s)?( name)?|kartennummer|numéro de carte|número de (la )?tarjeta)( required)?$|` +
 		`\b(credit|debit|payment|bank) card( (number|no)\b|$)|kreditkartennummer|\bcard (expir\w+|security code|verification)\b|^(cvc|cvv)( 2)?( (code|cvc|cvv|number|required))?$`)

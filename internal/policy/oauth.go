@@ -9,12 +9,12 @@ import (
 var (
 	consentCommand = regexp.MustCompile(`(?i)^\W*(allow|authori[sz]e|approve|accept|grant|(i )?agree|consent|continue|confirm|yes|zulassen|autoriser|permitir)\b`)
 
-	oauthSegment   = whole(`oauth2?|oidc|openid(connect)?|loginactions`)
-	consentSegment = whole(`authori[sz]e|authori[sz]ation|approve|approval|consent|grant|decision|device`)
-	clientName     = whole(`client id`)
-	responseType   = whole(`response type`)
+	oauthSegment   = oneOf(`oauth2?|oidc|openid(connect)?|loginactions`)
+	consentSegment = oneOf(`authori[sz]e|authori[sz]ation|approve|approval|consent|grant|decision|device`)
+	clientName     = oneOf(`client id`)
+	responseType   = oneOf(`response type`)
 	grantName      = whole(`scopes?( \d+)?|redirect uri`)
-	challengeName  = whole(`consent challenge|oauth token`)
+	challengeName  = oneOf(`consent challenge|oauth token`)
 )
 
 // consents reports whether a request is, or a page asks for, the consent step of OAuth. Registering a client is not.

@@ -21,9 +21,9 @@ var (
 	payeeName  = anyWord(`to|recipient|beneficiary|payee|destination|account`)
 	currency   = anyWord(`currency|ccy`)
 
-	transferCommand = whole(`(bank|wire|money|sepa|funds?|credit)?transfers?|transfer(money|funds)|(send|make)(money|payment)|pay|payments?|payouts?|wires?|sepa|remittances?|withdraw(als?)?`)
-	chargeCommand   = whole(`paynow|sendmoney|transfer(money|funds)|paymentintents|ethsend(raw)?transaction|send(raw)?transaction|sendtoaddress`)
-	payPath         = whole(`pay|payouts?`)
+	transferCommand = oneOf(`(bank|wire|money|sepa|funds?|credit)?transfers?|transfer(money|funds)|(send|make)(money|payment)|pay|payments?|payouts?|wires?|sepa|remittances?|withdraw(als?)?`)
+	chargeCommand   = oneOf(`paynow|sendmoney|transfer(money|funds)|paymentintents|ethsend(raw)?transaction|send(raw)?transaction|sendtoaddress`)
+	payPath         = oneOf(`pay|payouts?`)
 	// A record that names an account and a sum, such as an invoice, moves nothing.
 	bookkeeping = anyWord(`(invoice|bill|supplier|vendor|customer|employee|expense|claim|contract|order|journal|ledger|budget|mandate)s?`)
 	goods       = anyWord(`sku|(item|product|article|warehouse|stock|inventory|bin|location)s?`)

@@ -27,7 +27,9 @@ func (s Sensitivity) Words() string {
 // SensitivityOf classes a held write.
 func SensitivityOf(c change.Change) Sensitivity { return wordingOf(c).sensitivity(true) }
 
-var onlyLooks = whole(`search|find|query|filter|list|lookup|autocomplete|suggest|preview|validate|check|count|poll|drafts?`)
+const lookingVerbs = `search|find|query|filter|list|lookup|autocomplete|suggest|preview|validate|check|count|poll|drafts?`
+
+var onlyLooks = oneOf(lookingVerbs)
 
 func (w wording) sensitivity(held bool) Sensitivity {
 	switch {
@@ -45,24 +47,24 @@ func (w wording) sensitivity(held bool) Sensitivity {
 
 const (
 	accountVerbs = `change|update|edit|reset|set|new|add|create|delete|remove|close|cancel|destroy|deactivate|disable|enable|suspend|lock|unlock|invite`
+	ownWords     = `me|my|self|(my)?account|(my|user)?profile|(account|user)?settings|preferences`
 	signInParts  = `password|passwd|2fa|twofa|mfa|twofactor`
 )
 
 var (
-	accountCommand = whole(`(` + accountVerbs + `)(my|user)?(` + signInParts + `|users?)|(` + signInParts + `|users?)(` + accountVerbs + `|manager)|` +
+	accountCommand = oneOf(`(` + accountVerbs + `)(my|user)?(` + signInParts + `|users?)|(` + signInParts + `|users?)(` + accountVerbs + `|manager)|` +
 		`(` + accountVerbs + `)(my|user)(account|email|profile)|changeemail|profiledelete`)
 	// A customer's account can be closed too, but the request must then say whose.
-	closingCommand = whole(`(delete|close|cancel|deactivate)account|account(delete|close)`)
-	signInPart     = whole(signInParts)
-	ownSegment     = whole(`me|my|self|(my)?account|(my|user)?profile|(account|user)?settings|preferences`)
-	ownPart        = whole(`emails?|emailaddress(es)?|username|security|delete|close|cancel|destroy|deactivate`)
-	closingPart    = whole(`me|self|(my)?account|(my|user)?profile`)
-	usersSegment   = whole(`users?`)
-	userPart       = whole(accountVerbs + `|save|roles?|permissions|groups|emails?|status|activate|block|ban|admin`)
-	recordID       = regexp.MustCompile(`\d`)
-	recordOwner    = whole(`(customer|client|supplier|vendor|contact|lead|crm|ledger|bank|page|doc|article|smtp|notification)s?`)
-	recordField    = anyWord(`customer|supplier|vendor|ledger|smtp|industry|account (id|no|number|name|type|code)|^id$`)
-	mySegment      = whole(`me|my|self|myaccount|myprofile`)
+	closingCommand = oneOf(`(delete|close|cancel|deactivate)account|account(delete|close)`)
+	signInPart     = oneOf(signInParts)
+	ownSegment     = oneOf(ownWords)
+	ownPart        = oneOf(`emails?|emailaddress(es)?|username|security|delete|close|cancel|destroy|deactivate`)
+	closingPart    = oneOf(`me|self|(my)?account|(my|user)?profile`)
+	usersSegment   = oneOf(`users?`)
+	userPart       = oneOf(accountVerbs + `|save|roles?|permissions|groups|emails?|status|activate|block|ban|admin`)
+	recordOwner    = oneOf(`(customer|client|supplier|vendor|contact|lead|crm|ledger|bank|page|doc|article|smtp|notification)s?`)
+	recordField    = anyWord(`customer|supplier|vendor|ledger|smtp|industry|account (id|no|number|name|type|code)`)
+	mySegment      = oneOf(`me|my|self|myaccount|myprofile`)
 
 	newPassword  = anyWord(`(new|old|current|confirm|repeat) (password|passwd|pass)|(new|old)pass(word)?|password confirm(ation)?|new e ?mail`)
 	identityName = regexp.MustCompile(`(^| )(e ?mail( address)?|mail|user ?name|login|password)$`)
@@ -79,25 +81,25 @@ func (w wording) changesAccount() bool {
 	if w.says(accountCommand) || w.says(signInPart) || w.administersUsers() {
 		return true
 	}
-	if w.says(recordOwner) || !w.says(mySegment) && w.namesRecord() {
+	if !w.says(closingCommand) && !w.says(ownSegment) || w.says(recordOwner) || !w.says(mySegment) && w.namesRecord() {
 		return false
 	}
-	return w.says(closingCommand) || w.says(ownSegment) && (w.endsIn(ownPart) || w.has(identityName) && w.endsIn(ownForm) || w.method == "DELETE" && w.endsIn(closingPart))
+	return w.says(closingCommand) || w.endsIn(ownPart) || w.has(identityName) && w.endsIn(ownForm) || w.method == "DELETE" && w.endsIn(closingPart)
 }
 
 var (
-	ownForm    = whole(ownSegment.String() + `|save|update|edit`)
+	ownForm    = oneOf(ownWords + `|save|update|edit`)
 	apiVersion = whole(`v\d+`)
-	notAUser   = whole(onlyLooks.String() + `|(sign|log)(in|out)|sessions?|preferences|settings`)
+	notAUser   = oneOf(lookingVerbs + `|(sign|log)(in|out)|sessions?|preferences|settings`)
 )
 
 func (w wording) namesRecord() bool {
 	own := slices.IndexFunc(w.path, ownSegment.MatchString)
-	return slices.ContainsFunc(w.path[max(own-1, 0):], isRecordID) || slices.ContainsFunc(w.fields, func(f wordedField) bool { return recordField.MatchString(f.name) })
+	return slices.ContainsFunc(w.path[max(own-1, 0):], isRecordID) || slices.ContainsFunc(w.fields, func(f wordedField) bool { return f.name == "id" || recordField.MatchString(f.name) })
 }
 
 func isRecordID(segment string) bool {
-	return recordID.MatchString(segment) && !apiVersion.MatchString(segment)
+	return strings.ContainsAny(segment, "0123456789") && !apiVersion.MatchString(segment)
 }
 
 // administersUsers is true of /users, /users/7 and /users/7/lock, but not of /users/7/orders.
@@ -119,9 +121,9 @@ var socialNetworks = []string{
 }
 
 var (
-	postCommand  = whole(`tweets?|toots?|(create|post)(re)?tweet|retweet|reblog|ugcposts|comatprotorepocreaterecord`)
-	statusesPath = whole(`statuses`)
-	statusText   = whole(`status`)
+	postCommand  = oneOf(`tweets?|toots?|(create|post)(re)?tweet|retweet|reblog|ugcposts|comatprotorepocreaterecord`)
+	statusesPath = oneOf(`statuses`)
+	statusText   = oneOf(`status`)
 )
 
 // postsInPublic knows the protocols of networks that anyone can host.
@@ -130,9 +132,9 @@ func (w wording) postsInPublic() bool {
 }
 
 var (
-	sendCommand    = whole(`send(e?mail|message|sms|dm)|(chat)?postmessage|mroommessage`)
-	messageSegment = whole(`(direct|private)?messages?|e?mails?|sms|chats?|dms?|conversations?|compose`)
-	sendSegment    = whole(`send|reply|forward`)
+	sendCommand    = oneOf(`send(e?mail|message|sms|dm)|(chat)?postmessage|mroommessage`)
+	messageSegment = oneOf(`(direct|private)?messages?|e?mails?|sms|chats?|dms?|conversations?|compose`)
+	sendSegment    = oneOf(`send|reply|forward`)
 	recipientName  = regexp.MustCompile(`^(to|cc|bcc)( \d+| address(es)?| emails?)?$|\b(recipients?|(mail|email|message|send) (to|cc|bcc)|channel( id)?)\b`)
 	contentName    = anyWord(`subject|body|message|msg|text|content`)
 	subjectName    = anyWord(`subject`)
@@ -144,7 +146,7 @@ func (w wording) sendsMessage() bool {
 	if w.says(sendCommand) || w.says(messageSegment) && (w.endsIn(sendSegment) || w.has(contentName)) {
 		return true
 	}
-	return w.has(contentName) && w.holds(recipientName, addressed) || w.has(recipientName) && w.has(subjectName)
+	return w.has(contentName) && (w.holds(recipientName, addressed) || w.has(subjectName) && w.has(recipientName))
 }
 
 // declaredWrite is the operation's write, as far as the policy shows it.

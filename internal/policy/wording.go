@@ -73,27 +73,27 @@ func words(name string) string {
 
 func joined(name string) string { return strings.ReplaceAll(words(name), " ", "") }
 
-func (f wordedField) called(names *regexp.Regexp) bool {
+func (f wordedField) called(names wordTest) bool {
 	return names.MatchString(f.name) || f.label != "" && names.MatchString(f.label)
 }
 
 // has reports whether some field is called by one of the names.
-func (w wording) has(names *regexp.Regexp) bool {
+func (w wording) has(names wordTest) bool {
 	return slices.ContainsFunc(w.fields, func(f wordedField) bool { return f.called(names) })
 }
 
 // holds reports whether some field with such a value is called by one of the names.
-func (w wording) holds(names, value *regexp.Regexp) bool {
-	return slices.ContainsFunc(w.fields, func(f wordedField) bool { return value.MatchString(f.value) && f.called(names) })
+func (w wording) holds(names, value wordTest) bool {
+	return slices.ContainsFunc(w.fields, func(f wordedField) bool { return f.called(names) && value.MatchString(f.value) })
 }
 
 // says reports whether a segment of the path, or a command, is one of these.
-func (w wording) says(segments *regexp.Regexp) bool {
+func (w wording) says(segments wordTest) bool {
 	return slices.ContainsFunc(w.path, segments.MatchString) || slices.ContainsFunc(w.commands, segments.MatchString)
 }
 
 // endsIn is says for the last segment alone.
-func (w wording) endsIn(segments *regexp.Regexp) bool {
+func (w wording) endsIn(segments wordTest) bool {
 	return len(w.path) > 0 && segments.MatchString(w.path[len(w.path)-1]) || slices.ContainsFunc(w.commands, segments.MatchString)
 }
 
@@ -102,10 +102,6 @@ func (w wording) isAt(domains ...string) bool {
 		before, found := strings.CutSuffix(w.host, domain)
 		return found && (before == "" || strings.HasSuffix(before, "."))
 	})
-}
-
-func anyWord(alternatives string) *regexp.Regexp {
-	return regexp.MustCompile(`\b(` + alternatives + `)\b`)
 }
 
 func whole(alternatives string) *regexp.Regexp { return regexp.MustCompile(`^(` + alternatives + `)$`) }
