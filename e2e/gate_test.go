@@ -132,7 +132,7 @@ func TestUnreachableAndBadlyCertifiedTargets(t *testing.T) {
 	s := newSite(t)
 	form := s.page("/new", orderForm)
 	n := start(t, setup{flags: []string{"--allow", secure.URL, "--allow", s.URL}})
-	n.navigate(secure.URL).fails("target_unreachable", "certificate", "--ca")
+	n.cli("session", "resume", n.navigate(secure.URL).fails("target_unreachable", "certificate", "--ca", "paused: error").Session)
 	secure.want(0, "")
 
 	e := n.commit(n.order(form, "A", "1").held())

@@ -8,6 +8,7 @@ const mutationWatcher = new MutationObserver((records) => {
   for (const { attributeName, oldValue, target } of records) {
     if (attributeName === "type" && oldValue?.toLowerCase() === "password" && target instanceof Element) passwordFields.add(target);
   }
+  noteChanges(records);
   mutationCount++;
   for (const wake of mutationWaiters) wake();
 });
