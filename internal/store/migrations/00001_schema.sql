@@ -97,6 +97,15 @@ CREATE TABLE audit_records (
 );
 CREATE INDEX audit_records_by_session ON audit_records (tenant, session_id, seq);
 
+-- Counts for each UTC day, kept as records are appended, so that no total reads the log.
+CREATE TABLE tallies (
+  tenant TEXT   NOT NULL,
+  day    BIGINT NOT NULL, -- since 1970
+  name   TEXT   NOT NULL,
+  total  BIGINT NOT NULL,
+  PRIMARY KEY (tenant, day, name)
+);
+
 CREATE TABLE audit_heads (
   tenant     TEXT NOT NULL PRIMARY KEY,
   checkpoint TEXT NOT NULL
