@@ -122,6 +122,9 @@ func TestDriftStopsBeforeAnyEffect(t *testing.T) {
 		n.perform("rename", "A", rename).drifted(c.kind, c.seen)
 	}
 
+	d.change(func() { d.upgrade = strings.NewReplacer(">Save<", ">Store<") })
+	n.perform("rename", "A", rename).fails("drift", `has the names ["Store"]`)
+
 	d.change(func() { d.upgrade = strings.NewReplacer() })
 	n.call("prepare_interface_action", object{"operation": "rename", "operation_id": "A", "params": rename})
 	n.navigate("/tickets/7/clone").ok()

@@ -105,6 +105,14 @@ func (n *node) screenshots(session, key string, count int) (shots [][]byte) {
 	return shots
 }
 
+func TestABodyOfNoHeightHidesNothing(t *testing.T) {
+	s := newSite(t)
+	n := allow(t, s.URL)
+	const page = `<!doctype html><body style="overflow: hidden; height: 0"><button>Deploy</button><div style="overflow: hidden; height: 0">Unseen</div>`
+	n.navigate(s.page("/app", page)).ok().says(`button "Deploy"`, "!Unseen")
+	n.navigate(s.page("/clipped", page+`<style>html { overflow: hidden }</style>`)).ok().says("!Deploy")
+}
+
 func TestTheTrailShowsEachActionsResult(t *testing.T) {
 	s := newSite(t)
 	n := allow(t, s.URL)

@@ -1,6 +1,8 @@
 package policy
 
 import (
+	"strings"
+
 	"golang.org/x/net/http/httpguts"
 
 	"interlock/internal/wire"
@@ -89,6 +91,8 @@ type HTTPSource struct {
 	URL  string `yaml:"url"`
 	Rows string `yaml:"rows"` // the dotted path to the list of records
 	Auth *Auth  `yaml:"auth"`
+	// Headers are fixed and not secret, as one that chooses the API's version.
+	Headers map[string]string `yaml:"headers" json:",omitempty"`
 }
 
 // An Auth is the readback's own credential: HTTP basic with User, the value
@@ -111,6 +115,14 @@ func (h *HTTPSource) check(at place, t *Target, op *Operation) {
 	}
 	if origin := originWith("a"); origin == "" || origin != originWith("b") {
 		at.key("url").fail("url must be an http or https address, or a path; a parameter may not choose its host")
+	}
+	for name, value := range h.Headers {
+		switch header := at.key("headers").key(name); {
+		case !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) || wire.IsOverride(name):
+			header.fail("this must be a header's name and value, and may not override the method")
+		case strings.EqualFold(name, "Authorization") || strings.EqualFold(name, "Cookie"):
+			header.fail("a credential does not belong in the policy; name where it is kept under auth")
+		}
 	}
 	if h.Auth != nil {
 		checkSecret(at.key("auth").key("secret"), h.Auth.Secret)

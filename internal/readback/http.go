@@ -28,6 +28,9 @@ func (q httpQuery) Rows(ctx context.Context) (Rows, error) {
 	request := q.network.Request(ctx, wire.Request{Method: http.MethodGet, URL: q.url, Header: http.Header{
 		"Accept": {"application/json"}, "Cache-Control": {"no-cache"}, "User-Agent": {"interlock-readback"},
 	}})
+	for name, value := range q.source.Headers {
+		request.Header.Set(name, value)
+	}
 	secret, err := q.authorise(request)
 	if err != nil {
 		return nil, err

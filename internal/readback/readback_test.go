@@ -2,6 +2,8 @@ package readback
 
 import (
 	"encoding/json"
+	"net/http"
+	"net/http/httptest"
 	"reflect"
 	"strings"
 	"testing"
@@ -97,6 +99,19 @@ func TestSourcesThatPolicyRefuses(t *testing.T) {
 	} {
 		if _, err := policyWith(source); err == nil || !strings.Contains(err.Error(), says) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: got %v, want %q", source, err, says)
+		}
+	}
+}
+
+func TestHTTPHeaders(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_ = json.NewEncoder(w).Encode(map[string]string{"version": r.Header.Get("Api-Version")})
+	}))
+	defer server.Close()
+	wantRows(t, `http: {url: "`+server.URL+`", headers: {API-Version: v2}}`, nil, `[{"version": "v2"}]`)
+	for header, says := range map[string]string{"authorization": "under auth", "X-HTTP-Method-Override": "may not override", `"a b"`: "header's name"} {
+		if _, err := policyWith("http: {url: /api, headers: {" + header + ": x}}"); err == nil || !strings.Contains(err.Error(), says) {
+			t.Errorf("%s: got %v", header, err)
 		}
 	}
 }

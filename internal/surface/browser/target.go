@@ -113,7 +113,9 @@ func (b *Browser) focused(ctx context.Context, t *tab, a surface.Action) (*eleme
 // findOne waits for a locator's element to appear, and never chooses between two.
 func (b *Browser) findOne(ctx context.Context, t *tab, wanted surface.Locator) (match, error) {
 	var matches []match
+	var searched *world
 	err := t.watch(ctx, stepPatience, func(w *world) (found bool, err error) {
+		searched = w
 		matches, err = b.locate(ctx, w, wanted, 0)
 		return len(matches) > 0, err
 	})
@@ -121,7 +123,12 @@ func (b *Browser) findOne(ctx context.Context, t *tab, wanted surface.Locator) (
 		return match{}, err
 	}
 	if len(matches) != 1 {
-		return match{}, fault.Drifted(fmt.Sprintf("expected one %s %q, but the page has %d", wanted.Role, wanted.Name, len(matches)), fault.Difference{
+		cause := fmt.Sprintf("expected one %s %q, but the page has %d", wanted.Role, wanted.Name, len(matches))
+		var names []string // no one sees a login's pages, so its author has only this to go by
+		if len(matches) == 0 && searched != nil && searched.call(ctx, &names, "namesOf", wanted.Role) == nil && len(names) > 0 {
+			cause += fmt.Sprintf(" (that role has the names %.60q)", names)
+		}
+		return match{}, fault.Drifted(cause, fault.Difference{
 			Kind: fault.OfElement, Name: fmt.Sprintf("%s %q", wanted.Role, wanted.Name), Expected: "1", Seen: strconv.Itoa(len(matches)),
 		})
 	}

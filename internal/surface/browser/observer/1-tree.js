@@ -96,17 +96,24 @@ function isInViewport(box) {
 
 /**
  * Whether a rendered element is kept from a person's eyes, with all that it holds.
- * @param {CSSStyleDeclaration} style @param {DOMRect} box
+ * @param {Element} element @param {CSSStyleDeclaration} style @param {DOMRect} box
  * @param {Point} scrolled How far its ancestors are scrolled, in all.
  */
-function isConcealed(style, box, scrolled) {
-  return hidesBox(style, box, scrolled) && style.display !== "contents";
+function isConcealed(element, style, box, scrolled) {
+  return hidesBox(element, style, box, scrolled) && style.display !== "contents";
 }
 
-/** @param {CSSStyleDeclaration} style @param {DOMRect} box @param {Point} scrolled */
-function hidesBox(style, box, scrolled) {
+/** The root's overflow, or else the body's, is the viewport's, and clips nothing to their own box. @param {Element} element */
+function lendsOverflowToViewport(element) {
+  const root = document.documentElement;
+  if (element === root) return true;
+  return element === document.body && styleOf(root).overflow === "visible" && [root, element].every((e) => styleOf(e).contain === "none");
+}
+
+/** @param {Element} element @param {CSSStyleDeclaration} style @param {DOMRect} box @param {Point} scrolled */
+function hidesBox(element, style, box, scrolled) {
   if (Number(style.opacity) < 0.05) return true;
-  if (box.width <= 1 || box.height <= 1) return style.overflow !== "visible" || style.transform !== "none";
+  if (box.width <= 1 || box.height <= 1) return (style.overflow !== "visible" && !lendsOverflowToViewport(element)) || style.transform !== "none";
   const position = style.position;
   if (position === "fixed" && !isInViewport(box)) return true;
   if (box.bottom + scrolled.y <= 0 || (box.right + scrolled.x <= 0 && style.direction === "ltr")) return true;

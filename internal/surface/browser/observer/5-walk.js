@@ -98,7 +98,7 @@ class Walk {
     if (shadow) watchRoot(shadow);
 
     const isBlock = tag === "br" || !/^(inline|contents)/.test(style.display);
-    const inner = { ...setting, concealed: setting.concealed || isConcealed(style, box, setting.scrolled) };
+    const inner = { ...setting, concealed: setting.concealed || isConcealed(element, style, box, setting.scrolled) };
     if (box.height > 40 && style.overflow !== "visible") inner.scrolled = scrolledBy(element, setting.scrolled);
     if (isBlock) this.#flush(setting);
     if (inner.concealed || style.visibility !== "visible") this.#concealed(element, role, style, inner);

@@ -178,3 +178,15 @@ function locate(wanted) {
   awaitingProbe = document.documentElement ? new Walk(take, { mayHold: holds }).run(document.documentElement).unprobed : [];
   return { ...result, probe: awaitingProbe.length > 0 };
 }
+
+/** The first few names of the controls with this role. @param {string} wanted */
+function namesOf(wanted) {
+  /** @type {Set<string>} */
+  const names = new Set();
+  const take = (/** @type {Entry} */ { element, role }) => {
+    if (element && role === wanted) names.add(nameOf(element));
+    return names.size < 12;
+  };
+  if (document.documentElement) new Walk(take, {}).run(document.documentElement);
+  return [...names];
+}

@@ -10,6 +10,11 @@ function shownText(element) {
   return maskKnownSecrets(text).trim();
 }
 
+/** Pages put a password box out of sight, for a browser's autofill to land in. @param {Element} field */
+function isDecoy(field) {
+  return isConcealed(field, styleOf(field), field.getBoundingClientRect(), { x: scrollX, y: scrollY });
+}
+
 /** @param {Element} row @param {Record<string, string> | null} fields */
 function extractRow(row, fields) {
   /** @type {Record<string, string | null>} */
@@ -34,7 +39,7 @@ function readText({ rows, fields }) {
   const tops = [...knownRoots].flatMap((root) => (root === document ? (document.body ? [document.body] : []) : [...root.children]));
   return {
     text: tops.filter(isShown).map(shownText).join("\n"),
-    asksCredential: selectAll("input").some((field) => isCredential(field) && isShown(field)),
+    asksCredential: selectAll("input").some((field) => isCredential(field) && isShown(field) && !isDecoy(field)),
     records: rows ? selectAll(rows).filter((row) => isShown(row) && !isHeader(row)).map((row) => extractRow(row, fields)) : [],
     frames: selectAll("iframe, frame").filter(isShown).map((frame) => refOf(frame)),
   };

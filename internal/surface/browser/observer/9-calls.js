@@ -2,7 +2,7 @@
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const methods = {
-  look, locate, inspect, readBack, readChoice, keyboardAtRisk, linkTo, aim, aimThrough, screenAreas, pointAt, selection, quiet, changed, nextFrame,
+  look, locate, namesOf, inspect, readBack, readChoice, keyboardAtRisk, linkTo, aim, aimThrough, screenAreas, pointAt, selection, quiet, changed, nextFrame,
   arrived: () => press.arrived,
   missed: () => press.missed,
   mark,
