@@ -20,7 +20,7 @@ import (
 const appPassword = "Test-Passw0rd-2468"
 
 // An app is a real third-party web app, run by its script in apps/.
-type app struct{ url, dir, policy string }
+type app struct{ url, dir, uploads, policy string }
 
 func startApp(t *testing.T, name string) app {
 	t.Helper()
@@ -31,7 +31,9 @@ func startApp(t *testing.T, name string) app {
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	_ = listener.Close()
 	a := app{url: "http://" + listener.Addr().String(), dir: t.TempDir()}
-	a.policy = strings.ReplaceAll(string(must(os.ReadFile("../examples/"+name+".yaml"))), "http://127.0.0.1:8080", a.url)
+	a.uploads = t.TempDir()
+	a.policy = strings.NewReplacer("http://127.0.0.1:8080", a.url, "/srv/uploads", a.uploads, "/srv/"+name, a.dir, "/var/lib/"+name, a.dir).
+		Replace(string(must(os.ReadFile("../examples/" + name + ".yaml"))))
 
 	var output syncBuffer
 	cmd := exec.Command(script, "serve", a.dir, fmt.Sprint(listener.Addr().(*net.TCPAddr).Port))
@@ -53,10 +55,23 @@ func startApp(t *testing.T, name string) app {
 	return a
 }
 
-func TestAppDokuWiki(t *testing.T) {
+// adHocWiki signs in and declares no operation.
+const adHocWiki = `
+start: /doku.php?id=start
+login:
+  request: POST /doku.php
+  steps:
+    - {kind: navigate, url: "/doku.php?id=start&do=login"}
+    - {kind: fill, role: textbox, name: Username, text: admin}
+    - {kind: fill, role: textbox, name: Password, secret: "env:WIKI_PASSWORD"}
+    - {kind: click, role: button, name: Log In}
+  expect: [{text: Logged in as}]
+requests: [{match: POST /lib/exe/ajax.php, fields: {call: {value: lock}}, then: drop}]`
+
+func TestAppDokuWikiAdHoc(t *testing.T) {
 	wiki := startApp(t, "dokuwiki")
-	n := start(t, setup{policy: wiki.policy, env: []string{"WIKI_PASSWORD=" + appPassword}})
-	n.call("open_session", object{"target": "wiki", "task": "Write the opening hours on the start page"}).says("Logged in as")
+	n := start(t, setup{policy: policyFor(wiki.url, 2, adHocWiki), env: []string{"WIKI_PASSWORD=" + appPassword}})
+	n.call("open_session", object{"task": "Write the opening hours on the start page"}).says("Logged in as")
 	n.stage(n.click(`link "Create this page [e]"`)).ok()
 	e := n.commit(n.stage(n.fill(`textbox ""`, "====== Hours ======\nOpen 9 to 5."), n.fill(`textbox "Edit summary"`, "opening hours"), n.click(`button "Save"`)).held())
 	text := filepath.Join(wiki.dir, "data/pages/start.txt")
@@ -79,7 +94,7 @@ func TestAppDokuWiki(t *testing.T) {
 	n.cli("audit", "verify")
 }
 
-func TestAppRedmine(t *testing.T) {
+func TestAppRedmineEdit(t *testing.T) {
 	redmine := startApp(t, "redmine")
 	issues := func() []object {
 		request := must(http.NewRequest("GET", redmine.url+"/issues.json", nil))

@@ -1,4 +1,7 @@
-# Redmine, declared: the only write is a new issue, which its REST API then confirms.
+# Redmine: file an issue, with or without an attachment. Set the origin, the uploads folder and the database, then:
+#   export REDMINE_PASSWORD=… REDMINE_API_PASSWORD=…
+#   interlock run redmine attach_file --policy redmine.yaml --id T-1 --param file=log.txt \
+#     --param subject='Printer jams' --param description='See the log.' --param priority=High
 version: 1
 targets:
   redmine:
@@ -6,6 +9,7 @@ targets:
     level: 2
     start: /projects/demo/issues
     account: admin
+    uploads: /srv/uploads
     admission:
       owner: Support desk
       technical_owner: Platform team
@@ -25,12 +29,12 @@ targets:
     operations:
       create_issue:
         description: File a bug in the Demo project
-        params:
+        params: &issue_params
           subject: {type: string, minLength: 1, maxLength: 255}
           description: {type: string}
           priority: {type: string, enum: [Low, Normal, High, Urgent, Immediate]}
         request: POST /projects/demo/issues
-        fields:
+        fields: &issue_fields
           issue[subject]: {param: subject}
           issue[description]: {param: description}
           issue[priority_id]: {param: priority}
@@ -65,3 +69,53 @@ targets:
           expect: >-
             size(added) == 1 && added[0].subject == params.subject && added[0].priority.name == params.priority
             && added[0].description.replace("\r\n", "\n") == params.description
+
+      # Redmine uploads a file as soon as it is chosen, so that is a write of its own.
+      attach_file:
+        description: Upload a file for a new bug
+        params:
+          file: &file {type: string, pattern: "^[A-Za-z0-9._-]+$"}
+        request: POST /uploads.js
+        fields:
+          (body): {file: file}
+          filename: {param: file}
+          attachment_id: {value: 1}
+          content_type: volatile
+        steps:
+          - {kind: navigate, url: /projects/demo/issues/new}
+          - {kind: upload, role: button, name: Choose Files, paths: ["{file}"]}
+        # The API does not list files that belong to no issue yet.
+        readback:
+          sql:
+            database: /srv/redmine/redmine.db
+            query: SELECT id, digest FROM attachments WHERE filename = {file}
+          expect: size(added) == 1 && added[0].digest == params.file_sha256
+        then: create_issue_with_file
+
+      create_issue_with_file:
+        description: File the bug whose attachment was just uploaded
+        params:
+          <<: *issue_params
+          file: *file
+        request: POST /projects/demo/issues
+        fields:
+          <<: *issue_fields
+          attachments[1][filename]: {param: file}
+          attachments[1][description]: {value: ""}
+          attachments[1][token]: volatile
+        # There is no navigate: only the form that made the upload has its token.
+        steps:
+          - {kind: fill, role: textbox, name: Subject *, text: "{subject}"}
+          - {kind: fill, role: textbox, name: Description, text: "{description}"}
+          - {kind: select, role: combobox, name: Priority *, values: ["{priority}"]}
+          - {kind: click, role: button, name: Create}
+        readback:
+          http:
+            url: /projects/demo/issues.json?status_id=*&include=attachments&subject=~{subject}
+            rows: issues
+            auth: {user: admin, secret: "env:REDMINE_API_PASSWORD"}
+          require: '!before.exists(issue, issue.subject == params.subject)'
+          expect: >-
+            size(added) == 1 && added[0].subject == params.subject && added[0].priority.name == params.priority
+            && added[0].description.replace("\r\n", "\n") == params.description
+            && added[0].attachments.map(a, a.filename) == [params.file]

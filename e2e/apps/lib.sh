@@ -5,6 +5,16 @@
 # shellcheck source=scripts/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../../scripts/lib.sh"
 
+# cached DIR COMMAND...: unless DIR is there, have the command fill it. A failure leaves no DIR.
+cached() {
+  [[ -d $1 ]] && return
+  mkdir -p "$CACHE"
+  local work
+  work=$(mktemp -d "$1.XXXXXX")
+  (cd "$work" && "${@:2}")
+  mv "$work" "$1"
+}
+
 main() {
   case "${1-} $#" in
     "install 1") install_app ;;
