@@ -1,6 +1,6 @@
 export CGO_ENABLED := 0
 
-.PHONY: build demo test e2e soak lint bench
+.PHONY: build demo test e2e soak fuzz lint bench
 
 build:
 	go build -trimpath -o bin/interlock ./cmd/interlock
@@ -25,6 +25,15 @@ soak:
 	@scripts/deps.sh test
 	go test -count=1 -timeout 60m -v ./internal/effect -run AnySequence -rapid.checks 1000 -rapid.seed $(SEED)
 	go test -count=1 -timeout 60m -v ./e2e -run 'Crashes|ALongRun' -kills 104 -rows 500 -seed $(SEED)
+
+# Each fuzz test in turn, for FUZZTIME.
+FUZZTIME ?= 30s
+fuzz:
+	@for file in $$(grep -rl --include='*_test.go' '^func Fuzz' internal); do \
+		for name in $$(grep -o '^func Fuzz\w*' $$file | cut -c6-); do \
+			go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) ./$$(dirname $$file) || exit; \
+		done; \
+	done
 
 lint:
 	@scripts/deps.sh lint

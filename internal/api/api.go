@@ -24,6 +24,8 @@ type API struct {
 	Directory *identity.Directory
 	Engine    *effect.Engine
 	Host      *session.Host
+
+	door *door
 }
 
 // Problem is the body of every failed request.
@@ -59,6 +61,7 @@ func init() {
 
 // Register adds the API's routes to mux.
 func (a *API) Register(mux *http.ServeMux) {
+	a.door = newDoor()
 	config := huma.DefaultConfig("Interlock", a.Version)
 	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil // its docs page would load scripts from elsewhere
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"key": {Type: "http", Scheme: "bearer"}}
@@ -104,7 +107,7 @@ func (a *API) authenticate(w http.ResponseWriter, r *http.Request, roles []ident
 	if !strings.EqualFold(scheme, "Bearer") {
 		key = ""
 	}
-	actor, err := a.Directory.Authenticate(r.Context(), strings.TrimSpace(key))
+	actor, err := a.door.admit(r, strings.TrimSpace(key), a.Directory.Authenticate)
 	if err == nil {
 		err = actor.Require(roles...)
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"io"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"strings"
@@ -49,4 +50,13 @@ func liveNodes(dir string) (urls []string) {
 		_ = file.Close()
 	}
 	return urls
+}
+
+func portsOf(urls []string) (ports []uint16) {
+	for _, url := range urls {
+		if address, err := netip.ParseAddrPort(strings.TrimPrefix(url, "http://")); err == nil {
+			ports = append(ports, address.Port())
+		}
+	}
+	return ports
 }

@@ -67,6 +67,8 @@ func (s *storage) newEngine(p *policy.Policy) *effect.Engine {
 	})
 }
 
+const maxHeader = 64 << 10
+
 // A node is one running Interlock.
 type node struct {
 	*storage
@@ -95,10 +97,11 @@ func (o *options) startNode(ctx context.Context, p *policy.Policy, anyPort bool)
 	if n.storage, err = o.openStorage(ctx); err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
+	network.OwnPorts = func() []uint16 { return portsOf(append(liveNodes(n.dir), n.url)) }
 	n.engine = n.newEngine(p)
 	n.engine.Sources.Network, n.engine.ConsoleURL = network, n.url+console.Path
 	n.host = session.NewHost(n.engine, map[string]surface.Opener{"browser": browser.Opener(o.browser)})
-	n.server = &http.Server{Handler: n.routes(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
+	n.server = &http.Server{Handler: n.routes(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: maxHeader}
 	n.engine.Sources.Pages = n.host.ReadPage
 	if err := n.engine.Start(ctx); err != nil {
 		n.close()

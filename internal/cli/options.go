@@ -4,6 +4,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"io"
+	"net/netip"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -17,6 +18,7 @@ import (
 	"interlock/internal/identity"
 	"interlock/internal/policy"
 	"interlock/internal/upstream"
+	"interlock/internal/wire"
 )
 
 const defaultListen = "127.0.0.1:7744"
@@ -25,7 +27,7 @@ type options struct {
 	data, policy, listen, database, browser, tenant string
 	profile, region                                 string
 	ca, proxy                                       string
-	allow, allowAssets                              []string
+	allow, allowAssets, allowPrivate, dns                              []string
 	policyText                                      []byte // as last read
 	json, plainHTTP                                 bool
 }
@@ -37,6 +39,8 @@ func (o *options) register(flags *pflag.FlagSet) {
 	flags.StringVar(&o.region, "region", "", "the `REGION` in which --database keeps its data, such as eu")
 	flags.StringSliceVar(&o.allow, "allow", nil, "admit an `ORIGIN` with no policy file; a person approves every write (repeatable)")
 	flags.StringSliceVar(&o.allowAssets, "allow-assets", nil, "with --allow, let pages load files from an `ORIGIN`, by GET and with no cookies (repeatable)")
+	flags.StringSliceVar(&o.allowPrivate, "allow-private", nil, "with --allow, let its names lead to a private address or `RANGE`, such as 10.0.0.0/8 (repeatable)")
+	flags.StringSliceVar(&o.dns, "dns", nil, "look up targets' names only at the DNS server with this `ADDR` (repeatable; default: the system's)")
 	flags.StringVar(&o.ca, "ca", "", "a PEM `FILE` of CAs to trust beside the system's")
 	flags.StringVar(&o.proxy, "proxy", "", "reach targets through the proxy at this `URL` (default: HTTPS_PROXY, HTTP_PROXY and NO_PROXY)")
 	flags.StringVar(&o.listen, "listen", "", "the `ADDR` of the console and the API (default "+defaultListen+")")
@@ -80,7 +84,7 @@ func (o *options) loadPolicy() (p *policy.Policy, err error) {
 		return nil, fault.New(fault.InvalidInput, "the profile %s keeps data on this machine or in the region %s, and --database is not declared to be there", o.profile, region).
 			Next("If it is, and its backups too, pass --region %s.", region)
 	}
-	if o.profile != "" && o.policy == "" && len(o.allow)+len(o.allowAssets) == 0 {
+	if o.profile != "" && o.policy == "" && len(o.allow)+len(o.allowAssets)+len(o.allowPrivate) == 0 {
 		return policy.Profile(o.tenant, o.profile)
 	}
 	p = &policy.Policy{Targets: map[string]*policy.Target{}}
@@ -92,10 +96,13 @@ func (o *options) loadPolicy() (p *policy.Policy, err error) {
 	if len(o.allow) == 0 && len(o.allowAssets) > 0 {
 		return nil, fault.New(fault.InvalidInput, "--allow-assets goes with --allow").Next("In a policy file, list them under the target's assets.")
 	}
+	if len(o.allow) == 0 && len(o.allowPrivate) > 0 {
+		return nil, fault.New(fault.InvalidInput, "--allow-private goes with --allow").Next("In a policy file, list them under the target's private.")
+	}
 	if len(o.allow) == 0 {
 		return p, nil
 	}
-	allowed, err := policy.Allow(o.tenant, o.profile, o.allow, o.allowAssets)
+	allowed, err := policy.Allow(o.tenant, o.profile, o.allow, o.allowAssets, o.allowPrivate...)
 	if err != nil {
 		return nil, err
 	}
@@ -133,6 +140,16 @@ func (o *options) readPolicy(path string) (*policy.Policy, error) {
 
 func (o *options) network() (upstream.Network, error) {
 	n := upstream.Network{Proxy: httpproxy.FromEnvironment().ProxyFunc()}
+	for _, text := range o.dns {
+		server, err := netip.ParseAddrPort(text)
+		if ip, bare := wire.LiteralAddress(text); bare {
+			server, err = netip.AddrPortFrom(ip, 53), nil
+		}
+		if err != nil || server.Port() == 0 {
+			return n, fault.New(fault.InvalidInput, "--dns %q is not an IP address", fault.Clip(text, 100)).Next("Give one such as 10.0.0.53 or 10.0.0.53:5353.")
+		}
+		n.DNS = append(n.DNS, server)
+	}
 	if o.proxy != "" {
 		proxy, err := url.Parse(o.proxy)
 		if err != nil || proxy.Host == "" || !slices.Contains([]string{"http", "https", "socks5"}, proxy.Scheme) {

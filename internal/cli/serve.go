@@ -61,7 +61,7 @@ func (o *options) bridge(ctx context.Context, server, key string) error {
 func serveStdio(ctx context.Context, call mcp.Caller, hangUp func()) error {
 	defer hangUp()
 	defer context.AfterFunc(ctx, hangUp)()
-	err := mcp.NewServer(version(), mcp.WithOwnSession(call)).Run(ctx, &sdk.StdioTransport{})
+	err := mcp.NewServer(version(), mcp.WithLimits(mcp.WithOwnSession(call))).Run(ctx, &sdk.StdioTransport{})
 	if err == nil || ctx.Err() != nil || errors.Is(err, io.EOF) {
 		return nil
 	}

@@ -23,6 +23,7 @@ const Path = "/console"
 const (
 	cookieName = "interlock"
 	maxForm    = 64 << 20
+	maxSignInForm = 16 << 10 // anyone may send this one
 )
 
 //go:embed templates static
@@ -129,6 +130,7 @@ func destination(next string) string {
 }
 
 func (c *Console) signIn(w http.ResponseWriter, r *http.Request) {
+	r.Body = http.MaxBytesReader(w, r.Body, maxSignInForm)
 	secret, next := strings.TrimSpace(r.PostFormValue("key")), destination(r.FormValue("next"))
 	if code := r.URL.Query().Get("code"); r.Method == http.MethodGet && identity.IsCode(code) { // a key never goes in an address
 		secret = code

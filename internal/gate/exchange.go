@@ -58,6 +58,7 @@ func (g *Gate) exchange(ctx context.Context, via http.RoundTripper, r wire.Reque
 		return answer{err: failure}
 	}
 	body, err := decoded(response)
+	body = g.bounded(r, response.Header, body)
 	if err == nil && g.config.Target.Admits(r.URL) {
 		body, err = g.config.Broker.AliasTokens(r.URL, response.Header, body)
 	}
@@ -114,6 +115,10 @@ func decoded(response *http.Response) (io.Reader, error) {
 	return body, err
 }
 
+func isEventStream(header http.Header) bool {
+	return strings.HasPrefix(header.Get("Content-Type"), "text/event-stream")
+}
+
 var buffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
 
 // relay streams the answer to the browser.
@@ -132,7 +137,7 @@ func (a answer) relay(w http.ResponseWriter) {
 	}
 	w.WriteHeader(a.status)
 	flusher := http.NewResponseController(w)
-	if strings.HasPrefix(a.header.Get("Content-Type"), "text/event-stream") {
+	if isEventStream(a.header) {
 		_ = flusher.Flush()
 	}
 	buffer := buffers.Get().(*[32 << 10]byte)

@@ -64,6 +64,7 @@ type Refusal struct {
 type Gate struct {
 	config    Config
 	transport *http.Transport
+	load *load
 	identity  *identity
 	server    *http.Server
 	tunnels   *tunnelListener
@@ -91,7 +92,7 @@ func New(config Config) (*Gate, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &Gate{config: config, transport: config.Network.NewTransport(), identity: id, tunnels: newTunnelListener(), active: map[requestLine]int{}, marked: map[string]bool{}, streams: map[*stream]bool{}}
+	g := &Gate{config: config, transport: config.Network.Admitting(config.Target.PrivateRanges()).NewTransport(), load: newLoad(), identity: id, tunnels: newTunnelListener(), active: map[requestLine]int{}, marked: map[string]bool{}, streams: map[*stream]bool{}}
 	g.life, g.end = context.WithCancel(context.Background())
 	g.server = newServer(http.HandlerFunc(g.handle))
 	return g, nil
@@ -120,6 +121,11 @@ func (g *Gate) Close() {
 func (g *Gate) handle(w http.ResponseWriter, incoming *http.Request) {
 	if incoming.Method == http.MethodConnect {
 		g.tunnel(w)
+		return
+	}
+	defer g.load.inFlight.Add(-1)
+	if excess := g.load.admit(); excess != nil {
+		g.shed(w, incoming, excess)
 		return
 	}
 	r, cookies, err := capture(incoming)

@@ -61,6 +61,7 @@ func (t *Target) check(at place) {
 		t.resources = append(t.resources, parsePath(at.key("resources").index(i), resource))
 	}
 	t.Features.check(at, t.Level)
+	t.checkNetwork(at)
 	t.checkAdmission(at)
 	if t.Login != nil {
 		t.checkLogin(at.key("login"))

@@ -70,8 +70,14 @@ type Decision struct {
 
 // Decide gives a request its verdict. C is r.Change().
 func (t *Target) Decide(r wire.Request, c change.Change, s Situation) Decision {
+	if refusal := t.unwanted(r); refusal != nil {
+		return *refusal
+	}
 	d := t.decide(r, c, s)
 	if d.Verdict == Pass || d.Verdict == Hold {
+		if refusal := t.outsideGrants(r, c); refusal != nil {
+			return *refusal
+		}
 		if rule, refusal := t.Forbids(c, d.Verdict == Hold); refusal != nil {
 			return Decision{Deny, rule, refusal}
 		}

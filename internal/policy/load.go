@@ -11,6 +11,7 @@ import (
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -48,10 +49,12 @@ func (s Source) Parse(file string) (*Policy, error) {
 }
 
 // Allow returns the policy that --allow stands for: one level 2 target named web.
-func Allow(tenant, profile string, origins, assets []string) (*Policy, error) {
-	text, err := json.Marshal(map[string]any{"version": 1, "targets": map[string]any{
-		"web": map[string]any{"origins": origins, "assets": append([]string{}, assets...), "level": Write, "tenant": tenant},
-	}})
+func Allow(tenant, profile string, origins, assets []string, private ...string) (*Policy, error) {
+	web := map[string]any{"origins": origins, "assets": append([]string{}, assets...), "level": Write, "tenant": tenant}
+	if len(private) > 0 {
+		web["private"] = private
+	}
+	text, err := json.Marshal(map[string]any{"version": 1, "targets": map[string]any{"web": web}})
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +77,11 @@ func decode(top place, data []byte, into *Policy) place {
 		return top
 	}
 	text := strings.ReplaceAll(string(data), "\r\n", "\n")
-	file, err := parser.ParseBytes([]byte(text), 0)
+	tokens := lexer.Tokenize(text)
+	if !checkNesting(top, tokens) {
+		return top
+	}
+	file, err := parser.Parse(tokens, 0)
 	if blank := falseSpace.FindStringIndex(text); err != nil && blank != nil { // the parser would not name what no one can see
 		before := text[:blank[1]]
 		top.line, top.column = strings.Count(before, "\n")+1, utf8.RuneCountInString(before[strings.LastIndex(before, "\n")+1:])
@@ -95,6 +102,9 @@ func decode(top place, data []byte, into *Policy) place {
 	}
 	if top.node == nil {
 		top.fail("the file is empty; a policy starts with `version: 1` and `targets:`")
+		return top
+	}
+	if !checkExpansion(top) {
 		return top
 	}
 	for _, node := range ast.Filter(ast.AnchorType, top.node) {
@@ -121,7 +131,9 @@ func failYAML(at place, err error) {
 	if wrongType, ok := errors.AsType[*yaml.TypeError](err); ok {
 		want := map[string]string{"int": "a whole number", "bool": "true or false", "string": "text; put quotes around it", "slice": "a list"}[wrongType.DstType.Kind().String()]
 		message = fmt.Sprintf("this must be %s", want)
-		if want == "" {
+		if want == "text" {
+			message += "; put quotes around text that holds a colon or starts with {"
+		} else if want == "" {
 			message = "this must be a mapping of keys to values"
 		}
 	}

@@ -55,6 +55,7 @@ type Target struct {
 	Releases   string                `yaml:"releases"`
 	Examples   []*Example            `yaml:"examples" json:"-"`
 	Features   `yaml:",inline"`
+	Network `yaml:",inline"`
 
 	name      string
 	revision  string

@@ -23,16 +23,25 @@ type route struct {
 type pathPattern []string
 
 var (
-	routeSyntax = regexp.MustCompile(`^\s*([A-Za-z]+)\s+(https?://[^/\s]+)?(/\S*)\s*$`)
+	routeSyntax = regexp.MustCompile(`^\s*([A-Za-z]+)\s+((?i:https?)://[^/\s]+)?(/\S*)\s*$`)
 	placeholder = regexp.MustCompile(`\{([A-Za-z_][A-Za-z0-9_]*)\}`)
 	methods     = []string{"GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE"}
 )
 
-// parseRoute allows the parameters of op, which may be nil, as path segments.
-func (t *Target) parseRoute(at place, text string, op *Operation) route {
+// splitRoute returns the submatches of routeSyntax, or nil.
+func splitRoute(at place, text string) []string {
 	parts := routeSyntax.FindStringSubmatch(text)
 	if parts == nil || !slices.Contains(methods, strings.ToUpper(parts[1])) {
 		at.fail("%q must be a method and a path, as in POST /orders", text)
+		return nil
+	}
+	return parts
+}
+
+// parseRoute allows the parameters of op, which may be nil, as path segments.
+func (t *Target) parseRoute(at place, text string, op *Operation) route {
+	parts := splitRoute(at, text)
+	if parts == nil {
 		return route{}
 	}
 	r := route{method: strings.ToUpper(parts[1]), origin: strings.TrimSuffix(t.Base(), "/"), everywhere: parts[2] == "", path: parsePath(at, parts[3])}

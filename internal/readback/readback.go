@@ -75,7 +75,7 @@ func (s Sources) For(target *policy.Target, r *policy.Readback, params policy.Pa
 		return newFileQuery(r.File, params)
 	}
 	u, err := locate(target, r.HTTP.URL, params)
-	return httpQuery{network: s.Network, url: u, source: r.HTTP}, err
+	return httpQuery{network: s.Network.Admitting(target.PrivateRanges()), url: u, source: r.HTTP}, err
 }
 
 func locate(target *policy.Target, template string, params policy.Params) (wire.URL, error) {

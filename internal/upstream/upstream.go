@@ -8,37 +8,49 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
 	"strings"
-	"syscall"
 	"time"
 
 	"interlock/internal/fault"
 	"interlock/internal/wire"
 )
 
-const connectTimeout = 10 * time.Second
+const (
+	connectTimeout = 10 * time.Second
+	maxResponseHeader = 1 << 20
+)
 
-// A Network is how this machine reaches targets. Its zero value connects directly, and trusts the system's CAs.
+// A Network is how this machine reaches targets. Its zero value connects directly, asks the system's
+// DNS servers, trusts the system's CAs, and lets a name lead only to a public address.
 type Network struct {
 	Roots *x509.CertPool
 	// Proxy returns the proxy for an address, or nil.
 	Proxy func(*url.URL) (*url.URL, error)
+	// DNS lists the only servers to ask, in order.
+	DNS []netip.AddrPort
+	// OwnPorts returns the ports on which Interlock itself listens.
+	OwnPorts func() []uint16
+
+	private []netip.Prefix
+	// For tests, which must connect to nothing.
+	dialDNS       func(ctx context.Context, network, server string) (net.Conn, error)
+	beforeConnect func(address string) error
+}
+
+// Admitting returns the network of a target whose names may lead to these addresses, beside public ones.
+func (n Network) Admitting(private []netip.Prefix) Network {
+	n.private = private
+	return n
 }
 
 func (n Network) proxyFor(u *url.URL) (*url.URL, error) {
 	if n.Proxy == nil {
 		return nil, nil
-	}
-	if _, err := netip.ParseAddr(u.Hostname()); err == nil { // the dialler would see only the proxy's address
-		if err := checkAddress(net.JoinHostPort(u.Hostname(), "0")); err != nil {
-			return nil, err
-		}
 	}
 	return n.Proxy(u)
 }
@@ -60,19 +72,11 @@ func (n Network) Request(ctx context.Context, r wire.Request) *http.Request {
 // NewTransport returns a transport that verifies certificates, shares no
 // connection with any other, and leaves bodies as they come.
 func (n Network) NewTransport() *http.Transport {
-	// Control sees the very address that is dialled, so a name cannot change between check and use.
-	dialer := &net.Dialer{Timeout: connectTimeout, Control: func(_, address string, _ syscall.RawConn) error {
-		return checkAddress(address)
-	}}
+	d := &dialer{Network: n}
 	return &http.Transport{
-		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
-			// Browsers never ask DNS about these names.
-			if host, port, _ := net.SplitHostPort(address); strings.HasSuffix(host, ".localhost") {
-				address = net.JoinHostPort("localhost", port)
-			}
-			return dialer.DialContext(ctx, network, address)
-		},
-		Proxy:               func(r *http.Request) (*url.URL, error) { return n.proxyFor(r.URL) },
+		DialContext: d.dial,
+		Proxy: d.chooseProxy,
+		MaxResponseHeaderBytes: maxResponseHeader,
 		TLSClientConfig:     &tls.Config{RootCAs: n.Roots},
 		ForceAttemptHTTP2:   true,
 		DisableCompression:  true,
@@ -82,20 +86,11 @@ func (n Network) NewTransport() *http.Transport {
 	}
 }
 
-// checkAddress refuses link-local addresses, where clouds serve their machines' credentials.
-func checkAddress(address string) error {
-	parsed, err := netip.ParseAddrPort(address)
-	if err != nil {
-		return err
-	}
-	if ip := parsed.Addr().Unmap(); ip.IsLinkLocalUnicast() || ip.IsMulticast() {
-		return fmt.Errorf("%s is a link-local or multicast address, which no policy admits", ip)
-	}
-	return nil
-}
-
 // Explain turns a failed connection into a fault that names the next step.
 func Explain(origin string, err error) *fault.Error {
+	if refusal, ok := errors.AsType[*fault.Error](err); ok && refusal.Code == fault.DestinationDenied {
+		return fault.New(fault.DestinationDenied, "%s was not contacted: %s", origin, refusal.Message).Next("%s", refusal.Hint)
+	}
 	failure := fault.New(fault.Unreachable, "cannot reach %s: %v", origin, err)
 	if invalid, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return fault.New(fault.Unreachable, "the certificate of %s is not trusted: %v", origin, invalid.Err).

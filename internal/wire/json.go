@@ -12,13 +12,14 @@ import (
 	"interlock/internal/change"
 )
 
-const maxJSONDepth = 100
-
 // A jsonBody keeps key order, repeated keys and the spelling of every value
 // that is not edited, none of which survives a map.
 type jsonBody struct {
 	root   *node
 	leaves []*node
+
+	values, pathBytes int
+	excess            error // the limit at which parsing stopped
 }
 
 type node struct {
@@ -52,7 +53,7 @@ func parseJSON(body []byte) (*jsonBody, bool) {
 					child.key = next()
 					child.path = memberPath(n.path, unquote(child.key))
 				}
-				if n.children = append(n.children, child); depth == maxJSONDepth || !read(child, depth+1) {
+				if n.children = append(n.children, child); !doc.count(child, depth+1) || !read(child, depth+1) {
 					return false
 				}
 			}

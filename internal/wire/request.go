@@ -15,9 +15,6 @@ import (
 	"interlock/internal/change"
 )
 
-// MaxBody is the largest request body that can be caught.
-const MaxBody = 32 << 20
-
 // A Request is an HTTP request held as bytes.
 type Request struct {
 	Method string
@@ -38,20 +35,43 @@ type document interface {
 
 func (r Request) query() document { return parseForm(strings.TrimPrefix(r.URL.Query, "?")) }
 
-func (r Request) body() document {
+type format int
+
+const (
+	opaqueFormat format = iota
+	formFormat
+	multipartFormat
+	jsonFormat
+)
+
+// bodyFormat returns what the headers say that the body may be.
+func (r Request) bodyFormat() (_ format, boundary string) {
 	kind, params, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
 	switch {
 	case r.Header.Get("Content-Encoding") != "":
 	case kind == "application/x-www-form-urlencoded":
-		return parseForm(string(r.Body))
+		return formFormat, ""
 	case kind == "multipart/form-data":
-		if doc, ok := parseMultipart(r.Body, params["boundary"]); ok {
+		return multipartFormat, params["boundary"]
+	case kind == "" || kind == "text/plain" || strings.HasSuffix(kind, "json"):
+		return jsonFormat, ""
+	}
+	return opaqueFormat, ""
+}
+
+func (r Request) body() document {
+	switch format, boundary := r.bodyFormat(); format {
+	case formFormat:
+		return parseForm(string(r.Body))
+	case multipartFormat:
+		if doc, ok := parseMultipart(r.Body, boundary); ok {
 			return doc
 		}
-	case kind == "" || kind == "text/plain" || strings.HasSuffix(kind, "json"):
+	case jsonFormat:
 		if doc, ok := parseJSON(r.Body); ok {
 			return doc
 		}
+	case opaqueFormat:
 	}
 	return &opaque{data: r.Body}
 }

@@ -1,0 +1,83 @@
+package gate
+
+import (
+	"io"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"interlock/internal/fault"
+	"interlock/internal/policy"
+	"interlock/internal/wire"
+)
+
+// What one session's pages may ask for.
+const (
+	maxInFlight       = 1000
+	requestsPerSecond = 1000
+	requestBurst      = 10_000
+)
+
+// A load is how much a session is asking of its gate.
+type load struct {
+	inFlight  atomic.Int64
+	arrivals  *rate.Limiter
+	recording rate.Sometimes
+}
+
+func newLoad() *load {
+	return &load{arrivals: rate.NewLimiter(requestsPerSecond, requestBurst), recording: rate.Sometimes{Interval: time.Second}}
+}
+
+// admit counts a request as in flight, even one that it refuses.
+func (l *load) admit() *fault.Error {
+	switch {
+	case l.inFlight.Add(1) > maxInFlight:
+		return fault.New(fault.LimitReached, "the page has more than %d requests open, and the rest were dropped", maxInFlight).Next("Leave the page.")
+	case !l.arrivals.Allow():
+		return fault.New(fault.LimitReached, "the page makes more than %d requests a second, and the rest were dropped", requestsPerSecond).Next("Leave the page.")
+	}
+	return nil
+}
+
+// shed refuses a request unread. Only one a second is recorded, or a flood would fill the store instead.
+func (g *Gate) shed(w http.ResponseWriter, incoming *http.Request, excess *fault.Error) {
+	r := wire.Request{Method: incoming.Method, Header: incoming.Header}
+	g.load.recording.Do(func() {
+		r.URL, _ = wire.ParseURL(addressOf(incoming))                                                    // it is refused either way
+		_ = g.config.Record(incoming.Context(), eventOf(r, policy.Decision{Verdict: policy.Drop, Rule: "flood"}))
+		g.report(r, excess)
+	})
+	decline(w, r, http.StatusServiceUnavailable)
+}
+
+// A boundedBody fails once it has given all that it may.
+type boundedBody struct {
+	io.Reader
+	left     int64
+	exceeded func() error
+}
+
+func (b *boundedBody) Read(p []byte) (int, error) {
+	n, err := b.Reader.Read(p)
+	if int64(n) > b.left {
+		n, err = int(b.left), b.exceeded()
+	}
+	b.left -= int64(n)
+	return n, err
+}
+
+// bounded cuts off a response at the target's limit for it, and tells the agent.
+func (g *Gate) bounded(r wire.Request, header http.Header, body io.Reader) io.Reader {
+	limit := g.config.Target.MaxResponse(r, isEventStream(header))
+	return &boundedBody{Reader: body, left: limit, exceeded: func() error {
+		// R holds real secrets by now, so no more than its origin is told.
+		origin := wire.Request{Method: http.MethodGet, URL: wire.URL{Scheme: r.URL.Scheme, Host: r.URL.Host, Port: r.URL.Port}}
+		cut := fault.New(fault.LimitReached, "an answer from %s was cut off at %d bytes", r.URL.Origin(), limit).
+			Next("A grant's max_response sets that limit.")
+		g.report(origin, cut)
+		return cut
+	}}
+}
