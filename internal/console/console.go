@@ -21,8 +21,8 @@ import (
 const Path = "/console"
 
 const (
-	cookieName = "interlock"
-	maxForm    = 64 << 20
+	cookieName    = "interlock"
+	maxForm       = 64 << 20
 	maxSignInForm = 16 << 10 // anyone may send this one
 )
 

@@ -19,7 +19,8 @@ import (
 type Caught struct {
 	change.Proposal
 	// From is the screen that it was made from.
-	From policy.Sight
+	From       policy.Sight
+	Screenshot string
 
 	looked readback.Rows // its records at the source, when a person was first shown it
 }
@@ -62,10 +63,18 @@ func (en *Engine) stage(tx *store.Tx, scope Scope, prepared *Effect, caught Caug
 		return nil, err
 	}
 	e.Write = &Write{
-		ID: store.NewID("w"), Summary: c.Summary(), Origin: c.Origin, Digest: c.Digest, Fields: c.Shown(), Fingerprint: caught.From.Fingerprint(), Form: caught.From.Form,
+		ID: store.NewID("w"), Summary: c.Summary(), Origin: c.Origin, At: en.now().UnixMilli(), Screenshot: caught.Screenshot, Digest: c.Digest, Fields: c.Shown(), Fingerprint: caught.From.Fingerprint(), Form: caught.From.Form,
 	}
 	if err := en.Authority.Permit(tx, scope, e.need()); err != nil {
 		return nil, err
+	}
+	if err := en.checkNotRejected(tx, e); err != nil {
+		return nil, err
+	}
+	if e.Approval == ApprovalNone {
+		if class := policy.SensitivityOf(c); class != "" {
+			e.Approval, e.Write.Warning = ApprovalRequired, "It is "+class.Words()+", which always needs a person."
+		}
 	}
 	if prepared == nil && !c.Local {
 		if e.Write.Warning, err = en.nearCopy(tx, e); err != nil {

@@ -46,7 +46,7 @@ func (l *load) admit() *fault.Error {
 func (g *Gate) shed(w http.ResponseWriter, incoming *http.Request, excess *fault.Error) {
 	r := wire.Request{Method: incoming.Method, Header: incoming.Header}
 	g.load.recording.Do(func() {
-		r.URL, _ = wire.ParseURL(addressOf(incoming))                                                    // it is refused either way
+		r.URL, _ = wire.ParseURL(addressOf(incoming)) // it is refused either way
 		_ = g.config.Record(incoming.Context(), eventOf(r, policy.Decision{Verdict: policy.Drop, Rule: "flood"}))
 		g.report(r, excess)
 	})

@@ -72,20 +72,20 @@ func TestNetworkKeysAndBoundsNameTheirFaults(t *testing.T) {
 		aliases += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 9))
 	}
 	for more, want := range map[string]string{
-		"    private: yes please":                            "private is true, or a list",
-		"    private: [10.0.0.0/33]":                         "not an address or a range",
-		"    private: [169.254.0.0/16]":                      "no policy admits",
-		"    grants: []":                                     "grants is empty",
-		"    grants: [{match: /docs}]":                       "must be a method and a path",
-		"    grants: [{match: GET /, max_request: 1GiB}]":    "at most 32 MiB",
+		"    private: yes please":                             "private is true, or a list",
+		"    private: [10.0.0.0/33]":                          "not an address or a range",
+		"    private: [169.254.0.0/16]":                       "no policy admits",
+		"    grants: []":                                      "grants is empty",
+		"    grants: [{match: /docs}]":                        "must be a method and a path",
+		"    grants: [{match: GET /, max_request: 1GiB}]":     "at most 32 MiB",
 		`    grants: [{match: GET /, max_response: "1,5MB"}]`: "must be a size",
-		"    grants: [{match: GET /, max_response: 0}]":      "must be a size",
-		"    mask: " + strings.Repeat("[", 5000):             "nested more than 64 deep",
-		"    mask:\n      " + strings.Repeat("- ", 5000):     "nested more than 64 deep",
-		"    mask: [" + strings.Repeat("a,", 10_001) + "]":   "more than 10000 entries",
-		"    mask: &m [*m]":                                  "needs an anchor that ends above it",
-		"    mask: [&m a, &m b]":                             "already defined",
-		aliases:                                              "larger than 8 MiB",
+		"    grants: [{match: GET /, max_response: 0}]":       "must be a size",
+		"    mask: " + strings.Repeat("[", 5000):              "nested more than 64 deep",
+		"    mask:\n      " + strings.Repeat("- ", 5000):      "nested more than 64 deep",
+		"    mask: [" + strings.Repeat("a,", 10_001) + "]":    "more than 10000 entries",
+		"    mask: &m [*m]":                                   "needs an anchor that ends above it",
+		"    mask: [&m a, &m b]":                              "already defined",
+		aliases:                                               "larger than 8 MiB",
 	} {
 		if _, err := Parse("p.yaml", []byte(networked+more)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60s: got %.300v, want %q", more, err, want)

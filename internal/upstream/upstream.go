@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	connectTimeout = 10 * time.Second
+	connectTimeout    = 10 * time.Second
 	maxResponseHeader = 1 << 20
 )
 
@@ -74,15 +74,15 @@ func (n Network) Request(ctx context.Context, r wire.Request) *http.Request {
 func (n Network) NewTransport() *http.Transport {
 	d := &dialer{Network: n}
 	return &http.Transport{
-		DialContext: d.dial,
-		Proxy: d.chooseProxy,
+		DialContext:            d.dial,
+		Proxy:                  d.chooseProxy,
 		MaxResponseHeaderBytes: maxResponseHeader,
-		TLSClientConfig:     &tls.Config{RootCAs: n.Roots},
-		ForceAttemptHTTP2:   true,
-		DisableCompression:  true,
-		TLSHandshakeTimeout: connectTimeout,
-		MaxIdleConnsPerHost: 8,
-		IdleConnTimeout:     time.Minute,
+		TLSClientConfig:        &tls.Config{RootCAs: n.Roots},
+		ForceAttemptHTTP2:      true,
+		DisableCompression:     true,
+		TLSHandshakeTimeout:    connectTimeout,
+		MaxIdleConnsPerHost:    8,
+		IdleConnTimeout:        time.Minute,
 	}
 }
 

@@ -33,8 +33,10 @@ CREATE TABLE sessions (
   lease_until BIGINT NOT NULL, -- renewed by the node that runs it
   end_reason  TEXT   NOT NULL, -- '' while it lives
   content     BYTEA,
+  pause       BYTEA,           -- why it waits for a person, encrypted; NULL while it runs
   PRIMARY KEY (tenant, id)
 );
+CREATE INDEX sessions_by_age ON sessions (tenant, opened_at);
 CREATE INDEX sessions_live ON sessions (lease_until) WHERE end_reason = '';
 
 CREATE TABLE effects (
@@ -94,6 +96,15 @@ CREATE TABLE audit_records (
   PRIMARY KEY (tenant, seq)
 );
 CREATE INDEX audit_records_by_session ON audit_records (tenant, session_id, seq);
+
+-- Counts for each UTC day, kept as records are appended, so that no total reads the log.
+CREATE TABLE tallies (
+  tenant TEXT   NOT NULL,
+  day    BIGINT NOT NULL, -- since 1970
+  name   TEXT   NOT NULL,
+  total  BIGINT NOT NULL,
+  PRIMARY KEY (tenant, day, name)
+);
 
 CREATE TABLE audit_heads (
   tenant     TEXT NOT NULL PRIMARY KEY,

@@ -72,7 +72,7 @@ function look(query) {
     from = "viewport";
     if (result.scrolled || overlays().length) result = fillSheet(query, from);
   }
-  return { ...result, from, title: clip(maskKnownSecrets(tidy(document.title)), 200), probe: awaitingProbe.length > 0 };
+  return { ...result, from, title: clip(maskKnownSecrets(tidy(document.title)), 200), signs: pageSigns(), probe: awaitingProbe.length > 0 };
 }
 
 /** @param {Look} query @param {string} from */
@@ -176,7 +176,8 @@ function locate(wanted) {
   const needle = squeezed(wanted.name);
   const holds = (/** @type {Element} */ record) => mayHold(record, needle);
   awaitingProbe = document.documentElement ? new Walk(take, { mayHold: holds }).run(document.documentElement).unprobed : [];
-  return { ...result, probe: awaitingProbe.length > 0 };
+  // Describing the only match here saves a call.
+  return { ...result, probe: awaitingProbe.length > 0, only: result.refs.length === 1 ? inspect(result.refs[0], true) : null };
 }
 
 /** The first few names of the controls with this role. @param {string} wanted */
