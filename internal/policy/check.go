@@ -62,6 +62,7 @@ func (t *Target) check(at place) {
 	}
 	t.Features.check(at, t.Level)
 	t.TakeOver.origins = parseOrigins(at.key("take_over").key("origins"), t.TakeOver.Origins)
+	t.checkNetwork(at)
 	t.checkAdmission(at)
 	if t.Login != nil {
 		t.checkLogin(at.key("login"))

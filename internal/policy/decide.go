@@ -74,8 +74,14 @@ type Decision struct {
 
 // Decide gives a request its verdict. C is r.Change().
 func (t *Target) Decide(r wire.Request, c change.Change, s Situation) Decision {
+	if refusal := t.unwanted(r); refusal != nil {
+		return *refusal
+	}
 	d := t.decide(r, c, s)
 	if d.Verdict == Pass || d.Verdict == Hold {
+		if refusal := t.outsideGrants(r, c); refusal != nil {
+			return *refusal
+		}
 		if len(s.Controls) > 0 && (d.Verdict == Hold || !r.IsSafeMethod()) {
 			c.Fields = change.Label(c.Fields, s.Controls)
 		}

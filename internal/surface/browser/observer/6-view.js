@@ -179,3 +179,15 @@ function locate(wanted) {
   // Describing the only match here saves a call.
   return { ...result, probe: awaitingProbe.length > 0, only: result.refs.length === 1 ? inspect(result.refs[0], true) : null };
 }
+
+/** The first few names of the controls with this role. @param {string} wanted */
+function namesOf(wanted) {
+  /** @type {Set<string>} */
+  const names = new Set();
+  const take = (/** @type {Entry} */ { element, role }) => {
+    if (element && role === wanted) names.add(nameOf(element));
+    return names.size < 12;
+  };
+  if (document.documentElement) new Walk(take, {}).run(document.documentElement);
+  return [...names];
+}
