@@ -38,12 +38,15 @@ func TestEveryRoleAgainstEveryRoute(t *testing.T) {
 		"POST /v1/effects/{id}/allow": "approver admin", "POST /v1/effects/{id}/reconcile": "approver admin",
 		"GET /v1/sessions/{id}/events": "auditor admin", "GET /v1/sessions/{id}/evidence/{handle}": readers,
 		"POST /v1/sessions/{id}/erase": "admin", "POST /v1/sessions/{id}/grant": "admin", "POST /v1/sessions/{id}/watch": "admin",
-		"GET /v1/sessions": readers, "GET /v1/sessions/{id}": readers,
-		"POST /v1/sessions/{id}/pause": "approver admin", "POST /v1/sessions/{id}/resume": "approver admin", "POST /v1/sessions/{id}/stop": "approver admin",
 		"GET /v1/switches": readers, "POST /v1/switches": "admin", "DELETE /v1/switches/{id}": "admin",
 		"GET /v1/releases": "auditor admin", "POST /v1/releases/{id}/canary": "admin",
 		"POST /v1/releases/{id}/promote": "admin", "POST /v1/releases/{id}/rollback": "admin",
 		"GET /v1/targets": "auditor admin", "POST /v1/origins": "admin", "DELETE /v1/origins/{id}": "admin",
+		"GET /v1/sessions": readers, "GET /v1/sessions/{id}": readers, "POST /v1/sessions/{id}/pause": "approver admin",
+		"POST /v1/sessions/{id}/resume": "approver admin", "POST /v1/sessions/{id}/stop": "approver admin",
+		"GET /v1/cua/stats": "auditor admin", "GET /metrics": "auditor admin", "GET /v1/sessions/{id}/actions": "auditor admin",
+		"POST /v1/sessions/{id}/rewind": "admin", "GET /v1/retention": "auditor admin", "PUT /v1/retention": "admin",
+		"GET /v1/incidents": readers, "POST /v1/sessions/{id}/incident": readers, "POST /v1/sessions/{id}/incident/close": "admin",
 		"GET /v1/keys": "admin", "DELETE /v1/keys/{id}": "admin",
 	}
 	n := serve(t, setup{})

@@ -88,6 +88,11 @@ func (p *person) click(role, name string) *person {
 	return p.do(surface.Action{Kind: "click"}, role, name)
 }
 
+func (p *person) choose(name, option string) *person {
+	p.t.Helper()
+	return p.do(surface.Action{Kind: "select", Values: []string{option}}, "combobox", name)
+}
+
 func (p *person) awaits(text string) *person {
 	p.t.Helper()
 	return p.do(surface.Action{Kind: "wait", Text: &text, Seconds: 30}, "", "")

@@ -82,6 +82,7 @@ func (a *API) Register(mux *http.ServeMux) {
 	a.registerReleases(routes)
 	a.registerTargets(routes)
 	a.registerAccess(routes)
+	a.registerOversight(routes)
 }
 
 // jsonFormat keeps every digit of an edit's number.
@@ -137,8 +138,15 @@ func writeJSON(w http.ResponseWriter, status int, body any) {
 
 // route registers an operation for keys of the given roles. The key is checked before the body is read.
 func route[In, Out any](a *API, routes huma.API, id, pattern, summary string, roles []identity.Role, do func(context.Context, identity.Actor, *In) (Out, error)) {
+	huma.Register(routes, a.operation(id, pattern, summary, roles), func(ctx context.Context, in *In) (*reply[Out], error) {
+		out, err := do(ctx, ActorOf(ctx), in)
+		return &reply[Out]{out}, problem(err)
+	})
+}
+
+func (a *API) operation(id, pattern, summary string, roles []identity.Role) huma.Operation {
 	method, path, _ := strings.Cut(pattern, " ")
-	huma.Register(routes, huma.Operation{
+	return huma.Operation{
 		OperationID: id, Method: method, Path: path, Summary: summary, MaxBodyBytes: session.MaxCall,
 		Middlewares: huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) {
 			r, w := humago.Unwrap(ctx)
@@ -147,8 +155,5 @@ func route[In, Out any](a *API, routes huma.API, id, pattern, summary string, ro
 				next(huma.WithValue(ctx, actorKey{}, actor))
 			}
 		}},
-	}, func(ctx context.Context, in *In) (*reply[Out], error) {
-		out, err := do(ctx, ActorOf(ctx), in)
-		return &reply[Out]{out}, problem(err)
-	})
+	}
 }

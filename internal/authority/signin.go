@@ -2,10 +2,12 @@ package authority
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"time"
 
 	"interlock/internal/audit"
+	"interlock/internal/identity"
 	"interlock/internal/store"
 )
 
@@ -62,4 +64,11 @@ func (a *Authority) DropSignIns(tx *store.Tx, gone func(SignIn) bool) error {
 		}
 	}
 	return err
+}
+
+// RevokeSignIn is ForgetSignIns on an admin's word.
+func (a *Authority) RevokeSignIn(ctx context.Context, admin identity.Actor, target string) error {
+	return a.administer(ctx, admin, "sign_in.forgotten", func(tx *store.Tx) (any, error) {
+		return target, cmp.Or(checkText("a target", target), a.ForgetSignIns(tx, target))
+	})
 }

@@ -39,7 +39,8 @@ func Main(args []string) int {
 		group("receipt", "Get and check receipts", o.receiptGetCommand(), o.receiptVerifyCommand()),
 		o.keyCommand(), o.sessionCommand(), o.switchCommand(), o.releaseCommand(), o.originCommand(), o.grantCommand(), o.reportCommand(),
 		o.checkCommand(), o.explainCommand(),
-		group("audit", "Work with the audit log", o.verifyCommand(), o.checkpointCommand(), o.publicKeyCommand()), o.doctorCommand())
+		group("audit", "Work with the audit log", o.verifyCommand(), o.checkpointCommand(), o.publicKeyCommand(), o.exportCommand()),
+		o.retentionCommand(), o.masterKeyCommand(), o.doctorCommand())
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -27,6 +28,7 @@ import (
 	"interlock/internal/store"
 	"interlock/internal/surface"
 	"interlock/internal/surface/browser"
+	"interlock/internal/telemetry"
 )
 
 // storage is an open data folder.
@@ -73,12 +75,13 @@ const maxHeader = 64 << 10
 // A node is one running Interlock.
 type node struct {
 	*storage
-	url          string
-	engine       *effect.Engine
-	host         *session.Host
-	server       *http.Server
-	withdraw     func()
-	stopWatching func()
+	url                       string
+	engine                    *effect.Engine
+	host                      *session.Host
+	server                    *http.Server
+	withdraw                  func()
+	stopWatching, stopTracing func()
+	public                    *url.URL
 }
 
 // startNode serves until stop. With anyPort, it takes a free port if the default one is busy.
@@ -90,17 +93,29 @@ func (o *options) startNode(ctx context.Context, p *policy.Policy, anyPort bool)
 	if err != nil {
 		return nil, err
 	}
+	public, publicErr := o.publicAddress()
+	notify, err := o.notifier(network)
+	if err = cmp.Or(publicErr, err); err != nil {
+		return nil, err
+	}
+	stopTracing, err := telemetry.Start(ctx, version())
+	if err != nil {
+		return nil, err
+	}
 	listener, err := o.openListener(anyPort)
 	if err != nil {
 		return nil, err
 	}
-	n := &node{url: urlOf(listener)}
+	n := &node{url: urlOf(listener), public: public, stopTracing: stopTracing}
 	if n.storage, err = o.openStorage(ctx); err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
 	network.OwnPorts = func() []uint16 { return portsOf(append(liveNodes(n.dir), n.url)) }
 	n.engine = n.newEngine(p)
 	n.engine.Sources.Network, n.engine.ConsoleURL = network, n.url+console.Path
+	if n.engine.Notify = notify; public != nil {
+		n.engine.ConsoleURL = public.String() + console.Path
+	}
 	n.host = session.NewHost(n.engine, map[string]surface.Opener{"browser": browser.Opener(o.browser)})
 	n.server = &http.Server{Handler: n.routes(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: maxHeader}
 	n.engine.Sources.Pages = n.host.ReadPage
@@ -118,7 +133,7 @@ func (n *node) routes() http.Handler {
 	mux := http.NewServeMux()
 	rest := &api.API{Version: version(), Directory: n.directory, Engine: n.engine, Host: n.host}
 	rest.Register(mux)
-	(&console.Console{Directory: n.directory, Engine: n.engine}).Register(mux)
+	(&console.Console{Directory: n.directory, Engine: n.engine, Host: n.host, Public: n.public}).Register(mux)
 	mux.Handle("/mcp", rest.Guard(mcp.Handler(version(), func(r *http.Request) mcp.Caller { return n.caller(api.ActorOf(r.Context())) }), identity.Agent))
 	return mux
 }
@@ -135,6 +150,7 @@ func (n *node) stop() {
 	n.stopWatching()
 	n.host.Close()
 	n.engine.Close()
+	n.stopTracing()
 	_ = n.server.Close()
 	n.close()
 }

@@ -17,6 +17,7 @@ import (
 	"interlock/internal/fault"
 	"interlock/internal/identity"
 	"interlock/internal/policy"
+	"interlock/internal/telemetry"
 	"interlock/internal/upstream"
 	"interlock/internal/wire"
 )
@@ -85,8 +86,8 @@ func (o *options) hasPolicy() bool { return o.policy != "" || len(o.allow) > 0 |
 
 // loadPolicy joins --policy and --allow. With neither, it admits what --profile does, or nothing.
 func (o *options) loadPolicy() (p *policy.Policy, err error) {
-	if region := policy.Region(o.profile); region != "" && o.database != "" && !strings.EqualFold(o.region, region) {
-		return nil, fault.New(fault.InvalidInput, "the profile %s keeps data on this machine or in the region %s, and --database is not declared to be there", o.profile, region).
+	if region := policy.Region(o.profile); region != "" && (o.database != "" || telemetry.Wanted()) && !strings.EqualFold(o.region, region) {
+		return nil, fault.New(fault.InvalidInput, "the profile %s keeps data on this machine or in the region %s, and --database or the trace collector is not declared to be there", o.profile, region).
 			Next("If it is, and its backups too, pass --region %s.", region)
 	}
 	if o.profile != "" && o.policy == "" && len(o.allow)+len(o.allowAssets)+len(o.allowPrivate) == 0 {

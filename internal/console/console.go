@@ -6,15 +6,16 @@ import (
 	"bytes"
 	"embed"
 	"html/template"
+	"net"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 	"sync"
 
 	"interlock/internal/effect"
 	"interlock/internal/fault"
 	"interlock/internal/identity"
+	"interlock/internal/session"
 )
 
 // Path is where the console is served. Its cookie goes to nothing else on the host.
@@ -30,22 +31,16 @@ const (
 var files embed.FS
 
 var templates = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(template.FuncMap{"status": statusOf, "moment": momentOf}).ParseFS(files, "templates/*.html"))
+	return template.Must(template.New("").Funcs(template.FuncMap{"status": statusOf, "moment": momentOf, "words": words, "span": span, "iso": isoMoment, "notable": notable}).ParseFS(files, "templates/*.html"))
 })
 
 // A Console serves one node's pages.
 type Console struct {
 	Directory *identity.Directory
 	Engine    *effect.Engine
-}
-
-// SignInURL returns the link that signs in with a one-time code, and then opens the page at next.
-func SignInURL(consoleURL, code, next string) string {
-	query := url.Values{"code": {code}}
-	if next != "" {
-		query.Set("next", next)
-	}
-	return consoleURL + "/signin?" + query.Encode()
+	Host      *session.Host
+	// Public is where people reach it from elsewhere, or nil.
+	Public *url.URL
 }
 
 // Register adds the console's routes to mux.
@@ -57,11 +52,19 @@ func (c *Console) Register(mux *http.ServeMux) {
 	for pattern, page := range map[string]page{
 		"POST /signout": c.signOut, "GET /{$}": c.inbox, "GET /live": c.live,
 		"GET /effects/{id}": c.showEffect, "GET /effects/{id}/receipt": c.receipt, "POST /effects/{id}/{decision}": c.decide,
+		"GET /reconcile": c.queue, "GET /sessions": c.sessions, "GET /sessions/{id}": c.showSession, "POST /sessions/{id}/{order}": c.direct,
+		"GET /sessions/{id}/screen": c.screen, "GET /sessions/{id}/evidence/{handle}": c.evidence,
+		"GET /sessions/{id}/timeline": c.timeline, "GET /sessions/{id}/export": c.export,
+		"GET /dashboard": c.dashboard, "GET /controls": c.controls, "POST /controls/{deed}": c.control, "POST /pair": c.pair,
 	} {
 		pages.Handle(pattern, c.signedIn(page))
 	}
 	// This compares whole origins, so a page on another port of this host cannot post here either.
-	guarded := http.NewCrossOriginProtection().Handler(http.StripPrefix(Path, pages))
+	protection := http.NewCrossOriginProtection()
+	if c.Public != nil {
+		_ = protection.AddTrustedOrigin(c.Public.Scheme + "://" + c.Public.Host) // it was parsed as one
+	}
+	guarded := protection.Handler(http.StripPrefix(Path, pages))
 	mux.HandleFunc(Path+"/", func(w http.ResponseWriter, r *http.Request) {
 		header := w.Header()
 		header.Set("Content-Security-Policy", "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "+
@@ -71,9 +74,19 @@ func (c *Console) Register(mux *http.ServeMux) {
 		header.Set("Referrer-Policy", "same-origin")
 		header.Set("Cache-Control", "no-store")
 		r.Body = http.MaxBytesReader(w, r.Body, maxForm)
+		if !c.answersTo(r.Host) {
+			http.Error(w, "Interlock does not answer to that name. If it is yours, start Interlock with --public-url.", http.StatusMisdirectedRequest)
+			return
+		}
 		guarded.ServeHTTP(w, r)
 	})
 	mux.Handle("GET /{$}", http.RedirectHandler(Path+"/", http.StatusFound))
+}
+
+// answersTo refuses a name that someone else's DNS could have pointed here.
+func (c *Console) answersTo(host string) bool {
+	name := (&url.URL{Host: host}).Hostname()
+	return net.ParseIP(name) != nil || strings.EqualFold(name, "localhost") || c.Public != nil && strings.EqualFold(name, c.Public.Hostname())
 }
 
 // A page serves someone who is signed in. Its error is shown to them.
@@ -86,8 +99,14 @@ type frame struct {
 	Problem *fault.Error
 	// Live is the address of the stream that says when the page is out of date.
 	Live string
-	Body any
+	// Section is the part of the navigation that the page belongs to, and Wide is set if it needs the whole window.
+	Section string
+	Wide    bool
+	Body    any
 }
+
+// Is reports whether the viewer may do what a role may.
+func (f frame) Is(role identity.Role) bool { return f.Actor.Require(role) == nil }
 
 func (c *Console) signedIn(serve page) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -103,55 +122,6 @@ func (c *Console) signedIn(serve page) http.Handler {
 			render(w, f.Code.Status(), "problem.html", frame{Title: "That did not work", Actor: actor, Problem: f})
 		}
 	})
-}
-
-func token(r *http.Request) string {
-	cookie, err := r.Cookie(cookieName)
-	if err != nil {
-		return ""
-	}
-	return cookie.Value
-}
-
-func setToken(w http.ResponseWriter, r *http.Request, value string, seconds int) {
-	http.SetCookie(w, &http.Cookie{
-		Name: cookieName, Value: value, Path: Path, MaxAge: seconds, HttpOnly: true, Secure: r.TLS != nil, SameSite: http.SameSiteLaxMode,
-	})
-}
-
-var effectPage = regexp.MustCompile(`^/effects/\w+`)
-
-// destination keeps a sign-in from leading anywhere but to our own pages.
-func destination(next string) string {
-	if found := effectPage.FindString(next); found != "" {
-		return found
-	}
-	return "/"
-}
-
-func (c *Console) signIn(w http.ResponseWriter, r *http.Request) {
-	r.Body = http.MaxBytesReader(w, r.Body, maxSignInForm)
-	secret, next := strings.TrimSpace(r.PostFormValue("key")), destination(r.FormValue("next"))
-	if code := r.URL.Query().Get("code"); r.Method == http.MethodGet && identity.IsCode(code) { // a key never goes in an address
-		secret = code
-	}
-	value, err := c.Directory.SignIn(r.Context(), secret)
-	if err == nil {
-		setToken(w, r, value, int(identity.SignInLife.Seconds()))
-	} else if _, notYet := c.Directory.SignedIn(r.Context(), token(r)); notYet != nil || r.Method == http.MethodPost {
-		render(w, fault.From(err).Code.Status(), "signin.html", frame{Title: "Sign in", Problem: fault.From(err), Body: next})
-		return
-	}
-	http.Redirect(w, r, Path+next, http.StatusSeeOther)
-}
-
-func (c *Console) signOut(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
-	if err := c.Directory.SignOut(r.Context(), actor, token(r)); err != nil {
-		return err
-	}
-	setToken(w, r, "", -1)
-	http.Redirect(w, r, Path+"/", http.StatusSeeOther)
-	return nil
 }
 
 func render(w http.ResponseWriter, status int, name string, data frame) {

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 
+	"interlock/internal/change"
 	"interlock/internal/effect"
 	"interlock/internal/fault"
 	"interlock/internal/identity"
@@ -15,6 +16,8 @@ type effectPageData struct {
 	View          effect.View
 	Shown, Folded []row
 	Table         *table
+	Gone          []change.Field
+	Compared      bool
 	Entered       url.Values
 	Decides       bool // the viewer is an approver
 	Approvable    bool
@@ -39,18 +42,23 @@ func (c *Console) renderEffect(w http.ResponseWriter, r *http.Request, actor ide
 	if data.View.Edited {
 		rows = markChanges(rows, e.Write.Fields)
 	}
+	if len(rows) > manyFields && e.Unsent() {
+		earlier, err := c.Engine.Earlier(r.Context(), actor, e)
+		if err != nil {
+			return err
+		}
+		if data.Compared = earlier != nil; data.Compared {
+			data.Gone = markAgainst(rows, earlier)
+		}
+	}
 	for _, row := range rows {
-		if row.Hidden && !row.Changed && !row.Removed && row.Unseen == "" && row.Entered == asEntered(row.Value) {
+		if (row.Hidden && row.Earlier == nil && !row.New || row.Same) && row.OnScreen == nil && !row.Changed && !row.Removed && row.Unseen == "" && row.Entered == asEntered(row.Value) {
 			data.Folded = append(data.Folded, row)
 		} else {
 			data.Shown = append(data.Shown, row)
 		}
 	}
-	code := http.StatusOK
-	if problem != nil {
-		code = problem.Code.Status()
-	}
-	render(w, code, "effect.html", frame{Title: statusOf(e).Label, Actor: actor, Problem: problem, Live: liveURL(e.ID, e), Body: data})
+	render(w, statusFor(problem), "effect.html", frame{Title: statusOf(e).Label, Actor: actor, Problem: problem, Section: "inbox", Live: liveURL(url.Values{"effect": {e.ID}}, e), Body: data})
 	return nil
 }
 
@@ -68,6 +76,11 @@ func (c *Console) decide(w http.ResponseWriter, r *http.Request, actor identity.
 		_, err = c.Engine.Approve(ctx, actor, id, form.Get("digest"), editsOf(c.Engine.View(e).Fields, form))
 	case "reject":
 		_, err = c.Engine.Reject(ctx, actor, id, form.Get("reason"))
+	case "drop", "pass":
+		v := c.Engine.View(e)
+		if _, err = c.Engine.Authority.Quieten(ctx, actor, v.Target, v.Summary, v.Fields, r.PathValue("decision") == "pass"); err == nil {
+			_, err = c.Engine.Deny(ctx, e, fault.New("made_a_rule", "An admin has made a rule of such requests. Do the action again."))
+		}
 	case "allow":
 		_, err = c.Engine.Allow(ctx, actor, id)
 	case "applied", "not-applied":

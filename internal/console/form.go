@@ -13,13 +13,17 @@ import (
 // A row is one field of the approval form.
 type row struct {
 	change.Field
-	Entered  string // what its box holds
-	Removed  bool
-	Lines    int    // more than 1 for a text area
-	Unseen   string // characters that a reader would miss
-	Was      string // what the agent had, if the approver sent something else
-	Changed  bool
-	Editable bool
+	Entered string // what its box holds
+	Removed bool
+	Lines   int    // more than 1 for a text area
+	Unseen  string // characters that a reader would miss
+	Was     string // what the agent had, if the approver sent something else
+	Changed bool
+	Diff    []diffLine
+	// These compare it with the last write to the same place.
+	Same, New bool
+	Earlier   *string
+	Editable  bool
 }
 
 // asEntered returns a value as a browser would hand it back untouched.
@@ -35,6 +39,7 @@ func rowsOf(fields []change.Field, entered url.Values, editable bool) []row {
 		if values, given := entered["set."+f.ID]; given {
 			r.Entered = values[0]
 		}
+		r.Diff = diffOf(f.Initial, f.Value)
 		r.Removed = entered.Has("remove." + f.ID)
 		for line := range strings.SplitSeq(asEntered(r.Entered), "\n") {
 			r.Lines += 1 + len(line)/50

@@ -6,9 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"time"
 
-	"interlock/internal/change"
 	"interlock/internal/effect"
 	"interlock/internal/identity"
 	"interlock/internal/store"
@@ -25,7 +23,7 @@ func (c *Console) sections(ctx context.Context, actor identity.Actor) (sections 
 		{Title: "Waiting for you", Empty: "Nothing is waiting. When an agent submits something, it appears here.", filter: store.EffectFilter{
 			States: []string{effect.Requested, effect.Staged, effect.Committing}, OldestFirst: true, Limit: 100,
 		}},
-		{Title: "Sent, outcome not confirmed", filter: store.EffectFilter{States: []string{effect.Unknown, effect.Escalated}, Limit: 100}},
+		{Title: "Sent, outcome not confirmed", filter: store.EffectFilter{States: []string{effect.Unknown, effect.Escalated}, OldestFirst: true, Limit: 100}},
 		{Title: "Approved ahead", filter: store.EffectFilter{States: []string{effect.Authorized}, Limit: 100}},
 		{Title: "Recent", filter: store.EffectFilter{States: []string{effect.Verified, effect.Denied, effect.Expired, effect.Compensated}, Limit: 20}},
 	}
@@ -36,68 +34,45 @@ func (c *Console) sections(ctx context.Context, actor identity.Actor) (sections 
 	return sections, all, err
 }
 
+func (c *Console) liveSessions(ctx context.Context, actor identity.Actor) ([]effect.SessionView, error) {
+	return c.Engine.Sessions(ctx, actor, store.SessionFilter{State: "live", Limit: 100})
+}
+
+type lists struct {
+	Sections []section
+	Live     []effect.SessionView
+	live     string
+}
+
+func (c *Console) lists(ctx context.Context, actor identity.Actor) (l lists, err error) {
+	var all []*effect.Effect
+	if l.Sections, all, err = c.sections(ctx, actor); err == nil {
+		l.Live, err = c.liveSessions(ctx, actor)
+	}
+	l.live = liveURL(url.Values{"sessions": {sessionStamp(l.Live...)}}, all...)
+	return l, err
+}
+
 func (c *Console) inbox(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
-	sections, all, err := c.sections(r.Context(), actor)
+	l, err := c.lists(r.Context(), actor)
 	if err != nil {
 		return err
 	}
+	l.Live = slices.DeleteFunc(l.Live, func(s effect.SessionView) bool { return s.Paused == nil })
 	title := "Inbox"
-	if waiting := len(sections[0].Effects); waiting > 0 {
+	if waiting := len(l.Sections[0].Effects) + len(l.Live); waiting > 0 {
 		title = fmt.Sprintf("(%d) Inbox", waiting)
 	}
-	render(w, http.StatusOK, "inbox.html", frame{Title: title, Actor: actor, Live: liveURL("", all...), Body: sections})
+	render(w, http.StatusOK, "inbox.html", frame{Title: title, Actor: actor, Section: "inbox", Live: l.live, Body: l})
 	return nil
 }
 
-// stamp changes when a page of these effects would. Neither the agent's commit nor
-// another's refused edit changes it, so that a person who is already editing loses nothing.
-func stamp(effects ...*effect.Effect) string {
-	var parts []string
-	for _, e := range effects {
-		parts = append(parts, e.ID, e.State, e.Readback, e.Reason, fmt.Sprint(e.Erased()))
-		if e.Write != nil {
-			parts = append(parts, e.Write.Digest)
-		}
+// queue lists what was sent and is not confirmed.
+func (c *Console) queue(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
+	l, err := c.lists(r.Context(), actor)
+	if err != nil {
+		return err
 	}
-	return change.Hash(parts...)[:16]
-}
-
-// anyApproved reports whether an effect is in the moment between its approval and its send, from which it may come back.
-func anyApproved(effects []*effect.Effect) bool {
-	return slices.ContainsFunc(effects, func(e *effect.Effect) bool { return e.State == effect.Staged && e.Approval == effect.Approved })
-}
-
-func liveURL(id string, shown ...*effect.Effect) string {
-	return Path + "/live?" + url.Values{"effect": {id}, "stamp": {stamp(shown...)}, "approved": {fmt.Sprint(anyApproved(shown))}}.Encode()
-}
-
-// live sends one event, when the page that asked is out of date.
-func (c *Console) live(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
-	ctx := r.Context()
-	w.Header().Set("Content-Type", "text/event-stream")
-	_ = http.NewResponseController(w).Flush()
-	for {
-		changed := c.Engine.Changed()
-		var shown []*effect.Effect
-		var err error
-		if id := r.FormValue("effect"); id != "" {
-			shown = make([]*effect.Effect, 1)
-			shown[0], err = c.Engine.Get(ctx, actor, id)
-		} else {
-			_, shown, err = c.sections(ctx, actor)
-		}
-		if err != nil {
-			return nil //nolint:nilerr // the stream has begun, and the browser will ask again
-		}
-		if stamp(shown...) != r.FormValue("stamp") || r.FormValue("approved") == "true" && !anyApproved(shown) {
-			_, _ = fmt.Fprint(w, "data: changed\n\n")
-			return nil
-		}
-		select {
-		case <-changed:
-		case <-time.After(time.Second): // for what other processes do
-		case <-ctx.Done():
-			return nil
-		}
-	}
+	render(w, http.StatusOK, "queue.html", frame{Title: "Reconcile", Actor: actor, Section: "reconcile", Live: l.live, Body: l.Sections[1].Effects})
+	return nil
 }

@@ -1,8 +1,6 @@
 package console
 
 import (
-	"time"
-
 	"interlock/internal/effect"
 )
 
@@ -47,12 +45,4 @@ func statusOf(e *effect.Effect) status {
 		return status{"Denied; not sent", "bad"}
 	}
 	return status{"Expired; not sent", "quiet"}
-}
-
-// A moment is shown in UTC until the page's script makes it local.
-type moment struct{ ISO, Text string }
-
-func momentOf(ms int64) moment {
-	t := time.UnixMilli(ms).UTC()
-	return moment{t.Format(time.RFC3339), t.Format("2 Jan 15:04:05 UTC")}
 }

@@ -62,7 +62,7 @@ func newNode(t *testing.T, place storetest.Place) *rig {
 	p, _ := policy.Allow("local", "", []string{"app.test"}, nil)
 	a := &authority.Authority{DB: db, Keys: keys, Log: audit.New(db, keys)}
 	a.SetPolicy(p)
-	r := &rig{Engine: New(Config{DB: db, Keys: keys, Log: a.Log, Authority: a, Evidence: &evidence.Locker{Dir: place.Dir}})}
+	r := &rig{Engine: New(Config{DB: db, Keys: keys, Log: a.Log, Authority: a, Evidence: &evidence.Locker{Dir: place.Dir, DB: db, Keys: keys, Log: a.Log}})}
 	r.now = func() time.Time { return time.Now().Add(time.Duration(r.ahead.Load())) }
 	t.Cleanup(r.Close)
 	return r

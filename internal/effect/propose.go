@@ -1,6 +1,7 @@
 package effect
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"interlock/internal/audit"
 	"interlock/internal/change"
 	"interlock/internal/fault"
+	"interlock/internal/identity"
 	"interlock/internal/policy"
 	"interlock/internal/readback"
 	"interlock/internal/store"
@@ -110,6 +112,17 @@ func (en *Engine) nearCopy(tx *store.Tx, e *Effect) (string, error) {
 		}
 	}
 	return "", nil
+}
+
+// Earlier returns the fields of the last write that was sent to the same place before this one, if any.
+func (en *Engine) Earlier(ctx context.Context, person identity.Actor, e *Effect) ([]change.Field, error) {
+	sent, err := en.List(ctx, person, store.EffectFilter{RouteKey: cmp.Or(e.RouteKey, "none"), States: []State{Unknown, Verified}, Limit: 5})
+	for _, earlier := range sent {
+		if earlier.CreatedAt < e.CreatedAt {
+			return en.View(earlier).Fields, nil
+		}
+	}
+	return nil, err
 }
 
 // Supersede gives up a held write because the agent has moved on. A declared

@@ -8,6 +8,7 @@ import (
 
 	"interlock/internal/audit"
 	"interlock/internal/authority"
+	"interlock/internal/evidence"
 	"interlock/internal/fault"
 	"interlock/internal/identity"
 	"interlock/internal/keyring"
@@ -138,4 +139,31 @@ func (en *Engine) Trail(ctx context.Context, person identity.Actor, id string, f
 		return nil, err
 	}
 	return en.Log.Events(ctx, person.Tenant, id, from, limit)
+}
+
+// ScopeOf returns what was fixed when a session opened, or nothing if it has been erased.
+func (en *Engine) ScopeOf(ctx context.Context, person identity.Actor, id string) (Scope, error) {
+	if err := cmp.Or(person.Require(identity.Approver, identity.Auditor), en.CheckReach(ctx, person, id)); err != nil {
+		return Scope{}, err
+	}
+	var first struct{ Scope Scope }
+	events, err := en.Log.Events(ctx, person.Tenant, id, 0, 1)
+	if len(events) > 0 {
+		err = events[0].Decode(&first)
+	}
+	return first.Scope, err
+}
+
+// LatestScreenshot returns the handle of a session's newest stored screenshot, or "".
+func (en *Engine) LatestScreenshot(ctx context.Context, tenant, id string) string {
+	tx := en.DB.Read(ctx, tenant)
+	record, err := tx.LatestRecord(id, "evidence."+evidence.Screenshot)
+	if err != nil {
+		return ""
+	}
+	var item evidence.Item
+	if events, err := en.Log.Open(tx, record); err == nil {
+		_ = events[0].Decode(&item) // without it there is no handle
+	}
+	return item.Handle
 }

@@ -55,6 +55,11 @@ func (t *Tx) Sessions(f SessionFilter) ([]Session, error) {
 	return all(t, (*Session).columns, query+fmt.Sprintf(` ORDER BY opened_at DESC, id LIMIT %d OFFSET %d`, f.Limit, f.Offset), args...)
 }
 
+// SessionIDs lists every session, oldest first.
+func (t *Tx) SessionIDs() ([]string, error) {
+	return all(t, single[string], `SELECT id FROM sessions WHERE tenant = $1 ORDER BY opened_at, id`)
+}
+
 // PauseSession pauses a session, and reports whether it ran until now.
 func (t *Tx) PauseSession(id string, why []byte) (bool, error) {
 	return t.exec(`UPDATE sessions SET pause = $3 WHERE tenant = $1 AND id = $2 AND end_reason = '' AND pause IS NULL`, id, why)

@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"cmp"
+	"context"
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
@@ -9,11 +10,13 @@ import (
 	"regexp"
 	"strings"
 
+	"interlock/internal/effect"
 	"interlock/internal/fault"
+	"interlock/internal/identity"
 )
 
-// An Exporter writes actions as JSON Lines or as CSV.
-type Exporter struct {
+// An exporter writes actions as JSON Lines or as CSV.
+type exporter struct {
 	lines *json.Encoder
 	table *csv.Writer
 }
@@ -21,21 +24,20 @@ type Exporter struct {
 var columns = strings.Fields("seq time session actor by target task kind role name box value level reversibility " +
 	"screenshot_before screenshot_after status error effect decision decided_by edits")
 
-// NewExporter begins an export in the format jsonl or csv.
-func NewExporter(to io.Writer, format string) (*Exporter, error) {
+// newExporter begins an export in the format jsonl or csv.
+func newExporter(to io.Writer, format string) (*exporter, error) {
 	switch format {
 	case "jsonl":
-		return &Exporter{lines: json.NewEncoder(to)}, nil
+		return &exporter{lines: json.NewEncoder(to)}, nil
 	case "csv":
-		e := &Exporter{table: csv.NewWriter(to)}
+		e := &exporter{table: csv.NewWriter(to)}
 		_, err := io.WriteString(to, "\ufeff") // or Excel would misread what is not ASCII
 		return e, cmp.Or(err, e.table.WriteAll([][]string{columns}))
 	}
 	return nil, fault.New(fault.InvalidInput, "%q is not a format", fault.Clip(format, 20)).Next("Use jsonl or csv.")
 }
 
-// Write adds a session's actions.
-func (e *Exporter) Write(t *Timeline) (err error) {
+func (e *exporter) write(t *Timeline) (err error) {
 	var rows [][]string
 	for _, a := range t.Actions {
 		if e.lines != nil {
@@ -67,3 +69,23 @@ func rowOf(a *Action) []string {
 
 // formula finds where a spreadsheet could start one: at a cell's start or, if it splits cells otherwise, after a separator.
 var formula = regexp.MustCompile(`(^|[;\t\r\n])(\s*"?[-=+@＝＋－＠])`)
+
+// MediaType returns a format's.
+func MediaType(format string) string {
+	if format == "csv" {
+		return "text/csv; charset=utf-8"
+	}
+	return "application/jsonl"
+}
+
+// Export writes the actions of some sessions, one session in memory at a time.
+func Export(ctx context.Context, en *effect.Engine, person identity.Actor, to io.Writer, format string, sessions ...string) error {
+	e, err := newExporter(to, format)
+	for i := 0; i < len(sessions) && err == nil; i++ {
+		var t *Timeline
+		if t, err = Read(ctx, en, person, sessions[i]); err == nil {
+			err = e.write(t)
+		}
+	}
+	return err
+}

@@ -1,7 +1,7 @@
 // Conveniences only: every page works without this.
 
 for (const time of document.querySelectorAll("time")) {
-  time.textContent = new Date(time.dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  time.textContent = new Date(time.dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "exact" in time.dataset ? "medium" : "short" });
 }
 
 document.addEventListener("input", ({ target }) => {
@@ -24,12 +24,13 @@ function listen() {
   stream = new EventSource(address);
   stream.onmessage = () => {
     stream?.close();
-    location.replace(location.pathname.replace(/(\/effects\/\w+)\/.*/, "$1"));
+    location.replace(location.pathname.replace(/(\/(effects|sessions)\/\w+)\/.*/, "$1") + location.search);
   };
 }
 
 document.addEventListener("visibilitychange", listen);
 document.addEventListener("submit", (event) => {
+  if (event.defaultPrevented) return;
   if (deciding) event.preventDefault();
   deciding = true;
   listen();

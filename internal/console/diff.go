@@ -1,0 +1,55 @@
+package console
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"interlock/internal/change"
+)
+
+// A diffLine is one line of a long text's changes. Its mark is +, -, a space, or @ between parts.
+type diffLine struct{ Mark, Class, Text string }
+
+// longText is the length from which a change is easier to read than the whole.
+const longText = 200
+
+func diffOf(was, now string) (lines []diffLine) {
+	was, now = asEntered(was), asEntered(now)
+	if was == "" || was == now || max(len(was), len(now)) < longText && !strings.Contains(was, "\n") {
+		return nil
+	}
+	unified := strings.Split(udiff.Unified("", "", was+"\n", now+"\n"), "\n")
+	for i, line := range unified[2 : len(unified)-1] {
+		if line[0] != '@' {
+			lines = append(lines, diffLine{line[:1], map[byte]string{'+': "good", '-': "bad"}[line[0]], line[1:]})
+		} else if i > 0 {
+			lines = append(lines, diffLine{" ", "quiet", "⋯"})
+		}
+	}
+	return lines
+}
+
+// manyFields is the size from which a write is a document, and is shown against the one before it.
+const manyFields = 30
+
+// markAgainst folds the rows that an earlier write had too, and returns the fields that only it had.
+func markAgainst(rows []row, earlier []change.Field) (gone []change.Field) {
+	was := map[string]string{}
+	for _, f := range earlier {
+		was[f.Name] = f.Value
+	}
+	for i := range rows {
+		r := &rows[i]
+		value, had := was[r.Name]
+		if r.Same, r.New = had && value == r.Value, !had; had && !r.Same {
+			r.Earlier = &value
+		}
+		delete(was, r.Name)
+	}
+	return slices.DeleteFunc(slices.Clone(earlier), func(f change.Field) bool {
+		_, left := was[f.Name]
+		return !left
+	})
+}

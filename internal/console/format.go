@@ -1,0 +1,36 @@
+package console
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// words makes a name such as told_to_stop readable.
+func words(name string) string { return strings.NewReplacer("_", " ", ".", " ").Replace(name) }
+
+// span says a number of seconds in its largest unit.
+func span(seconds float64) string {
+	for _, unit := range []struct {
+		name    string
+		seconds float64
+	}{{"d", 86400}, {"h", 3600}, {"min", 60}} {
+		if seconds >= unit.seconds {
+			return fmt.Sprintf("%.0f %s", seconds/unit.seconds, unit.name)
+		}
+	}
+	return fmt.Sprintf("%.1f s", seconds)
+}
+
+func isoMoment(text string) int64 {
+	t, _ := time.Parse(time.RFC3339, text) // it came from audit.Timestamp
+	return t.UnixMilli()
+}
+
+// A moment is shown in UTC until the page's script makes it local.
+type moment struct{ ISO, Text string }
+
+func momentOf(ms int64) moment {
+	t := time.UnixMilli(ms).UTC()
+	return moment{t.Format(time.RFC3339), t.Format("2 Jan 15:04:05 UTC")}
+}

@@ -1,0 +1,77 @@
+package effect
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"interlock/internal/authority"
+	"interlock/internal/evidence"
+	"interlock/internal/store"
+	"interlock/internal/store/storetest"
+)
+
+func TestDataExpiresByClassUnlessItIsHeld(t *testing.T) {
+	each(t, func(t *testing.T, r *rig, _ storetest.Place) {
+		ctx := t.Context()
+		check := func(err error) {
+			t.Helper()
+			if err != nil {
+				t.Fatal(err)
+			}
+		}
+		_, err := r.Approve(ctx, person, r.held.ID, "digest", nil)
+		check(err)
+		sessions := map[string]string{"unresolved": r.held.SessionID}
+		for _, name := range []string{"plain", "incident"} {
+			scope, err := r.newSession(ctx)
+			check(err)
+			sessions[name] = scope.Session
+		}
+		for _, id := range sessions {
+			_, err := r.Evidence.Put(ctx, "local", id, evidence.Item{Handle: "screenshot_1"}, []byte("pixels"), func(*store.Tx) error { return nil })
+			check(errors.Join(err, r.EndSession(ctx, "local", id, Ending{Reason: "done"})))
+		}
+		_, err = r.DeclareIncident(ctx, person, sessions["incident"], "")
+		check(err)
+
+		after := func(days int, want map[string]string) {
+			t.Helper()
+			r.ahead.Store(int64(days) * int64(24*time.Hour))
+			check(r.expire(ctx))
+			for name, id := range sessions {
+				var kept []string
+				if _, err := os.Stat(filepath.Join(r.Evidence.Dir, "local", id, "screenshot_1")); err == nil {
+					kept = append(kept, "file")
+				}
+				if _, err := r.DB.Read(ctx, "local").DataKey(id, evidence.Screenshot); err == nil {
+					kept = append(kept, "key")
+				}
+				if events, _ := r.Log.Events(ctx, "local", id, 0, 1); !events[0].Erased {
+					kept = append(kept, "records")
+				}
+				if wanted, listed := want[name]; strings.Join(kept, " ") != wanted && listed || !listed && len(kept) != 3 {
+					t.Errorf("after %d days, %s has %q", days, name, kept)
+				}
+			}
+			if reports, err := r.Log.Verify(ctx, "", nil); err != nil || reports[0].Problem != "" {
+				t.Errorf("after %d days: %v, %v", days, reports, err)
+			}
+		}
+		after(29, nil)
+		after(31, map[string]string{"plain": "records"})
+		if _, err := r.Authority.SetRetention(ctx, person, authority.Retention{Screenshots: 29, Downloads: 30, Records: 90}); err == nil {
+			t.Error("a retention of 29 days was accepted")
+		}
+		_, err = r.Authority.SetRetention(ctx, person, authority.Retention{Screenshots: 30, Downloads: 30, Records: 100})
+		check(err)
+		after(91, map[string]string{"plain": "records"})
+		after(101, map[string]string{"plain": ""})
+		_, err = r.Authority.CloseIncident(ctx, person, sessions["incident"], "a case")
+		check(err)
+		after(101, map[string]string{"plain": "", "incident": ""})
+	})
+}
