@@ -183,8 +183,9 @@ func TestRecoveryUndoesAFillOrClosesADialog(t *testing.T) {
 	n.navigate(s.page("/form", `<label>Code <input value="12" oninput="value = value.replace(/\D/g, ''); value == 12 && fetch('/autosave', {method: 'POST'})"></label>
 		<label>Note <input></label><label>Fixed <input readonly></label><label>Asks <input onkeydown="fetch('/answer/' + confirm('Go on?'))"></label>`)).ok()
 	n.stage(n.fill(`textbox "Note"`, "kept"), n.fill(`textbox "Fixed"`, "x")).fails("not_actionable", `value="kept"`, "!recovered")
-	r := n.stage(n.fill(`textbox "Code"`, "3a4"), n.fill(`textbox "Note"`, "not reached")).fails("not_actionable", "notice recovered", `value="12"`, `value="kept"`)
-	if r = n.observe(object{}); r.Effect != nil {
+	n.stage(n.fill(`textbox "Code"`, "3a4"), n.fill(`textbox "Note"`, "not reached")).fails("not_actionable", "notice recovered", `value="12"`, `value="kept"`)
+	r := n.observe(object{})
+	if r.Effect != nil {
 		t.Errorf("the recovery made a write: %s", r.text)
 	}
 	wantText(t, n.trail(r.Session), "action.failed", "last_actions", `textbox \"Code\" takes the fill`, `it holds \"34\"`, `"recovery"`)

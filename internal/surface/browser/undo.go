@@ -14,10 +14,12 @@ func (e *element) planUndo(a surface.Action) func(context.Context) (run, error) 
 	before := e.Value
 	return func(ctx context.Context) (run, error) {
 		var now reading
-		if err := e.world.call(ctx, &now, "readBack", e.Ref); err != nil && !isGone(err) {
-			return nil, err
-		} else if err != nil || now.Gone || now.Value == before {
+		err := e.world.call(ctx, &now, "readBack", e.Ref)
+		if isGone(err) || err == nil && (now.Gone || now.Value == before) {
 			return nil, nil
+		}
+		if err != nil {
+			return nil, err
 		}
 		return e.planFill(before)
 	}
