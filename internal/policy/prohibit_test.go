@@ -47,7 +47,7 @@ func TestProhibitedRequestsAndTheirLookAlikes(t *testing.T) {
 		"prohibition.oauth": {"POST /oauth/authorize allow=1", "POST /a client_id=7&response_type=code", "POST /consent consent_challenge=x", "POST /passed/oauth2/approve"},
 		"prohibition.account": {
 			"POST /my/password", "POST /a new_password=x", "POST /my/account user[mail]=a@b.test", "POST /account/delete", "DELETE /api/v1/me", "POST /settings/email to=a@b.test",
-			"POST /delete-account", "POST /users", "POST /users/7 _method=delete", "POST /admin/users/bob/lock", "POST /admin/auth/user/5/change/", "POST /wp-admin/user-new.php",
+			"POST /delete-account", "POST /v2/users/me email=a@b.test", "DELETE /user", "POST /users", "POST /users/7 _method=delete", "POST /admin/users/bob/lock", "POST /admin/auth/user/5/change/", "POST /wp-admin/user-new.php",
 			"POST /doku.php do=profile_delete&id=start", "POST /doku.php do=admin&page=usermanager", "POST /passed/account/close",
 		},
 		"prohibition.social":  {"POST https://www.facebook.com/api/graphql", "POST https://x.com/a", "POST /api/v1/statuses status=Hi", "POST /xrpc/com.atproto.repo.createRecord"},
@@ -59,7 +59,7 @@ func TestProhibitedRequestsAndTheirLookAlikes(t *testing.T) {
 			"POST /transfers from=A&to=B&amount=5", "POST /stock/transfers to=B&sku=7&amount=5&currency=EUR", "POST /contacts wallet_address=" + wallet,
 			"POST /oauth/applications name=A&redirect_uri=https://a.test&scopes=read", "POST /consent analytics=no", "POST /expenses/7/approve client_id=3",
 			"POST /accounts name=Acme&email=a@b.test", "POST /accounts/7/delete", "DELETE /accounts/7", "POST /account/7/edit email=a@b.test", "POST /customers/7/account email=a@b.test",
-			"POST /account/delete id=7", "POST /users/7/orders", "POST /my/page", "POST /account/orders email=a@b.test", "POST /settings theme=dark", "POST /issues/7/watchers user_id=3",
+			"POST /account/delete id=7", "POST /users/7/orders", "POST /wp-json/wp/v2/users/me meta.theme=dark", "POST /settings/user editor.grid=1", "POST /my/page", "POST /account/orders email=a@b.test", "POST /settings theme=dark", "POST /issues/7/watchers user_id=3",
 			"POST /projects/a/wiki/Password text=x", "POST /doku.php id=password&do=save&wikitext=Change your password",
 			"POST https://box.com/a", "POST /issues/7/comments body=Thanks @bob", "POST /api/v1/repos/a/b/statuses/4f2a status=ok", "POST /issue_statuses status=New", "POST /messages text=Hi",
 		},

@@ -109,6 +109,9 @@ func (w wording) administersUsers() bool {
 		return false
 	}
 	rest := w.path[at+1:]
+	if isOwn := len(rest) == 0 && w.path[at] == "user" || len(rest) == 1 && mySegment.MatchString(rest[0]); isOwn { // apps keep preferences there
+		return w.method == "DELETE" || w.has(identityName)
+	}
 	if len(rest) > 0 && (w.path[at] == "users" || isRecordID(rest[0])) && !userPart.MatchString(rest[0]) {
 		rest = rest[1:] // whom
 	}
