@@ -89,6 +89,7 @@ func TestRunChecksEveryRowFirst(t *testing.T) {
 	n := serve(t, s.setup("none"))
 	n.runCSV("reference,quantity\nA,1\nB,0\nC,many\nA,2\n,3\n1.23457E+15,1\nD,\"1,000\"\n").ends(1,
 		"line 3: the parameters do not fit", "line 4: quantity", `line 5: the id "A" is also on line 2`, "line 6: operation_id", "line 7: reference", "line 8: quantity", "--decimal", "!line 2:")
+	n.runCSV("reference,quantity\nTotal recall,1\nB,2\nTotal,3\n").ends(1, "line 4: this looks like a row of totals", "!line 2:")
 	n.runCSV("reference,amount\nA,1\n").ends(1, "quantity")
 	n.startRun("app", "order", "--id", "A", "--param", "reference=A").ends(1, `"quantity" is missing`)
 	n.runCSV("reference,quantity\nA,1\n", "--dry-run").ends(0, `"A" {"quantity":1,"reference":"A"}`)

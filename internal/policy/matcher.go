@@ -98,7 +98,7 @@ func (m matcher) loosely(c change.Change, parts []string) bool {
 		return false
 	}
 	// Tidying a path can take away the very segment that a pattern matches, as /orders/* does /orders/.
-	if !m.path.loosely(parts) && !m.path.exactly(c.Path) {
+	if !m.path.loosely(parts) && (isTidy(c.Path, parts) || !m.path.exactly(c.Path)) {
 		return false
 	}
 	return !slices.ContainsFunc(m.fields, func(rule fieldRule) bool {

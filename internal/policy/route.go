@@ -158,6 +158,15 @@ func looseParts(escaped string) []string {
 	return strings.FieldsFunc(path.Clean(strings.Join(parts, "/")), func(r rune) bool { return r == '/' })
 }
 
+// isTidy reports whether looseParts took nothing out of a path.
+func isTidy(escaped string, parts []string) bool {
+	length := len(parts)
+	for _, part := range parts {
+		length += len(part)
+	}
+	return length == len(escaped)
+}
+
 // loosely is the match that withholds something, against a path's looseParts.
 func (p pathPattern) loosely(parts []string) bool {
 	if len(p) > 0 && p[len(p)-1] == "" {

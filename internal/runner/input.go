@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"interlock/internal/sheet"
 
@@ -82,6 +83,10 @@ func FromCSV(target *policy.Target, op *policy.Operation, data []byte, idColumn 
 		if err := unmangled(c.ID); err != nil && known[idColumn] == nil {
 			problems = append(problems, Problem{row.Line, idColumn + ": " + err.Error()})
 		}
+		if isTotal(table, row) {
+			problems = append(problems, Problem{row.Line, "this looks like a row of totals, and would be sent as one more; delete it"})
+			continue
+		}
 		for _, name := range names {
 			c.Params[name], err = typed(strings.TrimSpace(row.Cells[name]), known[name], func(cell string) (float64, error) { return table.Number(name, cell) })
 			if err != nil {
@@ -102,6 +107,21 @@ var (
 	}
 	rounded = regexp.MustCompile(`^\d([.,]\d+)?E\+\d\d$|^#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!)$`)
 )
+
+var totalLabel = regexp.MustCompile(`(?i)^((grand |sub-?)?totals?|sum|summa|summe|gesamt|totaal|totale|yhteensä):?$`)
+
+// isTotal reports whether a row has a total's label, and beside it only numbers and empty cells.
+func isTotal(table *sheet.Table, row sheet.Row) bool {
+	labelled := false
+	for _, cell := range row.Cells {
+		if totalLabel.MatchString(cell) {
+			labelled = true
+		} else if strings.ContainsFunc(cell, unicode.IsLetter) {
+			return false
+		}
+	}
+	return labelled && len(table.Rows) > 1
+}
 
 // unmangled refuses what a spreadsheet writes in place of a long number or a failed formula.
 func unmangled(text string) error {
