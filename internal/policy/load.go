@@ -51,6 +51,7 @@ func (s Source) Parse(file string) (*Policy, error) {
 // Allow returns the policy that --allow stands for: one level 2 target named web.
 func Allow(tenant, profile string, origins, assets []string, private ...string) (*Policy, error) {
 	web := map[string]any{"origins": origins, "assets": append([]string{}, assets...), "level": Write, "tenant": tenant}
+	web["take_over"] = map[string]bool{"sign_in": profile == ""}
 	if len(private) > 0 {
 		web["private"] = private
 	}
