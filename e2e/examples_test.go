@@ -15,10 +15,10 @@ import (
 
 // Each policy in examples/ is played against its app, by an agent and by `interlock run`.
 
-// playApproved has the agent play an operation, which must wait for one approval and then be verified by its readback.
-func (n *node) playApproved(operation, id string, params object) *effect.View {
+// playApproved has the agent play an operation under the id 1. It must wait for one approval and then be verified by its readback.
+func (n *node) playApproved(operation string, params object) *effect.View {
 	n.t.Helper()
-	e := n.commit(n.perform(operation, id, params).held())
+	e := n.commit(n.perform(operation, "1", params).held())
 	if e.Approval != effect.ApprovalPending {
 		n.t.Fatalf("%s did not wait for a person: %+v", operation, e)
 	}
@@ -66,7 +66,7 @@ func TestAppDokuWikiPage(t *testing.T) {
 	wiki := startApp(t, "dokuwiki")
 	n := start(t, setup{policy: wiki.policy, env: []string{"WIKI_PASSWORD=" + appPassword}})
 	pages := map[string]string{"hours": "====== Hours ======\nOpen 9 to 5.", "menu": "Café au lait"}
-	n.playApproved("create_page", "1", object{"page": "hours", "text": pages["hours"]})
+	n.playApproved("create_page", object{"page": "hours", "text": pages["hours"]})
 	n.runApproved(1, "wiki", "create_page", "2", "page=menu", "text="+pages["menu"])
 	for page, want := range pages {
 		if text, changes := wiki.file("data/pages/"+page+".txt"), wiki.file("data/meta/"+page+".changes"); text != want || strings.Count(changes, "\n") != 1 {
@@ -78,8 +78,8 @@ func TestAppDokuWikiPage(t *testing.T) {
 func TestAppDjangoUser(t *testing.T) {
 	django := startApp(t, "django")
 	n := start(t, setup{policy: django.policy, env: []string{"DJANGO_PASSWORD=" + appPassword}})
-	n.playApproved("add_user", "1", object{"username": "ada"})
-	n.playApproved("set_email", "1", object{"username": "ada", "email": "ada@example.test"})
+	n.playApproved("add_user", object{"username": "ada"})
+	n.playApproved("set_email", object{"username": "ada", "email": "ada@example.test"})
 	n.call("close_session", object{})
 	n.runApproved(2, "django", "add_user", "2", "username=bo", "email=bo@example.test")
 
@@ -110,7 +110,7 @@ func TestAppWordPressPostAndUndo(t *testing.T) {
 		wantStored(t, "mysql", "reader@unix("+socket+")/wordpress", "SELECT concat_ws(': ', post_status, post_title, post_content) FROM wp_posts "+
 			"WHERE post_type = 'post' AND ID > 1 AND post_status <> 'auto-draft' ORDER BY ID", want...)
 	}
-	post := n.playApproved("publish_post", "1", object{"title": "Closed today", "html": "Back on <em>Monday</em>."})
+	post := n.playApproved("publish_post", object{"title": "Closed today", "html": "Back on <em>Monday</em>."})
 	wantPosts("publish: Closed today: Back on <em>Monday</em>.")
 	n.runApproved(1, "wordpress", "publish_post", "2", "title=Open again", "html=Welcome back.")
 	n.runApproved(1, "wordpress", "trash_post", "1")
@@ -121,7 +121,7 @@ func TestAppWordPressPostAndUndo(t *testing.T) {
 func TestAppNodeREDRevision(t *testing.T) {
 	red := startApp(t, "nodered")
 	n := start(t, setup{policy: red.policy, env: []string{"NODERED_PASSWORD=" + appPassword, "NODERED_READ_TOKEN=read-" + appPassword}})
-	n.playApproved("set_note", "1", object{"note": "Pump 2 is off"})
+	n.playApproved("set_note", object{"note": "Pump 2 is off"})
 	wantText(t, red.file("flows.json"), `"Pump 2 is off"`)
 
 	// The agent's editor stays open while someone else deploys.

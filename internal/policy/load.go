@@ -132,9 +132,10 @@ func failYAML(at place, err error) {
 	if wrongType, ok := errors.AsType[*yaml.TypeError](err); ok {
 		want := map[string]string{"int": "a whole number", "bool": "true or false", "string": "text; put quotes around it", "slice": "a list"}[wrongType.DstType.Kind().String()]
 		message = fmt.Sprintf("this must be %s", want)
-		if want == "text" {
+		switch want {
+		case "text":
 			message += "; put quotes around text that holds a colon or starts with {"
-		} else if want == "" {
+		case "":
 			message = "this must be a mapping of keys to values"
 		}
 	}
