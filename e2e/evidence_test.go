@@ -100,7 +100,7 @@ func TestStatsMetricsAndTraces(t *testing.T) {
 	wantText(t, n.wantStatus(200, "auditor", "GET /v1/cua/stats", nil), `"operations":{"order":3},"sent":2,"verified":1`, `"live_sessions":0`,
 		`"foreign_destinations":1,"injected_text":1,"drift":1`, `"mismatches":1,"reconciliation_queue":1`, `"tokens_per_verified":1200`, `"targets_awaiting_api":["app"]`, `"kind":"session.ended"`)
 	wantText(t, n.wantStatus(200, "auditor", "GET /metrics", nil), "interlock_verified_total 1", `interlock_stopped_total{cause="drift"} 1`, `interlock_waiting{need="mismatch"} 1`)
-	wantText(t, n.wantStatus(200, "auditor@other", "GET /v1/cua/stats", nil), `"verified":0`, "!app")
+	wantText(t, n.wantStatus(200, "auditor@other", "GET /v1/cua/stats", nil), `"verified":0`, `!"app"`)
 
 	_ = n.client.Close()
 	eventually(t, "traces are exported", func() bool { return len(collector.got("POST /v1/traces")) > 0 })
