@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/csv"
 	"encoding/json"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -16,25 +15,6 @@ import (
 	"interlock/internal/effect"
 	"interlock/internal/timeline"
 )
-
-// wantNothingPlain searches every file of a data folder.
-func wantNothingPlain(t *testing.T, dir string, planted ...string) {
-	t.Helper()
-	searched := 0
-	_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
-		content, _ := os.ReadFile(path)
-		searched += len(content)
-		for _, value := range planted {
-			if bytes.Contains(content, []byte(value)) {
-				t.Errorf("%s holds %q", path, value)
-			}
-		}
-		return nil
-	})
-	if searched == 0 {
-		t.Errorf("%s is empty", dir)
-	}
-}
 
 func TestTheTrailIsExported(t *testing.T) {
 	s := newSite(t)
@@ -79,7 +59,7 @@ func TestTheTrailIsExported(t *testing.T) {
 	}
 	rows := must(csv.NewReader(strings.NewReader(n.cli("audit", "export", "--format", "csv"))).ReadAll())
 	wantText(t, strings.Join(rows[5], "|"), `|'@planted task|fill|textbox|Reference|`, `|'=HYPERLINK("planted");'+1|`)
-	wantNothingPlain(t, n.place.Dir, "planted", "a guess", "JFIF")
+	wantNoLeak(t, storedText(t, n.place.Dir), "planted", "a guess", "JFIF")
 }
 
 func TestStatsMetricsAndTraces(t *testing.T) {

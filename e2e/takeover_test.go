@@ -34,7 +34,11 @@ func TestAPersonSignsInByTakingOver(t *testing.T) {
 		}
 		html(fmt.Sprintf(`<form method=post action="%s/u/identify"><input autofocus type=password name=p aria-label=Password></form>`, provider.URL))(w, r)
 	})
-	provider.HandleFunc("POST /u/identify", html(fmt.Sprintf(`<form method=post action="%s/mfa"><input autofocus name=c aria-label=Code></form>`, s.URL)))
+	provider.HandleFunc("POST /u/identify", func(w http.ResponseWriter, r *http.Request) {
+		http.SetCookie(w, &http.Cookie{Name: "idp", Value: "the-provider's-own", HttpOnly: true})
+		http.Redirect(w, r, "/u/code", http.StatusSeeOther)
+	})
+	provider.page("/u/code", fmt.Sprintf(`<form method=post action="%s/mfa"><input autofocus name=c aria-label=Code></form>`, s.URL))
 	s.HandleFunc("POST /mfa", func(w http.ResponseWriter, r *http.Request) {
 		if r.PostFormValue("c") == code {
 			http.SetCookie(w, &http.Cookie{Name: "sid", Value: cookie, HttpOnly: true})
@@ -69,8 +73,9 @@ func TestAPersonSignsInByTakingOver(t *testing.T) {
 	p.open(n.url+"/console/controls").sees("Kept sign-ins").click("button", "Forget")
 	n.call("open_session", object{}).says("Password", "!Welcome")
 	provider.want(1, "POST")
+	wantText(t, provider.want(1, "GET /u/code")[0].header.Get("Cookie"), "idp=the-provider")
 	s.want(0, "POST /orders")
-	wantNothingPlain(t, n.place.Dir, password, cookie, "by hand")
+	wantNoLeak(t, storedText(t, n.place.Dir), password, cookie, "by hand")
 }
 
 func TestAPersonSolvesAChallenge(t *testing.T) {
@@ -103,7 +108,11 @@ func TestAPersonSolvesAChallenge(t *testing.T) {
 
 func TestReturningToAStep(t *testing.T) {
 	s := newShop(t)
-	s.page("/draft", orderForm+`<script>addEventListener('input', () => fetch('/autosave', {method: 'POST'}))</script>`)
+	s.HandleFunc("GET /draft", func(w http.ResponseWriter, r *http.Request) {
+		if html(orderForm)(w, r); len(s.got("GET /draft")) > 2 { // only the replay meets it
+			_, _ = fmt.Fprint(w, `<script>addEventListener('input', () => fetch('/autosave', {method: 'POST'}))</script>`)
+		}
+	})
 	n := start(t, s.withCancel())
 	session := n.call("open_session", object{"task": "Order two desks"}).Session
 	n.navigate("/draft").ok()

@@ -67,7 +67,7 @@ func (g *Gate) exchange(ctx context.Context, via http.RoundTripper, r wire.Reque
 		return answer{err: fault.New(fault.Unreachable, "cannot read the answer of %s: %v", r.URL.Origin(), g.config.Broker.Scrubber().String(err.Error()))}
 	}
 	header := response.Header
-	if !g.config.Target.Admits(r.URL) {
+	if !g.config.Target.Admits(r.URL) && !g.config.Target.TakeOver.Lists(r.URL) {
 		header.Del("Set-Cookie")
 	}
 	g.config.Broker.AliasCookies(r.URL, header)

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -29,19 +30,25 @@ var (
 	signInPath = regexp.MustCompile(`/(wp-|user_?)?(log[_-]?[io]n(_check)?|sign[_-]?in|authenticate|sso|saml2?|oauth2?|oidc|openid|mfa|2fa|two[_-]?factor|twofa|t?otp|webauthn)` +
 		`(\.\w+|/(callback|acs|verify|token|authorize|check|confirm|challenge))?$`)
 	challengePath = regexp.MustCompile(`/((re|h)?captcha|cdn-cgi/challenge-platform/.*)(\.\w+|/(verify|check|solve|reload))?$`)
+	settingsPath  = regexp.MustCompile(`/(settings|preferences|profile|security|admin|my)/`)
 	setsPassword  = regexp.MustCompile(`(?i)new.?pass|pass.*(confirm|repeat|again|2$)|(confirm|repeat).*pass`)
 )
 
 // maxSignInFields is more than a sign-in form has, and fewer than most business forms that ask for a password again.
 const maxSignInFields = 12
 
+// Lists reports whether an address is of one of these origins.
+func (o TakeOver) Lists(u wire.URL) bool { return admits(o.origins, u) }
+
 // decideTakenOver passes what belongs to a person's sign-in or challenge. D is the verdict that an agent would get.
 func (t *Target) decideTakenOver(r wire.Request, c change.Change, d Decision, s Situation) Decision {
 	path := "/" + strings.Join(looseParts(c.Path), "/")
 	couldPass := d.Verdict == Hold || d.Rule == "background" || d.Rule == "level" || d.Rule == "resources" || d.Rule == "prohibition.oauth"
+	// A second factor's code goes where that factor is also managed, but not among an account's settings.
+	couldPass = couldPass || d.Rule == "prohibition.account" && c.Method == http.MethodPost && signInPath.MatchString(path) && !settingsPath.MatchString(path)
 	isSignIn := s.CarriesTyped && len(c.Fields) <= maxSignInFields || signInPath.MatchString(path)
 	switch {
-	case d.Rule == "origins" && admits(t.TakeOver.origins, r.URL) && !r.IsUpgrade():
+	case d.Rule == "origins" && t.TakeOver.Lists(r.URL) && !r.IsUpgrade():
 		return Decision{Verdict: Pass, Rule: RuleProvider}
 	case !couldPass || c.Override != "":
 	case challengePath.MatchString(path):
