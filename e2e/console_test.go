@@ -87,7 +87,7 @@ func TestSwitchesAndIncidentsInTheConsole(t *testing.T) {
 	e := n.commit(n.play("confidential"))
 	eventually(t, "the chat is told", func() bool { return len(chat.got("POST")) == 1 })
 	told, mac := chat.got("POST")[0], hmac.New(sha256.New, []byte("shared"))
-	fmt.Fprintf(mac, "%s.%s.%s", told.header.Get("Webhook-Id"), told.header.Get("Webhook-Timestamp"), told.body)
+	_, _ = fmt.Fprintf(mac, "%s.%s.%s", told.header.Get("Webhook-Id"), told.header.Get("Webhook-Timestamp"), told.body)
 	wantText(t, told.header.Get("Webhook-Signature"), "v1,"+base64.StdEncoding.EncodeToString(mac.Sum(nil)))
 	wantText(t, told.body, `"text":"Interlock: order on app is waiting for approval: `+e.ApprovalURL, "!confidential")
 	n.approve(e)
@@ -100,6 +100,7 @@ func TestSwitchesAndIncidentsInTheConsole(t *testing.T) {
 		return strings.Contains(n.trail(session), `"matches":true`) && len(chat.got("POST")) == 2
 	})
 	wantText(t, chat.got("POST")[1].body, "incident", "Order desk")
+	wantText(t, n.wantStatus(409, "admin", "POST /v1/sessions/"+session+"/erase", nil), "open incident")
 	p.click("button", "Close the incident").sees("without a regression case")
 	p.fill("Regression case", "examples[3]").click("button", "Close the incident").sees("Closed, with the regression case examples[3]")
 	p.open(n.sessionPage(session)+"/timeline").sees("effect verified", "approved by").picture("timeline")

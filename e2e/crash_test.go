@@ -11,7 +11,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -58,7 +57,7 @@ func TestCrashes(t *testing.T) {
 		for i := range *kills {
 			point := crashPoints[i%len(crashPoints)]
 			table += fmt.Sprintf("row %d,%d\n", i, i+1)
-			if !strings.Contains("verified, at random", point) {
+			if point != "verified" && point != "at random" {
 				trap.Store(&point)
 			}
 			forms, verified := len(s.got("GET /new")), len(n.effects(effect.Verified))

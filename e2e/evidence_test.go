@@ -95,8 +95,11 @@ func TestTheMasterKeyLivesElsewhereAndRotates(t *testing.T) {
 	s, file := newSite(t), filepath.Join(t.TempDir(), "master")
 	n := start(t, setup{flags: []string{"--allow", s.URL}, env: []string{"INTERLOCK_MASTER_KEY=" + file}})
 	e := n.commit(n.order(s.page("/new", orderForm), "before", "1").held())
-	old := must(os.ReadFile(file))
-	n.cli("master-key", "rotate")
+	old, link := must(os.ReadFile(file)), filepath.Join(t.TempDir(), "link")
+	if err := os.Symlink(file, link); err != nil {
+		t.Fatal(err)
+	}
+	n.cli("master-key", "rotate", "--master-key", link)
 
 	n.approve(e)
 	n.call("open_session", object{})

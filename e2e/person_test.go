@@ -57,6 +57,11 @@ func (n *node) signedIn() *person {
 	return newPerson(n.t).open(n.cli("console"))
 }
 
+func (n *node) signedInAs(who string) *person {
+	n.t.Helper()
+	return newPerson(n.t).open(n.url+"/console/").fill("Or use an approver's key", n.key(who)).click("button", "Sign in")
+}
+
 func (p *person) do(a surface.Action, role, name string) *person {
 	p.t.Helper()
 	a.Step = &surface.Locator{Role: role, Name: name}

@@ -146,6 +146,20 @@ func TestAnAdminAddsAnOriginToALiveSession(t *testing.T) {
 	elsewhere.want(1, "GET /page")
 }
 
+func TestRemovingAnOriginVoidsAWriteToIt(t *testing.T) {
+	s, elsewhere := newSite(t), newSite(t)
+	n := start(t, setup{policy: policyFor(s.URL, 2, "")})
+	id := idIn(n.wantStatus(200, "admin", "POST /v1/origins", object{"target": "app", "origin": elsewhere.URL}))
+	held := n.commit(n.order(elsewhere.page("/new", orderForm), "A", "1").held())
+	n.cli("origin", "remove", id)
+	_, said := n.api("approver", "POST /v1/effects/"+held.ID+"/approve", approval(held))
+	wantText(t, said, "no longer an origin")
+	elsewhere.want(0, "POST")
+
+	wantText(t, n.wantStatus(200, "admin", "POST /v1/switches", object{"scope": "writes", "value": "App"}), "check the spelling")
+	wantText(t, n.wantStatus(200, "admin", "POST /v1/switches", object{"scope": "writes", "value": "app"}), "!warning")
+}
+
 func TestDenyRulesAndTypingLists(t *testing.T) {
 	s := newSite(t)
 	s.page("/new", orderForm+`<label>Notes <input></label><button>Export all</button>`)

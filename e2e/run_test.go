@@ -163,3 +163,42 @@ func TestApprovalAheadIsExactAndCanBeWithdrawn(t *testing.T) {
 	n.try("commit_interface_action", object{"effect": held.ID}).fails("conflict", "withdrawn").is(effect.Denied)
 	s.want(1, "POST")
 }
+
+func TestStoppingItsSessionStopsARun(t *testing.T) {
+	for _, deed := range []string{"stop", "pause"} {
+		t.Run(deed, func(t *testing.T) {
+			s := newShop(t)
+			n := serve(t, s.setup("none"))
+			rows := "reference,quantity\n"
+			for i := range 40 {
+				rows += fmt.Sprintf("row %d,1\n", i)
+			}
+			r := n.runCSV(rows)
+			eventually(t, "a row is verified", func() bool { return len(n.effects(effect.Verified)) > 0 })
+			n.cli("session", deed, n.effects(effect.Verified)[0].Session)
+			committed := len(n.effects(effect.Committing)) + len(n.effects(effect.Unknown)) + len(n.effects(effect.Verified))
+			r.ends(1, "the run's session was")
+			if sent := len(s.got("POST")); sent > committed || sent == 40 {
+				t.Errorf("%d were sent, and %d before the %s", sent, committed, deed)
+			}
+		})
+	}
+}
+
+func TestATableIsAskedAgainOnceItsApproverIsRevoked(t *testing.T) {
+	s := newShop(t)
+	n := serve(t, s.setup("person"))
+	const rows = "reference,quantity\nA,1\n"
+	first := n.runCSV(rows)
+	table := n.tables(1)[0]
+	first.kill()
+	n.newKey("leaver", "approver")
+	n.wantStatus(200, "leaver", "POST /v1/effects/"+table.ID+"/approve", approval(&table))
+	n.cli("key", "revoke", "leaver")
+
+	second := n.runCSV(rows)
+	table = n.tables(1)[0]
+	s.want(0, "POST")
+	n.approve(&table)
+	second.ends(0, "1 verified")
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"strings"
 	"testing"
 
 	"interlock/internal/effect"
@@ -155,4 +156,52 @@ func TestAReplayThatDoesNotArrive(t *testing.T) {
 	eventually(t, "the replay's session has ended", func() bool {
 		return len(regexp.MustCompile(`"id"`).FindAllString(n.wantStatus(200, "auditor", "GET /v1/sessions?state=live", nil), -1)) == 1
 	})
+}
+
+func TestWhatAPersonDoesIsHeldAndNotTheAgentsToSee(t *testing.T) {
+	s := newSite(t)
+	s.page("/", `<a href="/items/7?do=x" style="position: fixed; inset: 0" onclick="alert('Recovery code 7QX4')">Delete everything</a>`)
+	n := start(t, setup{policy: policyFor(s.URL, 2, "")})
+	session := n.navigate("/").Session
+	n.newKey("clerk", "approver")
+	p := n.signedInAs("clerk").open(n.sessionPage(session)).click("button", "Take over")
+	p.click("button", "The screen; a click here clicks there").awaits("Held writes")
+	n.try("observe_interface", object{}).fails("needs_person", "!7QX4")
+	held := n.effects(effect.Staged)[0]
+	wantText(t, n.wantStatus(403, "clerk", "POST /v1/effects/"+held.ID+"/approve", approval(&held)), "yourself")
+	s.want(0, "GET /items")
+	n.approve(&held)
+	s.want(1, "GET /items")
+	wantText(t, n.cli("receipt", "get", held.ID), `"by_hand"`, "clerk")
+
+	n.cli("switch", "off", "credential", "clerk")
+	for _, deed := range []string{"sessions/" + session + "/resume", "effects/" + held.ID + "/reject"} {
+		if _, said := n.api("clerk", "POST /v1/"+deed, nil); !strings.Contains(said, "switched_off") {
+			t.Errorf("%s: %s", deed, said)
+		}
+	}
+	n.wantStatus(200, "admin", "POST /v1/sessions/"+session+"/resume", nil)
+	n.observe(object{})
+	wantNoLeak(t, n.transcript.String()+n.trail(session), "7QX4")
+}
+
+func TestAReplayNeverWritesByReading(t *testing.T) {
+	s := newSite(t)
+	s.page("/", `<a href="/items/7?do=x">Delete</a><input aria-label="Note">`)
+	s.page("/items/7", `<input aria-label="Remark">`)
+	n := start(t, setup{policy: policyFor(s.URL, 2, "")})
+	session := n.navigate("/").Session
+	n.stage(object{"kind": "discard", "effect": n.stage(n.click(`link "Delete"`)).held().ID})
+	n.observe(object{})
+	n.stage(n.fill(`textbox "Note"`, "A")).ok()
+	p := n.signedIn().open(n.sessionPage(session)+"/timeline").click("button", "Return to after fill Note").sees("Running")
+	s.want(0, "GET /items")
+	n.navigate("/").fails("needs_person", "goes on in session")
+
+	session = n.call("open_session", object{}).Session
+	n.send(n.stage(n.click(`link "Delete"`)))
+	n.observe(object{})
+	n.stage(n.fill(`textbox "Remark"`, "B")).ok()
+	p.open(n.sessionPage(session)+"/timeline").click("button", "Return to after fill Remark").sees("writes when it is opened")
+	s.want(1, "GET /items")
 }

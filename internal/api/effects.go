@@ -67,6 +67,9 @@ func (a *API) listEffects(ctx context.Context, actor identity.Actor, in *effectQ
 		filter.States = []string{in.State}
 	}
 	effects, err := a.Engine.List(ctx, actor, filter)
+	if err == nil {
+		err = a.Engine.NoteReading(ctx, actor, "")
+	}
 	list := effectList{Effects: []effect.View{}}
 	for i := 0; i < len(effects) && err == nil; i++ {
 		list.Effects = append(list.Effects, a.Engine.View(effects[i]))
@@ -78,7 +81,7 @@ func (a *API) registerEffects(routes huma.API) {
 	route(a, routes, "list_effects", "GET /v1/effects", "List effects, newest first", readers, a.listEffects)
 	route(a, routes, "get_effect", "GET /v1/effects/{id}", "Get an effect", readers,
 		func(ctx context.Context, actor identity.Actor, in *ByID) (effect.View, error) {
-			return a.view(a.Engine.Get(ctx, actor, in.ID))
+			return a.view(a.Engine.Show(ctx, actor, in.ID))
 		})
 	route(a, routes, "approve", "POST /v1/effects/{id}/approve", "Approve and submit the write that has this digest", approvers,
 		func(ctx context.Context, actor identity.Actor, in *approval) (effect.View, error) {

@@ -3,6 +3,7 @@ package authority
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -21,6 +22,7 @@ type Switch struct {
 	Reason    string `json:"reason,omitempty"`
 	By        string `json:"by"`
 	CreatedAt string `json:"created_at"`
+	Warning   string `json:"warning,omitempty" doc:"Set if its value named nothing known when it was thrown"`
 }
 
 // A switchScope says what its value is, and whether it stops a need. T is nil on a node that lacks the target's policy.
@@ -53,8 +55,8 @@ var switchScopes = map[string]switchScope{
 	"destination": {"an origin, as it would stand in a policy", false, func(v string, s Scope, _ *policy.Target, n Need) bool {
 		return !s.Reader && n.Address != "" && policy.Covers(v, n.Address)
 	}},
-	"credential": {`a secret's source, such as env:SHOP_PASSWORD, or a key's name or id`, false, func(v string, s Scope, t *policy.Target, _ Need) bool {
-		return isActor(v, &s.Actor) || t != nil && slices.ContainsFunc(t.Secrets(), func(source string) bool { return source == v || source == "env:"+v })
+	"credential": {`a secret's source, such as env:SHOP_PASSWORD, or a key's name or id`, false, func(v string, s Scope, t *policy.Target, n Need) bool {
+		return isActor(v, &s.Actor) || !s.Reader && isActor(v, s.User, n.Approver) || t != nil && slices.ContainsFunc(t.Secrets(), func(source string) bool { return source == v || source == "env:"+v })
 	}},
 	"build": {"the digest of a release, or a build of Interlock or of the browser; with none, this build", true, func(v string, s Scope, _ *policy.Target, _ Need) bool {
 		return slices.Contains([]string{s.Release, s.Build, s.Program}, v) || len(v) >= shortDigest && strings.HasPrefix(s.Release, v)
@@ -96,6 +98,29 @@ func (a *Authority) checkSwitches(tx *store.Tx, s Scope, t *policy.Target, need 
 		err = switches[i].Stops(s, t, need)
 	}
 	return err
+}
+
+// CheckPerson returns the fault of a switch that names this person or their key.
+func (a *Authority) CheckPerson(tx *store.Tx, person identity.Actor) error {
+	switches, err := list[Switch](a, tx, kindSwitch)
+	for _, w := range switches {
+		if w.Scope == "identity" || w.Scope == "credential" {
+			err = cmp.Or(err, w.Stops(Scope{Actor: person}, nil, Need{}))
+		}
+	}
+	return err
+}
+
+// doubt says so if a switch names a target or a session that is not known. It is thrown all the same, since it may be meant for one to come.
+func (a *Authority) doubt(tx *store.Tx, w Switch) string {
+	if w.Value == "" || !slices.Contains([]string{"sessions", "reads", "writes"}, w.Scope) || a.Filed(tx.Tenant(), w.Value) != nil {
+		return ""
+	}
+	used, _ := tx.Sessions(store.SessionFilter{Targets: []string{w.Value}, Limit: 1})
+	if _, err := tx.Session(w.Value); len(used) > 0 || err == nil && w.Scope == "sessions" {
+		return ""
+	}
+	return fmt.Sprintf("no target is known as %q, so this may stop nothing; check the spelling", fault.Clip(w.Value, 80))
 }
 
 // HasSwitch reports whether a switch still stands.
@@ -145,7 +170,7 @@ func (a *Authority) throw(tx *store.Tx, admin identity.Actor, w Switch) (Switch,
 	if err := checkSwitch(w); err != nil {
 		return w, err
 	}
-	w.ID, w.By, w.CreatedAt = store.NewID("k"), admin.Name, now()
+	w.ID, w.By, w.CreatedAt, w.Warning = store.NewID("k"), admin.Name, now(), a.doubt(tx, w)
 	return w, a.put(tx, kindSwitch, w.ID, w)
 }
 

@@ -88,7 +88,7 @@ func (n *node) noticeReleases(ctx context.Context) {
 		if err != nil {
 			warn("the release of %s is not known yet: %s", name, fault.Words(err))
 		} else if r.State != authority.Admitted {
-			warn("release %.12s of %s is %s; see `interlock release --help`", r.Digest, name, r.Standing())
+			warn("release %.12s of %s is %s, and runs only as a canary or once promoted; see `interlock release --help`", r.Digest, name, r.Standing())
 		}
 	}
 }

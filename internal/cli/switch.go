@@ -33,6 +33,9 @@ func (o *options) switchCommand() *cobra.Command {
 			thrown := make([]authority.Switch, len(tenants))
 			for i := 0; i < len(tenants) && err == nil; i++ {
 				thrown[i], err = en.SwitchOff(ctx, identity.Owner(tenants[i]), authority.Switch{Scope: args[0], Value: strings.Join(args[1:], ""), Reason: reason})
+				if thrown[i].Warning != "" && !everyTenant {
+					warn("%s", thrown[i].Warning)
+				}
 			}
 			if everyTenant {
 				return map[string]any{"switches": thrown}, describeSwitches(thrown...), err

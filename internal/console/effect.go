@@ -29,7 +29,7 @@ func (c *Console) showEffect(w http.ResponseWriter, r *http.Request, actor ident
 
 // renderEffect keeps what the approver entered if their decision met a problem.
 func (c *Console) renderEffect(w http.ResponseWriter, r *http.Request, actor identity.Actor, problem *fault.Error) error {
-	e, err := c.Engine.Get(r.Context(), actor, r.PathValue("id"))
+	e, err := c.Engine.Show(r.Context(), actor, r.PathValue("id"))
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"interlock/internal/audit"
 	"interlock/internal/change"
 	"interlock/internal/fault"
+	"interlock/internal/identity"
 	"interlock/internal/policy"
 	"interlock/internal/store"
 )
@@ -137,6 +138,13 @@ func (en *Engine) Unapproved(ctx context.Context, scope Scope, operation string,
 		if err != nil {
 			return nil, nil, err
 		}
+		if table != nil {
+			if _, err := identity.Current(tx, table.Decision.By); fault.Is(err, fault.Unauthenticated) {
+				if table, err = nil, en.lapse(ctx, table); err != nil {
+					return nil, nil, err
+				}
+			}
+		}
 		if table == nil {
 			left = append(left, row)
 			continue
@@ -147,6 +155,17 @@ func (en *Engine) Unapproved(ctx context.Context, scope Scope, operation string,
 		}
 	}
 	return left, tables, nil
+}
+
+// lapse ends a table whose approver has lost their key, so that its rows can be asked for again.
+func (en *Engine) lapse(ctx context.Context, table *Effect) error {
+	_, err := en.update(ctx, table.tenant, table.ID, func(tx *store.Tx, table *Effect) error {
+		if table.State != Authorized {
+			return nil
+		}
+		return en.finish(tx, table, Expired, string(fault.ApprovalLapsed), "Its approver's key is no longer valid.")
+	})
+	return err
 }
 
 // Retire ends an approved table once every row of it has been sent.

@@ -65,7 +65,7 @@ func (en *Engine) UndoParams(ctx context.Context, target *policy.Target, operati
 }
 
 // checkUndoes refuses parameters that would undo something other than the original did.
-func (en *Engine) checkUndoes(original *Effect, params policy.Params) error {
+func (en *Engine) checkUndoes(original *Effect, asker Scope, params policy.Params) error {
 	undo := en.compensation(original)
 	if undo == nil {
 		return fault.New(fault.Conflict, "effect %s is %s, and can no longer be undone", original.ID, original.State).Next("Nothing was sent. Look at that effect.")
@@ -73,6 +73,9 @@ func (en *Engine) checkUndoes(original *Effect, params policy.Params) error {
 	for name, value := range undo.Params {
 		if !reflect.DeepEqual(params[name], value) {
 			wanted, _ := json.Marshal(undo.Params) // they came from JSON
+			if original.Scope.Who() != asker.Who() {
+				wanted = []byte("that a person finds on its page")
+			}
 			return fault.New(fault.Conflict, "operation_id %q makes this the compensation of effect %s, and %q does not fit that", undo.OperationID, original.ID, name).
 				Next("Use the params %s, or a new id for an unrelated change.", wanted)
 		}

@@ -35,6 +35,9 @@ func (en *Engine) decide(ctx context.Context, person identity.Actor, id, note st
 		if !e.within(person.Reach) {
 			return notFound(id)
 		}
+		if err := en.Authority.CheckPerson(tx, person); err != nil {
+			return err
+		}
 		if person.ID == e.Scope.Actor.ID {
 			return fault.New(fault.Forbidden, "no one decides on what they proposed").Next("Have someone else decide.")
 		}
@@ -56,6 +59,9 @@ func (en *Engine) Approve(ctx context.Context, person identity.Actor, id, digest
 		}
 		if !e.Approvable() {
 			return tooLate(e, "approved")
+		}
+		if by := e.Write.ByHand; by != nil && by.ID == person.ID && person.Role != identity.Admin { // an admin could issue themselves a second key
+			return fault.New(fault.Forbidden, "you made this write yourself, by taking over").Next("Have someone else approve it.")
 		}
 		if digest != e.Write.Digest {
 			return fault.New(fault.Conflict, "that digest is not of the write that is held").Next("Nothing was sent. Look at the effect again.")

@@ -69,6 +69,8 @@ type Write struct {
 	Digest     string         `json:"digest"`
 	Fields     []change.Field `json:"fields"`
 	Warning    string         `json:"warning,omitempty"`
+	// ByHand is the person who made it, having taken over.
+	ByHand *identity.Actor `json:"by_hand,omitempty"`
 	// Fingerprint is a digest of Form, the controls that the write was made from.
 	Fingerprint string   `json:"fingerprint,omitempty"`
 	Form        []string `json:"form,omitempty"`

@@ -45,12 +45,13 @@ type Config struct {
 // An Engine moves effects. It is safe for concurrent use, beside other nodes' engines.
 type Engine struct {
 	Config
-	now     func() time.Time
-	changed pulse.Pulse
-	life    context.Context
-	stop    context.CancelFunc
-	work    sync.WaitGroup
-	queue   atomic.Pointer[store.Queue] // nil until the policy has a readback
+	now      func() time.Time
+	changed  pulse.Pulse
+	life     context.Context
+	stop     context.CancelFunc
+	work     sync.WaitGroup
+	queue    atomic.Pointer[store.Queue] // nil until the policy has a readback
+	readings readings
 }
 
 // New returns an engine. Call Start before any write.

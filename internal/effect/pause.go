@@ -146,6 +146,9 @@ func (en *Engine) direct(ctx context.Context, person identity.Actor, id, deed, n
 		detail += ": " + note
 	}
 	err = en.write(ctx, person.Tenant, func(tx *store.Tx) error {
+		if err := en.Authority.CheckPerson(tx, person); err != nil {
+			return err
+		}
 		if v, err = en.Status(tx, id); err != nil {
 			return err
 		}

@@ -84,7 +84,7 @@ func (en *Engine) Prepare(ctx context.Context, scope Scope, op *policy.Operation
 func (en *Engine) authorise(tx *store.Tx, target *policy.Target, op *policy.Operation, e *Effect) error {
 	original, err := en.undone(tx, target, op.Name(), e.OperationID)
 	if original != nil {
-		e.Compensates, err = original.ID, en.checkUndoes(original, e.Params)
+		e.Compensates, err = original.ID, en.checkUndoes(original, e.Scope, e.Params)
 	}
 	if err != nil || e.Scope.Unattended(op) {
 		e.Approval = ApprovalNone

@@ -23,6 +23,7 @@ type Caught struct {
 	// From is the screen that it was made from.
 	From       policy.Sight
 	Screenshot string
+	ByHand     *identity.Actor
 
 	looked readback.Rows // its records at the source, when a person was first shown it
 }
@@ -66,6 +67,7 @@ func (en *Engine) stage(tx *store.Tx, scope Scope, prepared *Effect, caught Caug
 	}
 	e.Write = &Write{
 		ID: store.NewID("w"), Summary: c.Summary(), Origin: c.Origin, At: en.now().UnixMilli(), Screenshot: caught.Screenshot, Digest: c.Digest, Fields: c.Shown(), Fingerprint: caught.From.Fingerprint(), Form: caught.From.Form,
+		ByHand: caught.ByHand,
 	}
 	if err := en.Authority.Permit(tx, scope, e.need()); err != nil {
 		return nil, err

@@ -24,6 +24,7 @@ type Statement struct {
 	Session        string           `json:"session"`
 	Actor          identity.Actor   `json:"actor"`
 	User           *identity.Actor  `json:"user,omitempty" doc:"For whom the actor acted"`
+	ByHand         *identity.Actor  `json:"by_hand,omitempty" doc:"The person who made the write, having taken over"`
 	Target         string           `json:"target"`
 	Account        string           `json:"account,omitempty"`
 	Operation      string           `json:"operation,omitempty"`
@@ -67,7 +68,7 @@ func (en *Engine) Receipt(ctx context.Context, person identity.Actor, id string)
 		return nil, err
 	}
 	tx := en.DB.Read(ctx, person.Tenant)
-	e, err := en.Get(ctx, person, id)
+	e, err := en.Show(ctx, person, id)
 	switch {
 	case err != nil:
 		return nil, err
@@ -77,7 +78,7 @@ func (en *Engine) Receipt(ctx context.Context, person identity.Actor, id string)
 		return nil, fault.New(fault.Conflict, "effect %s has not been sent, so it has no receipt", id).Next("Look at the effect itself.")
 	}
 	r := &Receipt{Statement: Statement{
-		Effect: e.ID, State: e.State, VerifiedBy: e.VerifiedBy, Tenant: e.tenant, Session: e.SessionID, Actor: e.Scope.Actor, User: e.Scope.User,
+		Effect: e.ID, State: e.State, VerifiedBy: e.VerifiedBy, Tenant: e.tenant, Session: e.SessionID, Actor: e.Scope.Actor, User: e.Scope.User, ByHand: e.Write.ByHand,
 		Target: e.Scope.Target, Account: e.Scope.Account, Operation: e.Operation, OperationID: e.OperationID, Params: e.Sending.Params,
 		Summary: e.Write.Summary, ProposalDigest: e.Write.Digest, SentDigest: e.Sending.Digest, PolicyRevision: e.Scope.Revision,
 		Release: e.Scope.Release, Approval: e.Decision, Response: e.Sending.Response, Reconciliation: e.Reconciliation,

@@ -95,7 +95,11 @@ func (en *Engine) finalise(e *Effect, op *policy.Operation, caught change.Propos
 
 // spend is the point of no return.
 func (en *Engine) spend(tx *store.Tx, e *Effect, op *policy.Operation, s *Sending, versions ...change.Change) error {
-	if err := en.CheckSession(tx, e.SessionID); err != nil {
+	checkSession := en.CheckSession
+	if e.Unwatched() { // a person who approves has the last word, paused or not
+		checkSession = en.CheckActive
+	}
+	if err := checkSession(tx, e.SessionID); err != nil {
 		return err
 	}
 	if !en.now().Before(e.Scope.Expires) {
@@ -152,7 +156,7 @@ func (en *Engine) checkAuthority(tx *store.Tx, e *Effect, s *Sending) error {
 	if err != nil {
 		return err
 	}
-	return en.checkUndoes(original, s.Params)
+	return en.checkUndoes(original, e.Scope, s.Params)
 }
 
 // afterSend records what came back. Whatever it was, the outcome is unknown.

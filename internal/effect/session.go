@@ -91,6 +91,9 @@ func (en *Engine) Erase(ctx context.Context, person identity.Actor, id string) e
 				return err
 			}
 		}
+		if incident, err := en.Authority.Incident(tx, id); err != nil || incident != nil && incident.ClosedAt == "" {
+			return cmp.Or(err, error(fault.New(fault.Conflict, "session %s has an open incident", id).Next("Nothing was erased. An admin must close the incident first.")))
+		}
 		if err := en.endSession(tx, id, Ending{Reason: "told_to_stop", Detail: "a person erased it"}); err != nil {
 			return err
 		}

@@ -12,6 +12,7 @@ import (
 
 	"interlock/internal/broker"
 	"interlock/internal/change"
+	"interlock/internal/fault"
 	"interlock/internal/wire"
 )
 
@@ -135,6 +136,9 @@ var errDecided = errors.New("the write has already been sent or dropped")
 
 // Connect opens the connection that will carry this write and nothing else, if the write's sign-in still holds.
 func (h *Held) Connect(ctx context.Context) (change.Sender, error) {
+	if err := h.gate.checkOrigin(ctx, h.request.URL); err != nil {
+		return nil, err
+	}
 	if err := h.gate.checkSignIn(ctx, h.request, h.cookies); err != nil {
 		return nil, err
 	}
@@ -143,6 +147,17 @@ func (h *Held) Connect(ctx context.Context) (change.Sender, error) {
 		return nil, err
 	}
 	return &sender{held: h, conn: conn}, nil
+}
+
+// checkOrigin fails if an origin that was added to the target has since been removed.
+func (g *Gate) checkOrigin(ctx context.Context, u wire.URL) (err error) {
+	if g.config.Refresh != nil {
+		err = g.config.Refresh(ctx)
+	}
+	if err == nil && !g.config.Target.Admits(u) {
+		return fault.New(fault.ApprovalLapsed, "%s is no longer an origin of the target", u.Origin()).Next("Nothing was sent. Only an admin can admit it again.")
+	}
+	return err
 }
 
 type sender struct {

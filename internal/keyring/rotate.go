@@ -15,7 +15,11 @@ import (
 // Rotate wraps every key under a new master key, while other processes run, and returns where it left
 // the old file, which earlier backups need. Until it has finished, the file holds both, so it is safe to repeat.
 func (k *Keyring) Rotate(ctx context.Context, db *store.Store) (retired string, err error) {
-	dir, err := os.Open(filepath.Dir(k.path))
+	path, err := filepath.EvalSymlinks(k.path) // renaming onto a link would replace the link
+	if err != nil {
+		return "", err
+	}
+	dir, err := os.Open(filepath.Dir(path))
 	if err != nil {
 		return "", err
 	}
@@ -23,13 +27,13 @@ func (k *Keyring) Rotate(ctx context.Context, db *store.Store) (retired string, 
 	if syscall.Flock(int(dir.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) != nil {
 		return "", fault.New(fault.Conflict, "another rotation is under way").Next("Wait for it to end.")
 	}
-	old, err := os.ReadFile(k.path)
-	fresh, retired := newMaster(), k.path+".retired-"+time.Now().UTC().Format("20060102T150405.000")
+	old, err := os.ReadFile(path)
+	fresh, retired := newMaster(), path+".retired-"+time.Now().UTC().Format("20060102T150405.000")
 	if err == nil {
 		err = place(retired, string(old), os.Link)
 	}
 	if err == nil {
-		err = place(k.path, fresh+string(old), os.Rename)
+		err = place(path, fresh+string(old), os.Rename)
 	}
 	if err != nil {
 		return "", fault.New(fault.Unavailable, "cannot write the master key: %v", err).Next("Nothing has changed. Check that this user may write beside it.")
@@ -42,7 +46,7 @@ func (k *Keyring) Rotate(ctx context.Context, db *store.Store) (retired string, 
 	if err != nil {
 		return "", err
 	}
-	return retired, cmp.Or(place(k.path, fresh, os.Rename), db.Purge(ctx))
+	return retired, cmp.Or(place(path, fresh, os.Rename), db.Purge(ctx))
 }
 
 // rewrap works in short transactions, so that sessions go on. A key made meanwhile is already under the new master key.

@@ -16,7 +16,8 @@ import (
 func render(r *session.Result) string {
 	var own, fenced strings.Builder
 	if r.Error != nil {
-		fmt.Fprintf(&own, "error %s: %s\n%s\n", r.Error.Code, oneLine(r.Error.Message), oneLine(r.Error.Hint))
+		fmt.Fprintf(&own, "error %s\n%s\n", r.Error.Code, oneLine(r.Error.Hint))
+		fmt.Fprintf(&fenced, "error %s: %s\n", r.Error.Code, oneLine(r.Error.Message)) // it may quote the page
 	}
 	if r.Session != "" {
 		fmt.Fprintf(&own, "session %s", r.Session)

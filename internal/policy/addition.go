@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -87,6 +88,9 @@ func (t *Target) SetAdded(all iter.Seq2[string, Addition]) {
 	t.session.added.Store(&with)
 }
 
+// pageState names the fields in which a framework keeps a page's state, anew on each load.
+var pageState = regexp.MustCompile(`^(__VIEWSTATE\w*|__EVENTVALIDATION|(javax|jakarta)\.faces\.ViewState)$`)
+
 // RuleFor returns the narrowest rule that gives a request, and its like, a verdict. A pass rule keeps
 // the values that no one typed, since those are what tell a preview from a save.
 func RuleFor(summary string, fields []change.Field, then Verdict) Addition {
@@ -98,7 +102,7 @@ func RuleFor(summary string, fields []change.Field, then Verdict) Addition {
 	}
 	a.Fields = map[string]any{}
 	for _, f := range fields {
-		typed := f.Label != "" && !f.Hidden && !f.Button || f.Masked || wire.IsAntiForgery(f.Name) || len(f.Value) > 60
+		typed := f.Label != "" && !f.Hidden && !f.Button || f.Masked || wire.IsAntiForgery(f.Name) || pageState.MatchString(f.Name)
 		switch {
 		case f.In == change.InHeader || strings.Contains(f.Name, "*") || wire.IsOverride(f.Name): // so such a request is never passed
 		case typed:

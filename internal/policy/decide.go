@@ -78,14 +78,15 @@ func (t *Target) Decide(r wire.Request, c change.Change, s Situation) Decision {
 		return *refusal
 	}
 	d := t.decide(r, c, s)
-	if d.Verdict == Pass || d.Verdict == Hold {
+	if d.Verdict == Pass || d.Verdict == Hold || s.TakenOver && yieldsToPerson(d) {
+		writes := d.Verdict != Pass && (d.Rule != "resources" || !r.IsSafeMethod())
 		if refusal := t.outsideGrants(r, c); refusal != nil {
 			return *refusal
 		}
-		if len(s.Controls) > 0 && (d.Verdict == Hold || !r.IsSafeMethod()) {
+		if len(s.Controls) > 0 && (writes || !r.IsSafeMethod()) {
 			c.Fields = change.Label(c.Fields, s.Controls)
 		}
-		if rule, refusal := t.Forbids(c, d.Verdict == Hold); refusal != nil {
+		if rule, refusal := t.Forbids(c, writes); refusal != nil {
 			d = Decision{Deny, rule, refusal}
 		}
 	}

@@ -70,8 +70,15 @@ func (t *Target) denies(subject, what string, describe func() map[string]any) (s
 
 // Forbids returns the rule that refuses a request whatever else admits it, and why. An approver's edit is judged by it too.
 func (t *Target) Forbids(c change.Change, writes bool) (rule string, refusal *fault.Error) {
-	if rule, refusal = t.prohibitedRequest(c, writes); refusal != nil || len(t.Deny) == 0 {
+	if rule, refusal = t.prohibitedRequest(c, writes); refusal != nil {
 		return rule, refusal
+	}
+	return t.deniesRequest(c, writes)
+}
+
+func (t *Target) deniesRequest(c change.Change, writes bool) (rule string, refusal *fault.Error) {
+	if len(t.Deny) == 0 {
+		return "", nil
 	}
 	return t.denies("request", fault.Clip(c.Summary(), 200), func() map[string]any {
 		fields := map[string][]string{}

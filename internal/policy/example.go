@@ -65,7 +65,7 @@ func (t *Target) Explain(e Example) (Explanation, error) {
 	}
 	d := t.DecideAct(act)
 	if d.Fault != nil {
-		return Explanation{Verdict: Deny.String(), Rule: d.Rule, Class: d.Class, Detail: d.Fault.Notice().Message}, nil
+		return Explanation{Verdict: Deny.String(), Rule: d.Rule, Class: d.Class, Detail: d.Fault.Notice().Message}, nil //nolint:nilerr // a refusal is the explanation
 	}
 	if e.Action == "navigate" {
 		if page, err := t.explainRequest(Example{Request: "GET " + e.URL}); err != nil || page.Verdict == Deny.String() {
@@ -124,15 +124,16 @@ func (o *Operation) admitsSome(c change.Change) error {
 	}
 	fields, _ := o.matcher.group(c.Fields)
 	for i, rule := range o.matcher.fields {
-		if rule.param != "" && o.Params[rule.param]["type"] == "array" {
+		switch kind, _ := o.Params[rule.param]["type"].(string); {
+		case rule.param == "":
+		case kind == "array":
 			params[rule.param] = valuesOf(fields[i])
-		} else if rule.param != "" && len(fields[i]) > 0 {
-			kind, _ := o.Params[rule.param]["type"].(string)
+		case len(fields[i]) > 0:
 			params[rule.param] = typed(fields[i][len(fields[i])-1].Value, kind)
 			if err := o.schemas[rule.param].Validate(params[rule.param]); err != nil && kind != "string" { // a string may be an option's label
 				return fmt.Errorf("%q does not fit the parameter %s: %w", rule.name, rule.param, err)
 			}
-		} else if rule.param != "" && o.Params[rule.param]["type"] == "boolean" {
+		case kind == "boolean":
 			params[rule.param] = false
 		}
 	}

@@ -40,12 +40,22 @@ const maxSignInFields = 12
 // Lists reports whether an address is of one of these origins.
 func (o TakeOver) Lists(u wire.URL) bool { return admits(o.origins, u) }
 
+// yieldsToPerson reports whether a refusal only says that the agent has no business sending the request.
+func yieldsToPerson(d Decision) bool {
+	return d.Rule == "background" || d.Rule == "level" || d.Rule == "resources"
+}
+
 // decideTakenOver passes what belongs to a person's sign-in or challenge. D is the verdict that an agent would get.
 func (t *Target) decideTakenOver(r wire.Request, c change.Change, d Decision, s Situation) Decision {
 	path := "/" + strings.Join(looseParts(c.Path), "/")
-	couldPass := d.Verdict == Hold || d.Rule == "background" || d.Rule == "level" || d.Rule == "resources" || d.Rule == "prohibition.oauth"
+	couldPass := d.Verdict == Hold || yieldsToPerson(d) || d.Rule == "prohibition.oauth"
 	// A second factor's code goes where that factor is also managed, but not among an account's settings.
 	couldPass = couldPass || d.Rule == "prohibition.account" && c.Method == http.MethodPost && signInPath.MatchString(path) && !settingsPath.MatchString(path)
+	if couldPass { // a prohibition that yields has kept the deny rules from being asked
+		if rule, refusal := t.deniesRequest(c, !r.IsSafeMethod()); refusal != nil {
+			return Decision{Deny, rule, refusal}
+		}
+	}
 	isSignIn := s.CarriesTyped && len(c.Fields) <= maxSignInFields || signInPath.MatchString(path)
 	switch {
 	case d.Rule == "origins" && t.TakeOver.Lists(r.URL) && !r.IsUpgrade():

@@ -151,6 +151,9 @@ func (r *Run) send(ctx context.Context, w *write) error {
 		}
 	}
 	r.reading[w.query] = w
+	if err := r.halted(ctx); err != nil {
+		return err
+	}
 	if err := r.driver.makeRoom(ctx, r.chain[slices.Index(r.chain, w.op):]); err != nil {
 		return err
 	}
@@ -167,7 +170,30 @@ func (r *Run) send(ctx context.Context, w *write) error {
 		}
 	}
 	if w.failure = err; err != nil && !fault.Is(err, fault.PreconditionFailed) {
+		halted := r.halted(ctx)
 		r.driver.close(ctx) // which withdraws the effect, and leaves no half-filled form for the next row
+		return cmp.Or(ctx.Err(), r.refresh(ctx, w), halted)
 	}
 	return cmp.Or(ctx.Err(), r.refresh(ctx, w))
+}
+
+// halted returns a fault if the run's session was stopped, or waits for a person. A new session must not shed that.
+func (r *Run) halted(ctx context.Context) error {
+	if r.driver.session == "" {
+		return nil
+	}
+	tx := r.Engine.DB.Read(ctx, r.scope.Actor.Tenant)
+	status, err := r.Engine.Status(tx, r.driver.session)
+	const next = "The other rows were not tried. Run the same command to go on."
+	switch {
+	case err != nil:
+		return err
+	case status.Paused != nil && (status.Paused.Reason == "person" || status.Paused.Reason == "captcha"):
+		return fault.New(fault.NeedsPerson, "the run's session was paused: %s", status.Paused.Detail).Next(next)
+	case status.Ended == nil || !slices.Contains([]string{"told_to_stop", "rejected", "violation"}, status.Ended.Reason):
+		return nil
+	case status.Ended.Switch != "":
+		return r.Engine.CheckSession(tx, r.driver.session)
+	}
+	return fault.New(fault.SessionEnded, "the run's session was ended: %s", status.Ended.Detail).Next(next)
 }

@@ -135,7 +135,11 @@ func (s *session) call(r *Result, do func(context.Context, *session) error) erro
 	err := func() (err error) {
 		defer s.leave()
 		// Within the turn, while the broker still knows what to scrub.
-		defer func() { r.Notices = append(r.Notices, s.takeNotices()...) }()
+		defer func() {
+			if s.person == nil { // or what the page says is for that person
+				r.Notices, r.Downloads = append(r.Notices, s.takeNotices()...), s.takeDownloads()
+			}
+		}()
 		defer func() {
 			// One page's surprise must not take the node's other sessions with it.
 			if cause := recover(); cause != nil {
@@ -144,9 +148,6 @@ func (s *session) call(r *Result, do func(context.Context, *session) error) erro
 		}()
 		return do(s.life, s)
 	}()
-	s.mu.Lock()
-	r.Downloads, s.downloads = s.downloads, nil
-	s.mu.Unlock()
 	if fault.Is(err, fault.SessionEnded) {
 		s.stop("error", err.Error())
 	}

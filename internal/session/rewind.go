@@ -12,6 +12,7 @@ import (
 	"interlock/internal/effect"
 	"interlock/internal/fault"
 	"interlock/internal/identity"
+	"interlock/internal/policy"
 	"interlock/internal/surface"
 	"interlock/internal/timeline"
 )
@@ -63,6 +64,7 @@ func (h *Host) Rewind(ctx context.Context, person identity.Actor, id string, seq
 	}
 	if old := h.find(person.Tenant, id); err == nil && old != nil {
 		old.tell(fault.Notice{Code: "rewound", Message: "a person has returned to an earlier step; carry on in session " + opened.Session})
+		_, _ = h.engine.Pause(ctx, person, id, "its work goes on in session "+opened.Session) // it may just have ended
 	}
 	return opened.Session, err
 }
@@ -81,11 +83,14 @@ func (h *Host) wayTo(ctx context.Context, person identity.Actor, past *timeline.
 		}
 	}
 	first := at
-	for first > 0 && !past.Actions[first].Sent && past.Actions[first].Kind != "navigate" {
+	for first > 0 && !past.Actions[first].Sent && !past.Actions[first].OnlyNavigated() {
 		first--
 	}
-	if start = past.Actions[first].Input.URL; past.Actions[first].Sent || start == "" {
-		start = past.Actions[first].Led
+	if start = past.Actions[first].Led; past.Actions[first].OnlyNavigated() {
+		start = past.Actions[first].Input.URL
+	}
+	if past.HeldRead(start) {
+		return "", nil, fault.New(fault.Conflict, "the replay would start at an address that writes when it is opened").Next("Return to a step after the next navigation.")
 	}
 	return start, past.Actions[first : at+1], nil
 }
@@ -105,6 +110,11 @@ func (h *Host) checkUndone(ctx context.Context, person identity.Actor, id string
 	return crossed.Next("No operation is declared to compensate for it, so only the target itself can undo it. Return to a later step.")
 }
 
+// mayWriteByReading reports whether a step's write could be a GET, which a replay, having no window, would take for a read.
+func mayWriteByReading(step *timeline.Action) bool {
+	return step.Reversibility == string(policy.Irreversible) || step.Effect != "" && !entersData(step.Kind)
+}
+
 func (s *session) replay(ctx context.Context, person identity.Actor, past *timeline.Timeline, start string, steps []*timeline.Action) error {
 	if s.scope.Terms != past.Scope.Terms { // the steps were judged under those
 		return fault.New(fault.Conflict, "the policy of %s has changed since that session", s.scope.Target).Next("Have the agent do the steps again.")
@@ -112,7 +122,7 @@ func (s *session) replay(ctx context.Context, person identity.Actor, past *timel
 	point := steps[len(steps)-1]
 	err := cmp.Or(s.record(ctx, "session.rewound", audit.Fields{"by": person, "from": past.Scope.Session, "to": point.Seq}), s.goTo(ctx, start))
 	for _, step := range steps[1:] {
-		if err != nil || step.Status == timeline.Failed && step.Effect == "" {
+		if err != nil || step.Status == timeline.Failed && step.Effect == "" || mayWriteByReading(step) {
 			continue
 		}
 		a := step.Input

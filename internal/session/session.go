@@ -165,7 +165,9 @@ func (s *session) record(ctx context.Context, kind string, contents ...any) erro
 	en := s.host.engine
 	s.mu.Lock()
 	for _, dialog := range s.dialogs.seen {
-		s.note("dialog", dialog)
+		if s.person == nil { // one that a person meets may show a recovery code
+			s.note("dialog", dialog)
+		}
 	}
 	s.dialogs.seen = nil
 	s.mu.Unlock()
@@ -196,6 +198,13 @@ func (s *session) tell(n fault.Notice) {
 	if len(s.notices) < maxNotices && !slices.Contains(s.notices, n) {
 		s.notices = append(s.notices, n)
 	}
+}
+
+func (s *session) takeDownloads() (downloads []evidence.Item) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	downloads, s.downloads = s.downloads, nil
+	return downloads
 }
 
 func (s *session) takeNotices() []fault.Notice {

@@ -77,6 +77,10 @@ func (h *Host) Give(ctx context.Context, person identity.Actor, id string, a sur
 		if a.Kind == "dialog" {
 			probe = a
 		}
+		var pointed surface.Plan
+		if a.Kind == "click" {
+			pointed, _ = s.surface.Plan(ctx, a) // only to name it: a person may click what an agent could not
+		}
 		focus, err := s.surface.Plan(ctx, probe)
 		if err != nil && (a.Kind == "dialog" || a.Kind == "type" || a.Kind == "press") { // keys must not go where it is not known what takes them
 			return err
@@ -91,7 +95,10 @@ func (h *Host) Give(ctx context.Context, person identity.Actor, id string, a sur
 		if a.Kind != "dialog" {
 			run = func(ctx context.Context) error { return s.surface.Give(ctx, a) }
 		}
-		done := s.gate.Act(s.causeOf(a, surface.Plan{Controls: focus.Controls}))
+		if a.Kind != "click" {
+			pointed = focus
+		}
+		done := s.gate.Act(s.causeOf(a, surface.Plan{Element: pointed.Element, Dialog: pointed.Dialog, Controls: focus.Controls}))
 		err = cmp.Or(run(ctx), s.surface.Settle(ctx, surface.Rendering))
 		done()
 		s.trail.latest, s.sight = "", policy.Sight{Path: s.path()}
@@ -147,8 +154,13 @@ func (s *session) heedResume(ctx context.Context) {
 	}
 	if s.person != nil { // nothing that was said or shown meanwhile is the agent's
 		s.gate.TakenOver(false)
+		s.dropUnreported()
+		if s.dropHeld(ctx) != nil || s.record(ctx, "session.handed_back", audit.Fields{"by": s.person}) != nil {
+			return // a write of theirs is on its way
+		}
 		s.gate.Refusals()
 		s.takeNotices()
+		s.takeDownloads()
 		s.observation, s.lastView, s.trail.current = s.observation+1, surface.View{}, false
 	}
 	s.person, s.asked = nil, false

@@ -95,7 +95,7 @@ func (s *session) collect(ctx context.Context, r *Result) error {
 }
 
 func (s *session) propose(ctx context.Context, prepared *effect.Effect, p change.Proposal) error {
-	e, err := s.host.engine.Propose(ctx, s.scope, prepared, effect.Caught{Proposal: p, From: s.sight, Screenshot: s.trail.latest})
+	e, err := s.host.engine.Propose(ctx, s.scope, prepared, effect.Caught{Proposal: p, From: s.sight, Screenshot: s.trail.latest, ByHand: s.person})
 	if err == nil {
 		s.held[e.ID] = p
 	}

@@ -88,7 +88,7 @@ type record struct {
 	Scope                                  authority.Scope
 	Action                                 surface.Action
 	Element, Focus                         surface.Element
-	Error                                  *fault.Error
+	Error, Obstacle                        *fault.Error
 	Decision                               json.RawMessage
 	By                                     json.RawMessage
 	NotRun                                 int `json:"not_run"`
@@ -222,6 +222,9 @@ func (a *Action) follow(kind string, r record, entry *Entry) {
 	if a.Status, a.Error, a.Sent = statusOf[state], "", a.Sent || state == effect.Committing; a.Status == Failed {
 		a.Error = cmp.Or(r.Detail, r.Reason, "its write was dropped")
 	}
+	if kind == "effect.not_sent" && r.Obstacle != nil { // the approval is spent, and nothing came of it
+		a.Decision, a.DecidedBy, a.Edits, a.Error, entry.Text = "", "", nil, r.Obstacle.Message, r.Obstacle.Message
+	}
 	var d effect.Decision
 	if json.Unmarshal(r.Decision, &d) != nil {
 		return
@@ -241,6 +244,21 @@ const MaxRecords = 1_000_000
 func Read(ctx context.Context, en *effect.Engine, person identity.Actor, session string) (*Timeline, error) {
 	events, err := en.Trail(ctx, person, session, 0, MaxRecords)
 	return Of(events), err
+}
+
+// HeldRead reports whether a GET of this address was held as a write.
+func (t *Timeline) HeldRead(address string) bool {
+	u, err := wire.ParseURL(address)
+	return err == nil && slices.ContainsFunc(t.Actions, func(a *Action) bool {
+		return slices.ContainsFunc(a.Followed, func(e Entry) bool {
+			return e.Kind == "request.hold" && strings.HasPrefix("GET "+u.String(), strings.TrimSuffix(e.Text, "…"))
+		})
+	})
+}
+
+// OnlyNavigated reports whether the action opened an address, and made no write.
+func (a *Action) OnlyNavigated() bool {
+	return a.Kind == "navigate" && a.Status == Completed && a.Effect == ""
 }
 
 // IsPoint reports whether a session can be taken back to the end of this action.
