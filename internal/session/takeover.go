@@ -78,25 +78,25 @@ func (h *Host) Give(ctx context.Context, person identity.Actor, id string, a sur
 			probe = a
 		}
 		var pointed surface.Plan
-		if a.Kind == "click" {
+		if a.Live = true; a.Kind == "click" {
 			pointed, _ = s.surface.Plan(ctx, a) // only to name it: a person may click what an agent could not
 		}
 		focus, err := s.surface.Plan(ctx, probe)
 		if err != nil && (a.Kind == "dialog" || a.Kind == "type" || a.Kind == "press") { // keys must not go where it is not known what takes them
 			return err
 		}
+		if a.Kind != "click" {
+			pointed = focus
+		}
 		if err := s.learnTyped(a, focus); err != nil {
 			return err
 		}
-		if err := s.record(ctx, "person.acted", audit.Fields{"by": person, "kind": a.Kind, "x": a.X, "y": a.Y, "focus": focus.Element}); err != nil {
+		if err := s.record(ctx, "person.acted", audit.Fields{"by": person, "kind": a.Kind, "x": a.X, "y": a.Y, "element": pointed.Element}); err != nil {
 			return err
 		}
 		run := focus.Run
 		if a.Kind != "dialog" {
 			run = func(ctx context.Context) error { return s.surface.Give(ctx, a) }
-		}
-		if a.Kind != "click" {
-			pointed = focus
 		}
 		done := s.gate.Act(s.causeOf(a, surface.Plan{Element: pointed.Element, Dialog: pointed.Dialog, Controls: focus.Controls}))
 		err = cmp.Or(run(ctx), s.surface.Settle(ctx, surface.Rendering))

@@ -72,6 +72,11 @@ func (h *Host) Frame(ctx context.Context, person identity.Actor, id string) (ima
 			}
 			s.watchers[person.ID] = time.Now()
 		}
+		if s.person != nil && s.gate.HasCaught() { // it came after their input had settled
+			if err := s.collect(ctx, &Result{}); err != nil {
+				return err
+			}
+		}
 		wait, err = s.surface.Capture(ctx)
 		return err
 	})

@@ -36,6 +36,8 @@ type Action struct {
 	Ahead []string `json:"-"`
 	// Follows is set if the action is planned along with the one before it, whose Controls serve for both.
 	Follows bool `json:"-"`
+	// Live is set if X and Y are on the screen itself, not on a screenshot.
+	Live bool `json:"-"`
 	// Files are what Paths name, as the session read them.
 	Files []File `json:"-"`
 }

@@ -87,7 +87,7 @@ type Timeline struct {
 type record struct {
 	Scope                                  authority.Scope
 	Action                                 surface.Action
-	Element, Focus                         surface.Element
+	Element                                surface.Element
 	Error, Obstacle                        *fault.Error
 	Decision                               json.RawMessage
 	By                                     json.RawMessage

@@ -34,7 +34,7 @@ type holding struct {
 // sight hit-tests an element, or one of its options, through every frame around it.
 func (e *element) sight(ctx context.Context, option int) (s sighting, err error) {
 	if e.at != nil {
-		_, err = e.world.tab.browser.atPoint(ctx, e.world.tab, *e.at)
+		_, err = e.world.tab.browser.atPoint(ctx, e.world.tab, *e.at, false)
 		return sighting{Point: e.at}, err
 	}
 	err = e.world.call(ctx, &s, "aim", e.Ref, option)

@@ -14,7 +14,7 @@ import (
 )
 
 // atPoint returns the element that the last screenshot showed at a point, through any frames.
-func (b *Browser) atPoint(ctx context.Context, t *tab, at point) (match, error) {
+func (b *Browser) atPoint(ctx context.Context, t *tab, at point, live bool) (match, error) {
 	if at.X < 0 || at.Y < 0 || at.X >= viewportWidth || at.Y >= viewportHeight {
 		return match{}, fault.New(fault.InvalidAction, "the point is outside the screenshot").Next("It is %d by %d pixels.", viewportWidth, viewportHeight)
 	}
@@ -24,7 +24,7 @@ func (b *Browser) atPoint(ctx context.Context, t *tab, at point) (match, error) 
 			Ref    string
 			Inside *point
 		}
-		if err = w.call(ctx, &found, "pointAt", at); err != nil || found.Inside == nil {
+		if err = w.call(ctx, &found, "pointAt", at, live); err != nil || found.Inside == nil {
 			return match{world: w, ref: found.Ref}, err
 		}
 		at = *found.Inside

@@ -24,7 +24,7 @@ func (b *Browser) target(ctx context.Context, t *tab, a surface.Action) (e *elem
 		found.world, err = b.worldOf(a.Ref)
 	case a.X != nil && a.Y != nil:
 		at = &point{*a.X, *a.Y}
-		found, err = b.atPoint(ctx, t, *at)
+		found, err = b.atPoint(ctx, t, *at, a.Live)
 	case a.HasElement():
 		found, err = b.findOne(ctx, t, *a.Step)
 	default:

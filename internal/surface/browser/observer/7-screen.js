@@ -56,18 +56,20 @@ function areasOf(element) {
 /**
  * The element at a point of the last screenshot, if it is still what that showed there.
  * @param {Point} point
+ * @param {boolean} live whether it is the screen itself that is pointed at
  */
-function pointAt(point) {
+function pointAt(point, live) {
   const hit = elementAt(point);
   const element = nearest(hit, (candidate) => CONTROL_ROLES.has(roleOf(candidate))) ?? hit;
   const was = element && onScreen.get(element);
   const box = element?.getBoundingClientRect();
-  if (!element || !was || !box || Math.abs(box.x - was.box.x) + Math.abs(box.y - was.box.y) > 2 || pointMeaning(element) !== was.meaning) {
+  const asShown = element && was && box && Math.abs(box.x - was.box.x) + Math.abs(box.y - was.box.y) <= 2 && pointMeaning(element) === was.meaning;
+  if (!element || (!live && !asShown)) {
     throw new Refusal("stale_observation", "what is at that point is not what the screenshot showed");
   }
   const ref = refOf(element);
   if (roleOf(element) !== "iframe") {
-    Object.assign(press, { ref, missed: false });
+    if (!live) Object.assign(press, { ref, missed: false });
     return { ref };
   }
   const origin = frameOrigin(element);
