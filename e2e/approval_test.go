@@ -100,11 +100,11 @@ b</textarea></label><input name=keep value=1 aria-label=Keep><button>Multipart</
 func TestWhatWasSeenIsWhatIsSent(t *testing.T) {
 	s := newSite(t)
 	n := allow(t, s.URL)
-	tag, changeAmount := s.signal("swap", `await pay(999)`)
-	n.navigate(s.page("/", `<button onclick="pay(10)">Pay</button><script>let stop = new AbortController();
-		function pay(amount) { stop.abort(); stop = new AbortController();
-		  fetch('/pay', {method: 'POST', body: new URLSearchParams({amount}), signal: stop.signal}).catch(() => {}) }</script>`+tag)).ok()
-	e := n.commit(n.stage(n.click(`button "Pay"`)).held())
+	tag, changeAmount := s.signal("swap", `await book(999)`)
+	n.navigate(s.page("/", `<button onclick="book(10)">Record</button><script>let stop = new AbortController();
+		function book(amount) { stop.abort(); stop = new AbortController();
+		  fetch('/entries', {method: 'POST', body: new URLSearchParams({amount}), signal: stop.signal}).catch(() => {}) }</script>`+tag)).ok()
+	e := n.commit(n.stage(n.click(`button "Record"`)).held())
 	changeAmount()
 	n.wantStatus(409, "approver", "POST /v1/effects/"+e.ID+"/approve", object{"digest": strings.Repeat("0", 64)})
 	s.want(0, "POST")
