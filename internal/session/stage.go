@@ -86,7 +86,9 @@ func numbered(err error, i int, batch []surface.Action) error {
 
 func (s *session) runBatch(ctx context.Context, batch []surface.Action, r *Result) error {
 	started := time.Now()
-	s.trail.midBatch = false
+	s.mu.Lock()
+	s.trail.midBatch, s.trail.hurried = false, started.Sub(s.lastCall) < scriptPace
+	s.mu.Unlock()
 	for i := 0; i < len(batch); {
 		var err error
 		done := 1

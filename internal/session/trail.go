@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"strings"
 	"sync"
 	"time"
 
@@ -20,6 +19,8 @@ const (
 	// pictureDelay lets a result leave, and a look that follows at once be answered,
 	// before a screenshot takes the browser's main thread.
 	pictureDelay = 20 * time.Millisecond
+	// scriptPace is sooner than any model answers a view.
+	scriptPace = 100 * time.Millisecond
 	// lastPictureTime is how long a page may keep its session from ending.
 	lastPictureTime = 2 * time.Second
 )
@@ -30,12 +31,14 @@ type trail struct {
 	latest   string // its handle, or empty if it could not be started
 	takenAt  time.Time
 	current  bool          // no action has run since
-	promised string        // the address of its page, while the latest is named but not started
+	page     string        // the address that it shows
+	promised bool          // it is named, but not started
 	drawn    chan struct{} // closed once the latest has its pixels, or never will
 	storing  sync.WaitGroup
 
 	lastKind string // of the last action
 	midBatch bool   // an action has run in this call
+	hurried  bool   // the latest actions were asked for within scriptPace
 }
 
 // needsBefore reports whether an action lacks its picture. A run of fills shares one pair, and so
@@ -56,7 +59,7 @@ func (t *trail) overlaps(kind string, on surface.Element) bool {
 		return false
 	}
 	if t.midBatch || kind == "navigate" || kind == "back" || on.Role == "link" {
-		<-t.drawn
+		t.awaitDrawing()
 	}
 	select {
 	case <-t.drawn:
@@ -66,12 +69,18 @@ func (t *trail) overlaps(kind string, on surface.Element) bool {
 	}
 }
 
+func (t *trail) awaitDrawing() {
+	if t.drawn != nil {
+		<-t.drawn
+	}
+}
+
 func (t *trail) acted(kind string) { t.current, t.midBatch, t.lastKind = false, true, kind }
 
 // picture starts the trail's screenshot of the page as it is now.
 func (s *session) picture(ctx context.Context) {
 	s.keepPromise(ctx)
-	if url, _ := s.surface.Location(); !strings.HasPrefix(url, "http") {
+	if !s.surface.Visible() {
 		return
 	}
 	wait, err := s.surface.Capture(ctx)
@@ -83,20 +92,25 @@ func (s *session) picture(ctx context.Context) {
 		s.note("screenshot.missed", audit.Fields{"error": fault.From(err)})
 		return
 	}
-	t.latest = store.NewID(evidence.Screenshot)
+	t.latest, t.page = store.NewID(evidence.Screenshot), s.page()
 	s.storePicture(wait)
 }
 
 // promisePicture names the next screenshot, for a caller that will only look. Once it has, it calls
 // release, and the screenshot starts after pictureDelay or before the next action, whichever is first.
 func (s *session) promisePicture(ctx context.Context) (release func()) {
-	url, _ := s.surface.Location()
-	if !strings.HasPrefix(url, "http") || len(s.held) > 0 { // an approval may change the page at any moment
+	t := &s.trail
+	if len(s.held) > 0 || !s.surface.Visible() { // an approval may change the page at any moment
 		s.picture(ctx)
 		return func() {}
 	}
-	t, handle := &s.trail, store.NewID(evidence.Screenshot)
-	t.latest, t.current, t.takenAt, t.promised = handle, true, time.Now(), url
+	// A script leaves no pause to draw a new page in, and its next action would get into the picture.
+	if t.hurried && s.page() != t.page {
+		s.picture(ctx)
+		return t.awaitDrawing
+	}
+	handle := store.NewID(evidence.Screenshot)
+	t.latest, t.current, t.takenAt, t.promised = handle, true, time.Now(), true
 	return func() {
 		time.AfterFunc(pictureDelay, func() {
 			select {
@@ -115,17 +129,17 @@ func (s *session) promisePicture(ctx context.Context) (release func()) {
 // keepPromise starts the screenshot that has been named, if there is one.
 func (s *session) keepPromise(ctx context.Context) {
 	t := &s.trail
-	promised := t.promised
-	if t.promised = ""; promised == "" {
+	if !t.promised {
 		return
 	}
+	t.promised = false
 	defer func() {
 		if cause := recover(); cause != nil { // it may run outside any call
 			s.stop("error", fmt.Sprint("Interlock failed: ", cause))
 		}
 	}()
 	wait, err := s.surface.Capture(ctx)
-	if url, _ := s.surface.Location(); err == nil && url != promised {
+	if err == nil && s.page() != t.page {
 		err = fault.New(fault.StaleObservation, "the page went to another address before it was drawn")
 	} else if errors.Is(err, surface.ErrWaiting) {
 		err = fault.New(fault.NotActionable, "the page could not be drawn: %v", err)

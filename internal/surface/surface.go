@@ -23,6 +23,8 @@ type Surface interface {
 	Give(context.Context, Action) error
 	// Settle waits until the interface has finished reacting, or waits on a held write.
 	Settle(context.Context, Patience) error
+	// Visible reports whether there is a screen to capture.
+	Visible() bool
 	// Capture starts a masked screenshot, and returns the function that waits for it, which any goroutine may call.
 	Capture(context.Context) (func() (*Image, error), error)
 	// Notices returns what happened, since the last call, that no view shows.

@@ -84,7 +84,7 @@ func flags(pin string) []string {
 		"--disable-background-timer-throttling", "--disable-renderer-backgrounding", "--disable-backgrounding-occluded-windows",
 		"--disable-features=Translate,OptimizationHints,MediaRouter,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PaintHolding,AutofillServerCommunication," +
 			"SpareRendererForSitePerProcess,RenderDocument", // a process and a frame fewer to make for each page
-		"--enable-features=CDPScreenshotNewSurface", // a screenshot copies the next frame, and not the one after
+		"--enable-features=CDPScreenshotNewSurface,NetworkServiceInProcess2", // a screenshot copies the next frame, and not the one after
 		"--allow-pre-commit-input", "about:blank",
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -21,6 +22,12 @@ const captureTimeout = 5 * time.Second
 type screen struct {
 	Masks []area
 	Refs  []placedRef
+}
+
+// Visible reports whether a page has been opened.
+func (b *Browser) Visible() bool {
+	shown, _ := b.Location()
+	return strings.HasPrefix(shown, "http")
 }
 
 // Capture starts a screenshot, and returns the function that waits for it.

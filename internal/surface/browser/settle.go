@@ -42,6 +42,7 @@ type activity struct {
 	loading   time.Time       // when to stop waiting for the page to load; zero once it has
 	polls     map[string]bool // addresses that have outlasted our patience before
 	started   int             // counts all that was begun
+	stirred   time.Time       // when the last event came
 }
 
 func newActivity() activity {
@@ -54,6 +55,7 @@ func withoutQuery(url string) string {
 }
 
 func (a *activity) track(method string, e event, isMain bool, now time.Time) {
+	a.stirred = now
 	switch method {
 	case "Page.frameRequestedNavigation":
 		if e.Disposition == "currentTab" && strings.HasPrefix(e.URL, "http") {
@@ -195,12 +197,15 @@ func (b *Browser) Settle(ctx context.Context, patience surface.Patience) error {
 		if err != nil || blocked || patience == surface.Requests {
 			return err
 		}
-		err = t.inMain(ctx, func(w *world) error { return w.call(ctx, nil, "quiet") })
+		var stillAt int64
+		err = t.inMain(ctx, func(w *world) error { return w.call(ctx, &stillAt, "quiet") })
 		if err != nil && !isGone(err) && !errors.Is(err, errBlocked) {
 			return err
 		}
 		b.mu.Lock()
-		quiet := err == nil && t.started == started && t == b.current && len(b.downloads) == 0
+		// What began meanwhile needs no further frame if it was over before that one.
+		over := t.started == started || t.stirred.UnixMilli() < stillAt && t.busyUntil(time.Now()).IsZero()
+		quiet := err == nil && over && t == b.current && len(b.downloads) == 0
 		b.mu.Unlock()
 		// A page that fetches without pause never comes to rest.
 		if quiet || round == 8 || time.Now().After(deadline) {

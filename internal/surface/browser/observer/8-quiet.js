@@ -32,10 +32,12 @@ function after(ms) {
   return new Promise((resolve) => setTimeout(resolve, ms));
 }
 
-/** Resolves after the next frame's callbacks and the tasks they queued. A frame that is not drawn has none. */
+/** Resolves, with the time that it began, after the next frame's callbacks and the tasks they queued. A frame that is not drawn has none. */
 async function nextFrame() {
   await Promise.race([new Promise((resolve) => requestAnimationFrame(resolve)), after(100)]);
+  const began = Date.now();
   await after(0);
+  return began;
 }
 
 /** Transitions and animations that will soon be over. An endless one is never waited for. */
@@ -47,15 +49,16 @@ function briefAnimations() {
   });
 }
 
-/** Resolves after a frame in which nothing changed, or after a few in which things did. */
+/** Resolves with the time of a frame in which nothing changed, or with 0 after a few in which things did. */
 async function quiet() {
   for (let round = 0; round < 4; round++) {
     const before = mutationCount;
-    await nextFrame();
+    const began = await nextFrame();
     const running = round < 2 ? briefAnimations() : [];
     if (running.length) await Promise.race([Promise.allSettled(running.map((animation) => animation.finished)), after(650)]);
-    else if (mutationCount === before) return;
+    else if (mutationCount === before) return began;
   }
+  return 0;
 }
 
 /** Resolves at the next change, or after `ms`. @param {number} ms @returns {Promise<void>} */
