@@ -21,7 +21,10 @@ type person struct {
 }
 
 // An openExit passes the person's requests on as they are.
-type openExit struct{ server *http.Server }
+type openExit struct {
+	surface.Exit
+	server *http.Server
+}
 
 func (e openExit) Serve(l net.Listener)   { go func() { _ = e.server.Serve(l) }() }
 func (openExit) Pin() string              { return "" }
@@ -31,7 +34,7 @@ func (openExit) Changed() <-chan struct{} { return nil }
 
 func newPerson(t *testing.T) *person {
 	t.Helper()
-	exit := openExit{&http.Server{Handler: &httputil.ReverseProxy{
+	exit := openExit{server: &http.Server{Handler: &httputil.ReverseProxy{
 		Rewrite:      func(*httputil.ProxyRequest) {},
 		Transport:    &http.Transport{},
 		ErrorLog:     log.New(io.Discard, "", 0),

@@ -18,6 +18,8 @@ type Need struct {
 	Operation *string
 	// Approver is whose word a write rests on.
 	Approver *identity.Actor
+	// Grant is set for what only level 4 may do.
+	Grant bool
 }
 
 // Permit returns nil if the session may do what it needs to, now. If it refuses the zero Need, the session must end.
@@ -40,7 +42,7 @@ func (a *Authority) Permit(tx *store.Tx, s Scope, need Need) error {
 			return err
 		}
 	}
-	if need.Operation != nil && target.Operations[*need.Operation] != nil && target.Operations[*need.Operation].Level == policy.Admin {
+	if need.Grant || need.Operation != nil && target.Operations[*need.Operation] != nil && target.Operations[*need.Operation].Level == policy.Admin {
 		return a.checkGrant(tx, s)
 	}
 	return nil

@@ -36,7 +36,7 @@ func (b *Broker) UseBasic(ctx context.Context, origin string, credential *policy
 	return nil
 }
 
-// Placeholder returns what to type into the page in place of a step's secret.
+// Placeholder returns what to type into the page in place of a step's secret or, for a program's password prompt, the secret itself.
 func (b *Broker) Placeholder(ctx context.Context, step policy.Step) (string, error) {
 	value, err := Resolve(ctx, step.SecretSource())
 	if err != nil {
@@ -53,7 +53,10 @@ func (b *Broker) Placeholder(ctx context.Context, step policy.Step) (string, err
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.secrets = append(b.secrets, s)
+	if b.secrets = append(b.secrets, s); step.Kind == "type" { // no request will follow in which to swap it
+		s.spent, b.scrub = true, nil
+		return s.toSend()
+	}
 	return s.placeholder, nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 )
 
 // Where a field travels.
@@ -15,6 +16,9 @@ const (
 	InQuery  = "query"
 	InBody   = "body"
 	InHeader = "header"
+	InFile   = "file"
+	// InContext is not sent. It is what the approver needs to judge the rest, such as a screen or a test's result.
+	InContext = "context"
 )
 
 // Field types, beside the empty one for text.
@@ -23,6 +27,8 @@ const (
 	Boolean = "boolean"
 	Literal = "literal" // JSON null, {} or []
 	Binary  = "binary"  // the value describes the bytes
+	Diff    = "diff"    // the value is a unified diff
+	Screen  = "screen"  // the value is laid out in columns
 )
 
 // Mask stands in for a value that no one may read.
@@ -36,8 +42,8 @@ type Field struct {
 	Value    string   `json:"value"`
 	Option   string   `json:"option,omitempty" doc:"What the page showed for this value"`
 	Options  []Option `json:"options,omitempty" doc:"What the page offered"`
-	In       string   `json:"in" enum:"query,body,header"`
-	Type     string   `json:"type,omitempty" doc:"Empty for text; else number, boolean, literal or binary"`
+	In       string   `json:"in" enum:"query,body,header,file,context"`
+	Type     string   `json:"type,omitempty" doc:"Empty for text; else number, boolean, literal, binary, diff or screen"`
 	Hidden   bool     `json:"hidden,omitempty" doc:"The page did not show it"`
 	Masked   bool     `json:"masked,omitempty"`
 	Private  bool     `json:"private,omitempty" doc:"The policy keeps its value from the agent"`
@@ -55,6 +61,8 @@ type Option struct {
 
 // A Change is what a proposal would do.
 type Change struct {
+	// Title names a change that is not an HTTP request. Such a change cannot be edited.
+	Title  string
 	Method string
 	// Override is the method that the change asks to be treated as, if another.
 	Override string
@@ -69,10 +77,27 @@ type Change struct {
 	Warning string
 	// Local is set if it changes only the session itself, so that its approval is its outcome.
 	Local bool
+	// Witness, if not nil, is how it is read back with no declared operation.
+	Witness *Witness
+	// Undoes is the effect that it reverses, if any.
+	Undoes string
+}
+
+// A Witness is what a change says of its own outcome, in a form that outlives its session.
+type Witness struct {
+	// Kind names what can examine Data, and reverse it.
+	Kind string `json:"kind"`
+	// Source identifies what is examined, and Expect says in words what must be found there.
+	Source string          `json:"source"`
+	Expect string          `json:"expect"`
+	Data   json.RawMessage `json:"data"`
 }
 
 // Summary names the change in one line.
 func (c Change) Summary() string {
+	if c.Title != "" {
+		return c.Title
+	}
 	if c.Override != "" {
 		return c.Method + " (as " + c.Override + ") " + c.Origin + c.Path
 	}
@@ -140,6 +165,9 @@ type Proposal interface {
 	Drop()
 }
 
+// ErrDecided is what a sender returns in place of a second send.
+var ErrDecided = errors.New("the write has already been sent or dropped")
+
 // A Sender sends one proposal, once.
 type Sender interface {
 	// Send never retries. After an error, the change may or may not have arrived.
@@ -157,3 +185,6 @@ func Hash(parts ...string) string {
 	}
 	return hex.EncodeToString(h.Sum(nil))
 }
+
+// RawOrigin is the origin by which switches know a host and port that speak no HTTP.
+func RawOrigin(address string) string { return "https://" + address }

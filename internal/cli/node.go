@@ -26,8 +26,6 @@ import (
 	"interlock/internal/policy"
 	"interlock/internal/session"
 	"interlock/internal/store"
-	"interlock/internal/surface"
-	"interlock/internal/surface/browser"
 	"interlock/internal/telemetry"
 )
 
@@ -116,9 +114,9 @@ func (o *options) startNode(ctx context.Context, p *policy.Policy, anyPort bool)
 	if n.engine.Notify = notify; public != nil {
 		n.engine.ConsoleURL = public.String() + console.Path
 	}
-	n.host = session.NewHost(n.engine, map[string]surface.Opener{"browser": browser.Opener(o.browser)})
+	n.host = session.NewHost(n.engine, o.surfaces())
 	n.server = &http.Server{Handler: n.routes(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: maxHeader}
-	n.engine.Sources.Pages = n.host.ReadPage
+	n.engine.Sources.Pages, n.engine.Sources.Witnesses = n.host.ReadPage, witnesses
 	if err := n.engine.Start(ctx); err != nil {
 		n.close()
 		return nil, errors.Join(err, listener.Close())

@@ -42,7 +42,7 @@ func (c *Console) renderEffect(w http.ResponseWriter, r *http.Request, actor ide
 	if data.View.Edited {
 		rows = markChanges(rows, e.Write.Fields)
 	}
-	if len(rows) > manyFields && e.Unsent() {
+	if len(rows) > manyFields && e.Unsent() && !e.Write.Fixed {
 		earlier, err := c.Engine.Earlier(r.Context(), actor, e)
 		if err != nil {
 			return err

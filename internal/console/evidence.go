@@ -41,7 +41,7 @@ func (c *Console) evidence(w http.ResponseWriter, r *http.Request, actor identit
 	case err != nil:
 		return err
 	case isScreenshot:
-		w.Header().Set("Content-Type", "image/jpeg")
+		w.Header().Set("Content-Type", http.DetectContentType(data))
 	default:
 		attach(w, "application/octet-stream", item.Name)
 	}

@@ -39,7 +39,9 @@ func rowsOf(fields []change.Field, entered url.Values, editable bool) []row {
 		if values, given := entered["set."+f.ID]; given {
 			r.Entered = values[0]
 		}
-		r.Diff = diffOf(f.Initial, f.Value)
+		if r.Diff = diffOf(f.Initial, f.Value); f.Type == change.Diff {
+			r.Diff = diffLines(f.Value)
+		}
 		r.Removed = entered.Has("remove." + f.ID)
 		for line := range strings.SplitSeq(asEntered(r.Entered), "\n") {
 			r.Lines += 1 + len(line)/50

@@ -60,7 +60,7 @@ func (en *Engine) takeBaseline(ctx context.Context, e *Effect, target *policy.Ta
 	if err != nil {
 		return err
 	}
-	s.Query = query.String()
+	s.Query, s.Patience = query.String(), op.Readback.Patience()
 	if err := retry(ctx, func() (err error) {
 		if err = en.claimQuery(ctx, e, s.Query); err == nil {
 			s.Baseline, err = query.Rows(ctx)

@@ -8,16 +8,18 @@ import (
 	"slices"
 
 	"interlock/internal/audit"
+	"interlock/internal/change"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
 	"interlock/internal/store"
 )
 
-// A Compensation is the operation that would undo an effect. It goes by that effect's operation id.
+// A Compensation is what would undo an effect: an operation, which goes by that effect's operation id, or else an action.
 type Compensation struct {
-	Operation   string         `json:"operation"`
-	OperationID string         `json:"operation_id"`
-	Params      map[string]any `json:"params" doc:"Those that the effect fixes"`
+	Operation   string            `json:"operation,omitempty"`
+	OperationID string            `json:"operation_id,omitempty"`
+	Params      map[string]any    `json:"params,omitempty" doc:"Those that the effect fixes"`
+	Action      map[string]string `json:"action,omitempty" doc:"To stage, where there is no operation"`
 }
 
 // compensation goes by today's policy, which may have learnt how to undo an older effect.
@@ -25,6 +27,9 @@ func (en *Engine) compensation(e *Effect) *Compensation {
 	target := en.Authority.Filed(e.tenant, e.Scope.Target)
 	if target == nil || e.Sending == nil || !canMove(e.State, Compensated) {
 		return nil
+	}
+	if e.Sending.Witness != nil {
+		return &Compensation{Action: map[string]string{"kind": "propose", "effect": e.ID}}
 	}
 	op, s := target.Operations[e.Operation], e.Sending
 	if op == nil || op.UndoneBy() == "" {
@@ -62,6 +67,20 @@ func (en *Engine) UndoParams(ctx context.Context, target *policy.Target, operati
 		return nil, err
 	}
 	return en.compensation(original).Params, nil
+}
+
+// Reversible returns the witness of an effect that a session on its target may propose to undo.
+func (en *Engine) Reversible(ctx context.Context, scope Scope, id string) (*change.Witness, error) {
+	e, err := en.load(en.DB.Read(ctx, scope.Actor.Tenant), id)
+	switch {
+	case err != nil:
+		return nil, err
+	case e.Scope.Target != scope.Target:
+		return nil, notFound(id)
+	case en.compensation(e) == nil || e.Sending.Witness == nil:
+		return nil, fault.New(fault.Conflict, "effect %s is %s, and has no patch to reverse", id, e.State).Next("Name an effect whose patch was applied.")
+	}
+	return e.Sending.Witness, nil
 }
 
 // checkUndoes refuses parameters that would undo something other than the original did.

@@ -69,6 +69,8 @@ type Write struct {
 	Digest     string         `json:"digest"`
 	Fields     []change.Field `json:"fields"`
 	Warning    string         `json:"warning,omitempty"`
+	// Fixed is set if it is not a request, and so can be neither edited nor made a rule.
+	Fixed bool `json:"fixed,omitempty"`
 	// ByHand is the person who made it, having taken over.
 	ByHand *identity.Actor `json:"by_hand,omitempty"`
 	// Fingerprint is a digest of Form, the controls that the write was made from.
@@ -88,14 +90,17 @@ type Decision struct {
 
 // Sending is what was stored before the send, and what was learnt after it.
 type Sending struct {
-	Digest   string           `json:"digest"`
-	Fields   []change.Field   `json:"fields,omitempty"` // only if edited
-	Params   policy.Params    `json:"params,omitempty"`
-	Query    string           `json:"query,omitempty"`
-	Baseline readback.Rows    `json:"baseline,omitempty"`
+	Digest   string         `json:"digest"`
+	Fields   []change.Field `json:"fields,omitempty"` // only if edited
+	Params   policy.Params  `json:"params,omitempty"`
+	Query    string         `json:"query,omitempty"`
+	Baseline readback.Rows  `json:"baseline,omitempty"`
+	// Witness stands in for a declared readback.
+	Witness  *change.Witness  `json:"witness,omitempty"`
 	Deadline time.Time        `json:"deadline"`
 	Response *change.Response `json:"response,omitempty"`
-	// VerifyBy is when a mismatch is escalated.
+	// VerifyBy is when a mismatch is escalated: Patience after the answer.
+	Patience time.Duration `json:"patience,omitempty"`
 	VerifyBy time.Time     `json:"verify_by,omitzero"`
 	Added    readback.Rows `json:"added,omitempty"`
 	Changed  readback.Rows `json:"changed,omitempty"`

@@ -67,7 +67,10 @@ func (en *Engine) stage(tx *store.Tx, scope Scope, prepared *Effect, caught Caug
 	}
 	e.Write = &Write{
 		ID: store.NewID("w"), Summary: c.Summary(), Origin: c.Origin, At: en.now().UnixMilli(), Screenshot: caught.Screenshot, Digest: c.Digest, Fields: c.Shown(), Fingerprint: caught.From.Fingerprint(), Form: caught.From.Form,
-		ByHand: caught.ByHand,
+		ByHand: caught.ByHand, Fixed: c.Title != "",
+	}
+	if c.Witness != nil {
+		e.Postcondition, e.Compensates = c.Witness.Expect, c.Undoes
 	}
 	if err := en.Authority.Permit(tx, scope, e.need()); err != nil {
 		return nil, err
@@ -80,7 +83,7 @@ func (en *Engine) stage(tx *store.Tx, scope Scope, prepared *Effect, caught Caug
 			e.Approval, e.Write.Warning = ApprovalRequired, "It is "+class.Words()+", which always needs a person."
 		}
 	}
-	if prepared == nil && !c.Local {
+	if prepared == nil && !c.Local && c.Witness == nil {
 		if e.Write.Warning, err = en.nearCopy(tx, e); err != nil {
 			return nil, err
 		}
@@ -96,7 +99,7 @@ func (en *Engine) nearCopy(tx *store.Tx, e *Effect) (string, error) {
 		return "", err
 	}
 	telling := slices.DeleteFunc(slices.Clone(e.Write.Fields), func(f change.Field) bool {
-		return f.Hidden || f.Value == "" || wire.IsAntiForgery(f.Name)
+		return f.Hidden || f.In == change.InContext || f.Value == "" || wire.IsAntiForgery(f.Name)
 	})
 	for _, earlier := range recent {
 		values := map[[2]string]bool{}

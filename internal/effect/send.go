@@ -13,8 +13,12 @@ import (
 	"interlock/internal/telemetry"
 )
 
-// sendWindow is how long after "committing" a write may still be leaving.
-const sendWindow = 30 * time.Second
+const (
+	// sendWindow is how long after "committing" a write may still be leaving.
+	sendWindow = 30 * time.Second
+	// witnessPatience is short, since what a witness tells of is done by the time that it is answered.
+	witnessPatience = 2 * time.Second
+)
 
 // attempt trusts nothing that was checked earlier. It returns an effect only if the write may have left.
 func (en *Engine) attempt(ctx context.Context, e *Effect, caught Caught) (*Effect, error) {
@@ -39,6 +43,9 @@ func (en *Engine) attempt(ctx context.Context, e *Effect, caught Caught) (*Effec
 		if err := en.takeBaseline(ctx, e, target, op, caught, sending); err != nil {
 			return nil, err
 		}
+	}
+	if w := p.Change().Witness; w != nil {
+		sending.Witness, sending.Query, sending.Patience = w, w.Source, witnessPatience
 	}
 	sender, err := p.Connect(ctx)
 	if err != nil {
@@ -118,9 +125,11 @@ func (en *Engine) spend(tx *store.Tx, e *Effect, op *policy.Operation, s *Sendin
 	}
 	e.Sending, e.Sent, e.Obstacle, e.DueAt = s, SentMaybe, nil, s.Deadline.Add(time.Second).UnixMilli()
 	if s.Query != "" {
-		e.Readback, s.VerifyBy = ReadbackPending, s.Deadline.Add(op.Readback.Patience())
+		e.Readback, s.VerifyBy = ReadbackPending, s.Deadline.Add(s.Patience)
 	}
-	return en.move(tx, e, "committing", audit.Fields{"sending": s}, Committing)
+	recorded := *s
+	recorded.Witness = nil // the record of its staging has the change already
+	return en.move(tx, e, "committing", audit.Fields{"sending": recorded}, Committing)
 }
 
 // need is what sending the effect takes.
@@ -167,12 +176,14 @@ func (en *Engine) afterSend(tx *store.Tx, e *Effect, response change.Response, s
 	if sendErr != nil {
 		e.Reason, e.Explanation = "no_answer", "The write may have arrived, but no answer came: "+sendErr.Error()
 	} else {
-		e.Sent, e.Sending.Response, e.Reason, e.Explanation = SentYes, &response, "", ""
-		if e.Readback == ReadbackNone {
-			e.Explanation = "It was sent and answered. No readback is declared, so it stays unknown until a person says whether it worked."
+		if e.Sent, e.Reason, e.Explanation = SentYes, "", ""; response.Status != 0 {
+			e.Sending.Response = &response
 		}
-		if _, op, err := en.operation(tx, e); err == nil && e.Readback == ReadbackPending {
-			e.Sending.VerifyBy = en.now().Add(op.Readback.Patience())
+		if e.Readback == ReadbackNone {
+			e.Explanation = "It was sent. No readback is declared, so it stays unknown until a person says whether it worked."
+		}
+		if e.Readback == ReadbackPending {
+			e.Sending.VerifyBy = en.now().Add(e.Sending.Patience)
 		}
 	}
 	var path []State

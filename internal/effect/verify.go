@@ -81,6 +81,10 @@ func (en *Engine) examine(ctx context.Context, e *Effect) (evidence policy.Evide
 	if err != nil {
 		return evidence, err
 	}
+	if w := e.Sending.Witness; w != nil {
+		evidence.Changed, finding = en.Sources.Witnesses[w.Kind](ctx, *w)
+		return evidence, finding
+	}
 	evidence = policy.Evidence{Params: e.Sending.Params, Before: e.Sending.Baseline}
 	query, err := en.Sources.For(target, op.Readback, evidence.Params)
 	if err == nil {

@@ -59,6 +59,8 @@ type Refusal struct {
 	URL   string
 	Write bool
 	Fault *fault.Error
+
+	navigation bool
 }
 
 // A Gate serves one session.
@@ -69,6 +71,7 @@ type Gate struct {
 	identity  *identity
 	server    *http.Server
 	tunnels   *tunnelListener
+	serving   sync.Once
 	changed   pulse.Pulse
 	life      context.Context
 	end       context.CancelFunc
@@ -78,11 +81,11 @@ type Gate struct {
 	window    window
 	signingIn bool
 	takenOver bool
-	browser   http.Header     // how it introduced itself at the login
-	held      []*catch        // neither sent nor dropped
-	fresh     []*Held         // not yet taken by the session
-	sent      []string        // what was sent since the last action, by identity
-	marked    map[string]bool // reads that were held once, and so never pass
+	browser   http.Header       // how it introduced itself at the login
+	held      []*catch          // neither sent nor dropped
+	fresh     []change.Proposal // not yet taken by the session
+	sent      []string          // what was sent since the last action, by identity
+	marked    map[string]bool   // reads that were held once, and so never pass
 	refusals  []Refusal
 	active    map[requestLine]int
 	streams   map[*stream]bool
@@ -109,7 +112,7 @@ func Closed() (*Gate, error) {
 // Serve answers the sandbox's connections until Close.
 func (g *Gate) Serve(listener net.Listener) {
 	go func() { _ = g.server.Serve(listener) }()
-	go func() { _ = g.server.Serve(g.tunnels) }()
+	g.serving.Do(func() { go func() { _ = g.server.Serve(g.tunnels) }() })
 }
 
 // Close drops what is held and closes every connection but a send's own.
@@ -122,7 +125,7 @@ func (g *Gate) Close() {
 
 func (g *Gate) handle(w http.ResponseWriter, incoming *http.Request) {
 	if incoming.Method == http.MethodConnect {
-		g.tunnel(w)
+		g.tunnel(w, incoming.URL.Hostname())
 		return
 	}
 	defer g.load.inFlight.Add(-1)
@@ -160,7 +163,7 @@ func (g *Gate) handle(w http.ResponseWriter, incoming *http.Request) {
 	d, held := g.judge(r, c, cookies)
 	switch d.Verdict {
 	case policy.Pass:
-		ctx, done := g.stream(ctx, r)
+		ctx, done := g.stream(ctx, r.URL.Origin(), r.IsUpgrade())
 		defer done()
 		switch {
 		case !g.record(ctx, w, r, d):
@@ -253,13 +256,16 @@ func decline(w http.ResponseWriter, r wire.Request, status int) {
 const maxRefusals = 50
 
 func (g *Gate) report(r wire.Request, f *fault.Error) {
-	if f == nil {
-		return
+	if f != nil {
+		g.refused(Refusal{URL: r.URL.String(), Write: !r.IsSafeMethod(), Fault: f, navigation: r.IsNavigation()})
 	}
+}
+
+func (g *Gate) refused(r Refusal) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if len(g.refusals) < maxRefusals || r.IsNavigation() && len(g.refusals) < 2*maxRefusals {
-		g.refusals = append(g.refusals, Refusal{URL: r.URL.String(), Write: !r.IsSafeMethod(), Fault: f})
+	if len(g.refusals) < maxRefusals || r.navigation && len(g.refusals) < 2*maxRefusals {
+		g.refusals = append(g.refusals, r)
 	}
 }
 

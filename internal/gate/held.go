@@ -79,7 +79,7 @@ func (g *Gate) HasCaught() bool {
 }
 
 // Take returns the writes that were caught since the last call.
-func (g *Gate) Take() []*Held {
+func (g *Gate) Take() []change.Proposal {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	fresh := g.fresh
@@ -132,8 +132,6 @@ func (c *catch) leave() {
 	g.changed.Fire()
 }
 
-var errDecided = errors.New("the write has already been sent or dropped")
-
 // Connect opens the connection that will carry this write and nothing else, if the write's sign-in still holds.
 func (h *Held) Connect(ctx context.Context) (change.Sender, error) {
 	if err := h.gate.checkOrigin(ctx, h.request.URL); err != nil {
@@ -171,7 +169,7 @@ func (s *sender) Send(ctx context.Context) (change.Response, error) {
 	h, g := s.held, s.held.gate
 	if err := ctx.Err(); err != nil || !h.decided.CompareAndSwap(false, true) {
 		s.Abandon()
-		return change.Response{}, errors.Join(err, errDecided)
+		return change.Response{}, errors.Join(err, change.ErrDecided)
 	}
 	g.mu.Lock()
 	g.sent = append(g.sent, h.original.Change().Identity(), h.change.Identity())

@@ -4,8 +4,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-
-	"interlock/internal/wire"
 )
 
 // A stream is a passed request that is still open, as a WebSocket or an event stream stays.
@@ -15,9 +13,9 @@ type stream struct {
 	cut    context.CancelFunc
 }
 
-func (g *Gate) stream(ctx context.Context, r wire.Request) (_ context.Context, done func()) {
+func (g *Gate) stream(ctx context.Context, origin string, writes bool) (_ context.Context, done func()) {
 	ctx, cancel := context.WithCancel(ctx)
-	s := &stream{origin: r.URL.Origin(), writes: r.IsUpgrade(), cut: cancel}
+	s := &stream{origin: origin, writes: writes, cut: cancel}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.streams[s] = true

@@ -49,5 +49,13 @@ func (g *Gate) Holds(method, address string) bool {
 	})
 }
 
-// Changed returns a channel that is closed when Holds or Relays may next differ.
+// Traffic reports whether any write waits to be sent, and whether any other request is under way.
+func (g *Gate) Traffic() (holding, relaying bool) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	holding = slices.ContainsFunc(g.held, func(c *catch) bool { return c.parked }) || len(g.fresh) > 0
+	return holding, !holding && len(g.active) > 0
+}
+
+// Changed returns a channel that is closed when Traffic, Holds or Relays may next differ.
 func (g *Gate) Changed() <-chan struct{} { return g.changed.Next() }

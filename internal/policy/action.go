@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,29 +14,26 @@ import (
 var actionLevels = map[string]Level{
 	"wait": Observe, "ask_person": Observe, "discard": Observe,
 	"navigate": Navigate, "click": Navigate, "hover": Navigate, "scroll": Navigate, "dialog": Navigate,
-	"back": Navigate, "tab": Navigate, "copy": Navigate,
+	"back": Navigate, "tab": Navigate, "copy": Navigate, "launch": Navigate,
 	"fill": Write, "type": Write, "press": Write, "select": Write, "check": Write, "play": Write,
-	"drag": Write, "paste": Write, "upload": Write,
+	"drag": Write, "paste": Write, "upload": Write, "write": Write, "edit": Write, "propose": Write,
+	"delete": Execute, "run": Execute,
 }
 
 // ActionKinds lists every kind of action.
-func ActionKinds() []string {
-	var kinds []string
-	for kind := range actionLevels {
-		kinds = append(kinds, kind)
-	}
-	slices.Sort(kinds)
-	return kinds
-}
+func ActionKinds() []string { return slices.Sorted(maps.Keys(actionLevels)) }
 
-// AllowAction returns a fault unless the target's level allows this kind of action.
+// AllowAction returns a fault unless the target's surface has this kind of action, and its level allows it.
 func (t *Target) AllowAction(kind string) error {
-	needed, known := actionLevels[kind]
-	if !known {
-		return fault.New(fault.UnsupportedAction, "there is no action %q", fault.Clip(kind, 40)).Next("Use one of: %s.", strings.Join(ActionKinds(), ", "))
+	if kinds := surfaces[t.Surface].kinds; !slices.Contains(kinds, kind) {
+		return fault.New(fault.UnsupportedAction, "the %s has no action %q", t.Surface, fault.Clip(kind, 40)).Next("Use one of: %s.", strings.Join(kinds, ", "))
 	}
-	if t.Level < needed {
-		return fault.New(fault.LevelDenied, "%s needs level %d, and %s has level %d", kind, needed, t.name, t.Level).
+	level := t.level()
+	if kind == "launch" { // it leaves the present app
+		level = t.Level
+	}
+	if needed := actionLevels[kind]; level < needed {
+		return fault.New(fault.LevelDenied, "%s needs level %d, and %s has level %d", kind, needed, t.name, level).
 			Next("Only the user can raise it, in the policy or the agent's key.")
 	}
 	return t.allowFeature(kind)
@@ -54,6 +52,10 @@ type Act struct {
 	// Autocomplete is what the field says that it takes, and Form the inputs around it.
 	Autocomplete string
 	Form         []change.Control
+	// Argv is the command to run.
+	Argv []string
+	// Submits is set if the input itself is the write.
+	Submits bool
 }
 
 // How far an action can be undone, as the runtime classes it. Unknown is treated as irreversible: a write that follows either is held.
@@ -68,12 +70,14 @@ type ActDecision struct {
 	Rule, Class string
 	// Fault is nil if the action may run.
 	Fault *fault.Error
+	// NeedsGrant is set if it may do so only while an admin's grant stands.
+	NeedsGrant bool
 }
 
 // DecideAct is the one decision on an action that an agent or an operation makes.
 func (t *Target) DecideAct(a Act) ActDecision {
-	d := ActDecision{Rule: "level", Class: a.Class(), Fault: fault.From(t.AllowAction(a.Kind))}
-	for _, judge := range []func(Act) (string, *fault.Error){prohibitedAct, t.limitTyping, t.denyAct} {
+	d := ActDecision{Rule: "level", Class: a.Class(), Fault: fault.From(t.AllowAction(a.Kind)), NeedsGrant: installs(a.Argv)}
+	for _, judge := range []func(Act) (string, *fault.Error){prohibitedAct, t.limitTyping, t.limitCommand, t.denyAct} {
 		if d.Fault != nil {
 			break
 		}
@@ -88,9 +92,9 @@ func (t *Target) DecideAct(a Act) ActDecision {
 func (a Act) Class() string {
 	activates := a.Kind == "click" || a.Kind == "press" || a.Kind == "navigate"
 	switch {
-	case activates && a.Role != "textbox" && IsDestructiveControl(a.Name):
+	case a.Submits, activates && a.Role != "textbox" && IsDestructiveControl(a.Name):
 		return Irreversible
-	case a.Kind == "click" || a.Kind == "press" || a.Kind == "dialog" || a.Kind == "drag":
+	case a.Kind == "click" || a.Kind == "press" || a.Kind == "dialog" || a.Kind == "drag" || a.Kind == "run":
 		return Unknown
 	}
 	return Reversible
@@ -114,7 +118,7 @@ func (t *Target) limitTyping(a Act) (string, *fault.Error) {
 
 func (t *Target) denyAct(a Act) (string, *fault.Error) {
 	return t.denies("action", "this "+a.Kind, func() map[string]any {
-		return map[string]any{"kind": a.Kind, "role": a.Role, "name": a.Name, "text": a.Text, "key": a.Key, "url": a.URL, "page": a.Page, "class": a.Class()}
+		return map[string]any{"kind": a.Kind, "role": a.Role, "name": a.Name, "text": a.Text, "key": a.Key, "url": a.URL, "page": a.Page, "class": a.Class(), "argv": a.Argv}
 	})
 }
 

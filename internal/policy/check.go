@@ -41,19 +41,23 @@ func (p *Policy) check(at place) {
 }
 
 func (t *Target) check(at place) {
-	t.Surface, t.Tenant = cmp.Or(t.Surface, "browser"), cmp.Or(t.Tenant, DefaultTenant)
-	if t.Surface != "browser" {
-		at.key("surface").fail("surface must be browser")
+	t.Surface, t.Tenant = cmp.Or(t.Surface, Browser), cmp.Or(t.Tenant, DefaultTenant)
+	if !t.checkSurface(at) {
+		return
 	}
 	checkName(at.key("tenant"), "a tenant", t.Tenant)
 	if at.key("level").node == nil || t.Level < Observe || t.Level > Admin {
 		at.key("level").fail("level must be 0 (observe), 1 (navigate), 2 (write), 3 (execute) or 4 (admin)")
 	}
-	if len(t.Origins) == 0 {
+	if len(t.Origins) == 0 && t.Surface == Browser {
 		at.key("origins").fail("origins must list at least one origin, such as https://app.example.com")
 	}
 	t.origins = parseOrigins(at.key("origins"), t.Origins)
-	t.checkAddress(at.key("start"), t.Start)
+	if t.Surface == Browser {
+		t.checkAddress(at.key("start"), t.Start)
+	} else {
+		t.checkPrograms(at)
+	}
 	if len(t.Resources) == 0 {
 		t.Resources = []string{"/**"}
 	}

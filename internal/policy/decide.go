@@ -115,7 +115,7 @@ func (t *Target) decide(r wire.Request, c change.Change, s Situation) Decision {
 	}
 	summary := func() string { return fault.Clip(c.Summary(), 200) }
 	switch {
-	case (d.Verdict == Hold && s.Acting && t.Level >= Write || d.Verdict == Pass && r.IsNavigation()) && !s.SigningIn && !t.InScope(c.Path, s.Resource):
+	case (d.Verdict == Hold && s.Acting && t.level() >= Write || d.Verdict == Pass && r.IsNavigation()) && !s.SigningIn && !t.InScope(c.Path, s.Resource):
 		d = Decision{Deny, "resources", fault.New(fault.DestinationDenied, "%s is outside this session's resource", fault.Clip(c.Path, 100)).
 			Next("Open a session on a resource that covers it.")}
 	case d.Verdict != Hold:
@@ -123,11 +123,25 @@ func (t *Target) decide(r wire.Request, c change.Change, s Situation) Decision {
 	case !s.Acting || s.SigningIn:
 		d = dropped("background", "%s was dropped, since no action of yours caused it", summary())
 		d.Fault.Hint = "If it only reads, `{match: " + c.Method + " " + fault.Clip(c.Path, 100) + ", fields: …, then: pass}` under requests would admit it."
-	case t.Level < Write:
-		d = Decision{Deny, "level", fault.New(fault.LevelDenied, "%s is a write, and %s has level %d", summary(), t.name, t.Level).
-			Next("Writing needs level 2, in the policy and in the agent's key.")}
+	case t.level() < Write:
+		d = Decision{Deny, "level", t.cannotWrite(summary())}
 	}
 	return d
+}
+
+func (t *Target) cannotWrite(what string) *fault.Error {
+	return fault.New(fault.LevelDenied, "%s is a write, and %s has level %d", what, t.name, t.level()).Next("Writing needs level 2, in the policy and in the agent's key.")
+}
+
+// AllowChange returns a fault unless a change that is not a request may be held for approval.
+func (t *Target) AllowChange(c change.Change) error {
+	if t.level() < Write {
+		return t.cannotWrite(fault.Clip(c.Summary(), 200))
+	}
+	if _, refusal := t.Forbids(c, true); refusal != nil {
+		return refusal
+	}
+	return nil
 }
 
 const (

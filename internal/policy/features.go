@@ -74,8 +74,11 @@ func (f *Features) allowFeature(kind string) error {
 // RuleAsset passes a request to an asset origin, which must get no cookies.
 const RuleAsset = "assets"
 
-// RuleSocket passes a WebSocket, which can write.
-const RuleSocket = "websockets"
+// These pass a WebSocket and a raw connection, which can write.
+const (
+	RuleSocket  = "websockets"
+	RuleConnect = "connect"
+)
 
 func isPlainRead(r wire.Request, c change.Change) bool {
 	return r.IsSafeMethod() && !r.IsNavigation() && !r.IsUpgrade() && c.Override == ""

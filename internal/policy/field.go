@@ -19,6 +19,7 @@ type fieldRule struct {
 	values   []string
 	param    string
 	file     string // the parameter that names the file whose bytes it holds
+	template string // text with parameters in it
 	revision bool
 	absent   bool
 	optional bool
@@ -26,7 +27,9 @@ type fieldRule struct {
 
 func (f fieldRule) isPattern() bool { return strings.Contains(f.name, "*") }
 
-func (f fieldRule) admitsAny() bool { return f.values == nil && f.param == "" && f.file == "" }
+func (f fieldRule) admitsAny() bool {
+	return f.values == nil && f.param == "" && f.file == "" && f.template == ""
+}
 
 func parseFieldRule(at place, spec any, op *Operation) (f fieldRule) {
 	switch {
@@ -53,6 +56,11 @@ func parseFieldRule(at place, spec any, op *Operation) (f fieldRule) {
 			} else if f.file = name; op.Params[name]["type"] != "string" {
 				at.key(key).fail("%q names a file, so its type must be string", name)
 			}
+		case "template":
+			if f.template, _ = value.(string); op != nil {
+				op.checkTemplate(at.key(key), f.template)
+				valid = f.template != ""
+			}
 		case "optional":
 			f.optional, valid = value.(bool)
 		}
@@ -64,7 +72,7 @@ func parseFieldRule(at place, spec any, op *Operation) (f fieldRule) {
 		}
 	}
 	if len(keys) == 0 || kinds > 1 {
-		at.fail("a field is any, volatile, absent, {value: TEXT} or, in an operation, revision, {param: NAME} or {file: NAME}; a mapping may add optional: true")
+		at.fail("a field is any, volatile, absent, {value: TEXT} or, in an operation, revision, {param: NAME}, {file: NAME} or {template: TEXT}; a mapping may add optional: true")
 	}
 	return f
 }
@@ -91,7 +99,9 @@ func (f fieldRule) difference(got []change.Field, params Params) (d fault.Differ
 	for _, value := range f.values {
 		want = append(want, constant(value))
 	}
-	if f.param != "" {
+	if f.template != "" {
+		want = []any{constant(params.Fill(f.template))}
+	} else if f.param != "" {
 		want = listOf(params[f.param])
 	} else if f.file != "" {
 		want = []any{upload{name: path.Base(textOf(params[f.file])), digest: textOf(params[f.file+DigestSuffix])}}

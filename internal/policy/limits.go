@@ -13,15 +13,31 @@ const (
 	maxStall    = 5 * time.Minute
 )
 
-// Limits bound a session. A policy can only lower them.
+// Limits bound a session. A policy can only lower the first four.
 type Limits struct {
 	Actions  int    `yaml:"actions"`
 	Lifetime string `yaml:"lifetime"`
 	Idle     string `yaml:"idle"`
 	Stall    string `yaml:"stall"`
+	// These bound the sandbox of a workspace, a terminal or a desktop. They have defaults, and no ceiling but the machine.
+	Memory    string `yaml:"memory" json:",omitempty"`
+	Disk      string `yaml:"disk" json:",omitempty"`
+	Output    string `yaml:"output" json:",omitempty"`
+	Processes int    `yaml:"processes" json:",omitempty"`
+	Command   string `yaml:"command" json:",omitempty"`
 
 	lifetime, idle, stall time.Duration
+	sandbox               SandboxLimits
 }
+
+// SandboxLimits are in bytes, but for the last two.
+type SandboxLimits struct {
+	Memory, Disk, Output, Processes uint64
+	Command                         time.Duration
+}
+
+// Sandbox returns what one sandbox may use.
+func (l Limits) Sandbox() SandboxLimits { return l.sandbox }
 
 // Durations returns how long a session may last, be idle, and go without progress before it reports.
 func (l Limits) Durations() (lifetime, idle, stall time.Duration) { return l.lifetime, l.idle, l.stall }
@@ -44,4 +60,17 @@ func (l *Limits) check(at place, p *profile) {
 		return d
 	}
 	l.lifetime, l.idle, l.stall = parse("lifetime", l.Lifetime, MaxLifetime), parse("idle", l.Idle, maxIdle), parse("stall", l.Stall, maxStall)
+	size := func(key, text string, usual int64) uint64 {
+		return uint64(cmp.Or(parseSize(at.key(key), text, 1<<40), usual))
+	}
+	l.sandbox = SandboxLimits{
+		Memory: size("memory", l.Memory, 2<<30), Disk: size("disk", l.Disk, 1<<30), Output: size("output", l.Output, 8<<20),
+		Processes: uint64(cmp.Or(l.Processes, 512)), Command: parse("command", cmp.Or(l.Command, "10m"), MaxLifetime),
+	}
+	if l.sandbox.Memory < 256<<20 {
+		at.key("memory").fail("memory must be at least 256MiB")
+	}
+	if l.Processes != 0 && l.Processes < 32 {
+		at.key("processes").fail("processes counts threads too, and must be at least 32")
+	}
 }

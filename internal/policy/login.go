@@ -36,6 +36,9 @@ type Expect struct {
 
 func (t *Target) checkLogin(at place) {
 	l := t.Login
+	if t.Surface != Browser && (l.Request+l.Check != "" || l.Basic != nil || l.Tokens != nil || l.Logout != nil) {
+		at.fail("the login of a %s has only steps and expect", t.Surface)
+	}
 	var usual route
 	if l.Request != "" {
 		usual = t.parseLoginRoute(at.key("request"), l.Request)
@@ -43,7 +46,7 @@ func (t *Target) checkLogin(at place) {
 	t.checkSteps(at.key("steps"), l.Steps, nil)
 	for i := range l.Steps {
 		step := &l.Steps[i]
-		if step.SecretSource() == "" {
+		if step.SecretSource() == "" || t.Surface != Browser {
 			continue
 		}
 		if step.Request != "" {
@@ -56,7 +59,7 @@ func (t *Target) checkLogin(at place) {
 	if l.Basic != nil {
 		l.Basic.check(at.key("basic"), t)
 	} else if !slices.ContainsFunc(l.Steps, func(s Step) bool { return s.SecretSource() != "" }) {
-		at.key("steps").fail(`a login needs basic, or a fill step with a secret, such as secret: "env:SHOP_PASSWORD"`)
+		at.key("steps").fail(`a login needs basic, or a %s step with a secret, such as secret: "env:SHOP_PASSWORD"`, t.secretStep())
 	}
 	if len(l.Expect) == 0 {
 		at.key("expect").fail("expect is required, so that a failed login is noticed: [{text: what the page shows once signed in}]")

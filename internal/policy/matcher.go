@@ -62,6 +62,9 @@ func (m matcher) ruleFor(name string) int {
 func (m matcher) group(fields []change.Field) (byRule [][]change.Field, extra []change.Field) {
 	byRule = make([][]change.Field, len(m.fields))
 	for _, f := range fields {
+		if f.In == change.InContext {
+			continue
+		}
 		posesAsHeader := f.In != change.InHeader && strings.HasPrefix(f.Name, headerPrefix)
 		if i := m.ruleFor(qualified(f)); i >= 0 && !posesAsHeader {
 			byRule[i] = append(byRule[i], f)

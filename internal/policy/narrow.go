@@ -15,6 +15,7 @@ type Who struct{ Name, User string }
 type narrowing struct {
 	who   Who
 	added atomic.Pointer[additions]
+	app   atomic.Pointer[App] // the one that runs
 }
 
 // For returns the target as one session gets it: for this actor, at no more than this level.
@@ -26,6 +27,14 @@ func (t *Target) For(who Who, level Level) *Target {
 		own.webSockets = nil
 	}
 	return &own
+}
+
+// level is the target's, or less while an app with a lower one runs.
+func (t *Target) level() Level {
+	if t.session == nil {
+		return t.Level
+	}
+	return t.session.app.Load().within(t.Level)
 }
 
 // CheckOrigin returns a fault unless the entry could stand under origins.

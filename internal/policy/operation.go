@@ -73,6 +73,9 @@ func (o *Operation) check(at place, t *Target) {
 	if len(o.Files()) > 0 && t.Uploads == "" {
 		at.key("fields").fail("a field holds a file, so the target needs uploads: /path/of/a/folder")
 	}
+	if o.matcher.method == Press && o.Reversible {
+		at.key("reversible").fail("no one can tell what a key will do, so it is never reversible")
+	}
 	o.checkSequel(at, t)
 	o.advise(at)
 	switch o.Approval = cmp.Or(o.Approval, "person"); {

@@ -3,6 +3,7 @@
 package policy
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -57,6 +58,7 @@ type Target struct {
 	Examples   []*Example            `yaml:"examples" json:"-"`
 	Features   `yaml:",inline"`
 	Network    `yaml:",inline"`
+	Programs   `yaml:",inline"`
 
 	name      string
 	revision  string
@@ -104,9 +106,12 @@ func (p *Policy) TargetAmong(tenant, name string, exists func(name string) bool)
 	return nil, fault.New(fault.NotFound, "there is no target %q", fault.Clip(name, 80)).Next("Use one of: %s.", strings.Join(names, ", "))
 }
 
-// HasReadback reports whether any operation declares one.
+// HasReadback reports whether any write can have one.
 func (p *Policy) HasReadback() bool {
 	for _, t := range p.Targets {
+		if t.Root != "" { // a patch is read back by itself
+			return true
+		}
 		for _, op := range t.Operations {
 			if op.Readback != nil {
 				return true
@@ -135,9 +140,13 @@ func (t *Target) Base() string {
 	return ""
 }
 
-// Admits reports whether u belongs to one of the target's origins.
+// Admits reports whether u belongs to one of the target's origins or, in a session, to its present app's.
 func (t *Target) Admits(u wire.URL) bool {
-	return admits(t.origins, u) || t.session != nil && admits(t.added().origins, u)
+	origins := t.origins
+	if t.session != nil && len(t.Apps) > 0 {
+		origins = cmp.Or(t.session.app.Load(), &App{}).origins
+	}
+	return admits(origins, u) || t.session != nil && admits(t.added().origins, u)
 }
 
 // Operation returns a declared operation.

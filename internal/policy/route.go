@@ -10,6 +10,9 @@ import (
 	"interlock/internal/wire"
 )
 
+// Press is the method of a change that is a key, or a click. Its path is the app and that key.
+const Press = "PRESS"
+
 // A route is a method and a path pattern, as in "POST /orders/*".
 type route struct {
 	method     string
@@ -25,7 +28,7 @@ type pathPattern []string
 var (
 	routeSyntax = regexp.MustCompile(`^\s*([A-Za-z]+)\s+((?i:https?)://[^/\s]+)?(/\S*)\s*$`)
 	placeholder = regexp.MustCompile(`\{([A-Za-z_][A-Za-z0-9_]*)\}`)
-	methods     = []string{"GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE"}
+	methods     = []string{"GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE", Press}
 )
 
 // splitRoute returns the submatches of routeSyntax, or nil.
@@ -49,6 +52,11 @@ func (t *Target) parseRoute(at place, text string, op *Operation) route {
 		r.origin = u.Origin()
 	} else if !r.everywhere {
 		at.fail("%q is outside the target's origins", parts[2])
+	}
+	if r.method == Press {
+		if r.origin = ""; op == nil || len(r.path) != 2 || t.Apps[r.path[0]] == nil {
+			at.fail("only an operation's request can be a key, and it names an app and the key, as in PRESS /psql/Enter")
+		}
 	}
 	r.path.checkParams(at, op)
 	return r

@@ -9,6 +9,7 @@ import (
 type Step struct {
 	Kind    string   `yaml:"kind"`
 	URL     string   `yaml:"url"`
+	App     string   `yaml:"app" json:",omitempty"`
 	Role    string   `yaml:"role"`
 	Name    string   `yaml:"name"`
 	Text    string   `yaml:"text"`
@@ -28,7 +29,16 @@ type Step struct {
 func (t *Target) checkSteps(steps place, list []Step, op *Operation) {
 	for i, s := range list {
 		at := steps.index(i)
+		if kinds := surfaces[t.Surface].kinds; actionLevels[s.Kind] > Observe && !slices.Contains(kinds, s.Kind) {
+			at.key("kind").fail("a %s has no action %s", t.Surface, s.Kind)
+			continue
+		}
 		switch s.Kind {
+		case "launch":
+			if t.Apps[s.App] == nil {
+				at.key("app").fail("app must name one of the apps")
+			}
+		case "type":
 		case "navigate":
 			at.required("url", s.URL, "where to go")
 			t.checkAddress(at.key("url"), s.URL)
@@ -44,7 +54,7 @@ func (t *Target) checkSteps(steps place, list []Step, op *Operation) {
 				at.fail("name is required: the element's name, as a view prints it")
 			}
 		default:
-			at.key("kind").fail("kind must be navigate, click, fill, select, check, upload, press or wait")
+			at.key("kind").fail("kind must be navigate, launch, click, fill, type, select, check, upload, press or wait")
 		}
 		switch {
 		case !op.givesBoolean(s.Checked):
@@ -53,10 +63,10 @@ func (t *Target) checkSteps(steps place, list []Step, op *Operation) {
 			at.fail("a select step needs values")
 		case s.Kind == "upload" && (len(s.Paths) == 0 || op == nil || t.Uploads == ""):
 			at.fail("an upload step belongs in an operation, and needs paths and the target's uploads folder")
-		case s.Kind == "fill" && (at.key("text").node == nil) == (s.SecretSource() == "") || s.Secret != "" && s.TOTP != "":
-			at.fail("a fill step needs one of text, secret and totp")
-		case s.SecretSource() != "" && (op != nil || s.Kind != "fill"):
-			at.key("secret").fail("a secret belongs only in a fill step of the login")
+		case (s.Kind == "fill" || s.Kind == "type") && (at.key("text").node == nil) == (s.SecretSource() == "") || s.Secret != "" && s.TOTP != "":
+			at.fail("a %s step needs one of text, secret and totp", s.Kind)
+		case s.SecretSource() != "" && (op != nil || s.Kind != t.secretStep()):
+			at.key("secret").fail("a secret belongs only in a %s step of the login", t.secretStep())
 		case s.Secret != "":
 			checkSecret(at.key("secret"), s.Secret)
 		case s.TOTP != "":
@@ -72,6 +82,14 @@ func (t *Target) checkSteps(steps place, list []Step, op *Operation) {
 			op.checkTemplate(at, strings.Join(slices.Concat([]string{s.URL, s.Name, s.Text}, s.Values, s.Paths), " "))
 		}
 	}
+}
+
+// secretStep is the kind of step that takes a secret. A page is filled with a placeholder; a program can only be typed the real thing.
+func (t *Target) secretStep() string {
+	if t.Surface == Browser {
+		return "fill"
+	}
+	return "type"
 }
 
 var stepRoles = strings.Fields("button link textbox searchbox combobox listbox option checkbox radio switch slider spinbutton " +

@@ -41,7 +41,7 @@ func wordingOf(c change.Change) wording {
 	}
 	for _, f := range c.Fields {
 		value := strings.TrimSpace(f.Value)
-		if f.In == change.InHeader || value == "" || wire.IsAntiForgery(f.Name) {
+		if f.In != change.InQuery && f.In != change.InBody && f.In != "" || value == "" || wire.IsAntiForgery(f.Name) {
 			continue
 		}
 		worded := wordedField{words(f.Name), words(f.Label), value}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"interlock/internal/change"
 	"interlock/internal/policy"
 	"interlock/internal/upstream"
 	"interlock/internal/wire"
@@ -58,6 +59,8 @@ type Sources struct {
 	Network upstream.Network
 	// Pages reads a page in a fresh session that cannot write.
 	Pages PageReader
+	// Witnesses examine what changes say of their own outcome, by its kind. Only a finding of nil is a match.
+	Witnesses map[string]func(context.Context, change.Witness) (found []any, finding error)
 }
 
 // For returns the query that shows whether an operation with these parameters happened.

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -35,6 +36,9 @@ type Spec struct {
 	Files []*os.File
 	// MemoryLimit bounds each process's writable memory, in bytes. Zero is no limit.
 	MemoryLimit uint64
+
+	layout []string          // more of bubblewrap's arguments
+	texts  map[string]string // read-only files, by their paths inside
 }
 
 // A Box is a running sandbox.
@@ -68,10 +72,15 @@ func Start(ctx context.Context, spec Spec) (*Box, error) {
 
 	// Our binary is run from a descriptor, since the sandbox's user may not be able to reach its path.
 	selfFD := 3 + len(spec.Files)
-	args := append(mounts(spec.ReadOnly), fmt.Sprintf("/proc/self/fd/%d", selfFD), initMarker,
+	texts, textArgs, err := textFiles(spec.texts, selfFD+2)
+	defer closeAll(texts)
+	if err != nil {
+		return nil, errors.Join(err, inside.Close())
+	}
+	args := append(mounts(spec.ReadOnly, append(spec.layout, textArgs...)), fmt.Sprintf("/proc/self/fd/%d", selfFD), initMarker,
 		strconv.Itoa(selfFD), strconv.FormatUint(spec.MemoryLimit, 10))
 	b := &Box{cmd: exec.Command(bwrap, append(args, spec.Argv...)...), done: make(chan struct{})}
-	b.cmd.ExtraFiles = append(append(b.cmd.ExtraFiles, spec.Files...), self, inside)
+	b.cmd.ExtraFiles = slices.Concat(spec.Files, []*os.File{self, inside}, texts)
 	b.cmd.Env, b.cmd.Dir, b.cmd.Stderr, b.cmd.WaitDelay = []string{}, "/", &b.stderr, 2*time.Second
 	b.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 	if os.Geteuid() == 0 {

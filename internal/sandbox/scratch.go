@@ -36,7 +36,7 @@ func ReadFile(root *os.Root, name string, limit int64) ([]byte, error) {
 
 // Take reads and removes a file that the program wrote, by its path below Scratch.
 func (b *Box) Take(name string, limit int64) (data []byte, err error) {
-	err = b.asInside(func() (err error) {
+	err = AsInside(func() (err error) {
 		data, err = ReadFile(b.scratch, name, limit)
 		return errors.Join(err, b.scratch.Remove(name))
 	})
@@ -45,7 +45,7 @@ func (b *Box) Take(name string, limit int64) (data []byte, err error) {
 
 // Give writes a file for the program, by its path below Scratch.
 func (b *Box) Give(name string, data []byte) error {
-	return b.asInside(func() error {
+	return AsInside(func() error {
 		if err := b.scratch.MkdirAll(path.Dir(name), 0o700); err != nil {
 			return err
 		}
@@ -58,19 +58,19 @@ func (b *Box) Give(name string, data []byte) error {
 	})
 }
 
-// asInside runs do as the sandbox's user, since root has no name in its file system.
-func (b *Box) asInside(do func() error) error {
+// AsInside runs do as the sandbox's user, since root has no name in its file system.
+func AsInside(do func() error) error {
 	if os.Geteuid() != 0 {
 		return do()
 	}
-	result := make(chan error)
-	go func() {
-		runtime.LockOSThread() // never unlocked, so the changed thread ends here
-		err := errors.Join(unix.Setfsgid(nobody), unix.Setfsuid(nobody))
-		if err == nil {
-			err = do()
+	runtime.LockOSThread()
+	defer func() {
+		if errors.Join(unix.Setfsuid(0), unix.Setfsgid(os.Getegid())) == nil { // or the changed thread ends with its goroutine
+			runtime.UnlockOSThread()
 		}
-		result <- err
 	}()
-	return <-result
+	if err := errors.Join(unix.Setfsgid(nobody), unix.Setfsuid(nobody)); err != nil {
+		return err
+	}
+	return do()
 }

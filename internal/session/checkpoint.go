@@ -55,7 +55,7 @@ func digestOf(view surface.View) uint64 {
 // track adds an action to the stretch.
 func (s *session) track(a surface.Action, on surface.Element) {
 	t := &s.stretch
-	_, _ = fmt.Fprintln(&t.doing, a.Kind, on.Role, on.Name, a.Typed(), a.URL, a.Key, a.Values, a.Direction, s.playing)
+	_, _ = fmt.Fprintln(&t.doing, a.Kind, on.Role, on.Name, a.Typed(), a.URL, a.Key, a.Values, a.Direction, a.Old, s.playing)
 	if a.X != nil && a.Y != nil {
 		_, _ = fmt.Fprintln(&t.doing, *a.X, *a.Y)
 	}

@@ -87,6 +87,7 @@ func (s *session) askConsent(ctx context.Context, a surface.Action, r *Result) e
 
 // A consent is the proposal to accept one dialog, the next time that it opens.
 type consent struct {
+	change.Fixed
 	session *session
 	dialog  surface.Dialog
 	page    string
@@ -94,13 +95,9 @@ type consent struct {
 
 func (c consent) Change() change.Change {
 	digest := change.Hash(c.page, c.dialog.Kind, c.dialog.Text)
-	return change.Change{Method: "Accept a dialog on", Origin: c.page, Digest: digest, Content: digest, Local: true, Fields: []change.Field{
+	return change.Change{Title: "Accept a dialog on " + c.page, Origin: c.page, Digest: digest, Content: digest, Local: true, Fields: []change.Field{
 		{ID: "b1", In: change.InBody, Name: c.dialog.Kind, Label: "The page asks", Value: c.dialog.Text, ReadOnly: true},
 	}}
-}
-
-func (consent) Edit([]change.Edit) (change.Proposal, error) {
-	return nil, fault.New(fault.InvalidInput, "a dialog cannot be edited").Next("Approve it as it is, or reject it.")
 }
 
 func (c consent) Connect(context.Context) (change.Sender, error) { return c, nil }

@@ -46,8 +46,8 @@ func (h *Host) open(ctx context.Context, actor identity.Actor, args OpenArgs, r 
 		}
 		s.offer(r)
 		var err error
-		if start := cmp.Or(args.Resource, target.Start); !args.Blank && (start != "" || target.Login == nil && target.Base() != "" && !target.Strict()) {
-			err = s.goTo(ctx, cmp.Or(start, "/"))
+		if start := target.Opening(args.Resource); !args.Blank && start != "" {
+			err = s.goTo(ctx, start)
 		}
 		return cmp.Or(s.observe(ctx, surface.Query{}, false, r), err)
 	})
@@ -83,6 +83,7 @@ func (h *Host) authorise(ctx context.Context, actor identity.Actor, args OpenArg
 // offer tells the agent of its session, and what it may do there.
 func (s *session) offer(r *Result) {
 	r.Session, r.Limits = s.scope.Session, &Limits{Level: int(s.scope.Level), Actions: s.target.Limits.Actions, Seconds: int(time.Until(s.scope.Expires).Seconds())}
+	r.Surface = s.target.Surface
 	for _, name := range slices.Sorted(maps.Keys(s.target.Operations)) {
 		if op := s.target.Operations[name]; s.scope.Offers(name) {
 			r.Operations = append(r.Operations, Offer{Name: name, Description: op.Description, Params: op.Params, Playable: len(op.Steps) > 0, Then: op.Then})
@@ -126,12 +127,13 @@ func (h *Host) start(ctx context.Context, target *policy.Target, scope effect.Sc
 	if err := h.admit(s); err != nil {
 		return nil, err
 	}
-	config := surface.Config{Exit: s.gate, Dialog: s.onDialog, Popups: target.Popups, Mask: target.Mask}
+	config := surface.Config{Exit: s.gate, Dialog: s.onDialog, Popups: target.Popups, Mask: target.Mask, Setup: setupOf(target, scope.Resource)}
+	config.Scrub = func(text string) string { return s.broker.Scrubber().String(text) }
 	if target.Downloads {
 		config.Download = s.onDownload
 	}
 	if s.surface, err = h.surfaces[target.Surface](ctx, config); err == nil {
-		h.programs.Store(target.Surface, s.surface.Build())
+		h.programs.Store(programKey(target), s.surface.Build())
 		s.scope.SetProgram(s.surface.Build())
 		if err = s.register(ctx); err != nil {
 			s.surface.Close()
@@ -164,12 +166,15 @@ func (s *session) register(ctx context.Context) error {
 	})
 }
 
-// goTo opens a page that the policy chose, so no level limits it and no write follows from it.
-func (s *session) goTo(ctx context.Context, address string) error {
-	url, err := wire.Resolve(s.target.Base(), address)
-	if err != nil {
-		return fault.New(fault.InvalidAction, "%q cannot be opened: %v", address, err).Next("Give the target an origin with no wildcard.")
+// goTo opens a page or an app that the policy chose, so no level limits it and no write follows from it.
+func (s *session) goTo(ctx context.Context, address string) (err error) {
+	step := s.target.Entry(address)
+	a := surface.Action{Kind: step.Kind, App: step.App, Step: &surface.Locator{}}
+	if step.URL != "" {
+		if a.URL, err = wire.Resolve(s.target.Base(), step.URL); err != nil {
+			return fault.New(fault.InvalidAction, "%q cannot be opened: %v", address, err).Next("Give the target an origin with no wildcard.")
+		}
 	}
-	_, err = s.perform(ctx, byInterlock, surface.Action{Kind: "navigate", URL: url, Step: &surface.Locator{}})
+	_, err = s.perform(ctx, byInterlock, a)
 	return err
 }

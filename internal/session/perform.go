@@ -81,10 +81,15 @@ func (s *session) check(ctx context.Context, a surface.Action, by author) (surfa
 	if err == nil && by != byInterlock && plan.Element.BesideChallenge { // it may have come since the last look
 		err = s.meetChallenge(ctx)
 	}
+	if err == nil && a.Secret && !plan.Element.Credential {
+		err = fault.New(fault.LoginFailed, "the program is not asking for a password, so the secret was not typed").Next("Put a wait for its prompt before that step of the login.")
+	}
 	var decision policy.ActDecision
 	if err == nil && by != byInterlock {
 		if decision = s.target.DecideAct(s.actOf(a, plan)); decision.Fault != nil {
 			err = decision.Fault
+		} else if decision.NeedsGrant {
+			err = s.permit(s.host.engine.DB.Read(ctx, s.tenant()), authority.Need{Grant: true})
 		}
 	}
 	// What a refused action would have typed may be a guess at a password.
@@ -122,7 +127,7 @@ func (s *session) actOf(a surface.Action, plan surface.Plan) policy.Act {
 	return policy.Act{
 		Kind: a.Kind, Text: a.Typed(), Key: a.Key, URL: a.URL, Page: page,
 		Role: plan.Element.Role, Name: plan.Element.Name, Credential: plan.Element.Credential,
-		Challenge: plan.Element.Challenge, Autocomplete: plan.Element.Autocomplete, Form: s.form,
+		Challenge: plan.Element.Challenge, Autocomplete: plan.Element.Autocomplete, Form: s.form, Argv: a.Argv, Submits: plan.Element.Submits,
 	}
 }
 

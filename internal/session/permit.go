@@ -13,7 +13,6 @@ import (
 	"interlock/internal/fault"
 	"interlock/internal/policy"
 	"interlock/internal/store"
-	"interlock/internal/surface"
 )
 
 // permit asks the authority, and ends the session if it may not even go on.
@@ -50,7 +49,7 @@ func (s *session) recordRequest(ctx context.Context, e gate.Event) error {
 	en := s.host.engine
 	var refusal error
 	if holds := e.Verdict == policy.Hold.String(); holds || e.Verdict == policy.Pass.String() {
-		need := authority.Need{Read: true, Write: holds || e.Rule == policy.RuleSocket, Address: e.Origin}
+		need := authority.Need{Read: true, Write: holds || e.Rule == policy.RuleSocket || e.Rule == policy.RuleConnect, Address: e.Origin}
 		if refusal = s.permit(en.DB.Read(ctx, s.tenant()), need); refusal != nil {
 			e.Verdict, e.Rule = policy.Deny.String(), string(fault.From(refusal).Code)
 		}
@@ -60,23 +59,4 @@ func (s *session) recordRequest(ctx context.Context, e gate.Event) error {
 		entry.Counts = map[string]int64{"rule." + e.Rule: 1}
 	}
 	return cmp.Or(en.Log.Record(ctx, s.tenant(), entry), refusal)
-}
-
-// Program returns the build of the program that runs a target's interface, starting it once if need be.
-func (h *Host) Program(ctx context.Context, t *policy.Target) (string, error) {
-	if build, known := h.programs.Load(t.Surface); known {
-		return build.(string), nil
-	}
-	exit, err := gate.Closed()
-	if err != nil {
-		return "", err
-	}
-	defer exit.Close()
-	program, err := h.surfaces[t.Surface](ctx, surface.Config{Exit: exit})
-	if err != nil {
-		return "", err
-	}
-	defer program.Close()
-	h.programs.Store(t.Surface, program.Build())
-	return program.Build(), nil
 }

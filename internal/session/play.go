@@ -66,7 +66,7 @@ func (s *session) playSteps(ctx context.Context, op *policy.Operation, params po
 // actionFor fills in a step. Params is nil for the login's.
 func (s *session) actionFor(step policy.Step, params policy.Params) (a surface.Action, err error) {
 	a = surface.Action{
-		Kind: step.Kind, Text: new(params.Fill(step.Text)), Key: step.Key, Checked: new(params.Fill(fmt.Sprint(step.Checked)) != "false"),
+		Kind: step.Kind, App: step.App, Secret: step.Kind == "type" && step.SecretSource() != "", Text: new(params.Fill(step.Text)), Key: step.Key, Checked: new(params.Fill(fmt.Sprint(step.Checked)) != "false"),
 		Step: &surface.Locator{Role: step.Role, Name: params.Fill(step.Name)},
 	}
 	for _, value := range step.Values {

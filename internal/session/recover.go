@@ -121,7 +121,7 @@ func (s *session) runRemedy(ctx context.Context, run func(context.Context) error
 }
 
 func (s *session) restart(ctx context.Context, lost bool) error {
-	start := cmp.Or(s.scope.Resource, s.target.Start, "/")
+	start := cmp.Or(s.target.Home(s.scope.Resource), s.page())
 	if address, _ := wire.Resolve(s.target.Base(), start); lost && address == s.page() {
 		return fault.New(fault.Unreachable, "that is the page that failed")
 	}

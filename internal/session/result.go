@@ -17,6 +17,7 @@ import (
 // A Result is what every tool returns.
 type Result struct {
 	Session     string          `json:"session,omitempty"`
+	Surface     string          `json:"surface,omitempty" doc:"Only from open_session" enum:"browser,workspace,terminal,desktop"`
 	Observation int             `json:"observation,omitempty"`
 	URL         string          `json:"url,omitempty"`
 	View        string          `json:"view,omitempty"`
@@ -108,7 +109,7 @@ func (s *session) observe(ctx context.Context, q surface.Query, brief bool, r *R
 		return err
 	}
 	s.tellRefusals(s.gate.Refusals())
-	text, whole := view.Text(), q.Find+q.Ref+q.Cursor == ""
+	text, whole := view.Text(), q.Whole()
 	if err := s.heed(ctx, view, whole); err != nil {
 		return err
 	}

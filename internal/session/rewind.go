@@ -30,6 +30,9 @@ func stateOf(view surface.View, whole bool) string {
 			controls = append(controls, passing.ReplaceAllString(line.Text, ""))
 		}
 	}
+	if controls == nil { // text is all that it has
+		controls = []string{view.Text()}
+	}
 	return change.Hash(controls...)[:16]
 }
 
@@ -87,7 +90,7 @@ func (h *Host) wayTo(ctx context.Context, person identity.Actor, past *timeline.
 		first--
 	}
 	if start = past.Actions[first].Led; past.Actions[first].OnlyNavigated() {
-		start = past.Actions[first].Input.URL
+		start = cmp.Or(past.Actions[first].Input.URL, past.Actions[first].Input.App)
 	}
 	if past.HeldRead(start) {
 		return "", nil, fault.New(fault.Conflict, "the replay would start at an address that writes when it is opened").Next("Return to a step after the next navigation.")
@@ -102,6 +105,8 @@ func (h *Host) checkUndone(ctx context.Context, person identity.Actor, id string
 	}
 	crossed := fault.New(fault.Conflict, "effect %s was sent after that step, and a replay cannot take it back", id)
 	switch v := h.engine.View(e); {
+	case v.Compensation != nil && v.Compensation.Action != nil:
+		return crossed.Next("Undo it first: have the agent stage the action propose, with that effect.")
 	case v.Compensation != nil:
 		return crossed.Next("Undo it first: `interlock run %s %s --id %q`, or have the agent prepare that.", v.Target, v.Compensation.Operation, v.OperationID)
 	case e.State == effect.Committing || e.State == effect.Unknown:
@@ -122,7 +127,7 @@ func (s *session) replay(ctx context.Context, person identity.Actor, past *timel
 	point := steps[len(steps)-1]
 	err := cmp.Or(s.record(ctx, "session.rewound", audit.Fields{"by": person, "from": past.Scope.Session, "to": point.Seq}), s.goTo(ctx, start))
 	for _, step := range steps[1:] {
-		if err != nil || step.Status == timeline.Failed && step.Effect == "" || mayWriteByReading(step) {
+		if err != nil || step.Status == timeline.Failed && step.Effect == "" || mayWriteByReading(step) || step.Kind == "propose" {
 			continue
 		}
 		a := step.Input
@@ -135,6 +140,7 @@ func (s *session) replay(ctx context.Context, person identity.Actor, past *timel
 		}
 		if err == nil {
 			_, err = s.perform(ctx, byInterlock, a) // which opens no window, so each write is dropped
+			s.dropUnreported()
 		}
 	}
 	if err := cmp.Or(err, s.observe(ctx, surface.Query{}, false, &Result{})); err != nil {

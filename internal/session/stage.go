@@ -64,7 +64,7 @@ func (s *session) admitBatch(args StageArgs) error {
 				Next("Observe with screenshot, then act on that observation.")
 		}
 	}
-	needsNoView := len(args.Actions) == 1 && slices.Contains([]string{"navigate", "discard", "ask_person"}, args.Actions[0].Kind)
+	needsNoView := len(args.Actions) == 1 && slices.Contains([]string{"navigate", "launch", "discard", "ask_person"}, args.Actions[0].Kind)
 	switch {
 	case args.Observation == nil && needsNoView:
 	case args.Observation == nil:
@@ -140,6 +140,10 @@ func (s *session) act(ctx context.Context, actions []surface.Action, by author, 
 		group[0].URL, err = s.resolve(ctx, shown, a.URL)
 	case "upload":
 		group[0].Files, err = readUploads(s.target, a.Paths)
+	case "propose":
+		if a.Effect != "" {
+			group[0].Undo, err = s.host.engine.Reversible(ctx, s.scope, a.Effect)
+		}
 	case "fill":
 		// A step's element may be yet to appear, and planning it early would wait for that.
 		for n := 1; n < min(len(actions), s.target.Limits.Actions-s.actions) && actions[n].Kind == "fill" && by == byAgent && !s.target.Strict(); n++ {

@@ -54,6 +54,7 @@ type ObserveArgs struct {
 	Find       string `json:"find,omitempty" jsonschema:"Show only the lines with this text, from anywhere on the page"`
 	Ref        string `json:"ref,omitempty" jsonschema:"Show only this element, in full"`
 	Cursor     string `json:"cursor,omitempty" jsonschema:"Carry on from an earlier view"`
+	Path       string `json:"path,omitempty" jsonschema:"In a workspace: a file to read, or a folder to list or find in"`
 	Screenshot bool   `json:"screenshot,omitempty"`
 	Numbered   bool   `json:"numbered,omitempty" jsonschema:"Take a screenshot with the refs drawn on it"`
 }
@@ -70,7 +71,7 @@ type PrepareArgs struct {
 // StageArgs are the arguments of stage_interface_action.
 type StageArgs struct {
 	InSession
-	Observation *int             `json:"observation,omitempty" jsonschema:"The number of the latest view; not needed for a lone navigate"`
+	Observation *int             `json:"observation,omitempty" jsonschema:"The number of the latest view; not needed for a lone navigate or launch"`
 	Actions     []surface.Action `json:"actions"`
 }
 
@@ -137,7 +138,7 @@ func decode(raw json.RawMessage, into any) error {
 var Tools = []Tool{
 	tool(Tool{
 		Name:        ToolOpen,
-		Description: "Opens a sealed browser on a target, signs in if a login is declared, and returns the first view and the target's declared operations.",
+		Description: "Opens a sealed browser, workspace, terminal or desktop on a target, signs in if a login is declared, and returns the first view and the target's declared operations.",
 	}, (*Host).open),
 	tool(Tool{
 		Name: ToolObserve, ReadOnly: true,
@@ -156,7 +157,9 @@ var Tools = []Tool{
 			"Kinds: navigate{url}, back, click{ref|x,y,button?,count?,modifiers?}, fill{ref,text}, type{text,ref?}, press{key,ref?}, select{ref,values}, check{ref,checked}, hover{ref}, " +
 			"scroll{ref?,direction|dx,dy}, drag{ref|x,y,to|to_x,to_y}, tab{tab,close?}, upload{ref,paths}, copy{ref?}, paste{ref?}, " +
 			"wait{text?,seconds?}, dialog{accept,text?}, play{effect}, discard{effect}, ask_person{text} (pauses until a person answers, signs in or solves a CAPTCHA). " +
-			"fill takes dates as 2031-03-28, times as 16:30 and colours as #ff8800.",
+			"fill takes dates as 2031-03-28, times as 16:30 and colours as #ff8800. " +
+			"Workspace: write{path,text}, edit{path,old,text}, delete{path}, run{argv}. Terminal and desktop: launch{app}, then type, press and the rest; a key that submits is held. " +
+			"Files change only in a copy: propose tests the changes and holds them as a patch; propose{effect} reverses one.",
 	}, (*Host).stage),
 	tool(Tool{
 		Name: ToolCommit, Sends: true,
@@ -193,7 +196,7 @@ func (h *Host) Call(ctx context.Context, actor identity.Actor, name string, args
 func (h *Host) observe(ctx context.Context, actor identity.Actor, args ObserveArgs, r *Result) error {
 	return h.within(ctx, actor, args.Session, r, func(ctx context.Context, s *session) error {
 		late := s.collect(ctx, r)
-		return cmp.Or(s.observe(ctx, surface.Query{Find: args.Find, Ref: args.Ref, Cursor: args.Cursor, Screenshot: args.Screenshot || args.Numbered, Numbered: args.Numbered}, false, r), late)
+		return cmp.Or(s.observe(ctx, surface.Query{Find: args.Find, Ref: args.Ref, Cursor: args.Cursor, Path: args.Path, Screenshot: args.Screenshot || args.Numbered, Numbered: args.Numbered}, false, r), late)
 	})
 }
 

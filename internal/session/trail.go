@@ -110,7 +110,7 @@ func (s *session) promisePicture(ctx context.Context) (release func()) {
 		return t.awaitDrawing
 	}
 	handle := store.NewID(evidence.Screenshot)
-	t.latest, t.current, t.takenAt, t.promised = handle, true, time.Now(), true
+	t.latest, t.current, t.takenAt, t.page, t.promised = handle, true, time.Now(), s.page(), true
 	return func() {
 		time.AfterFunc(pictureDelay, func() {
 			select {

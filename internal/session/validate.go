@@ -2,6 +2,7 @@ package session
 
 import (
 	"slices"
+	"strings"
 
 	"interlock/internal/fault"
 	"interlock/internal/surface"
@@ -10,6 +11,7 @@ import (
 const (
 	maxBatch       = 50
 	maxText        = 1 << 20
+	maxCommand     = 16 << 10
 	maxTyped       = 2000
 	maxWaitSeconds = 30
 )
@@ -43,6 +45,17 @@ func validate(a surface.Action) error {
 		needs = unless(a.Seconds >= 0 && a.Seconds <= maxWaitSeconds, "seconds from 0 to 30")
 	case "dialog":
 		needs = unless(a.Accept != nil, "accept")
+	case "launch":
+		needs = unless(a.App != "", "app")
+	case "write":
+		needs = unless(a.Path != "" && a.Text != nil && len(*a.Text) <= maxText, "path, and text of at most 1 MiB")
+	case "edit":
+		needs = unless(a.Path != "" && a.Old != "" && a.Text != nil && len(*a.Text) <= maxText, "path, old, and the text to put in its place")
+	case "delete":
+		needs = unless(a.Path != "", "path")
+	case "run":
+		size := len(strings.Join(a.Argv, " "))
+		needs = unless(size > 0 && size <= maxCommand && !strings.Contains(strings.Join(a.Argv, ""), "\x00"), `argv of at most 16 KiB, such as ["go", "test", "./..."]`)
 	case "discard", "play":
 		needs = unless(a.Effect != "", "effect")
 	}

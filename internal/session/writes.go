@@ -56,12 +56,10 @@ func (s *session) dropUnreported() {
 
 // collect turns newly caught writes into effects, and lists all that are held in r.
 func (s *session) collect(ctx context.Context, r *Result) error {
-	var caught []change.Proposal
-	for _, held := range s.gate.Take() {
-		caught = append(caught, held)
-	}
+	caught := s.gate.Take()
 	var refusals []error
-	if len(caught) > 0 && len(s.target.Operations) > 0 {
+	selfChecking := !slices.ContainsFunc(caught, func(p change.Proposal) bool { return p.Change().Witness == nil })
+	if !selfChecking && len(s.target.Operations) > 0 {
 		refusals = s.matchDeclared(ctx, caught, r)
 	} else {
 		for _, p := range caught {

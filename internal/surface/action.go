@@ -1,5 +1,10 @@
 package surface
 
+import (
+	"interlock/internal/change"
+	"interlock/internal/fault"
+)
+
 // An Action is one input. Which members count depends on its kind.
 type Action struct {
 	Kind      string   `json:"kind"`
@@ -26,6 +31,10 @@ type Action struct {
 	Seconds   float64  `json:"seconds,omitempty"`
 	Accept    *bool    `json:"accept,omitempty"`
 	Effect    string   `json:"effect,omitempty"`
+	App       string   `json:"app,omitempty"`
+	Path      string   `json:"path,omitempty" jsonschema:"A file, from the workspace's root"`
+	Old       string   `json:"old,omitempty" jsonschema:"For edit: text that the file has exactly once; text replaces it"`
+	Argv      []string `json:"argv,omitempty" jsonschema:"A program and its arguments; there is no shell"`
 
 	ExpectWrite bool `json:"expect_write,omitempty" jsonschema:"For wait: hold a write that the page makes meanwhile"`
 	Unseen      bool `json:"unseen,omitempty" jsonschema:"For play: do not show the page that answers the write, which is faster"`
@@ -38,6 +47,10 @@ type Action struct {
 	Follows bool `json:"-"`
 	// Live is set if X and Y are on the screen itself, not on a screenshot.
 	Live bool `json:"-"`
+	// Secret is set if Text is a real credential, which only a field for one may take.
+	Secret bool `json:"-"`
+	// Undo is the witness of Effect, for a proposal to reverse it.
+	Undo *change.Witness `json:"-"`
 	// Files are what Paths name, as the session read them.
 	Files []File `json:"-"`
 }
@@ -65,4 +78,9 @@ func (a Action) Typed() string {
 // HasElement reports whether the action names an element.
 func (a Action) HasElement() bool {
 	return a.Ref != "" || a.X != nil && a.Y != nil || a.Step != nil && a.Step.Role != ""
+}
+
+// ClipboardKey is the fault for a key that would reach the clipboard past its rules.
+func ClipboardKey(key string) error {
+	return fault.New(fault.UnsupportedAction, "%s would use the clipboard", key).Next("Use the copy and paste actions.")
 }

@@ -55,6 +55,10 @@ type Config struct {
 	Popups   bool
 	// Mask selects what no view or screenshot may show.
 	Mask []string
+	// Scrub takes the broker's secrets out of text that is drawn or proposed.
+	Scrub func(string) string
+	// Setup is for a surface that runs the programs which its target lists.
+	Setup Setup
 }
 
 // An Exit is the surface's only way to the network.
@@ -62,11 +66,19 @@ type Exit interface {
 	Serve(net.Listener)
 	// Pin identifies the TLS key that the exit presents for every host.
 	Pin() string
+	// Authority is the PEM certificate that vouches for that key, for programs that cannot pin one.
+	Authority() string
+	// Relay passes the listener's connections on to one host and port.
+	Relay(listener net.Listener, address string)
+	// Catch holds a change that is not a request, as it holds those that are.
+	Catch(context.Context, change.Proposal) error
+	// Traffic reports whether any write waits to be sent, and whether any other request is under way.
+	Traffic() (holding, relaying bool)
 	// Holds reports whether the exit is keeping such a request waiting.
 	Holds(method, url string) bool
 	// Relays reports whether it is still fetching the answer to one.
 	Relays(method, url string) bool
-	// Changed is closed when Holds or Relays may next differ.
+	// Changed is closed when Traffic, Holds or Relays may next differ.
 	Changed() <-chan struct{}
 }
 
@@ -82,11 +94,20 @@ const (
 
 // A Query narrows a look.
 type Query struct {
-	Find, Ref, Cursor string
-	Screenshot        bool
+	Find, Ref, Cursor, Path string
+	Screenshot              bool
 	// Numbered draws the refs on the screenshot.
 	Numbered bool
 }
+
+// Whole reports whether the query asks for the ordinary view.
+func (q Query) Whole() bool { return q.Find+q.Ref+q.Cursor+q.Path == "" }
+
+// Budget is the size of a view, in bytes.
+const Budget = 16_000
+
+// The size of every surface's screen, in pixels.
+const Width, Height = 1280, 720
 
 // A View is what a surface shows.
 type View struct {
@@ -152,6 +173,10 @@ type Element struct {
 	// Challenge is set for a part of a CAPTCHA, and BesideChallenge if one is shown anywhere.
 	Challenge       bool `json:"challenge,omitempty"`
 	BesideChallenge bool `json:"beside_challenge,omitempty"`
+	// Submits is set if the input itself is the write, with no request to catch behind it.
+	Submits bool `json:"submits,omitempty"`
+	// Digest is the SHA-256 of the executable that the action starts.
+	Digest string `json:"digest,omitempty"`
 }
 
 // A Dialog is a modal question from the interface.

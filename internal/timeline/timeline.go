@@ -171,7 +171,7 @@ func (t *Timeline) act(event audit.Event, r record) {
 	a := &Action{
 		Seq: event.Seq, Time: event.Time, Session: event.Session, Actor: t.Scope.Actor.Name, By: cmp.Or(nameIn(r.By), "agent"), Target: t.Scope.Target, Task: t.Scope.Task,
 		Kind: cmp.Or(in.Kind, r.Kind, "batch"), Role: on.Role, Name: on.Name, Box: on.Box, Level: int(t.Scope.Level), Reversibility: r.Class, Before: r.Before,
-		Value: cmp.Or(in.Typed(), in.URL, in.Key, strings.Join(slices.Concat(in.Values, in.Paths), ", "), in.Direction), Status: Executing, Input: in, Page: r.Page,
+		Value: cmp.Or(in.Typed(), in.URL, in.App, in.Key, strings.Join(slices.Concat(in.Values, in.Paths), ", "), in.Direction), Status: Executing, Input: in, Page: r.Page,
 	}
 	switch {
 	case event.Kind == "action.refused" && r.Error != nil:
@@ -256,9 +256,9 @@ func (t *Timeline) HeldRead(address string) bool {
 	})
 }
 
-// OnlyNavigated reports whether the action opened an address, and made no write.
+// OnlyNavigated reports whether the action opened an address or an app, and made no write.
 func (a *Action) OnlyNavigated() bool {
-	return a.Kind == "navigate" && a.Status == Completed && a.Effect == ""
+	return (a.Kind == "navigate" || a.Kind == "launch") && a.Status == Completed && a.Effect == ""
 }
 
 // IsPoint reports whether a session can be taken back to the end of this action.

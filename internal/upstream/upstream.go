@@ -86,6 +86,11 @@ func (n Network) NewTransport() *http.Transport {
 	}
 }
 
+// Dial opens a raw connection, under the same rules for addresses. It uses no proxy.
+func (n Network) Dial(ctx context.Context, address string) (net.Conn, error) {
+	return (&dialer{Network: n}).dial(ctx, "tcp", address)
+}
+
 // Explain turns a failed connection into a fault that names the next step.
 func Explain(origin string, err error) *fault.Error {
 	if refusal, ok := errors.AsType[*fault.Error](err); ok && refusal.Code == fault.DestinationDenied {

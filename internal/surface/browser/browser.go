@@ -24,7 +24,7 @@ import (
 )
 
 const (
-	viewportWidth, viewportHeight = 1280, 720
+	viewportWidth, viewportHeight = surface.Width, surface.Height
 
 	startTimeout = 30 * time.Second
 	memoryLimit  = 2 << 30

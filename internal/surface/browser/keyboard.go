@@ -3,86 +3,40 @@ package browser
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
-	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/input"
 
+	"interlock/internal/chord"
 	"interlock/internal/fault"
 	"interlock/internal/surface"
 )
 
-// The protocol's modifier bits.
-const (
-	alt = 1 << iota
-	control
-	meta
-	shift
-)
+var keyCodes = map[string]int64{
+	"Backspace": 8, "Tab": 9, "Enter": 13, "Escape": 27, "PageUp": 33, "PageDown": 34, "End": 35, "Home": 36,
+	"ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40, "Insert": 45, "Delete": 46,
+}
 
-var (
-	modifiers = map[string]int64{"alt": alt, "control": control, "ctrl": control, "controlormeta": control, "meta": meta, "cmd": meta, "shift": shift}
-	keyCodes  = map[string]int64{
-		"Backspace": 8, "Tab": 9, "Enter": 13, "Escape": 27, "PageUp": 33, "PageDown": 34, "End": 35, "Home": 36,
-		"ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40, "Insert": 45, "Delete": 46,
-	}
-	keyAliases = map[string]string{
-		"return": "Enter", "esc": "Escape", "del": "Delete", "space": " ", "up": "ArrowUp", "down": "ArrowDown", "left": "ArrowLeft", "right": "ArrowRight",
-	}
-)
-
-// parseKey reads a key or a chord, such as "Enter", "a" or "Control+Shift+z".
-func parseKey(chord string) (input.DispatchKeyEventParams, error) {
-	var event input.DispatchKeyEventParams
-	name := chord
-	for {
-		prefix, rest, found := strings.Cut(name, "+")
-		bit := modifiers[strings.ToLower(prefix)]
-		if !found || bit == 0 {
-			break
-		}
-		event.Modifiers, name = event.Modifiers|bit, rest
-	}
-	if alias, ok := keyAliases[strings.ToLower(name)]; ok {
-		name = alias
-	}
-	for known, code := range keyCodes {
-		if strings.EqualFold(known, name) {
-			event.Key, event.Code, event.WindowsVirtualKeyCode = known, known, code
-		}
-	}
-	for n := range int64(12) {
-		if function := fmt.Sprint("F", n+1); strings.EqualFold(function, name) {
-			event.Key, event.Code, event.WindowsVirtualKeyCode = function, function, 112+n
-		}
-	}
-	switch r, size := utf8.DecodeRuneInString(name); {
-	case event.Key == "Enter":
+func keyEvent(c chord.Chord) input.DispatchKeyEventParams {
+	event := input.DispatchKeyEventParams{Modifiers: int64(c.Modifiers), Key: c.Key, Code: c.Key, WindowsVirtualKeyCode: keyCodes[c.Key]}
+	switch {
+	case c.Key == "Enter":
 		event.Text = "\r"
-	case event.Key != "":
-	case size > 0 && size == len(name) && unicode.IsPrint(r):
-		describeCharacter(&event, r)
-	default:
-		return event, fault.New(fault.InvalidAction, "%q is not a key", fault.Clip(chord, 40)).
-			Next("Use one character or a name such as Enter, Tab, Escape or ArrowDown, after any of Control+, Shift+, Alt+ and Meta+.")
+	case c.Function() > 0:
+		event.WindowsVirtualKeyCode = 111 + int64(c.Function())
+	case c.Character() != 0:
+		describeCharacter(&event, c.Character())
 	}
-	if event.Modifiers&^shift != 0 {
+	if c.Modifiers&^chord.Shift != 0 {
 		event.Text = ""
 	}
-	return event, nil
+	return event
 }
 
 func describeCharacter(event *input.DispatchKeyEventParams, r rune) {
-	if event.Modifiers&shift != 0 {
-		r = unicode.ToUpper(r)
-	} else if event.Modifiers != 0 {
-		r = unicode.ToLower(r)
-	}
-	event.Key, event.Text = string(r), string(r)
+	event.Code, event.Text = "", string(r)
 	switch upper := unicode.ToUpper(r); {
 	case r == ' ':
 		event.Code, event.WindowsVirtualKeyCode = "Space", ' '
@@ -106,12 +60,12 @@ func (t *tab) key(event input.DispatchKeyEventParams) pending[struct{}] {
 // press sends the keys together, and waits for the last.
 func (t *tab) press(ctx context.Context, chords ...string) error {
 	var last pending[struct{}]
-	for _, chord := range chords {
-		event, err := parseKey(chord)
+	for _, text := range chords {
+		c, err := chord.Parse(text)
 		if err != nil {
 			return err
 		}
-		last = t.key(event)
+		last = t.key(keyEvent(c))
 	}
 	if len(chords) == 0 {
 		return nil
@@ -183,17 +137,15 @@ func (e *element) withKeyboard(a surface.Action, do run) run {
 }
 
 func (e *element) planPress(a surface.Action) (run, error) {
-	event, err := parseKey(a.Key)
+	c, err := chord.Parse(a.Key)
 	if err != nil {
 		return nil, err
 	}
-	chord := event.Modifiers&(control|meta) != 0 && slices.Contains([]string{"KeyC", "KeyV", "KeyX"}, event.Code) ||
-		event.Modifiers != 0 && event.Key == "Insert" || event.Modifiers == shift && event.Key == "Delete"
-	if chord {
-		return nil, fault.New(fault.UnsupportedAction, "%s would use the clipboard", a.Key).Next("Use the copy and paste actions.")
+	if c.UsesClipboard() {
+		return nil, surface.ClipboardKey(a.Key)
 	}
 	t := e.world.tab
-	return e.withKeyboard(a, func(ctx context.Context) error { return t.input(ctx, t.key(event)) }), nil
+	return e.withKeyboard(a, func(ctx context.Context) error { return t.input(ctx, t.key(keyEvent(c))) }), nil
 }
 
 // checkKeyboard lets a page pass the keyboard on from box to box, but not to a credential.

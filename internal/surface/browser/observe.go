@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	viewBudget = 16_000
+	viewBudget = surface.Budget
 	// notesBudget is kept for the title, and for saying what was left out.
 	notesBudget = 1000
 	// frameReserve is what the observer sets aside for each frame that it shows.
@@ -48,6 +48,9 @@ type sheet struct {
 
 // Observe returns a view of the current tab.
 func (b *Browser) Observe(ctx context.Context, q surface.Query) (view surface.View, err error) {
+	if q.Path != "" {
+		return view, surface.NoPath
+	}
 	t := b.tab()
 	view, err = b.read(ctx, t, q)
 	if errors.Is(err, errBlocked) {
@@ -104,7 +107,7 @@ func (b *Browser) read(ctx context.Context, t *tab, q surface.Query) (view surfa
 	if err != nil {
 		return view, err
 	}
-	if b.seen = view.Scene; q.Find+q.Ref+q.Cursor == "" {
+	if b.seen = view.Scene; q.Whole() {
 		b.last = view
 	}
 	return view, nil

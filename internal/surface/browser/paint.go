@@ -3,22 +3,12 @@ package browser
 import (
 	"bytes"
 	"image"
-	"image/color"
 	"image/draw"
 	"image/jpeg"
 	"math"
 
-	"golang.org/x/image/font"
-	"golang.org/x/image/font/basicfont"
-	"golang.org/x/image/math/fixed"
-
-	"interlock/internal/fault"
 	"interlock/internal/surface"
-)
-
-const (
-	jpegQuality   = 75
-	maxScreenshot = 5_000_000
+	"interlock/internal/surface/picture"
 )
 
 // An area is a rectangle in some viewport, in CSS pixels.
@@ -40,37 +30,23 @@ type placedRef struct {
 	Area area
 }
 
-// paint draws on the image and not in the page, which is only ever read.
-func paint(shot []byte, masks []area, labels []placedRef) (*surface.Image, error) {
-	if len(masks)+len(labels) > 0 {
-		decoded, err := jpeg.Decode(bytes.NewReader(shot))
-		if err != nil {
-			return nil, err
-		}
-		canvas := image.NewRGBA(decoded.Bounds())
-		draw.Draw(canvas, canvas.Bounds(), decoded, image.Point{}, draw.Src)
-		for _, mask := range masks {
-			draw.Draw(canvas, mask.pixels(), image.Black, image.Point{}, draw.Src)
-		}
-		for _, label := range labels {
-			drawLabel(canvas, label)
-		}
-		var out bytes.Buffer
-		if err := jpeg.Encode(&out, canvas, &jpeg.Options{Quality: jpegQuality}); err != nil {
-			return nil, err
-		}
-		shot = out.Bytes()
+func paint(shot []byte, masks []area, refs []placedRef) (*surface.Image, error) {
+	if len(masks)+len(refs) == 0 {
+		return picture.JPEG(shot)
 	}
-	if len(shot) > maxScreenshot {
-		return nil, fault.New(fault.LimitReached, "the screenshot is larger than 5 MB").Next("Read the page as text.")
+	decoded, err := jpeg.Decode(bytes.NewReader(shot))
+	if err != nil {
+		return nil, err
 	}
-	return &surface.Image{Type: "image/jpeg", Data: shot}, nil
-}
-
-func drawLabel(canvas *image.RGBA, label placedRef) {
-	face := basicfont.Face7x13
-	x, y := max(0, int(label.Area.Left)), max(0, int(label.Area.Top)-face.Height/2)
-	tag := image.Rect(x, y, x+face.Advance*len(label.Ref)+4, y+face.Height+1)
-	draw.Draw(canvas, tag, image.NewUniform(color.RGBA{R: 255, G: 224, A: 255}), image.Point{}, draw.Src)
-	(&font.Drawer{Dst: canvas, Src: image.Black, Face: face, Dot: fixed.P(x+2, y+face.Ascent)}).DrawString(label.Ref)
+	canvas := image.NewRGBA(decoded.Bounds())
+	draw.Draw(canvas, canvas.Bounds(), decoded, image.Point{}, draw.Src)
+	var hidden []image.Rectangle
+	for _, mask := range masks {
+		hidden = append(hidden, mask.pixels())
+	}
+	var labels []picture.Label
+	for _, placed := range refs {
+		labels = append(labels, picture.Label{Ref: placed.Ref, At: image.Pt(int(placed.Area.Left), int(placed.Area.Top))})
+	}
+	return picture.Paint(canvas, hidden, labels)
 }

@@ -4,11 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"strings"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
 
+	"interlock/internal/chord"
 	"interlock/internal/fault"
 	"interlock/internal/surface"
 )
@@ -39,11 +39,9 @@ func (e *element) planClick(a surface.Action) (run, error) {
 		g.button = input.MouseButton(a.Button)
 	}
 	g.count = max(1, int64(a.Count))
-	for _, name := range a.Modifiers {
-		bit := modifiers[strings.ToLower(name)]
-		if g.modifiers |= bit; bit == 0 {
-			return nil, fault.New(fault.InvalidAction, "%q is not a modifier", fault.Clip(name, 40)).Next("Use Control, Shift, Alt or Meta.")
-		}
+	held, err := chord.ParseModifiers(a.Modifiers)
+	if g.modifiers = int64(held); err != nil {
+		return nil, err
 	}
 	return func(ctx context.Context) error { return e.click(ctx, g) }, nil
 }

@@ -13,6 +13,7 @@ import (
 	"interlock/internal/change"
 	"interlock/internal/fault"
 	"interlock/internal/surface"
+	"interlock/internal/surface/picture"
 )
 
 // captureTimeout is short, since a page that is being replaced may never be drawn.
@@ -52,7 +53,7 @@ func (b *Browser) capture(ctx context.Context, t *tab, forAgent, numbered bool) 
 	}
 	b.drawing()
 	reply := send(b.conn, t.session, page.CaptureScreenshot, page.CaptureScreenshotParams{
-		Format: "jpeg", Quality: new(int64(jpegQuality)), OptimizeForSpeed: new(true),
+		Format: "jpeg", Quality: new(int64(picture.Quality)), OptimizeForSpeed: new(true),
 	})
 	pixels := sync.OnceValues(func() (page.CaptureScreenshotResult, error) {
 		ctx, cancel := context.WithTimeout(b.life, captureTimeout)

@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"interlock/internal/chord"
 	"interlock/internal/fault"
 	"interlock/internal/surface"
 )
@@ -102,7 +103,7 @@ func (e *element) clickOptions(ctx context.Context, want []bool) error {
 	for i, o := range e.Options {
 		g := leftClick
 		if g.option = i; e.Multiple {
-			g.modifiers = control
+			g.modifiers = int64(chord.Control)
 		}
 		if o.Selected != want[i] && (e.Multiple || want[i]) {
 			if err := e.click(ctx, g); err != nil {

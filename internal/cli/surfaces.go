@@ -1,0 +1,32 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"interlock/internal/change"
+	"interlock/internal/patch"
+	"interlock/internal/policy"
+	"interlock/internal/surface"
+	"interlock/internal/surface/browser"
+	"interlock/internal/surface/desktop"
+	"interlock/internal/surface/terminal"
+	"interlock/internal/surface/workspace"
+)
+
+var witnesses = map[string]func(context.Context, change.Witness) ([]any, error){patch.Kind: patch.Examine}
+
+// surfaces returns a way to start each surface. None is shown Interlock's own files, wherever they lie.
+func (o *options) surfaces() map[string]surface.Opener {
+	data, _ := o.dataDir() // with none, nothing starts
+	own := slices.DeleteFunc([]string{data, o.masterKey, o.policy}, func(path string) bool { return path == "" })
+	hiding := func(open surface.Opener) surface.Opener {
+		return func(ctx context.Context, config surface.Config) (surface.Surface, error) {
+			config.Setup.Hidden = append(config.Setup.Hidden, own...)
+			return open(ctx, config)
+		}
+	}
+	return map[string]surface.Opener{
+		policy.Browser: browser.Opener(o.browser), policy.Workspace: hiding(workspace.Open), policy.Terminal: hiding(terminal.Open), policy.Desktop: hiding(desktop.Open),
+	}
+}

@@ -1,0 +1,79 @@
+package gate
+
+import (
+	"context"
+	"io"
+	"net"
+
+	"interlock/internal/change"
+	"interlock/internal/fault"
+	"interlock/internal/policy"
+	"interlock/internal/upstream"
+)
+
+const maxRelayed = 16
+
+// Relay passes the listener's connections on to a declared host and port. Their bytes cannot be
+// judged, so a switch that stops writes cuts them.
+func (g *Gate) Relay(listener net.Listener, address string) {
+	room := make(chan struct{}, maxRelayed)
+	go func() {
+		for {
+			room <- struct{}{}
+			inside, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			go func() {
+				if err := g.relay(inside, address); err != nil {
+					g.refused(Refusal{URL: "tcp://" + address, Fault: fault.From(err)})
+				}
+				_ = inside.Close()
+				<-room
+			}()
+		}
+	}()
+}
+
+func (g *Gate) relay(inside net.Conn, address string) error {
+	origin := change.RawOrigin(address)
+	ctx, done := g.stream(g.life, origin, true)
+	defer done()
+	if err := g.config.Record(ctx, Event{Verdict: policy.Pass.String(), Rule: policy.RuleConnect, Method: "CONNECT", URL: "tcp://" + address, Origin: origin}); err != nil {
+		return err
+	}
+	outside, err := g.config.Network.Admitting(g.config.Target.PrivateRanges()).Dial(ctx, address)
+	if err != nil {
+		return upstream.Explain(address, err)
+	}
+	context.AfterFunc(ctx, func() { _, _ = inside.Close(), outside.Close() })
+	go func() {
+		_, _ = io.Copy(outside, inside)
+		done()
+	}()
+	_, _ = io.Copy(inside, outside)
+	return nil
+}
+
+// Catch holds a change that is not a request. The login's steps are its author's word, so theirs are sent at once.
+func (g *Gate) Catch(ctx context.Context, p change.Proposal) error {
+	g.mu.Lock()
+	signingIn := g.signingIn
+	g.mu.Unlock()
+	if signingIn {
+		sender, err := p.Connect(ctx)
+		if err == nil {
+			_, err = sender.Send(ctx)
+		}
+		return err
+	}
+	if err := g.config.Target.AllowChange(p.Change()); err != nil {
+		p.Drop()
+		return err
+	}
+	defer g.changed.Fire()
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.fresh = append(g.fresh, p)
+	return nil
+}

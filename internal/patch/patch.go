@@ -1,0 +1,141 @@
+// Package patch is a change to the files of a host's folder: shown as diffs, applied
+// whole or not at all, read back by hash, and reversible.
+package patch
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"interlock/internal/change"
+)
+
+// A patch is stored with its effect, and a person must be able to read it.
+const (
+	MaxSize  = 8 << 20
+	MaxFiles = 500
+)
+
+// Kind is the kind of a patch's witness.
+const Kind = "patch"
+
+// A Patch is a set of files below Root, as they are and as they will be.
+type Patch struct {
+	// ID tells one attempt from another with the same files.
+	ID    string `json:"id"`
+	Root  string `json:"root"`
+	Files []File `json:"files"`
+}
+
+// A File's Old is nil if it is added, and its New if it is deleted.
+type File struct {
+	Path string   `json:"path"`
+	Old  *Content `json:"old,omitempty"`
+	New  *Content `json:"new,omitempty"`
+}
+
+// Content is all that a patch knows of a file.
+type Content struct {
+	Data       []byte `json:"data"`
+	Executable bool   `json:"executable,omitempty"`
+}
+
+// ContentOf returns the content of a file that has this mode.
+func ContentOf(data []byte, mode fs.FileMode) *Content {
+	return &Content{Data: data, Executable: mode&0o100 != 0}
+}
+
+// Hash is the file's SHA-256, marked if it is executable. It is empty for no file.
+func (c *Content) Hash() string {
+	if c == nil {
+		return ""
+	}
+	sum := sha256.Sum256(c.Data)
+	return HashOf(sum[:], c.Executable)
+}
+
+// HashOf is Hash for a file whose SHA-256 is known.
+func HashOf(sum []byte, executable bool) string {
+	if executable {
+		return fmt.Sprintf("%x executable", sum)
+	}
+	return fmt.Sprintf("%x", sum)
+}
+
+// Size is 0 for no file.
+func (c *Content) Size() int { return len(c.bytes()) }
+
+func (c *Content) bytes() []byte {
+	if c == nil {
+		return nil
+	}
+	return c.Data
+}
+
+// IsText reports whether data can be shown as lines.
+func IsText(data []byte) bool { return utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 }
+
+// Verb says what happens to the file.
+func (f File) Verb() string {
+	switch {
+	case f.Old == nil:
+		return "added"
+	case f.New == nil:
+		return "deleted"
+	}
+	return "changed"
+}
+
+func (f File) field(i int) change.Field {
+	field := change.Field{ID: fmt.Sprint("f", i+1), In: change.InFile, Name: f.Path, Label: f.Path + ", " + f.Verb(), Type: change.Diff, ReadOnly: true}
+	if was := f.Old != nil && f.Old.Executable; f.New != nil && f.New.Executable != was {
+		field.Label += map[bool]string{false: ", made executable", true: ", no longer executable"}[was]
+	}
+	if !IsText(f.New.bytes()) || !IsText(f.Old.bytes()) && f.New.Size() == 0 {
+		field.Type, field.Value = change.Binary, fmt.Sprintf("Not text: %d bytes, now %d. %s", f.Old.Size(), f.New.Size(), f.New.Hash())
+		return field
+	}
+	// A carriage return could hide the start of its line.
+	visible := func(c *Content) string {
+		return strings.ReplaceAll(strings.ToValidUTF8(string(c.bytes()), "\uFFFD"), "\r", "␍")
+	}
+	if _, hunks, differs := strings.Cut(udiff.Unified("", "", visible(f.Old), visible(f.New)), "\n@@"); differs {
+		field.Value = "@@" + hunks
+	}
+	return field
+}
+
+// describe returns the patch as a change, with more fields for the approver.
+func (p Patch) describe(context []change.Field) change.Change {
+	parts := []string{p.Root}
+	var fields []change.Field
+	for i, f := range p.Files {
+		parts, fields = append(parts, f.Path, f.Old.Hash(), f.New.Hash()), append(fields, f.field(i))
+	}
+	files := "1 file"
+	if len(p.Files) > 1 {
+		files = strconv.Itoa(len(p.Files)) + " files"
+	}
+	data, _ := json.Marshal(p) // plain data
+	digest := change.Hash(parts...)
+	return change.Change{
+		Title: "Patch " + files + " in " + p.Root, Method: "APPLY", Fields: append(fields, context...), Digest: digest, Content: digest,
+		Witness: &change.Witness{Kind: Kind, Source: p.Root, Expect: "each file has the SHA-256 that the patch gives it", Data: data},
+	}
+}
+
+// Reverse returns the patch that undoes the one that a witness tells of.
+func Reverse(w change.Witness) (p Patch, err error) {
+	err = json.Unmarshal(w.Data, &p)
+	for i, f := range p.Files {
+		p.Files[i].Old, p.Files[i].New = f.New, f.Old
+	}
+	return p, err
+}

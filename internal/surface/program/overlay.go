@@ -1,0 +1,199 @@
+package program
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+
+	"interlock/internal/fault"
+	"interlock/internal/patch"
+	"interlock/internal/sandbox"
+	"interlock/internal/surface"
+)
+
+// An Overlay is the disposable copy of a host's folder. A copy, unlike a mount, can leave out what must
+// not be seen, has a size limit, and does not shift when the host's files do.
+type Overlay struct {
+	// Files is the copy. Use it within sandbox.AsInside.
+	Files  *os.Root
+	rules  surface.Rules
+	hidden []string // below the root
+	bound  []string // likewise; mounted read-only, and so not copied
+	placed map[string]placed
+}
+
+// A placed is a file as Interlock put it there.
+type placed struct {
+	hash  string
+	stamp stamp
+}
+
+const linkMark = "link to "
+
+func newOverlay(ctx context.Context, setup surface.Setup, rules surface.Rules, files *os.Root) (*Overlay, error) {
+	o := &Overlay{Files: files, rules: rules, bound: setup.ReadOnly, placed: map[string]placed{}}
+	if setup.Root == "" {
+		return o, nil
+	}
+	host, err := os.OpenRoot(setup.Root)
+	if err != nil {
+		return nil, fault.New(fault.Unavailable, "cannot open the target's root: %v", err).Next("Check root in the policy.")
+	}
+	defer func() { _ = host.Close() }()
+	for _, hidden := range setup.Hidden {
+		if below, err := filepath.Rel(realPath(setup.Root), realPath(hidden)); err == nil {
+			o.hidden = append(o.hidden, below)
+		}
+	}
+	err = fs.WalkDir(host.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err = cmp.Or(ctx.Err(), err); err != nil || name == "." {
+			return err
+		}
+		if !o.Shows(name, entry.IsDir()) || isWithin(name, o.bound...) || strings.HasPrefix(name, patch.StagingPrefix) {
+			return skip(entry)
+		}
+		return o.copyIn(host, name, entry)
+	})
+	if errors.Is(err, syscall.ENOSPC) {
+		return nil, fault.New(fault.LimitReached, "%s does not fit in the sandbox", setup.Root).Next("In the policy, narrow folders, put large ones under read_only, or raise limits.disk.")
+	} else if err != nil {
+		return nil, fault.New(fault.Unavailable, "cannot copy %s: %v", setup.Root, err).Next("Make it readable, or leave it out with folders in the policy.")
+	}
+	return o, nil
+}
+
+func realPath(name string) string {
+	absolute, _ := filepath.Abs(name)
+	resolved, _ := filepath.EvalSymlinks(absolute)
+	return cmp.Or(resolved, absolute)
+}
+
+func skip(entry fs.DirEntry) error {
+	if entry.IsDir() {
+		return fs.SkipDir
+	}
+	return nil
+}
+
+// Shows reports whether a path is one that the session may see.
+func (o *Overlay) Shows(name string, isDir bool) bool {
+	return o.rules.Shows(name, isDir) && !isWithin(name, o.hidden...) && !isWithin(".", o.hidden...)
+}
+
+// MayChange returns a fault unless a patch may change a path.
+func (o *Overlay) MayChange(name string, deletes bool) error {
+	if isWithin(name, o.hidden...) {
+		return fault.New(fault.ForbiddenTarget, "%s is one of Interlock's own files", fault.Clip(name, 200)).Next("Only the user can change it.")
+	}
+	return o.rules.MayChange(name, deletes)
+}
+
+var (
+	gitConfig = regexp.MustCompile(`(^|/)\.git/(.*/)?config$`)
+	// gitCredential matches the two ways in which a checkout keeps a token.
+	gitCredential = regexp.MustCompile(`(?im)(https?://)[^/\s]*@|^\s*extraheader\s*=.*$`)
+)
+
+// copyIn leaves out pipes, sockets and devices, and any file with a second name, which may be one from elsewhere.
+func (o *Overlay) copyIn(host *os.Root, name string, entry fs.DirEntry) error {
+	switch {
+	case entry.IsDir():
+		return sandbox.AsInside(func() error { return o.Files.MkdirAll(name, 0o755) })
+	case entry.Type() == fs.ModeSymlink:
+		target, err := host.Readlink(name)
+		o.placed[name] = placed{hash: linkMark + target}
+		return cmp.Or(err, sandbox.AsInside(func() error { return o.Files.Symlink(target, name) }))
+	case !entry.Type().IsRegular():
+		return nil
+	}
+	in, err := host.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = in.Close() }()
+	info, err := in.Stat()
+	isGitObject := strings.Contains("/"+name, "/.git/objects/") // which a local clone shares with its origin
+	if err != nil || !info.Mode().IsRegular() || info.Sys().(*syscall.Stat_t).Nlink > 1 && !isGitObject {
+		return err
+	}
+	var source io.Reader = in
+	if gitConfig.MatchString(name) {
+		text, err := io.ReadAll(io.LimitReader(in, patch.MaxSize))
+		if source = strings.NewReader(gitCredential.ReplaceAllString(string(text), "$1")); err != nil {
+			return err
+		}
+	}
+	return sandbox.AsInside(func() error {
+		out, err := o.Files.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm()|0o600)
+		if err != nil {
+			return err
+		}
+		hash := sha256.New()
+		_, err = io.Copy(io.MultiWriter(out, hash), source)
+		err = errors.Join(err, o.Files.Chtimes(name, info.ModTime(), info.ModTime()))
+		copied, statErr := out.Stat()
+		if err = errors.Join(err, statErr, out.Close()); err == nil {
+			o.placed[name] = placed{patch.HashOf(hash.Sum(nil), info.Mode()&0o100 != 0), stampOf(copied)}
+		}
+		return err
+	})
+}
+
+// Put writes a file in the copy or, with no content, removes it. It follows no link.
+func (o *Overlay) Put(name string, content *patch.Content) error {
+	return sandbox.AsInside(func() error {
+		if err := patch.CheckParents(o.Files, name); err != nil {
+			return err
+		}
+		if info, err := o.Files.Lstat(name); err == nil && info.IsDir() {
+			return fmt.Errorf("%s is a folder", name)
+		}
+		if content == nil {
+			if err := o.Files.Remove(name); !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+			return nil
+		}
+		mode, fresh := fs.FileMode(0o644), path.Join(path.Dir(name), patch.StagingPrefix+"new")
+		if content.Executable {
+			mode = 0o755
+		}
+		// Beside it first, so that a full disk loses nothing.
+		defer func() { _ = o.Files.RemoveAll(fresh) }()
+		if err := cmp.Or(o.Files.MkdirAll(path.Dir(name), 0o755), o.Files.RemoveAll(fresh), o.Files.WriteFile(fresh, content.Data, mode)); err != nil {
+			return err
+		}
+		return o.Files.Rename(fresh, name)
+	})
+}
+
+// place puts edits in the copy as if it had been made with them.
+func (o *Overlay) place(edits map[string]edit) error {
+	for name, e := range edits {
+		if !o.Shows(name, false) {
+			continue
+		}
+		if err := o.Put(name, e.content); err != nil {
+			return err
+		}
+		o.accept(name, e.content)
+	}
+	return nil
+}
+
+// accept makes content what a file is compared with.
+func (o *Overlay) accept(name string, content *patch.Content) {
+	if delete(o.placed, name); content != nil && o.Shows(name, false) {
+		o.placed[name] = placed{hash: content.Hash()}
+	}
+}

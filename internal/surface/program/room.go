@@ -1,0 +1,167 @@
+package program
+
+import (
+	"context"
+	"maps"
+	"net"
+	"net/netip"
+	"os"
+	"path"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+
+	"interlock/internal/fault"
+	"interlock/internal/sandbox"
+)
+
+const (
+	authorityFile = "/etc/ssl/certs/ca-certificates.crt"
+	// A port that only root may listen on is offered this much higher.
+	lowPortOffset = 10_000
+)
+
+// A Room is a sandbox with one app's programs and files.
+type Room struct {
+	*sandbox.Room
+	*Overlay
+	programs map[string]Executable
+	env      []string
+	// address replaces {host} and {port} with where the app's raw connection is offered.
+	address *strings.Replacer
+	close   func()
+}
+
+func (b *Base) roomSpec(host string) sandbox.RoomSpec {
+	setup := b.Config.Setup
+	spec := sandbox.RoomSpec{Memory: setup.Limits.Memory, Disk: setup.Limits.Disk, Processes: setup.Limits.Processes, Texts: map[string]string{
+		authorityFile: b.Config.Exit.Authority(), "/etc/hosts": "127.0.0.1 localhost sandbox " + host + "\n",
+	}}
+	maps.Copy(spec.Texts, b.needs.Texts)
+	folders := append([]string{"/usr/share", "/etc/terminfo"}, b.needs.Paths...)
+	if b.needs.System {
+		folders = append(folders, "/usr", "/etc/alternatives")
+	}
+	for _, folder := range append(folders, setup.ReadOnly...) {
+		if path.IsAbs(folder) {
+			spec.Binds, folders = append(spec.Binds, [2]string{folder, folder}), append(folders, folder)
+		} else {
+			spec.Binds = append(spec.Binds, [2]string{path.Join(setup.Root, folder), path.Join(sandbox.Work, folder)})
+		}
+	}
+	folders = append(folders, "/usr/lib", "/lib")
+	for _, name := range append(programsOf(setup, b.App()), b.needs.Programs...) {
+		e := b.programs[name]
+		dir, _ := filepath.EvalSymlinks(path.Dir(e.Found))
+		for _, inside := range []string{e.Path, path.Join(dir, path.Base(e.Found))} {
+			if e.Digest != "" && !isWithin(inside, folders...) {
+				spec.Binds, folders = append(spec.Binds, [2]string{e.Path, inside}), append(folders, inside)
+			}
+		}
+	}
+	return spec
+}
+
+func (b *Base) environment(address *strings.Replacer) (env []string) {
+	const proxy = "http://" + sandbox.ExitAddress
+	values := map[string]string{"HOME": sandbox.Scratch, "USER": "agent", "LANG": "C.UTF-8", "PATH": systemPath, "PWD": sandbox.Work}
+	for _, name := range []string{"http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"} {
+		values[name] = proxy
+	}
+	for _, name := range []string{"SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE"} {
+		values[name] = authorityFile
+	}
+	for _, name := range programsOf(b.Config.Setup, b.App()) {
+		if dir := path.Dir(b.programs[name].Found); path.IsAbs(dir) && !strings.Contains(":"+values["PATH"]+":", ":"+dir+":") {
+			values["PATH"] = dir + ":" + values["PATH"]
+		}
+	}
+	maps.Copy(values, b.needs.Env)
+	maps.Copy(values, b.App().Env)
+	for name, value := range values {
+		env = append(env, name+"="+address.Replace(value))
+	}
+	return env
+}
+
+// insideAddress returns where the sandbox offers a declared host and port. A name stays, so that its certificate fits.
+func insideAddress(declared string) (host string, port int) {
+	host, portText, _ := net.SplitHostPort(declared)
+	if _, err := netip.ParseAddr(host); err == nil {
+		host = "127.0.0.1"
+	}
+	if port, _ = strconv.Atoi(portText); port < 1024 || "127.0.0.1:"+portText == sandbox.ExitAddress {
+		port += lowPortOffset
+	}
+	return host, port
+}
+
+// openRoom makes a sandbox for the present app, with the host's files as they are now and the edits on top.
+func (b *Base) openRoom(ctx context.Context, edits map[string]edit, lost func()) (_ *Room, err error) {
+	host, port := insideAddress(b.App().Connect)
+	box, err := sandbox.OpenRoom(ctx, b.roomSpec(host))
+	if err != nil {
+		return nil, err
+	}
+	r := &Room{Room: box, programs: b.programs, address: strings.NewReplacer("{host}", host, "{port}", strconv.Itoa(port))}
+	r.env = b.environment(r.address)
+	life, end := context.WithCancel(b.life)
+	var cleaning sync.WaitGroup
+	r.close = func() {
+		end()
+		cleaning.Wait()
+	}
+	b.closing.Add(1)
+	cleaning.Go(func() {
+		defer b.closing.Done()
+		defer box.Close()
+		select {
+		case <-life.Done():
+		case <-box.Done():
+			lost()
+		}
+	})
+	b.Config.Exit.Serve(box.Exit)
+	if r.Overlay, err = newOverlay(ctx, b.Config.Setup, b.App().Rules, box.Work); err == nil {
+		err = r.place(edits)
+	}
+	if err == nil && b.App().Connect != "" {
+		var listener net.Listener
+		if listener, err = box.Listen(port); err == nil {
+			context.AfterFunc(life, func() { _ = listener.Close() })
+			b.Config.Exit.Relay(listener, b.App().Connect)
+		}
+	}
+	if err != nil {
+		r.close()
+		return nil, err
+	}
+	return r, nil
+}
+
+// Start runs a listed program, if it is still the file that was listed.
+func (r *Room) Start(argv []string, terminal bool, files ...*os.File) (*sandbox.Process, error) {
+	e, listed := r.programs[argv[0]]
+	if !listed {
+		return nil, fault.New(fault.ForbiddenTarget, "%q is not a listed program", fault.Clip(argv[0], 80)).Next("Only the user can list it, in the policy.")
+	}
+	if err := e.check(); err != nil {
+		return nil, err
+	}
+	p, err := r.Run(sandbox.Command{Path: e.Found, Argv: argv, Env: r.env, Files: files, Terminal: terminal})
+	if err != nil {
+		return nil, fault.New(fault.NotActionable, "%s did not start: %v", argv[0], err).
+			Next("If it is a script, the policy must list its interpreter under commands; the folders that it needs go under read_only.")
+	}
+	return p, nil
+}
+
+// Launch runs an app's own command.
+func (r *Room) Launch(command []string, terminal bool, files ...*os.File) (*sandbox.Process, error) {
+	argv := []string{command[0]}
+	for _, word := range command[1:] {
+		argv = append(argv, r.address.Replace(word))
+	}
+	return r.Start(argv, terminal, files...)
+}

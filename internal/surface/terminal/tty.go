@@ -1,0 +1,223 @@
+package terminal
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"io"
+	"os"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+
+	uv "github.com/charmbracelet/ultraviolet"
+	"github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/x/vt"
+	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
+
+	"interlock/internal/fault"
+	"interlock/internal/sandbox"
+	"interlock/internal/surface/keystroke"
+	"interlock/internal/surface/program"
+)
+
+const (
+	columns, rows = 100, 30
+	writeTimeout  = 2 * time.Second
+)
+
+// A tty is one run of a program, and the screen that it draws. Any goroutine may call it.
+type tty struct {
+	base      *program.Base
+	master    *os.File
+	process   *sandbox.Process
+	connected bool
+
+	mu              sync.Mutex
+	emulator        *vt.Emulator
+	applicationKeys bool
+	unanswered      uint64 // bytes of output since the last input
+	flooded         bool
+}
+
+func openTTY(base *program.Base) (*tty, error) {
+	master, slave, err := openPTY()
+	if err != nil {
+		return nil, fault.New(fault.Unavailable, "cannot open a pty: %v", err).Next("Check that /dev/pts is mounted.")
+	}
+	defer func() { _ = slave.Close() }()
+	t := &tty{base: base, master: master, connected: base.App().Connect != "", emulator: vt.NewEmulator(columns, rows)}
+	if t.process, err = base.Room.Launch(base.App().Argv, true, slave, slave, slave); err != nil {
+		return nil, errors.Join(err, master.Close())
+	}
+	follow := func(on bool) func(ansi.Mode) {
+		return func(mode ansi.Mode) {
+			if mode == ansi.ModeCursorKeys {
+				t.applicationKeys = on
+			}
+		}
+	}
+	t.emulator.SetScrollbackSize(1)
+	t.emulator.SetCallbacks(vt.Callbacks{EnableMode: follow(true), DisableMode: follow(false)})
+	go t.answerQueries()
+	go t.listen(base.Room)
+	return t, nil
+}
+
+// openPTY returns a master whose reads and writes have deadlines, which the library's own does not keep.
+func openPTY() (master, slave *os.File, err error) {
+	blocking, slave, err := pty.Open()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer func() { _ = blocking.Close() }()
+	fd, err := unix.FcntlInt(blocking.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	if err = errors.Join(err, pty.Setsize(slave, &pty.Winsize{Rows: rows, Cols: columns}), unix.SetNonblock(fd, true)); err != nil {
+		return nil, nil, errors.Join(err, slave.Close())
+	}
+	return os.NewFile(uintptr(fd), "pty"), slave, nil
+}
+
+// answerQueries must keep reading even if the program does not, or the emulator would block.
+func (t *tty) answerQueries() {
+	answers := make(chan string, 16)
+	defer close(answers)
+	go func() {
+		for answer := range answers {
+			_ = t.send(answer)
+		}
+	}()
+	for chunk := make([]byte, 256); ; {
+		n, err := t.emulator.Read(chunk)
+		if err != nil {
+			return
+		}
+		select {
+		case answers <- string(chunk[:n]):
+		default:
+		}
+	}
+}
+
+func (t *tty) listen(room *program.Room) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			t.base.Fail(fmt.Sprint("the program's output could not be read: ", cause))
+		}
+		_, _ = t.emulator.InputPipe().(io.Closer).Close(), t.master.Close()
+		<-t.process.Done
+		t.base.Stir()
+	}()
+	for chunk := make([]byte, 32<<10); ; t.base.Stir() {
+		n, err := t.master.Read(chunk)
+		if err != nil {
+			return
+		}
+		if t.show(chunk[:n]) {
+			_ = room.Clear()
+			return
+		}
+	}
+}
+
+func (t *tty) show(output []byte) (flooded bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	_, _ = t.emulator.Write(output)
+	t.unanswered += uint64(len(output))
+	t.flooded = t.unanswered > t.base.Config.Setup.Limits.Output
+	return t.flooded
+}
+
+func (t *tty) write(input string) error {
+	t.mu.Lock()
+	t.unanswered = 0
+	t.mu.Unlock()
+	if err := t.send(input); err != nil {
+		return fault.New(fault.NotActionable, "the program did not take the input: %v", err).Next("Look at the fresh view.")
+	}
+	return nil
+}
+
+func (t *tty) send(input string) error {
+	_ = t.master.SetWriteDeadline(time.Now().Add(writeTimeout)) // if it is closed, the write says so
+	_, err := t.master.WriteString(input)
+	return err
+}
+
+// ended says how the program has, or is empty.
+func (t *tty) ended() string {
+	select {
+	case <-t.process.Done:
+	default:
+		return ""
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	switch {
+	case t.flooded:
+		return "it wrote more than limits.output"
+	case t.process.Exit.OutOfMemory:
+		return "it used more than limits.memory"
+	}
+	return fmt.Sprint("exit status ", t.process.Exit.Code)
+}
+
+func (t *tty) alive() error {
+	if how := t.ended(); how != "" {
+		return errors.New(how)
+	}
+	return nil
+}
+
+// A screen is the terminal at one moment, with its masks applied.
+type screen struct {
+	keystroke.Screen
+	cursor          image.Point
+	reversed        []image.Point
+	asksPassword    bool
+	applicationKeys bool
+}
+
+// passwordPrompt is for a remote system, whose program turns the echo off itself.
+var passwordPrompt = regexp.MustCompile(`(?i)\b(pass(word|phrase|code)|passwort|pin)\b[^:>]{0,40}(:|=+>|\. \.)[\s*_.]*$`)
+
+func (t *tty) screen() (s screen) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	s.cursor, s.applicationKeys = t.emulator.CursorPosition(), t.applicationKeys
+	var text strings.Builder
+	for y := range rows {
+		var line strings.Builder
+		for x := range columns {
+			if (image.Point{x, y}) == s.cursor {
+				s.asksPassword = t.hidesEcho() || t.connected && passwordPrompt.MatchString(line.String())
+			}
+			cell := t.emulator.CellAt(x, y)
+			if cell.Style.Attrs&uv.AttrConceal != 0 {
+				line.WriteString(strings.Repeat(" ", cell.Width))
+			} else {
+				line.WriteString(cell.Content)
+			}
+			if cell.Style.Attrs&uv.AttrReverse != 0 {
+				s.reversed = append(s.reversed, image.Pt(x, y))
+			}
+		}
+		text.WriteString(strings.TrimRight(line.String(), " ") + "\n")
+	}
+	s.Lines = program.Lines(t.base.Conceal(strings.TrimRight(text.String(), "\n")))
+	s.State = fmt.Sprint(s.cursor, s.reversed) // a menu's choice may be only that
+	return s
+}
+
+func (t *tty) hidesEcho() (hides bool) {
+	if raw, err := t.master.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) {
+			modes, err := unix.IoctlGetTermios(int(fd), unix.TCGETS)
+			hides = err == nil && modes.Lflag&(unix.ECHO|unix.ICANON) == unix.ICANON
+		})
+	}
+	return hides
+}

@@ -1,0 +1,147 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"interlock/internal/fault"
+	"interlock/internal/patch"
+	"interlock/internal/sandbox"
+	"interlock/internal/surface"
+	"interlock/internal/surface/program"
+)
+
+const (
+	maxMatches = 2000
+	// A folder's listing goes down into its folders while it stays this short.
+	briefListing = 100
+)
+
+// Observe reads a file, lists a folder or searches one. With no query it tells how things stand.
+func (w Workspace) Observe(ctx context.Context, q surface.Query) (surface.View, error) {
+	if q.Screenshot || q.Ref != "" {
+		return surface.View{}, errNoScreen
+	}
+	if q.Cursor != "" {
+		return w.Resume(q.Cursor)
+	}
+	if err := w.ensure(ctx); err != nil {
+		return surface.View{}, err
+	}
+	w.Rebase()
+	if q.Whole() {
+		if report := w.Report(); len(report) > 0 {
+			return w.Page(report), nil
+		}
+	}
+	name, err := w.locate(q.Path)
+	if err != nil {
+		return surface.View{}, err
+	}
+	if name != "." && !w.Room.Shows(name, true) {
+		return surface.View{}, w.Room.MayChange(name, false)
+	}
+	var lines []string
+	err = sandbox.AsInside(func() error {
+		info, err := w.Room.Files.Lstat(name)
+		if err = errors.Join(patch.CheckParents(w.Room.Files, name), err); err != nil {
+			return err
+		}
+		switch {
+		case q.Find != "":
+			lines, err = w.search(ctx, name, q.Find)
+		case info.IsDir():
+			lines, err = w.list(name)
+		default:
+			lines, err = w.show(name)
+		}
+		return err
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		return surface.View{}, missing(name)
+	}
+	if q.Whole() {
+		lines = slices.Insert(lines, 0, w.introduction())
+	}
+	return w.Page(program.Plain(lines...)), unusable(name, err)
+}
+
+func (w Workspace) introduction() string {
+	text := "a copy of the folder, with no changes; observe with path or find"
+	if commands := w.App().Commands; commands != nil {
+		text += fmt.Sprintf("; run takes %q", commands)
+	}
+	if verify := w.Config.Setup.Verify; verify != nil {
+		text += "; a patch must pass " + program.CommandLine(verify)
+	}
+	return text
+}
+
+func (w Workspace) show(name string) ([]string, error) {
+	content, err := patch.Read(w.Room.Files, name, patch.MaxSize)
+	if err != nil || content == nil {
+		return nil, err
+	}
+	if !patch.IsText(content.Data) {
+		return []string{fmt.Sprintf("file %q is not text: %d bytes, SHA-256 %s", name, content.Size(), content.Hash())}, nil
+	}
+	lines := program.Lines(string(content.Data))
+	for i, line := range lines {
+		lines[i] = fmt.Sprintf("%d|%s", i+1, line)
+	}
+	return slices.Insert(lines, 0, fmt.Sprintf("file %q, %d lines", name, len(lines))), nil
+}
+
+func (w Workspace) list(top string) (lines []string, err error) {
+	for queue := []string{top}; len(queue) > 0; queue = queue[1:] {
+		entries, err := fs.ReadDir(w.Room.Files.FS(), queue[0])
+		if queue[0] == top && err != nil {
+			return nil, err
+		} else if queue[0] != top && len(lines)+len(entries) > briefListing {
+			continue
+		}
+		for _, entry := range entries {
+			name := path.Join(queue[0], entry.Name())
+			if entry.IsDir() && !w.App().Rules.Ignores(name) {
+				queue = append(queue, name)
+			}
+			lines = append(lines, strings.Join(program.Lines(name), "\uFFFD")+map[fs.FileMode]string{fs.ModeDir: "/", fs.ModeSymlink: " (a link)"}[entry.Type()])
+		}
+	}
+	slices.Sort(lines)
+	return slices.Insert(lines, 0, fmt.Sprintf("folder %q", top)), nil
+}
+
+// search matches names and lines, and passes over what it cannot read as text.
+func (w Workspace) search(ctx context.Context, top, wanted string) (found []string, err error) {
+	err = fs.WalkDir(w.Room.Files.FS(), top, func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case ctx.Err() != nil || len(found) >= maxMatches:
+			found = append(found, "(the search stopped here; narrow it with path)")
+			return fs.SkipAll
+		case err != nil || entry.IsDir() && name != top && w.App().Rules.Ignores(name):
+			return fs.SkipDir
+		case !entry.Type().IsRegular():
+			return nil
+		case program.Contains(name, wanted):
+			found = append(found, program.Lines(name)...)
+		}
+		if data, _ := sandbox.ReadFile(w.Room.Files, name, patch.MaxSize); patch.IsText(data) && program.Contains(string(data), wanted) {
+			for i, line := range program.Lines(string(data)) {
+				if program.Contains(line, wanted) && len(found) < maxMatches {
+					found = append(found, fmt.Sprintf("%s:%d|%s", name, i+1, fault.Clip(line, 300)))
+				}
+			}
+		}
+		return nil
+	})
+	if found == nil {
+		found = []string{"(nothing matches)"}
+	}
+	return found, err
+}
