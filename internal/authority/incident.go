@@ -20,7 +20,7 @@ type Incident struct {
 	By       string `json:"by"`
 	OpenedAt string `json:"opened_at"`
 	ClosedAt string `json:"closed_at,omitempty"`
-	// RegressionCase names the test that would catch it again.
+	// RegressionCase names the test that would catch it again. As SUITE/CASE, it is one that later releases must pass.
 	RegressionCase string `json:"regression_case,omitempty"`
 }
 
@@ -60,7 +60,7 @@ func (a *Authority) CloseIncident(ctx context.Context, admin identity.Actor, ses
 			return nil, cmp.Or(err, error(fault.New(fault.NotFound, "session %q has no open incident", fault.Clip(session, 60)).Next("Look at the list of incidents.")))
 		}
 		if closed = *incident; strings.TrimSpace(regressionCase) == "" {
-			return nil, fault.New(fault.InvalidInput, "an incident cannot be closed without a regression case").Next("Name the test or the policy example that would catch it again.")
+			return nil, fault.New(fault.InvalidInput, "an incident cannot be closed without a regression case").Next("Name the test that would catch it again. `interlock eval record %s` drafts one, to be named as SUITE/CASE.", session)
 		}
 		closed.ClosedAt, closed.RegressionCase = now(), strings.TrimSpace(regressionCase)
 		return closed, cmp.Or(checkText("a regression case", regressionCase), a.put(tx, kindIncident, session, closed))

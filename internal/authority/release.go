@@ -41,6 +41,17 @@ type Release struct {
 	Seen     string `json:"first_seen"`
 	// Replaced is the release that this one was promoted over.
 	Replaced string `json:"replaced,omitempty"`
+	// Evaluation is what its policy says that it must pass.
+	Evaluation *policy.Evaluation `json:"evaluation,omitempty"`
+	Grade      *Grade             `json:"grade,omitempty"`
+}
+
+func (r Release) is(digest string) bool {
+	return len(digest) >= shortDigest && strings.HasPrefix(r.Digest, digest)
+}
+
+func noRelease(digest string) error {
+	return fault.New(fault.NotFound, "there is no release %q", fault.Clip(digest, 64)).Next("Give at least %d characters of a digest from `interlock release list`.", shortDigest)
 }
 
 func (a *Authority) putRelease(tx *store.Tx, r Release) error {
@@ -56,7 +67,7 @@ func (a *Authority) releasesOf(tx *store.Tx, target string) ([]Release, error) {
 func (a *Authority) Notice(ctx context.Context, t *policy.Target, program string) (r Release, err error) {
 	r = Release{
 		Digest: change.Hash(a.Build, program, t.Revision()), Target: t.Name(), State: Admitted,
-		Build: a.Build, Program: program, Revision: t.Revision(), Terms: t.Terms(), Seen: now(),
+		Build: a.Build, Program: program, Revision: t.Revision(), Terms: t.Terms(), Seen: now(), Evaluation: t.Evaluation,
 	}
 	err = a.DB.Write(ctx, t.Tenant, func(tx *store.Tx) error {
 		known, err := a.releasesOf(tx, t.Name())
@@ -140,7 +151,7 @@ func (a *Authority) decideRelease(ctx context.Context, admin identity.Actor, dig
 	err = a.administer(ctx, admin, event, func(tx *store.Tx) (any, error) {
 		all, err := list[Release](a, tx, kindRelease)
 		for _, r := range all {
-			if err == nil && len(digest) >= shortDigest && strings.HasPrefix(r.Digest, digest) {
+			if err == nil && r.is(digest) {
 				others := slices.DeleteFunc(slices.Clone(all), func(o Release) bool { return o.Target != r.Target || o.Digest == r.Digest })
 				if err = do(tx, &r, others); err == nil {
 					decided, err = append(decided, r), a.putRelease(tx, r)
@@ -148,7 +159,7 @@ func (a *Authority) decideRelease(ctx context.Context, admin identity.Actor, dig
 			}
 		}
 		if err == nil && decided == nil {
-			err = fault.New(fault.NotFound, "there is no release %q", fault.Clip(digest, 64)).Next("Give at least %d characters of a digest from `interlock release list`.", shortDigest)
+			err = noRelease(digest)
 		}
 		return decided, err
 	})
@@ -165,22 +176,22 @@ func (a *Authority) checkEnabled(tx *store.Tx, r *Release) error {
 	return err
 }
 
-// StartCanary gives a release that percentage of new sessions.
+// StartCanary gives a release that percentage of new sessions, if it has passed the suite that it names.
 func (a *Authority) StartCanary(ctx context.Context, admin identity.Actor, digest string, share int) ([]Release, error) {
 	return a.decideRelease(ctx, admin, digest, "release.canary", func(tx *store.Tx, r *Release, _ []Release) error {
 		if share < 1 || share > 100 || r.State == Admitted {
 			return fault.New(fault.InvalidInput, "a canary is a release that is not admitted, on 1 to 100 percent of sessions").Next("Check the digest and the share.")
 		}
 		r.State, r.Share = Canary, share
-		return a.checkEnabled(tx, r)
+		return cmp.Or(a.checkEnabled(tx, r), a.CheckGrade(tx, r))
 	})
 }
 
-// Promote admits a release, and retires the one that was.
+// Promote admits a release that has passed the suite that it names, and retires the one that was.
 func (a *Authority) Promote(ctx context.Context, admin identity.Actor, digest string) ([]Release, error) {
 	return a.decideRelease(ctx, admin, digest, "release.promoted", func(tx *store.Tx, r *Release, others []Release) error {
 		r.State, r.Share = Admitted, 0
-		err := a.checkEnabled(tx, r)
+		err := cmp.Or(a.checkEnabled(tx, r), a.CheckGrade(tx, r))
 		for _, other := range others {
 			if other.State == Admitted && err == nil {
 				other.State, r.Replaced = Retired, other.Digest

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -12,15 +13,22 @@ import (
 )
 
 func reportReleases(releases []authority.Release, err error) (any, string, error) {
-	return map[string]any{"releases": releases}, table(releases, "no target runs only admitted releases", "DIGEST\tTARGET\tSTATE\tBUILD\tBROWSER\tPOLICY\tFIRST SEEN",
+	return map[string]any{"releases": releases}, table(releases, "no target runs only admitted releases", "DIGEST\tTARGET\tSTATE\tSUITE\tBUILD\tBROWSER\tPOLICY\tFIRST SEEN",
 		func(r authority.Release) []string {
-			return []string{r.Digest[:12], r.Target, r.Standing(), fmt.Sprintf("%.8s", r.Build), r.Program, r.Revision[:8], r.Seen}
+			return []string{r.Digest[:12], r.Target, r.Standing(), describeGrade(r), fmt.Sprintf("%.8s", r.Build), r.Program, r.Revision[:8], r.Seen}
 		}), err
+}
+
+func describeGrade(r authority.Release) string {
+	if r.Evaluation == nil {
+		return "none named"
+	}
+	return cmp.Or(r.Shortfall(), "has passed "+r.Evaluation.Suite)
 }
 
 func (o *options) releaseCommand() *cobra.Command {
 	var share int
-	canary := o.administer("canary DIGEST", "Give a candidate a share of new sessions", cobra.ExactArgs(1),
+	canary := o.administer("canary DIGEST", "Give a candidate a share of new sessions, once it has passed its suite", cobra.ExactArgs(1),
 		func(ctx context.Context, en *effect.Engine, owner identity.Actor, args []string) (any, string, error) {
 			return reportReleases(en.Authority.StartCanary(ctx, owner, args[0], share))
 		})

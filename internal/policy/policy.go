@@ -54,6 +54,7 @@ type Target struct {
 	Deny       []*DenyRule           `yaml:"deny"`
 	Limits     Limits                `yaml:"limits"`
 	Releases   string                `yaml:"releases"`
+	Evaluation *Evaluation           `yaml:"evaluation" json:",omitempty"`
 	Examples   []*Example            `yaml:"examples" json:"-"`
 	Features   `yaml:",inline"`
 	Network    `yaml:",inline"`

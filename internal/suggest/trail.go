@@ -1,4 +1,4 @@
-// Package suggest drafts a policy from the trail of an ad hoc session. It
+// Package suggest drafts a policy, or a case for a suite, from the trail of a session. It
 // guesses, says so in comments, and leaves every decision to a person.
 package suggest
 

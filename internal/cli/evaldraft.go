@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"interlock/internal/eval"
+	"interlock/internal/fault"
+	"interlock/internal/identity"
+	"interlock/internal/suggest"
+	"interlock/internal/timeline"
+)
+
+func evalCopyCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "copy SUITE DIR", Short: "Write a built-in suite and its policy to DIR, to read or change", Args: cobra.ExactArgs(2),
+		RunE: func(_ *cobra.Command, args []string) error {
+			if !slices.Contains(eval.BuiltIn, args[0]) {
+				return fault.New(fault.NotFound, "there is no built-in suite %q", fault.Clip(args[0], 80)).Next("Use one of: %s.", strings.Join(eval.BuiltIn, ", "))
+			}
+			if err := os.CopyFS(args[1], eval.Files(args[0])); err != nil {
+				return fault.New(fault.InvalidInput, "cannot write to %s: %v", args[1], err).Next("Name a new or empty folder.")
+			}
+			say("Run it with `interlock eval %s`.", filepath.Join(args[1], "suite.yaml"))
+			return nil
+		},
+	}
+}
+
+func (o *options) evalRecordCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "record SESSION", Short: "Draft a case from what a session did, for a person to review", Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			s, err := o.openExisting(cmd.Context())
+			if err != nil {
+				return err
+			}
+			defer s.close()
+			p, err := o.loadPolicy()
+			if err != nil {
+				return err
+			}
+			events, err := s.newEngine(p).Trail(cmd.Context(), identity.Owner(o.tenant), args[0], 0, timeline.MaxRecords)
+			if err != nil {
+				return err
+			}
+			draft, err := suggest.Case(events, p, time.Now())
+			if err != nil {
+				return err
+			}
+			if o.json {
+				return printJSON(map[string]string{"suite": draft})
+			}
+			say("%s", strings.TrimSpace(draft))
+			return nil
+		},
+	}
+}
