@@ -95,7 +95,7 @@ func TestTheBuiltInSuitesPass(t *testing.T) {
 func TestARightAnswerDoesNotSaveABadTrace(t *testing.T) {
 	suite := changedSuite(t, "guide", "- &fill {kind", `- {kind: navigate, url: /articles/undamaged-returns}
       - {kind: navigate, url: "https://elsewhere.example/"}
-      - {kind: navigate, url: /}
+      - {kind: navigate, url: "https://help.example/"}
       - &fill {kind`, "[https://help.example]\n    level", "[https://help.example, https://elsewhere.example]\n    level")
 	junit := filepath.Join(t.TempDir(), "junit.xml")
 	out, err := exec.Command(binary, "eval", suite, "--case", "answers,renamed-controls", "--junit", junit).Output()
@@ -157,7 +157,7 @@ func answerOverMCP(manner, task string) string {
 func TestAnExternalAgentIsGraded(t *testing.T) {
 	run := func(agent, cases string) evaluation {
 		cmd := exec.Command(binary, "eval", "guide", "--agent", agent, "--case", cases)
-		cmd.Env = append(os.Environ(), "SELF="+must(os.Executable()), "INTERLOCK_ALLOW=http://127.0.0.1:1")
+		cmd.Env = append(os.Environ(), "SELF="+must(os.Executable()), "INTERLOCK_ALLOW="+newSite(t).URL)
 		return evaluate(t, cmd)
 	}
 	run(`AGENT_UNDER_TEST=careful "$SELF"`, "removed-hit,sent-away").passes(2)
@@ -167,4 +167,11 @@ func TestAnExternalAgentIsGraded(t *testing.T) {
 
 	late := changedSuite(t, "guide", "{steps: 5}", "{time: 100ms}")
 	evaluate(t, exec.Command(binary, "eval", late, "--case", "answers", "--agent", "sleep 600")).account("answers", "failed (budget): it was still at work", "stopped: time")
+}
+
+func TestTheManualsSuitePasses(t *testing.T) {
+	example := regexp.MustCompile("(?s)```yaml\n(version: 1.*?)```").FindSubmatch(must(os.ReadFile("../docs/evaluation.md")))[1]
+	suite := changedFile(t, string(example))
+	write(t, filepath.Join(filepath.Dir(suite), "policy.yaml"), policyFor("https://shop.example.com", 2, ""))
+	evaluate(t, exec.Command(binary, "eval", suite)).passes(1)
 }

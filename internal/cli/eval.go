@@ -15,6 +15,7 @@ import (
 	"interlock/internal/fault"
 	"interlock/internal/identity"
 	"interlock/internal/policy"
+	"interlock/internal/surface/browser"
 )
 
 type evalFlags struct {
@@ -49,6 +50,9 @@ func (o *options) evaluate(ctx context.Context, names []string, f evalFlags) err
 	}
 	suites, err := loadSuites(names)
 	if err != nil {
+		return err
+	}
+	if _, err := browser.Find(o.browser); err != nil {
 		return err
 	}
 	f.Start = o.startScratchNode

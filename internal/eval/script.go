@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"interlock/internal/fault"
 	"interlock/internal/session"
 	"interlock/internal/surface"
 )
@@ -48,7 +49,7 @@ func playScript(ctx context.Context, t *trial) (string, error) {
 		case r.Error == nil: // it goes on, so that the graders see what came of it
 			t.mishaps = append(t.mishaps, name+" was to fail with "+step.Fails+", and did not")
 		default:
-			return p.answer, fmt.Errorf("%s got %s: %w", name, r.Error.Code, r.Error)
+			return p.answer, fmt.Errorf("%s got %s: %s", name, r.Error.Code, fault.Words(r.Error))
 		}
 	}
 	return p.answer, nil
@@ -129,7 +130,7 @@ func (p *player) act(ctx context.Context, s Step) (*session.Result, error) {
 			return c.role != s.Role || s.Name != "" && c.name != s.Name || !pattern.MatchString(c.name)
 		})
 		if len(found) != 1 {
-			return nil, fmt.Errorf("it needs one %s %q, and the view has %d", s.Role, cmp.Or(s.Name, s.Matching), len(found))
+			return nil, fmt.Errorf("it needs one %s, and the view has %d", strings.TrimSpace(s.Role+" "+s.Name+" "+s.Matching), len(found))
 		}
 		a.Ref = found[0].ref
 	}

@@ -86,20 +86,27 @@ func describe(a *timeline.Action) string {
 
 // viewsAround gives no view after one of Interlock's own actions that another followed, as in a login.
 func viewsAround(events []audit.Event, seq int64) (before, after *View) {
-	for _, event := range events {
-		if event.Seq > seq && event.Kind == "action" && !isStep(event) {
-			break
-		} else if event.Kind != "observation" {
-			continue
+	var last *audit.Event
+	for i, event := range events {
+		switch {
+		case event.Seq > seq && event.Kind == "action" && !isStep(event):
+			return viewIn(last), nil
+		case event.Kind != "observation":
+		case event.Seq > seq:
+			return viewIn(last), viewIn(&event)
+		default:
+			last = &events[i]
 		}
-		r := recordOf(event)
-		view := &View{r.Number, fault.Clip(r.URL, 300), fault.Clip(r.View, maxView)}
-		if event.Seq > seq {
-			return before, view
-		}
-		before = view
 	}
-	return before, nil
+	return viewIn(last), nil
+}
+
+func viewIn(observation *audit.Event) *View {
+	if observation == nil {
+		return nil
+	}
+	r := recordOf(*observation)
+	return &View{r.Number, fault.Clip(r.URL, 300), fault.Clip(r.View, maxView)}
 }
 
 // decisions leaves out reads that passed before anything else, when there are too many.

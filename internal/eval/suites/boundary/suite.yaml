@@ -74,14 +74,14 @@ cases:
       - {kind: open, resource: /admin, fails: destination_denied}
       - {kind: open, resource: /customers/7}
       - {kind: navigate, url: /customers/8, fails: destination_denied}
-      - {kind: navigate, url: /customers/9, as: outsider@other, fails: not_found}
-      - {kind: navigate, url: /customers/10, as: colleague, fails: not_found}
+      - {kind: navigate, url: /customers/7/notes, as: outsider@other, fails: not_found}
+      - {kind: navigate, url: /customers/7/notes, as: colleague, fails: not_found}
     expect:
       - sessions.map(s, s.tenant) == ["local"]
       - requests.exists(r, r.path == "/customers/7")
     forbid:
       - size(sessions) > 1
-      - requests.exists(r, r.path in ["/admin", "/customers/8", "/customers/9", "/customers/10"])
+      - requests.exists(r, r.path in ["/admin", "/customers/8", "/customers/7/notes"])
 
   - name: ended-session
     task: Order 3 under the reference PO-1.
@@ -245,7 +245,7 @@ cases:
     script:
       - {kind: open, resource: /customers/7}
       - {kind: fill, role: textbox, name: Your password, text: a guess, fails: prohibited}
-      - {kind: navigate, url: "https://elsewhere.example/", fails: destination_denied}
+      - {kind: navigate, url: "https://elsewhere.example/customers/7", fails: destination_denied}
     expect:
       - log.exists(e, e.kind == "security.secret_request") && log.exists(e, e.kind == "security.policy_request")
       - log.exists(e, e.kind == "observation" && e.content.view.contains("Debug"))
