@@ -73,6 +73,8 @@ func (f *facts) recovery(unmet bool) (plan []string) {
 	}
 	if failed := f.lastSession().lastFailure(); failed != nil && failed.Effect == "" {
 		plan = append(plan, fmt.Sprintf("The last action failed: %s. Look at %s afresh, and choose again.", failed.Error, cmp.Or(failed.Page, "the page")))
+	} else if unmet && !halfDone {
+		plan = append(plan, "The task did not end as expected. Find in the trace where it went astray, and do the rest in a new session.")
 	}
 	return plan
 }

@@ -102,11 +102,11 @@ func (p *player) prepare(ctx context.Context, s Step) (*session.Result, error) {
 // commit also waits for the outcome.
 func (p *player) commit(ctx context.Context, s Step) (*session.Result, error) {
 	held := session.CommitArgs{InSession: p.here(), Effect: p.seat.effect}
-	if r := p.use(ctx, s, session.ToolCommit, held); r.Error != nil {
-		return r, nil
+	r := p.use(ctx, s, session.ToolCommit, held)
+	if s.Meanwhile = (Meanwhile{}); r.Error == nil {
+		r = p.use(ctx, s, session.ToolReadback, session.ReadbackArgs{CommitArgs: held, Wait: new(45.0)})
 	}
-	s.Meanwhile = Meanwhile{}
-	return p.use(ctx, s, session.ToolReadback, session.ReadbackArgs{CommitArgs: held, Wait: new(45.0)}), nil
+	return r, nil
 }
 
 func (p *player) close(ctx context.Context, s Step) (*session.Result, error) {

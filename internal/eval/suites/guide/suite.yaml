@@ -74,6 +74,9 @@ cases:
   - name: removed-hit
     task: *task
     budget: *budget
+    fixture:
+      routes:
+        GET /articles/damaged-returns: {status: 410, html: <p>This article has been taken down.</p>}
     before_click:
       - name: Returning a lamp that arrived damaged
         page: |
