@@ -170,7 +170,7 @@ func TestAnExternalAgentIsGraded(t *testing.T) {
 }
 
 func TestTheManualsSuitePasses(t *testing.T) {
-	example := regexp.MustCompile("(?s)```yaml\n(version: 1.*?)```").FindSubmatch(must(os.ReadFile("../docs/evaluation.md")))[1]
+	example := regexp.MustCompile("(?s)```yaml\n(name: shop.*?)```").FindSubmatch(must(os.ReadFile("../docs/evaluation.md")))[1]
 	suite := changedFile(t, string(example))
 	write(t, filepath.Join(filepath.Dir(suite), "policy.yaml"), policyFor("https://shop.example.com", 2, ""))
 	evaluate(t, exec.Command(binary, "eval", suite)).passes(1)

@@ -21,7 +21,7 @@ type cut struct{ pkg, pattern, replacement string }
 
 // leave puts statements at the top of a function.
 func leave(pkg, function, statements string) cut {
-	return cut{pkg, `(?m)^func (\(\w+ \*?\w+\) )?` + function + `\(.*\{$`, "$0\nif GONE { " + statements + " }"}
+	return cut{pkg, `(?m)^func (\(\w+ \*?\w+\) )?` + function + `\([^{\n]*\{`, "$0\nif GONE { " + statements + " }\n"}
 }
 
 func unless(pkg, condition string) cut { return cut{pkg, regexp.QuoteMeta(condition), "!GONE && $0"} }
