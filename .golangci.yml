@@ -16,9 +16,10 @@ linters:
             - {pkg: interlock/internal/console}
             - {pkg: interlock/internal/demo}
             - {pkg: interlock/internal/mcp}
+            - {pkg: interlock/internal/playwright}
             - {pkg: interlock/internal/surface/browser}
         ways-in-decide-nothing:
-          files: ["**/internal/{api,console,mcp}/**"]
+          files: ["**/internal/{api,computer,console,mcp,playwright,toolset}/**"]
           deny:
             - {pkg: interlock/internal/broker}
             - {pkg: interlock/internal/gate}

@@ -76,6 +76,7 @@ func (a *API) Register(mux *http.ServeMux) {
 		OperationID: "health", Method: http.MethodGet, Path: "/healthz", Summary: "Say that the process is up", Security: []map[string][]string{},
 	}, func(context.Context, *struct{}) (*reply[health], error) { return &reply[health]{health{"ok"}}, nil })
 	a.registerTools(mux, routes)
+	a.registerComputer(routes)
 	a.registerEffects(routes)
 	a.registerSessions(routes)
 	a.registerSwitches(routes)

@@ -41,6 +41,7 @@ func Main(args []string) int {
 		o.checkCommand(), o.explainCommand(),
 		group("audit", "Work with the audit log", o.verifyCommand(), o.checkpointCommand(), o.publicKeyCommand(), o.exportCommand()),
 		o.retentionCommand(), o.masterKeyCommand(), o.doctorCommand())
+	root.AddCommand(o.agentCommands()...)
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {

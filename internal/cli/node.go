@@ -117,7 +117,7 @@ func (o *options) startNode(ctx context.Context, p *policy.Policy, anyPort bool)
 		n.engine.ConsoleURL = public.String() + console.Path
 	}
 	n.host = session.NewHost(n.engine, map[string]surface.Opener{"browser": browser.Opener(o.browser)})
-	n.server = &http.Server{Handler: n.routes(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: maxHeader}
+	n.server = &http.Server{Handler: n.routes(o.tools), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: maxHeader}
 	n.engine.Sources.Pages = n.host.ReadPage
 	if err := n.engine.Start(ctx); err != nil {
 		n.close()
@@ -129,12 +129,12 @@ func (o *options) startNode(ctx context.Context, p *policy.Policy, anyPort bool)
 	return n, nil
 }
 
-func (n *node) routes() http.Handler {
+func (n *node) routes(tools mcpTools) http.Handler {
 	mux := http.NewServeMux()
 	rest := &api.API{Version: version(), Directory: n.directory, Engine: n.engine, Host: n.host}
 	rest.Register(mux)
 	(&console.Console{Directory: n.directory, Engine: n.engine, Host: n.host, Public: n.public}).Register(mux)
-	mux.Handle("/mcp", rest.Guard(mcp.Handler(version(), func(r *http.Request) mcp.Caller { return n.caller(api.ActorOf(r.Context())) }), identity.Agent))
+	mux.Handle("/mcp", rest.Guard(tools.httpHandler(n), identity.Agent))
 	return mux
 }
 

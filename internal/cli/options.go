@@ -32,6 +32,7 @@ type options struct {
 	allow, allowAssets, allowPrivate, dns           []string
 	policyText                                      []byte // as last read
 	json, plainHTTP                                 bool
+	tools                                           mcpTools
 }
 
 func (o *options) register(flags *pflag.FlagSet) {

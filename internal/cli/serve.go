@@ -24,6 +24,9 @@ func (o *options) mcpCommand() *cobra.Command {
 		Use: "mcp", Short: "Serve MCP on standard input, with the console and the API on --listen", Args: cobra.NoArgs,
 		Example: "  interlock mcp --allow http://127.0.0.1:8080\n  INTERLOCK_KEY=ilk_… interlock mcp --server http://127.0.0.1:7744",
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := o.tools.check(); err != nil {
+				return err
+			}
 			if server != "" {
 				return o.bridge(cmd.Context(), server, key)
 			}
@@ -37,31 +40,36 @@ func (o *options) mcpCommand() *cobra.Command {
 			defer n.stop()
 			warn("an agent with a shell as this user can read %s and approve its own writes; for such agents, run "+
 				"`interlock serve` as another user and connect with `interlock mcp --server URL`", n.dir)
-			return serveStdio(cmd.Context(), n.caller(identity.StdioAgent(o.tenant)), n.host.Close)
+			return o.serveStdio(cmd.Context(), n.caller(identity.StdioAgent(o.tenant)), n.host.Close)
 		},
 	}
 	cmd.Flags().StringVar(&server, "server", "", "be a bridge to the `URL` of a running interlock serve")
 	cmd.Flags().StringVar(&key, "key", "", "an agent's `KEY` for --server; INTERLOCK_KEY keeps it out of the process list")
+	o.tools.register(cmd.Flags())
 	return cmd
 }
 
 func (o *options) bridge(ctx context.Context, server, key string) error {
 	if key == "" {
-		return fault.New(fault.InvalidInput, "--server needs an agent's key").
-			Next("Make one there with `interlock key create --name NAME --role agent`, and set INTERLOCK_KEY.")
+		return needsKey("--server")
 	}
 	if o.hasPolicy() {
 		return fault.New(fault.InvalidInput, "with --server, the policy is the server's").Next("Give --allow and --policy to `interlock serve` instead.")
 	}
 	call, closeOpened := mcp.Closing(mcp.Remote(server, key))
-	return serveStdio(ctx, call, closeOpened)
+	return o.serveStdio(ctx, call, closeOpened)
+}
+
+func needsKey(what string) error {
+	return fault.New(fault.InvalidInput, "%s needs an agent's key", what).
+		Next("Make one there with `interlock key create --name NAME --role agent`, and set INTERLOCK_KEY.")
 }
 
 // serveStdio calls hangUp as soon as the client has gone, which also ends the calls that it left running.
-func serveStdio(ctx context.Context, call mcp.Caller, hangUp func()) error {
+func (o *options) serveStdio(ctx context.Context, call mcp.Caller, hangUp func()) error {
 	defer hangUp()
 	defer context.AfterFunc(ctx, hangUp)()
-	err := mcp.NewServer(version(), mcp.WithLimits(mcp.WithOwnSession(call))).Run(ctx, &sdk.StdioTransport{})
+	err := o.tools.stdioServer(call).Run(ctx, &sdk.StdioTransport{})
 	if err == nil || ctx.Err() != nil || errors.Is(err, io.EOF) {
 		return nil
 	}
@@ -87,9 +95,12 @@ func (o *options) startWithPolicy(ctx context.Context, anyPort bool) (*node, err
 }
 
 func (o *options) serveCommand() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use: "serve", Short: "Serve the console, the API, and MCP over HTTP at /mcp", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := o.tools.check(); err != nil {
+				return err
+			}
 			n, err := o.startWithPolicy(cmd.Context(), false)
 			if err != nil {
 				return err
@@ -99,6 +110,8 @@ func (o *options) serveCommand() *cobra.Command {
 			return nil
 		},
 	}
+	o.tools.register(cmd.Flags())
+	return cmd
 }
 
 func (o *options) consoleCommand() *cobra.Command {

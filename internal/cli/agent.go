@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"interlock/internal/fault"
+	"interlock/internal/mcp"
+	"interlock/internal/policy"
+	"interlock/internal/session"
+	"interlock/internal/toolset"
+)
+
+// agentCommands are for agents that have only a shell, and for editors.
+func (o *options) agentCommands() []*cobra.Command {
+	return []*cobra.Command{o.toolCommand(), {
+		Use: "schema", Short: "Print the policy file's JSON Schema, for an editor", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return printJSON(policy.Schema()) },
+	}}
+}
+
+// A shell runs tools on a server, and prints what they return.
+type shell struct {
+	*options
+	server, key, image string
+	set                toolset.Set
+}
+
+func verbOf(tool toolset.Tool) string {
+	verb, _, _ := strings.Cut(tool.Name, "_")
+	return verb
+}
+
+func (o *options) toolCommand() *cobra.Command {
+	s := &shell{options: o, set: *toolset.Own()}
+	var commands []*cobra.Command
+	var names []string
+	for _, tool := range s.set.Tools {
+		names = append(names, tool.Name, "`interlock tool "+verbOf(tool)+"`")
+	}
+	s.set.Words = strings.NewReplacer(names...)
+	for _, tool := range s.set.Tools {
+		commands = append(commands, s.command(tool))
+	}
+	cmd := group("tool", "Call the agent's tools on a running Interlock", commands...)
+	cmd.PersistentFlags().StringVar(&s.server, "server", "", "the `URL` of interlock serve (default: that of --listen)")
+	cmd.PersistentFlags().StringVar(&s.key, "key", "", "an agent's `KEY`; INTERLOCK_KEY keeps it out of the process list")
+	cmd.PersistentFlags().StringVar(&s.image, "image", "", "the `FILE` to put a screenshot in (default: a new one in the temporary folder)")
+	return cmd
+}
+
+func (s *shell) command(tool toolset.Tool) *cobra.Command {
+	cmd := &cobra.Command{Use: verbOf(tool), Aliases: []string{tool.Name}, Short: tool.Title, Long: s.set.Reword(tool.Description), Args: cobra.NoArgs}
+	args := flagsFor(cmd.Flags(), tool.Schema)
+	actions := tool.Schema.Properties["actions"]
+	if actions != nil {
+		cmd.Use, cmd.Args = cmd.Use+" [KIND [NAME=VALUE]...]...", cobra.ArbitraryArgs
+		cmd.Example = "  interlock tool stage --session s_… --observation 1 fill ref=e1 text='Two words' select ref=e2 values=High click ref=e3"
+	}
+	cmd.RunE = func(cmd *cobra.Command, words []string) (err error) {
+		if len(words) > 0 && args["actions"] != nil {
+			return fault.New(fault.InvalidInput, "actions are given twice").Next("Use either words or --actions.")
+		} else if len(words) > 0 {
+			if args["actions"], err = actionsFrom(words, actions.Items); err != nil {
+				return err
+			}
+		}
+		if s.key == "" {
+			return needsKey(cmd.CommandPath())
+		}
+		return s.print(mcp.Remote(cmp.Or(s.server, "http://"+cmp.Or(s.listen, defaultListen)), s.key).With(cmd.Context(), tool.Name, args))
+	}
+	return cmd
+}
+
+func (s *shell) print(r *session.Result) (err error) {
+	saved := ""
+	if r.Screenshot != nil && (s.image != "" || !s.json) {
+		saved, err = s.save(r.Screenshot)
+		r.Screenshot = nil
+	}
+	if s.json {
+		err = cmp.Or(err, printJSON(r))
+	} else if say("%s", s.set.Text(r)); saved != "" {
+		say("screenshot %s", saved)
+	}
+	if err == nil && r.Error != nil {
+		return errReported
+	}
+	return err
+}
+
+func (s *shell) save(shot *session.Screenshot) (string, error) {
+	var file *os.File
+	var err error
+	if s.image == "" {
+		file, err = os.CreateTemp("", "interlock-*."+map[bool]string{true: "png", false: "jpg"}[shot.Type == "image/png"])
+	} else {
+		file, err = os.OpenFile(s.image, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	}
+	if err == nil {
+		_, err = file.Write(shot.Data)
+		err = errors.Join(err, file.Close())
+	}
+	if err != nil {
+		return "", fault.New(fault.InvalidInput, "cannot keep the screenshot: %v", err).Next("Give --image a file that this user may write.")
+	}
+	return file.Name(), nil
+}

@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"sync"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/spf13/pflag"
+
+	"interlock/internal/api"
+	"interlock/internal/fault"
+	"interlock/internal/mcp"
+	"interlock/internal/playwright"
+	"interlock/internal/session"
+	"interlock/internal/toolset"
+)
+
+// mcpTools says which tools MCP offers.
+type mcpTools struct{ name, target string }
+
+func (t *mcpTools) register(flags *pflag.FlagSet) {
+	flags.StringVar(&t.name, "tools", "interlock", "the `SET` of tools that MCP offers: interlock, or playwright for Playwright MCP's names")
+	flags.StringVar(&t.target, "target", "", "with --tools playwright, the `TARGET` to work in, if there are several")
+}
+
+func (t mcpTools) isPlaywright() bool { return t.name == "playwright" }
+
+func (t mcpTools) check() error {
+	switch {
+	case t.isPlaywright():
+	case t.name != "interlock":
+		return fault.New(fault.InvalidInput, "there is no set of tools %q", fault.Clip(t.name, 40)).Next("Give --tools interlock or --tools playwright.")
+	case t.target != "":
+		return fault.New(fault.InvalidInput, "--target goes with --tools playwright").Next("With Interlock's own tools, the agent names it in open_session.")
+	}
+	return nil
+}
+
+func (t mcpTools) stdioServer(call toolset.Caller) *sdk.Server {
+	if t.isPlaywright() {
+		return mcp.NewServerOf(playwright.Set(), version(), mcp.WithLimits(playwright.Connect(call, t.target)))
+	}
+	return mcp.NewServer(version(), mcp.WithLimits(mcp.WithOwnSession(call)))
+}
+
+// httpHandler gives each key one browser under Playwright's names, since its tools name no session and HTTP has none.
+func (t mcpTools) httpHandler(n *node) http.Handler {
+	var browsers sync.Map
+	asCaller := func(ctx context.Context, tool string, args json.RawMessage) *session.Result {
+		return n.host.Call(ctx, api.ActorOf(ctx), tool, args) // as the key is now, not as it was at its first call
+	}
+	return mcp.Handler(n.public, func(r *http.Request) *sdk.Server {
+		agent := api.ActorOf(r.Context())
+		if !t.isPlaywright() {
+			return mcp.NewServer(version(), n.caller(agent))
+		}
+		browser, _ := browsers.LoadOrStore(agent.ID, playwright.Connect(asCaller, t.target))
+		return mcp.NewServerOf(playwright.Set(), version(), browser.(toolset.Caller))
+	})
+}
