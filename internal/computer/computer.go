@@ -37,7 +37,7 @@ type Seen struct {
 	Tab         string    `json:"tab,omitempty"`
 	Lists       []string  `json:"lists,omitempty" doc:"The refs that take an option, not text"`
 	Dialog      bool      `json:"dialog,omitempty"`
-	Held        *HeldTurn     `json:"held,omitempty"`
+	Held        *HeldTurn `json:"held,omitempty"`
 }
 
 // A HeldTurn is a turn that has stopped at a write.

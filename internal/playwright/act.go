@@ -10,8 +10,8 @@ import (
 	"interlock/internal/surface"
 )
 
-// An Element is what most tools act on.
-type Element struct {
+// OnElement is the arguments that most tools take.
+type OnElement struct {
 	Element string `json:"element,omitempty" jsonschema:"The element, in words"`
 	Target  string `json:"target" jsonschema:"A ref from a snapshot, such as e5"`
 }
@@ -29,7 +29,7 @@ func (b *browser) back(ctx context.Context, _ struct{}) *session.Result {
 }
 
 type clickArgs struct {
-	Element
+	OnElement
 	DoubleClick bool     `json:"doubleClick,omitempty"`
 	Button      string   `json:"button,omitempty" jsonschema:"left, right or middle"`
 	Modifiers   []string `json:"modifiers,omitempty" jsonschema:"Of Alt, Control, ControlOrMeta, Meta and Shift"`
@@ -47,7 +47,7 @@ func (b *browser) click(ctx context.Context, args clickArgs) *session.Result {
 	return r
 }
 
-func (b *browser) hover(ctx context.Context, args Element) *session.Result {
+func (b *browser) hover(ctx context.Context, args OnElement) *session.Result {
 	return b.stage(ctx, surface.Action{Kind: "hover", Ref: args.Target})
 }
 
@@ -63,7 +63,7 @@ func (b *browser) drag(ctx context.Context, args dragArgs) *session.Result {
 }
 
 type typeArgs struct {
-	Element
+	OnElement
 	Text   string `json:"text"`
 	Submit bool   `json:"submit,omitempty" jsonschema:"Press Enter afterwards"`
 	Slowly bool   `json:"slowly,omitempty" jsonschema:"Press a key for each character, and keep what the field holds"`
@@ -82,7 +82,7 @@ func (b *browser) typeText(ctx context.Context, args typeArgs) *session.Result {
 
 type formArgs struct {
 	Fields []struct {
-		Element
+		OnElement
 		Name  string `json:"name" jsonschema:"The field's label"`
 		Type  string `json:"type" jsonschema:"textbox, checkbox, radio, combobox or slider"`
 		Value string `json:"value" jsonschema:"true or false for a checkbox or radio; an option's text for a combobox"`
@@ -112,7 +112,7 @@ func (b *browser) fillForm(ctx context.Context, args formArgs) *session.Result {
 }
 
 type selectArgs struct {
-	Element
+	OnElement
 	Values []string `json:"values"`
 }
 
