@@ -3,7 +3,9 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -188,4 +190,23 @@ func TestComputerUseAnswersDialogsAndFailures(t *testing.T) {
 	elsewhere.want(0, "")
 	m.session = "s_none"
 	m.post(404, "")
+}
+
+func TestComputerUseKeepsToADeclaredOperation(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.page("/", placedForm)
+	s.HandleFunc("GET /api", func(w http.ResponseWriter, _ *http.Request) {
+		_ = json.NewEncoder(w).Encode(slices.Repeat([]object{{"id": 1}}, len(s.got("POST"))))
+	})
+	m := newModelLoop(t, "gemini", setup{policy: policyFor(s.URL, 2, `operations:
+  order: {params: {ref: {type: string}}, request: POST /orders, fields: {ref: {param: ref}}, readback: {http: {url: /api}, expect: size(added) == 1}}`)})
+	order := vendorScripts["gemini"].order
+	wantText(t, m.turn(order), `"error"`, "prepare_interface_action")
+	m.wantStatus(200, "agent", "POST /v1/tools/prepare_interface_action", object{"session": m.session, "operation": "order", "operation_id": "1", "params": object{"ref": "Zoë 1"}})
+	m.turn(order)
+	s.want(0, "POST")
+	m.approve(m.last.Result.Effect)
+	wantText(t, m.turn(order), "verified_by readback", "It is done.")
+	s.want(1, "POST")
 }

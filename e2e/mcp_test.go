@@ -6,7 +6,9 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -169,5 +171,25 @@ func TestMCPChecksHostAndOrigin(t *testing.T) {
 			t.Errorf("%+v: got %d: %.200s", c, response.StatusCode, body)
 		}
 		_ = response.Body.Close()
+	}
+}
+
+func TestTheManualsConfigurationsStartAServer(t *testing.T) {
+	t.Parallel()
+	manual := strings.ReplaceAll(string(must(os.ReadFile("../docs/agents.md"))), "https://app.example.com", newSite(t).URL)
+	snippets := regexp.MustCompile(`(?m)^\{"(mcpS|s)ervers".*`).FindAllString(manual, -1)
+	if len(snippets) == 0 {
+		t.Fatal("the manual has none")
+	}
+	for _, snippet := range snippets {
+		var config map[string]map[string]struct{ Args []string }
+		if err := json.Unmarshal([]byte(snippet), &config); err != nil {
+			t.Fatalf("%s: %v", snippet, err)
+		}
+		for _, servers := range config {
+			for _, server := range servers {
+				start(t, setup{flags: server.Args[slices.Index(server.Args, "mcp")+1:]})
+			}
+		}
 	}
 }

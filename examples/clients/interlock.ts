@@ -33,11 +33,13 @@ export async function inSession(task: string, work: (session: string) => Promise
  */
 export function computer<Reply>(vendor: "anthropic" | "openai" | "gemini" | "gemini_interactions", session: string) {
   let seen: components["schemas"]["Seen"] | undefined;
+  let ended = false;
   return async (calls?: unknown[]): Promise<Reply[]> => {
-    if (calls?.length === 0) return [];
+    if (ended || calls?.length === 0) return [];
     for (let told = false; ; told = true) {
       const turn = await ok(interlock.POST(`/v1/tools/computer/${vendor}`, { body: { session, seen, calls } }));
       seen = turn.seen;
+      ended = turn.result.ended !== undefined; // the model is told why, and has the last word
       if (turn.result.paused) throw new Error(`the session is paused for a person: ${turn.result.paused.reason}`);
       if (!turn.waiting) return turn.reply as Reply[];
       if (!told) console.error(`A write is waiting: ${turn.result.effect?.approval_url}`);

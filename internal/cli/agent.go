@@ -50,6 +50,9 @@ func (o *options) toolCommand() *cobra.Command {
 	cmd.PersistentFlags().StringVar(&s.server, "server", "", "the `URL` of interlock serve (default: that of --listen)")
 	cmd.PersistentFlags().StringVar(&s.key, "key", "", "an agent's `KEY`; INTERLOCK_KEY keeps it out of the process list")
 	cmd.PersistentFlags().StringVar(&s.image, "image", "", "the `FILE` to put a screenshot in (default: a new one in the temporary folder)")
+	// A model reads this help, and the flags for running a server mean nothing here.
+	cmd.SetUsageTemplate(strings.Replace(cmd.UsageTemplate(), "{{.InheritedFlags.FlagUsages | trimTrailingWhitespaces}}",
+		"      --json, and those of `interlock tool --help`: --server, --key and --image", 1))
 	return cmd
 }
 

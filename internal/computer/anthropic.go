@@ -51,8 +51,7 @@ func readAnthropic(item json.RawMessage, seen *Seen) (*call, error) {
 	}
 	c := &call{id: block.ID, name: block.Name, toolset: block.Toolset, seen: seen}
 	var in anthropicInput
-	if len(block.Input) > 0 && json.Unmarshal(block.Input, &in) != nil {
-		c.lacks("the arguments that its schema gives")
+	if !c.decode(block.Input, &in) {
 		return c, nil
 	}
 	if single {

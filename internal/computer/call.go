@@ -1,6 +1,7 @@
 package computer
 
 import (
+	"encoding/json"
 	"image"
 	"slices"
 	"strings"
@@ -46,6 +47,14 @@ func (c *call) do(kind string, members object) {
 
 func (c *call) lacks(what string) {
 	c.refusal = fault.New(fault.InvalidAction, "%s needs %s", fault.Clip(c.name, 40), what).Next("Nothing of this call was done.")
+}
+
+// decode refuses the call, not the request, if its arguments are malformed: they are the model's to correct.
+func (c *call) decode(args json.RawMessage, into any) bool {
+	if len(args) > 0 && json.Unmarshal(args, into) != nil {
+		c.lacks("the arguments that its schema gives")
+	}
+	return c.refusal == nil
 }
 
 func (c *call) unsupported(what string) {
@@ -127,9 +136,9 @@ func (c *call) press(keys ...string) {
 	switch lower := strings.ToLower(chord); {
 	case c.seen.Dialog && (lower == "enter" || lower == "escape"):
 		c.do("dialog", object{"accept": lower == "enter"})
-	case lower == "control+c":
+	case c.seen.Tab != "" && lower == "control+c": // a browser has its own actions for these
 		c.do("copy", object{})
-	case lower == "control+v":
+	case c.seen.Tab != "" && lower == "control+v":
 		c.do("paste", object{})
 	default:
 		c.do("press", object{"key": chord})

@@ -34,7 +34,7 @@ type Seen struct {
 	Width       int       `json:"width,omitempty"`
 	Height      int       `json:"height,omitempty"`
 	Pointer     []float64 `json:"pointer,omitempty"`
-	Tab         string    `json:"tab,omitempty"`
+	Tab         string    `json:"tab,omitempty" doc:"Only in a browser"`
 	Lists       []string  `json:"lists,omitempty" doc:"The refs that take an option, not text"`
 	Dialog      bool      `json:"dialog,omitempty"`
 	Held        *HeldTurn `json:"held,omitempty"`

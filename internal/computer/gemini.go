@@ -54,9 +54,7 @@ func readGemini(item json.RawMessage, seen *Seen) (*call, error) {
 	}
 	c := &call{id: f.ID, name: f.Name, seen: seen, safetyCheck: safetyDecision(raw)}
 	var args geminiArgs
-	if raw != nil && json.Unmarshal(raw, &args) != nil {
-		c.lacks("the arguments that its schema gives")
-	} else {
+	if c.decode(raw, &args) {
 		c.geminiAction(args)
 	}
 	return c, nil

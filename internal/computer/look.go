@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"golang.org/x/image/draw"
 
@@ -47,7 +48,9 @@ func (t *turn) look(ctx context.Context) {
 		t.result.Error = r.Error
 	}
 	t.result.Observation, t.result.URL, t.result.View, t.result.Cursor, t.result.Screenshot = r.Observation, r.URL, r.View, r.Cursor, r.Screenshot
-	t.seen.Observation, t.seen.Tab = r.Observation, tabID(currentTab(r))
+	if t.seen.Observation = r.Observation; strings.HasPrefix(r.URL, "http") || strings.HasPrefix(r.URL, "about:") {
+		t.seen.Tab = tabID(currentTab(r))
+	}
 	if slices.ContainsFunc(t.result.Notices, func(n fault.Notice) bool { return n.Code == "dialog_open" || n.Code == "dialog_cancelled" }) {
 		t.seen.Dialog = true
 	}

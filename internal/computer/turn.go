@@ -32,8 +32,9 @@ func (t *turn) play(ctx context.Context) error {
 		t.act(ctx)
 	}
 	if !t.waits() {
+		known := t.result.Effect
 		t.look(ctx)
-		if e := t.result.Effect; e != nil && e.Approval == effect.ApprovalRequired { // the page made it later, or after the last
+		if t.result.Effect != known { // the page made it later, or in answer to the last
 			t.tools.Submit(ctx, t.result)
 		}
 	}
