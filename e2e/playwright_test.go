@@ -3,7 +3,6 @@ package e2e
 import (
 	"fmt"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -64,11 +63,15 @@ func TestPlaywrightToolsSubmitAFormOnce(t *testing.T) {
 func TestPlaywrightClickIsNotRepeatedAfterElicitation(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	n := startOver(t, asPlaywright(s.URL), "stdio", "2026-07-28", opensPages(func(*sdk.ElicitParams) (string, error) { return "cancel", nil }))
-	e := n.orderAsPlaywright(s.page("/new", orderForm), "A-1").says("approval pending").held()
-	if trail := n.trail(e.Session); strings.Count(trail, `"kind":"click"`) != 1 {
-		t.Errorf("want one click in %s", trail)
-	}
+	var n *node
+	n = startOver(t, asPlaywright(s.URL), "stdio", "2026-07-28", opensPages(func(*sdk.ElicitParams) (string, error) {
+		n.approve(n.awaitPending()) // so that nothing else stands in the way of a second click
+		return "accept", nil
+	}))
+	n.call("browser_navigate", object{"url": s.page("/new", `<p id=clicks>Clicks:</p>
+		<button onclick="clicks.append(' one'); fetch('/add', {method: 'POST', body: clicks.textContent})">Add</button>`)})
+	n.call("browser_click", n.target(`button "Add"`)).is(effect.Unknown).says(`text "Clicks: one"`)
+	s.want(1, "POST")
 }
 
 func TestPlaywrightKeysDoNotShareABrowser(t *testing.T) {
