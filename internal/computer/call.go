@@ -136,9 +136,9 @@ func (c *call) press(keys ...string) {
 	switch lower := strings.ToLower(chord); {
 	case c.seen.Dialog && (lower == "enter" || lower == "escape"):
 		c.do("dialog", object{"accept": lower == "enter"})
-	case c.seen.Tab != "" && lower == "control+c": // a browser has its own actions for these
+	case lower == "control+c": // a surface refuses the keys themselves
 		c.do("copy", object{})
-	case c.seen.Tab != "" && lower == "control+v":
+	case lower == "control+v":
 		c.do("paste", object{})
 	default:
 		c.do("press", object{"key": chord})

@@ -63,7 +63,7 @@ func TestCallsBecomeActions(t *testing.T) {
 		gemini("go_back", `{"safety_decision": {"decision": "blocked"}}`):          "check",
 		gemini("go_back", `{"safety_decision": "of a shape that is yet to come"}`): "check",
 	} {
-		c, err := vendor(item[0]).read(json.RawMessage(item[1]), &Seen{Width: 2000, Height: 500, Tab: "1"})
+		c, err := vendor(item[0]).read(json.RawMessage(item[1]), &Seen{Width: 2000, Height: 500})
 		if err != nil {
 			t.Fatal(item, err)
 		}
@@ -77,13 +77,6 @@ func TestCallsBecomeActions(t *testing.T) {
 		if got != want {
 			t.Errorf("%s: got %s, want %s", item[1], got, want)
 		}
-	}
-}
-
-func TestOutsideABrowserKeysAreKeys(t *testing.T) {
-	c := &call{seen: &Seen{}}
-	if c.press("CTRL", "C"); len(c.actions) != 1 || c.actions[0]["key"] != "Control+c" {
-		t.Errorf("got %v", c.actions)
 	}
 }
 
