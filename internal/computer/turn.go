@@ -69,7 +69,7 @@ func (t *turn) act(ctx context.Context) {
 	}
 	if len(batch) > 0 {
 		*t.result = *t.tools.With(ctx, session.ToolStage, object{"session": t.in.Session, "observation": t.seen.Observation, "actions": batch})
-		t.ran, t.seen.Dialog = t.result.Ran(len(batch)), false
+		t.ran, t.seen.Dialog = t.result.Ran, false
 		t.tools.Submit(ctx, t.result)
 	}
 	if t.result.Error == nil && t.ran == len(batch) {

@@ -19,7 +19,7 @@ func (t *Target) Source() Source { return *t.source }
 
 // Gated reports whether the target runs only admitted releases.
 func (t *Target) Gated() bool {
-	return t.Releases == "admitted" || slices.ContainsFunc(slices.Collect(maps.Values(t.Operations)), (*Operation).Unattended)
+	return t.Releases == "admitted" || t.Evaluation != nil || slices.ContainsFunc(slices.Collect(maps.Values(t.Operations)), (*Operation).Unattended)
 }
 
 func (t *Target) digest(at place) {

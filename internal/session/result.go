@@ -19,6 +19,7 @@ type Result struct {
 	Session     string          `json:"session,omitempty"`
 	Surface     string          `json:"surface,omitempty" doc:"Only from open_session" enum:"browser,workspace,terminal,desktop"`
 	Observation int             `json:"observation,omitempty"`
+	Ran         int             `json:"ran,omitempty" doc:"How many of a batch's actions were done"`
 	URL         string          `json:"url,omitempty"`
 	View        string          `json:"view,omitempty"`
 	Cursor      string          `json:"cursor,omitempty"`

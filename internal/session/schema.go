@@ -14,7 +14,7 @@ func (t Tool) Schema() *jsonschema.Schema {
 	if err != nil {
 		panic(err) // the types are fixed, and every test lists the tools
 	}
-	dropNull(schema)
+	PlainTypes(schema)
 	if actions := schema.Properties["actions"]; actions != nil {
 		for _, kind := range policy.ActionKinds() {
 			actions.Items.Properties["kind"].Enum = append(actions.Items.Properties["kind"].Enum, kind)
@@ -23,15 +23,15 @@ func (t Tool) Schema() *jsonschema.Schema {
 	return schema
 }
 
-// dropNull gives each member one type, since some model vendors refuse a list of them.
-func dropNull(s *jsonschema.Schema) {
+// PlainTypes gives each member one type, since some model vendors refuse a list of them.
+func PlainTypes(s *jsonschema.Schema) {
 	if types := slices.DeleteFunc(s.Types, func(t string) bool { return t == "null" }); len(types) == 1 {
 		s.Type, s.Types = types[0], nil
 	}
 	for _, property := range s.Properties {
-		dropNull(property)
+		PlainTypes(property)
 	}
 	if s.Items != nil {
-		dropNull(s.Items)
+		PlainTypes(s.Items)
 	}
 }

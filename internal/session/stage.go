@@ -106,8 +106,10 @@ func (s *session) runBatch(ctx context.Context, batch []surface.Action, r *Resul
 			done, err = s.actOnCourse(ctx, batch[i:], byAgent, r)
 		}
 		if i += done; err != nil {
-			return numbered(err, i-1, batch)
+			r.Ran = i - 1
+			return numbered(err, r.Ran, batch)
 		}
+		r.Ran = i
 		if r.hasHeldWrite() && i < len(batch) {
 			s.tell(fault.Notice{Code: "batch_stopped", Message: fmt.Sprintf("a write is held, so the actions after number %d were not run", i)})
 			break

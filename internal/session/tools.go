@@ -106,7 +106,7 @@ func tool[A any](t Tool, call func(*Host, context.Context, identity.Actor, A, *R
 	t.Args = reflect.TypeFor[A]()
 	t.call = func(h *Host, ctx context.Context, actor identity.Actor, raw json.RawMessage, r *Result) error {
 		var args A
-		if err := decode(raw, &args); err != nil {
+		if err := Decode(raw, &args); err != nil {
 			return fault.New(fault.InvalidAction, "the arguments of %s are wrong: %v", t.Name, err).Next("Nothing was done. See the tool's schema.")
 		}
 		return call(h, ctx, actor, args, r)
@@ -118,7 +118,8 @@ var jsonKinds = map[reflect.Kind]string{
 	reflect.Slice: "a list", reflect.String: "a string", reflect.Bool: "true or false", reflect.Struct: "an object", reflect.Map: "an object",
 }
 
-func decode(raw json.RawMessage, into any) error {
+// Decode reads a call's arguments strictly, with faults in plain words.
+func Decode(raw json.RawMessage, into any) error {
 	if len(bytes.TrimSpace(raw)) == 0 {
 		return nil
 	}

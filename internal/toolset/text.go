@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"interlock/internal/change"
 	"interlock/internal/effect"
 	"interlock/internal/fault"
 	"interlock/internal/session"
@@ -39,6 +40,9 @@ func (s *Set) Text(r *session.Result) string {
 	}
 	if r.Session != "" {
 		fmt.Fprintf(&own, "session %s", r.Session)
+		if r.Surface != "" {
+			fmt.Fprintf(&own, " (%s)", r.Surface)
+		}
 		if r.Observation > 0 {
 			fmt.Fprintf(&own, ", observation %d", r.Observation)
 		}
@@ -103,7 +107,10 @@ func renderEffect(own, fenced *strings.Builder, e effect.View) {
 	if e.Detail+e.Warning != "" {
 		fmt.Fprintf(fenced, "%s: %s\n", e.ID, oneLine(e.Detail+" "+e.Warning))
 	}
-	if e.Compensation != nil {
+	if e.Compensation != nil && e.Compensation.Action != nil {
+		undo, _ := json.Marshal(e.Compensation.Action) // plain data
+		fmt.Fprintf(own, "To undo it, stage %s.\n", undo)
+	} else if e.Compensation != nil {
 		undo, _ := json.Marshal(e.Compensation) // plain data
 		fmt.Fprintf(fenced, "%s: to undo it, prepare %s\n", e.ID, undo)
 	}
@@ -119,6 +126,9 @@ func renderEffect(own, fenced *strings.Builder, e effect.View) {
 	}
 	fenced.WriteString("\n")
 	for _, f := range e.Fields {
+		if f.In == change.InContext { // the view has it
+			continue
+		}
 		fmt.Fprintf(fenced, "  %s %q = %q", f.ID, f.Name, f.Value)
 		if note := cmp.Or(f.Option, f.Label); note != "" && note != f.Name {
 			fmt.Fprintf(fenced, " (%q)", strings.Trim(f.Label+": "+f.Option, ": "))
