@@ -19,6 +19,7 @@ import (
 var (
 	runs      = flag.Int("n", 7, "how many runs")
 	peersDir  = flag.String("peers", "", "the folder that the peers are installed in")
+	surfaces  = flag.Bool("surfaces", false, "time the workspace, the terminal and the desktop instead")
 	interlock = flag.String("interlock", "bin/interlock", "the binary to measure")
 )
 
@@ -56,6 +57,10 @@ func main() {
 	// A peer's daemon then stays our descendant, so that it is measured and ended.
 	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
 		log.Fatal(err)
+	}
+	if *surfaces {
+		reportSurfaces()
+		return
 	}
 	samples := map[string]map[string][]float64{}
 	for run := range *runs {

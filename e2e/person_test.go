@@ -8,6 +8,7 @@ import (
 	"net/http/httputil"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"interlock/internal/surface"
@@ -116,11 +117,14 @@ func (p *person) sees(parts ...string) *person {
 
 // picture saves what the person sees, if SCREENSHOTS names a folder.
 func (p *person) picture(name string) *person {
-	if dir := os.Getenv("SCREENSHOTS"); dir != "" {
-		shot := must(p.browser.Observe(p.t.Context(), surface.Query{Screenshot: true})).Image
-		if err := os.WriteFile(filepath.Join(dir, name+".jpg"), shot.Data, 0o600); err != nil {
-			p.t.Fatal(err)
-		}
+	if os.Getenv("SCREENSHOTS") != "" {
+		savePicture(p.t, name, must(p.browser.Observe(p.t.Context(), surface.Query{Screenshot: true})).Image.Data)
 	}
 	return p
+}
+
+func savePicture(t *testing.T, name string, data []byte) {
+	if dir := os.Getenv("SCREENSHOTS"); dir != "" {
+		write(t, filepath.Join(dir, name+"."+strings.NewReplacer("image/", "", "jpeg", "jpg").Replace(http.DetectContentType(data))), string(data))
+	}
 }

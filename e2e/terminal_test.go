@@ -2,8 +2,12 @@ package e2e
 
 import (
 	"bufio"
+	"bytes"
 	"fmt"
+	"io"
 	"net"
+	"net/http"
+	"net/http/cookiejar"
 	"strings"
 	"testing"
 
@@ -44,6 +48,17 @@ func types(text string) object  { return object{"kind": "type", "text": text} }
 func presses(key string) object { return object{"kind": "press", "key": key} }
 func launch(app string) object  { return object{"kind": "launch", "app": app} }
 
+// watcher returns a way to see a session's screen as the console does.
+func (n *node) watcher(session string) func() []byte {
+	client := &http.Client{Jar: must(cookiejar.New(nil))}
+	_ = must(client.Get(n.cli("console"))).Body.Close()
+	return func() []byte {
+		response := must(client.Get(n.sessionPage(session) + "/screen"))
+		defer func() { _ = response.Body.Close() }()
+		return must(io.ReadAll(response.Body))
+	}
+}
+
 func TestAKeyThatSubmitsIsTheProposal(t *testing.T) {
 	t.Parallel()
 	s := newLineServer(t)
@@ -70,14 +85,15 @@ apps:
 	wantText(t, s.lines.String(), "!MAIN")
 
 	n.send(n.stage(presses("Enter"))).is(effect.Unknown).says("stored")
-	n.stage(types(" safe"), presses("Enter")).says("!effect f_")
-	eventually(t, "both lines arrive", func() bool { return s.lines.String() == "MAIN MENU\n safe\n" })
+	n.stage(types("safe"), presses("Enter")).says("!effect f_")
+	eventually(t, "both lines arrive", func() bool { return s.lines.String() == "MAIN MENU\nsafe\n" })
 
+	n.stage(waitFor("safe\nstored")).ok()
+	frame := n.watcher(e.Session)
+	before := frame()
 	_, _ = fmt.Fprint(server, "Sure? ")
-	eventually(t, "the view is stale", func() bool {
-		_, body := n.api("auditor", "GET /healthz", nil)
-		return body != "" && n.stage(presses("ArrowLeft")).Error != nil
-	})
+	eventually(t, "the screen changes unseen by the agent", func() bool { return !bytes.Equal(frame(), before) })
+	n.stage(types("no")).fails("stale_observation", "Sure?")
 	n.stage(types("yes")).fails("invalid_action", "submits on this screen")
 	n.stage(presses("y")).held()
 }

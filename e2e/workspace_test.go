@@ -87,10 +87,10 @@ func TestAPatchIsTestedApprovedAppliedAndReversed(t *testing.T) {
 	held := n.stage(object{"kind": "edit", "path": "/work/notes.txt", "old": "two", "text": "three"}, object{"kind": "delete", "path": "old/gone.txt"}, propose)
 	e := n.commit(held.says("exit status 0").held())
 	f.has(t, "notes.txt", "one\ntwo\n", "old/gone.txt", "bye\n", "new/<b>.txt", noFile)
-	n.wantStatus(400, "approver", "POST /v1/effects/"+e.ID+"/approve", approval(e, "notes.txt", "other"))
+	n.wantStatus(422, "approver", "POST /v1/effects/"+e.ID+"/approve", approval(e, "notes.txt", "other"))
 	n.signedIn().open(e.ApprovalURL).sees("- two", "+ three", "new/<b>.txt, added", "Passed in a fresh sandbox: sh check.sh", "!Add a field").
 		picture("patch").click("button", "Approve & Submit")
-	n.readback(e).is(effect.Verified).says("verified_by readback", "with no changes")
+	n.readback(e).is(effect.Verified).says("verified_by readback", "!changes, only")
 	f.has(t, "notes.txt", "one\nthree\n", "old/gone.txt", noFile, "old", noFile, "new/<b>.txt", "hello\n")
 	if mode := must(os.Stat(f.path("notes.txt"))).Mode(); mode != 0o600 {
 		t.Errorf("the mode became %s", mode)
@@ -117,8 +117,9 @@ func TestAPatchCannotCheatItsTest(t *testing.T) {
 		n.stage(propose).fails("forbidden_target", "cannot be in a patch")
 		n.stage(object{"kind": "delete", "path": cause}).ok()
 	}
-	n.script("echo true >check.sh").ok()
+	n.script("echo true >check.sh; touch docs/check.sh").ok()
 	n.stage(propose).fails("forbidden_target", "check.sh is protected")
+	n.stage(writeFile("check.sh", "test -e /tmp/flag || test -e build/flag"), object{"kind": "delete", "path": "docs/check.sh"}).ok().says("!cannot be proposed")
 	f.has(t, "notes.txt", "one\n", ".git/planted", noFile)
 
 	untested := opened(t, setup{policy: surfacePolicy("workspace", 2, "root: %s", f)})
@@ -184,9 +185,9 @@ func TestNothingEscapesAWorkspace(t *testing.T) {
 	admitted, trust := newTLSSite(t)
 	other := newSite(t)
 	admitted.page("/", "from the site")
-	s := f.workspace(3, fmt.Sprintf("folders: [src, check.sh]\norigins: [%q]", admitted.URL))
+	s := f.workspace(3, fmt.Sprintf("folders: [src, check.sh, try.sh]\norigins: [%q]", admitted.URL))
 	s.policy = strings.Replace(s.policy, "[sh *,", "[sh *, curl *, apt-get *,", 1)
-	s.place.Dir, s.env, s.flags = f.path("src/data"), []string{"HOST_TOKEN=canary"}, trust
+	s.place.Dir, s.env = f.path("src/data"), append(trust, "HOST_TOKEN=canary")
 	n := opened(t, s)
 
 	for _, path := range []string{"../secret", outside.path("secret"), "src/link/secret", "src/link", "src/twin", "src/pipe", "src/.env", "private/pay", "src/data/master.key"} {
@@ -198,6 +199,7 @@ func TestNothingEscapesAWorkspace(t *testing.T) {
 		}
 		n.stage(object{"kind": "delete", "path": path})
 	}
+	n.call("open_session", object{})
 	n.observe(object{"find": "anar"}).says("nothing matches")
 	n.script(fmt.Sprintf(`env; grep -rs anary . %[1]s %[2]s /root /home; ls src/data src/socket; echo x >src/link/new; echo x >%[2]s/new; touch /usr/new
 		curl -sS %[3]s; curl -sS --noproxy '*' %[3]s; echo done`, outside, f, other.URL)).says("done", "!master.key", "Read-only")

@@ -3,6 +3,10 @@
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
 
+if [[ ${1-} == -surfaces ]]; then
+  e2e/apps/programs.sh install
+  exec go run ./bench -surfaces
+fi
 peers=$CACHE/peers
 mkdir -p "$peers"
 if [[ ! -x $peers/node24/bin/node ]]; then

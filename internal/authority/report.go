@@ -45,7 +45,7 @@ func (a *Authority) Report(ctx context.Context, person identity.Actor, days int)
 			return nil, err
 		}
 		r := TargetReport{
-			Target: name, Level: t.Level, Origins: t.Origins, Added: added, Admission: t.Admission, Days: days, Sessions: used.Sessions,
+			Target: name, Level: t.Level, Origins: t.Reaches(), Added: added, Admission: t.Admission, Days: days, Sessions: used.Sessions,
 			Effects: used.Effects, Verified: used.Verified, Unresolved: used.Unknown, Drifted: used.Drifted, DriftRate: float64(used.Drifted) / float64(max(used.Effects, 1)),
 		}
 		if used.Sessions > 0 {

@@ -33,7 +33,7 @@ func (o *options) checkCommand() *cobra.Command {
 			say("%s: ok", args[0])
 			for _, name := range slices.Sorted(maps.Keys(p.Targets)) {
 				t := p.Targets[name]
-				say("  %s: level %d on %s; rules: %d; operations: %d", name, t.Level, strings.Join(t.Origins, ", "), len(t.Requests), len(t.Operations))
+				say("  %s: level %d on %s; rules: %d; operations: %d", name, t.Level, strings.Join(t.Reaches(), ", "), len(t.Requests), len(t.Operations))
 			}
 			return nil
 		},

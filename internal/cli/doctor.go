@@ -1,19 +1,25 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"interlock/internal/broker"
 	"interlock/internal/fault"
-	"interlock/internal/gate"
 	"interlock/internal/policy"
 	"interlock/internal/sandbox"
+	"interlock/internal/session"
 	"interlock/internal/surface"
 	"interlock/internal/surface/browser"
+	"interlock/internal/surface/desktop"
+	"interlock/internal/surface/program"
 )
 
 type finding struct {
@@ -21,21 +27,24 @@ type finding struct {
 	OK     bool   `json:"ok"`
 	Detail string `json:"detail"`
 	Hint   string `json:"hint,omitempty"`
+	// Optional is set for what only a surface needs that the policy does not use.
+	Optional bool `json:"optional,omitempty"`
 }
 
 func (o *options) doctorCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "doctor", Short: "Say what this machine lacks, by really starting a sealed browser", Args: cobra.NoArgs,
+		Use: "doctor", Short: "Say what this machine lacks, by really starting each sandbox", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (failed error) {
 			findings := o.examine(cmd.Context())
 			for _, f := range findings {
-				if !f.OK {
-					failed = errReported
+				mark := "n/a "
+				if !f.OK && !f.Optional {
+					failed, mark = errReported, "FAIL"
 				}
 				if !o.json && f.OK {
 					say("ok    %-15s %s", f.Check, f.Detail)
 				} else if !o.json {
-					say("FAIL  %-15s %s\n%22s%s", f.Check, f.Detail, "", f.Hint)
+					say("%s  %-15s %s\n%22s%s", mark, f.Check, f.Detail, "", f.Hint)
 				}
 			}
 			if o.json {
@@ -47,9 +56,17 @@ func (o *options) doctorCommand() *cobra.Command {
 }
 
 func (o *options) examine(ctx context.Context) (findings []finding) {
+	used := map[string]bool{policy.Browser: true}
+	var targets map[string]*policy.Target
+	if p, err := o.loadPolicy(); err == nil { // or its own check says why
+		targets, used = p.Targets, map[string]bool{}
+	}
+	for _, t := range targets {
+		used[t.Surface] = true
+	}
 	check := func(name string, try func() (string, error)) bool {
 		detail, err := try()
-		found := finding{Check: name, OK: err == nil, Detail: detail}
+		found := finding{Check: name, OK: err == nil, Detail: detail, Optional: (name == policy.Browser || name == policy.Desktop) && !used[name]}
 		if f := fault.From(err); f != nil {
 			found.Detail, found.Hint = f.Message, f.Hint
 		}
@@ -59,6 +76,18 @@ func (o *options) examine(ctx context.Context) (findings []finding) {
 	sealable := check("bubblewrap", sandbox.Find)
 	if check("browser", func() (string, error) { return browser.Find(o.browser) }) && sealable {
 		check("sealed browser", func() (string, error) { return o.trySealedBrowser(ctx) })
+	}
+	if sealable {
+		check(policy.Workspace, func() (string, error) {
+			_, err := o.tryPrograms(ctx, &policy.Target{Surface: policy.Workspace, Limits: policy.DefaultLimits()})
+			return "it and the terminal need only bubblewrap, and the programs that the policy lists", err
+		})
+	}
+	check(policy.Desktop, desktopPrograms)
+	for _, name := range slices.Sorted(maps.Keys(targets)) {
+		if t := targets[name]; t.Surface != policy.Browser && sealable {
+			check("target "+name, func() (string, error) { return o.tryPrograms(ctx, t) })
+		}
 	}
 	check("store", func() (string, error) {
 		s, err := o.openStorage(ctx)
@@ -74,19 +103,48 @@ func (o *options) examine(ctx context.Context) (findings []finding) {
 	return findings
 }
 
-func (o *options) trySealedBrowser(ctx context.Context) (string, error) {
-	exit, err := gate.Closed()
-	if err != nil {
-		return "", err
+func (o *options) trySealedBrowser(ctx context.Context) (detail string, err error) {
+	err = session.Try(ctx, browser.Opener(o.browser), &policy.Target{}, func(sealed surface.Surface) error {
+		_, err := sealed.Observe(ctx, surface.Query{Screenshot: true})
+		detail = sealed.Build() + " runs with no network and no host files"
+		return err
+	})
+	return detail, err
+}
+
+func desktopPrograms() (string, error) {
+	var missing []string
+	for name, debian := range desktop.Packages {
+		if _, err := program.Find(name, nil); err != nil {
+			missing = append(missing, debian)
+		}
 	}
-	defer exit.Close()
-	sealed, err := browser.Opener(o.browser)(ctx, surface.Config{Exit: exit})
-	if err != nil {
-		return "", err
+	if slices.Sort(missing); missing != nil {
+		return "", fault.New(fault.Unavailable, "a desktop lacks some of its programs").Next("On Debian: apt-get install %s", strings.Join(slices.Compact(missing), " "))
 	}
-	defer sealed.Close()
-	_, err = sealed.Observe(ctx, surface.Query{Screenshot: true})
-	return sealed.Build() + " runs with no network and no host files", err
+	return "it has Xvfb, a window manager, D-Bus, AT-SPI and tesseract", nil
+}
+
+// tryPrograms really starts each of a target's apps, with no network.
+func (o *options) tryPrograms(ctx context.Context, t *policy.Target) (detail string, err error) {
+	err = session.Try(ctx, o.surfaces()[t.Surface], t, func(sealed surface.Surface) error {
+		detail = cmp.Or(sealed.Build(), "no programs")
+		apps := slices.Sorted(maps.Keys(t.Apps))
+		if apps == nil {
+			apps = []string{""}
+		}
+		for _, app := range apps {
+			plan, err := sealed.Plan(ctx, surface.Action{Kind: "launch", App: app})
+			if err == nil {
+				err = plan.Run(ctx)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return detail, err
 }
 
 func (o *options) tryPolicy(ctx context.Context) (string, error) {

@@ -39,6 +39,12 @@ type SandboxLimits struct {
 // Sandbox returns what one sandbox may use.
 func (l Limits) Sandbox() SandboxLimits { return l.sandbox }
 
+// DefaultLimits are those of a target that sets none.
+func DefaultLimits() (l Limits) {
+	l.check(place{source: &source{}}, nil)
+	return l
+}
+
 // Durations returns how long a session may last, be idle, and go without progress before it reports.
 func (l Limits) Durations() (lifetime, idle, stall time.Duration) { return l.lifetime, l.idle, l.stall }
 

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"cmp"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -80,4 +81,14 @@ func (t *Target) Entry(address string) Step {
 		return Step{Kind: "navigate", URL: address}
 	}
 	return Step{Kind: "launch", App: strings.TrimPrefix(address, AppScheme)}
+}
+
+// Reaches lists what the target works on: its origins, its folder, and its apps with their connections.
+func (t *Target) Reaches() []string {
+	reaches := append([]string{t.Root}, t.Origins...)
+	for _, name := range slices.Sorted(maps.Keys(t.Apps)) {
+		app := t.Apps[name]
+		reaches = append(append(reaches, AppScheme+name, app.Connect), app.Origins...)
+	}
+	return slices.DeleteFunc(reaches, func(entry string) bool { return entry == "" })
 }

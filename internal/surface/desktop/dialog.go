@@ -12,8 +12,9 @@ import (
 )
 
 var (
-	agrees   = regexp.MustCompile(`(?i)^(ok|yes|continue|save|replace|overwrite|delete|remove|revert|discard|ja|oui)\b`)
-	declines = regexp.MustCompile(`(?i)^(cancel|no|abbrechen|nein|annuler|non)\b`)
+	agrees       = regexp.MustCompile(`(?i)^(ok|yes|continue|save|replace|overwrite|delete|remove|revert|discard|ja|oui)\b`)
+	acknowledges = regexp.MustCompile(`(?i)^(ok|close|schließen|fermer)$`)
+	declines     = regexp.MustCompile(`(?i)^(cancel|no|abbrechen|nein|annuler|non)\b`)
 )
 
 func (s sight) within(window *node, role string) []*node {
@@ -33,7 +34,7 @@ func (s sight) question() *surface.Dialog {
 		words = append(words, n.name)
 	}
 	d := &surface.Dialog{Kind: "confirm", Text: fault.Clip(strings.Join(words, " "), 1000), Page: front.name}
-	if len(s.within(front, "button")) == 1 && front.role == "alertdialog" && !strings.Contains(d.Text, "?") && !declines.MatchString(s.within(front, "button")[0].name) {
+	if buttons := s.within(front, "button"); len(buttons) == 1 && acknowledges.MatchString(buttons[0].name) && !strings.Contains(d.Text, "?") {
 		d.Kind = "alert"
 	}
 	return d
@@ -91,8 +92,8 @@ func (d *Desktop) meetDialog(ctx context.Context) error {
 	g := gesture{give: func(ctx context.Context) error { return d.strike(ctx, a, []chord.Chord{{Key: "Escape"}}) }}
 	if button, err := s.buttonThat(answer == surface.Accept); err == nil {
 		a.on, a.at = button, button.centre()
-		g, _ = d.clickGesture(a) // a plain click is never refused
-		g.usuallySubmits = answer == surface.Accept && question.Kind != "alert"
+		g, _ = d.clickGesture(a)                    // a plain click is never refused
+		g.usuallySubmits = answer == surface.Accept // even an OK may send
 	} else if answer == surface.Accept {
 		return nil
 	}

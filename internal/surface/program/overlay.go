@@ -191,6 +191,11 @@ func (o *Overlay) place(edits map[string]edit) error {
 	return nil
 }
 
+// Had reports whether this is the content that a file was copied with.
+func (o *Overlay) Had(name string, content *patch.Content) bool {
+	return o.placed[name].hash == content.Hash()
+}
+
 // accept makes content what a file is compared with.
 func (o *Overlay) accept(name string, content *patch.Content) {
 	if delete(o.placed, name); content != nil && o.Shows(name, false) {

@@ -88,11 +88,25 @@ func (w Workspace) Plan(ctx context.Context, a surface.Action) (plan surface.Pla
 			w.Begin()
 			return w.change(a)
 		}
-		err = w.Room.MayChange(a.Path, a.Kind == "delete")
+		if !w.undoes(a) {
+			err = w.Room.MayChange(a.Path, a.Kind == "delete")
+		}
 	default:
 		return w.Base.Plan(a, w.ensure, w.shows)
 	}
 	return plan, err
+}
+
+// undoes reports whether an action puts back what a command changed, which is allowed anywhere.
+func (w Workspace) undoes(a surface.Action) bool {
+	now, err := w.read(a.Path)
+	if a.Kind == "edit" || now == nil && err == nil && a.Kind == "delete" || w.App().Rules.Ignores(a.Path) {
+		return false
+	}
+	if a.Kind == "delete" {
+		return w.Room.Had(a.Path, nil)
+	}
+	return w.Room.Had(a.Path, &patch.Content{Data: []byte(a.Typed()), Executable: now != nil && now.Executable})
 }
 
 // locate returns a path as it is below the root.
