@@ -31,16 +31,21 @@ func Main(args []string) int {
 	var o options
 	root := &cobra.Command{
 		Use: "interlock", Version: version(), SilenceErrors: true, SilenceUsage: true,
-		Short:             "Let an agent work in a web app, with every write approved, sent once and verified",
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return fromEnvironment(cmd.Flags()) },
+		Short: "Let an agent work in a web app, with every write approved, sent once and verified",
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			err := fromEnvironment(cmd.Flags())
+			warnIfUnsealed()
+			return err
+		},
 	}
 	o.register(root.PersistentFlags())
+	registerUnsealed(root.PersistentFlags())
 	root.AddCommand(o.mcpCommand(), o.serveCommand(), o.consoleCommand(), o.demoCommand(), o.runCommand(), o.suggestCommand(),
 		group("receipt", "Get and check receipts", o.receiptGetCommand(), o.receiptVerifyCommand()),
 		o.keyCommand(), o.sessionCommand(), o.switchCommand(), o.releaseCommand(), o.originCommand(), o.grantCommand(), o.reportCommand(),
 		o.checkCommand(), o.explainCommand(), o.evalCommand(),
 		group("audit", "Work with the audit log", o.verifyCommand(), o.checkpointCommand(), o.publicKeyCommand(), o.exportCommand()),
-		o.retentionCommand(), o.masterKeyCommand(), o.doctorCommand())
+		o.retentionCommand(), o.masterKeyCommand(), o.backupCommand(), o.restoreCommand(), o.doctorCommand())
 	root.AddCommand(o.agentCommands()...)
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)

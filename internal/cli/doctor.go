@@ -64,9 +64,13 @@ func (o *options) examine(ctx context.Context) (findings []finding) {
 	for _, t := range targets {
 		used[t.Surface] = true
 	}
+	optional := map[string]bool{policy.Browser: !used[policy.Browser], policy.Desktop: !used[policy.Desktop]}
+	if unsealed && !used[policy.Workspace] && !used[policy.Terminal] && !used[policy.Desktop] {
+		optional["bubblewrap"], optional[policy.Workspace] = true, true
+	}
 	check := func(name string, try func() (string, error)) bool {
 		detail, err := try()
-		found := finding{Check: name, OK: err == nil, Detail: detail, Optional: (name == policy.Browser || name == policy.Desktop) && !used[name]}
+		found := finding{Check: name, OK: err == nil, Detail: detail, Optional: optional[name]}
 		if f := fault.From(err); f != nil {
 			found.Detail, found.Hint = f.Message, f.Hint
 		}
@@ -74,8 +78,11 @@ func (o *options) examine(ctx context.Context) (findings []finding) {
 		return found.OK
 	}
 	sealable := check("bubblewrap", sandbox.Find)
-	if check("browser", func() (string, error) { return browser.Find(o.browser) }) && sealable {
-		check("sealed browser", func() (string, error) { return o.trySealedBrowser(ctx) })
+	switch found := check("browser", func() (string, error) { return browser.Find(o.browser) }); {
+	case found && unsealed:
+		check("bare browser", func() (string, error) { return o.tryBrowser(ctx, "can reach the network and this user's files") })
+	case found && sealable:
+		check("sealed browser", func() (string, error) { return o.tryBrowser(ctx, "runs with no network and no host files") })
 	}
 	if sealable {
 		check(policy.Workspace, func() (string, error) {
@@ -103,10 +110,10 @@ func (o *options) examine(ctx context.Context) (findings []finding) {
 	return findings
 }
 
-func (o *options) trySealedBrowser(ctx context.Context) (detail string, err error) {
-	err = session.Try(ctx, browser.Opener(o.browser), &policy.Target{}, func(sealed surface.Surface) error {
-		_, err := sealed.Observe(ctx, surface.Query{Screenshot: true})
-		detail = sealed.Build() + " runs with no network and no host files"
+func (o *options) tryBrowser(ctx context.Context, how string) (detail string, err error) {
+	err = session.Try(ctx, o.browserOpener(), &policy.Target{}, func(started surface.Surface) error {
+		_, err := started.Observe(ctx, surface.Query{Screenshot: true})
+		detail = started.Build() + " " + how
 		return err
 	})
 	return detail, err

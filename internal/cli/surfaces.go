@@ -8,7 +8,6 @@ import (
 	"interlock/internal/patch"
 	"interlock/internal/policy"
 	"interlock/internal/surface"
-	"interlock/internal/surface/browser"
 	"interlock/internal/surface/desktop"
 	"interlock/internal/surface/terminal"
 	"interlock/internal/surface/workspace"
@@ -27,6 +26,6 @@ func (o *options) surfaces() map[string]surface.Opener {
 		}
 	}
 	return map[string]surface.Opener{
-		policy.Browser: browser.Opener(o.browser), policy.Workspace: hiding(workspace.Open), policy.Terminal: hiding(terminal.Open), policy.Desktop: hiding(desktop.Open),
+		policy.Browser: o.browserOpener(), policy.Workspace: hiding(workspace.Open), policy.Terminal: hiding(terminal.Open), policy.Desktop: hiding(desktop.Open),
 	}
 }

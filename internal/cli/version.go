@@ -2,12 +2,19 @@ package cli
 
 import (
 	"debug/elf"
+	"os"
 	"runtime/debug"
 
 	"interlock/internal/change"
 )
 
+// distVersion is set by the linker, in what `make dist` builds.
+var distVersion string
+
 func version() string {
+	if distVersion != "" {
+		return distVersion
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}
@@ -15,11 +22,13 @@ func version() string {
 }
 
 // buildID differs between any two builds that differ. The linker has already
-// hashed the binary, so it need not be read whole.
+// hashed the binary, so on Linux it need not be read whole.
 func buildID() string {
 	file, err := elf.Open("/proc/self/exe")
-	if err != nil {
-		return version()
+	if err != nil { // as on macOS
+		path, _ := os.Executable()
+		whole, _ := os.ReadFile(path)
+		return change.Hash(version(), string(whole))
 	}
 	defer func() { _ = file.Close() }()
 	var note []byte

@@ -35,6 +35,7 @@ type Statement struct {
 	SentDigest     string           `json:"sent_digest"`
 	PolicyRevision string           `json:"policy_revision"`
 	Release        string           `json:"release"`
+	Unsealed       bool             `json:"unsealed,omitempty" doc:"The browser ran with no sandbox, so it could have gone round the gate"`
 	Fingerprint    string           `json:"interface_fingerprint"`
 	ApprovedIn     string           `json:"approved_in,omitempty" doc:"The table whose digest the approval names"`
 	Compensates    string           `json:"compensates,omitempty"`
@@ -83,7 +84,7 @@ func (en *Engine) Receipt(ctx context.Context, person identity.Actor, id string)
 		Summary: e.Write.Summary, ProposalDigest: e.Write.Digest, SentDigest: e.Sending.Digest, PolicyRevision: e.Scope.Revision,
 		Release: e.Scope.Release, Approval: e.Decision, Response: e.Sending.Response, Reconciliation: e.Reconciliation,
 		Readback:    Finding{Result: e.Readback, Query: e.Sending.Query, Expect: e.Postcondition, Added: e.Sending.Added, Changed: e.Sending.Changed},
-		Fingerprint: e.Write.Fingerprint, ApprovedIn: e.Ahead, Compensates: e.Compensates, CompensatedBy: e.CompensatedBy,
+		Fingerprint: e.Write.Fingerprint, ApprovedIn: e.Ahead, Compensates: e.Compensates, CompensatedBy: e.CompensatedBy, Unsealed: e.Scope.Unsealed(),
 	}}
 	if r.Statement.Audit, err = en.Log.Prove(tx, e.RecordSeq); err != nil {
 		return nil, err

@@ -1,16 +1,26 @@
 package sandbox
 
 import (
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"interlock/internal/fault"
 )
 
+const lastResort = "As a last resort, --unsealed runs the browser behind the gate with no sandbox."
+
+var errNotLinux = fault.New(fault.Unavailable, "nothing can be sealed on %s", runtime.GOOS).
+	Next("Run `interlock serve` on Linux, and connect with `interlock mcp --server URL`. %s", lastResort)
+
 // Find returns the path of bubblewrap.
 func Find() (string, error) {
+	if runtime.GOOS != "linux" {
+		return "", errNotLinux
+	}
 	path, err := exec.LookPath("bwrap")
 	if err != nil {
 		return "", fault.New(fault.Unavailable, "bubblewrap (bwrap) is not on the PATH, so nothing can be sealed").
@@ -21,25 +31,34 @@ func Find() (string, error) {
 
 func sealingFailed(cause string) error {
 	return fault.New(fault.Unavailable, "the sandbox could not be sealed: %s", cause).
-		Next("%s Then run `interlock doctor`.", Advice())
+		Next("%s Then run `interlock doctor`. %s", Advice(), lastResort)
 }
 
-// Advice names the likeliest reason that this machine refuses user namespaces, and its cure.
-func Advice() string {
+// Advice names the likely reasons that this machine refuses user namespaces, and their cures.
+func Advice() string { return adviceFor(os.DirFS("/")) }
+
+func adviceFor(machine fs.FS) string {
 	setting := func(name string) string {
-		value, _ := os.ReadFile("/proc/sys/" + strings.ReplaceAll(name, ".", "/"))
+		value, _ := fs.ReadFile(machine, "proc/sys/"+strings.ReplaceAll(name, ".", "/"))
 		return strings.TrimSpace(string(value))
 	}
-	_, notDocker := os.Stat("/.dockerenv")
-	switch {
-	case setting("user.max_user_namespaces") == "0":
-		return "User namespaces are off: set the sysctl user.max_user_namespaces to 10000."
-	case setting("kernel.unprivileged_userns_clone") == "0":
-		return "User namespaces are off: set the sysctl kernel.unprivileged_userns_clone to 1."
-	case setting("kernel.apparmor_restrict_unprivileged_userns") == "1":
-		return "AppArmor restricts user namespaces: give bwrap a profile that allows `userns`."
-	case notDocker == nil:
-		return "Docker refuses user namespaces by default: run the container with seccomp, apparmor and systempaths unconfined."
+	var advice []string
+	if setting("user.max_user_namespaces") == "0" {
+		advice = append(advice, "User namespaces are off: set the sysctl user.max_user_namespaces to 10000.")
 	}
-	return "It needs bubblewrap 0.7 or later, and a kernel that lets ordinary users make user namespaces."
+	if setting("kernel.unprivileged_userns_clone") == "0" {
+		advice = append(advice, "User namespaces are off: set the sysctl kernel.unprivileged_userns_clone to 1.")
+	}
+	if _, err := fs.Stat(machine, ".dockerenv"); err == nil {
+		advice = append(advice, "Docker's defaults refuse the namespaces and the fresh /proc that a sandbox needs. Start the container with "+
+			"`--security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined`; it needs no added capability.")
+	}
+	if setting("kernel.apparmor_restrict_unprivileged_userns") == "1" {
+		advice = append(advice, "AppArmor gives user namespaces only to programs whose profile allows them, as Ubuntu does since 24.04. As root on the host, put "+
+			"`abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }` in /etc/apparmor.d/bwrap, and run `apparmor_parser -r /etc/apparmor.d/bwrap`.")
+	}
+	if advice == nil {
+		return "It needs bubblewrap 0.7 or later, and a kernel that lets ordinary users make user namespaces."
+	}
+	return strings.Join(advice, " ")
 }

@@ -9,6 +9,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// keeperMarker, in place of a program, has the sandbox's init stay and take orders on descriptor 3.
+const keeperMarker = "__keeper"
+
 const (
 	maxPacket = 160 << 10
 	maxFiles  = 8
@@ -61,4 +64,10 @@ func receivePacket(conn *net.UnixConn, content any) (files []*os.File, err error
 		}
 	}
 	return files, json.Unmarshal(data[:size], content)
+}
+
+func closeAll(files []*os.File) {
+	for _, file := range files {
+		_ = file.Close()
+	}
 }

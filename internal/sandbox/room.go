@@ -46,7 +46,7 @@ type Room struct {
 
 // OpenRoom returns a sealed room that runs nothing yet.
 func OpenRoom(ctx context.Context, spec RoomSpec) (*Room, error) {
-	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_SEQPACKET|unix.SOCK_CLOEXEC, 0)
+	pair, err := packetPair()
 	if err != nil {
 		return nil, err
 	}

@@ -4,21 +4,12 @@
 package sandbox
 
 import (
-	"context"
-	"errors"
-	"fmt"
 	"net"
 	"os"
 	"os/exec"
 	"runtime"
-	"slices"
-	"strconv"
 	"strings"
 	"sync"
-	"syscall"
-	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 // ExitAddress is where the program inside finds its exit.
@@ -45,58 +36,14 @@ type Spec struct {
 type Box struct {
 	// Exit accepts the connections made to ExitAddress inside.
 	Exit net.Listener
+	// ExitAddress and Scratch are where the program finds its exit and its writable folder.
+	ExitAddress, Scratch string
 
 	cmd     *exec.Cmd
 	scratch *os.Root
 	stderr  tail
 	done    chan struct{}
-}
-
-// Start returns once the sandbox is sealed. There is no unsealed fallback.
-func Start(ctx context.Context, spec Spec) (*Box, error) {
-	bwrap, err := Find()
-	if err != nil {
-		return nil, err
-	}
-	self, err := openSelf()
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = self.Close() }()
-	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK, 0)
-	if err != nil {
-		return nil, err
-	}
-	outside, inside := os.NewFile(uintptr(pair[0]), "outside"), os.NewFile(uintptr(pair[1]), "inside")
-	defer func() { _ = outside.Close() }()
-
-	// Our binary is run from a descriptor, since the sandbox's user may not be able to reach its path.
-	selfFD := 3 + len(spec.Files)
-	texts, textArgs, err := textFiles(spec.texts, selfFD+2)
-	defer closeAll(texts)
-	if err != nil {
-		return nil, errors.Join(err, inside.Close())
-	}
-	args := append(mounts(spec.ReadOnly, append(spec.layout, textArgs...)), fmt.Sprintf("/proc/self/fd/%d", selfFD), initMarker,
-		strconv.Itoa(selfFD), strconv.FormatUint(spec.MemoryLimit, 10))
-	b := &Box{cmd: exec.Command(bwrap, append(args, spec.Argv...)...), done: make(chan struct{})}
-	b.cmd.ExtraFiles = slices.Concat(spec.Files, []*os.File{self, inside}, texts)
-	b.cmd.Env, b.cmd.Dir, b.cmd.Stderr, b.cmd.WaitDelay = []string{}, "/", &b.stderr, 2*time.Second
-	b.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
-	if os.Geteuid() == 0 {
-		b.cmd.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
-	}
-	err = b.run()
-	_ = inside.Close()
-	if err != nil {
-		return nil, sealingFailed(err.Error())
-	}
-	defer context.AfterFunc(ctx, func() { _ = outside.Close() })()
-	if err := b.receive(outside); err != nil {
-		b.Kill()
-		return nil, errors.Join(ctx.Err(), sealingFailed(b.Stderr()))
-	}
-	return b, nil
+	tidy    func() // does what the end of a namespace would, for a box that has none
 }
 
 // run starts the process from a thread that lives as long as it does, because
@@ -127,6 +74,9 @@ func (b *Box) Kill() {
 	}
 	if b.scratch != nil {
 		_ = b.scratch.Close()
+	}
+	if b.tidy != nil {
+		b.tidy()
 	}
 }
 

@@ -5,10 +5,7 @@ import (
 	"io"
 	"os"
 	"path"
-	"runtime"
 	"syscall"
-
-	"golang.org/x/sys/unix"
 )
 
 // Scratch is the sandbox's only writable folder. It is in memory, and ends with it.
@@ -56,21 +53,4 @@ func (b *Box) Give(name string, data []byte) error {
 		_, err = file.Write(data)
 		return errors.Join(err, file.Close())
 	})
-}
-
-// AsInside runs do as the sandbox's user, since root has no name in its file system.
-func AsInside(do func() error) error {
-	if os.Geteuid() != 0 {
-		return do()
-	}
-	runtime.LockOSThread()
-	defer func() {
-		if errors.Join(unix.Setfsuid(0), unix.Setfsgid(os.Getegid())) == nil { // or the changed thread ends with its goroutine
-			runtime.UnlockOSThread()
-		}
-	}()
-	if err := errors.Join(unix.Setfsgid(nobody), unix.Setfsuid(nobody)); err != nil {
-		return err
-	}
-	return do()
 }

@@ -31,7 +31,7 @@ const (
 	maxNotices   = 20
 )
 
-// A Browser is one sealed Chromium. It implements surface.Surface.
+// A Browser is one Chromium. It implements surface.Surface.
 type Browser struct {
 	config  surface.Config
 	box     *sandbox.Box
@@ -70,14 +70,19 @@ func Opener(path string) surface.Opener {
 		if err != nil {
 			return nil, err
 		}
-		return open(ctx, executable, config)
+		return open(ctx, executable, config, func(ctx context.Context, pipes []*os.File) (*sandbox.Box, error) {
+			return sandbox.Start(ctx, sandbox.Spec{
+				Argv:     append([]string{executable}, flags(config.Exit.Pin(), sandbox.ExitAddress, sandbox.Scratch)...),
+				ReadOnly: needs(executable), Files: pipes, MemoryLimit: memoryLimit,
+			})
+		})
 	}
 }
 
-func flags(pin string) []string {
+func flags(pin, exitAddress, scratch string) []string {
 	return []string{
-		"--headless", "--remote-debugging-pipe", "--user-data-dir=/tmp/profile", "--site-per-process", "--lang=en-US",
-		"--proxy-server=http://" + sandbox.ExitAddress, "--proxy-bypass-list=<-loopback>", "--ignore-certificate-errors-spki-list=" + pin,
+		"--headless", "--remote-debugging-pipe", "--user-data-dir=" + scratch + "/profile", "--site-per-process", "--lang=en-US",
+		"--proxy-server=http://" + exitAddress, "--proxy-bypass-list=<-loopback>", "--ignore-certificate-errors-spki-list=" + pin,
 		fmt.Sprintf("--window-size=%d,%d", viewportWidth, viewportHeight), "--disable-gpu", "--disable-smooth-scrolling", "--mute-audio",
 		"--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-breakpad",
 		"--disable-extensions", "--disable-quic", "--disable-back-forward-cache", "--password-store=basic",
@@ -89,7 +94,10 @@ func flags(pin string) []string {
 	}
 }
 
-func open(ctx context.Context, executable string, config surface.Config) (surface.Surface, error) {
+// A launcher starts the browser's process, with the pipes as its descriptors from 3 up.
+type launcher func(ctx context.Context, pipes []*os.File) (*sandbox.Box, error)
+
+func open(ctx context.Context, executable string, config surface.Config, launch launcher) (surface.Surface, error) {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	commandsIn, commandsOut, err := os.Pipe()
@@ -100,10 +108,7 @@ func open(ctx context.Context, executable string, config surface.Config) (surfac
 	if err != nil {
 		return nil, errors.Join(err, commandsIn.Close(), commandsOut.Close())
 	}
-	box, err := sandbox.Start(ctx, sandbox.Spec{
-		Argv: append([]string{executable}, flags(config.Exit.Pin())...), ReadOnly: needs(executable),
-		Files: []*os.File{commandsIn, eventsOut}, MemoryLimit: memoryLimit,
-	})
+	box, err := launch(ctx, []*os.File{commandsIn, eventsOut})
 	_, _ = commandsIn.Close(), eventsOut.Close()
 	if err != nil {
 		return nil, errors.Join(err, commandsOut.Close(), eventsIn.Close())
@@ -126,7 +131,7 @@ func open(ctx context.Context, executable string, config surface.Config) (surfac
 	})
 	if err := b.start(ctx); err != nil {
 		b.Close()
-		return nil, fault.New(fault.Unavailable, "%s did not start in the sandbox: %v: %s", executable, err, box.Stderr()).
+		return nil, fault.New(fault.Unavailable, "%s did not start: %v: %s", executable, err, box.Stderr()).
 			Next("Check that it is Chromium or Chrome and that a font is installed. %s", sandbox.Advice())
 	}
 	return b, nil
@@ -218,7 +223,7 @@ func (b *Browser) Done() <-chan struct{} { return b.life.Done() }
 // Err says why the browser ended.
 func (b *Browser) Err() error { return context.Cause(b.life) }
 
-// Close kills the browser. Its profile was never on disk.
+// Close kills the browser. Its profile goes with it.
 func (b *Browser) Close() {
 	b.fail("the session has ended")
 	<-b.cleaned

@@ -10,7 +10,6 @@ import (
 	"github.com/chromedp/cdproto/dom"
 
 	"interlock/internal/fault"
-	"interlock/internal/sandbox"
 	"interlock/internal/surface"
 )
 
@@ -24,7 +23,7 @@ func (b *Browser) downloadBehaviour() cdpbrowser.SetDownloadBehaviorParams {
 	if b.config.Download == nil {
 		return cdpbrowser.SetDownloadBehaviorParams{Behavior: "deny", EventsEnabled: new(true)}
 	}
-	return cdpbrowser.SetDownloadBehaviorParams{Behavior: "allowAndName", DownloadPath: path.Join(sandbox.Scratch, downloadsDir), EventsEnabled: new(true)}
+	return cdpbrowser.SetDownloadBehaviorParams{Behavior: "allowAndName", DownloadPath: path.Join(b.box.Scratch, downloadsDir), EventsEnabled: new(true)}
 }
 
 // downloadEvent runs under b.mu.
@@ -76,7 +75,7 @@ func (e *element) planUpload(files []surface.File) (run, error) {
 			if err := b.box.Give(name, file.Data); err != nil {
 				return err
 			}
-			params.Files = append(params.Files, path.Join(sandbox.Scratch, name))
+			params.Files = append(params.Files, path.Join(b.box.Scratch, name))
 		}
 		if e.Kind == "file" {
 			params.ObjectID, err = e.world.element(ctx, e.Ref, -1)

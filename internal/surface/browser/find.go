@@ -24,6 +24,7 @@ func Find(path string) (string, error) {
 	for _, name := range []string{
 		"/usr/lib/chromium/chromium-headless-shell", "chromium-headless-shell", "chrome-headless-shell",
 		"/usr/lib64/chromium-browser/headless_shell", "chromium", "chromium-browser", "google-chrome", "google-chrome-stable",
+		"/Applications/Chromium.app/Contents/MacOS/Chromium", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 	} {
 		if found := executable(name); found != "" {
 			return found, nil
@@ -49,22 +50,23 @@ func executable(name string) string {
 			"/usr/lib/chromium/"+base, "/usr/lib64/chromium-browser/"+base)
 	}
 	for _, candidate := range candidates {
-		if isELF(candidate) && filepath.Base(candidate) != "snap" {
+		if isBinary(candidate) && filepath.Base(candidate) != "snap" {
 			return candidate
 		}
 	}
 	return ""
 }
 
-func isELF(path string) bool {
+func isBinary(path string) bool {
 	file, err := os.Open(path)
 	if err != nil {
 		return false
 	}
 	defer func() { _ = file.Close() }()
+	const elf, machO, universal = "\x7fELF", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe"
 	magic := make([]byte, 4)
 	_, err = io.ReadFull(file, magic)
-	return err == nil && string(magic) == "\x7fELF"
+	return err == nil && (string(magic) == elf || string(magic) == machO || string(magic) == universal)
 }
 
 // needs lists the host paths that the browser reads. Its folder is shown whole

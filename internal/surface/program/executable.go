@@ -89,11 +89,6 @@ type stamp struct {
 	modified, changed syscall.Timespec
 }
 
-func stampOf(info os.FileInfo) stamp {
-	s := info.Sys().(*syscall.Stat_t)
-	return stamp{s.Dev, s.Ino, s.Size, s.Mtim, s.Ctim}
-}
-
 func programsOf(setup surface.Setup, app surface.App) []string {
 	names := slices.Concat(app.Argv[:min(1, len(app.Argv))], setup.Verify[:min(1, len(setup.Verify))])
 	for _, command := range app.Commands {

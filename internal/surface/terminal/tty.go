@@ -215,7 +215,7 @@ func (t *tty) screen() (s screen) {
 func (t *tty) hidesEcho() (hides bool) {
 	if raw, err := t.master.SyscallConn(); err == nil {
 		_ = raw.Control(func(fd uintptr) {
-			modes, err := unix.IoctlGetTermios(int(fd), unix.TCGETS)
+			modes, err := unix.IoctlGetTermios(int(fd), getModes)
 			hides = err == nil && modes.Lflag&(unix.ECHO|unix.ICANON) == unix.ICANON
 		})
 	}

@@ -44,9 +44,3 @@ func textFiles(texts map[string]string, first int) (files []*os.File, args []str
 	}
 	return files, args, nil
 }
-
-func closeAll(files []*os.File) {
-	for _, file := range files {
-		_ = file.Close()
-	}
-}

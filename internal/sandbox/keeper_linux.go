@@ -17,9 +17,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// keeperMarker, in place of a program, has the sandbox's init stay and take orders on descriptor 3.
-const keeperMarker = "__keeper"
-
 const (
 	memoryInterval = 250 * time.Millisecond
 	spareThreads   = 4
