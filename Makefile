@@ -1,9 +1,13 @@
 export CGO_ENABLED := 0
 
-.PHONY: build demo test e2e soak fuzz lint bench
+.PHONY: build dist demo test e2e soak fuzz lint bench
 
 build:
 	go build -trimpath -o bin/interlock ./cmd/interlock
+
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+dist:
+	scripts/dist.sh $(PLATFORMS)
 
 demo: build
 	@scripts/deps.sh run

@@ -3,12 +3,19 @@
 set -euo pipefail
 
 # What is downloaded or built for development lives here, outside the checkout.
-# shellcheck disable=SC2034 # the scripts that source this use it
 CACHE=${INTERLOCK_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/interlock}
 
 die() {
   echo "${0##*/}: $*" >&2
   exit 1
+}
+
+# go_tool PACKAGE@VERSION: print the program's path. It is built once, since some take minutes.
+go_tool() {
+  local name=${1##*/}
+  local dir=$CACHE/tools/$name
+  [[ -x $dir/${name%@*} ]] || GOBIN=$dir go install "$1" || die "could not build $1"
+  echo "$dir/${name%@*}"
 }
 
 # apt_install PACKAGE...: install those that are missing, saying so, and start no service.

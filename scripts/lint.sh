@@ -4,21 +4,14 @@
 . "$(dirname "$0")/lib.sh"
 cd "$(dirname "$0")/.." || exit
 
-# go_tool PACKAGE@VERSION ARGUMENT...: build once, since golangci-lint takes minutes.
-go_tool() {
-  local name=${1##*/}
-  local dir=$CACHE/tools/$name
-  [[ -x $dir/${name%@*} ]] || GOBIN=$dir go install "$1"
-  "$dir/${name%@*}" "${@:2}"
-}
-
-unformatted=$(go_tool mvdan.cc/gofumpt@v0.12.0 -l bench cmd internal e2e)
+unformatted=$("$(go_tool mvdan.cc/gofumpt@v0.12.0)" -l bench cmd internal e2e)
 [[ -z $unformatted ]] || die "run gofumpt -w on: $unformatted"
 go vet -tags apps ./...
-go_tool github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0 run
+GOOS=darwin GOARCH=arm64 go build -trimpath -o /dev/null ./cmd/interlock
+"$(go_tool github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0)" run
 
 [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --silent --no-audit --no-fund
 npx tsc --checkJs -p .
 npx eslint --max-warnings 0 .
-shellcheck -x .ci/run scripts/*.sh e2e/apps/*.sh
+shellcheck -x .ci/run scripts/*.sh packaging/*.sh e2e/apps/*.sh
 echo "lint: ok"
