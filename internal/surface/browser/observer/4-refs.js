@@ -1,7 +1,7 @@
 // Refs. A ref names one element as it was shown: with that role and name, that
 // meaning in its attributes, in that record. If any differs, the ref is stale.
 
-/** @type {Map<string, {element: WeakRef<Element>, signature: string, name: string}>} */
+/** @type {Map<string, {element: WeakRef<Element>, signature: string, name: string, checkedAt: string}>} */
 const shownRefs = new Map();
 /** @type {WeakMap<Element, string>} */
 const latestRefs = new WeakMap();
@@ -11,12 +11,23 @@ const refCounter = { next: 1 };
 /** @param {Element} element */
 function refOf(element) {
   let ref = latestRefs.get(element);
-  if (!ref || !isAsShown(element, ref)) {
+  if (!ref || !(isUntouched(element, ref) || isAsShown(element, ref))) {
     ref = `e${refCounter.next++}`;
     latestRefs.set(element, ref);
-    shownRefs.set(ref, { element: new WeakRef(element), signature: signatureOf(element), name: steadyName(element) });
+    shownRefs.set(ref, { element: new WeakRef(element), signature: signatureOf(element), name: steadyName(element), checkedAt: markupVersion(document) });
   }
   return ref;
+}
+
+const markupVersion = perCall(() => mutationCount + location.pathname);
+
+/**
+ * Spares a look the signature of each control while the markup stands still. An action always checks in full.
+ * @param {Element} element @param {string} ref
+ */
+function isUntouched(element, ref) {
+  const shown = shownRefs.get(ref);
+  return shown?.checkedAt === markupVersion(document) && shown.name === steadyName(element);
 }
 
 /**
@@ -27,7 +38,9 @@ function refOf(element) {
 function isAsShown(element, ref) {
   const shown = shownRefs.get(ref);
   const name = steadyName(element);
-  return shown?.signature === signatureOf(element) && (name.startsWith(shown.name) || shown.name.startsWith(name));
+  const holds = shown?.signature === signatureOf(element) && (name.startsWith(shown.name) || shown.name.startsWith(name));
+  if (shown) shown.checkedAt = holds ? markupVersion(document) : "";
+  return holds;
 }
 
 /** @param {Element} element */

@@ -98,8 +98,8 @@ class Walk {
     if (shadow) watchRoot(shadow);
 
     const isBlock = tag === "br" || !/^(inline|contents)/.test(style.display);
-    const inner = { ...setting, concealed: setting.concealed || isConcealed(element, style, box, setting.scrolled) };
-    if (box.height > 40 && style.overflow !== "visible") inner.scrolled = scrolledBy(element, setting.scrolled);
+    let inner = !setting.concealed && isConcealed(element, style, box, setting.scrolled) ? { ...setting, concealed: true } : setting;
+    if (box.height > 40 && style.overflow !== "visible") inner = { ...inner, scrolled: scrolledBy(element, setting.scrolled) };
     if (isBlock) this.#flush(setting);
     if (inner.concealed || style.visibility !== "visible") this.#concealed(element, role, style, inner);
     else this.#visible(element, role, style, inner);
@@ -194,7 +194,8 @@ class Walk {
     const row = { head: () => "", parent: setting.parent, role: "row" };
     if (isClickable(element, style)) row.element = element;
     const cells = [...childrenOf(element)].filter((child) => child instanceof Element).filter((cell) => isRendered(cell, styleOf(cell)));
-    const { texts, entries } = this.#gather(cells, (cell) => this.#element(cell, { ...setting, parent: row }));
+    const inRow = { ...setting, parent: row };
+    const { texts, entries } = this.#gather(cells, (cell) => this.#element(cell, inRow));
     const isHeader = cells.length > 0 && cells.every((cell, i) => roleOf(cell) === "columnheader" || (!texts[i] && CELL_ROLES.has(roleOf(cell))));
     if (!entries.length && !texts.some(Boolean)) return;
     row.head = () => clip(`${isHeader ? "header" : "row"} ${texts.map((text) => quoted(clip(text, 300))).join(" | ")}`, 2 * LINE_LIMIT);
@@ -283,9 +284,11 @@ function stateOf(element, role) {
 
 const PLAIN_CONTROL = ":is(a[href], button):not([role])";
 
+const ownOrigin = perCall(() => location.origin + "/");
+
 /** @param {Element} element */
 function linkState(element) {
-  const tells = element instanceof HTMLAnchorElement && (element.origin !== location.origin || !nameOf(element));
+  const tells = element instanceof HTMLAnchorElement && (!element.href.startsWith(ownOrigin(document)) || !nameOf(element));
   return tells ? `url=${quoted(clip(element.href, 100))}` : "";
 }
 
