@@ -43,6 +43,10 @@ func TestTheTrailIsExported(t *testing.T) {
 	n.stage(n.fill(`textbox "Password"`, "a guess")).fails("prohibited")
 	e := n.commit(n.order("/new", `=HYPERLINK("planted");+1`, "2").held())
 	wantClick(timeline.Pending)
+	n.wantStatus(422, "approver", "POST /v1/effects/"+e.ID+"/approve", object{"digest": e.Digest, "edits": []object{{"field": "none", "set": "1"}}})
+	if refused := wantClick(timeline.Pending); refused.Decision != "" || refused.Error == "" {
+		t.Errorf("an approval that sent nothing is exported as %+v", refused)
+	}
 	n.approve(e, "qty", "planted edit")
 	n.readback(e)
 	wantClick(timeline.Executing)
@@ -56,6 +60,14 @@ func TestTheTrailIsExported(t *testing.T) {
 	}
 	if refused := all[2]; refused.Status != timeline.Failed || refused.Value != "••••••••" {
 		t.Errorf("the refused fill is %+v", refused)
+	}
+	n.stage(object{"kind": "ask_person", "text": "Which desk?"}).fails("needs_person")
+	if asked := actions()[7]; asked.Kind != "ask_person" || asked.Value != "Which desk?" {
+		t.Errorf("the question is %+v", asked)
+	}
+	n.wantStatus(200, "auditor", "GET /v1/effects/"+e.ID, nil)
+	if _, err := n.place.Open(t).Read(t.Context(), "local").LatestRecord("", "values.read"); err != nil {
+		t.Errorf("reading an effect's values was not recorded: %v", err)
 	}
 	rows := must(csv.NewReader(strings.NewReader(n.cli("audit", "export", "--format", "csv"))).ReadAll())
 	wantText(t, strings.Join(rows[5], "|"), `|'@planted task|fill|textbox|Reference|`, `|'=HYPERLINK("planted");'+1|`)

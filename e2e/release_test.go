@@ -2,11 +2,13 @@ package e2e
 
 import (
 	"encoding/json"
+	"net/http"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"interlock/internal/authority"
@@ -150,8 +152,19 @@ func TestRemovingAnOriginVoidsAWriteToIt(t *testing.T) {
 	s, elsewhere := newSite(t), newSite(t)
 	n := start(t, setup{policy: policyFor(s.URL, 2, "")})
 	id := idIn(n.wantStatus(200, "admin", "POST /v1/origins", object{"target": "app", "origin": elsewhere.URL}))
-	held := n.commit(n.order(elsewhere.page("/new", orderForm), "A", "1").held())
+	var streams atomic.Int32
+	elsewhere.HandleFunc("GET /events", func(w http.ResponseWriter, r *http.Request) {
+		streams.Add(1)
+		defer streams.Add(-1)
+		w.Header().Set("Content-Type", "text/event-stream")
+		_ = http.NewResponseController(w).Flush()
+		<-r.Context().Done()
+	})
+	form := `<script>new EventSource("/events")</script><iframe name="answer"></iframe>` + strings.Replace(orderForm, "<form", `<form target="answer"`, 1)
+	held := n.commit(n.order(elsewhere.page("/new", form), "A", "1").held())
+	eventually(t, "the stream opens", func() bool { return streams.Load() == 1 })
 	n.cli("origin", "remove", id)
+	eventually(t, "the stream is cut", func() bool { return streams.Load() == 0 })
 	_, said := n.api("approver", "POST /v1/effects/"+held.ID+"/approve", approval(held))
 	wantText(t, said, "no longer an origin")
 	elsewhere.want(0, "POST")

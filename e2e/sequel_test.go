@@ -211,3 +211,12 @@ func TestReceiptsAreCheckedOffline(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatUndoesAnEffectIsNotToldToAnotherAgent(t *testing.T) {
+	s := newShop(t)
+	n := start(t, s.withCancel())
+	order := n.readback(n.commit(n.play("private"))).is(effect.Verified).Effect
+	n.as("agent").open(object{}).try("prepare_interface_action", object{
+		"operation": "cancel", "operation_id": order.OperationID, "params": object{"number": 7, "reference": "guess"},
+	}).fails("conflict", "a person finds", `!"reference":`)
+}

@@ -45,7 +45,11 @@ func (s *shop) stallBaseline() func(*node, *effect.View) (release func()) {
 		n.key("approver")
 		go func() {
 			defer close(answered)
-			n.api("approver", "POST /v1/effects/"+e.ID+"/approve", approval(e))
+			if e.Approval == effect.ApprovalNone {
+				n.try("commit_interface_action", object{"effect": e.ID})
+			} else {
+				n.api("approver", "POST /v1/effects/"+e.ID+"/approve", approval(e))
+			}
 		}()
 		<-signal
 		return func() {
@@ -165,4 +169,16 @@ func TestASwitchReachesASessionThatIsDoingNothing(t *testing.T) {
 	browser := descendants(n.cmd.Process.Pid)
 	n.cli("switch", "off", "sessions")
 	eventually(t, "the browser is gone", func() bool { return !anyAlive(browser) })
+}
+
+func TestAPauseStopsAnUnattendedSendThatIsUnderWay(t *testing.T) {
+	s := newShop(t)
+	stall := s.stallBaseline()
+	n := start(t, s.setup("none"))
+	e := n.play("A")
+	release := stall(n, e)
+	n.wantStatus(200, "approver", "POST /v1/sessions/"+e.Session+"/pause", object{})
+	release()
+	n.readback(e).is(effect.Staged).says("needs_person")
+	s.want(0, "POST")
 }

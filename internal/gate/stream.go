@@ -4,18 +4,22 @@ import (
 	"context"
 	"maps"
 	"slices"
+
+	"interlock/internal/wire"
 )
 
 // A stream is a passed request that is still open, as a WebSocket or an event stream stays.
 type stream struct {
 	origin string
 	writes bool
-	cut    context.CancelFunc
+	// own is set if it is to one of the target's origins, which an admin may remove.
+	own bool
+	cut context.CancelFunc
 }
 
 func (g *Gate) stream(ctx context.Context, origin string, writes bool) (_ context.Context, done func()) {
 	ctx, cancel := context.WithCancel(ctx)
-	s := &stream{origin: origin, writes: writes, cut: cancel}
+	s := &stream{origin: origin, writes: writes, own: g.admits(origin), cut: cancel}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.streams[s] = true
@@ -27,13 +31,21 @@ func (g *Gate) stream(ctx context.Context, origin string, writes bool) (_ contex
 	}
 }
 
+func (g *Gate) admits(origin string) bool {
+	u, err := wire.ParseURL(origin)
+	return err == nil && g.config.Target.Admits(u)
+}
+
 // CutStreams closes the open requests that would not be passed now.
 func (g *Gate) CutStreams(stopped func(origin string, writes bool) bool) {
 	g.mu.Lock()
 	open := slices.Collect(maps.Keys(g.streams))
 	g.mu.Unlock()
+	if len(open) > 0 && g.config.Refresh != nil {
+		_ = g.config.Refresh(g.life) // stopped says if the store has failed
+	}
 	for _, s := range open {
-		if stopped(s.origin, s.writes) {
+		if s.own && !g.admits(s.origin) || stopped(s.origin, s.writes) {
 			s.cut()
 		}
 	}

@@ -82,7 +82,7 @@ func (o *Operation) Validate(params Params) error {
 		if !given {
 			problems = append(problems, fmt.Sprintf("%q is missing", name))
 		} else if err := o.schemas[name].Validate(value); err != nil {
-			problems = append(problems, fmt.Sprintf("%q: %s", name, fault.Clip(strings.TrimPrefix(err.Error(), "validating root: "), 200)))
+			problems = append(problems, fmt.Sprintf("%q: %s", name, fault.Clip(schemaNoise.ReplaceAllString(err.Error(), "$1"), 200)))
 		} else if slices.ContainsFunc(listOf(value), isInexact) {
 			problems = append(problems, fmt.Sprintf("%q is too large to be exact as a number", name))
 		}
@@ -94,6 +94,9 @@ func (o *Operation) Validate(params Params) error {
 	return fault.New(fault.InvalidAction, "the parameters do not fit %s: %s", o.name, strings.Join(problems, "; ")).
 		Next("Its parameters are %s.", schemas)
 }
+
+// schemaNoise is how the validator begins, and how it spells whole numbers.
+var schemaNoise = regexp.MustCompile(`^validating root: |(\d)(?:/1|\.0{6})\b`)
 
 func isInexact(value any) bool {
 	n, isNumber := value.(float64)

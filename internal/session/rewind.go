@@ -127,7 +127,7 @@ func (s *session) replay(ctx context.Context, person identity.Actor, past *timel
 	point := steps[len(steps)-1]
 	err := cmp.Or(s.record(ctx, "session.rewound", audit.Fields{"by": person, "from": past.Scope.Session, "to": point.Seq}), s.goTo(ctx, start))
 	for _, step := range steps[1:] {
-		if err != nil || step.Status == timeline.Failed && step.Effect == "" || mayWriteByReading(step) || step.Kind == "propose" {
+		if err != nil || step.Status == timeline.Failed && step.Effect == "" || mayWriteByReading(step) || step.Kind == "propose" || step.Kind == "ask_person" {
 			continue
 		}
 		a := step.Input

@@ -99,7 +99,9 @@ func (s *session) runBatch(ctx context.Context, batch []surface.Action, r *Resul
 		case a.Kind == "discard":
 			err = s.discard(ctx, a.Effect, r)
 		case a.Kind == "ask_person":
-			err = s.askPerson(ctx, a)
+			if err = s.record(ctx, "action", audit.Fields{"action": a, "by": byAgent, "observation": s.observation, "before": s.trail.latest, "class": policy.Reversible}); err == nil {
+				err = s.askPerson(ctx, a)
+			}
 		case a.Kind == "play":
 			err = s.play(ctx, a, r)
 		default:

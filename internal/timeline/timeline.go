@@ -263,7 +263,7 @@ func (a *Action) OnlyNavigated() bool {
 
 // IsPoint reports whether a session can be taken back to the end of this action.
 func (a *Action) IsPoint() bool {
-	return a.Status == Completed && (a.By == "agent" || a.By == "operation")
+	return a.Status == Completed && (a.By == "agent" || a.By == "operation") && a.Kind != "ask_person"
 }
 
 // IsReplayable reports whether the trail holds all that it takes to do the action again.
