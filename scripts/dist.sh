@@ -53,8 +53,9 @@ for platform; do
   tar -C "$work" --sort=name --owner=0 --group=0 --numeric-owner --mtime="@$SOURCE_DATE_EPOCH" -c "$name" | gzip -n >"$DIST/$name.tar.gz"
   if [[ $os == linux ]]; then
     nfpm=$(go_tool github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.45.2)
+    deb=$DIST/interlock_${VERSION}_$arch.deb
     # To Debian, it is a tilde that marks what comes before a release.
-    (cd "$work/$name" && VERSION=${VERSION//-/\~} GOARCH=$arch "$nfpm" package -f packaging/nfpm.yaml -t "$DIST/interlock_${VERSION}_$arch.deb" >/dev/null)
+    (cd "$work/$name" && VERSION=${VERSION//-/\~} GOARCH=$arch "$nfpm" package -f packaging/nfpm.yaml -t "$deb" >/dev/null)
   fi
 done
 cd "$DIST" || exit
