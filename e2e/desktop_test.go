@@ -124,3 +124,23 @@ func TestAppDesktopWithARawConnection(t *testing.T) {
 	n.send(held).is(effect.Unknown)
 	eventually(t, "the line arrives", func() bool { return s.lines.String() == "3 desks\n" })
 }
+
+func TestAppAVendorsModelOnTheDesktop(t *testing.T) {
+	f := newFolder(t, "notes.txt", "")
+	s := f.example(t, "desktop")
+	s.policy += "    start: mousepad\n"
+	for vendor, calls := range map[string]string{
+		"anthropic": toolUses("computer", "left_click", `{"coordinate": [640, 360]}`, "type", `{"text": "Zoë"}`, "key", `{"text": "ctrl+s"}`),
+		"openai": `{"type": "computer_call", "id": "i1", "call_id": "c1", "status": "completed", "pending_safety_checks": [], "actions": [
+			{"type": "click", "button": "left", "x": 640, "y": 360}, {"type": "type", "text": "Zoë"}, {"type": "keypress", "keys": ["CTRL", "S"]}]}`,
+		"gemini": `{"functionCall": {"id": "g1", "name": "type_text_at", "args": {"x": 500, "y": 500, "text": "Zoë", "press_enter": false}}},
+			{"functionCall": {"id": "g2", "name": "key_combination", "args": {"keys": "Control+S"}}}`,
+	} {
+		m := newModelLoop(t, vendor, s)
+		wantText(t, m.turn(calls), "image/jpeg", `!"error`, "!is_error")
+		wantText(t, m.wantStatus(200, "agent", "POST /v1/tools/stage_interface_action", object{
+			"session": m.session, "observation": m.last.Result.Observation, "actions": []object{propose},
+		}), "+Zoë")
+		f.has(t, "notes.txt", "")
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -226,6 +227,7 @@ func TestCommandsAreListedAndBounded(t *testing.T) {
 	n.stage(runs("find", ".", "-name", "x; touch y", "$(touch z)")).says("!added")
 	n.script("setsid sleep 100 & echo started").says("exit status 0")
 	n.script("cat /proc/[0-9]*/comm; kill -9 1; kill 1; cat /proc/1/environ; echo alive").says("!sleep", "alive", "Permission denied")
+	n.script("unshare -Ur true; echo status $?").says("status 1")
 	n.script("sleep 100").says("ran for longer than 3s")
 	if r := n.script("yes").says("wrote more than 1.0 MiB", "left out"); len(r.View) > 16_000 {
 		t.Errorf("the view has %d bytes", len(r.View))
@@ -237,4 +239,15 @@ func TestCommandsAreListedAndBounded(t *testing.T) {
 
 	s.policy += "    sha256: {sh: " + strings.Repeat("a", 64) + "}\n"
 	start(t, s).try("open_session", object{}).fails("prohibited", "the policy pins")
+}
+
+func TestAMountedFolderDoesNotShowInterlocksOwn(t *testing.T) {
+	t.Parallel()
+	tools := newFolder(t, "tool", "usable", "data/planted", "canary", "checkout/private", "canary", "checkout/check.sh", "true")
+	if err := exec.Command("chmod", "-R", "a+rX", tools.path("..")).Run(); err != nil {
+		t.Fatal(err)
+	}
+	s := folder(tools.path("checkout")).workspace(3, fmt.Sprintf("folders: [check.sh, try.sh]\nread_only: [%s]", tools))
+	s.place.Dir = tools.path("data")
+	opened(t, s).script("grep -rs -e usable -e anary "+string(tools)).says("tool:usable", "!canary")
 }

@@ -26,6 +26,8 @@ const orderTimeout = 10 * time.Second
 type RoomSpec struct {
 	// Binds are read-only: the host's path for each path inside, outer ones first.
 	Binds [][2]string
+	// Covers are paths within those that must look empty.
+	Covers []string
 	// Texts are read-only files, by their paths inside.
 	Texts map[string]string
 	// Memory is for all of its processes together, and Disk for each of Work and Scratch, in bytes.
@@ -78,7 +80,8 @@ func User() int { return cmp.Or(os.Geteuid(), nobody) }
 
 func (spec RoomSpec) box(control *os.File) Spec {
 	size := strconv.FormatUint(spec.Disk, 10)
-	layout := []string{"--as-pid-1", "--size", size, "--tmpfs", Work, "--size", size, "--tmpfs", Scratch}
+	// In a user namespace of its own, a program could mount itself more room.
+	layout := []string{"--as-pid-1", "--disable-userns", "--size", size, "--tmpfs", Work, "--size", size, "--tmpfs", Scratch}
 	for _, path := range []string{"/bin", "/sbin"} {
 		if target, err := os.Readlink(path); err == nil {
 			layout = append(layout, "--symlink", target, path)
@@ -86,6 +89,13 @@ func (spec RoomSpec) box(control *os.File) Spec {
 	}
 	for _, bind := range spec.Binds {
 		layout = append(layout, "--ro-bind-try", bind[0], bind[1])
+	}
+	for _, path := range spec.Covers {
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			layout = append(layout, "--tmpfs", path, "--remount-ro", path)
+		} else if err == nil {
+			layout = append(layout, "--ro-bind", os.DevNull, path)
+		}
 	}
 	texts := map[string]string{"/etc/passwd": fmt.Sprintf("agent:x:%d:%[1]d::%s:/bin/false\n", User(), Scratch)}
 	for path, text := range spec.Texts {

@@ -51,6 +51,11 @@ func (b *Base) roomSpec(host string) sandbox.RoomSpec {
 		}
 	}
 	folders = append(folders, "/usr/lib", "/lib")
+	for _, own := range append([]string{setup.Root}, setup.Hidden...) { // a checkout may lie in /usr/src, say
+		if own != "" && isWithin(realPath(own), folders...) && !isWithin(realPath(own), spec.Covers...) {
+			spec.Covers = append(spec.Covers, realPath(own))
+		}
+	}
 	for _, name := range append(programsOf(setup, b.App()), b.needs.Programs...) {
 		e := b.programs[name]
 		dir, _ := filepath.EvalSymlinks(path.Dir(e.Found))
