@@ -123,7 +123,9 @@ func TestANewBuildIsACandidate(t *testing.T) {
 	n.binary = upgraded
 	n.runCSV("reference,quantity\nA,1\n").ends(1, "runs only admitted releases")
 	s.want(0, "")
+	old := n.as("agent").open(object{"blank": true})
 	n.cli("release", "promote", n.release(authority.Candidate).Digest)
+	old.try("observe_interface", object{}).fails("session_ended", "is not admitted")
 	n.runCSV("reference,quantity\nA,1\n").ends(0)
 	n.as("agent").try("open_session", object{}).fails("needs_person", "retired")
 }
