@@ -58,7 +58,7 @@ func (o *options) doctorCommand() *cobra.Command {
 func (o *options) examine(ctx context.Context) (findings []finding) {
 	used := map[string]bool{policy.Browser: true}
 	var targets map[string]*policy.Target
-	if p, err := o.loadPolicy(); err == nil { // or its own check says why
+	if p, err := o.loadPolicy(); err == nil && len(p.Targets) > 0 { // or its own check says why
 		targets, used = p.Targets, map[string]bool{}
 	}
 	for _, t := range targets {
