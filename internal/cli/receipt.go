@@ -65,6 +65,9 @@ func describeReceipt(receipt *effect.Receipt) string {
 		approval = fmt.Sprintf("%s, with %d edits", r.Approval.By.Name, len(r.Approval.Edits))
 	}
 	var text strings.Builder
+	if r.Unsealed {
+		text.WriteString("  UNSEALED     the browser ran with no sandbox\n")
+	}
 	for _, line := range [][2]string{
 		{"effect", r.Effect},
 		{"asked by", r.Actor.Name + ", in tenant " + r.Tenant},
