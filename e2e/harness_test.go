@@ -136,7 +136,7 @@ func (n *node) command(args ...string) *exec.Cmd {
 
 func (n *node) awaitURL() {
 	eventually(n.t, "Interlock listens", func() bool {
-		n.url = regexp.MustCompile(`http://127.0.0.1:\d+`).FindString(n.stderr.String())
+		n.url = regexp.MustCompile(`https?://127.0.0.1:\d+`).FindString(n.stderr.String())
 		return n.url != ""
 	})
 }

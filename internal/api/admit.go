@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"crypto/sha256"
-	"net"
 	"net/http"
 	"sync"
 
@@ -27,8 +26,7 @@ func newDoor() *door {
 func (d *door) admit(r *http.Request, key string, lookUp func(context.Context, string) (identity.Actor, error)) (identity.Actor, error) {
 	hash := sha256.Sum256([]byte(key))
 	if _, proven := d.proven.Load(hash); !proven {
-		address, _, _ := net.SplitHostPort(r.RemoteAddr)
-		if err := d.guesses.Take(address); err != nil {
+		if err := d.guesses.Take(throttle.Source(r)); err != nil {
 			return identity.Actor{}, err
 		}
 	}

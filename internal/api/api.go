@@ -8,12 +8,14 @@ import (
 	"errors"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"interlock/internal/effect"
 	"interlock/internal/fault"
+	"interlock/internal/fleet"
 	"interlock/internal/identity"
 	"interlock/internal/session"
 )
@@ -23,7 +25,9 @@ type API struct {
 	Version   string
 	Directory *identity.Directory
 	Engine    *effect.Engine
-	Host      *session.Host
+	Fleet     *fleet.Fleet
+	// Ready returns nil if this node can open a session.
+	Ready func(context.Context) error
 
 	door *door
 }
@@ -75,6 +79,7 @@ func (a *API) Register(mux *http.ServeMux) {
 	huma.Register(routes, huma.Operation{
 		OperationID: "health", Method: http.MethodGet, Path: "/healthz", Summary: "Say that the process is up", Security: []map[string][]string{},
 	}, func(context.Context, *struct{}) (*reply[health], error) { return &reply[health]{health{"ok"}}, nil })
+	mux.HandleFunc("GET /readyz", a.ready)
 	a.registerTools(mux, routes)
 	a.registerComputer(routes)
 	a.registerEffects(routes)
@@ -84,6 +89,17 @@ func (a *API) Register(mux *http.ServeMux) {
 	a.registerTargets(routes)
 	a.registerAccess(routes)
 	a.registerOversight(routes)
+}
+
+// ready is for a load balancer. It needs no key, so it does not say what is wrong.
+func (a *API) ready(w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)
+	defer cancel()
+	if a.Ready(ctx) != nil {
+		writeJSON(w, http.StatusServiceUnavailable, problem(fault.New(fault.Unavailable, "this node is draining, or has lost the database").Next("Use another.")))
+		return
+	}
+	writeJSON(w, http.StatusOK, map[string]string{"status": "ok"})
 }
 
 // jsonFormat keeps every digit of an edit's number.

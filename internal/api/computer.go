@@ -19,7 +19,7 @@ func (a *API) registerComputer(routes huma.API) {
 		route(a, routes, "computer_"+vendor.Name, "POST /v1/tools/computer/"+vendor.Name, "Run a model's computer-use calls. "+vendor.Description, []identity.Role{identity.Agent},
 			func(ctx context.Context, actor identity.Actor, in *turn) (*computer.ModelReply, error) {
 				return vendor.Run(ctx, func(ctx context.Context, tool string, args json.RawMessage) *session.Result {
-					return a.Host.Call(ctx, actor, tool, args)
+					return a.Fleet.Call(ctx, actor, tool, args)
 				}, in.Body)
 			})
 	}

@@ -54,7 +54,7 @@ func (a *API) registerOversight(routes huma.API) {
 		})
 	route(a, routes, "rewind", "POST /v1/sessions/{id}/rewind", "Replay a session up to an action, in a fresh one", admins,
 		func(ctx context.Context, actor identity.Actor, in *rewinding) (rewound, error) {
-			fresh, err := a.Host.Rewind(ctx, actor, in.ID, in.Body.Seq)
+			fresh, err := a.Fleet.Rewind(ctx, actor, in.ID, in.Body.Seq)
 			return rewound{fresh}, err
 		})
 	route(a, routes, "get_retention", "GET /v1/retention", "How long each class of data is kept, in days", auditors,

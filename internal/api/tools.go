@@ -36,7 +36,7 @@ func (a *API) callTool(w http.ResponseWriter, r *http.Request) {
 		writeJSON(w, http.StatusRequestEntityTooLarge, problem(fault.New(fault.InvalidAction, "cannot read the call: %v", err).Next("A call may be 8 MiB at most.")))
 		return
 	}
-	result, status := a.Host.Call(r.Context(), ActorOf(r.Context()), r.PathValue("name"), args), http.StatusOK
+	result, status := a.Fleet.Call(r.Context(), ActorOf(r.Context()), r.PathValue("name"), args), http.StatusOK
 	if result.Error != nil {
 		status = result.Error.Code.Status()
 	}

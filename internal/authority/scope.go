@@ -34,6 +34,8 @@ type Scope struct {
 	Release  string `json:"release"`
 	// Console is where the node that runs it serves its console.
 	Console string `json:"console,omitempty"`
+	// Node is where the other nodes reach the one that runs it.
+	Node string `json:"-"`
 	// Reader is set for a session that only reads back what another has sent.
 	Reader bool `json:"reader,omitempty"`
 }
@@ -49,7 +51,7 @@ type Request struct {
 func (a *Authority) Scope(ctx context.Context, r Request) (Scope, error) {
 	tx := a.DB.Read(ctx, r.Actor.Tenant)
 	user, err := actingFor(tx, r.Actor, r.User)
-	if err != nil {
+	if err = cmp.Or(err, a.DB.CheckRegion(tx)); err != nil {
 		return Scope{}, err
 	}
 	s := Scope{Session: store.NewID("s"), Actor: r.Actor, User: user, Task: r.Task, Build: a.Build}
@@ -86,7 +88,7 @@ func (s *Scope) SetProgram(program string) {
 // Row returns the session as it is first stored.
 func (s Scope) Row(leaseUntil int64) store.Session {
 	return store.Session{
-		ID: s.Session, ActorID: s.Actor.ID, UserID: cmp.Or(s.User, &identity.Actor{}).ID, Target: s.Target, OpenedAt: time.Now().UnixMilli(), LeaseUntil: leaseUntil,
+		ID: s.Session, ActorID: s.Actor.ID, UserID: cmp.Or(s.User, &identity.Actor{}).ID, Target: s.Target, OpenedAt: time.Now().UnixMilli(), LeaseUntil: leaseUntil, Node: s.Node,
 	}
 }
 

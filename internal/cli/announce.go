@@ -54,9 +54,14 @@ func liveNodes(dir string) (urls []string) {
 
 func portsOf(urls []string) (ports []uint16) {
 	for _, url := range urls {
-		if address, err := netip.ParseAddrPort(strings.TrimPrefix(url, "http://")); err == nil {
+		if address, err := netip.ParseAddrPort(addressOf(url)); err == nil {
 			ports = append(ports, address.Port())
 		}
 	}
 	return ports
+}
+
+func addressOf(url string) string {
+	_, address, _ := strings.Cut(url, "://")
+	return address
 }

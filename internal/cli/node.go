@@ -5,68 +5,24 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"net"
 	"net/http"
 	"net/url"
-	"os"
-	"path/filepath"
-	"syscall"
 	"time"
 
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"interlock/internal/api"
-	"interlock/internal/audit"
-	"interlock/internal/authority"
 	"interlock/internal/console"
 	"interlock/internal/effect"
-	"interlock/internal/evidence"
-	"interlock/internal/fault"
+	"interlock/internal/fleet"
 	"interlock/internal/identity"
-	"interlock/internal/keyring"
 	"interlock/internal/mcp"
+	"interlock/internal/playwright"
 	"interlock/internal/policy"
 	"interlock/internal/session"
-	"interlock/internal/store"
 	"interlock/internal/telemetry"
+	"interlock/internal/toolset"
 )
-
-// storage is an open data folder.
-type storage struct {
-	dir       string
-	db        *store.Store
-	keys      *keyring.Keyring
-	log       *audit.Log
-	directory *identity.Directory
-}
-
-func (o *options) openStorage(ctx context.Context) (s *storage, err error) {
-	s = &storage{}
-	if s.dir, err = o.dataDir(); err != nil {
-		return nil, err
-	}
-	if err := os.MkdirAll(s.dir, 0o700); err != nil {
-		return nil, fault.New(fault.Unavailable, "cannot make the data folder: %v", err).Next("Name one that this user may write to, with --data.")
-	}
-	if s.db, err = store.Open(ctx, s.dir, o.database); err != nil {
-		return nil, err
-	}
-	if s.keys, err = keyring.Open(ctx, cmp.Or(o.masterKey, filepath.Join(s.dir, "master.key")), s.db); err != nil {
-		return nil, errors.Join(err, s.db.Close())
-	}
-	s.log = audit.New(s.db, s.keys)
-	s.directory = identity.NewDirectory(s.db, s.log)
-	return s, nil
-}
-
-func (s *storage) close() { _ = s.db.Close() }
-
-func (s *storage) newEngine(p *policy.Policy) *effect.Engine {
-	a := &authority.Authority{DB: s.db, Keys: s.keys, Log: s.log, Build: buildID()}
-	a.SetPolicy(p)
-	return effect.New(effect.Config{
-		DB: s.db, Keys: s.keys, Log: s.log, Authority: a,
-		Evidence: &evidence.Locker{Dir: filepath.Join(s.dir, "evidence"), DB: s.db, Keys: s.keys, Log: s.log},
-	})
-}
 
 const maxHeader = 64 << 10
 
@@ -76,24 +32,22 @@ type node struct {
 	url                       string
 	engine                    *effect.Engine
 	host                      *session.Host
+	fleet                     *fleet.Fleet
 	server                    *http.Server
 	withdraw                  func()
 	stopWatching, stopTracing func()
 	public                    *url.URL
+	lastWords                 time.Duration // how long answers may take to leave, once the sessions have ended
 }
 
 // startNode serves until stop. With anyPort, it takes a free port if the default one is busy.
 func (o *options) startNode(ctx context.Context, p *policy.Policy, anyPort bool) (*node, error) {
-	if err := identity.CheckTenant(o.tenant); err != nil {
-		return nil, err
-	}
-	network, err := o.network()
-	if err != nil {
-		return nil, err
-	}
+	network, networkErr := o.network()
 	public, publicErr := o.publicAddress()
-	notify, err := o.notifier(network)
-	if err = cmp.Or(publicErr, err); err != nil {
+	notify, notifyErr := o.notifier(network)
+	provider, providerErr := o.oidc.provider(o.tenant, network)
+	regions, err := o.bindings()
+	if err = cmp.Or(identity.CheckTenant(o.tenant), networkErr, publicErr, notifyErr, providerErr, err); err != nil {
 		return nil, err
 	}
 	stopTracing, err := telemetry.Start(ctx, version())
@@ -104,7 +58,7 @@ func (o *options) startNode(ctx context.Context, p *policy.Policy, anyPort bool)
 	if err != nil {
 		return nil, err
 	}
-	n := &node{url: urlOf(listener), public: public, stopTracing: stopTracing}
+	n := &node{url: listener.url, public: public, stopTracing: stopTracing}
 	if n.storage, err = o.openStorage(ctx); err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
@@ -115,31 +69,81 @@ func (o *options) startNode(ctx context.Context, p *policy.Policy, anyPort bool)
 		n.engine.ConsoleURL = public.String() + console.Path
 	}
 	n.host = session.NewHost(n.engine, o.surfaces())
-	n.server = &http.Server{Handler: n.routes(o.tools), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: maxHeader}
+	n.fleet = fleet.Join(n.host, n.engine, listener.advertised)
+	n.server = &http.Server{
+		Handler: n.routes(o.tools, provider), TLSConfig: listener.tls, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: maxHeader,
+	}
 	n.engine.Sources.Pages, n.engine.Sources.Witnesses = n.host.ReadPage, witnesses
-	if err := n.engine.Start(ctx); err != nil {
+	if err := n.start(ctx, regions); err != nil {
 		n.close()
 		return nil, errors.Join(err, listener.Close())
 	}
-	n.stopWatching = o.watchPolicy(ctx, n)
+	life, cancel := context.WithCancel(context.WithoutCancel(ctx)) // a draining node still heeds its policy
+	stopReloading := o.watchPolicy(life, n)
+	n.stopWatching = func() { cancel(); stopReloading() }
+	if o.database != "" {
+		go n.host.WatchStore(life)
+	}
 	n.withdraw = announce(n.dir, n.url)
-	go func() { _ = n.server.Serve(listener) }()
+	go func() {
+		if listener.tls != nil {
+			_ = n.server.ServeTLS(listener, "", "")
+		} else {
+			_ = n.server.Serve(listener)
+		}
+	}()
 	return n, nil
 }
 
-func (n *node) routes(tools mcpTools) http.Handler {
+func (n *node) start(ctx context.Context, regions map[string]string) error {
+	if bucket := n.locker.Bucket; bucket != nil {
+		if err := bucket.Check(ctx); err != nil {
+			return err
+		}
+	}
+	if err := n.bind(ctx, regions); err != nil {
+		return err
+	}
+	return n.engine.Start(ctx)
+}
+
+func (n *node) routes(tools mcpTools, provider *identity.Provider) http.Handler {
 	mux := http.NewServeMux()
-	rest := &api.API{Version: version(), Directory: n.directory, Engine: n.engine, Host: n.host}
+	rest := &api.API{Version: version(), Directory: n.directory, Engine: n.engine, Fleet: n.fleet, Ready: n.host.Ready}
 	rest.Register(mux)
-	(&console.Console{Directory: n.directory, Engine: n.engine, Host: n.host, Public: n.public}).Register(mux)
-	mux.Handle("/mcp", rest.Guard(tools.httpHandler(n), identity.Agent))
+	(&console.Console{Directory: n.directory, Engine: n.engine, Fleet: n.fleet, Provider: provider, Public: n.public}).Register(mux)
+	mux.Handle("/mcp", rest.Guard(n.mcpHandler(tools), identity.Agent))
+	mux.Handle(fleet.Route, n.fleet)
 	return mux
+}
+
+// mcpHandler gives each key one browser under Playwright's names, since its tools name no session and HTTP has none.
+func (n *node) mcpHandler(tools mcpTools) http.Handler {
+	n.fleet.Connect = func(call toolset.Caller) toolset.Caller { return playwright.Connect(call, tools.target) }
+	if !tools.isPlaywright() {
+		return tools.httpHandler(n)
+	}
+	server := func(r *http.Request) *sdk.Server {
+		return mcp.NewServerOf(playwright.Set(), version(), func(ctx context.Context, tool string, args json.RawMessage) *session.Result {
+			return n.fleet.CallOwn(ctx, api.ActorOf(r.Context()), tool, args)
+		})
+	}
+	return mcp.Handler(n.public, server)
 }
 
 func (n *node) caller(agent identity.Actor) mcp.Caller {
 	return func(ctx context.Context, tool string, args json.RawMessage) *session.Result {
-		return n.host.Call(ctx, agent, tool, args)
+		return n.fleet.Call(ctx, agent, tool, args)
 	}
+}
+
+// drain takes no new session, and lets the live ones go on for a while.
+func (n *node) drain(patience time.Duration) {
+	warn("draining: live sessions have %s to finish; a second signal kills", patience)
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	n.host.Drain(ctx)
+	n.lastWords = 2 * time.Second
 }
 
 // stop ends the sessions, lets a send under way finish, and only then closes the store.
@@ -149,37 +153,8 @@ func (n *node) stop() {
 	n.host.Close()
 	n.engine.Close()
 	n.stopTracing()
-	_ = n.server.Close()
+	ctx, cancel := context.WithTimeout(context.Background(), n.lastWords)
+	defer cancel()
+	_, _ = n.server.Shutdown(ctx), n.server.Close()
 	n.close()
-}
-
-func (o *options) openListener(anyPort bool) (net.Listener, error) {
-	address := o.listen
-	if address == "" {
-		address = defaultListen
-	}
-	listener, err := net.Listen("tcp", address)
-	busy := errors.Is(err, syscall.EADDRINUSE)
-	if busy && anyPort && o.listen == "" {
-		listener, err = net.Listen("tcp", "127.0.0.1:0")
-	}
-	switch {
-	case err != nil && busy:
-		return nil, fault.New(fault.Unavailable, "%s is already in use", address).Next("Stop what is listening there, or choose another port with --listen.")
-	case err != nil:
-		return nil, fault.New(fault.InvalidInput, "cannot listen on %s: %v", address, err).Next("Give --listen a host and port, such as %s.", defaultListen)
-	case !listener.Addr().(*net.TCPAddr).IP.IsLoopback() && !o.plainHTTP:
-		_ = listener.Close()
-		return nil, fault.New(fault.InvalidInput, "%s can be reached from other machines, and keys would cross the network unencrypted", address).
-			Next("Listen on 127.0.0.1 or, behind a proxy that adds TLS, pass --plain-http.")
-	}
-	return listener, nil
-}
-
-func urlOf(listener net.Listener) string {
-	address := *listener.Addr().(*net.TCPAddr)
-	if address.IP.IsUnspecified() {
-		address.IP = net.IPv4(127, 0, 0, 1)
-	}
-	return "http://" + address.String()
 }

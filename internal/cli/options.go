@@ -17,7 +17,6 @@ import (
 	"interlock/internal/fault"
 	"interlock/internal/identity"
 	"interlock/internal/policy"
-	"interlock/internal/telemetry"
 	"interlock/internal/upstream"
 	"interlock/internal/wire"
 )
@@ -27,7 +26,10 @@ const defaultListen = "127.0.0.1:7744"
 type options struct {
 	data, policy, listen, database, browser, tenant string
 	masterKey, publicURL, webhook, webhookSecret    string
-	profile, region                                 string
+	profile, region, evidence                       string
+	tlsCert, tlsKey, advertise                      string
+	tenantRegions                                   []string
+	oidc                                            oidcOptions
 	ca, proxy                                       string
 	allow, allowAssets, allowPrivate, dns           []string
 	policyText                                      []byte // as last read
@@ -39,7 +41,8 @@ func (o *options) register(flags *pflag.FlagSet) {
 	flags.StringVar(&o.data, "data", "", "the data `DIR` (default: interlock in the XDG state folder)")
 	flags.StringVar(&o.policy, "policy", "", "the policy `FILE`")
 	flags.StringVar(&o.profile, "profile", "", "the `NAME` of a built-in policy, eu-portals, which --policy can then only tighten")
-	flags.StringVar(&o.region, "region", "", "the `REGION` in which --database keeps its data, such as eu")
+	flags.StringVar(&o.region, "region", "", "the `REGION` in which --database, --evidence and the trace collector keep their data, such as eu")
+	flags.StringSliceVar(&o.tenantRegions, "tenant-region", nil, "as `TENANT=REGION`, bind a tenant to a region from now on, on every node (repeatable)")
 	flags.StringSliceVar(&o.allow, "allow", nil, "admit an `ORIGIN` with no policy file; a person approves every write (repeatable)")
 	flags.StringSliceVar(&o.allowAssets, "allow-assets", nil, "with --allow, let pages load files from an `ORIGIN`, by GET and with no cookies (repeatable)")
 	flags.StringSliceVar(&o.allowPrivate, "allow-private", nil, "with --allow, let its names lead to a private address or `RANGE`, such as 10.0.0.0/8 (repeatable)")
@@ -47,8 +50,12 @@ func (o *options) register(flags *pflag.FlagSet) {
 	flags.StringVar(&o.ca, "ca", "", "a PEM `FILE` of CAs to trust beside the system's")
 	flags.StringVar(&o.proxy, "proxy", "", "reach targets through the proxy at this `URL` (default: HTTPS_PROXY, HTTP_PROXY and NO_PROXY)")
 	flags.StringVar(&o.listen, "listen", "", "the `ADDR` of the console and the API (default "+defaultListen+")")
+	flags.StringVar(&o.tlsCert, "tls-cert", "", "serve TLS, with the certificate chain in this PEM `FILE`")
+	flags.StringVar(&o.tlsKey, "tls-key", "", "the PEM `FILE` of its key")
+	flags.StringVar(&o.advertise, "advertise", "", "the `ADDR` at which other nodes reach this one (default: --listen)")
 	flags.BoolVar(&o.plainHTTP, "plain-http", false, "let --listen be beyond loopback, though it has no TLS")
 	flags.StringVar(&o.database, "database", "", "a postgres:// `URL` (default: SQLite in the data folder)")
+	flags.StringVar(&o.evidence, "evidence", "", "the `URL` of an S3 bucket for screenshots and downloads (default: the data folder)")
 	flags.StringVar(&o.masterKey, "master-key", "", "the master key's `FILE` (default: master.key in the data folder)")
 	flags.StringVar(&o.publicURL, "public-url", "", "the https `URL` at which people reach this Interlock, through a proxy or tunnel")
 	flags.StringVar(&o.webhook, "webhook", "", "a `URL` to tell when a person is needed, in Slack's format; it is sent no values")
@@ -87,8 +94,8 @@ func (o *options) hasPolicy() bool { return o.policy != "" || len(o.allow) > 0 |
 
 // loadPolicy joins --policy and --allow. With neither, it admits what --profile does, or nothing.
 func (o *options) loadPolicy() (p *policy.Policy, err error) {
-	if region := policy.Region(o.profile); region != "" && (o.database != "" || telemetry.Wanted()) && !strings.EqualFold(o.region, region) {
-		return nil, fault.New(fault.InvalidInput, "the profile %s keeps data on this machine or in the region %s, and --database or the trace collector is not declared to be there", o.profile, region).
+	if region := policy.Region(o.profile); region != "" && o.storageRegion() != "" && o.storageRegion() != region {
+		return nil, fault.New(fault.InvalidInput, "the profile %s keeps data on this machine or in the region %s, and --database, --evidence or the trace collector is not declared to be there", o.profile, region).
 			Next("If it is, and its backups too, pass --region %s.", region)
 	}
 	if o.profile != "" && o.policy == "" && len(o.allow)+len(o.allowAssets)+len(o.allowPrivate) == 0 {

@@ -34,9 +34,14 @@ func (o *options) notifier(network upstream.Network) (func(context.Context, effe
 	if u, err := url.Parse(o.webhook); err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http" || o.webhookSecret == "" {
 		return nil, fault.New(fault.InvalidInput, "--webhook needs an http or https URL, and a secret to sign with").Next("Set INTERLOCK_WEBHOOK_SECRET to any long random text.")
 	}
-	anywhere := []netip.Prefix{netip.MustParsePrefix("0.0.0.0/0"), netip.MustParsePrefix("::/0")} // the operator chose it
-	return webhook.Hook{URL: o.webhook, Secret: o.webhookSecret, Client: &http.Client{
+	return webhook.Hook{URL: o.webhook, Secret: o.webhookSecret, Client: operatorsClient(network)}.Post, nil
+}
+
+// operatorsClient reaches a service that the operator chose, so private addresses too.
+func operatorsClient(network upstream.Network) *http.Client {
+	anywhere := []netip.Prefix{netip.MustParsePrefix("0.0.0.0/0"), netip.MustParsePrefix("::/0")}
+	return &http.Client{
 		Transport: network.Admitting(anywhere).NewTransport(), Timeout: 10 * time.Second,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}.Post, nil
+	}
 }

@@ -6,7 +6,10 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"slices"
+	"syscall"
+	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
@@ -95,21 +98,29 @@ func (o *options) startWithPolicy(ctx context.Context, anyPort bool) (*node, err
 }
 
 func (o *options) serveCommand() *cobra.Command {
+	var patience time.Duration
 	cmd := &cobra.Command{
 		Use: "serve", Short: "Serve the console, the API, and MCP over HTTP at /mcp", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := o.tools.check(); err != nil {
 				return err
 			}
+			terminated := make(chan os.Signal, 1)
+			signal.Notify(terminated, syscall.SIGTERM)
 			n, err := o.startWithPolicy(cmd.Context(), false)
 			if err != nil {
 				return err
 			}
 			defer n.stop()
 			<-cmd.Context().Done()
+			if signal.Stop(terminated); len(terminated) > 0 { // whoever presses Ctrl-C does not want to wait
+				n.drain(patience)
+			}
 			return nil
 		},
 	}
+	cmd.Flags().DurationVar(&patience, "drain", 20*time.Second, "the `TIME` that live sessions get to finish after SIGTERM")
+	o.oidc.register(cmd.Flags())
 	o.tools.register(cmd.Flags())
 	return cmd
 }
@@ -128,7 +139,12 @@ func (o *options) consoleCommand() *cobra.Command {
 				return fault.New(fault.Unavailable, "no Interlock is running on the data folder %s", s.dir).
 					Next("Start your MCP client or `interlock serve`. If that has --data, give the same here.")
 			}
-			url := urls[max(0, slices.Index(urls, "http://"+o.listen))]
+			url := urls[max(0, slices.IndexFunc(urls, func(url string) bool { return addressOf(url) == o.listen }))]
+			if public, err := o.publicAddress(); err != nil {
+				return err
+			} else if public != nil {
+				url = public.String()
+			}
 			code, err := s.directory.IssueCode(cmd.Context(), identity.Owner(o.tenant))
 			if err != nil {
 				return err

@@ -14,8 +14,9 @@ import (
 
 	"interlock/internal/effect"
 	"interlock/internal/fault"
+	"interlock/internal/fleet"
 	"interlock/internal/identity"
-	"interlock/internal/session"
+	"interlock/internal/throttle"
 )
 
 // Path is where the console is served. Its cookie goes to nothing else on the host.
@@ -38,17 +39,26 @@ var templates = sync.OnceValue(func() *template.Template {
 type Console struct {
 	Directory *identity.Directory
 	Engine    *effect.Engine
-	Host      *session.Host
+	Fleet     *fleet.Fleet
+	// Provider is where people sign in by OpenID Connect, or nil.
+	Provider *identity.Provider
 	// Public is where people reach it from elsewhere, or nil.
 	Public *url.URL
+
+	failures *throttle.Throttle
 }
 
 // Register adds the console's routes to mux.
 func (c *Console) Register(mux *http.ServeMux) {
+	c.failures = throttle.New("failed sign-ins from this address", 1, 10)
 	pages := http.NewServeMux()
 	pages.Handle("GET /static/", http.FileServerFS(files))
 	pages.HandleFunc("GET /signin", c.signIn)
 	pages.HandleFunc("POST /signin", c.signIn)
+	if c.Provider != nil {
+		pages.HandleFunc("GET /oidc/start", c.leaveForProvider)
+		pages.HandleFunc("GET /oidc/callback", c.returnFromProvider)
+	}
 	for pattern, page := range map[string]page{
 		"POST /signout": c.signOut, "GET /{$}": c.inbox, "GET /live": c.live,
 		"GET /effects/{id}": c.showEffect, "GET /effects/{id}/receipt": c.receipt, "POST /effects/{id}/{decision}": c.decide,
@@ -74,7 +84,7 @@ func (c *Console) Register(mux *http.ServeMux) {
 		header.Set("Referrer-Policy", "same-origin")
 		header.Set("Cache-Control", "no-store")
 		r.Body = http.MaxBytesReader(w, r.Body, maxForm)
-		if !c.answersTo(r.Host) {
+		if r.TLS == nil && !c.answersTo(r.Host) { // with TLS, the certificate says which names are ours
 			http.Error(w, "Interlock does not answer to that name. If it is yours, start Interlock with --public-url.", http.StatusMisdirectedRequest)
 			return
 		}
@@ -112,7 +122,7 @@ func (c *Console) signedIn(serve page) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		actor, err := c.Directory.SignedIn(r.Context(), token(r))
 		if fault.Is(err, fault.Unauthenticated) {
-			render(w, http.StatusUnauthorized, "signin.html", frame{Title: "Sign in", Body: destination(r.URL.Path)})
+			c.askToSignIn(w, destination(r.URL.Path), nil)
 			return
 		}
 		if err == nil {

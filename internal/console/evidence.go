@@ -18,7 +18,7 @@ import (
 // screen serves a session's screen as it is now or, failing that, as it was last stored.
 func (c *Console) screen(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
 	id := r.PathValue("id")
-	image, err := c.Host.Frame(r.Context(), actor, id)
+	image, err := c.Fleet.Frame(r.Context(), actor, id)
 	if err != nil {
 		r.SetPathValue("handle", c.Engine.LatestScreenshot(r.Context(), actor.Tenant, id))
 		return c.evidence(w, r, actor)

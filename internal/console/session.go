@@ -49,10 +49,10 @@ func (c *Console) sessions(w http.ResponseWriter, r *http.Request, actor identit
 
 type sessionPage struct {
 	sessionRow
-	Held                     []*effect.Effect
-	Incident                 *authority.Incident
-	Here, InControl, CanKeep bool
-	HasScreen                bool
+	Held               []*effect.Effect
+	Incident           *authority.Incident
+	InControl, CanKeep bool
+	HasScreen          bool
 }
 
 func (c *Console) heldIn(ctx context.Context, actor identity.Actor, session string) ([]*effect.Effect, error) {
@@ -65,7 +65,7 @@ func (c *Console) showSession(w http.ResponseWriter, r *http.Request, actor iden
 
 func (c *Console) renderSession(w http.ResponseWriter, r *http.Request, actor identity.Actor, problem *fault.Error) (err error) {
 	ctx, id := r.Context(), r.PathValue("id")
-	p := sessionPage{Here: c.Host.Runs(actor.Tenant, id)}
+	var p sessionPage
 	if p.SessionView, err = c.Engine.Session(ctx, actor, id); err != nil {
 		return err
 	}
@@ -76,8 +76,8 @@ func (c *Console) renderSession(w http.ResponseWriter, r *http.Request, actor id
 	if err := cmp.Or(errs[:]...); err != nil {
 		return err
 	}
-	p.InControl = p.Paused != nil && c.Host.Controller(ctx, actor, id) == actor.ID
-	p.HasScreen = p.Here && p.Ended == nil || c.Engine.LatestScreenshot(ctx, actor.Tenant, id) != ""
+	p.InControl = p.Paused != nil && c.Fleet.Controller(ctx, actor, id) == actor.ID
+	p.HasScreen = p.Ended == nil || c.Engine.LatestScreenshot(ctx, actor.Tenant, id) != ""
 	if t := c.Engine.Authority.Filed(actor.Tenant, p.Target); t != nil {
 		p.CanKeep = t.TakeOver.SignIn && t.Login == nil
 	}
@@ -107,11 +107,11 @@ func (c *Console) direct(w http.ResponseWriter, r *http.Request, actor identity.
 	case "stop":
 		_, err = c.Engine.Stop(ctx, actor, id, note)
 	case "take-over":
-		err = c.Host.TakeOver(ctx, actor, id)
+		err = c.Fleet.TakeOver(ctx, actor, id)
 	case "input":
-		err = c.Host.Give(ctx, actor, id, inputOf(r.PostForm))
+		err = c.Fleet.Give(ctx, actor, id, inputOf(r.PostForm))
 	case "hand-back":
-		err = c.Host.HandBack(ctx, actor, id, note, time.Duration(min(number("hours"), 10_000))*time.Hour)
+		err = c.Fleet.HandBack(ctx, actor, id, note, time.Duration(min(number("hours"), 10_000))*time.Hour)
 	case "incident":
 		_, err = c.Engine.DeclareIncident(ctx, actor, id, note)
 	case "close-incident":
@@ -122,7 +122,7 @@ func (c *Console) direct(w http.ResponseWriter, r *http.Request, actor identity.
 		}
 	case "rewind":
 		var fresh string
-		if fresh, err = c.Host.Rewind(ctx, actor, id, number("seq")); err == nil {
+		if fresh, err = c.Fleet.Rewind(ctx, actor, id, number("seq")); err == nil {
 			id = fresh
 		}
 	default:

@@ -12,6 +12,7 @@ import (
 
 	"interlock/internal/fault"
 	"interlock/internal/identity"
+	"interlock/internal/throttle"
 )
 
 // SignInURL returns the link that signs in with a one-time code, and then opens the page at next.
@@ -23,17 +24,19 @@ func SignInURL(consoleURL, code, next string) string {
 	return consoleURL + "/signin?" + query.Encode()
 }
 
-func token(r *http.Request) string {
-	cookie, err := r.Cookie(cookieName)
+func cookie(r *http.Request, name string) string {
+	found, err := r.Cookie(name)
 	if err != nil {
 		return ""
 	}
-	return cookie.Value
+	return found.Value
 }
 
-func (c *Console) setToken(w http.ResponseWriter, r *http.Request, value string, seconds int) {
+func token(r *http.Request) string { return cookie(r, cookieName) }
+
+func (c *Console) setCookie(w http.ResponseWriter, r *http.Request, name, value string, seconds int) {
 	http.SetCookie(w, &http.Cookie{
-		Name: cookieName, Value: value, Path: Path, MaxAge: seconds, HttpOnly: true,
+		Name: name, Value: value, Path: Path, MaxAge: seconds, HttpOnly: true,
 		Secure: r.TLS != nil || c.Public != nil && c.Public.Scheme == "https" && cmp.Or(r.Header.Get("X-Forwarded-Host"), r.Host) == c.Public.Host, SameSite: http.SameSiteLaxMode,
 	})
 }
@@ -54,21 +57,45 @@ func (c *Console) signIn(w http.ResponseWriter, r *http.Request) {
 	if code := r.URL.Query().Get("code"); r.Method == http.MethodGet && identity.IsCode(code) { // a key never goes in an address
 		secret = code
 	}
-	value, err := c.Directory.SignIn(r.Context(), secret)
-	if err == nil {
-		c.setToken(w, r, value, int(identity.SignInLife.Seconds()))
-	} else if _, notYet := c.Directory.SignedIn(r.Context(), token(r)); notYet != nil || r.Method == http.MethodPost {
-		render(w, fault.From(err).Code.Status(), "signin.html", frame{Title: "Sign in", Problem: fault.From(err), Body: next})
-		return
+	if err := c.trySignIn(w, r, func() (string, error) { return c.Directory.SignIn(r.Context(), secret) }); err != nil {
+		if _, notYet := c.Directory.SignedIn(r.Context(), token(r)); notYet != nil || r.Method == http.MethodPost {
+			c.askToSignIn(w, next, err)
+			return
+		}
 	}
 	http.Redirect(w, r, Path+next, http.StatusSeeOther)
+}
+
+// trySignIn sets the cookie that try returns. Once an address has failed too often, nothing of its is tried.
+func (c *Console) trySignIn(w http.ResponseWriter, r *http.Request, try func() (token string, err error)) error {
+	source := throttle.Source(r)
+	if err := c.failures.Take(source); err != nil {
+		return err
+	}
+	value, err := try()
+	if err == nil {
+		c.failures.Refund(source)
+		c.setCookie(w, r, cookieName, value, int(identity.SignInLife.Seconds()))
+	}
+	return err
+}
+
+func (c *Console) askToSignIn(w http.ResponseWriter, next string, cause error) {
+	status, body := http.StatusUnauthorized, map[string]string{"Next": next}
+	if cause != nil {
+		status = fault.From(cause).Code.Status()
+	}
+	if c.Provider != nil { // at the address that the provider sends people back to, which must have the attempt's cookie
+		body["Provider"] = c.Engine.ConsoleURL + "/oidc/start?" + url.Values{"next": {next}}.Encode()
+	}
+	render(w, status, "signin.html", frame{Title: "Sign in", Problem: fault.From(cause), Body: body})
 }
 
 func (c *Console) signOut(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
 	if err := c.Directory.SignOut(r.Context(), actor, token(r)); err != nil {
 		return err
 	}
-	c.setToken(w, r, "", -1)
+	c.setCookie(w, r, cookieName, "", -1)
 	http.Redirect(w, r, Path+"/", http.StatusSeeOther)
 	return nil
 }

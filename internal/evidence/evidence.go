@@ -1,5 +1,5 @@
-// Package evidence keeps screenshots and downloads in a folder, each encrypted
-// under its session's key for that class, and each named in the audit log.
+// Package evidence keeps screenshots and downloads in a folder or an S3 bucket, each
+// encrypted under its session's key for that class, and each named in the audit log.
 package evidence
 
 import (
@@ -9,10 +9,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
+	"io/fs"
+	"path"
 	"regexp"
-	"strings"
 
 	"interlock/internal/audit"
 	"interlock/internal/fault"
@@ -37,7 +36,10 @@ type Item struct {
 
 // A Locker holds the evidence of one store.
 type Locker struct {
-	Dir  string
+	// Evidence goes to Bucket or, if that is nil, under Dir.
+	Dir    string
+	Bucket *Bucket
+
 	DB   *store.Store
 	Keys *keyring.Keyring
 	Log  *audit.Log
@@ -46,7 +48,7 @@ type Locker struct {
 var handleSyntax = regexp.MustCompile(`^(` + Screenshot + `|` + Download + `)_[a-z0-9]+$`)
 
 // Put records and stores data under a handle from store.NewID(kind). Admit
-// runs in the same transaction, so that nothing is added to an erased session.
+// runs in the transaction that records it, so that nothing is added to an erased session.
 func (l *Locker) Put(ctx context.Context, tenant, session string, item Item, data []byte, admit func(*store.Tx) error) (Item, error) {
 	item.Size, item.SHA256 = len(data), fmt.Sprintf("%x", sha256.Sum256(data))
 	kind := handleSyntax.FindStringSubmatch(item.Handle)[1]
@@ -54,24 +56,59 @@ func (l *Locker) Put(ctx context.Context, tenant, session string, item Item, dat
 	if err != nil {
 		return item, err
 	}
-	return item, l.DB.Write(ctx, tenant, func(tx *store.Tx) error {
-		if err := admit(tx); err != nil {
-			return err
+	box, err := l.boxFor(ctx, tenant, session, keyring.Class(kind), admit)
+	if err != nil {
+		return item, err
+	}
+	// Outside any transaction, or a slow bucket would hold up the whole tenant.
+	ctx, name := context.WithoutCancel(ctx), path.Join(tenant, session, item.Handle)
+	if err := l.shelf().put(ctx, name, box.Seal(item.Handle, bytes.Join([][]byte{described, data}, []byte("\n")))); err != nil {
+		return item, failed("store", err)
+	}
+	var refusal error
+	err = l.DB.Write(ctx, tenant, func(tx *store.Tx) error {
+		if refusal = admit(tx); refusal != nil {
+			return refusal
 		}
-		box, err := l.Keys.Writer(tx, session, keyring.Class(kind))
-		if err != nil {
-			return err
-		}
-		dir := filepath.Join(l.Dir, tenant, session)
-		if err = os.MkdirAll(dir, 0o700); err == nil {
-			err = os.WriteFile(filepath.Join(dir, item.Handle), box.Seal(item.Handle, bytes.Join([][]byte{described, data}, []byte("\n"))), 0o600)
-		}
-		if err != nil {
-			return fault.New(fault.Unavailable, "cannot store evidence: %v", err).Next("Check the disk that holds the data folder.")
-		}
-		_, err = l.Log.Append(tx, audit.Entry{Session: session, Kind: "evidence." + kind, Content: item})
+		_, err := l.Log.Append(tx, audit.Entry{Session: session, Kind: "evidence." + kind, Content: item})
 		return err
 	})
+	if refusal != nil {
+		_ = l.shelf().remove(ctx, name) // what stays is sealed, under a key that goes with the session's
+	}
+	return item, err
+}
+
+// boxFor returns the key for evidence that this node may store, making it if it is the first.
+func (l *Locker) boxFor(ctx context.Context, tenant, session string, class keyring.Class, admit func(*store.Tx) error) (box keyring.Box, err error) {
+	tx := l.DB.Read(context.WithoutCancel(ctx), tenant)
+	if err := l.DB.CheckRegion(tx); err != nil {
+		return box, err
+	}
+	if box, err = l.Keys.Reader(tx, session, class); !errors.Is(err, keyring.ErrDestroyed) {
+		return box, err
+	}
+	err = l.DB.Write(ctx, tenant, func(tx *store.Tx) (err error) {
+		if err = admit(tx); err == nil {
+			box, err = l.Keys.Writer(tx, session, class)
+		}
+		return err
+	})
+	return box, err
+}
+
+func (l *Locker) shelf() shelf {
+	if l.Bucket != nil {
+		return l.Bucket
+	}
+	return folder(l.Dir)
+}
+
+func failed(verb string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fault.New(fault.Unavailable, "cannot %s evidence: %v", verb, err).Next("Check the disk that holds the data folder, or the bucket of --evidence.")
 }
 
 // Get returns a piece of evidence to a person, and records that they saw it.
@@ -89,10 +126,15 @@ func (l *Locker) Get(ctx context.Context, person identity.Actor, session, handle
 			return item, nil, err
 		}
 	}
-	box, keyErr := l.Keys.Reader(tx, session, keyring.Class(kind[1]))
-	sealed, err := os.ReadFile(filepath.Join(l.Dir, person.Tenant, session, handle))
-	if errors.Join(keyErr, err) != nil {
+	box, err := l.Keys.Reader(tx, session, keyring.Class(kind[1]))
+	var sealed []byte
+	if err == nil {
+		sealed, err = l.shelf().get(ctx, path.Join(person.Tenant, session, handle))
+	}
+	if errors.Is(err, keyring.ErrDestroyed) || errors.Is(err, fs.ErrNotExist) {
 		return item, nil, missing
+	} else if err != nil {
+		return item, nil, failed("read", err)
 	}
 	content, err := box.Open(handle, sealed)
 	if err != nil {
@@ -107,16 +149,9 @@ func (l *Locker) Get(ctx context.Context, person identity.Actor, session, handle
 
 // Remove deletes a session's files of one kind, or for any other class all of them, once their key has been destroyed.
 func (l *Locker) Remove(tenant, session, class string) error {
-	dir := filepath.Join(l.Dir, tenant, session)
-	if class != Screenshot && class != Download {
-		return os.RemoveAll(dir)
+	prefix := path.Join(tenant, session) + "/"
+	if class == Screenshot || class == Download {
+		prefix += class + "_"
 	}
-	entries, _ := os.ReadDir(dir) // they may be on another node
-	var err error
-	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), class+"_") {
-			err = errors.Join(err, os.Remove(filepath.Join(dir, entry.Name())))
-		}
-	}
-	return err
+	return failed("remove", l.shelf().remove(context.Background(), prefix))
 }

@@ -21,6 +21,7 @@ const (
 	kindKey    = "ilk"
 	kindCode   = "ilc"
 	kindSignIn = "ils"
+	kindVouch  = "ilv" // a provider's latest word on a person; no one is given its secret
 )
 
 const (
@@ -136,6 +137,9 @@ func (d *Directory) holder(ctx context.Context, kind, secret string, refusal err
 	actor, valid := actorOf(c)
 	if err != nil || !valid {
 		return Actor{}, refusal
+	}
+	if strings.HasPrefix(actor.ID, vouchedFor+"_") {
+		return vouched(d.db.Read(ctx, actor.Tenant), actor, refusal)
 	}
 	if kind != kindKey { // it lasts no longer than the key that it came from
 		return Current(d.db.Read(ctx, actor.Tenant), actor)

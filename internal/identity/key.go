@@ -129,7 +129,7 @@ func (d *Directory) Revoke(ctx context.Context, admin Actor, name string) (revok
 }
 
 // Current returns the actor with this id as their key now stands, or a fault if it has been revoked or has expired.
-// Those who have no key, since they can read the data folder, stay as they are.
+// Those who have no key, since they can read the data folder or a provider vouched for them, stay as they are.
 func Current(tx *store.Tx, actor Actor) (Actor, error) {
 	if !strings.HasPrefix(actor.ID, keyHolder+"_") {
 		return actor, nil

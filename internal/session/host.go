@@ -5,9 +5,8 @@ package session
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 	"sync"
+	"sync/atomic"
 
 	"interlock/internal/authority"
 	"interlock/internal/effect"
@@ -21,9 +20,13 @@ const maxSessions = 32
 
 // A Host runs this node's sessions.
 type Host struct {
+	// Address is where other nodes reach this one. Set it before any session opens.
+	Address string
+
 	engine   *effect.Engine
 	surfaces map[string]surface.Opener
 	programs sync.Map // the build of each surface's program, as last seen
+	draining atomic.Bool
 
 	mu     sync.Mutex
 	live   map[string]*session
@@ -39,10 +42,9 @@ func NewHost(engine *effect.Engine, surfaces map[string]surface.Opener) *Host {
 func (h *Host) Close() {
 	h.mu.Lock()
 	h.closed = true
-	sessions := slices.Collect(maps.Values(h.live))
 	h.mu.Unlock()
 	var closing sync.WaitGroup
-	for _, s := range sessions {
+	for _, s := range h.sessions() {
 		closing.Go(func() {
 			s.stop("told_to_stop", "Interlock was stopped")
 			<-s.stopped
@@ -54,13 +56,13 @@ func (h *Host) Close() {
 func (h *Host) admit(s *session) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.closed {
-		return fault.New(fault.Unavailable, "Interlock is stopping").Next("Try again once it has restarted.")
+	if h.closed || h.draining.Load() && !s.scope.Reader { // a write that is still let through needs its readback
+		return errStopping
 	}
 	if len(h.live) >= maxSessions {
 		return fault.New(fault.LimitReached, "this node already runs %d sessions", maxSessions).Next("Close one with close_session.")
 	}
-	h.live[s.scope.Session] = s
+	s.scope.Node, h.live[s.scope.Session] = h.Address, s
 	return nil
 }
 
@@ -97,7 +99,7 @@ func (h *Host) enter(ctx context.Context, actor identity.Actor, id string) (*ses
 	err := h.engine.CheckSession(tx, id)
 	switch {
 	case err == nil && s == nil:
-		return nil, fault.New(fault.SessionEnded, "the session is not in this Interlock process").Next("Call the process that opened it, or open another.")
+		return nil, ErrElsewhere
 	case err != nil && s != nil:
 		if s.leave(); !fault.Is(err, fault.Unavailable) {
 			s.stop("told_to_stop", "it was ended elsewhere")

@@ -16,7 +16,7 @@ import (
 const framePatience = 2 * time.Second
 
 // ErrElsewhere reports that a session has ended, or runs in another process.
-var ErrElsewhere = fault.New(fault.Conflict, "the session is not running in this Interlock process").Next("If it lives, open it in the console of the process that runs it.")
+var ErrElsewhere = fault.New(fault.Conflict, "the session is not running in this Interlock process").Next("It has ended, or its node has stopped. Look at it again.")
 
 // Runs reports whether a session lives in this process.
 func (h *Host) Runs(tenant, id string) bool { return h.find(tenant, id) != nil }

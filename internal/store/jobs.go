@@ -76,7 +76,7 @@ func (s *Store) migrateQueue(ctx context.Context, driver riverdriver.Driver[*sql
 // Add queues the job for an effect, if the transaction commits.
 func (q *Queue) Add(t *Tx, effectID string) error {
 	_, err := q.client.InsertTx(t.ctx, t.writing, readbackArgs{Ref{t.tenant, effectID}}, nil)
-	return unavailable(err)
+	return failure(t.ctx, err)
 }
 
 // Stop interrupts running jobs, which stay queued.

@@ -9,22 +9,22 @@ import (
 type Session struct {
 	ID, ActorID, UserID, Target string
 	OpenedAt, LeaseUntil        int64
-	EndReason                   string
+	EndReason, Node             string
 	Content, Pause              []byte
 }
 
 // Paused reports whether the session waits for a person to resume it.
 func (s *Session) Paused() bool { return len(s.Pause) > 0 }
 
-const selectSessions = `SELECT id, actor_id, user_id, target, opened_at, lease_until, end_reason, content, pause FROM sessions WHERE tenant = $1`
+const selectSessions = `SELECT id, actor_id, user_id, target, opened_at, lease_until, end_reason, content, pause, node FROM sessions WHERE tenant = $1`
 
 func (s *Session) columns() []any {
-	return []any{&s.ID, &s.ActorID, &s.UserID, &s.Target, &s.OpenedAt, &s.LeaseUntil, &s.EndReason, &s.Content, &s.Pause}
+	return []any{&s.ID, &s.ActorID, &s.UserID, &s.Target, &s.OpenedAt, &s.LeaseUntil, &s.EndReason, &s.Content, &s.Pause, &s.Node}
 }
 
 // AddSession stores a new session.
 func (t *Tx) AddSession(s Session) error {
-	return t.run(`INSERT INTO sessions VALUES ($1, $2, $3, $4, $5, $6, $7, '', NULL, NULL)`, s.ID, s.ActorID, s.UserID, s.Target, s.OpenedAt, s.LeaseUntil)
+	return t.run(`INSERT INTO sessions VALUES ($1, $2, $3, $4, $5, $6, $7, '', NULL, NULL, $8)`, s.ID, s.ActorID, s.UserID, s.Target, s.OpenedAt, s.LeaseUntil, s.Node)
 }
 
 // Session returns a session.
@@ -35,9 +35,10 @@ func (t *Tx) Session(id string) (Session, error) {
 	return one(t, (*Session).columns, selectSessions+` AND id = $2`, id)
 }
 
-// A SessionFilter selects sessions. An empty State or Targets selects all.
+// A SessionFilter selects sessions. An empty State, Actor or Targets selects all.
 type SessionFilter struct {
 	State         string // live, running, paused or ended
+	Actor         string
 	Targets       []string
 	Limit, Offset int
 }
@@ -49,6 +50,9 @@ var sessionStates = map[string]string{
 // Sessions lists sessions, newest first.
 func (t *Tx) Sessions(f SessionFilter) ([]Session, error) {
 	query, args := selectSessions+sessionStates[f.State], []any{}
+	if f.Actor != "" {
+		query += ` AND actor_id IN ` + list(&args, []string{f.Actor})
+	}
 	if len(f.Targets) > 0 {
 		query += ` AND target IN ` + list(&args, f.Targets)
 	}

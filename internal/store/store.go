@@ -25,6 +25,9 @@ var ErrNotFound = errors.New("no such row")
 
 // A Store is an open, migrated database.
 type Store struct {
+	// Region is where this process is declared to keep its data: "" for only on this machine, or Undeclared.
+	Region string
+
 	readers, writers *sql.DB
 	reads, writes    *statements // of those pools
 	postgres         bool
@@ -84,17 +87,6 @@ func openSQLite(ctx context.Context, path string) (*Store, error) {
 	return s, s.migrate(ctx)
 }
 
-func openPostgres(ctx context.Context, address string) (*Store, error) {
-	db, err := sql.Open("pgx", address)
-	if err != nil {
-		return nil, err
-	}
-	db.SetMaxOpenConns(16)
-	db.SetMaxIdleConns(8)
-	s := &Store{readers: db, writers: db, postgres: true}
-	return s, s.migrate(ctx)
-}
-
 // Close closes the database.
 func (s *Store) Close() error { return errors.Join(s.readers.Close(), s.writers.Close()) }
 
@@ -120,19 +112,17 @@ func (s *Store) Read(ctx context.Context, tenant string) *Tx {
 }
 
 // Write runs do in a transaction, which is durable once Write returns nil.
-// A caller that gives up does not interrupt it, so its outcome is never in doubt.
+// A caller that gives up does not interrupt it. Only a lost connection leaves its outcome in doubt.
 func (s *Store) Write(ctx context.Context, tenant string, do func(*Tx) error) error {
 	ctx = context.WithoutCancel(ctx)
+	if s.postgres {
+		return s.writePostgres(ctx, tenant, do)
+	}
 	tx, err := s.writers.BeginTx(ctx, nil)
 	if err != nil {
 		return unavailable(err)
 	}
 	defer func() { _ = tx.Rollback() }()
-	if s.postgres {
-		if _, err := tx.ExecContext(ctx, `SELECT pg_advisory_xact_lock(hashtextextended($1, 0))`, tenant); err != nil {
-			return unavailable(err)
-		}
-	}
 	if err := do(&Tx{ctx: ctx, db: s.writes.over(tx), tenant: tenant, writing: tx}); err != nil {
 		return err
 	}
@@ -160,7 +150,7 @@ func unavailable(err error) error {
 func (t *Tx) exec(query string, args ...any) (bool, error) {
 	result, err := t.db.ExecContext(t.ctx, query, append([]any{t.tenant}, args...)...)
 	if err != nil {
-		return false, unavailable(err)
+		return false, failure(t.ctx, err)
 	}
 	changed, err := result.RowsAffected()
 	return changed > 0, unavailable(err)
@@ -191,9 +181,14 @@ func first[T any](rows []T, err error) (row T, _ error) {
 }
 
 func scan[T any](ctx context.Context, db querier, columns func(*T) []any, query string, args ...any) ([]T, error) {
+	if _, pooled := db.(*sql.DB); pooled { // a transaction has its own patience, and SQLite's statements need none
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, patience, errSilent)
+		defer cancel()
+	}
 	rows, err := db.QueryContext(ctx, query, args...)
 	if err != nil {
-		return nil, unavailable(err)
+		return nil, failure(ctx, err)
 	}
 	defer func() { _ = rows.Close() }()
 	var found []T
@@ -204,7 +199,7 @@ func scan[T any](ctx context.Context, db querier, columns func(*T) []any, query 
 		}
 		found = append(found, row)
 	}
-	return found, unavailable(rows.Err())
+	return found, failure(ctx, rows.Err())
 }
 
 func single[T any](value *T) []any { return []any{value} }

@@ -3,6 +3,8 @@ package throttle
 
 import (
 	"maps"
+	"net/http"
+	"net/netip"
 	"sync"
 	"time"
 
@@ -44,7 +46,25 @@ func (t *Throttle) Take(caller string) error {
 		t.callers[caller] = rate.NewLimiter(rate.Limit(t.perSecond), t.burst)
 	}
 	if !t.callers[caller].AllowN(now, 1) {
-		return fault.New(fault.LimitReached, "there were more than %d %s a second", t.perSecond, t.what).Next("Nothing was done. Wait a second, and try again.")
+		return fault.New(fault.LimitReached, "there were too many %s; the limit is %d a second", t.what, t.perSecond).Next("Nothing was done. Wait a second, and try again.")
 	}
 	return nil
+}
+
+// Refund gives back what Take spent, for a throttle that counts only failures.
+func (t *Throttle) Refund(caller string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if allowance := t.callers[caller]; allowance != nil {
+		allowance.AllowN(t.now(), -1)
+	}
+}
+
+// Source names the caller of a request that no key vouches for: its address, or for IPv6 its /64, all of which one host may have.
+func Source(r *http.Request) string {
+	from, _ := netip.ParseAddrPort(r.RemoteAddr) // any others share one allowance
+	if ip := from.Addr().Unmap(); !ip.Is6() {
+		return ip.String()
+	}
+	return netip.PrefixFrom(from.Addr(), 64).Masked().String()
 }

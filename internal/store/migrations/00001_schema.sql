@@ -34,6 +34,7 @@ CREATE TABLE sessions (
   end_reason  TEXT   NOT NULL, -- '' while it lives
   content     BYTEA,
   pause       BYTEA,           -- why it waits for a person, encrypted; NULL while it runs
+  node        TEXT   NOT NULL, -- the URL of the node that runs it
   PRIMARY KEY (tenant, id)
 );
 CREATE INDEX sessions_by_age ON sessions (tenant, opened_at);
@@ -82,6 +83,12 @@ CREATE TABLE controls (
   created_at BIGINT NOT NULL,
   content    BYTEA  NOT NULL,
   PRIMARY KEY (tenant, kind, id)
+);
+
+-- Where a tenant's data must stay; '' for anywhere.
+CREATE TABLE regions (
+  tenant TEXT NOT NULL PRIMARY KEY,
+  region TEXT NOT NULL
 );
 
 CREATE TABLE audit_records (

@@ -1,0 +1,232 @@
+//go:build apps
+
+package e2e
+
+import (
+	"context"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"interlock/internal/effect"
+	"interlock/internal/mcp"
+	"interlock/internal/session"
+	"interlock/internal/store/storetest"
+)
+
+var operations = flag.Int("operations", 48, "how many operations TestAppThreeNodes makes")
+
+// What happens while the shop has an order's request in hand. The other agents' work is wherever it happens to be.
+const (
+	diesUnsaved  = "its node dies, and the write is lost"
+	diesSaved    = "its node dies, and the write is saved"
+	diesUnsent   = "its node dies before it sends"
+	databaseDies = "PostgreSQL crashes"
+)
+
+var mishaps = []string{diesUnsaved, databaseDies, diesSaved, diesUnsent}
+
+// A trio is three nodes, each with its own data folder, on one PostgreSQL and one bucket.
+type trio struct {
+	nodes  [3]atomic.Pointer[node]
+	key    string
+	owners sync.Map // an order's reference to the place of the node that makes it
+}
+
+// A clerk is an agent that sends each call to any node.
+type clerk struct {
+	*trio
+	random  *rand.Rand
+	session string
+	owner   int
+}
+
+func (c *clerk) call(ctx context.Context, at int, tool string, args object) *session.Result {
+	if tool != session.ToolOpen {
+		args["session"] = c.session
+	}
+	return mcp.Remote(c.nodes[at].Load().url, c.key).With(ctx, tool, args)
+}
+
+// order reports whether the reference's id is spent. After any failure it starts again, as a careless agent would.
+func (c *clerk) order(ctx context.Context, reference string) (spent bool) {
+	if c.session == "" {
+		c.owner = c.random.IntN(3)
+		c.session = c.call(ctx, c.owner, session.ToolOpen, object{"blank": true}).Session
+	}
+	anywhere := func(tool string, args object) *session.Result { return c.call(ctx, c.random.IntN(3), tool, args) }
+	r := anywhere(session.ToolPrepare, object{"operation": "order", "operation_id": reference, "params": object{"reference": reference, "quantity": 3}})
+	if r.Error == nil && r.Effect.Session == c.session && r.Effect.State == effect.Prepared {
+		c.owners.Store(reference, c.owner)
+		if r = anywhere(session.ToolStage, object{"observation": r.Observation, "actions": []object{{"kind": "play", "effect": r.Effect.ID}}}); r.Error == nil {
+			r = anywhere(session.ToolCommit, object{"effect": r.Effect.ID})
+		}
+	}
+	if r.Error != nil || r.Effect.Session == c.session && r.Effect.State != effect.Verified {
+		anywhere(session.ToolClose, object{})
+		c.session = ""
+	}
+	return r.Effect != nil && r.Effect.Sent != effect.SentNo
+}
+
+// work has three clerks make every order, and closes the channel when all are spent.
+func (t *trio) work(ctx context.Context, references []string) <-chan struct{} {
+	done := make(chan struct{})
+	var clerks sync.WaitGroup
+	for i := range 3 {
+		clerks.Go(func() {
+			c := &clerk{trio: t, random: rand.New(rand.NewPCG(*seed, uint64(i)))}
+			var left []string
+			for j := i; j < len(references); j += 3 {
+				left = append(left, references[j])
+			}
+			for tick := time.Tick(100 * time.Millisecond); len(left) > 0 && ctx.Err() == nil; {
+				reference := left[0]
+				if left = left[1:]; !c.order(ctx, reference) { // a dead node's session may hold its id a while yet
+					left = append(left, reference)
+					<-tick
+				}
+			}
+			c.call(ctx, c.owner, session.ToolClose, object{})
+		})
+	}
+	go func() { clerks.Wait(); close(done) }()
+	return done
+}
+
+type mishap struct {
+	what, reference string
+	over            chan struct{}
+}
+
+// plot has the shop stop at some orders, until their mishap is over. Readbacks notes when each order is first read back after its own.
+func (s *shop) plot(references []string, readbacks *sync.Map) <-chan mishap {
+	var planned, struck sync.Map
+	count := max(len(mishaps), len(references)/40)
+	for i := range count {
+		planned.Store(references[3+i*len(references)/count], mishaps[i%len(mishaps)])
+	}
+	due := make(chan mishap, count)
+	s.intercept = func(w http.ResponseWriter, r *http.Request) bool {
+		reference, sending := r.FormValue("ref"), r.Method == http.MethodPost
+		if at, ok := struck.LoadAndDelete(reference); ok {
+			readbacks.Store(reference, time.Since(at.(time.Time)))
+		}
+		what, _ := planned.Load(reference)
+		if what == nil || sending == (what == diesUnsent) || !planned.CompareAndDelete(reference, what) {
+			return false
+		}
+		if what == diesSaved {
+			s.ServeHTTP(w, r)
+		}
+		if what == diesSaved || what == diesUnsaved {
+			struck.Store(reference, time.Now())
+		}
+		m := mishap{what.(string), reference, make(chan struct{})}
+		due <- m
+		select {
+		case <-m.over:
+		case <-r.Context().Done():
+		}
+		return what != databaseDies
+	}
+	return due
+}
+
+func (n *node) allEffects() (all []effect.View) {
+	for page := (struct{ Effects []effect.View }{}); page.Effects == nil || len(page.Effects) > 0; all = append(all, page.Effects...) {
+		page.Effects = nil
+		if err := json.Unmarshal([]byte(n.wantStatus(200, "auditor", fmt.Sprint("GET /v1/effects?limit=1000&offset=", len(all)), nil)), &page); err != nil {
+			n.t.Fatal(err)
+		}
+	}
+	return all
+}
+
+func TestAppThreeNodes(t *testing.T) {
+	t.Parallel() // it waits out leases
+	s, postgres, bucket := newShop(t), storetest.NewServer(t), newBucket(t)
+	references := make([]string, *operations)
+	for i := range references {
+		references[i] = fmt.Sprint("order ", i)
+	}
+	var readbacks sync.Map
+	due := s.plot(references, &readbacks)
+
+	config, database, fleet := bucket.with(s.setup("none")), postgres.Place(t).Database, &trio{}
+	config.env = append(config.env, "INTERLOCK_MASTER_KEY="+filepath.Join(t.TempDir(), "master.key"))
+	startNode := func(at int) {
+		config.place = storetest.Place{Database: database}
+		fleet.nodes[at].Store(serve(t, config))
+	}
+	for at := range fleet.nodes {
+		startNode(at)
+	}
+	fleet.key = fleet.nodes[0].Load().key("agent")
+
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute+time.Duration(*operations)*time.Second)
+	defer cancel()
+	started, happened := time.Now(), map[string]int{}
+	for done := fleet.work(ctx, references); done != nil; {
+		select {
+		case m := <-due:
+			if owner, _ := fleet.owners.Load(m.reference); m.what == databaseDies {
+				postgres.Crash(t)
+			} else {
+				doomed := fleet.nodes[owner.(int)].Load().cmd
+				_, _ = doomed.Process.Kill(), doomed.Wait()
+				startNode(owner.(int))
+			}
+			happened[m.what]++
+			close(m.over)
+		case <-done:
+			done = nil
+		}
+	}
+	took := time.Since(started)
+	<-fleet.work(ctx, references) // every id once more
+	if ctx.Err() != nil {
+		t.Fatal("the orders were never all made")
+	}
+
+	n := fleet.nodes[0].Load()
+	for _, state := range []string{effect.Prepared, effect.Staged, effect.Committing, effect.Unknown} {
+		eventually(t, "no effect is "+state, func() bool { return len(n.effects(state)) == 0 })
+	}
+	sends, states, outcomes := map[string]int{}, map[string]int{}, map[string][]string{}
+	for _, post := range s.got("POST") {
+		sends[post.form().Get("ref")]++
+	}
+	for _, e := range n.allEffects() {
+		if states[e.State]++; e.Sent != effect.SentNo {
+			outcomes[e.OperationID] = append(outcomes[e.OperationID], e.State)
+		}
+	}
+	for _, reference := range references {
+		want := effect.Escalated
+		if slices.ContainsFunc(s.rows, func(row object) bool { return row["ref"] == reference }) {
+			want = effect.Verified
+		}
+		if sends[reference] > 1 || !slices.Equal(outcomes[reference], []string{want}) {
+			t.Errorf("%s was sent %d times and should be %s, but is %v", reference, sends[reference], want, outcomes[reference])
+		}
+	}
+	var slowest time.Duration
+	for _, after := range readbacks.Range {
+		slowest = max(slowest, after.(time.Duration))
+	}
+	if states[effect.Escalated] == 0 || states[effect.Expired] == 0 || slowest == 0 || happened[databaseDies] == 0 {
+		t.Error("the mishaps left no mark")
+	}
+	t.Logf("%d operations in %.0f s through %v: %v; a dead node's write was read back within %.1f s; %d objects in the bucket",
+		*operations, took.Seconds(), happened, states, slowest.Seconds(), len(bucket.objects("local/")))
+	t.Log(n.cli("audit", "verify"))
+}

@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"cmp"
+	"crypto/tls"
+	"errors"
+	"net"
+	"os"
+	"strconv"
+	"sync"
+	"syscall"
+	"time"
+
+	"interlock/internal/fault"
+)
+
+// A listener is where a node is reached.
+type listener struct {
+	net.Listener
+	tls *tls.Config // nil for plain HTTP
+	// url is for this machine, and advertised for the other nodes.
+	url, advertised string
+}
+
+func (o *options) openListener(anyPort bool) (_ *listener, err error) {
+	l, scheme := &listener{}, "http://"
+	if o.tlsCert+o.tlsKey != "" {
+		c := &certificate{certFile: o.tlsCert, keyFile: o.tlsKey}
+		if err := c.load(); err != nil {
+			return nil, fault.New(fault.InvalidInput, "cannot load the certificate: %v", err).Next("Give --tls-cert the chain and --tls-key its key, both in PEM.")
+		}
+		l.tls, scheme = &tls.Config{GetCertificate: c.current}, "https://"
+	}
+	if host, port, err := net.SplitHostPort(o.advertise); o.advertise != "" && (err != nil || host == "" || !isPort(port)) {
+		return nil, fault.New(fault.InvalidInput, "--advertise is not a host and port").Next("Give the address at which the other nodes reach this one, such as 10.0.0.5:7744.")
+	}
+	if l.Listener, err = o.listenTCP(anyPort); err != nil {
+		return nil, err
+	}
+	address, advertised := *l.Addr().(*net.TCPAddr), o.advertise
+	if !address.IP.IsLoopback() && l.tls == nil && !o.plainHTTP {
+		_ = l.Close()
+		return nil, fault.New(fault.InvalidInput, "%s can be reached from other machines, and keys would cross the network unencrypted", o.listen).
+			Next("Listen on 127.0.0.1, give --tls-cert and --tls-key or, behind a proxy that adds TLS, pass --plain-http.")
+	}
+	if address.IP.IsUnspecified() {
+		if name, err := os.Hostname(); err == nil && o.database != "" {
+			advertised = cmp.Or(advertised, net.JoinHostPort(name, strconv.Itoa(address.Port)))
+		}
+		address.IP = net.IPv4(127, 0, 0, 1)
+	}
+	l.url, l.advertised = scheme+address.String(), scheme+cmp.Or(advertised, address.String())
+	return l, nil
+}
+
+func isPort(text string) bool {
+	port, err := strconv.ParseUint(text, 10, 16)
+	return err == nil && port > 0
+}
+
+func (o *options) listenTCP(anyPort bool) (net.Listener, error) {
+	address := cmp.Or(o.listen, defaultListen)
+	l, err := net.Listen("tcp", address)
+	busy := errors.Is(err, syscall.EADDRINUSE)
+	if busy && anyPort && o.listen == "" {
+		l, err = net.Listen("tcp", "127.0.0.1:0")
+	}
+	switch {
+	case err != nil && busy:
+		return nil, fault.New(fault.Unavailable, "%s is already in use", address).Next("Stop what is listening there, or choose another port with --listen.")
+	case err != nil:
+		return nil, fault.New(fault.InvalidInput, "cannot listen on %s: %v", address, err).Next("Give --listen a host and port, such as %s.", defaultListen)
+	}
+	return l, nil
+}
+
+// A certificate follows its files, so that renewing it ends no session.
+type certificate struct {
+	certFile, keyFile string
+
+	mu     sync.Mutex
+	pair   *tls.Certificate
+	readAt time.Time
+}
+
+func (c *certificate) load() error {
+	c.readAt = time.Now()
+	pair, err := tls.LoadX509KeyPair(c.certFile, c.keyFile)
+	if err == nil {
+		c.pair = &pair
+	}
+	return err
+}
+
+func (c *certificate) current(*tls.ClientHelloInfo) (*tls.Certificate, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if time.Since(c.readAt) > time.Second {
+		if err := c.load(); err != nil {
+			warn("the certificate was not reloaded, and the old one stays in use: %v", err)
+		}
+	}
+	return c.pair, nil
+}

@@ -1,0 +1,85 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+)
+
+// patience is how long PostgreSQL may leave a statement unanswered. Over a
+// broken network nothing else would ever say that it has gone.
+const patience = 15 * time.Second
+
+var errSilent = errors.New("the database did not answer within " + patience.String())
+
+// takeTurn begins a tenant's write. A node that freezes in its turn loses it, well
+// within the others' patience, and "committing" is on disk whatever the server's default.
+const takeTurn = `SELECT set_config('idle_in_transaction_session_timeout', '8s', true),
+	set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true),
+	pg_advisory_xact_lock(hashtextextended($1, 0))`
+
+func openPostgres(ctx context.Context, address string) (*Store, error) {
+	db, err := sql.Open("pgx", address)
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(16)
+	db.SetMaxIdleConns(8)
+	s := &Store{readers: db, writers: db, postgres: true}
+	if err := s.Ping(ctx); err != nil {
+		return s, errors.New(err.Error()) // for Open to advise on
+	}
+	return s, s.migrate(ctx)
+}
+
+func (s *Store) writePostgres(ctx context.Context, tenant string, do func(*Tx) error) error {
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	silence := time.AfterFunc(patience, func() { giveUp(errSilent) })
+	defer silence.Stop()
+	// At any stricter level the snapshot would be from before the turn was won.
+	tx, err := s.writers.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
+	if err != nil {
+		return failure(ctx, err)
+	}
+	defer func() { _ = tx.Rollback() }()
+	t := &Tx{ctx: ctx, db: watched{tx, silence}, tenant: tenant, writing: tx}
+	if err := t.run(takeTurn); err != nil {
+		return err
+	}
+	if err := do(t); err != nil {
+		return err
+	}
+	return failure(ctx, tx.Commit())
+}
+
+// watched starts a transaction's patience afresh at each statement.
+type watched struct {
+	db      querier
+	silence *time.Timer
+}
+
+func (w watched) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
+	w.silence.Reset(patience)
+	return w.db.ExecContext(ctx, query, args...)
+}
+
+func (w watched) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	w.silence.Reset(patience)
+	return w.db.QueryContext(ctx, query, args...)
+}
+
+// failure is unavailable, for a statement that may have outlasted its patience.
+func failure(ctx context.Context, err error) error {
+	if err != nil && errors.Is(context.Cause(ctx), errSilent) {
+		err = errSilent
+	}
+	return unavailable(err)
+}
+
+// Ping returns nil if the database answers.
+func (s *Store) Ping(ctx context.Context) error {
+	_, err := scan(ctx, s.readers, single[int], `SELECT 1`)
+	return err
+}
