@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -53,7 +54,13 @@ func newBucket(t *testing.T) *bucket {
 	host := "127.0.0.1:" + ports[0]
 	b := &bucket{t: t, url: "http://" + host + "/shots/prod", stop: func() { _, _ = cmd.Process.Kill(), cmd.Wait() }}
 	t.Cleanup(func() {
-		if b.stop(); t.Failed() {
+		b.stop()
+		for _, port := range ports { // it has no flag for where these go
+			for _, socket := range must(filepath.Glob("/tmp/seaweedfs-*-grpc-" + port + ".sock")) {
+				_ = os.Remove(socket)
+			}
+		}
+		if t.Failed() {
 			t.Logf("SeaweedFS said: %.2000s", &output)
 		}
 	})
@@ -90,6 +97,7 @@ func TestAppEvidenceInABucket(t *testing.T) {
 	wantText(t, string(out), "cannot use the bucket shots", "signature")
 
 	session := n.navigate(s.page("/new", orderForm)).Session
+	n.stage(n.fill(`textbox "Reference"`, "A")).ok()
 	n.call("close_session", object{})
 	n.awaitEnd(session)
 	config.place = n.place

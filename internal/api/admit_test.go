@@ -24,12 +24,12 @@ func TestGuessesAndCallsAreBounded(t *testing.T) {
 		want      fault.Code
 		lookUps   int
 	}{
-		{"a:1", "good", "", 1},
-		{"a:2", "bad", fault.Unauthenticated, 2},
-		{"a:3", "worse", fault.LimitReached, 2},
-		{"b:1", "bad", fault.Unauthenticated, 3},
-		{"a:4", "good", "", 4},
-		{"b:2", "good", fault.LimitReached, 5},
+		{"192.0.2.1:1", "good", "", 1},
+		{"192.0.2.1:2", "bad", fault.Unauthenticated, 2},
+		{"192.0.2.1:3", "worse", fault.LimitReached, 2},
+		{"192.0.2.2:1", "bad", fault.Unauthenticated, 3},
+		{"192.0.2.1:4", "good", "", 4},
+		{"192.0.2.2:2", "good", fault.LimitReached, 5},
 	} {
 		_, err := d.admit(&http.Request{RemoteAddr: c.from}, c.key, lookUp)
 		if (err == nil) != (c.want == "") || err != nil && !fault.Is(err, c.want) || lookUps != c.lookUps {
