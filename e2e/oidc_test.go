@@ -77,6 +77,10 @@ func TestAPersonSignsInByOIDCAndApproves(t *testing.T) {
 	wantText(t, r.trail(e.Session), "clerk@example.com")
 	auditor.wants(t, 403, r.url+"/console/dashboard") // the provider's latest word holds on every device
 
+	r.cli("switch", "off", "identity", "clerk@example.com")
+	wantText(t, auditor.wants(t, 409, r.sessionPage(e.Session)+"/stop", ""), "switch")
+	r.cli("key", "revoke", "u1", "--tenant", "acme")
+	stranger.wants(t, 401, r.url+"/console/")
 	r.place.Exec(t, "UPDATE credentials SET expires_at = 1 WHERE kind = 'ilv'")
 	auditor.wants(t, 401, r.url+"/console/")
 }

@@ -1,6 +1,7 @@
 package identity
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -97,4 +98,15 @@ func vouched(tx *store.Tx, person Actor, refusal error) (Actor, error) {
 		return current, nil
 	}
 	return Actor{}, refusal
+}
+
+// vouchedAs finds such a person by name or id.
+func vouchedAs(tx *store.Tx, name string, missing error) (Actor, error) {
+	people, err := tx.Credentials(kindVouch)
+	for _, c := range people {
+		if person, valid := actorOf(c); valid && (person.Name == name || person.ID == name) {
+			return person, nil
+		}
+	}
+	return Actor{}, cmp.Or(err, missing)
 }

@@ -114,12 +114,16 @@ func (d *Directory) Keys(ctx context.Context, admin Actor) ([]Key, error) {
 }
 
 // Revoke ends a key and its console sign-ins. Its sessions, and its approvals of what is unsent, fail their next check.
+// For a person from a Provider, it ends their sign-ins.
 func (d *Directory) Revoke(ctx context.Context, admin Actor, name string) (revoked Actor, err error) {
 	if err := admin.Require(Admin); err != nil {
 		return revoked, err
 	}
 	err = d.db.Write(ctx, admin.Tenant, func(tx *store.Tx) error {
-		if revoked, err = named(tx, name); err != nil {
+		if revoked, err = named(tx, name); fault.Is(err, fault.NotFound) {
+			revoked, err = vouchedAs(tx, name, err)
+		}
+		if err != nil {
 			return err
 		}
 		_, err = d.log.Append(tx, audit.Entry{Kind: "key.revoked", Content: audit.Fields{"key": revoked, "by": admin}})

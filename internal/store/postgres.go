@@ -5,6 +5,9 @@ import (
 	"database/sql"
 	"errors"
 	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
 )
 
 // patience is how long PostgreSQL may leave a statement unanswered. Over a
@@ -19,14 +22,19 @@ const takeTurn = `SELECT set_config('idle_in_transaction_session_timeout', '8s',
 	set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true),
 	pg_advisory_xact_lock(hashtextextended($1, 0))`
 
+// openPostgres makes two pools, so that writers who wait their turn cannot take every connection.
 func openPostgres(ctx context.Context, address string) (*Store, error) {
-	db, err := sql.Open("pgx", address)
+	config, err := pgx.ParseConfig(address)
 	if err != nil {
 		return nil, err
 	}
-	db.SetMaxOpenConns(16)
-	db.SetMaxIdleConns(8)
-	s := &Store{readers: db, writers: db, postgres: true}
+	pool := func() *sql.DB {
+		db := stdlib.OpenDB(*config)
+		db.SetMaxOpenConns(8)
+		db.SetMaxIdleConns(8)
+		return db
+	}
+	s := &Store{readers: pool(), writers: pool(), postgres: true}
 	if err := s.Ping(ctx); err != nil {
 		return s, errors.New(err.Error()) // for Open to advise on
 	}
