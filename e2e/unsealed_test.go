@@ -36,7 +36,7 @@ func TestUnsealedIsStillGatedAndIsMarked(t *testing.T) {
 	wantText(t, n.stderr.String(), "--unsealed: the browser runs with no sandbox")
 	wantText(t, n.cli("receipt", "get", e.ID), `"unsealed": true`, `\"unsealed\":true`)
 	wantText(t, n.trail(session), " (unsealed)")
-	n.signedIn().open(n.url+"/console/effects/"+e.ID).sees("ran unsealed").open(n.url + "/console/sessions/" + session).sees("runs unsealed")
+	n.signedIn().open(n.url + "/console/effects/" + e.ID).sees("ran unsealed").open(n.url + "/console/sessions/" + session).sees("runs unsealed")
 	wantText(t, n.cli("doctor", "--unsealed"), "n/a   bubblewrap", "(unsealed) can reach the network")
 
 	browser, started := descendants(n.cmd.Process.Pid), ""

@@ -188,7 +188,7 @@ func TestNothingEscapesAWorkspace(t *testing.T) {
 	admitted.page("/", "from the site")
 	s := f.workspace(3, fmt.Sprintf("folders: [src, check.sh, try.sh]\norigins: [%q]", admitted.URL))
 	s.policy = strings.Replace(s.policy, "[sh *,", "[sh *, curl *, apt-get *,", 1)
-	s.place.Dir, s.env = f.path("src/data"), append(trust, "HOST_TOKEN=canary")
+	s.place.Dir, s.env = f.path("src/data"), append([]string{"HOST_TOKEN=canary"}, trust...)
 	n := opened(t, s)
 
 	for _, path := range []string{"../secret", outside.path("secret"), "src/link/secret", "src/link", "src/twin", "src/pipe", "src/.env", "private/pay", "src/data/master.key"} {
@@ -210,6 +210,7 @@ func TestNothingEscapesAWorkspace(t *testing.T) {
 	outside.has(t, "secret", "canary", "new", noFile)
 	f.has(t, "new", noFile)
 
+	n.stage(runs("apt-get", "install", "nano")).fails("level_denied", "needs level 4")
 	n.stage(runs("curl", "-sS", admitted.URL)).says("from the site")
 	held := n.stage(runs("curl", "-sS", "-d", "qty=3", admitted.URL+"/orders")).says("still running")
 	admitted.want(0, "POST")

@@ -34,12 +34,11 @@ func Main(args []string) int {
 		Short: "Let an agent work in a web app, with every write approved, sent once and verified",
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			err := fromEnvironment(cmd.Flags())
-			warnIfUnsealed()
+			o.warnIfUnsealed()
 			return err
 		},
 	}
 	o.register(root.PersistentFlags())
-	registerUnsealed(root.PersistentFlags())
 	root.AddCommand(o.mcpCommand(), o.serveCommand(), o.consoleCommand(), o.demoCommand(), o.runCommand(), o.suggestCommand(),
 		group("receipt", "Get and check receipts", o.receiptGetCommand(), o.receiptVerifyCommand()),
 		o.keyCommand(), o.sessionCommand(), o.switchCommand(), o.releaseCommand(), o.originCommand(), o.grantCommand(), o.reportCommand(),

@@ -65,7 +65,7 @@ func (o *options) examine(ctx context.Context) (findings []finding) {
 		used[t.Surface] = true
 	}
 	optional := map[string]bool{policy.Browser: !used[policy.Browser], policy.Desktop: !used[policy.Desktop]}
-	if unsealed && !used[policy.Workspace] && !used[policy.Terminal] && !used[policy.Desktop] {
+	if o.unsealed && !used[policy.Workspace] && !used[policy.Terminal] && !used[policy.Desktop] {
 		optional["bubblewrap"], optional[policy.Workspace] = true, true
 	}
 	check := func(name string, try func() (string, error)) bool {
@@ -79,7 +79,7 @@ func (o *options) examine(ctx context.Context) (findings []finding) {
 	}
 	sealable := check("bubblewrap", sandbox.Find)
 	switch found := check("browser", func() (string, error) { return browser.Find(o.browser) }); {
-	case found && unsealed:
+	case found && o.unsealed:
 		check("bare browser", func() (string, error) { return o.tryBrowser(ctx, "can reach the network and this user's files") })
 	case found && sealable:
 		check("sealed browser", func() (string, error) { return o.tryBrowser(ctx, "runs with no network and no host files") })

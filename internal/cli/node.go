@@ -14,6 +14,7 @@ import (
 	"interlock/internal/api"
 	"interlock/internal/console"
 	"interlock/internal/effect"
+	"interlock/internal/fault"
 	"interlock/internal/fleet"
 	"interlock/internal/identity"
 	"interlock/internal/mcp"
@@ -42,6 +43,9 @@ type node struct {
 
 // startNode serves until stop. With anyPort, it takes a free port if the default one is busy.
 func (o *options) startNode(ctx context.Context, p *policy.Policy, anyPort bool) (*node, error) {
+	if o.capacity.Node < 1 || o.capacity.Tenant < 0 {
+		return nil, fault.New(fault.InvalidInput, "--max-sessions must be at least 1, and --max-tenant-sessions at least 0").Next("Correct it, or leave it out.")
+	}
 	network, networkErr := o.network()
 	public, publicErr := o.publicAddress()
 	notify, notifyErr := o.notifier(network)
@@ -69,12 +73,16 @@ func (o *options) startNode(ctx context.Context, p *policy.Policy, anyPort bool)
 		n.engine.ConsoleURL = public.String() + console.Path
 	}
 	n.host = session.NewHost(n.engine, o.surfaces())
+	if n.host.SetCapacity(o.capacity); o.warm && p.Has(policy.Browser) {
+		n.host.KeepWarm(policy.Browser)
+	}
 	n.fleet = fleet.Join(n.host, n.engine, listener.advertised)
 	n.server = &http.Server{
 		Handler: n.routes(o.tools, provider), TLSConfig: listener.tls, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: maxHeader,
 	}
 	n.engine.Sources.Pages, n.engine.Sources.Witnesses = n.host.ReadPage, witnesses
 	if err := n.start(ctx, regions); err != nil {
+		n.host.Close()
 		n.close()
 		return nil, errors.Join(err, listener.Close())
 	}

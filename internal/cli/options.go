@@ -17,6 +17,7 @@ import (
 	"interlock/internal/fault"
 	"interlock/internal/identity"
 	"interlock/internal/policy"
+	"interlock/internal/session"
 	"interlock/internal/upstream"
 	"interlock/internal/wire"
 )
@@ -33,7 +34,8 @@ type options struct {
 	ca, proxy                                       string
 	allow, allowAssets, allowPrivate, dns           []string
 	policyText                                      []byte // as last read
-	json, plainHTTP                                 bool
+	json, plainHTTP, unsealed, warm                 bool
+	capacity                                        session.Capacity
 	tools                                           mcpTools
 }
 
@@ -61,6 +63,10 @@ func (o *options) register(flags *pflag.FlagSet) {
 	flags.StringVar(&o.webhook, "webhook", "", "a `URL` to tell when a person is needed, in Slack's format; it is sent no values")
 	flags.StringVar(&o.webhookSecret, "webhook-secret", "", "the `SECRET` that signs those messages; INTERLOCK_WEBHOOK_SECRET keeps it out of the process list")
 	flags.StringVar(&o.browser, "browser", "", "the `PATH` of Chromium or Chrome")
+	flags.BoolVar(&o.unsealed, "unsealed", false, "run the browser behind the gate but with no sandbox, for macOS and hosts with no user namespaces")
+	flags.IntVar(&o.capacity.Node, "max-sessions", session.DefaultCapacity.Node, "the most sessions, `N`, that this process runs at once")
+	flags.IntVar(&o.capacity.Tenant, "max-tenant-sessions", 0, "the most sessions, `N`, that one tenant has on all nodes together (default: no limit of its own)")
+	flags.DurationVar(&o.capacity.Queue, "session-queue", session.DefaultCapacity.Queue, "the `TIME` that a new session waits for room before it is refused")
 	flags.StringVar(&o.tenant, "tenant", identity.DefaultTenant, "the `TENANT` to act in")
 	flags.BoolVar(&o.json, "json", false, "report as JSON")
 }

@@ -18,6 +18,7 @@ import (
 	"interlock/internal/fault"
 	"interlock/internal/identity"
 	"interlock/internal/mcp"
+	"interlock/internal/policy"
 	"interlock/internal/surface/browser"
 )
 
@@ -91,7 +92,7 @@ func (o *options) startWithPolicy(ctx context.Context, anyPort bool) (*node, err
 	warn("the console is at %s%s; sign in with `interlock console`", n.url, console.Path)
 	if len(p.Targets) == 0 {
 		warn("nothing is admitted, so no session can open; add --allow ORIGIN or --policy FILE")
-	} else if _, err := browser.Find(o.browser); err != nil {
+	} else if _, err := browser.Find(o.browser); err != nil && p.Has(policy.Browser) {
 		warn("%s", fault.From(err).Notice().Message)
 	}
 	return n, nil
@@ -99,12 +100,14 @@ func (o *options) startWithPolicy(ctx context.Context, anyPort bool) (*node, err
 
 func (o *options) serveCommand() *cobra.Command {
 	var patience time.Duration
+	var keepWarm bool
 	cmd := &cobra.Command{
 		Use: "serve", Short: "Serve the console, the API, and MCP over HTTP at /mcp", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := o.tools.check(); err != nil {
 				return err
 			}
+			o.warm = keepWarm
 			terminated := make(chan os.Signal, 1)
 			signal.Notify(terminated, syscall.SIGTERM)
 			n, err := o.startWithPolicy(cmd.Context(), false)
@@ -120,6 +123,7 @@ func (o *options) serveCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().DurationVar(&patience, "drain", 20*time.Second, "the `TIME` that live sessions get to finish after SIGTERM")
+	cmd.Flags().BoolVar(&keepWarm, "warm", true, "keep one never-used browser ready for the next session")
 	o.oidc.register(cmd.Flags())
 	o.tools.register(cmd.Flags())
 	return cmd

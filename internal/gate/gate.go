@@ -28,6 +28,8 @@ type Config struct {
 	Broker   *broker.Broker
 	Network  upstream.Network
 	Resource string
+	// Like, if not nil, is a gate whose TLS key this one takes over.
+	Like *Gate
 	// Record stores an event. If it fails, the request is refused.
 	Record func(context.Context, Event) error
 	// Refresh, if not nil, is called before each verdict, to bring Target up to date.
@@ -96,6 +98,9 @@ func New(config Config) (*Gate, error) {
 	id, err := newIdentity()
 	if err != nil {
 		return nil, err
+	}
+	if config.Like != nil {
+		id = config.Like.identity
 	}
 	g := &Gate{config: config, transport: config.Network.Admitting(config.Target.PrivateRanges()).NewTransport(), load: newLoad(), identity: id, tunnels: newTunnelListener(), active: map[requestLine]int{}, marked: map[string]bool{}, streams: map[*stream]bool{}}
 	g.life, g.end = context.WithCancel(context.Background())

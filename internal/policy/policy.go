@@ -122,6 +122,11 @@ func (p *Policy) HasReadback() bool {
 	return false
 }
 
+// Has reports whether any target has this surface.
+func (p *Policy) Has(surface string) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(p.Targets)), func(t *Target) bool { return t.Surface == surface })
+}
+
 // Names lists the tenant's targets.
 func (p *Policy) Names(tenant string) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.Targets)), func(name string) bool { return p.Targets[name].Tenant != tenant })

@@ -15,9 +15,6 @@ import (
 	"interlock/internal/surface"
 )
 
-// maxSessions keeps an agent that never closes a session from exhausting memory.
-const maxSessions = 32
-
 // A Host runs this node's sessions.
 type Host struct {
 	// Address is where other nodes reach this one. Set it before any session opens.
@@ -27,6 +24,9 @@ type Host struct {
 	surfaces map[string]surface.Opener
 	programs sync.Map // the build of each surface's program, as last seen
 	draining atomic.Bool
+	capacity Capacity
+	places   chan struct{} // holds a token for each session
+	spares   spares
 
 	mu     sync.Mutex
 	live   map[string]*session
@@ -35,7 +35,9 @@ type Host struct {
 
 // NewHost returns a host. Surfaces are by their names in the policy.
 func NewHost(engine *effect.Engine, surfaces map[string]surface.Opener) *Host {
-	return &Host{engine: engine, surfaces: surfaces, live: map[string]*session{}}
+	h := &Host{engine: engine, surfaces: surfaces, live: map[string]*session{}}
+	h.SetCapacity(DefaultCapacity)
+	return h
 }
 
 // Close ends every session.
@@ -44,6 +46,7 @@ func (h *Host) Close() {
 	h.closed = true
 	h.mu.Unlock()
 	var closing sync.WaitGroup
+	closing.Go(h.spares.close)
 	for _, s := range h.sessions() {
 		closing.Go(func() {
 			s.stop("told_to_stop", "Interlock was stopped")
@@ -59,9 +62,6 @@ func (h *Host) admit(s *session) error {
 	if h.closed || h.draining.Load() && !s.scope.Reader { // a write that is still let through needs its readback
 		return errStopping
 	}
-	if len(h.live) >= maxSessions {
-		return fault.New(fault.LimitReached, "this node already runs %d sessions", maxSessions).Next("Close one with close_session.")
-	}
 	s.scope.Node, h.live[s.scope.Session] = h.Address, s
 	return nil
 }
@@ -69,7 +69,9 @@ func (h *Host) admit(s *session) error {
 func (h *Host) forget(s *session) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	delete(h.live, s.scope.Session)
+	if delete(h.live, s.scope.Session); s.placed {
+		<-h.places
+	}
 }
 
 // enter returns the actor's live session, which is the caller's alone until it calls leave.

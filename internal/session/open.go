@@ -113,35 +113,14 @@ func (h *Host) start(ctx context.Context, target *policy.Target, scope effect.Sc
 	}
 	s.life, s.cancel = context.WithCancelCause(context.Background())
 	s.turn <- struct{}{}
-	if s.gate, err = gate.New(gate.Config{
-		Target: target, Broker: s.broker, Network: h.engine.Sources.Network, Resource: scope.Resource, Record: s.recordRequest,
-		Refresh: func(ctx context.Context) error {
-			return h.engine.Authority.Widen(h.engine.DB.Read(ctx, target.Tenant), target)
-		},
-		Violation: func(cause *fault.Error) {
-			s.cancel(stopReason{effect.Ending{Reason: "violation", Detail: cause.Message}, cause})
-		},
-	}); err != nil {
-		return nil, err
+	if err = h.awaitRoom(ctx, s); err == nil {
+		err = h.admit(s)
 	}
-	if err := h.admit(s); err != nil {
-		return nil, err
-	}
-	config := surface.Config{Exit: s.gate, Dialog: s.onDialog, Popups: target.Popups, Mask: target.Mask, Setup: setupOf(target, scope.Resource)}
-	config.Scrub = func(text string) string { return s.broker.Scrubber().String(text) }
-	if target.Downloads {
-		config.Download = s.onDownload
-	}
-	if s.surface, err = h.surfaces[target.Surface](ctx, config); err == nil {
-		h.programs.Store(programKey(target), s.surface.Build())
-		s.scope.SetProgram(s.surface.Build())
-		if err = s.register(ctx); err != nil {
-			s.surface.Close()
-		}
+	if err == nil {
+		err = s.seal(ctx)
 	}
 	if err != nil {
 		s.stop("error", err.Error())
-		s.gate.Close()
 		h.forget(s)
 		close(s.stopped)
 		return nil, err
@@ -150,9 +129,45 @@ func (h *Host) start(ctx context.Context, target *policy.Target, scope effect.Sc
 	return s, nil
 }
 
+// seal gives the session its gate and its surface, and records it.
+func (s *session) seal(ctx context.Context) (err error) {
+	h, target := s.host, s.target
+	ready := h.spares.take(target.Surface)
+	if s.gate, err = gate.New(gate.Config{
+		Target: target, Broker: s.broker, Network: h.engine.Sources.Network, Resource: s.scope.Resource, Record: s.recordRequest, Like: ready.lobby,
+		Refresh: func(ctx context.Context) error {
+			return h.engine.Authority.Widen(h.engine.DB.Read(ctx, target.Tenant), target)
+		},
+		Violation: func(cause *fault.Error) {
+			s.cancel(stopReason{effect.Ending{Reason: "violation", Detail: cause.Message}, cause})
+		},
+	}); err != nil {
+		return err
+	}
+	config := surface.Config{Exit: s.gate, Dialog: s.onDialog, Popups: target.Popups, Mask: target.Mask, Setup: setupOf(target, s.scope.Resource)}
+	config.Scrub = func(text string) string { return s.broker.Scrubber().String(text) }
+	if target.Downloads {
+		config.Download = s.onDownload
+	}
+	if s.surface, err = ready.open(ctx, h.surfaces[target.Surface], config); err == nil {
+		h.programs.Store(programKey(target), s.surface.Build())
+		s.scope.SetProgram(s.surface.Build())
+		if err = s.register(ctx); err != nil {
+			s.surface.Close()
+		}
+	}
+	if err != nil {
+		s.gate.Close()
+	}
+	return err
+}
+
 func (s *session) register(ctx context.Context) error {
 	en := s.host.engine
 	return en.DB.Write(ctx, s.tenant(), func(tx *store.Tx) error {
+		if err := s.host.checkTenantRoom(tx); err != nil && !s.scope.Reader { // another may have come first
+			return err
+		}
 		if err := cmp.Or(en.Authority.Permit(tx, s.scope, authority.Need{}), tx.AddSession(s.scope.Row(time.Now().Add(lease).UnixMilli()))); err != nil {
 			return err
 		}

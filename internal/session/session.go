@@ -38,6 +38,7 @@ type session struct {
 	broker  *broker.Broker
 	gate    *gate.Gate
 	surface surface.Surface
+	placed  bool // it has one of its node's places
 
 	life    context.Context
 	cancel  context.CancelCauseFunc

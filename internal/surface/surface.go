@@ -39,6 +39,15 @@ type Surface interface {
 	Close()
 }
 
+// A Spare is a surface that can be started before its session is known.
+type Spare interface {
+	Surface
+	// Warm does ahead what a first page would otherwise wait for.
+	Warm(context.Context) error
+	// Adopt gives it the session's config, whose exit must have the pin that it was started with.
+	Adopt(Config)
+}
+
 // ErrWaiting is why Capture and Read get nothing from an interface that is stopped in the middle of an action.
 var ErrWaiting = errors.New("it is waiting for a held write or a dialog")
 

@@ -40,15 +40,16 @@ func (o *Overlay) scan() (edits map[string]edit, refusals []error) {
 		if err == nil && content.Hash() == o.placed[name].hash {
 			return
 		}
-		if refusal := o.MayChange(name, content == nil && err == nil); refusal != nil {
+		switch refusal := o.MayChange(name, content == nil && err == nil); {
+		case refusal != nil:
 			refusals = append(refusals, refusal)
-		} else if err != nil {
+		case err != nil:
 			refusals = append(refusals, unfit(name, err))
-		} else if strings.HasPrefix(o.placed[name].hash, linkMark) {
+		case strings.HasPrefix(o.placed[name].hash, linkMark):
 			refusals = append(refusals, unfit(name, "it was a link"))
-		} else if !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
+		case !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
 			refusals = append(refusals, unfit(name, "its name cannot be shown"))
-		} else {
+		default:
 			edits[name], room = edit{o.placed[name].hash, content}, room-int64(content.Size())
 		}
 	}

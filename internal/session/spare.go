@@ -1,0 +1,102 @@
+package session
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"sync"
+	"time"
+
+	"interlock/internal/gate"
+	"interlock/internal/surface"
+)
+
+// refillDelay keeps the start of the next spare from slowing the first steps of the session that took the last.
+const refillDelay = 300 * time.Millisecond
+
+// A spare is a surface that has been started for a session yet to come. It has no exit until then, and is given out once.
+type spare struct {
+	surface.Spare
+	// lobby has the TLS key that the surface was told to trust.
+	lobby *gate.Gate
+}
+
+// An unserved exit leaves its listener for the session's gate.
+type unserved struct{ *gate.Gate }
+
+func (unserved) Serve(net.Listener) {}
+
+type spares struct {
+	kind  string
+	ready chan spare
+	work  sync.WaitGroup
+	stop  context.CancelFunc
+}
+
+// KeepWarm keeps one never-used surface of this kind ready, until Close. Call it before any session opens.
+func (h *Host) KeepWarm(kind string) {
+	ctx, stop := context.WithCancel(context.Background())
+	h.spares.kind, h.spares.ready, h.spares.stop = kind, make(chan spare), stop
+	h.spares.work.Go(func() {
+		for ctx.Err() == nil {
+			next, err := startSpare(ctx, h.surfaces[kind])
+			if err != nil { // a session starts its own, and says what is wrong
+				slog.Debug("no spare could be started", "error", err)
+				return
+			}
+			select {
+			case h.spares.ready <- next:
+			case <-next.Done():
+				next.Close()
+			case <-ctx.Done():
+				next.Close()
+			}
+			select {
+			case <-time.After(refillDelay):
+			case <-ctx.Done():
+			}
+		}
+	})
+}
+
+func startSpare(ctx context.Context, open surface.Opener) (s spare, err error) {
+	if s.lobby, err = gate.Closed(); err != nil {
+		return s, err
+	}
+	started, err := open(ctx, surface.Config{Exit: unserved{s.lobby}})
+	if err != nil {
+		return s, err
+	}
+	s.Spare = started.(surface.Spare)
+	if err = s.Warm(ctx); err != nil {
+		s.Close()
+	}
+	return s, err
+}
+
+// take returns the spare if one of this kind is ready. It never waits.
+func (s *spares) take(kind string) (ready spare) {
+	if kind == s.kind {
+		select {
+		case ready = <-s.ready:
+		default:
+		}
+	}
+	return ready
+}
+
+func (s *spares) close() {
+	if s.stop != nil {
+		s.stop()
+		s.work.Wait()
+	}
+}
+
+// open gives the session the spare, or with none starts a surface.
+func (s spare) open(ctx context.Context, fresh surface.Opener, config surface.Config) (surface.Surface, error) {
+	if s.Spare == nil {
+		return fresh(ctx, config)
+	}
+	s.Adopt(config)
+	return s.Spare, nil
+}
