@@ -15,6 +15,7 @@ import (
 	"interlock/internal/fault"
 	"interlock/internal/identity"
 	"interlock/internal/policy"
+	"interlock/internal/session"
 	"interlock/internal/surface/browser"
 )
 
@@ -112,7 +113,7 @@ func (o *options) policyFor(s *eval.Suite) (*policy.Source, error) {
 
 // startScratchNode takes nothing from the flags but the browser, so that a case touches no real store, webhook or network.
 func (o *options) startScratchNode(ctx context.Context, s eval.Setting) (*eval.Node, error) {
-	scratch := &options{data: s.Data, proxy: s.Proxy, ca: s.CAFile, browser: o.browser, tenant: identity.DefaultTenant, listen: "127.0.0.1:0"}
+	scratch := &options{data: s.Data, proxy: s.Proxy, ca: s.CAFile, browser: o.browser, unsealed: o.unsealed, capacity: session.DefaultCapacity, tenant: identity.DefaultTenant, listen: "127.0.0.1:0"}
 	n, err := scratch.startNode(ctx, s.Policy, false)
 	if err != nil {
 		return nil, err
