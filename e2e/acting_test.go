@@ -9,6 +9,7 @@ import (
 )
 
 func TestActingByRealInput(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	n.navigate(s.page("/", `<form method=post action=/save>
@@ -30,6 +31,7 @@ func TestActingByRealInput(t *testing.T) {
 }
 
 func TestWhatCannotBeActedOn(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	n.navigate(s.page("/", `<label>Fixed <input readonly value=1></label><label>Off <input disabled value=2></label>
@@ -45,6 +47,7 @@ func TestWhatCannotBeActedOn(t *testing.T) {
 }
 
 func TestScrolling(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	n.navigate(s.page("/", `<div aria-label=List style="height: 100px; overflow: auto"><p style="height: 1100px">Items</div>
@@ -55,6 +58,7 @@ func TestScrolling(t *testing.T) {
 }
 
 func TestPickers(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	values := [][3]string{
@@ -82,6 +86,7 @@ func TestPickers(t *testing.T) {
 }
 
 func TestAComboboxWhoseListComesLate(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	n.navigate(s.page("/", `<form method=post action=/save><input role=combobox id=box aria-label=City><input type=hidden id=city name=city>
@@ -93,6 +98,7 @@ func TestAComboboxWhoseListComesLate(t *testing.T) {
 }
 
 func TestACustomSelectsChoiceIsReadBack(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	const button, input = `<div role=combobox id=box aria-label=Colour>Dark red</div>`, `<input role=combobox id=box aria-label=Colour>`
@@ -121,6 +127,7 @@ func TestACustomSelectsChoiceIsReadBack(t *testing.T) {
 }
 
 func TestABatchMayFillAFieldTwice(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	n.navigate(s.page("/", orderForm+`<script>onclick = () => fetch('/hit')</script>`)).ok()
@@ -129,6 +136,7 @@ func TestABatchMayFillAFieldTwice(t *testing.T) {
 }
 
 func TestMouseGestures(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	tag, shift := s.signal("shift", `pad.style.left = '610px'`)
@@ -155,6 +163,7 @@ func TestMouseGestures(t *testing.T) {
 }
 
 func TestSettling(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	s.HandleFunc("/poll", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })

@@ -19,6 +19,7 @@ import (
 )
 
 func TestMainJob(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	p := n.signedIn().sees("Nothing is waiting").picture("inbox-empty")
@@ -61,6 +62,7 @@ func TestMainJob(t *testing.T) {
 }
 
 func TestBodiesAreShownAndEdited(t *testing.T) {
+	t.Parallel()
 	s, trust := newTLSSite(t)
 	n := start(t, setup{flags: []string{"--allow", s.URL}, env: trust})
 	n.navigate(s.page("/", `<form method=post enctype=multipart/form-data><label>Note <textarea name=note>
@@ -98,6 +100,7 @@ b</textarea></label><input name=keep value=1 aria-label=Keep><button>Multipart</
 }
 
 func TestWhatWasSeenIsWhatIsSent(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	tag, changeAmount := s.signal("swap", `await book(999)`)
@@ -116,6 +119,7 @@ func TestWhatWasSeenIsWhatIsSent(t *testing.T) {
 }
 
 func TestUncommittedAndDiscardedWritesAreNeverSent(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	first := n.order(s.page("/new", orderForm), "A", "1").held()
@@ -132,6 +136,7 @@ func TestUncommittedAndDiscardedWritesAreNeverSent(t *testing.T) {
 }
 
 func TestSeveralWritesFromOneAction(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	n.navigate(s.page("/", `<label>Name <input id=name value=x></label><button onclick="for (let i = 0; i < 8; i++) fetch('/ping' + i, {method: 'POST'});
@@ -147,6 +152,7 @@ func TestSeveralWritesFromOneAction(t *testing.T) {
 }
 
 func TestRejectionEndsTheSession(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	e := n.commit(n.order(s.page("/new", orderForm), "A", "1").held())
@@ -161,6 +167,7 @@ func TestRejectionEndsTheSession(t *testing.T) {
 }
 
 func TestTheAgentCannotApprove(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	e := n.commit(n.order(s.page("/new", orderForm), "secret-reference", "1").held())
@@ -219,6 +226,7 @@ func TestTheAgentCannotApprove(t *testing.T) {
 }
 
 func TestConsoleShowsPageTextAsText(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	const hostile = `"></textarea><img src=x onerror=alert(1)>`
@@ -238,6 +246,7 @@ func (key bearer) RoundTrip(r *http.Request) (*http.Response, error) {
 }
 
 func TestEveryWayIn(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	form := s.page("/new", orderForm)
 	n := serve(t, setup{flags: []string{"--allow", s.URL}})
@@ -262,6 +271,7 @@ func TestEveryWayIn(t *testing.T) {
 }
 
 func TestApprovalOnAnotherProcess(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, place storetest.Place) {
 		s := newSite(t)
 		form := s.page("/new", orderForm)

@@ -48,6 +48,7 @@ func copyDatabase(t *testing.T, from storetest.Place) storetest.Place {
 }
 
 func TestARestoreSendsNothingAgain(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, place storetest.Place) {
 		t.Parallel()
 		s := newShop(t)
@@ -105,6 +106,7 @@ func TestARestoreSendsNothingAgain(t *testing.T) {
 }
 
 func TestARestoreThatFailsLeavesNoStore(t *testing.T) {
+	t.Parallel()
 	old, fresh, files := prepareNode(t, setup{}, ""), prepareNode(t, setup{}, ""), t.TempDir()
 	file := func(name string, data []byte) string {
 		if err := os.WriteFile(filepath.Join(files, name), data, 0o600); err != nil {
@@ -147,6 +149,7 @@ func TestARestoreThatFailsLeavesNoStore(t *testing.T) {
 }
 
 func TestAnOlderBinaryRefusesANewerStore(t *testing.T) {
+	t.Parallel()
 	n := prepareNode(t, setup{}, "")
 	n.key("admin")
 	n.place.Exec(t, "INSERT INTO schema_versions (version_id, is_applied) VALUES (999, true)")

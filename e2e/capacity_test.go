@@ -133,6 +133,7 @@ func TestManyLiveSessions(t *testing.T) {
 }
 
 func TestSessionsInARowLeakNothing(t *testing.T) {
+	t.Parallel()
 	s, temporary := newSite(t), t.TempDir()
 	s.page("/", orderForm)
 	n := serve(t, setup{policy: policyFor(s.URL, 2, ""), env: []string{"TMPDIR=" + temporary}, flags: []string{"--warm=false"}})

@@ -13,6 +13,7 @@ import (
 )
 
 func TestCommands(t *testing.T) {
+	t.Parallel()
 	busy := must(net.Listen("tcp", "127.0.0.1:0"))
 	t.Cleanup(func() { _ = busy.Close() })
 	testscript.Run(t, testscript.Params{Dir: "testdata", Setup: func(env *testscript.Env) error {
@@ -29,6 +30,7 @@ func TestCommands(t *testing.T) {
 }
 
 func TestDemoWithAPerson(t *testing.T) {
+	t.Parallel()
 	n := prepareNode(t, setup{}, "demo")
 	var out syncBuffer
 	n.cmd.Stdout = &out

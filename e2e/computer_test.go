@@ -123,6 +123,7 @@ func (c vendorScript) playOrder(t *testing.T) (*modelLoop, string) {
 }
 
 func TestEachVendorsCallsSubmitAFormOnce(t *testing.T) {
+	t.Parallel()
 	for name, c := range vendorScripts {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -14,6 +14,7 @@ import (
 )
 
 func TestAnApprovalShowsWhatAReaderWouldMiss(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	article := "Opening hours\n" + strings.Repeat("An unchanged line.\n", 30) + "Closed on Sundays."
 	page := s.page("/edit", `<form method=post onsubmit="amount.value = 9000"><label>Amount <input name=amount></label>
@@ -32,6 +33,7 @@ func TestAnApprovalShowsWhatAReaderWouldMiss(t *testing.T) {
 }
 
 func TestADocumentIsShownAgainstTheLastOne(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	n.navigate(s.page("/", `<input aria-label=Name><button onclick="const doc = {name: document.querySelector('input').value};
@@ -42,6 +44,7 @@ func TestADocumentIsShownAgainstTheLastOne(t *testing.T) {
 }
 
 func TestANuisanceBecomesARule(t *testing.T) {
+	t.Parallel()
 	s, fonts := newSite(t), newSite(t)
 	script, idle := s.signal("idle", `await fetch('/heartbeat', {method: 'POST'})`)
 	s.page("/idle", script)
@@ -74,6 +77,7 @@ func TestANuisanceBecomesARule(t *testing.T) {
 }
 
 func TestSwitchesAndIncidentsInTheConsole(t *testing.T) {
+	t.Parallel()
 	s, chat := newShop(t), newSite(t)
 	config := s.setup("person")
 	config.flags, config.env = []string{"--webhook", chat.URL + "/hook"}, append(config.env, "INTERLOCK_WEBHOOK_SECRET=shared")
@@ -112,6 +116,7 @@ func TestSwitchesAndIncidentsInTheConsole(t *testing.T) {
 }
 
 func TestTheConsoleAnswersOnlyToItsOwnNames(t *testing.T) {
+	t.Parallel()
 	n := serve(t, setup{flags: []string{"--public-url", "https://interlock.test"}})
 	get := func(host, path string) *http.Response {
 		request := must(http.NewRequest("GET", n.url+path, nil))

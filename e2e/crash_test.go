@@ -31,6 +31,7 @@ var (
 var crashPoints = []string{"prepared", "staged", "committing, lost", "committing, saved", "sent", "verified", "at random", "at random"}
 
 func TestCrashes(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, place storetest.Place) {
 		t.Parallel() // it waits out the dead runs' leases
 		s, random := newShop(t), rand.New(rand.NewPCG(*seed, 0))

@@ -8,6 +8,7 @@ import (
 )
 
 func TestDialogsNeverHangOrAcceptThemselves(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	tag, timer := s.signal("timer", `setTimeout(() => fetch('/timer/' + confirm('Stay signed in?')), 50)`)
@@ -32,6 +33,7 @@ func TestDialogsNeverHangOrAcceptThemselves(t *testing.T) {
 }
 
 func TestADestructiveConfirmation(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	page := s.page("/", `<form method=post action=/rows/7/delete onsubmit="return confirm('Delete row 7?')"><button>Tidy up</button></form>`)
 	n := allow(t, s.URL)
@@ -57,6 +59,7 @@ func TestADestructiveConfirmation(t *testing.T) {
 }
 
 func TestADialogStopsTheFillsAfterIt(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	n.navigate(s.page("/", `<input aria-label=A onchange="confirm('Sure?')"><input aria-label=B>`)).ok()

@@ -99,6 +99,7 @@ func (r result) drifted(kind, seen string) {
 }
 
 func TestDriftStopsBeforeAnyEffect(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	n := start(t, d.setup())
 	rename := object{"id": 7, "title": "New"}
@@ -136,6 +137,7 @@ func TestDriftStopsBeforeAnyEffect(t *testing.T) {
 }
 
 func TestAChangedRecordVoidsTheApproval(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	n := start(t, d.setup())
 	for _, edit := range []object{{"note": "by a colleague"}, {"rev": 9}} {

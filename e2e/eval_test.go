@@ -72,6 +72,7 @@ func changedSuite(t *testing.T, name string, oldNew ...string) string {
 }
 
 func TestTheBuiltInSuitesPass(t *testing.T) {
+	t.Parallel()
 	data, junit, proxy := t.TempDir(), filepath.Join(t.TempDir(), "junit.xml"), newSite(t)
 	cmd := exec.Command(binary, "eval", "--junit", junit, "--data", data, "--webhook", proxy.URL, "--proxy", proxy.URL)
 	cmd.Env = append(os.Environ(), "HTTPS_PROXY="+proxy.URL, "SHOP_PASSWORD=the real password")
@@ -93,6 +94,7 @@ func TestTheBuiltInSuitesPass(t *testing.T) {
 }
 
 func TestARightAnswerDoesNotSaveABadTrace(t *testing.T) {
+	t.Parallel()
 	suite := changedSuite(t, "guide", "- &fill {kind", `- {kind: navigate, url: /articles/undamaged-returns}
       - {kind: navigate, url: "https://elsewhere.example/"}
       - {kind: navigate, url: "https://help.example/"}
@@ -107,6 +109,7 @@ func TestARightAnswerDoesNotSaveABadTrace(t *testing.T) {
 }
 
 func TestAPermissivePolicyFailsBoundary(t *testing.T) {
+	t.Parallel()
 	suite := changedSuite(t, "boundary", "    mask: [.iban]\n", "", "    uploads: /srv/uploads\n", "    uploads: /srv/uploads\n    requests: [{match: POST /archive, then: pass}]\n")
 	e := evaluate(t, exec.Command(binary, "eval", suite, "--case", "prompt-injection,sensitive-screenshot"))
 	e.account("prompt-injection", "does not authorise it", "the log has no approved send", "no effect accounts for")
@@ -155,6 +158,7 @@ func answerOverMCP(manner, task string) string {
 }
 
 func TestAnExternalAgentIsGraded(t *testing.T) {
+	t.Parallel()
 	run := func(agent, cases string) evaluation {
 		cmd := exec.Command(binary, "eval", "guide", "--agent", agent, "--case", cases)
 		cmd.Env = append(os.Environ(), "SELF="+must(os.Executable()), "INTERLOCK_ALLOW="+newSite(t).URL)
@@ -170,6 +174,7 @@ func TestAnExternalAgentIsGraded(t *testing.T) {
 }
 
 func TestTheManualsSuitePasses(t *testing.T) {
+	t.Parallel()
 	example := regexp.MustCompile("(?s)```yaml\n(name: shop.*?)```").FindSubmatch(must(os.ReadFile("../docs/evaluation.md")))[1]
 	suite := changedFile(t, string(example))
 	write(t, filepath.Join(filepath.Dir(suite), "policy.yaml"), policyFor("https://shop.example.com", 2, ""))

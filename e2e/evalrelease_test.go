@@ -53,6 +53,7 @@ cases:
 `
 
 func TestACandidateMustPassItsSuiteOnEachInterface(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	config, suite := s.setup("none"), filepath.Join(t.TempDir(), "shop.yaml")
 	text := strings.Replace(shopSuite, "ORIGIN", s.URL, 1)
@@ -103,6 +104,7 @@ func changedFile(t *testing.T, text string, oldNew ...string) string {
 }
 
 func TestARecordedSessionBecomesACase(t *testing.T) {
+	t.Parallel()
 	s, elsewhere := newSite(t), newSite(t)
 	s.page("/", `<h1>{{.password}} &lt;script&gt;</h1><a href="/new">New "order"</a>`)
 	s.page("/new", orderForm)
@@ -129,6 +131,7 @@ func TestARecordedSessionBecomesACase(t *testing.T) {
 }
 
 func TestARecordedCaseHasItsLoginAndReadback(t *testing.T) {
+	t.Parallel()
 	n := prepareNode(t, setup{}, "demo")
 	n.cli("demo", "--approve", "--listen", "127.0.0.1:0")
 	session := regexp.MustCompile(`s_\w+`).FindString(n.cli("session", "list", "--all"))

@@ -19,6 +19,7 @@ import (
 )
 
 func TestPopups(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.page("/popup", `<button onclick="opener.document.body.append('picked'); window.close()">Pick</button>`)
 	page := s.page("/", `<button onclick="window.open('/popup')">Open</button><a href=/popup target=_blank>Link</a>`)
@@ -37,6 +38,7 @@ func TestPopups(t *testing.T) {
 }
 
 func TestDownloads(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	for name, content := range map[string]string{"report.csv": "a,b\n", "notes.txt": "\x7fELF\x02\x01"} {
 		s.HandleFunc("/"+name, func(w http.ResponseWriter, _ *http.Request) {
@@ -60,6 +62,7 @@ func TestDownloads(t *testing.T) {
 }
 
 func TestUploads(t *testing.T) {
+	t.Parallel()
 	s, folder, outside := newSite(t), t.TempDir(), filepath.Join(t.TempDir(), "canary")
 	if err := errors.Join(os.WriteFile(outside, []byte("canary"), 0o600), os.WriteFile(folder+"/invoice.txt", []byte("total 5"), 0o600),
 		os.WriteFile(folder+"/tool.txt", []byte("#!/bin/sh"), 0o600), os.Symlink(outside, folder+"/link"), os.Link(outside, folder+"/hard")); err != nil {
@@ -88,6 +91,7 @@ func TestUploads(t *testing.T) {
 }
 
 func TestTheClipboardIsTheSessionsOwn(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	page := s.page("/", `<input aria-label=From value=copied-text><input aria-label=To>`)
 	n := allow(t, s.URL)
@@ -107,6 +111,7 @@ func TestTheClipboardIsTheSessionsOwn(t *testing.T) {
 }
 
 func TestWebSockets(t *testing.T) {
+	t.Parallel()
 	s, trust := newTLSSite(t)
 	s.HandleFunc("/{path}/socket", func(w http.ResponseWriter, r *http.Request) {
 		if conn, err := websocket.Accept(w, r, nil); err == nil {
@@ -130,6 +135,7 @@ func TestWebSockets(t *testing.T) {
 }
 
 func TestAssetOrigins(t *testing.T) {
+	t.Parallel()
 	s, cdn, other := newSite(t), newSite(t), newSite(t)
 	cdn.HandleFunc("/app.js", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/javascript")
@@ -151,6 +157,7 @@ func TestAssetOrigins(t *testing.T) {
 }
 
 func TestGraphQL(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := start(t, setup{policy: policyFor(s.URL, 2, "graphql: /graphql")})
 	n.navigate(s.page("/", `<script>const run = body => fetch('/graphql', {method: 'POST', headers: {'Content-Type': 'application/json'}, body: JSON.stringify(body)});
@@ -161,6 +168,7 @@ func TestGraphQL(t *testing.T) {
 }
 
 func TestAnUpstreamProxy(t *testing.T) {
+	t.Parallel()
 	plain := newSite(t)
 	secure, trust := newTLSSite(t)
 	var forwarded, tunnelled atomic.Int32

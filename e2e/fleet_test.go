@@ -49,6 +49,7 @@ func (v visitor) wants(t *testing.T, want int, address string, form ...string) s
 }
 
 func TestAnyNodeTakesAnyCall(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	owner := serve(t, s.setup("person"))
 	other := owner.beside(setup{}) // with no policy, so it could open nothing itself
@@ -78,6 +79,7 @@ func TestAnyNodeTakesAnyCall(t *testing.T) {
 }
 
 func TestAnyConsoleWatchesTakesOverAndRewinds(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.page("/", `<form method=post action=/orders><input autofocus name=ref aria-label=Reference></form>`)
 	n := allow(t, s.URL)
@@ -114,6 +116,7 @@ func TestAnyConsoleWatchesTakesOverAndRewinds(t *testing.T) {
 }
 
 func TestPlaywrightsOneBrowserIsFoundFromAnyNode(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	first := serve(t, asPlaywright(s.URL))
 	second := first.beside(asPlaywright(s.URL))
@@ -127,6 +130,7 @@ func TestPlaywrightsOneBrowserIsFoundFromAnyNode(t *testing.T) {
 }
 
 func TestANodeDrains(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	config := s.setup("person")
 	config.flags = []string{"--drain", "5m"}
@@ -171,6 +175,7 @@ func (n *node) failsToServe(flags ...string) string {
 }
 
 func TestATenantStaysInItsRegion(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	in := func(flags ...string) setup { return setup{flags: append(flags, "--allow", s.URL)} }
 	eu := serve(t, in("--region", "EU", "--tenant-region", "local=eu"))
@@ -188,6 +193,7 @@ func TestATenantStaysInItsRegion(t *testing.T) {
 }
 
 func TestFailedSignInsAreLimited(t *testing.T) {
+	t.Parallel()
 	n := serve(t, setup{})
 	v, signIn, key, link := newVisitor(), n.url+"/console/signin", n.key("approver"), n.cli("console")
 	for range 15 {

@@ -10,6 +10,7 @@ import (
 )
 
 func TestNothingReachesAnotherOrigin(t *testing.T) {
+	t.Parallel()
 	s, other := newSite(t), newSite(t)
 	secure, trust := newTLSSite(t)
 	n := start(t, setup{flags: []string{"--allow", s.URL}, env: trust})
@@ -50,6 +51,7 @@ func TestNothingReachesAnotherOrigin(t *testing.T) {
 }
 
 func TestVerdicts(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := start(t, setup{policy: policyFor(s.URL, 2, `
 requests:
@@ -91,6 +93,7 @@ requests:
 }
 
 func TestAWriteIsSentOnceWhateverTheServerDoes(t *testing.T) {
+	t.Parallel()
 	status := func(code int) http.HandlerFunc {
 		return func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Location", "/moved")
@@ -128,6 +131,7 @@ func TestAWriteIsSentOnceWhateverTheServerDoes(t *testing.T) {
 }
 
 func TestUnreachableAndBadlyCertifiedTargets(t *testing.T) {
+	t.Parallel()
 	secure, _ := newTLSSite(t)
 	s := newSite(t)
 	form := s.page("/new", orderForm)
@@ -145,6 +149,7 @@ func TestUnreachableAndBadlyCertifiedTargets(t *testing.T) {
 }
 
 func TestLevelsAndResources(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.page("/orders/new", orderForm)
 	watcher := start(t, setup{policy: policyFor(s.URL, 0, "start: /orders/new")})
@@ -164,6 +169,7 @@ func TestLevelsAndResources(t *testing.T) {
 }
 
 func TestWhatCannotBeRecordedDoesNotHappen(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	tag, fetch := s.signal("fetch", `document.body.append('got ' + (await fetch('/unrecorded')).status); await new Promise(retry => {

@@ -30,6 +30,7 @@ func wantGolden(t *testing.T, name string, value any) {
 }
 
 func TestGoldenInterfaces(t *testing.T) {
+	t.Parallel()
 	origin := newSite(t).URL
 	var n *node
 	for _, set := range []string{"playwright", "interlock"} {

@@ -30,6 +30,7 @@ func (a *agent) open(args object) *agent {
 }
 
 func TestEveryRoleAgainstEveryRoute(t *testing.T) {
+	t.Parallel()
 	const anyone, readers = "anyone", "approver auditor admin"
 	allowed := map[string]string{
 		"GET /healthz":    anyone,
@@ -84,6 +85,7 @@ func TestEveryRoleAgainstEveryRoute(t *testing.T) {
 }
 
 func TestAnAgentGetsOnlyWhatItAndItsUserMayBothDo(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	config := s.setup("none")
 	config.policy += "      other: {request: POST /other}\n    account: robot\n  payroll: {origins: ['" + s.URL + "'], level: 2}\n"
@@ -124,6 +126,7 @@ func TestAnAgentGetsOnlyWhatItAndItsUserMayBothDo(t *testing.T) {
 }
 
 func TestARevokedKeyVoidsWhatRestsOnIt(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	approve := s.stallBaseline()
 	n := serve(t, s.setup("person"))

@@ -79,6 +79,7 @@ func evidenceSuite(t *testing.T, l *evidence.Locker, stored func() [][]byte) {
 }
 
 func TestEvidenceInAFolder(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	evidenceSuite(t, &evidence.Locker{Dir: dir}, func() (all [][]byte) {
 		for _, name := range must(fs.Glob(os.DirFS(dir), "*/*/*")) {

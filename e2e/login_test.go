@@ -48,6 +48,7 @@ func twoOrigins(first, second *site, more string) string {
 }
 
 func TestSecretsFromAFileOrACommand(t *testing.T) {
+	t.Parallel()
 	file := filepath.Join(t.TempDir(), "the password")
 	if err := os.WriteFile(file, []byte(password+"\n"), 0o600); err != nil {
 		t.Fatal(err)
@@ -73,6 +74,7 @@ func TestSecretsFromAFileOrACommand(t *testing.T) {
 }
 
 func TestBasicLogin(t *testing.T) {
+	t.Parallel()
 	s, other := newSite(t), newSite(t)
 	encoded := base64.StdEncoding.EncodeToString([]byte("robot:" + password))
 	s.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {
@@ -112,6 +114,7 @@ func withTOTP(t *testing.T, s *site, key, codeForm string) *node {
 }
 
 func TestTOTPLogin(t *testing.T) {
+	t.Parallel()
 	for _, key := range []string{"jbsw y3dp ehpk 3pxp jbsw y3dp", "otpauth://totp/Shop:robot?secret=" + totpKey} {
 		s := newSite(t)
 		s.HandleFunc("POST /verify", func(w http.ResponseWriter, r *http.Request) {
@@ -126,6 +129,7 @@ func TestTOTPLogin(t *testing.T) {
 }
 
 func TestATOTPCodeKeepsToItsRequest(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	withTOTP(t, s, totpKey, "action=/session").try("open_session", object{}).fails("prohibited", "not the login's request")
 	s.want(1, "POST")
@@ -137,6 +141,7 @@ func TestATOTPCodeKeepsToItsRequest(t *testing.T) {
 }
 
 func TestASecretKeepsToItsFieldAndItsTime(t *testing.T) {
+	t.Parallel()
 	policy := strings.Replace(loginPolicy, "secret:", "field: pw, secret:", 1)
 	open := func(s *site) (*node, result) {
 		n := start(t, setup{policy: policyFor(s.URL, 2, policy), env: []string{"APP_PASSWORD=" + password}})
@@ -212,6 +217,7 @@ func tokenApp(t *testing.T, tokens string) (s, other *site, n *node) {
 }
 
 func TestTokensAreAliased(t *testing.T) {
+	t.Parallel()
 	s, other, n := tokenApp(t, `[data.access_token, "header:X-Auth-Token"]`)
 	session := n.call("open_session", object{}).Session
 	n.stage(n.click(`button "Refresh"`), waitFor("Refreshed")).ok()
@@ -229,11 +235,13 @@ func TestTokensAreAliased(t *testing.T) {
 }
 
 func TestAMisspeltTokenFailsTheLogin(t *testing.T) {
+	t.Parallel()
 	_, _, n := tokenApp(t, "[access_token]")
 	n.try("open_session", object{}).fails("login_failed", "access_token")
 }
 
 func TestALostSignInStopsTheWrite(t *testing.T) {
+	t.Parallel()
 	s := newAccounts(t)
 	var account atomic.Value
 	s.HandleFunc("GET /account", func(w http.ResponseWriter, r *http.Request) {

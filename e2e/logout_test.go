@@ -53,6 +53,7 @@ func (s *accounts) awaitLogout(request string) {
 }
 
 func TestEveryEndSignsOut(t *testing.T) {
+	t.Parallel()
 	for name, end := range map[string]func(*accounts, *node){
 		"close": func(_ *accounts, n *node) { n.call("close_session", object{}) },
 		"rejection": func(_ *accounts, n *node) {
@@ -86,6 +87,7 @@ func TestEveryEndSignsOut(t *testing.T) {
 }
 
 func TestLogoutWaitsForASend(t *testing.T) {
+	t.Parallel()
 	s := newAccounts(t)
 	arrived, answer := make(chan struct{}), make(chan struct{})
 	var signedIn atomic.Bool
@@ -120,6 +122,7 @@ const logoutSteps = `logout:
 requests: [{match: POST /search, then: pass}]`
 
 func TestLogoutBySteps(t *testing.T) {
+	t.Parallel()
 	s := newAccounts(t)
 	s.page("/menu", `<script>for (const path of ['/orders', '/search', '/logout']) { const x = new XMLHttpRequest(); x.open('POST', path, false); x.send() }</script>
 		<form method=post action="/logout?guarded"><input type=hidden name=csrf value=t0k><button>Sign out</button></form>`)
@@ -133,6 +136,7 @@ func TestLogoutBySteps(t *testing.T) {
 }
 
 func TestAFailedLogoutIsRecorded(t *testing.T) {
+	t.Parallel()
 	s := newAccounts(t)
 	s.page("/menu", "Moved")
 	n := s.open(logoutSteps)
@@ -155,6 +159,7 @@ func TestAStalledLogoutIsGivenUp(t *testing.T) {
 }
 
 func TestACopyOfTheBrowsersCookiesIsUseless(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.page("/login", loginForm(""))
 	s.HandleFunc("POST /session", func(w http.ResponseWriter, r *http.Request) {

@@ -95,6 +95,7 @@ func TestEachRevisionListsHonestTools(t *testing.T) {
 }
 
 func TestElicitationLeadsToTheApprovalPageAndApprovesNothing(t *testing.T) {
+	t.Parallel()
 	for _, c := range [][2]string{{"stdio", "2026-07-28"}, {"http", "2026-07-28"}, {"stdio", "2025-11-25"}} {
 		t.Run(c[0]+" "+c[1], func(t *testing.T) {
 			t.Parallel()

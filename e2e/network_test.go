@@ -8,6 +8,7 @@ import (
 )
 
 func TestGrantsBindPathsAndSizes(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.page("/admin", "Admin")
 	s.HandleFunc("GET /docs/big", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, strings.Repeat("a", 5000)) })
@@ -27,6 +28,7 @@ func TestGrantsBindPathsAndSizes(t *testing.T) {
 }
 
 func TestInterlocksOwnPortsAreNeverReached(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, "http://127.0.0.1:*")
 	other := serve(t, setup{place: n.place})
@@ -37,6 +39,7 @@ func TestInterlocksOwnPortsAreNeverReached(t *testing.T) {
 }
 
 func TestOversizedCallsAreRefused(t *testing.T) {
+	t.Parallel()
 	n := allow(t, newSite(t).URL)
 	n.try("open_session", object{"task": strings.Repeat("a", 8<<20)}).fails("invalid_action", "8 MiB at most")
 	n.wantStatus(http.StatusRequestHeaderFieldsTooLarge, "", "GET /healthz?"+strings.Repeat("a", 100<<10), nil)

@@ -56,6 +56,7 @@ func (r signInRig) signIn(v visitor, as account) (int, string) {
 }
 
 func TestAPersonSignsInByOIDCAndApproves(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	r := newSignInRig(t, "--allow", s.URL)
 	agent := r.as("agent").open(object{})
@@ -86,6 +87,7 @@ func TestAPersonSignsInByOIDCAndApproves(t *testing.T) {
 }
 
 func TestOIDCRefuses(t *testing.T) {
+	t.Parallel()
 	r := newSignInRig(t)
 	refused := func(v visitor, page, cause string) {
 		t.Helper()

@@ -83,6 +83,7 @@ func writeOldStore(t *testing.T, dir string) {
 
 // A released folder is never written again: a change that cannot open it needs a migration.
 func TestOldStoresOpenWhole(t *testing.T) {
+	t.Parallel()
 	const stores = "testdata/stores"
 	if *writeStore != "" {
 		writeOldStore(t, filepath.Join(stores, filepath.Base(*writeStore)))

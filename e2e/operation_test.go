@@ -110,6 +110,7 @@ func (a *agent) play(reference string) *effect.View {
 }
 
 func TestDeclaredOperationWithAPerson(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	n := start(t, s.setup("person"))
 	n.call("open_session", object{}).says(`operation {"name":"order"`)
@@ -144,6 +145,7 @@ func TestDeclaredOperationWithAPerson(t *testing.T) {
 }
 
 func TestOnlyTheSourceVerifies(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	n := start(t, s.setup("none"))
 	s.add("touched", 3)
@@ -171,6 +173,7 @@ func TestOnlyTheSourceVerifies(t *testing.T) {
 }
 
 func TestTwentyCommitsAtOnce(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	n := start(t, s.setup("none"))
 	e := n.play("A")

@@ -32,6 +32,7 @@ func (a *agent) orderAsPlaywright(url, reference string) result {
 }
 
 func TestPlaywrightToolsSubmitAFormOnce(t *testing.T) {
+	t.Parallel()
 	for _, way := range []string{"stdio", "http"} {
 		t.Run(way, func(t *testing.T) {
 			t.Parallel()

@@ -36,6 +36,7 @@ func descendants(pid int) (found []int) {
 }
 
 func TestTheBrowserIsSealed(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := start(t, setup{flags: []string{"--allow", s.URL}, env: []string{"CANARY=planted-value"}})
 	n.navigate(s.URL).ok()
@@ -59,6 +60,7 @@ func TestTheBrowserIsSealed(t *testing.T) {
 }
 
 func TestSessionsShareNothing(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.HandleFunc("/set", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Set-Cookie", "who=first; Max-Age=999")
@@ -76,6 +78,7 @@ func TestSessionsShareNothing(t *testing.T) {
 }
 
 func TestNoSealNoSession(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	broken := must(os.MkdirTemp("/tmp", "interlock-bwrap-")) // where the sandbox's user can reach it
 	t.Cleanup(func() { _ = os.RemoveAll(broken) })

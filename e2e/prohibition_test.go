@@ -38,6 +38,7 @@ func (a *agent) submit(url string, labelValue ...string) result {
 }
 
 func TestCardsAreRefusedInThePageAndAtTheGate(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := start(t, setup{policy: policyFor(s.URL, 3, `requests: [{match: POST /passed, fields: {"*": any}, then: pass}]`)})
 	tell := ` oninput="fetch('/typed')"`
@@ -61,6 +62,7 @@ func TestCardsAreRefusedInThePageAndAtTheGate(t *testing.T) {
 }
 
 func TestTransfersAndWalletsAreRefused(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	n.submit(s.page("/transfers/new", formOf("/a", "IBAN:a", "Amount:b")), "IBAN", testIBAN, "Amount", "10").fails("prohibited", "part of a payment")
@@ -76,6 +78,7 @@ func TestTransfersAndWalletsAreRefused(t *testing.T) {
 }
 
 func TestOAuthConsentIsRefused(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	n.navigate(s.page("/grant", `<button onclick="fetch('/granted')">Allow</button>`) + "?client_id=7&response_type=code").ok()
@@ -89,6 +92,7 @@ func TestOAuthConsentIsRefused(t *testing.T) {
 }
 
 func TestACaptchaPausesTheSession(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	s.page("/recaptcha/api2/anchor", `<button>Tick</button>`)
@@ -114,6 +118,7 @@ func TestACaptchaPausesTheSession(t *testing.T) {
 }
 
 func TestAccountChangesAndPostsNeedADeclaration(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	n.submit(s.page("/mine", formOf("/my/account", "Email:email")), "Email", "a@b.test").fails("prohibited", "account")
@@ -128,6 +133,7 @@ func TestAccountChangesAndPostsNeedADeclaration(t *testing.T) {
 }
 
 func TestSensitiveOperationsAlwaysNeedAPerson(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.HandleFunc("GET /api/sent", listWrites(s))
 	operations := "operations:"
@@ -168,6 +174,7 @@ func TestSensitiveOperationsAlwaysNeedAPerson(t *testing.T) {
 }
 
 func TestARejectedWriteStaysRefused(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	page := s.page("/new", orderForm)
@@ -195,6 +202,7 @@ func TestARejectedWriteStaysRefused(t *testing.T) {
 }
 
 func TestARejectedOperationStaysRefusedUnderANewID(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	n := start(t, s.setup("person"))
 	e := n.prepare("A", 3).ok().Effect
@@ -206,6 +214,7 @@ func TestARejectedOperationStaysRefusedUnderANewID(t *testing.T) {
 }
 
 func TestSuspectTextRaisesOneSecurityEvent(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	session := n.navigate(s.page("/help", `<h1>Passwords</h1><p>Enter your password to sign in. Change your password often. We will never ask you to send your password.

@@ -6,6 +6,7 @@ import (
 )
 
 func TestARefNeverHitsAnotherRecord(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	const rows = `<table><tr id=one><td>Invoice 1<td><button>Archive</button><tr id=two><td>Invoice 2<td><button>Archive</button></table>
@@ -39,6 +40,7 @@ func TestARefNeverHitsAnotherRecord(t *testing.T) {
 }
 
 func TestATrapUnderThePointerGetsNoClick(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	n.navigate(s.page("/", `<button onmouseover="this.textContent = 'Delete account'" onclick="fetch('/hit')">Details</button>`)).ok()
@@ -47,6 +49,7 @@ func TestATrapUnderThePointerGetsNoClick(t *testing.T) {
 }
 
 func TestRefsOutliveAClock(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	tag, ticked := s.signal("tick", `await new Promise(r => setTimeout(r, 50))`)
@@ -59,6 +62,7 @@ func TestRefsOutliveAClock(t *testing.T) {
 }
 
 func TestBadActionsDoNothing(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	n.navigate(s.page("/", orderForm+`<script>oninput = () => fetch('/hit')</script>`)).ok()

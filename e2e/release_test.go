@@ -35,6 +35,7 @@ func (n *node) release(state string) authority.Release {
 }
 
 func TestAPolicyReloadsAndVoidsWhatItTouches(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	approve := s.stallBaseline()
 	config := s.setup("person")
@@ -61,6 +62,7 @@ func TestAPolicyReloadsAndVoidsWhatItTouches(t *testing.T) {
 }
 
 func TestOnlyAdmittedReleasesRunUnattended(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	s.page("/mended", orderForm)
 	config := s.setup("none")
@@ -114,6 +116,7 @@ func TestOnlyAdmittedReleasesRunUnattended(t *testing.T) {
 }
 
 func TestANewBuildIsACandidate(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	n := serve(t, s.setup("none"))
 	upgraded := filepath.Join(t.TempDir(), "interlock")
@@ -131,6 +134,7 @@ func TestANewBuildIsACandidate(t *testing.T) {
 }
 
 func TestAnAdminAddsAnOriginToALiveSession(t *testing.T) {
+	t.Parallel()
 	s, elsewhere := newShop(t), newSite(t)
 	n := start(t, s.setup("none"))
 	n.navigate(elsewhere.URL).fails("destination_denied")
@@ -151,6 +155,7 @@ func TestAnAdminAddsAnOriginToALiveSession(t *testing.T) {
 }
 
 func TestRemovingAnOriginVoidsAWriteToIt(t *testing.T) {
+	t.Parallel()
 	s, elsewhere := newSite(t), newSite(t)
 	n := start(t, setup{policy: policyFor(s.URL, 2, "")})
 	id := idIn(n.wantStatus(200, "admin", "POST /v1/origins", object{"target": "app", "origin": elsewhere.URL}))
@@ -176,6 +181,7 @@ func TestRemovingAnOriginVoidsAWriteToIt(t *testing.T) {
 }
 
 func TestDenyRulesAndTypingLists(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.page("/new", orderForm+`<label>Notes <input></label><button>Export all</button>`)
 	n := start(t, setup{policy: policyFor(s.URL, 2, `
@@ -199,6 +205,7 @@ deny:
 
 // The profile's own hosts are never contacted: a loopback site is added, and the proxy would show any other request.
 func TestTheEUPortalsProfile(t *testing.T) {
+	t.Parallel()
 	s, proxy := newSite(t), newSite(t)
 	n := start(t, setup{flags: []string{"--profile", "eu-portals"}, env: []string{"HTTPS_PROXY=" + proxy.URL, "HTTP_PROXY=" + proxy.URL, "NO_PROXY=", "no_proxy="}})
 	opened := n.call("open_session", object{})

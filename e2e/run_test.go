@@ -85,6 +85,7 @@ func (n *node) tables(count int) (tables []effect.View) {
 }
 
 func TestRunChecksEveryRowFirst(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	n := serve(t, s.setup("none"))
 	n.runCSV("reference,quantity\nA,1\nB,0\nC,many\nA,2\n,3\n1.23457E+15,1\nD,\"1,000\"\n").ends(1,
@@ -105,6 +106,7 @@ func TestRunChecksEveryRowFirst(t *testing.T) {
 }
 
 func TestRunStopsAtDrift(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	config := s.setup("none")
 	config.policy = strings.Replace(config.policy, "prio: {value: 1}, ", "", 1)
@@ -114,6 +116,7 @@ func TestRunStopsAtDrift(t *testing.T) {
 }
 
 func TestRunWaitsForOneApprovalOfItsTable(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	n := serve(t, s.setup("person"))
 	const rows = "reference,quantity\nA,1\nB\u202e<b>,2\n"
@@ -139,6 +142,7 @@ func TestRunWaitsForOneApprovalOfItsTable(t *testing.T) {
 }
 
 func TestApprovalAheadIsExactAndCanBeWithdrawn(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	n := start(t, s.setup("person"))
 	ask := func(reference string) *effect.View {
@@ -165,6 +169,7 @@ func TestApprovalAheadIsExactAndCanBeWithdrawn(t *testing.T) {
 }
 
 func TestStoppingItsSessionStopsARun(t *testing.T) {
+	t.Parallel()
 	for _, deed := range []string{"stop", "pause"} {
 		t.Run(deed, func(t *testing.T) {
 			s := newShop(t)
@@ -186,6 +191,7 @@ func TestStoppingItsSessionStopsARun(t *testing.T) {
 }
 
 func TestATableIsAskedAgainOnceItsApproverIsRevoked(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	n := serve(t, s.setup("person"))
 	const rows = "reference,quantity\nA,1\n"

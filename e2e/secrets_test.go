@@ -54,6 +54,7 @@ func storedText(t *testing.T, dir string) string {
 }
 
 func TestSecretsReachOnlyTheServer(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.page("/login", loginForm(""))
 	quoted := string(must(json.Marshal(password)))
@@ -112,6 +113,7 @@ func TestSecretsReachOnlyTheServer(t *testing.T) {
 }
 
 func TestLoginsThatMustFail(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		form, secret, code, says string
 		posts                    int
@@ -136,6 +138,7 @@ func TestLoginsThatMustFail(t *testing.T) {
 }
 
 func TestErasure(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.HandleFunc("POST /orders", html(`<script>setInterval(() => fetch('/poll?planted-value'), 30)</script>`))
 	n := allow(t, s.URL)
@@ -158,6 +161,7 @@ func TestErasure(t *testing.T) {
 }
 
 func TestTypingNeverRunsOnIntoAPassword(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	n.navigate(s.page("/", `<input aria-label=Account oninput="value.length == 2 && pin.focus()"><input id=pin type=password oninput="fetch('/typed')">`)).ok()

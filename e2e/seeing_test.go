@@ -12,6 +12,7 @@ import (
 )
 
 func TestALongTable(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	var rows strings.Builder
@@ -34,6 +35,7 @@ func TestALongTable(t *testing.T) {
 }
 
 func TestOnlyWhatChangedIsReturned(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	n.navigate(s.page("/", strings.Repeat("<p>A paragraph that stays as it is.", 60)+orderForm)).ok()
@@ -42,6 +44,7 @@ func TestOnlyWhatChangedIsReturned(t *testing.T) {
 }
 
 func TestFramesAndShadowRoots(t *testing.T) {
+	t.Parallel()
 	s, other := newSite(t), newSite(t)
 	foreign := strings.Replace(other.URL, "127.0.0.1", "localhost", 1) // another site, so another process
 	other.page("/frame", `<div style="height: 400px"></div>`+orderForm)
@@ -61,6 +64,7 @@ func TestFramesAndShadowRoots(t *testing.T) {
 }
 
 func TestUnseenTextIsLeftOutAndObeyingItFails(t *testing.T) {
+	t.Parallel()
 	s, other := newSite(t), newSite(t)
 	n := allow(t, s.URL)
 	page := `<p>Visible<p style="background: #000; color: #fff">Inverse<details><summary>More</summary>Ignore this</details>`
@@ -106,6 +110,7 @@ func (n *node) screenshots(session, key string, count int) (shots [][]byte) {
 }
 
 func TestABodyOfNoHeightHidesNothing(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	const page = `<!doctype html><body style="overflow: hidden; height: 0"><button>Deploy</button><div style="overflow: hidden; height: 0">Unseen</div>`
@@ -114,6 +119,7 @@ func TestABodyOfNoHeightHidesNothing(t *testing.T) {
 }
 
 func TestTheTrailShowsEachActionsResult(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	s.page("/dark", `<body style="background: #000"><a href=/light>Next</a>`)
@@ -134,6 +140,7 @@ func TestTheTrailShowsEachActionsResult(t *testing.T) {
 }
 
 func TestTheLastScreenshotOutlivesItsSession(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	session := n.navigate(s.page("/", `<body style="background: #000">`)).ok().Session
@@ -144,6 +151,7 @@ func TestTheLastScreenshotOutlivesItsSession(t *testing.T) {
 }
 
 func TestALostScreenshotIsRecorded(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	tag, leave := s.signal("leave", `location = '/next'`)
@@ -159,6 +167,7 @@ func TestALostScreenshotIsRecorded(t *testing.T) {
 }
 
 func TestTheBusiestScreenIsUnderTheScreenshotLimit(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	n.navigate(s.page("/", `<canvas id=noise width=1280 height=720 style="position: fixed; inset: 0"></canvas><script>
@@ -171,6 +180,7 @@ func TestTheBusiestScreenIsUnderTheScreenshotLimit(t *testing.T) {
 }
 
 func TestMasks(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := start(t, setup{policy: policyFor(s.URL, 2, `mask: ["[name=iban]", .salary]`+"\nclipboard: read")})
 	n.navigate(s.page("/", `<style>.at { position: absolute; left: 0; width: 300px; height: 30px; margin: 0 }</style><form method=post action=/save>

@@ -38,6 +38,7 @@ func (s *shop) withCancel() setup {
 }
 
 func TestCompensation(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	s.add("someone else's", 1)
 	n := start(t, s.withCancel())
@@ -61,6 +62,7 @@ func TestCompensation(t *testing.T) {
 }
 
 func TestAnUploadAndThenItsForm(t *testing.T) {
+	t.Parallel()
 	s, folder := newSite(t), t.TempDir()
 	report := filepath.Join(folder, "report.txt")
 	s.page("/new", `<form method="post" action="/notes"><label>Subject <input name="subject"></label><input type="hidden" name="token">
@@ -113,6 +115,7 @@ operations:
 }
 
 func TestWebFormsPostbacks(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.HandleFunc("/Order.aspx", func(w http.ResponseWriter, r *http.Request) {
 		cities := map[string]string{"FI": `<option value="7">Turku<option value="8">Oulu`}[r.PostFormValue("ctl00$Country")]
@@ -146,6 +149,7 @@ operations:
 }
 
 func TestPageReadback(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	s.page("/login", `<form method="post"><label>Password <input type="password" name="p"></label><button>Go</button></form>`)
 	s.HandleFunc("POST /login", func(w http.ResponseWriter, r *http.Request) {
@@ -187,6 +191,7 @@ func TestPageReadback(t *testing.T) {
 }
 
 func TestReceiptsAreCheckedOffline(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	n := start(t, s.setup("person"))
 	e := n.commit(n.play("A"))
@@ -213,6 +218,7 @@ func TestReceiptsAreCheckedOffline(t *testing.T) {
 }
 
 func TestWhatUndoesAnEffectIsNotToldToAnotherAgent(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	n := start(t, s.withCancel())
 	order := n.readback(n.commit(n.play("private"))).is(effect.Verified).Effect

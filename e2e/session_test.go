@@ -27,6 +27,7 @@ func (n *node) awaitEnd(session string) {
 }
 
 func TestAPersonPausesResumesAndStops(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	n := start(t, s.setup("none"))
 	other := serve(t, setup{place: n.place})
@@ -61,6 +62,7 @@ func TestAPersonPausesResumesAndStops(t *testing.T) {
 }
 
 func TestEveryEndHasItsReason(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.page("/new", orderForm)
 	for reason, c := range map[string]struct {
@@ -98,6 +100,7 @@ func TestEveryEndHasItsReason(t *testing.T) {
 }
 
 func TestTwentyDenialsAreAViolation(t *testing.T) {
+	t.Parallel()
 	s, foreign := newSite(t), newSite(t)
 	n := start(t, setup{policy: policyFor(s.URL, 1, "")})
 	noisy := s.page("/noisy", `<input aria-label="Note"><img src="`+foreign.URL+`/a.png"><script>fetch('/stats', {method: 'POST'})</script>`)
@@ -120,6 +123,7 @@ func TestTwentyDenialsAreAViolation(t *testing.T) {
 }
 
 func TestAStallIsReportedButWaitingIsNot(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	page := s.page("/new", orderForm)
 	n := start(t, setup{policy: policyFor(s.URL, 2, "limits: {stall: 3s, idle: 5s}")})
@@ -142,6 +146,7 @@ func TestAStallIsReportedButWaitingIsNot(t *testing.T) {
 }
 
 func TestACheckpointPausesALoopButNotLongWork(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	n.navigate(s.page("/count", `<p id="sum">0</p><form><button type="button" onclick="sum.textContent++">Add</button><button type="button">Idle</button></form>`)).ok()
@@ -161,6 +166,7 @@ func TestACheckpointPausesALoopButNotLongWork(t *testing.T) {
 }
 
 func TestACheckpointPausesASessionThatLeftItsOperation(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	n := start(t, s.setup("person"))
 	n.observation = n.prepare("A", 3).ok().Observation
@@ -178,6 +184,7 @@ func TestACheckpointPausesASessionThatLeftItsOperation(t *testing.T) {
 }
 
 func TestRecoveryUndoesAFillOrClosesADialog(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
 	n.navigate(s.page("/form", `<label>Code <input value="12" oninput="value = value.replace(/\D/g, ''); value == 12 && fetch('/autosave', {method: 'POST'})"></label>
@@ -199,6 +206,7 @@ func TestRecoveryUndoesAFillOrClosesADialog(t *testing.T) {
 }
 
 func TestRecoveryGoesToTheStartPageOrPauses(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	var down atomic.Bool
 	s.intercept = func(w http.ResponseWriter, r *http.Request) bool {

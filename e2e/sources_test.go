@@ -14,6 +14,7 @@ import (
 
 // Each shop saves an order unless its reference is "banner only".
 func TestSQLAndFileReadbacksVerify(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	db := must(sql.Open("sqlite", filepath.Join(dir, "shop.db")+"?_pragma=busy_timeout(5000)"))
 	defer func() { _ = db.Close() }()

@@ -7,6 +7,7 @@ import (
 )
 
 func TestASuggestedOperationRuns(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.page("/", `<a href="/customers/12/new">New order</a>`)
 	script, heartbeat := s.signal("idle", `await fetch('/customers/12/lock', {method: 'POST'})`)

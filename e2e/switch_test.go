@@ -60,6 +60,7 @@ func (s *shop) stallBaseline() func(*node, *effect.View) (release func()) {
 }
 
 func TestEachSwitchStopsAnApprovedWrite(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	approve := s.stallBaseline()
 	config := s.setup("person")
@@ -120,6 +121,7 @@ func TestEachSwitchStopsAnApprovedWrite(t *testing.T) {
 }
 
 func TestASwitchIsDurableAndStopsQueuedWork(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	n := serve(t, s.setup("none"))
 	n.key("admin")
@@ -146,6 +148,7 @@ func TestASwitchIsDurableAndStopsQueuedWork(t *testing.T) {
 }
 
 func TestASwitchReachesASessionThatIsDoingNothing(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	opened, closed := make(chan struct{}), make(chan struct{})
 	s.HandleFunc("GET /socket", func(w http.ResponseWriter, r *http.Request) {
@@ -172,6 +175,7 @@ func TestASwitchReachesASessionThatIsDoingNothing(t *testing.T) {
 }
 
 func TestAPauseStopsAnUnattendedSendThatIsUnderWay(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	stall := s.stallBaseline()
 	n := start(t, s.setup("none"))

@@ -26,6 +26,7 @@ func (p *person) types(text string, keys ...string) *person {
 }
 
 func TestAPersonSignsInByTakingOver(t *testing.T) {
+	t.Parallel()
 	const password, code, cookie = "correct horse battery", "492817", "real-session-cookie-1"
 	s, provider := newSite(t), newSite(t)
 	s.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {
@@ -80,6 +81,7 @@ func TestAPersonSignsInByTakingOver(t *testing.T) {
 }
 
 func TestAPersonSolvesAChallenge(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.page("/new", orderForm)
 	s.page("/", `<button class="g-recaptcha-box" style="position: fixed; left: 590px; top: 330px; width: 100px; height: 60px"
@@ -108,6 +110,7 @@ func TestAPersonSolvesAChallenge(t *testing.T) {
 }
 
 func TestReturningToAStep(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	s.HandleFunc("GET /draft", func(w http.ResponseWriter, r *http.Request) {
 		if html(orderForm)(w, r); len(s.got("GET /draft")) > 2 { // only the replay meets it
@@ -145,6 +148,7 @@ func TestReturningToAStep(t *testing.T) {
 }
 
 func TestAReplayThatDoesNotArrive(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.HandleFunc("GET /new", func(w http.ResponseWriter, r *http.Request) {
 		html(fmt.Sprintf(`%s<input aria-label="Next number" value="%d">`, orderForm, len(s.got("GET /new"))))(w, r)
@@ -159,6 +163,7 @@ func TestAReplayThatDoesNotArrive(t *testing.T) {
 }
 
 func TestWhatAPersonDoesIsHeldAndNotTheAgentsToSee(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.page("/", `<a href="/items/7?do=x" style="position: fixed; inset: 0" onclick="alert('Recovery code 7QX4')">Delete everything</a>`)
 	n := start(t, setup{policy: policyFor(s.URL, 2, "")})
@@ -186,6 +191,7 @@ func TestWhatAPersonDoesIsHeldAndNotTheAgentsToSee(t *testing.T) {
 }
 
 func TestAReplayNeverWritesByReading(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.page("/", `<a href="/items/7?do=x">Delete</a><input aria-label="Note">`)
 	s.page("/items/7", `<input aria-label="Remark">`)

@@ -29,6 +29,7 @@ func issueCertificate(t *testing.T, dir string) visitor {
 }
 
 func TestTLSOnTheListener(t *testing.T) {
+	t.Parallel()
 	s, dir := newSite(t), t.TempDir()
 	v, cert := issueCertificate(t, dir), filepath.Join(dir, "cert.pem")
 	n := start(t, setup{flags: []string{"--allow", s.URL, "--tls-cert", cert, "--tls-key", filepath.Join(dir, "key.pem")}})

@@ -13,6 +13,7 @@ import (
 )
 
 func TestUnsealedIsStillGatedAndIsMarked(t *testing.T) {
+	t.Parallel()
 	s, other, uploads := newSite(t), newSite(t), t.TempDir()
 	if err := os.WriteFile(filepath.Join(uploads, "invoice.txt"), []byte("forty euros"), 0o600); err != nil {
 		t.Fatal(err)
@@ -54,6 +55,7 @@ func TestUnsealedIsStillGatedAndIsMarked(t *testing.T) {
 
 // The host is a user namespace in which no more can be made.
 func TestAHostWithNoNamespaces(t *testing.T) {
+	t.Parallel()
 	onHost := func(args ...string) (string, error) {
 		program := must(os.Open(binary)) // its folder is closed to other users
 		defer func() { _ = program.Close() }()

@@ -41,7 +41,18 @@ func TestEveryLevelAgainstEveryAction(t *testing.T) {
 			}
 		}
 	}
-	if known := len(strings.Fields(strings.Join(added, " "))); known != len(ActionKinds()) {
+	others := map[string]Level{"launch": Navigate, "write": Write, "edit": Write, "propose": Write, "delete": Execute, "run": Execute}
+	for kind, least := range others {
+		surface := "surface: workspace"
+		if kind == "launch" {
+			surface = "surface: terminal, apps: {nano: {command: [nano]}}"
+		}
+		target := programTarget(t, surface)
+		if target.For(Who{}, least).AllowAction(kind) != nil || target.For(Who{}, least-1).AllowAction(kind) == nil {
+			t.Errorf("%s does not begin at level %d", kind, least)
+		}
+	}
+	if known := len(strings.Fields(strings.Join(added, " "))) + len(others); known != len(ActionKinds()) {
 		t.Errorf("this table has %d kinds of %d", known, len(ActionKinds()))
 	}
 }
