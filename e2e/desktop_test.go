@@ -115,10 +115,17 @@ func TestAppDesktopInputGoesOnlyToListedPrograms(t *testing.T) {
 func TestAppDesktopWithARawConnection(t *testing.T) {
 	installApp(t, "programs")
 	s := newLineServer(t)
-	n := opened(t, setup{policy: surfacePolicy("desktop", 2, "start: entry\napps: {entry: {command: [bash, -c, %q], commands: [zenity], connect: %q}}",
+	n := opened(t, setup{policy: surfacePolicy("desktop", 2, `start: entry
+apps:
+  entry: {command: [bash, -c, %q], commands: [zenity], connect: %q, screens: [{shows: 'value="Q', safe: [Enter]}]}
+  unread: {command: [zenity, --question], connect: %[2]q, env: {NO_AT_BRIDGE: "1"}}`,
 		"zenity --entry --text Order >/dev/tcp/{host}/{port}", s.Addr())})
+	n.stage(presses("Q"), presses("Enter")).held()
+	n.stage(launch("unread"), types(" ")).held()
+	n.stage(launch("entry")).ok()
 	n.stage(types("desks\n")).fails("invalid_action", "line end")
 	n.stage(types("3 desks"), presses("Enter")).held()
+	n.stage(n.on("click", `button "OK"`, object{"count": 3})).says("(left button, 3 times)").held()
 	held := n.stage(n.click(`button "OK"`)).says(`Click "OK" in entry`, "3 desks")
 	wantText(t, s.lines.String(), "!desks")
 	n.send(held).is(effect.Unknown)

@@ -142,3 +142,22 @@ func TestOnlyTheBrokerOrAPersonGivesAPassword(t *testing.T) {
 	n.observe(object{}).says("welcome robot, 12 ", "!canary")
 	wantText(t, n.trail(id), "!canary", "!guess")
 }
+
+func TestNoSpellingOrLayoutEscapesATerminalsRules(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t, "a/file", "one", "b/file", "one")
+	n := opened(t, setup{policy: surfacePolicy("terminal", 2, `root: %s
+start: echo
+mask: ['SECRET\d{6}']
+verify: [grep, -q, one, a/file]
+apps:
+  echo: {command: [bash, -c, 'echo READY; cat -v'], commands: [cat], screens: [{shows: READY, submits: [Control+o, Tab]}]}
+  first: {command: [bash, -c, 'echo two >a/file; echo saved'], folders: [a]}
+  second: {command: [bash, -c, 'echo saved'], folders: [b]}`, f)})
+	for _, key := range []string{"Control+Shift+o", "Alt+Control+o", "Control+i", "Control+Tab", "Shift+Enter"} {
+		n.stage(presses(key)).held()
+	}
+	n.stage(presses("Alt+Escape"), types("OP")).fails("invalid_action", "another key")
+	n.stage(launch("echo"), types(strings.Repeat(".", 93)+"SECRET123456")).ok().says("!SECRET", "!3456")
+	n.stage(launch("first"), launch("second"), propose).fails("precondition_failed")
+}

@@ -99,6 +99,9 @@ func TestAPatchIsTestedApprovedAppliedAndReversed(t *testing.T) {
 
 	n.send(n.stage(object{"kind": "propose", "effect": e.ID})).is(effect.Verified)
 	f.has(t, "notes.txt", "one\ntwo\n", "old/gone.txt", "bye\n", "new", noFile)
+	if mode := must(os.Stat(f.path("old/gone.txt"))).Mode(); mode != 0o600 {
+		t.Errorf("a private file came back as %s", mode)
+	}
 	n.readback(e).is(effect.Compensated)
 	n.stage(runs("cat", "notes.txt")).says("two", "!changes")
 	n.stage(object{"kind": "propose", "effect": e.ID}).fails("conflict")

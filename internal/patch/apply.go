@@ -97,6 +97,8 @@ func (f *folder) stage(name string, file File) error {
 	}
 	if file.Old != nil {
 		mode = info.Mode().Perm()
+	} else if file.New.Private {
+		mode = 0o600
 	}
 	if !file.New.Executable {
 		mode &^= 0o111

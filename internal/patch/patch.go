@@ -45,11 +45,13 @@ type File struct {
 type Content struct {
 	Data       []byte `json:"data"`
 	Executable bool   `json:"executable,omitempty"`
+	// Private is set if only its owner may read it. That counts only when the file is made, as by reversing its deletion.
+	Private bool `json:"private,omitempty"`
 }
 
 // ContentOf returns the content of a file that has this mode.
 func ContentOf(data []byte, mode fs.FileMode) *Content {
-	return &Content{Data: data, Executable: mode&0o100 != 0}
+	return &Content{Data: data, Executable: mode&0o100 != 0, Private: mode&0o004 == 0}
 }
 
 // Hash is the file's SHA-256, marked if it is executable. It is empty for no file.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strconv"
 	"sync"
@@ -168,13 +169,15 @@ func (k *keeper) watch(memory uint64) {
 	}
 }
 
+var heldMemory = regexp.MustCompile(`Rss(?:Anon|Shmem):\s+(\d+)`)
+
 func memoryInUse() (total uint64) {
-	files, _ := filepath.Glob("/proc/[0-9]*/statm")
+	files, _ := filepath.Glob("/proc/[0-9]*/status")
 	for _, file := range files {
-		var size, resident, shared uint64
 		text, _ := os.ReadFile(file) // it may have ended
-		if _, err := fmt.Sscan(string(text), &size, &resident, &shared); err == nil {
-			total += (resident - shared) * uint64(os.Getpagesize())
+		for _, found := range heldMemory.FindAllSubmatch(text, -1) {
+			kib, _ := strconv.ParseUint(string(found[1]), 10, 64)
+			total += kib << 10
 		}
 	}
 	return total

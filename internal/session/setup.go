@@ -12,7 +12,7 @@ import (
 
 // setupOf returns what a session's target gives its surface to run.
 func setupOf(t *policy.Target, resource string) surface.Setup {
-	setup := surface.Setup{Root: t.Root, ReadOnly: t.ReadOnly, Verify: t.Verify, Pins: t.SHA256, Limits: surface.Limits(t.Limits.Sandbox()), Apps: map[string]surface.App{}}
+	setup := surface.Setup{Root: t.Root, ReadOnly: t.ReadOnly, Verify: t.Verify, Pins: t.SHA256, Rules: t.Rules("", resource), Limits: surface.Limits(t.Limits.Sandbox()), Apps: map[string]surface.App{}}
 	for _, source := range t.Secrets() {
 		if file, inFile := strings.CutPrefix(source, "file:"); inFile {
 			setup.Hidden = append(setup.Hidden, file)

@@ -20,6 +20,8 @@ type Setup struct {
 	// Pins are the SHA-256 that programs must have, by name.
 	Pins   map[string]string
 	Limits Limits
+	// Rules are those of the whole target, under which Verify runs.
+	Rules Rules
 	// Apps are by name. A workspace has one, with no name and no Argv.
 	Apps map[string]App
 }

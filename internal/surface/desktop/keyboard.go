@@ -20,6 +20,9 @@ func (d *Desktop) keyGesture(a aim) (g gesture, err error) {
 	switch a.Kind {
 	case "copy", "paste":
 		chords = []chord.Chord{{Modifiers: chord.Control, Key: map[string]string{"copy": "c", "paste": "v"}[a.Kind]}}
+		if a.Kind == "paste" {
+			g.typed = "(pasted text)"
+		}
 		if g.key = a.Kind; a.Kind == "copy" && (a.on.masked || len(d.Config.Mask) > 0) {
 			err = refuse(a.on, "may hold masked text, which cannot be copied")
 		}
@@ -34,8 +37,14 @@ func (d *Desktop) keyGesture(a aim) (g gesture, err error) {
 		// Outside a text, a space or a letter presses a button.
 		chords, g.key, g.title = []chord.Chord{c}, c.String(), "Press "+c.String()
 		g.usuallySubmits = d.guard.UsuallySubmits(c) || c.Types() && !a.on.takesText()
+		if c.Types() && a.on.takesText() {
+			g.typed = c.Key
+		}
 	default:
 		g.typed, err = text, d.checkText(a, text)
+		if !a.on.takesText() && !a.on.isCredential() { // with no tree, a space may press a button
+			g.key, g.title, g.usuallySubmits = "type "+text, "Type "+fault.Quoted(text), true
+		}
 		if a.Kind == "fill" {
 			chords, g.typed = []chord.Chord{{Modifiers: chord.Control, Key: "a"}, {Key: "Backspace"}}, a.on.name+": "+text+"\n"
 		}

@@ -6,6 +6,7 @@ import (
 	"image"
 	"slices"
 	"strconv"
+	"strings"
 
 	"interlock/internal/fault"
 	"interlock/internal/surface"
@@ -181,7 +182,9 @@ func (d *Desktop) checkPicture(at image.Point) error {
 	return nil
 }
 
-func (s sight) screen() keystroke.Screen { return keystroke.Screen{Lines: s.text()} }
+func (s sight) screen() keystroke.Screen {
+	return keystroke.Screen{Lines: s.text(), Unmasked: strings.Join(s.unmasked, "\n")}
+}
 
 // submits is true only over a raw connection. Any other write is a file or a request, and is caught as that.
 func (d *Desktop) submits(a aim, g gesture) bool {

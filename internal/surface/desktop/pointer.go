@@ -3,6 +3,7 @@ package desktop
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"image"
 	"math"
 	"slices"
@@ -84,7 +85,11 @@ func (d *Desktop) clickGesture(a aim) (gesture, error) {
 	}
 	name := cmp.Or(a.on.name, a.at.String())
 	onlyLooks := a.on.takesText() || a.on.role == "menu" || a.on.role == "combobox" && a.Count <= 1
-	return gesture{key: name, title: "Click " + fault.Quoted(name), usuallySubmits: !onlyLooks, give: func(context.Context) error {
+	how := ""
+	if button != leftButton || a.Count > 1 || held != 0 {
+		how = fmt.Sprintf(" (%s, %d times)", chord.Chord{Modifiers: held, Key: cmp.Or(a.Button, "left") + " button"}, max(1, a.Count))
+	}
+	return gesture{key: name + how, title: "Click " + fault.Quoted(name) + how, usuallySubmits: !onlyLooks, give: func(context.Context) error {
 		return d.pointAt(a.at, func(x *display) { x.holding(held, func() { x.click(button, max(1, a.Count)) }) })
 	}}, err
 }

@@ -15,9 +15,10 @@ const maxText = 1 << 20
 
 // A sight is all that is shown at one moment, in reading order.
 type sight struct {
-	nodes  []*node
-	hidden []image.Rectangle // in every screenshot
-	byOCR  bool
+	nodes    []*node
+	hidden   []image.Rectangle // in every screenshot
+	unmasked []string
+	byOCR    bool
 }
 
 // look reads the accessibility tree or, if there is none and orPixels is set, the pixels.
@@ -41,6 +42,9 @@ func (s *screen) look(ctx context.Context, orPixels bool) (seen sight, err error
 		}
 		met[n.object], n.window, n.depth = true, window, depth
 		onScreen := n.box.Overlaps(image.Rect(0, 0, surface.Width, surface.Height))
+		if n.role != "" && onScreen {
+			seen.unmasked = append(seen.unmasked, n.line(""))
+		}
 		if s.conceal(n) && onScreen {
 			seen.hidden = append(seen.hidden, n.box.Inset(-1))
 		}

@@ -4,6 +4,7 @@ package keystroke
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"net/url"
 	"slices"
@@ -20,6 +21,8 @@ import (
 // A Screen is what a program shows.
 type Screen struct {
 	Lines []string
+	// Unmasked is the same with nothing hidden. It is only ever compared.
+	Unmasked string
 	// State is whatever else must not change, such as where the cursor is.
 	State string
 }
@@ -34,13 +37,16 @@ type Guard struct {
 	untouched []string // the screen before the typing that is under way
 }
 
-// Steady returns a screen without what changes by itself.
+// screenSalt keeps a digest from giving away what is masked.
+var screenSalt = rand.Text()
+
+// Steady returns a digest of a screen without what changes by itself.
 func (g *Guard) Steady(s Screen) string {
-	text := strings.Join(s.Lines, "\n")
+	text := s.Unmasked
 	for _, volatile := range g.App.Volatile {
 		text = volatile.ReplaceAllLiteralString(text, "")
 	}
-	return change.Hash(text, s.State)
+	return change.Hash(screenSalt, text, s.State)
 }
 
 var harmless = strings.Fields("Tab Shift+Tab Backspace Delete Insert Home End PageUp PageDown ArrowUp ArrowDown ArrowLeft ArrowRight Control+c")

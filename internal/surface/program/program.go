@@ -187,7 +187,7 @@ func (b *Base) Enter(ctx context.Context, name string) (err error) {
 	}
 	b.Name = name
 	b.App().Rules.Enter()
-	b.Room, err = b.openRoom(ctx, b.carried, func() { b.Fail("the sandbox ended unexpectedly") })
+	b.Room, err = b.openRoom(ctx, b.App(), b.carried, func() { b.Fail("the sandbox ended unexpectedly") })
 	return err
 }
 

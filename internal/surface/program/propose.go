@@ -44,7 +44,7 @@ func (b *Base) propose(ctx context.Context, a surface.Action) error {
 		return b.offer(ctx, proposed{Patch: p}, "")
 	}
 	// The agent's sandbox proves nothing, so the test runs on the host's files and the patch alone.
-	room, err := b.openRoom(ctx, edits, func() {})
+	room, err := b.openRoom(ctx, surface.App{Commands: b.App().Commands, Env: b.App().Env, Rules: setup.Rules}, edits, func() {})
 	if err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 
 	"interlock/internal/fault"
 	"interlock/internal/sandbox"
+	"interlock/internal/surface"
 )
 
 const (
@@ -33,7 +34,7 @@ type Room struct {
 	close   func()
 }
 
-func (b *Base) roomSpec(host string) sandbox.RoomSpec {
+func (b *Base) roomSpec(app surface.App, host string) sandbox.RoomSpec {
 	setup := b.Config.Setup
 	spec := sandbox.RoomSpec{Memory: setup.Limits.Memory, Disk: setup.Limits.Disk, Processes: setup.Limits.Processes, Texts: map[string]string{
 		authorityFile: b.Config.Exit.Authority(), "/etc/hosts": "127.0.0.1 localhost sandbox " + host + "\n",
@@ -56,7 +57,7 @@ func (b *Base) roomSpec(host string) sandbox.RoomSpec {
 			spec.Covers = append(spec.Covers, realPath(own))
 		}
 	}
-	for _, name := range append(programsOf(setup, b.App()), b.needs.Programs...) {
+	for _, name := range append(programsOf(setup, app), b.needs.Programs...) {
 		e := b.programs[name]
 		dir, _ := filepath.EvalSymlinks(path.Dir(e.Found))
 		for _, inside := range []string{e.Path, path.Join(dir, path.Base(e.Found))} {
@@ -68,7 +69,7 @@ func (b *Base) roomSpec(host string) sandbox.RoomSpec {
 	return spec
 }
 
-func (b *Base) environment(address *strings.Replacer) (env []string) {
+func (b *Base) environment(app surface.App, address *strings.Replacer) (env []string) {
 	const proxy = "http://" + sandbox.ExitAddress
 	values := map[string]string{"HOME": sandbox.Scratch, "USER": "agent", "LANG": "C.UTF-8", "PATH": systemPath, "PWD": sandbox.Work}
 	for _, name := range []string{"http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"} {
@@ -77,13 +78,13 @@ func (b *Base) environment(address *strings.Replacer) (env []string) {
 	for _, name := range []string{"SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE"} {
 		values[name] = authorityFile
 	}
-	for _, name := range programsOf(b.Config.Setup, b.App()) {
+	for _, name := range programsOf(b.Config.Setup, app) {
 		if dir := path.Dir(b.programs[name].Found); path.IsAbs(dir) && !strings.Contains(":"+values["PATH"]+":", ":"+dir+":") {
 			values["PATH"] = dir + ":" + values["PATH"]
 		}
 	}
 	maps.Copy(values, b.needs.Env)
-	maps.Copy(values, b.App().Env)
+	maps.Copy(values, app.Env)
 	for name, value := range values {
 		env = append(env, name+"="+address.Replace(value))
 	}
@@ -102,15 +103,15 @@ func insideAddress(declared string) (host string, port int) {
 	return host, port
 }
 
-// openRoom makes a sandbox for the present app, with the host's files as they are now and the edits on top.
-func (b *Base) openRoom(ctx context.Context, edits map[string]edit, lost func()) (_ *Room, err error) {
-	host, port := insideAddress(b.App().Connect)
-	box, err := sandbox.OpenRoom(ctx, b.roomSpec(host))
+// openRoom makes a sandbox for an app, with the host's files as they are now and the edits on top.
+func (b *Base) openRoom(ctx context.Context, app surface.App, edits map[string]edit, lost func()) (_ *Room, err error) {
+	host, port := insideAddress(app.Connect)
+	box, err := sandbox.OpenRoom(ctx, b.roomSpec(app, host))
 	if err != nil {
 		return nil, err
 	}
 	r := &Room{Room: box, programs: b.programs, address: strings.NewReplacer("{host}", host, "{port}", strconv.Itoa(port))}
-	r.env = b.environment(r.address)
+	r.env = b.environment(app, r.address)
 	life, end := context.WithCancel(b.life)
 	var cleaning sync.WaitGroup
 	r.close = func() {
@@ -128,14 +129,14 @@ func (b *Base) openRoom(ctx context.Context, edits map[string]edit, lost func())
 		}
 	})
 	b.Config.Exit.Serve(box.Exit)
-	if r.Overlay, err = newOverlay(ctx, b.Config.Setup, b.App().Rules, box.Work); err == nil {
+	if r.Overlay, err = newOverlay(ctx, b.Config.Setup, app.Rules, box.Work); err == nil {
 		err = r.place(edits)
 	}
-	if err == nil && b.App().Connect != "" {
+	if err == nil && app.Connect != "" {
 		var listener net.Listener
 		if listener, err = box.Listen(port); err == nil {
 			context.AfterFunc(life, func() { _ = listener.Close() })
-			b.Config.Exit.Relay(listener, b.App().Connect)
+			b.Config.Exit.Relay(listener, app.Connect)
 		}
 	}
 	if err != nil {

@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode"
@@ -37,7 +38,7 @@ func (t *Terminal) inputOf(a surface.Action) (in input, err error) {
 		}
 	} else {
 		c, err := chord.Parse(a.Key)
-		if err == nil {
+		if c = canonical(c); err == nil {
 			in.bytes, err = encode(c, in.screen.applicationKeys)
 		}
 		if err != nil {
@@ -46,13 +47,32 @@ func (t *Terminal) inputOf(a surface.Action) (in input, err error) {
 		if in.key, in.usuallySubmits = c.String(), t.guard.UsuallySubmits(c); c.Types() {
 			in.text = c.Key
 		}
-		in.submits = t.guard.Submits(in.key, in.usuallySubmits, in.screen.Screen)
+		// Alt only sends Escape first, which a program may pass over.
+		bare := chord.Chord{Modifiers: c.Modifiers &^ chord.Alt, Key: c.Key}
+		in.submits = t.guard.Submits(in.key, in.usuallySubmits, in.screen.Screen) || t.guard.Submits(bare.String(), false, in.screen.Screen)
 	}
 	// A program would read the two together as a function key.
-	if t.escaped && strings.ContainsAny(in.bytes[:min(1, len(in.bytes))], "[O") || in.bytes == escape+"[" || in.bytes == escape+"O" {
+	if in.screen.escaped && strings.ContainsAny(in.bytes[:min(1, len(in.bytes))], "[O") || in.bytes == escape+"[" || in.bytes == escape+"O" {
 		return in, fault.New(fault.InvalidAction, "Escape followed by [ or O would spell another key").Next("Press that key by its name.")
 	}
 	return in, err
+}
+
+var controlAliases = map[string]string{"i": "Tab", "m": "Enter", "[": "Escape"}
+
+// canonical gives one name to all chords that send the same bytes, so that no spelling escapes a rule.
+func canonical(c chord.Chord) chord.Chord {
+	if c.Modifiers&chord.Meta != 0 {
+		c.Modifiers = c.Modifiers&^chord.Meta | chord.Alt
+	}
+	if c.Modifiers&chord.Control != 0 && c.Character() != 0 {
+		c.Modifiers, c.Key = c.Modifiers&^chord.Shift, strings.ToLower(c.Key)
+		c.Key = cmp.Or(controlAliases[c.Key], map[string]string{"@": " "}[c.Key], c.Key)
+	}
+	if plainKeys[c.Key] != "" && c.String() != "Shift+Tab" {
+		c.Modifiers &= chord.Alt
+	}
+	return c
 }
 
 var (
@@ -65,7 +85,7 @@ var (
 // encode returns what xterm sends for a chord.
 func encode(c chord.Chord, applicationKeys bool) (string, error) {
 	modifier := 1
-	for bit, value := range map[chord.Modifiers]int{chord.Shift: 1, chord.Alt | chord.Meta: 2, chord.Control: 4} {
+	for bit, value := range map[chord.Modifiers]int{chord.Shift: 1, chord.Alt: 2, chord.Control: 4} {
 		if c.Modifiers&bit != 0 {
 			modifier += value
 		}
@@ -94,7 +114,7 @@ func encode(c chord.Chord, applicationKeys bool) (string, error) {
 		}
 		sent = string(upper & 0x1f)
 	}
-	if c.Modifiers&(chord.Alt|chord.Meta) != 0 {
+	if c.Modifiers&chord.Alt != 0 {
 		sent = escape + sent
 	}
 	return sent, nil

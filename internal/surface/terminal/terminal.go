@@ -28,7 +28,6 @@ type Terminal struct {
 	guard *keystroke.Guard
 	// seen is the screen of the last view, until there is input.
 	seen      string
-	escaped   bool // the last input was Escape
 	answering bool // a person has typed at a password prompt
 }
 
@@ -43,7 +42,7 @@ func Open(ctx context.Context, config surface.Config) (surface.Surface, error) {
 
 func (t *Terminal) start(context.Context) (err error) {
 	t.Expect(startAnswer, startPause)
-	t.guard, t.seen, t.escaped, t.answering = &keystroke.Guard{Name: t.Name, App: t.App()}, "", false, false
+	t.guard, t.seen, t.answering = &keystroke.Guard{Name: t.Name, App: t.App()}, "", false
 	t.tty, err = openTTY(t.Base)
 	return err
 }
@@ -159,7 +158,7 @@ func (t *Terminal) give(ctx context.Context, in input) error {
 		look := func(context.Context) (keystroke.Screen, error) { return tty.screen().Screen, tty.alive() }
 		return t.Config.Exit.Catch(ctx, t.guard.Propose(keystroke.Input{Key: in.key, Title: "Press " + in.key, Look: look, Give: write}, in.screen.Screen))
 	}
-	switch t.seen, t.escaped = "", in.bytes == escape; {
+	switch t.seen = ""; {
 	case in.screen.asksPassword:
 	case in.text != "":
 		t.guard.Typed(in.text, in.screen.Screen)

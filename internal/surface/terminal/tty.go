@@ -40,6 +40,7 @@ type tty struct {
 	applicationKeys bool
 	unanswered      uint64 // bytes of output since the last input
 	flooded         bool
+	escaped         bool // the last input ended in Escape
 }
 
 func openTTY(base *program.Base) (*tty, error) {
@@ -133,7 +134,7 @@ func (t *tty) show(output []byte) (flooded bool) {
 
 func (t *tty) write(input string) error {
 	t.mu.Lock()
-	t.unanswered = 0
+	t.unanswered, t.escaped = 0, strings.HasSuffix(input, escape)
 	t.mu.Unlock()
 	if err := t.send(input); err != nil {
 		return fault.New(fault.NotActionable, "the program did not take the input: %v", err).Next("Look at the fresh view.")
@@ -179,6 +180,7 @@ type screen struct {
 	reversed        []image.Point
 	asksPassword    bool
 	applicationKeys bool
+	escaped         bool
 }
 
 // passwordPrompt is for a remote system, whose program turns the echo off itself.
@@ -187,8 +189,8 @@ var passwordPrompt = regexp.MustCompile(`(?i)\b(pass(word|phrase|code)|passwort|
 func (t *tty) screen() (s screen) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	s.cursor, s.applicationKeys = t.emulator.CursorPosition(), t.applicationKeys
-	var text strings.Builder
+	s.cursor, s.applicationKeys, s.escaped = t.emulator.CursorPosition(), t.applicationKeys, t.escaped
+	var raw []string
 	for y := range rows {
 		var line strings.Builder
 		for x := range columns {
@@ -205,11 +207,38 @@ func (t *tty) screen() (s screen) {
 				s.reversed = append(s.reversed, image.Pt(x, y))
 			}
 		}
-		text.WriteString(strings.TrimRight(line.String(), " ") + "\n")
+		raw = append(raw, line.String())
 	}
-	s.Lines = program.Lines(t.base.Conceal(strings.TrimRight(text.String(), "\n")))
+	s.Lines, s.Unmasked = program.Lines(t.conceal(raw)), trimmed(raw)
 	s.State = fmt.Sprint(s.cursor, s.reversed) // a menu's choice may be only that
 	return s
+}
+
+func trimmed(rows []string) string {
+	var text strings.Builder
+	for _, row := range rows {
+		text.WriteString(strings.TrimRight(row, " ") + "\n")
+	}
+	return strings.TrimRight(text.String(), "\n")
+}
+
+// conceal reads a full row together with the next, since what must be hidden may have wrapped.
+func (t *tty) conceal(raw []string) string {
+	var shown []string
+	for len(raw) > 0 {
+		count := 1
+		for count < len(raw) && !strings.HasSuffix(raw[count-1], "  ") {
+			count++
+		}
+		whole := strings.TrimRight(strings.Join(raw[:count], ""), " ")
+		if masked := t.base.Conceal(whole); masked != whole {
+			shown = append(shown, strings.Split(ansi.Hardwrap(masked, columns, true), "\n")...)
+		} else {
+			shown = append(shown, raw[:count]...)
+		}
+		raw = raw[count:]
+	}
+	return t.base.Conceal(trimmed(shown))
 }
 
 func (t *tty) hidesEcho() (hides bool) {
