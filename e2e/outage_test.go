@@ -3,27 +3,32 @@
 package e2e
 
 import (
+	"bytes"
 	"io"
 	"net"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"interlock/internal/effect"
 	"interlock/internal/store/storetest"
 )
 
-// A cable relays to PostgreSQL. While it is locked it passes nothing and closes nothing, like a broken network.
+// A cable relays to PostgreSQL until a node first tries to store "committing". From then until it is mended it
+// drops every connection or, if silent, passes nothing and closes nothing.
 type cable struct {
-	sync.RWMutex
-	dir string
+	dir    string
+	silent bool
+	broken atomic.Bool
+	mended chan struct{}
 }
 
-func newCable(t *testing.T, to *storetest.Server) *cable {
+func newCable(t *testing.T, to *storetest.Server, silent bool, mended chan struct{}) *cable {
 	const socket = ".s.PGSQL.5432"
-	c := &cable{dir: must(os.MkdirTemp("/tmp", "interlock-cable-"))} // a socket's path must be short
+	c := &cable{dir: must(os.MkdirTemp("/tmp", "interlock-cable-")), silent: silent, mended: mended} // a socket's path must be short
 	listener := must(net.Listen("unix", filepath.Join(c.dir, socket)))
 	t.Cleanup(func() { _, _ = listener.Close(), os.RemoveAll(c.dir) })
 	go func() {
@@ -40,45 +45,61 @@ func (c *cable) carry(to io.WriteCloser, from io.Reader) {
 	defer func() { _ = to.Close() }()
 	for buffer, err := make([]byte, 32<<10), error(nil); err == nil; {
 		var n int
-		n, err = from.Read(buffer)
-		c.RLock()
+		if n, err = from.Read(buffer); bytes.Contains(buffer[:n], []byte("effect.committing")) {
+			c.broken.Store(true)
+		}
+		select {
+		case <-c.mended:
+		default:
+			if c.broken.Load() && !c.silent {
+				return
+			} else if c.broken.Load() {
+				<-c.mended
+			}
+		}
 		_, _ = to.Write(buffer[:n]) // the other direction notices
-		c.RUnlock()
 	}
 }
 
 func TestAppANodeThatHasLostTheDatabaseSendsNothing(t *testing.T) {
 	t.Parallel() // it waits out a lease
-	s, postgres := newShop(t), storetest.NewServer(t)
-	approveAndStall, cable := s.stallBaseline(), newCable(t, postgres)
-	healthy := serve(t, setup{place: postgres.Place(t)})
-	config := s.setup("person")
-	config.place = storetest.Place{Dir: healthy.place.Dir, Database: strings.Replace(healthy.place.Database, postgres.Dir, cable.dir, 1)}
-	cut := serve(t, config)
-	cut.keys = healthy.keys
-	agent := cut.as("agent").open(object{})
-	e := agent.commit(agent.play("A"))
-	browser := descendants(cut.cmd.Process.Pid)
-
-	// The write is approved, and all that is left is to store "committing".
-	release := approveAndStall(healthy, e)
-	cable.Lock()
-	mend := sync.OnceFunc(cable.Unlock)
+	s, postgres, mended := newShop(t), storetest.NewServer(t), make(chan struct{})
+	healthy, mend := serve(t, setup{place: postgres.Place(t)}), sync.OnceFunc(func() { close(mended) })
 	defer mend()
-	release()
-	cut.wantStatus(503, "", "GET /readyz", nil)
-	wantText(t, cut.wantStatus(503, "agent", "POST /v1/tools/observe_interface", object{"session": e.Session}), "did not answer within")
-	healthy.awaitEnd(e.Session)
-	eventually(t, "it has given up its session", func() bool { return strings.Contains(cut.stderr.String(), "ends its sessions") })
-
+	type victim struct {
+		*node
+		cause   string
+		held    *effect.View
+		browser []int
+	}
+	victims := []*victim{{cause: "the store failed"}, {cause: "did not answer within"}}
+	for i, v := range victims {
+		config, cable := s.setup("person"), newCable(t, postgres, i == 1, mended)
+		config.place = storetest.Place{Dir: healthy.place.Dir, Database: strings.Replace(healthy.place.Database, postgres.Dir, cable.dir, 1)}
+		v.node = serve(t, config)
+		v.keys = healthy.keys
+		v.agent = v.as("agent").open(object{})
+		v.held, v.browser = v.commit(v.play(v.cause)), descendants(v.cmd.Process.Pid)
+		healthy.approve(v.held)
+		eventually(t, "it comes to the point of no return", cable.broken.Load)
+	}
+	for _, v := range victims {
+		v.wantStatus(503, "", "GET /readyz", nil)
+		wantText(t, v.wantStatus(503, "agent", "POST /v1/tools/observe_interface", object{"session": v.session}), v.cause)
+		healthy.awaitEnd(v.session)
+		eventually(t, "it has given up its session", func() bool { return strings.Contains(v.stderr.String(), "ends its sessions") })
+	}
 	mend()
-	eventually(t, "the browser has gone", func() bool { return len(browser) > 0 && !anyAlive(browser) })
-	agent.readback(e).is(effect.Expired)
+	for _, v := range victims {
+		eventually(t, "the browser has gone", func() bool { return len(v.browser) > 0 && !anyAlive(v.browser) })
+		v.readback(v.held).is(effect.Expired)
+	}
 	s.want(0, "POST")
-	agent.open(object{})
-	e = agent.commit(agent.play("A"))
+
+	again := victims[1]
+	e := again.open(object{}).commit(again.play(again.cause))
 	healthy.approve(e)
-	agent.readback(e).is(effect.Verified)
+	again.readback(e).is(effect.Verified)
 	s.want(1, "POST")
 	healthy.cli("audit", "verify")
 }
