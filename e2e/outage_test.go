@@ -65,7 +65,12 @@ func TestAppANodeThatHasLostTheDatabaseSendsNothing(t *testing.T) {
 	t.Parallel() // it waits out a lease
 	s, postgres, mended := newShop(t), storetest.NewServer(t), make(chan struct{})
 	healthy, mend := serve(t, setup{place: postgres.Place(t)}), sync.OnceFunc(func() { close(mended) })
+	var approving sync.WaitGroup
+	defer approving.Wait()
 	defer mend()
+	for _, role := range []string{"agent", "approver", "auditor"} { // now, since the tenant's turn will be held up
+		healthy.key(role)
+	}
 	type victim struct {
 		*node
 		cause   string
@@ -80,7 +85,8 @@ func TestAppANodeThatHasLostTheDatabaseSendsNothing(t *testing.T) {
 		v.keys = healthy.keys
 		v.agent = v.as("agent").open(object{})
 		v.held, v.browser = v.commit(v.play(v.cause)), descendants(v.cmd.Process.Pid)
-		healthy.approve(v.held)
+		// Its answer waits for a send, and depends on when the session is given up.
+		approving.Go(func() { healthy.api("approver", "POST /v1/effects/"+v.held.ID+"/approve", approval(v.held)) })
 		eventually(t, "it comes to the point of no return", cable.broken.Load)
 	}
 	for _, v := range victims {
