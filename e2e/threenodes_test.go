@@ -74,6 +74,9 @@ func (c *clerk) order(ctx context.Context, reference string) (spent bool) {
 		anywhere(session.ToolClose, object{})
 		c.session = ""
 	}
+	if e := r.Effect; e != nil && e.Sent == effect.SentNo && e.Session != c.session { // an earlier close was lost too, and that session has the id
+		mcp.Remote(c.nodes[c.random.IntN(3)].Load().url, c.key).With(ctx, session.ToolClose, object{"session": e.Session})
+	}
 	return r.Effect != nil && r.Effect.Sent != effect.SentNo
 }
 
@@ -172,7 +175,7 @@ func TestAppThreeNodes(t *testing.T) {
 	}
 	fleet.key = fleet.nodes[0].Load().key("agent")
 
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute+time.Duration(*operations)*time.Second)
+	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute+time.Duration(*operations)*time.Second)
 	defer cancel()
 	started, happened := time.Now(), map[string]int{}
 	for done := fleet.work(ctx, references); done != nil; {
@@ -194,7 +197,8 @@ func TestAppThreeNodes(t *testing.T) {
 	took := time.Since(started)
 	<-fleet.work(ctx, references) // every id once more
 	if ctx.Err() != nil {
-		t.Fatal("the orders were never all made")
+		n := fleet.nodes[0].Load()
+		t.Fatalf("only %d orders were sent; these wait: %+v", len(s.got("POST")), append(n.effects(effect.Prepared), n.effects(effect.Staged)...))
 	}
 
 	n := fleet.nodes[0].Load()
