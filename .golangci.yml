@@ -19,7 +19,7 @@ linters:
             - {pkg: interlock/internal/playwright}
             - {pkg: interlock/internal/surface/browser}
         ways-in-decide-nothing:
-          files: ["**/internal/{api,computer,console,mcp,playwright,toolset}/**"]
+          files: ["**/internal/{api,computer,console,fleet,mcp,playwright,toolset}/**"]
           deny:
             - {pkg: interlock/internal/broker}
             - {pkg: interlock/internal/gate}

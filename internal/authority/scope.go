@@ -32,8 +32,6 @@ type Scope struct {
 	Build    string `json:"build"`
 	Program  string `json:"program"`
 	Release  string `json:"release"`
-	// Console is where the node that runs it serves its console.
-	Console string `json:"console,omitempty"`
 	// Node is where the other nodes reach the one that runs it.
 	Node string `json:"-"`
 	// Reader is set for a session that only reads back what another has sent.

@@ -128,15 +128,15 @@ func (n *node) routes(tools mcpTools, provider *identity.Provider) http.Handler 
 // mcpHandler gives each key one browser under Playwright's names, since its tools name no session and HTTP has none.
 func (n *node) mcpHandler(tools mcpTools) http.Handler {
 	n.fleet.Connect = func(call toolset.Caller) toolset.Caller { return playwright.Connect(call, tools.target) }
-	if !tools.isPlaywright() {
-		return tools.httpHandler(n)
-	}
-	server := func(r *http.Request) *sdk.Server {
+	return mcp.Handler(n.public, func(r *http.Request) *sdk.Server {
+		agent := api.ActorOf(r.Context())
+		if !tools.isPlaywright() {
+			return mcp.NewServer(version(), n.caller(agent))
+		}
 		return mcp.NewServerOf(playwright.Set(), version(), func(ctx context.Context, tool string, args json.RawMessage) *session.Result {
-			return n.fleet.CallOwn(ctx, api.ActorOf(r.Context()), tool, args)
+			return n.fleet.CallOwn(ctx, agent, tool, args)
 		})
-	}
-	return mcp.Handler(n.public, server)
+	})
 }
 
 func (n *node) caller(agent identity.Actor) mcp.Caller {

@@ -1,19 +1,12 @@
 package cli
 
 import (
-	"context"
-	"encoding/json"
-	"net/http"
-	"sync"
-
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/pflag"
 
-	"interlock/internal/api"
 	"interlock/internal/fault"
 	"interlock/internal/mcp"
 	"interlock/internal/playwright"
-	"interlock/internal/session"
 	"interlock/internal/toolset"
 )
 
@@ -43,20 +36,4 @@ func (t mcpTools) stdioServer(call toolset.Caller) *sdk.Server {
 		return mcp.NewServerOf(playwright.Set(), version(), mcp.WithLimits(playwright.Connect(call, t.target)))
 	}
 	return mcp.NewServer(version(), mcp.WithLimits(mcp.WithOwnSession(call)))
-}
-
-// httpHandler gives each key one browser under Playwright's names, since its tools name no session and HTTP has none.
-func (t mcpTools) httpHandler(n *node) http.Handler {
-	var browsers sync.Map
-	asCaller := func(ctx context.Context, tool string, args json.RawMessage) *session.Result {
-		return n.host.Call(ctx, api.ActorOf(ctx), tool, args) // as the key is now, not as it was at its first call
-	}
-	return mcp.Handler(n.public, func(r *http.Request) *sdk.Server {
-		agent := api.ActorOf(r.Context())
-		if !t.isPlaywright() {
-			return mcp.NewServer(version(), n.caller(agent))
-		}
-		browser, _ := browsers.LoadOrStore(agent.ID, playwright.Connect(asCaller, t.target))
-		return mcp.NewServerOf(playwright.Set(), version(), browser.(toolset.Caller))
-	})
 }

@@ -34,7 +34,7 @@ type Patch struct {
 	Files []File `json:"files"`
 }
 
-// A File's Old is nil if it is added, and its New if it is deleted.
+// A File has no Old if it is added, and no New if it is deleted.
 type File struct {
 	Path string   `json:"path"`
 	Old  *Content `json:"old,omitempty"`

@@ -99,11 +99,12 @@ func (f fieldRule) difference(got []change.Field, params Params) (d fault.Differ
 	for _, value := range f.values {
 		want = append(want, constant(value))
 	}
-	if f.template != "" {
+	switch {
+	case f.template != "":
 		want = []any{constant(params.Fill(f.template))}
-	} else if f.param != "" {
+	case f.param != "":
 		want = listOf(params[f.param])
-	} else if f.file != "" {
+	case f.file != "":
 		want = []any{upload{name: path.Base(textOf(params[f.file])), digest: textOf(params[f.file+DigestSuffix])}}
 	}
 	switch {

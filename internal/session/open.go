@@ -105,7 +105,6 @@ func checkResource(target *policy.Target, resource string) error {
 
 // start returns a running, recorded session whose turn is the caller's.
 func (h *Host) start(ctx context.Context, target *policy.Target, scope effect.Scope) (_ *session, err error) {
-	scope.Console = h.engine.ConsoleURL
 	target = target.For(scope.Who(), scope.Level)
 	s := &session{
 		host: h, scope: scope, target: target, broker: broker.New(target), lastCall: time.Now(), pace: pace{progressAt: time.Now()}, patience: surface.Rendering,

@@ -116,7 +116,10 @@ func (q Query) Whole() bool { return q.Find+q.Ref+q.Cursor+q.Path == "" }
 const Budget = 16_000
 
 // The size of every surface's screen, in pixels.
-const Width, Height = 1280, 720
+const (
+	Width  = 1280
+	Height = 720
+)
 
 // A View is what a surface shows.
 type View struct {
