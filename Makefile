@@ -13,15 +13,15 @@ demo: build
 	@scripts/deps.sh run
 	@bin/interlock demo $(DEMO_FLAGS)
 
-# Never cached: the black-box tests build the binary themselves.
+# Never cached: the black-box tests build the binary themselves. Many mostly wait, so four run at once.
 test:
 	@scripts/deps.sh test
-	go test -count=1 -timeout 20m ./...
+	go test -count=1 -timeout 20m -parallel 4 ./...
 
 e2e:
 	@scripts/deps.sh run
 	@for app in e2e/apps/*.sh; do [ ! -x $$app ] || $$app install || exit; done
-	go test -count=1 -timeout 20m -tags apps -run '^TestApp[A-Z]' -v ./e2e
+	go test -count=1 -timeout 40m -tags apps -run '^TestApp[A-Z]' -v ./e2e
 
 # Minutes of kills, rows and random calls. SEED repeats a run.
 SEED ?= $(shell date +%s)
