@@ -133,12 +133,12 @@ func TestARestoreThatFailsLeavesNoStore(t *testing.T) {
 		t.Fatal(err)
 	}
 	for cause, args := range map[string][]string{
-		"unexpected EOF":             {file("short", data[:len(data)/2]), "--master-key", key},
-		"invalid checksum":           {file("flipped", flipped), "--master-key", key},
-		"which no backup does":       {file("foreign", foreign.Bytes())},
-		"cannot read the master key": {whole},
-		"master key does not open":   {whole, "--master-key", file("key", bytes.Repeat([]byte("0"), 64))},
-		"is damaged":                 {whole + "-tampered", "--master-key", key},
+		"unexpected EOF":           {file("short", data[:len(data)/2]), "--master-key", key},
+		"invalid checksum":         {file("flipped", flipped), "--master-key", key},
+		"which no backup does":     {file("foreign", foreign.Bytes())},
+		"holds no master key":      {whole},
+		"master key does not open": {whole, "--master-key", file("key", bytes.Repeat([]byte("0"), 64))},
+		"is damaged":               {whole + "-tampered", "--master-key", key},
 	} {
 		if fresh.cliRefuses(cause, append([]string{"restore"}, args...)...); len(must(os.ReadDir(fresh.place.Dir))) > 0 {
 			t.Fatalf("after %q, the data folder is not empty", cause)

@@ -218,3 +218,13 @@ func TestMasks(t *testing.T) {
 
 	start(t, setup{policy: policyFor(s.URL, 2, `mask: ["[broken=="]`)}).navigate(s.URL).fails("invalid_input", "not a CSS selector", "!Earns")
 }
+
+func TestAFieldIsFoundByItsGroupAndItsWriteIsNotTakenForASave(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	n := allow(t, s.URL)
+	n.navigate(s.page("/", `<fieldset><legend>Notes</legend><textarea></textarea></fieldset>
+		<select aria-label=Status onchange="fetch('/refresh', {method: 'POST'})"><option>New<option>Closed</select>`)).ok()
+	n.observe(object{"find": "notes"}).says(`textbox ""`, "!combobox")
+	n.stage(n.on("select", `combobox "Status"`, object{"values": []string{"Closed"}})).says("may only refresh the form").held()
+}

@@ -34,6 +34,9 @@ func (o *options) checkCommand() *cobra.Command {
 			for _, name := range slices.Sorted(maps.Keys(p.Targets)) {
 				t := p.Targets[name]
 				say("  %s: level %d on %s; rules: %d; operations: %d", name, t.Level, strings.Join(t.Reaches(), ", "), len(t.Requests), len(t.Operations))
+				if t.Surface != policy.Browser {
+					say("    Its folder and programs were not looked for; `interlock doctor --policy` does that.")
+				}
 			}
 			return nil
 		},

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -35,9 +36,12 @@ func (o *options) restoreCommand() *cobra.Command {
 			if o.json && err == nil {
 				return printJSON(map[string]any{"tenants": done})
 			}
+			if err == nil {
+				say("The store is restored.")
+			}
 			for _, r := range done {
 				say("tenant %s: writes are off; %d unfinished effects are unknown; %d approvals ahead are withdrawn", r.Tenant, len(r.Unknown), len(r.Withdrawn))
-				say("  Find what was sent, erased, revoked and switched off since the backup. Then: interlock switch lift %s --tenant %s", r.Switch, r.Tenant)
+				say("  Find what was sent, erased, revoked and switched off since the backup. Then: interlock switch lift %s --tenant %s%s", r.Switch, r.Tenant, o.storeFlags())
 			}
 			return err
 		},
@@ -98,6 +102,8 @@ func (o *options) restoreFile(ctx context.Context, file string) ([]effect.Restor
 	moving := []string{backup.Evidence, backup.MasterKey, backup.Database}
 	if own := filepath.Join(dir, backup.MasterKey); o.masterKey != "" || exists(own) {
 		staged.masterKey, moving = cmp.Or(o.masterKey, own), []string{backup.Evidence, backup.Database}
+	} else if !exists(filepath.Join(staged.data, backup.MasterKey)) {
+		return nil, fault.New(fault.InvalidInput, "%s holds no master key", file).Next("Nothing was restored. Give the old data folder's master.key with --master-key.")
 	}
 	done, err := staged.makeSafe(ctx)
 	for _, name := range moving {
@@ -109,4 +115,17 @@ func (o *options) restoreFile(ctx context.Context, file string) ([]effect.Restor
 		return nil, err
 	}
 	return done, nil
+}
+
+// storeFlags are those by which a later command finds this store. A database's address is left out, since it may hold a password.
+func (o *options) storeFlags() (flags string) {
+	for _, flag := range [][2]string{{"data", o.data}, {"master-key", o.masterKey}} {
+		if flag[1] != "" {
+			flags += " --" + flag[0] + " '" + strings.ReplaceAll(flag[1], "'", `'\''`) + "'"
+		}
+	}
+	if o.database != "" {
+		flags += " --database URL"
+	}
+	return flags
 }

@@ -183,7 +183,7 @@ func (en *Engine) afterSend(tx *store.Tx, e *Effect, response change.Response, s
 			e.Explanation = "It was sent. No readback is declared, so it stays unknown until a person says whether it worked."
 		}
 		if e.Readback == ReadbackPending {
-			e.Sending.VerifyBy = en.now().Add(e.Sending.Patience)
+			e.Sending.VerifyBy, e.Explanation = en.now().Add(e.Sending.Patience), "It was sent, and is being read back."
 		}
 	}
 	var path []State

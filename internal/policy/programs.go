@@ -75,6 +75,9 @@ func (t *Target) checkPrograms(at place) {
 		}
 	}
 	checkCommands(at.key("commands"), t.Commands)
+	if len(t.Verify) > 0 && strings.Contains(t.Verify[0], " ") && !path.IsAbs(t.Verify[0]) {
+		at.key("verify").fail("verify is the program and its arguments, with commas between, as in [go, test, ./...]")
+	}
 	checkEnv(at.key("env"), t.Env)
 	for name, digest := range t.SHA256 {
 		if !sha256Hex.MatchString(digest) {
@@ -113,8 +116,8 @@ func checkEnv(at place, env map[string]string) {
 }
 
 func (a *App) check(at place, t *Target) {
-	if len(a.Command) == 0 {
-		at.fail("command is required: the program and its arguments, as in [nano, notes.txt]")
+	if len(a.Command) == 0 || strings.Contains(a.Command[0], " ") && !path.IsAbs(a.Command[0]) {
+		at.fail("command is the program and its arguments, with commas between, as in [nano, notes.txt]")
 	}
 	if a.Level != nil && (*a.Level < Observe || *a.Level > t.Level) {
 		at.key("level").fail("an app's level can only be lower than its target's")

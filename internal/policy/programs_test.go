@@ -64,6 +64,7 @@ func TestFaultsInAProgramsPolicy(t *testing.T) {
 		"surface: workspace, commands: ['*']":                                                "starts with a program's name",
 		"surface: workspace, folders: [../other]":                                            "below root",
 		"surface: workspace, read_only: [/run/user]":                                         "credentials or sockets",
+		"surface: terminal, apps: {a: {command: [nano a.txt]}}":                              "with commas between",
 		"surface: terminal":                                                                  "apps must list",
 		"surface: terminal, apps: {a: {command: [a], connect: db.test}}":                     "one host and port",
 		"surface: terminal, apps: {a: {command: [a], screens: [{shows: x, safe: [Entre]}]}}": "is not a key",

@@ -162,7 +162,11 @@ func (s *session) act(ctx context.Context, actions []surface.Action, by author, 
 	}
 	tried, err := s.perform(ctx, by, group...)
 	s.actions += tried
-	return tried, cmp.Or(s.collect(ctx, r), err)
+	if err = cmp.Or(s.collect(ctx, r), err); r.hasHeldWrite() && r.Effect.Operation == "" && entersData(a.Kind) {
+		s.tell(fault.Notice{Code: "side_write", Message: "this write came from a " + a.Kind + " and not from submitting, so it may only refresh the form. " +
+			"If so, do not commit it: carry on, which drops it"})
+	}
+	return tried, err
 }
 
 // resolve makes an address absolute, and keeps the browser from any scheme that the gate would not see.

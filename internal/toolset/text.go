@@ -18,7 +18,7 @@ var advice = map[fault.Code]string{
 	fault.InvalidAction:     "Correct the call.",
 	fault.UnsupportedAction: "Do it another way.",
 	fault.StaleObservation:  "Choose again from the latest view.",
-	fault.ForbiddenTarget:   "Act only on what a view has shown.",
+	fault.ForbiddenTarget:   "That is not yours to act on; choose something else.",
 	fault.NotActionable:     "Look at the latest view, and choose another way.",
 	fault.LevelDenied:       "Only the user can allow this.",
 	fault.DestinationDenied: "Only the user can allow this.",
@@ -108,8 +108,7 @@ func renderEffect(own, fenced *strings.Builder, e effect.View) {
 		fmt.Fprintf(fenced, "%s: %s\n", e.ID, oneLine(e.Detail+" "+e.Warning))
 	}
 	if e.Compensation != nil && e.Compensation.Action != nil {
-		undo, _ := json.Marshal(e.Compensation.Action) // plain data
-		fmt.Fprintf(own, "To undo it, stage %s.\n", undo)
+		fmt.Fprintf(own, "To undo it, stage the action %s with effect=%s.\n", e.Compensation.Action["kind"], e.ID)
 	} else if e.Compensation != nil {
 		undo, _ := json.Marshal(e.Compensation) // plain data
 		fmt.Fprintf(fenced, "%s: to undo it, prepare %s\n", e.ID, undo)

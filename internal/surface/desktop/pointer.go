@@ -90,7 +90,12 @@ func (d *Desktop) clickGesture(a aim) (gesture, error) {
 		how = fmt.Sprintf(" (%s, %d times)", chord.Chord{Modifiers: held, Key: cmp.Or(a.Button, "left") + " button"}, max(1, a.Count))
 	}
 	return gesture{key: name + how, title: "Click " + fault.Quoted(name) + how, usuallySubmits: !onlyLooks, give: func(context.Context) error {
-		return d.pointAt(a.at, func(x *display) { x.holding(held, func() { x.click(button, max(1, a.Count)) }) })
+		return d.pointAt(a.at, func(x *display) {
+			if a.on.role == "button" { // a dialog takes a while to go
+				d.Expect(inputAnswer, submitPause)
+			}
+			x.holding(held, func() { x.click(button, max(1, a.Count)) })
+		})
 	}}, err
 }
 

@@ -158,7 +158,7 @@ func replaceOnce(text string, a surface.Action) ([]byte, error) {
 	}
 	switch count := strings.Count(text, old); count {
 	case 0:
-		return nil, fault.New(fault.StaleObservation, "%s does not have that old text", a.Path).Next("Nothing was changed. Observe its path, and copy the text exactly, without the line numbers.")
+		return nil, fault.New(fault.InvalidAction, "%s does not have that old text", a.Path).Next("Nothing was changed. Observe its path, and copy the text exactly, without the line numbers.")
 	case 1:
 		return []byte(strings.Replace(text, old, replacement, 1)), nil
 	default:

@@ -87,7 +87,8 @@ function fillSheet(query, from) {
   const take = (/** @type {Entry} */ entry) => {
     if (needle && entry.role !== "iframe") {
       const inFoundRow = entry.parent?.role === "row" && found.has(entry.parent);
-      if (!inFoundRow && !squeezed(entry.head() + (entry.element ? shownValue(entry.element) : "")).includes(needle)) return true;
+      const borrowedName = entry.element && entry.parent && !nameOf(entry.element) ? entry.parent.head() : "";
+      if (!inFoundRow && !squeezed(borrowedName + entry.head() + (entry.element ? shownValue(entry.element) : "")).includes(needle)) return true;
       found.add(entry);
     }
     scrolled ||= Boolean(entry.parent?.element?.scrollTop);
