@@ -40,6 +40,7 @@ var rows = []row{
 	{"Fill 12 fields", "ms", 1, ""},
 	{"Submit + observe", "ms", 1, waitingPeer},
 	{"Click + observe", "ms", 0.5, waitingPeer},
+	{"Navigate + snapshot, small page", "ms", 0, ""},
 	{"Navigate + snapshot, 2,000 rows", "ms", 0.4, ""},
 	{"Snapshot of 2,000 rows", "ms", 0.05, ""},
 	{"Find the last of 2,000 rows", "ms", 0.1, ""},

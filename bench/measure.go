@@ -83,7 +83,7 @@ func measure(d driver, chromium string) (measured map[string]float64, err error)
 	}
 	clicked("Click + observe", refIn(p.open(site.URL+"/app"), "button", "Save"), "Saved OK")
 
-	p.open(site.URL + "/small")
+	timed("Navigate + snapshot, small page", func() string { return p.open(site.URL + "/small") })
 	refIn(timed("Snapshot of a small page", p.snapshot), "button", "Find")
 	timed("Navigate + snapshot, 2,000 rows", func() string { return p.open(site.URL + "/table") })
 	measured["Size of that snapshot"] = float64(len(timed("Snapshot of 2,000 rows", p.snapshot))) / 1000
