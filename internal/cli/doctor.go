@@ -65,8 +65,8 @@ func (o *options) examine(ctx context.Context) (findings []finding) {
 		used[t.Surface] = true
 	}
 	optional := map[string]bool{policy.Browser: !used[policy.Browser], policy.Desktop: !used[policy.Desktop]}
-	if o.unsealed && !used[policy.Workspace] && !used[policy.Terminal] && !used[policy.Desktop] {
-		optional["bubblewrap"], optional[policy.Workspace] = true, true
+	if !used[policy.Workspace] && !used[policy.Terminal] && !used[policy.Desktop] {
+		optional["bubblewrap"], optional[policy.Workspace] = o.unsealed, true
 	}
 	check := func(name string, try func() (string, error)) bool {
 		detail, err := try()
