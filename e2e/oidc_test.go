@@ -82,8 +82,18 @@ func TestAPersonSignsInByOIDCAndApproves(t *testing.T) {
 	wantText(t, auditor.wants(t, 409, r.sessionPage(e.Session)+"/stop", ""), "switch")
 	r.cli("key", "revoke", "u1", "--tenant", "acme")
 	stranger.wants(t, 401, r.url+"/console/")
-	r.place.Exec(t, "UPDATE credentials SET expires_at = 1 WHERE kind = 'ilv'")
+	r.place.Exec(t, "UPDATE credentials SET created_at = 1 WHERE kind = 'ilv'")
 	auditor.wants(t, 401, r.url+"/console/")
+}
+
+func TestAPersonWhoHasLostEveryRoleIsSignedOutEverywhere(t *testing.T) {
+	t.Parallel()
+	r, laptop := newSignInRig(t), newVisitor()
+	r.signIn(laptop, employee("local", "platform"))
+	laptop.wants(t, 200, r.url+"/console/")
+	_, page := r.signIn(newVisitor(), employee("local"))
+	wantText(t, page, "no role here")
+	laptop.wants(t, 401, r.url+"/console/")
 }
 
 func TestOIDCRefuses(t *testing.T) {

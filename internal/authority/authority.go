@@ -88,6 +88,9 @@ func (a *Authority) administer(ctx context.Context, admin identity.Actor, event 
 		return err
 	}
 	return a.DB.Write(ctx, admin.Tenant, func(tx *store.Tx) error {
+		if err := a.CheckAdmin(tx, admin); err != nil {
+			return err
+		}
 		facts, err := do(tx)
 		if err == nil {
 			_, err = a.Log.Append(tx, audit.Entry{Kind: event, Content: audit.Fields{"by": admin, "what": facts}})

@@ -45,7 +45,7 @@ func (a *Authority) Incidents(ctx context.Context, person identity.Actor) ([]Inc
 // OpenIncident records one, or opens again one that was closed.
 func (a *Authority) OpenIncident(tx *store.Tx, person identity.Actor, session store.Session, note string) (Incident, error) {
 	incident := Incident{Session: session.ID, Target: session.Target, By: person.Name, OpenedAt: now()}
-	if err := checkText("a note", note); err != nil {
+	if err := cmp.Or(a.CheckAdmin(tx, person), checkText("a note", note)); err != nil {
 		return incident, err
 	}
 	_, err := a.Log.Append(tx, audit.Entry{Session: session.ID, Kind: "incident.opened", Content: audit.Fields{"by": person, "note": note}})

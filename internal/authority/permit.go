@@ -2,6 +2,7 @@ package authority
 
 import (
 	"cmp"
+	"time"
 
 	"interlock/internal/fault"
 	"interlock/internal/identity"
@@ -16,8 +17,9 @@ type Need struct {
 	Address string
 	// Operation is the one that is prepared or sent; for an ad hoc write, "".
 	Operation *string
-	// Approver is whose word a write rests on.
-	Approver *identity.Actor
+	// Approver is whose word a write rests on, and ApprovedAt when they gave it.
+	Approver   *identity.Actor
+	ApprovedAt time.Time
 	// Grant is set for what only level 4 may do.
 	Grant bool
 }
@@ -70,7 +72,7 @@ func checkKeys(tx *store.Tx, s Scope, need Need) (err error) {
 	if need.Approver == nil {
 		return nil
 	}
-	if _, err = identity.Current(tx, *need.Approver); fault.Is(err, fault.Unauthenticated) {
+	if err = identity.CheckApproval(tx, *need.Approver, need.ApprovedAt); fault.Is(err, fault.Unauthenticated) {
 		return fault.New(fault.ApprovalLapsed, "its approval is void, since %v", err).Next("Nothing was sent. Ask again.")
 	}
 	return err

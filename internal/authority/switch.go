@@ -111,6 +111,14 @@ func (a *Authority) CheckPerson(tx *store.Tx, person identity.Actor) error {
 	return err
 }
 
+// CheckAdmin is CheckPerson for a change to the tenant itself. It spares the owner, so that someone can always lift a switch.
+func (a *Authority) CheckAdmin(tx *store.Tx, person identity.Actor) error {
+	if person.ID == identity.Owner(person.Tenant).ID {
+		return nil
+	}
+	return a.CheckPerson(tx, person)
+}
+
 // doubt says so if a switch names a target or a session that is not known. It is thrown all the same, since it may be meant for one to come.
 func (a *Authority) doubt(tx *store.Tx, w Switch) string {
 	if w.Value == "" || !slices.Contains([]string{"sessions", "reads", "writes"}, w.Scope) || a.Filed(tx.Tenant(), w.Value) != nil {

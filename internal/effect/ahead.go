@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"time"
 
 	"interlock/internal/audit"
 	"interlock/internal/change"
@@ -24,7 +23,7 @@ const (
 	// MaxRows is the most that one table may hold.
 	MaxRows = 10_000
 	// tableLife is how long a table may wait for approval and be used.
-	tableLife = 7 * 24 * time.Hour
+	tableLife = identity.MaxApprovalLife
 )
 
 // A Row is one case of an operation.
@@ -138,12 +137,11 @@ func (en *Engine) Unapproved(ctx context.Context, scope Scope, operation string,
 		if err != nil {
 			return nil, nil, err
 		}
-		if table != nil {
-			if _, err := identity.Current(tx, table.Decision.By); fault.Is(err, fault.Unauthenticated) {
-				if table, err = nil, en.lapse(ctx, table); err != nil {
-					return nil, nil, err
-				}
+		if table != nil && fault.Is(identity.CheckApproval(tx, table.Decision.By, table.Decision.madeAt()), fault.Unauthenticated) {
+			if err := en.lapse(ctx, table); err != nil {
+				return nil, nil, err
 			}
+			table = nil
 		}
 		if table == nil {
 			left = append(left, row)
@@ -157,7 +155,7 @@ func (en *Engine) Unapproved(ctx context.Context, scope Scope, operation string,
 	return left, tables, nil
 }
 
-// lapse ends a table whose approver has lost their key, so that its rows can be asked for again.
+// lapse ends a table whose approver has been revoked, so that its rows can be asked for again.
 func (en *Engine) lapse(ctx context.Context, table *Effect) error {
 	_, err := en.update(ctx, table.tenant, table.ID, func(tx *store.Tx, table *Effect) error {
 		if table.State != Authorized {

@@ -19,8 +19,13 @@ const (
 	claimAhead     = "ahead"     // a table, and each of its rows once approved: while it stands
 )
 
+// claimKey names a claim without showing what it is on. Create is for a Tx that writes.
+func (en *Engine) claimKey(tx *store.Tx, create bool, kind string, parts ...string) (string, error) {
+	return en.Keys.Hash(tx, create, append([]string{kind}, parts...)...)
+}
+
 func (en *Engine) claim(tx *store.Tx, e *Effect, kind string, parts ...string) (holder string, err error) {
-	key, err := en.Keys.Hash(tx, true, append([]string{kind}, parts...)...)
+	key, err := en.claimKey(tx, true, kind, parts...)
 	if err != nil {
 		return "", err
 	}
@@ -29,7 +34,7 @@ func (en *Engine) claim(tx *store.Tx, e *Effect, kind string, parts ...string) (
 
 // holder returns the effect that has a claim, or nil.
 func (en *Engine) holder(tx *store.Tx, kind string, parts ...string) (*Effect, error) {
-	key, err := en.Keys.Hash(tx, false, append([]string{kind}, parts...)...)
+	key, err := en.claimKey(tx, false, kind, parts...)
 	if errors.Is(err, keyring.ErrDestroyed) { // nothing has been claimed yet
 		return nil, nil
 	} else if err != nil {
@@ -50,6 +55,17 @@ func (en *Engine) claimWrite(tx *store.Tx, e *Effect, c change.Change) error {
 	}
 	return fault.New(fault.Duplicate, "the same write was sent as effect %s, and its outcome is not yet known", holder).
 		Next("Do not repeat it. Read that effect back, or have a person say whether it worked: %s", en.urlOf(holder))
+}
+
+// checkWrite is claimWrite for a write that is only held, and so claims nothing yet.
+func (en *Engine) checkWrite(tx *store.Tx, e *Effect, c change.Change) (err error) {
+	if e.WriteKey, err = en.claimKey(tx, true, claimWrite, c.Identity()); err != nil {
+		return err
+	}
+	if err := en.claimWrite(tx, e, c); err != nil {
+		return err
+	}
+	return tx.Release(e.ID, claimWrite)
 }
 
 // claimQuery takes a readback's records for e. An effect shares them with the one that it undoes.

@@ -1,6 +1,7 @@
 package effect
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -50,7 +51,7 @@ func (en *Engine) undone(tx *store.Tx, target *policy.Target, operation, id stri
 		case err != nil:
 			return nil, err
 		case original == nil || original.Erased():
-		case canMove(original.State, Compensated):
+		case canMove(original.State, Compensated) && original.Sending != nil: // a restore leaves no record of what was sent
 			return original, nil
 		case original.State == Committing || original.State == Unknown:
 			return nil, fault.New(fault.Conflict, "this would undo effect %s, whose outcome is not yet known", original.ID).
@@ -66,7 +67,7 @@ func (en *Engine) UndoParams(ctx context.Context, target *policy.Target, operati
 	if original == nil {
 		return nil, err
 	}
-	return en.compensation(original).Params, nil
+	return cmp.Or(en.compensation(original), &Compensation{}).Params, nil
 }
 
 // Reversible returns the witness of an effect that a session on its target may propose to undo.

@@ -47,6 +47,8 @@ type Detail struct {
 	CompensatedBy string `json:"compensated_by,omitempty"`
 
 	Write *Write `json:"write,omitempty"`
+	// WriteKey is the claim on an ad hoc write's content, kept so that a restore can take it without the proposal.
+	WriteKey string `json:"write_key,omitempty"`
 	// Asked is set while the agent's commit stands.
 	Asked    bool      `json:"asked,omitempty"`
 	Decision *Decision `json:"decision,omitempty"`
@@ -86,6 +88,11 @@ type Decision struct {
 	Edits  []change.Edit  `json:"edits,omitempty"`
 	Edited []string       `json:"edited,omitempty" doc:"The names of the fields that the edits set or remove"`
 	Note   string         `json:"note,omitempty"`
+}
+
+func (d *Decision) madeAt() time.Time {
+	at, _ := time.Parse(time.RFC3339, d.At) // Interlock wrote it
+	return at
 }
 
 // Sending is what was stored before the send, and what was learnt after it.

@@ -8,13 +8,12 @@ import (
 	"testing"
 	"time"
 
-	"interlock/internal/authority"
-	"interlock/internal/evidence"
-
 	"go.uber.org/goleak"
 
 	"interlock/internal/audit"
+	"interlock/internal/authority"
 	"interlock/internal/change"
+	"interlock/internal/evidence"
 	"interlock/internal/fault"
 	"interlock/internal/identity"
 	"interlock/internal/keyring"
@@ -29,6 +28,15 @@ func TestMain(m *testing.M) {
 }
 
 var person = identity.Owner("local")
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func errorOf[T any](_ T, err error) error { return err }
 
 // A counted is a proposal that would be sent as often as it is told to.
 type counted struct{ sends atomic.Int32 }

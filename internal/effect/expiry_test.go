@@ -17,31 +17,25 @@ import (
 func TestDataExpiresByClassUnlessItIsHeld(t *testing.T) {
 	each(t, func(t *testing.T, r *rig, _ storetest.Place) {
 		ctx := t.Context()
-		check := func(err error) {
-			t.Helper()
-			if err != nil {
-				t.Fatal(err)
-			}
-		}
 		_, err := r.Approve(ctx, person, r.held.ID, "digest", nil)
-		check(err)
+		check(t, err)
 		sessions := map[string]string{"unresolved": r.held.SessionID}
 		for _, name := range []string{"plain", "incident"} {
 			scope, err := r.newSession(ctx)
-			check(err)
+			check(t, err)
 			sessions[name] = scope.Session
 		}
 		for _, id := range sessions {
 			_, err := r.Evidence.Put(ctx, "local", id, evidence.Item{Handle: "screenshot_1"}, []byte("pixels"), func(*store.Tx) error { return nil })
-			check(errors.Join(err, r.EndSession(ctx, "local", id, Ending{Reason: "done"})))
+			check(t, errors.Join(err, r.EndSession(ctx, "local", id, Ending{Reason: "done"})))
 		}
 		_, err = r.DeclareIncident(ctx, person, sessions["incident"], "")
-		check(err)
+		check(t, err)
 
 		after := func(days int, want map[string]string) {
 			t.Helper()
 			r.ahead.Store(int64(days) * int64(24*time.Hour))
-			check(r.expire(ctx))
+			check(t, r.expire(ctx))
 			for name, id := range sessions {
 				var kept []string
 				if _, err := os.Stat(filepath.Join(r.Evidence.Dir, "local", id, "screenshot_1")); err == nil {
@@ -67,11 +61,11 @@ func TestDataExpiresByClassUnlessItIsHeld(t *testing.T) {
 			t.Error("a retention of 29 days was accepted")
 		}
 		_, err = r.Authority.SetRetention(ctx, person, authority.Retention{Screenshots: 30, Downloads: 30, Records: 100})
-		check(err)
+		check(t, err)
 		after(91, map[string]string{"plain": "records"})
 		after(101, map[string]string{"plain": ""})
 		_, err = r.Authority.CloseIncident(ctx, person, sessions["incident"], "a case")
-		check(err)
+		check(t, err)
 		after(101, map[string]string{"plain": "", "incident": ""})
 	})
 }

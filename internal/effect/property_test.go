@@ -30,6 +30,10 @@ type world struct {
 	serial int
 }
 
+func newWorld() *world {
+	return &world{sends: map[string]int{}, rows: map[string][]map[string]any{}}
+}
+
 func (w *world) ServeHTTP(out http.ResponseWriter, r *http.Request) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -78,7 +82,24 @@ targets:
         request: POST /orders
         fields: {ref: {param: ref}}
         readback: {http: {url: "%s/?ref={ref}"}, expect: size(added) == 1, within: 1ms}
+        compensate: cancel
+      cancel:
+        params: {ref: {type: string}}
+        request: POST /cancel
+        fields: {ref: {param: ref}}
+        readback: {http: {url: "%[1]s/?ref={ref}"}, expect: size(after) == 0}
 `
+
+// takeOrders puts that policy in force, with its readbacks at source, and opens a session.
+func (r *rig) takeOrders(t *testing.T, source string) (*policy.Operation, Scope) {
+	t.Helper()
+	p, err := policy.Parse("", fmt.Appendf(nil, orderPolicy, source))
+	check(t, err)
+	r.Authority.SetPolicy(p)
+	scope, err := r.newSession(t.Context())
+	check(t, err)
+	return p.Targets["shop"].Operations["order"], scope
+}
 
 // A machine applies calls in any order, whether or not they make sense. Refusals are part of the game.
 type machine struct {
@@ -205,18 +226,12 @@ func (m *machine) check(t *rapid.T) {
 }
 
 func TestAnySequenceOfCallsKeepsThePromises(t *testing.T) {
-	w := &world{sends: map[string]int{}, rows: map[string][]map[string]any{}}
+	w := newWorld()
 	source := httptest.NewServer(w)
 	defer source.Close()
 	r := newNode(t, storetest.Place{Dir: t.TempDir()})
-	p, err := policy.Parse("", fmt.Appendf(nil, orderPolicy, source.URL))
-	if err == nil {
-		r.Authority.SetPolicy(p)
-		err = r.Start(t.Context())
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	r.takeOrders(t, source.URL)
+	check(t, r.Start(t.Context()))
 	if f := flag.Lookup("rapid.seed"); f.Value.String() == "0" {
 		_ = f.Value.Set("1") // CI must not fail by chance; `make soak` varies it
 	}

@@ -56,8 +56,8 @@ func (en *Engine) stage(tx *store.Tx, scope Scope, prepared *Effect, caught Caug
 	if prepared != nil {
 		path = []State{Staged}
 		e, err = en.load(tx, prepared.ID)
-	} else if err = en.claimWrite(tx, e, c); err == nil {
-		err = tx.Release(e.ID, claimWrite) // it is taken for good at the send
+	} else {
+		err = en.checkWrite(tx, e, c)
 	}
 	if err != nil {
 		return nil, err

@@ -75,6 +75,8 @@ func (en *Engine) Receipt(ctx context.Context, person identity.Actor, id string)
 		return nil, err
 	case e.Erased():
 		return nil, fault.New(fault.NotFound, "the content of effect %s has been erased", id).Next("Only its outcome is left.")
+	case e.Sending == nil && e.Sent != SentNo:
+		return nil, fault.New(fault.Conflict, "effect %s was restored from a backup that does not know what was sent, so it has no receipt", id).Next("The old store may have one.")
 	case e.Sending == nil:
 		return nil, fault.New(fault.Conflict, "effect %s has not been sent, so it has no receipt", id).Next("Look at the effect itself.")
 	}

@@ -99,12 +99,12 @@ func (en *Engine) adopt(ctx context.Context, ref store.Ref) error {
 		if err := en.interrupt(tx, e); err != nil || !e.verifying() {
 			return err
 		}
-		if _, _, err := en.operation(tx, e); err == nil && en.queue.Load() != nil {
+		if _, _, err := en.readable(tx, e); err == nil && en.queue.Load() != nil {
 			_, err = tx.PostponeEffect(e.ID, e.DueAt, now.Add(verifyLease).UnixMilli())
 			return cmp.Or(err, en.queue.Load().Add(tx, e.ID))
 		}
 		if now.After(e.Sending.VerifyBy.Add(adoptionGrace)) {
-			return en.finish(tx, e, Escalated, "no_readback", "No running Interlock has the policy that it was sent under.")
+			return en.finish(tx, e, Escalated, "no_readback", "No running Interlock has the policy that it was sent under, and may hold its tenant's data.")
 		}
 		return nil
 	})

@@ -46,10 +46,15 @@ func (en *Engine) AfterRestore(ctx context.Context, admin identity.Actor) (Resto
 	return r, err
 }
 
-// doubt takes an effect along the path that it may have gone, which spends its operation id.
+// doubt takes an effect along the path that it may have gone, which spends its operation id or claims its content.
 func (en *Engine) doubt(tx *store.Tx, e *Effect) error {
 	if e.State == Committing {
 		return en.interrupt(tx, e)
+	}
+	if e.WriteKey != "" {
+		if _, err := tx.Claim(claimWrite, e.WriteKey, e.ID); err != nil {
+			return err
+		}
 	}
 	path := []State{Staged, Committing, Unknown}
 	if e.State == Staged {

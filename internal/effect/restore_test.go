@@ -1,6 +1,7 @@
 package effect
 
 import (
+	"strings"
 	"testing"
 
 	"interlock/internal/fault"
@@ -35,4 +36,44 @@ func TestARestoreLeavesNothingThatCouldBeSent(t *testing.T) {
 			t.Errorf("the table still stands: %+v, %v", e, err)
 		}
 	})
+}
+
+func TestAWriteThatARestoreLeftUnknownIsNotMadeAgain(t *testing.T) {
+	each(t, func(t *testing.T, r *rig, _ storetest.Place) {
+		ctx := t.Context()
+		done, err := r.AfterRestore(ctx, person)
+		check(t, err)
+		check(t, errorOf(r.Authority.Lift(ctx, person, done.Switch)))
+		scope, err := r.newSession(ctx)
+		check(t, err)
+		if _, err := r.Propose(ctx, scope, nil, Caught{Proposal: &counted{}}); !fault.Is(err, fault.Duplicate) {
+			t.Errorf("while it is unknown: %v", err)
+		}
+		check(t, errorOf(r.Reconcile(ctx, person, r.held.ID, true, "")))
+		check(t, errorOf(r.Propose(ctx, scope, nil, Caught{Proposal: &counted{}})))
+		if _, err := r.Receipt(ctx, person, r.held.ID); err == nil || !strings.Contains(err.Error(), "restored") {
+			t.Errorf("its receipt: %v", err)
+		}
+	})
+}
+
+func TestWhatARestoreLeftUnknownCanBeCancelled(t *testing.T) {
+	ctx, r := t.Context(), newNode(t, storetest.Place{Dir: t.TempDir()})
+	op, scope := r.takeOrders(t, "https://shop.test") // nothing is read back
+	target, row := r.Authority.Filed("local", "shop"), Row{"A", map[string]any{"ref": "A"}}
+	e, err := r.Prepare(ctx, scope, op, row)
+	check(t, err)
+	done, err := r.AfterRestore(ctx, person)
+	check(t, err)
+	check(t, errorOf(r.Authority.Lift(ctx, person, done.Switch)))
+	if _, err := r.UndoParams(ctx, target, "cancel", row.ID); !fault.Is(err, fault.Conflict) {
+		t.Errorf("while it is unknown: %v", err)
+	}
+	check(t, errorOf(r.Reconcile(ctx, person, e.ID, true, "")))
+	if fixed, err := r.UndoParams(ctx, target, "cancel", row.ID); err != nil || fixed != nil {
+		t.Errorf("what was sent is not known, and yet it fixes %v: %v", fixed, err)
+	}
+	scope, err = r.newSession(ctx)
+	check(t, err)
+	check(t, errorOf(r.Prepare(ctx, scope, target.Operations["cancel"], row)))
 }

@@ -139,7 +139,7 @@ func (e *Effect) need() authority.Need {
 		need.Address = e.Write.Origin
 	}
 	if e.Decision != nil {
-		need.Approver = &e.Decision.By
+		need.Approver, need.ApprovedAt = &e.Decision.By, e.Decision.madeAt()
 	}
 	return need
 }

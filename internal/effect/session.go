@@ -56,7 +56,7 @@ type Ending struct {
 	Switch string `json:"switch,omitempty"`
 }
 
-// EndSession records a session's end, if it lived, and expires what it had not sent.
+// EndSession records a session's end, if it lived, and ends what it had not sent.
 func (en *Engine) EndSession(ctx context.Context, tenant, id string, why Ending) error {
 	return en.write(ctx, tenant, func(tx *store.Tx) error { return en.endSession(tx, id, why) })
 }
@@ -67,7 +67,11 @@ func (en *Engine) endSession(tx *store.Tx, id string, why Ending) error {
 	}
 	unsent, err := en.loadAll(tx, store.EffectFilter{Session: id, States: []State{Prepared, Staged}})
 	for i := 0; i < len(unsent) && err == nil; i++ {
-		err = en.finish(tx, unsent[i], Expired, "session_ended", "Its session ended ("+why.Reason+") before it was sent.")
+		if why.Switch != "" { // as SwitchOff would have, had its node known that the switch covers it
+			err = en.finish(tx, unsent[i], Denied, string(fault.SwitchedOff), why.Detail)
+		} else {
+			err = en.finish(tx, unsent[i], Expired, "session_ended", "Its session ended ("+why.Reason+") before it was sent.")
+		}
 	}
 	if err != nil {
 		return err
@@ -90,6 +94,9 @@ func (en *Engine) Erase(ctx context.Context, person identity.Actor, id string) e
 			if err := person.Require(identity.Admin); err != nil {
 				return err
 			}
+		}
+		if err := en.Authority.CheckAdmin(tx, person); err != nil {
+			return err
 		}
 		if incident, err := en.Authority.Incident(tx, id); err != nil || incident != nil && incident.ClosedAt == "" {
 			return cmp.Or(err, error(fault.New(fault.Conflict, "session %s has an open incident", id).Next("Nothing was erased. An admin must close the incident first.")))

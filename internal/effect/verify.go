@@ -15,11 +15,19 @@ import (
 const (
 	// verifyLease is how long a readback may be late before the sweep queues it afresh.
 	verifyLease = 15 * time.Second
-	// adoptionGrace is how long an overdue readback waits for a node that has its policy.
+	// adoptionGrace is how long an overdue readback waits for a node that can make it.
 	adoptionGrace = 5 * time.Minute
 )
 
 func (e *Effect) verifying() bool { return e.State == Unknown && e.Readback == ReadbackPending }
+
+// readable is operation for a readback, which only a node in the tenant's region may make.
+func (en *Engine) readable(tx *store.Tx, e *Effect) (*policy.Target, *policy.Operation, error) {
+	if err := en.DB.CheckRegion(tx); err != nil {
+		return nil, nil, err
+	}
+	return en.operation(tx, e)
+}
 
 // verify runs the first readback at once, and leaves any more to the queue.
 func (en *Engine) verify(ctx context.Context, e *Effect) error {
@@ -35,8 +43,8 @@ func (en *Engine) readBackJob(ctx context.Context, ref store.Ref) (again time.Du
 	if err != nil {
 		return 0, err
 	}
-	if _, _, err := en.operation(en.read(ctx, e), e); err != nil && e.verifying() {
-		return time.Second, nil // another node may have its policy
+	if _, _, err := en.readable(en.read(ctx, e), e); err != nil && e.verifying() {
+		return time.Second, nil // another node may have its policy, and be in its region
 	}
 	return en.readBack(ctx, e)
 }
@@ -77,7 +85,7 @@ func (en *Engine) readBack(ctx context.Context, e *Effect) (again time.Duration,
 func (en *Engine) examine(ctx context.Context, e *Effect) (evidence policy.Evidence, finding error) {
 	ctx, end := telemetry.Span(ctx, "readback", "effect", e.ID)
 	defer func() { end(finding) }()
-	target, op, err := en.operation(en.read(ctx, e), e)
+	target, op, err := en.readable(en.read(ctx, e), e)
 	if err != nil {
 		return evidence, err
 	}

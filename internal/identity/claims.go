@@ -1,18 +1,12 @@
 package identity
 
 import (
-	"cmp"
-	"context"
-	"errors"
 	"slices"
 	"strings"
 	"unicode"
 
 	"interlock/internal/fault"
-	"interlock/internal/store"
 )
-
-const vouchedFor = "o" // the prefix of the id of a person whom a provider vouches for
 
 // ProvidedRoles are those that a provider can give, strongest first.
 var ProvidedRoles = []Role{Admin, Approver, Auditor}
@@ -46,6 +40,7 @@ func claim(claims map[string]any, name string) (values []string) {
 	return nil
 }
 
+// person returns an actor with no role if the claims give none.
 func (c ClaimRules) person(issuer, subject string, claims map[string]any) (Actor, error) {
 	// Switches and receipts go by the name, so it is one that its bearer cannot choose.
 	name := subject
@@ -61,52 +56,11 @@ func (c ClaimRules) person(issuer, subject string, claims map[string]any) (Actor
 		}
 		person.Tenant = tenants[0]
 	}
-	for _, person.Role = range ProvidedRoles {
-		if slices.ContainsFunc(claim(claims, c.RoleClaim), func(value string) bool { return c.Roles[value] == person.Role }) {
-			return person, nil
+	for _, role := range ProvidedRoles {
+		if slices.ContainsFunc(claim(claims, c.RoleClaim), func(value string) bool { return c.Roles[value] == role }) {
+			person.Role = role
+			break
 		}
 	}
-	return Actor{}, fault.New(fault.Forbidden, "the claim %s gives %s no role here", c.RoleClaim, name).Next("Ask an admin to add you to a group that --oidc-role names.")
-}
-
-// Admit gives a console sign-in to a person whom a Provider has just vouched for. Its word replaces any earlier one.
-func (d *Directory) Admit(ctx context.Context, person Actor) (token string, err error) {
-	err = d.db.Write(ctx, person.Tenant, func(tx *store.Tx) error {
-		earlier, err := tx.CredentialOf(person.ID, kindVouch)
-		if err == nil {
-			_, err = tx.DeleteCredential(earlier.SecretHash)
-		}
-		if err != nil && !errors.Is(err, store.ErrNotFound) {
-			return err
-		}
-		if _, err := d.issue(tx, kindVouch, "person.vouched_for", person, SignInLife); err != nil {
-			return err
-		}
-		token, err = d.issue(tx, kindSignIn, "console.signed_in", person, SignInLife)
-		return err
-	})
-	return token, err
-}
-
-// vouched returns a person as their provider last gave them, so that pairing one device after another prolongs nothing.
-func vouched(tx *store.Tx, person Actor, refusal error) (Actor, error) {
-	c, err := tx.CredentialOf(person.ID, kindVouch)
-	if err != nil && !errors.Is(err, store.ErrNotFound) {
-		return Actor{}, err
-	}
-	if current, valid := actorOf(c); err == nil && valid {
-		return current, nil
-	}
-	return Actor{}, refusal
-}
-
-// vouchedAs finds such a person by name or id.
-func vouchedAs(tx *store.Tx, name string, missing error) (Actor, error) {
-	people, err := tx.Credentials(kindVouch)
-	for _, c := range people {
-		if person, valid := actorOf(c); valid && (person.Name == name || person.ID == name) {
-			return person, nil
-		}
-	}
-	return Actor{}, cmp.Or(err, missing)
+	return person, nil
 }

@@ -21,7 +21,9 @@ const (
 	kindKey    = "ilk"
 	kindCode   = "ilc"
 	kindSignIn = "ils"
-	kindVouch  = "ilv" // a provider's latest word on a person; no one is given its secret
+	// No one is given the secrets of these.
+	kindVouch      = "ilv" // a provider's latest word on a person
+	kindRevocation = "ilr" // when such a person was last revoked
 )
 
 const (
@@ -138,7 +140,7 @@ func (d *Directory) holder(ctx context.Context, kind, secret string, refusal err
 	if err != nil || !valid {
 		return Actor{}, refusal
 	}
-	if strings.HasPrefix(actor.ID, vouchedFor+"_") {
+	if actor.isVouchedFor() {
 		return vouched(d.db.Read(ctx, actor.Tenant), actor, refusal)
 	}
 	if kind != kindKey { // it lasts no longer than the key that it came from

@@ -3,6 +3,7 @@ package identity
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -114,7 +115,7 @@ func (d *Directory) Keys(ctx context.Context, admin Actor) ([]Key, error) {
 }
 
 // Revoke ends a key and its console sign-ins. Its sessions, and its approvals of what is unsent, fail their next check.
-// For a person from a Provider, it ends their sign-ins.
+// A person from a Provider loses their sign-ins and approvals likewise, but can sign in again.
 func (d *Directory) Revoke(ctx context.Context, admin Actor, name string) (revoked Actor, err error) {
 	if err := admin.Require(Admin); err != nil {
 		return revoked, err
@@ -126,10 +127,19 @@ func (d *Directory) Revoke(ctx context.Context, admin Actor, name string) (revok
 		if err != nil {
 			return err
 		}
-		_, err = d.log.Append(tx, audit.Entry{Kind: "key.revoked", Content: audit.Fields{"key": revoked, "by": admin}})
-		return cmp.Or(err, tx.DeleteActor(revoked.ID))
+		return d.revoke(tx, revoked, admin)
 	})
 	return revoked, err
+}
+
+func (d *Directory) revoke(tx *store.Tx, actor, by Actor) error {
+	if _, err := d.log.Append(tx, audit.Entry{Kind: "key.revoked", Content: audit.Fields{"key": actor, "by": by}}); err != nil {
+		return err
+	}
+	if err := tx.DeleteActor(actor.ID); err != nil || !actor.isVouchedFor() {
+		return err
+	}
+	return tx.AddCredential(store.Credential{SecretHash: hash(rand.Text()), Kind: kindRevocation, ActorID: actor.ID, CreatedAt: time.Now().UnixMilli()})
 }
 
 // Current returns the actor with this id as their key now stands, or a fault if it has been revoked or has expired.

@@ -53,7 +53,7 @@ func (p *Provider) Begin(ctx context.Context, callback string) (address, secret 
 	return config.AuthCodeURL(hash("state "+secret), oidc.Nonce(hash("nonce "+secret)), oauth2.S256ChallengeOption(secret)), secret, nil
 }
 
-// Finish returns the person whom the provider has sent back with this request.
+// Finish returns the person whom the provider has sent back with this request, for Admit to judge.
 func (p *Provider) Finish(r *http.Request, callback, secret string) (Actor, error) {
 	refuse := func(cause string) (Actor, error) {
 		return Actor{}, fault.New(fault.Unauthenticated, "the sign-in failed: %s", fault.Clip(cause, 300)).Next("Start again from this page.")
