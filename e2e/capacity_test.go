@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -49,6 +50,37 @@ func TestSessionsQueueForRoom(t *testing.T) {
 	full.as("agent@other").try("open_session", object{}).fails("limit_reached", "--max-sessions")
 	only.call("close_session", object{})
 	eventually(t, "its place is free", func() bool { return full.as("agent@other").try("open_session", object{}).Error == nil })
+}
+
+func TestSessionsThatAskAtOnceAllGetTheirTurn(t *testing.T) {
+	t.Parallel()
+	s := newFolder(t, "check.sh", "true").workspace(2, "")
+	s.flags = []string{"--max-tenant-sessions", "1", "--session-queue", "5m"}
+	one := serve(t, s)
+	two := one.beside(s)
+	var working sync.WaitGroup
+	for _, a := range []*agent{one.as("agent"), one.as("agent"), two.as("agent"), two.as("agent")} {
+		working.Go(func() {
+			r := a.try("open_session", object{})
+			if r.Error != nil {
+				t.Errorf("it did not wait its turn: %s", r.text)
+			}
+			a.try("close_session", object{"session": r.Session})
+		})
+	}
+	working.Wait()
+}
+
+func TestADrainingNodeKeepsNoOneQueued(t *testing.T) {
+	t.Parallel()
+	s := newFolder(t, "check.sh", "true").workspace(2, "")
+	s.flags = []string{"--max-sessions", "1", "--session-queue", "20s", "--drain", "5m"}
+	n := serve(t, s)
+	first, second, queued := n.as("agent").open(object{}), n.as("agent"), make(chan result)
+	go func() { queued <- second.try("open_session", object{}) }()
+	_ = n.cmd.Process.Signal(syscall.SIGTERM)
+	defer first.try("close_session", object{})
+	(<-queued).fails("unavailable", "stopping")
 }
 
 // awaitSpare waits until the node has a browser that no session has, and that has gone quiet.

@@ -2,8 +2,10 @@ package session
 
 import (
 	"context"
+	"errors"
 	"time"
 
+	"interlock/internal/effect"
 	"interlock/internal/fault"
 	"interlock/internal/store"
 )
@@ -25,29 +27,25 @@ var DefaultCapacity = Capacity{Node: 32, Queue: 20 * time.Second}
 // SetCapacity must be called before any session opens.
 func (h *Host) SetCapacity(c Capacity) { h.capacity, h.places = c, make(chan struct{}, c.Node) }
 
+// errOvertaken reports that a session on another node took the tenant's last place while this one was starting.
+var errOvertaken = errors.New("another session came first")
+
+// queue lets one of a capped tenant's sessions at a time look for room and start, or all that wait would start for one place.
+func (h *Host) queue(ctx context.Context, scope effect.Scope) (leave func(), err error) {
+	if scope.Reader || h.capacity.Tenant == 0 {
+		return func() {}, nil
+	}
+	return h.queues.take(ctx, scope.Actor.Tenant)
+}
+
 // awaitRoom takes one of the node's places for a session. A readback takes none, or a full node could never verify its writes.
-func (h *Host) awaitRoom(ctx context.Context, s *session) error {
+func (h *Host) awaitRoom(ctx context.Context, s *session, deadline time.Time) error {
 	if s.scope.Reader {
 		return nil
 	}
-	patience := time.NewTimer(h.capacity.Queue)
-	defer patience.Stop()
 	// The tenant first, so that one which is full keeps no place from the others.
-	for tick := time.Tick(roomInterval); ; {
-		err := h.checkTenantRoom(h.engine.DB.Read(ctx, s.tenant()))
-		if err == nil {
-			break
-		} else if !fault.Is(err, fault.LimitReached) {
-			return err
-		}
-		select {
-		case <-tick:
-		case <-patience.C:
-			return err
-		}
-	}
-	if len(h.places) < cap(h.places) { // or a patience of none would win half of the time
-		patience.Reset(max(h.capacity.Queue, roomInterval))
+	if err := h.awaitTenantRoom(ctx, s.tenant(), deadline); err != nil {
+		return err
 	}
 	select {
 	case h.places <- struct{}{}:
@@ -55,9 +53,25 @@ func (h *Host) awaitRoom(ctx context.Context, s *session) error {
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
-	case <-patience.C:
+	case <-h.draining.Done():
+		return errStopping
+	case <-time.After(max(time.Until(deadline), roomInterval)): // never at once, or it could win over a free place
 		return fault.New(fault.LimitReached, "this node already runs %d sessions, its most", h.capacity.Node).
 			Next("Close one with close_session, or try again later. An operator can raise --max-sessions.")
+	}
+}
+
+func (h *Host) awaitTenantRoom(ctx context.Context, tenant string, deadline time.Time) error {
+	for {
+		err := h.checkTenantRoom(h.engine.DB.Read(ctx, tenant))
+		if !fault.Is(err, fault.LimitReached) || time.Now().After(deadline) {
+			return err
+		}
+		select {
+		case <-time.After(roomInterval):
+		case <-h.draining.Done():
+			return errStopping
+		}
 	}
 }
 

@@ -20,7 +20,7 @@ func (h *Host) sessions() []*session {
 
 // Ready returns nil if this node can open a session.
 func (h *Host) Ready(ctx context.Context) error {
-	if h.draining.Load() {
+	if h.draining.Err() != nil {
 		return errStopping
 	}
 	return h.engine.DB.Ping(ctx)
@@ -28,7 +28,7 @@ func (h *Host) Ready(ctx context.Context) error {
 
 // Drain opens no more sessions for agents, and returns once the live ones have ended or ctx has.
 func (h *Host) Drain(ctx context.Context) {
-	h.draining.Store(true)
+	h.beginDraining()
 	for live := h.sessions(); len(live) > 0; live = h.sessions() {
 		select {
 		case <-live[0].stopped:

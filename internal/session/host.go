@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"sync"
-	"sync/atomic"
 
 	"interlock/internal/authority"
 	"interlock/internal/effect"
@@ -23,10 +22,14 @@ type Host struct {
 	engine   *effect.Engine
 	surfaces map[string]surface.Opener
 	programs sync.Map // the build of each surface's program, as last seen
-	draining atomic.Bool
+	trials   turns    // by program
 	capacity Capacity
 	places   chan struct{} // holds a token for each session
+	queues   turns         // by tenant
 	spares   spares
+
+	draining      context.Context // done once it opens no more sessions for agents
+	beginDraining context.CancelFunc
 
 	mu     sync.Mutex
 	live   map[string]*session
@@ -36,12 +39,14 @@ type Host struct {
 // NewHost returns a host. Surfaces are by their names in the policy.
 func NewHost(engine *effect.Engine, surfaces map[string]surface.Opener) *Host {
 	h := &Host{engine: engine, surfaces: surfaces, live: map[string]*session{}}
+	h.draining, h.beginDraining = context.WithCancel(context.Background())
 	h.SetCapacity(DefaultCapacity)
 	return h
 }
 
 // Close ends every session.
 func (h *Host) Close() {
+	h.beginDraining()
 	h.mu.Lock()
 	h.closed = true
 	h.mu.Unlock()
@@ -59,7 +64,7 @@ func (h *Host) Close() {
 func (h *Host) admit(s *session) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.closed || h.draining.Load() && !s.scope.Reader { // a write that is still let through needs its readback
+	if h.closed || h.draining.Err() != nil && !s.scope.Reader { // a write that is still let through needs its readback
 		return errStopping
 	}
 	s.scope.Node, h.live[s.scope.Session] = h.Address, s

@@ -104,7 +104,21 @@ func checkResource(target *policy.Target, resource string) error {
 }
 
 // start returns a running, recorded session whose turn is the caller's.
-func (h *Host) start(ctx context.Context, target *policy.Target, scope effect.Scope) (_ *session, err error) {
+func (h *Host) start(ctx context.Context, target *policy.Target, scope effect.Scope) (*session, error) {
+	deadline := time.Now().Add(h.capacity.Queue)
+	leave, err := h.queue(ctx, scope)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
+	for {
+		if s, err := h.tryToStart(ctx, target, scope, deadline); !errors.Is(err, errOvertaken) {
+			return s, err
+		}
+	}
+}
+
+func (h *Host) tryToStart(ctx context.Context, target *policy.Target, scope effect.Scope, deadline time.Time) (_ *session, err error) {
 	target = target.For(scope.Who(), scope.Level)
 	s := &session{
 		host: h, scope: scope, target: target, broker: broker.New(target), lastCall: time.Now(), pace: pace{progressAt: time.Now()}, patience: surface.Rendering,
@@ -112,7 +126,7 @@ func (h *Host) start(ctx context.Context, target *policy.Target, scope effect.Sc
 	}
 	s.life, s.cancel = context.WithCancelCause(context.Background())
 	s.turn <- struct{}{}
-	if err = h.awaitRoom(ctx, s); err == nil {
+	if err = h.awaitRoom(ctx, s, deadline); err == nil {
 		err = h.admit(s)
 	}
 	if err == nil {
@@ -164,8 +178,12 @@ func (s *session) seal(ctx context.Context) (err error) {
 func (s *session) register(ctx context.Context) error {
 	en := s.host.engine
 	return en.DB.Write(ctx, s.tenant(), func(tx *store.Tx) error {
-		if err := s.host.checkTenantRoom(tx); err != nil && !s.scope.Reader { // another may have come first
-			return err
+		if !s.scope.Reader {
+			if err := s.host.checkTenantRoom(tx); fault.Is(err, fault.LimitReached) {
+				return errOvertaken
+			} else if err != nil {
+				return err
+			}
 		}
 		if err := cmp.Or(en.Authority.Permit(tx, s.scope, authority.Need{}), tx.AddSession(s.scope.Row(time.Now().Add(lease).UnixMilli()))); err != nil {
 			return err
