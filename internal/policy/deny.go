@@ -86,7 +86,7 @@ func (t *Target) deniesRequest(c change.Change, writes bool) (rule string, refus
 			fields[qualified(f)] = append(fields[qualified(f)], f.Value)
 		}
 		return map[string]any{
-			"method": cmp.Or(c.Override, c.Method), "origin": c.Origin, "path": "/" + strings.Join(looseParts(c.Path), "/"), "fields": fields, "write": writes,
+			"method": cmp.Or(c.Override, c.Method), "origin": looseOrigin(c.Origin), "path": "/" + strings.Join(looseParts(c.Path), "/"), "fields": fields, "write": writes,
 		}
 	})
 }

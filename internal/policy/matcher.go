@@ -97,7 +97,7 @@ func (m matcher) exactly(c change.Change) bool {
 // loosely is the match that withholds: no added field or respelling escapes it.
 func (m matcher) loosely(c change.Change, parts []string) bool {
 	sameMethod := c.Method == m.method || c.Override == m.method || c.Method == "HEAD" && m.method == "GET"
-	if !sameMethod || !m.everywhere && m.origin != c.Origin {
+	if !sameMethod || !m.everywhere && looseOrigin(m.origin) != looseOrigin(c.Origin) {
 		return false
 	}
 	// Tidying a path can take away the very segment that a pattern matches, as /orders/* does /orders/.

@@ -89,3 +89,8 @@ func admits(origins []origin, u wire.URL) bool {
 		return host == o.host
 	})
 }
+
+// looseOrigin takes off the dot that a host may end with, as admits does.
+func looseOrigin(origin string) string {
+	return strings.TrimSuffix(strings.Replace(origin, ".:", ":", 1), ".")
+}

@@ -109,3 +109,21 @@ func TestProhibitedActsAndTheirLookAlikes(t *testing.T) {
 		}
 	}
 }
+
+// The allowlist admits a host with a dot at its end, so what withholds must know it too.
+func TestAFinalDotEscapesNoRule(t *testing.T) {
+	target := load(t, anywhere+`      - {match: "GET https://box.com/cancel", then: hold}
+    deny:
+      - {name: closed, request: 'request.origin == "https://app.test"'}
+`)
+	for line, rule := range map[string]string{
+		"POST https://api.stripe.com./v1/charges": "prohibition.payment",
+		"POST https://x.com./a":                   "prohibition.social",
+		"GET https://box.com./cancel":             "requests[1]",
+		"GET https://app.test./":                  "closed",
+	} {
+		if got := explain(t, target, line); got.Rule != rule {
+			t.Errorf("%s: got %s by %s, want %s", line, got.Verdict, got.Rule, rule)
+		}
+	}
+}

@@ -97,11 +97,6 @@ func (w wording) endsIn(segments wordTest) bool {
 	return len(w.path) > 0 && segments.MatchString(w.path[len(w.path)-1]) || slices.ContainsFunc(w.commands, segments.MatchString)
 }
 
-func (w wording) isAt(domains ...string) bool {
-	return slices.ContainsFunc(domains, func(domain string) bool {
-		before, found := strings.CutSuffix(w.host, domain)
-		return found && (before == "" || strings.HasSuffix(before, "."))
-	})
-}
+func (w wording) isAt(domains ...string) bool { return isUnder(domains, w.host) }
 
 func whole(alternatives string) *regexp.Regexp { return regexp.MustCompile(`^(` + alternatives + `)$`) }
