@@ -19,7 +19,8 @@ import (
 func (n *node) cliRefuses(part string, args ...string) {
 	n.t.Helper()
 	out, err := n.command(args...).CombinedOutput()
-	if wantText(n.t, string(out), part); err == nil {
+	wantText(n.t, string(out), part)
+	if err == nil {
 		n.t.Errorf("interlock %v succeeded", args)
 	}
 }
@@ -140,7 +141,8 @@ func TestARestoreThatFailsLeavesNoStore(t *testing.T) {
 		"master key does not open": {whole, "--master-key", file("key", bytes.Repeat([]byte("0"), 64))},
 		"is damaged":               {whole + "-tampered", "--master-key", key},
 	} {
-		if fresh.cliRefuses(cause, append([]string{"restore"}, args...)...); len(must(os.ReadDir(fresh.place.Dir))) > 0 {
+		fresh.cliRefuses(cause, append([]string{"restore"}, args...)...)
+		if len(must(os.ReadDir(fresh.place.Dir))) > 0 {
 			t.Fatalf("after %q, the data folder is not empty", cause)
 		}
 	}

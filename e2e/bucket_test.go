@@ -102,7 +102,8 @@ func TestAppEvidenceInABucket(t *testing.T) {
 	n.awaitEnd(session)
 	config.place = n.place
 	other := serve(t, config)
-	if other.screenshots(session, "before", 1); len(b.objects("local/"+session)) == 0 {
+	other.screenshots(session, "before", 1)
+	if len(b.objects("local/"+session)) == 0 {
 		t.Error("the screenshots are not in the bucket")
 	}
 	other.wantStatus(200, "admin", "POST /v1/sessions/"+session+"/erase", nil)

@@ -183,7 +183,8 @@ func TestSessionsInARowLeakNothing(t *testing.T) {
 	for i := 1; i <= *sessionsInARow; i++ {
 		a.session = ""
 		a.open(object{}).stage(a.click(`button "Save"`)).held()
-		if a.call("close_session", object{}); i%max(1, *sessionsInARow/10) == 0 {
+		a.call("close_session", object{})
+		if i%max(1, *sessionsInARow/10) == 0 {
 			t.Logf("after %d sessions: %d MiB, %d descriptors", i, residentKiB(pid)>>10, descriptors())
 		}
 		a.views = ""

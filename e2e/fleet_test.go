@@ -163,7 +163,8 @@ func (n *node) failsToServe(flags ...string) string {
 	n.t.Helper()
 	var said syncBuffer
 	cmd := n.command(append([]string{"serve", "--listen", "127.0.0.1:0"}, flags...)...)
-	if cmd.Stderr = &said; cmd.Start() != nil {
+	cmd.Stderr = &said
+	if cmd.Start() != nil {
 		n.t.Fatal("cannot run it")
 	}
 	defer func() { _, _ = cmd.Process.Kill(), cmd.Wait() }()

@@ -63,7 +63,8 @@ func TestEveryRoleAgainstEveryRoute(t *testing.T) {
 	}
 	for _, route := range routes {
 		roles := allowed[route]
-		if delete(allowed, route); strings.HasPrefix(route, "POST /v1/tools/") || route == "POST /mcp" {
+		delete(allowed, route)
+		if strings.HasPrefix(route, "POST /v1/tools/") || route == "POST /mcp" {
 			roles = "agent"
 		} else if roles == "" {
 			t.Errorf("%s is not in this table", route)
@@ -109,7 +110,8 @@ func TestAnAgentGetsOnlyWhatItAndItsUserMayBothDo(t *testing.T) {
 
 	a.open(object{"user": "clerk"}).try("prepare_interface_action", object{"operation": "other", "operation_id": "1", "params": object{}}).fails("level_denied")
 	e := a.commit(a.play("A"))
-	if s.want(0, "POST"); e.Approval != effect.ApprovalPending {
+	s.want(0, "POST")
+	if e.Approval != effect.ApprovalPending {
 		t.Fatalf("at level 2, an unattended operation is %+v", e)
 	}
 	n.as("agent").try("readback_target_state", object{"effect": e.ID}).fails("not_found")
@@ -172,7 +174,8 @@ func TestLevelFourNeedsAGrantAndAWatcher(t *testing.T) {
 
 	var shown syncBuffer
 	watcher := n.command("grant", strings.TrimPrefix(session, "POST /v1/sessions/"))
-	if watcher.Stderr = &shown; watcher.Start() != nil {
+	watcher.Stderr = &shown
+	if watcher.Start() != nil {
 		t.Fatal("cannot watch")
 	}
 	eventually(t, "the watcher is there", func() bool { return strings.Contains(shown.String(), "grant.watched") })

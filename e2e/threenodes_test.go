@@ -210,7 +210,8 @@ func TestAppThreeNodes(t *testing.T) {
 		sends[post.form().Get("ref")]++
 	}
 	for _, e := range n.allEffects() {
-		if states[e.State]++; e.Sent != effect.SentNo {
+		states[e.State]++
+		if e.Sent != effect.SentNo {
 			outcomes[e.OperationID] = append(outcomes[e.OperationID], e.State)
 		}
 	}

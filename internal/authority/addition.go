@@ -85,7 +85,8 @@ func (a *Authority) Quieten(ctx context.Context, admin identity.Actor, target, s
 
 // AddOrigin admits an origin, or with asset only its files.
 func (a *Authority) AddOrigin(ctx context.Context, admin identity.Actor, target, origin string, asset bool) (Addition, error) {
-	if origin = strings.TrimSpace(origin); asset {
+	origin = strings.TrimSpace(origin)
+	if asset {
 		return a.Add(ctx, admin, target, policy.Addition{Asset: origin})
 	}
 	return a.Add(ctx, admin, target, policy.Addition{Origin: origin})

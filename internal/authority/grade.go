@@ -30,7 +30,8 @@ func (a *Authority) ToGrade(ctx context.Context, admin identity.Actor, digest st
 	if i < 0 {
 		return r, source, cmp.Or(err, noRelease(digest))
 	}
-	switch r = all[i]; {
+	r = all[i]
+	switch {
 	case r.Evaluation == nil:
 		return r, source, fault.New(fault.InvalidInput, "release %.12s names no suite", r.Digest).Next("Give %s an evaluation in the policy, which makes a new release.", r.Target)
 	case r.Build != a.Build:
@@ -44,7 +45,8 @@ func (a *Authority) ToGrade(ctx context.Context, admin identity.Actor, digest st
 func (a *Authority) RecordGrade(ctx context.Context, admin identity.Actor, digest string, grade Grade) ([]Release, error) {
 	grade.By, grade.At = admin.Name, now()
 	return a.decideRelease(ctx, admin, digest, "release.graded", func(_ *store.Tx, r *Release, _ []Release) error {
-		if r.Grade = &grade; r.State == Canary && r.Shortfall() != "" {
+		r.Grade = &grade
+		if r.State == Canary && r.Shortfall() != "" {
 			r.State, r.Share = Candidate, 0
 		}
 		return nil

@@ -49,7 +49,7 @@ func (a *Authority) OpenIncident(tx *store.Tx, person identity.Actor, session st
 		return incident, err
 	}
 	_, err := a.Log.Append(tx, audit.Entry{Session: session.ID, Kind: "incident.opened", Content: audit.Fields{"by": person, "note": note}})
-	return incident, cmp.Or(err, a.put(tx, kindIncident, session.ID, incident), a.ForgetSignIns(tx, session.Target))
+	return incident, cmp.Or(err, a.put(tx, kindIncident, session.ID, incident), a.forgetSignIn(tx, session.Target))
 }
 
 // CloseIncident ends the hold. It takes the name of a regression case.
@@ -59,7 +59,8 @@ func (a *Authority) CloseIncident(ctx context.Context, admin identity.Actor, ses
 		if incident == nil || incident.ClosedAt != "" {
 			return nil, cmp.Or(err, error(fault.New(fault.NotFound, "session %q has no open incident", fault.Clip(session, 60)).Next("Look at the list of incidents.")))
 		}
-		if closed = *incident; strings.TrimSpace(regressionCase) == "" {
+		closed = *incident
+		if strings.TrimSpace(regressionCase) == "" {
 			return nil, fault.New(fault.InvalidInput, "an incident cannot be closed without a regression case").Next("Name the test that would catch it again. `interlock eval record %s` drafts one, to be named as SUITE/CASE.", session)
 		}
 		closed.ClosedAt, closed.RegressionCase = now(), strings.TrimSpace(regressionCase)

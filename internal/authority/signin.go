@@ -50,8 +50,8 @@ func (a *Authority) SignIns(tx *store.Tx) ([]SignIn, error) {
 	return all, err
 }
 
-// ForgetSignIns destroys what is kept for a target.
-func (a *Authority) ForgetSignIns(tx *store.Tx, target string) error {
+// forgetSignIn destroys what is kept for a target.
+func (a *Authority) forgetSignIn(tx *store.Tx, target string) error {
 	return tx.DeleteControl(kindSignIn, target)
 }
 
@@ -60,15 +60,15 @@ func (a *Authority) DropSignIns(tx *store.Tx, gone func(SignIn) bool) error {
 	all, err := a.SignIns(tx)
 	for i := 0; i < len(all) && err == nil; i++ {
 		if gone(all[i]) {
-			err = a.ForgetSignIns(tx, all[i].Target)
+			err = a.forgetSignIn(tx, all[i].Target)
 		}
 	}
 	return err
 }
 
-// RevokeSignIn is ForgetSignIns on an admin's word.
+// RevokeSignIn destroys what is kept for a target, on an admin's word.
 func (a *Authority) RevokeSignIn(ctx context.Context, admin identity.Actor, target string) error {
 	return a.administer(ctx, admin, "sign_in.forgotten", func(tx *store.Tx) (any, error) {
-		return target, cmp.Or(checkText("a target", target), a.ForgetSignIns(tx, target))
+		return target, cmp.Or(checkText("a target", target), a.forgetSignIn(tx, target))
 	})
 }

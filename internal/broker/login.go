@@ -53,7 +53,8 @@ func (b *Broker) Placeholder(ctx context.Context, step policy.Step) (string, err
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.secrets = append(b.secrets, s); step.Kind == "type" { // no request will follow in which to swap it
+	b.secrets = append(b.secrets, s)
+	if step.Kind == "type" { // no request will follow in which to swap it
 		s.spent, b.scrub = true, nil
 		return s.toSend()
 	}

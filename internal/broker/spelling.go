@@ -94,7 +94,8 @@ func (p pattern) match(data []byte) (length int, partial bool) {
 			return len(spelling), partial
 		}
 		rest, restPartial := p[1:].match(data[len(spelling):])
-		if partial = partial || restPartial; rest > 0 {
+		partial = partial || restPartial
+		if rest > 0 {
 			return len(spelling) + rest, partial
 		}
 	}

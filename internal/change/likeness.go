@@ -61,7 +61,8 @@ func NearCopy(a, b []Field) bool {
 		isText := typed && (identifies || strings.ContainsFunc(x.value, unicode.IsLetter) && strings.ContainsFunc(y.value, unicode.IsLetter))
 		switch alike := x.value == y.value || isText && sameWords(x.value, y.value); {
 		case alike && shown:
-			if same++; isText {
+			same++
+			if isText {
 				sameTexts++
 			}
 		case alike:

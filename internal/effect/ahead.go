@@ -48,7 +48,7 @@ func (en *Engine) AskAhead(ctx context.Context, scope Scope, op *policy.Operatio
 	}
 	var parts []string
 	for _, row := range rows {
-		if err := cmp.Or(CheckID(row.ID), op.Validate(row.Params)); err != nil {
+		if err := cmp.Or(checkID(row.ID), op.Validate(row.Params)); err != nil {
 			return nil, err
 		}
 		parts = append(parts, rowClaim(scope, op.Name(), row)...)

@@ -9,6 +9,7 @@ import (
 	"interlock/internal/change"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
+	"interlock/internal/pulse"
 	"interlock/internal/readback"
 )
 
@@ -17,7 +18,7 @@ const obstaclePatience = 3 * time.Second
 
 func retry(ctx context.Context, try func() error) error {
 	for deadline := time.Now().Add(obstaclePatience); ; {
-		if err := try(); err == nil || time.Now().After(deadline) || !pause(ctx, pollInterval) {
+		if err := try(); err == nil || time.Now().After(deadline) || !pulse.Sleep(ctx, pollInterval) {
 			return err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"interlock/internal/audit"
 	"interlock/internal/fault"
 	"interlock/internal/identity"
+	"interlock/internal/pulse"
 	"interlock/internal/store"
 )
 
@@ -35,7 +36,8 @@ func (en *Engine) CommitUntil(ctx context.Context, agent identity.Actor, id stri
 				return err
 			}
 		}
-		if e.Asked, e.Obstacle = true, nil; e.Approval == ApprovalRequired {
+		e.Asked, e.Obstacle = true, nil
+		if e.Approval == ApprovalRequired {
 			e.Approval, asksPerson = ApprovalPending, true
 		}
 		return en.move(tx, e, "commit_requested", audit.Fields{"digest": e.Write.Digest})
@@ -103,18 +105,9 @@ func (en *Engine) watch(ctx context.Context, e *Effect, p Caught) error {
 			}
 			err = en.turnBack(ctx, next, fault.From(err))
 		}
-		if err != nil && !pause(ctx, time.Second) { // the store may come back
+		if err != nil && !pulse.Sleep(ctx, time.Second) { // the store may come back
 			return err
 		}
-	}
-}
-
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }
 

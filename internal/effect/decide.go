@@ -69,7 +69,8 @@ func (en *Engine) Approve(ctx context.Context, person identity.Actor, id, digest
 		if err := en.Authority.CheckApprover(tx, e.Scope, person); err != nil {
 			return err
 		}
-		if d.Digest, d.Edits = digest, edits; e.Rows != nil {
+		d.Digest, d.Edits = digest, edits
+		if e.Rows != nil {
 			return en.approveTable(tx, e, d)
 		}
 		if err := en.CheckSession(tx, e.SessionID); err != nil {
@@ -150,11 +151,13 @@ func (en *Engine) Reconcile(ctx context.Context, person identity.Actor, id strin
 		if wait := e.NotAppliedFrom().Sub(en.now()); !applied && wait > 0 {
 			return fault.New(fault.Conflict, "the write could still take effect").Next("Check the system again in %s.", wait.Round(time.Second)+time.Second)
 		}
-		if e.Reconciliation = d; e.Readback == ReadbackPending {
+		e.Reconciliation = d
+		if e.Readback == ReadbackPending {
 			e.Readback = ReadbackNone
 		}
 		state := Verified
-		if e.Reason, e.Explanation = "", ""; applied {
+		e.Reason, e.Explanation = "", ""
+		if applied {
 			e.VerifiedBy = "person"
 		} else {
 			state, e.Reason, e.Explanation = Denied, "not_applied", person.Name+" found that it did not take effect."

@@ -127,7 +127,8 @@ func TestApprovalsRacingOnTwoNodesSendOnce(t *testing.T) {
 			}
 		}
 		approvals.Wait()
-		if r.want(t, Unknown, 1); accepted.Load() != 1 {
+		r.want(t, Unknown, 1)
+		if accepted.Load() != 1 {
 			t.Errorf("%d approvals were accepted", accepted.Load())
 		}
 	})

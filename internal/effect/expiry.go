@@ -24,8 +24,11 @@ func (en *Engine) expire(ctx context.Context) error {
 		if retentionErr != nil {
 			return retentionErr
 		}
-		err = errors.Join(err, en.expireClass(ctx, tenant, evidence.Screenshot, kept.Screenshots), en.expireClass(ctx, tenant, evidence.Download, kept.Downloads),
-			en.expireClass(ctx, tenant, string(keyring.Records), kept.Records), en.DB.Write(ctx, tenant, func(tx *store.Tx) error {
+		err = errors.Join(err,
+			en.expireClass(ctx, tenant, evidence.Screenshot, kept.Screenshots),
+			en.expireClass(ctx, tenant, evidence.Download, kept.Downloads),
+			en.expireClass(ctx, tenant, string(keyring.Records), kept.Records),
+			en.DB.Write(ctx, tenant, func(tx *store.Tx) error {
 				return en.Authority.DropSignIns(tx, func(s authority.SignIn) bool { return en.now().After(s.Until) })
 			}))
 	}
@@ -56,7 +59,8 @@ func (en *Engine) expireSession(ctx context.Context, tenant, session, class stri
 		if _, err := tx.DataKey(session, class); err != nil { // another node was quicker
 			return nil //nolint:nilerr // and if the store is failing, the next round finds it again
 		}
-		if expired = true; class == string(keyring.Records) {
+		expired = true
+		if class == string(keyring.Records) {
 			return en.Log.Expire(tx, session)
 		}
 		// Outside the session's trail, where it would count as a new record and put off the rest.
@@ -67,4 +71,13 @@ func (en *Engine) expireSession(ctx context.Context, tenant, session, class stri
 		return err
 	}
 	return en.Evidence.Remove(tenant, session, class)
+}
+
+// ExpireAsOf destroys what will be past its retention at that time. It is for the store that an
+// evaluation makes and throws away; no command or route calls it on any other.
+func (en *Engine) ExpireAsOf(ctx context.Context, at time.Time) error {
+	later := New(en.Config)
+	defer later.Close()
+	later.now = func() time.Time { return at }
+	return later.expire(ctx)
 }

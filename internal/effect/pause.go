@@ -3,13 +3,11 @@ package effect
 import (
 	"cmp"
 	"context"
-	"errors"
 	"strings"
 
 	"interlock/internal/audit"
 	"interlock/internal/fault"
 	"interlock/internal/identity"
-	"interlock/internal/keyring"
 	"interlock/internal/store"
 )
 
@@ -23,55 +21,6 @@ type Pause struct {
 func (p Pause) Refusal(session string) *fault.Error {
 	return fault.New(fault.NeedsPerson, "the session is paused (%s): %s", p.Reason, p.Detail).
 		Next("Tell the user. You can still look; a person lets you act again in the console, or with `interlock session resume %s`.", session)
-}
-
-// A SessionView is a session as people see it.
-type SessionView struct {
-	ID       string  `json:"id"`
-	Target   string  `json:"target"`
-	Actor    string  `json:"actor_id"`
-	OpenedAt string  `json:"opened_at"`
-	State    string  `json:"state" enum:"running,paused,ended"`
-	Paused   *Pause  `json:"paused,omitempty"`
-	Ended    *Ending `json:"ended,omitempty"`
-}
-
-func (en *Engine) viewSession(tx *store.Tx, row store.Session) (v SessionView, err error) {
-	v = SessionView{ID: row.ID, Target: row.Target, Actor: row.ActorID, OpenedAt: audit.Timestamp(row.OpenedAt), State: "running"}
-	switch {
-	case row.EndReason != "":
-		v.State, v.Ended = "ended", &Ending{Reason: row.EndReason, Detail: "its data has been erased"}
-		if err = en.unseal(tx, row.ID, "session", row.Content, v.Ended); errors.Is(err, keyring.ErrDestroyed) {
-			err = nil
-		}
-	case row.Paused():
-		v.State, v.Paused = "paused", &Pause{}
-		err = en.unseal(tx, row.ID, "pause", row.Pause, v.Paused)
-	}
-	return v, err
-}
-
-// Status returns a session to a caller that has already checked who asks.
-func (en *Engine) Status(tx *store.Tx, id string) (SessionView, error) {
-	row, err := findSession(tx, id)
-	if err != nil {
-		return SessionView{}, err
-	}
-	return en.viewSession(tx, row)
-}
-
-// CheckActive is CheckSession for an action, which a pause also refuses.
-func (en *Engine) CheckActive(tx *store.Tx, id string) error {
-	v, err := en.Status(tx, id)
-	switch {
-	case err != nil:
-		return err
-	case v.Paused != nil:
-		return v.Paused.Refusal(id)
-	case v.Ended != nil:
-		return en.CheckSession(tx, id)
-	}
-	return nil
 }
 
 // PauseSession pauses a live session. The first reason stands.
@@ -98,39 +47,6 @@ func (en *Engine) pauseSession(tx *store.Tx, id string, why Pause, by *identity.
 	}
 	_, err = en.Log.Append(tx, audit.Entry{Session: id, Kind: "session.paused", Content: audit.Fields{"reason": why.Reason, "detail": why.Detail, "by": by}})
 	return err
-}
-
-// Session returns a session to a person.
-func (en *Engine) Session(ctx context.Context, person identity.Actor, id string) (SessionView, error) {
-	if err := person.Require(identity.Approver, identity.Auditor); err != nil {
-		return SessionView{}, err
-	}
-	if err := en.CheckReach(ctx, person, id); err != nil {
-		return SessionView{}, err
-	}
-	return en.Status(en.DB.Read(ctx, person.Tenant), id)
-}
-
-// Sessions lists those within a person's reach, newest first.
-func (en *Engine) Sessions(ctx context.Context, person identity.Actor, filter store.SessionFilter) ([]SessionView, error) {
-	if err := person.Require(identity.Approver, identity.Auditor); err != nil {
-		return nil, err
-	}
-	tx, views := en.DB.Read(ctx, person.Tenant), []SessionView{}
-	filter.Targets = person.Reach.Targets
-	rows, err := tx.Sessions(filter)
-	if err != nil {
-		return nil, err
-	}
-	for _, row := range rows {
-		v, err := en.Session(ctx, person, row.ID)
-		if err == nil {
-			views = append(views, v)
-		} else if !fault.Is(err, fault.NotFound) {
-			return nil, err
-		}
-	}
-	return views, nil
 }
 
 // direct runs a person's order to a live session. Do is given the words for it.

@@ -20,8 +20,8 @@ func (en *Engine) begin(scope Scope) *Effect {
 	}}
 }
 
-// CheckID returns a fault unless id can be an operation id.
-func CheckID(id string) error {
+// checkID returns a fault unless id can be an operation id.
+func checkID(id string) error {
 	if strings.TrimSpace(id) == "" || len(id) > 200 {
 		return fault.New(fault.InvalidAction, "operation_id must be 1 to 200 bytes").
 			Next("Give the same id each time that you mean the same change, such as its order number.")
@@ -31,7 +31,7 @@ func CheckID(id string) error {
 
 // CheckRow returns a fault unless the row is a case of the operation that could be sent and read back.
 func (en *Engine) CheckRow(target *policy.Target, op *policy.Operation, row Row) error {
-	err := cmp.Or(CheckID(row.ID), op.Validate(row.Params))
+	err := cmp.Or(checkID(row.ID), op.Validate(row.Params))
 	if err == nil && op.Readback != nil {
 		_, err = en.Sources.For(target, op.Readback, row.Params)
 	}
@@ -103,7 +103,8 @@ func (e *Effect) discloseTo(asker identity.Actor, row Row) error {
 		return fault.New(fault.Conflict, "operation_id %q belongs to effect %s, which has other params", row.ID, e.ID).
 			Next("Repeat the same params, or use a new id for a different change.")
 	}
-	if e.Rows = nil; !e.Erased() && e.Scope.Actor.ID != asker.ID {
+	e.Rows = nil
+	if !e.Erased() && e.Scope.Actor.ID != asker.ID {
 		e.Write, e.Sending, e.Drift, e.Explanation = nil, nil, nil, "Another agent prepared it."
 	}
 	return nil

@@ -1,7 +1,6 @@
 package effect
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,7 +8,6 @@ import (
 
 	"interlock/internal/audit"
 	"interlock/internal/change"
-	"interlock/internal/fault"
 	"interlock/internal/identity"
 	"interlock/internal/policy"
 	"interlock/internal/readback"
@@ -66,8 +64,8 @@ func (en *Engine) stage(tx *store.Tx, scope Scope, prepared *Effect, caught Caug
 		return nil, err
 	}
 	e.Write = &Write{
-		ID: store.NewID("w"), Summary: c.Summary(), Origin: c.Origin, At: en.now().UnixMilli(), Screenshot: caught.Screenshot, Digest: c.Digest, Fields: c.Shown(), Fingerprint: caught.From.Fingerprint(), Form: caught.From.Form,
-		ByHand: caught.ByHand, Fixed: c.Title != "",
+		ID: store.NewID("w"), Summary: c.Summary(), Origin: c.Origin, At: en.now().UnixMilli(), Digest: c.Digest, Fields: c.Shown(), Fixed: c.Title != "",
+		Screenshot: caught.Screenshot, Fingerprint: caught.From.Fingerprint(), Form: caught.From.Form, ByHand: caught.ByHand,
 	}
 	if c.Witness != nil {
 		e.Postcondition, e.Compensates = c.Witness.Expect, c.Undoes
@@ -117,64 +115,4 @@ func (en *Engine) nearCopy(tx *store.Tx, e *Effect) (string, error) {
 		}
 	}
 	return "", nil
-}
-
-// Earlier returns the fields of the last write that was sent to the same place before this one, if any.
-func (en *Engine) Earlier(ctx context.Context, person identity.Actor, e *Effect) ([]change.Field, error) {
-	sent, err := en.List(ctx, person, store.EffectFilter{RouteKey: cmp.Or(e.RouteKey, "none"), States: []State{Unknown, Verified}, Limit: 5})
-	for _, earlier := range sent {
-		if earlier.CreatedAt < e.CreatedAt {
-			return en.View(earlier).Fields, nil
-		}
-	}
-	return nil, err
-}
-
-// Supersede gives up a held write because the agent has moved on. A declared
-// operation stays prepared. It fails if the write has been asked for or approved.
-func (en *Engine) Supersede(ctx context.Context, held *Effect) error {
-	_, err := en.update(ctx, held.tenant, held.ID, func(tx *store.Tx, e *Effect) error {
-		switch {
-		case e.Awaiting():
-			return en.Pending(e)
-		case e.State != Staged:
-			return nil
-		case e.Operation == "":
-			return en.finish(tx, e, Expired, "superseded", "The agent acted again without committing it.")
-		}
-		e.Write, e.Obstacle = nil, nil
-		return en.move(tx, e, "superseded", nil, Prepared)
-	})
-	return err
-}
-
-// Pending is the fault for acting while e is on its way.
-func (en *Engine) Pending(e *Effect) error {
-	return fault.New(fault.EffectPending, "effect %s is waiting to be approved or sent", e.ID).
-		Next("Wait with readback_target_state, or withdraw it with the discard action.")
-}
-
-// Discard withdraws one of a session's effects, if it is unsent.
-func (en *Engine) Discard(ctx context.Context, scope Scope, id string) (*Effect, error) {
-	return en.update(ctx, scope.Actor.Tenant, id, func(tx *store.Tx, e *Effect) error {
-		switch {
-		case e.SessionID != scope.Session:
-			return notFound(id)
-		case e.Unsent():
-			return en.finish(tx, e, Expired, "discarded", "The agent withdrew it.")
-		case e.Sent != SentNo:
-			return fault.New(fault.Conflict, "effect %s has been sent, and cannot be withdrawn", id).Next("Read it back to learn its outcome.")
-		}
-		return nil
-	})
-}
-
-// Deny ends a prepared effect whose page or write has drifted. Its id is not spent.
-func (en *Engine) Deny(ctx context.Context, prepared *Effect, cause *fault.Error) (*Effect, error) {
-	return en.update(ctx, prepared.tenant, prepared.ID, func(tx *store.Tx, e *Effect) error {
-		if !e.Unsent() {
-			return nil
-		}
-		return en.deny(tx, e, cause)
-	})
 }

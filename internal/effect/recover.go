@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"log/slog"
 	"time"
 
 	"interlock/internal/policy"
@@ -18,21 +17,8 @@ func (en *Engine) Start(ctx context.Context) error {
 	if err := en.SetPolicy(ctx, en.Authority.Policy()); err != nil {
 		return err
 	}
-	en.work.Go(func() {
-		// Not at the very start, which a client is waiting for.
-		for ok := pause(en.life, sweepInterval); ok; ok = pause(en.life, expiryInterval) {
-			if err := en.expire(en.life); err != nil && en.life.Err() == nil {
-				slog.Warn("expiry failed", "error", err)
-			}
-		}
-	})
-	en.work.Go(func() {
-		for ok := true; ok; ok = pause(en.life, sweepInterval) {
-			if err := en.sweep(en.life); err != nil && en.life.Err() == nil {
-				slog.Warn("recovery failed", "error", err)
-			}
-		}
-	})
+	en.repeat("recovery", 0, sweepInterval, en.sweep)
+	en.repeat("expiry", sweepInterval, expiryInterval, en.expire) // not at the very start, which a client is waiting for
 	return nil
 }
 
@@ -52,7 +38,7 @@ func (en *Engine) SetPolicy(ctx context.Context, p *policy.Policy) error {
 func (en *Engine) sweep(ctx context.Context) error {
 	sessions, err := en.DB.LapsedSessions(ctx, en.now().UnixMilli())
 	for _, ref := range sessions {
-		err = errors.Join(err, en.write(ctx, ref.Tenant, func(tx *store.Tx) error { return en.bury(tx, ref.ID) }))
+		err = errors.Join(err, en.write(ctx, ref.Tenant, func(tx *store.Tx) error { return en.endLapsed(tx, ref.ID) }))
 	}
 	effects, listErr := en.DB.OverdueEffects(ctx, en.now().UnixMilli())
 	for _, ref := range effects {
@@ -61,7 +47,8 @@ func (en *Engine) sweep(ctx context.Context) error {
 	return errors.Join(err, listErr)
 }
 
-func (en *Engine) bury(tx *store.Tx, id string) error {
+// endLapsed ends a session whose node has stopped renewing it.
+func (en *Engine) endLapsed(tx *store.Tx, id string) error {
 	if row, err := tx.Session(id); err != nil || row.LeaseUntil >= en.now().UnixMilli() {
 		return err
 	}
@@ -100,8 +87,7 @@ func (en *Engine) adopt(ctx context.Context, ref store.Ref) error {
 			return err
 		}
 		if _, _, err := en.readable(tx, e); err == nil && en.queue.Load() != nil {
-			_, err = tx.PostponeEffect(e.ID, e.DueAt, now.Add(verifyLease).UnixMilli())
-			return cmp.Or(err, en.queue.Load().Add(tx, e.ID))
+			return cmp.Or(tx.PostponeEffect(e.ID, now.Add(verifyLease).UnixMilli()), en.queue.Load().Add(tx, e.ID))
 		}
 		if now.After(e.Sending.VerifyBy.Add(adoptionGrace)) {
 			return en.finish(tx, e, Escalated, "no_readback", "No running Interlock has the policy that it was sent under, and may hold its tenant's data.")

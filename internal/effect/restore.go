@@ -28,9 +28,11 @@ func (en *Engine) AfterRestore(ctx context.Context, admin identity.Actor) (Resto
 		unfinished, err := en.loadAll(tx, store.EffectFilter{States: []State{Requested, Authorized, Prepared, Staged, Committing}, OldestFirst: true})
 		for i := 0; i < len(unfinished) && err == nil; i++ {
 			if e := unfinished[i]; e.Standing() {
-				r.Withdrawn, err = append(r.Withdrawn, e.ID), en.finish(tx, e, Expired, "restored", "The store was restored from a backup, and its rows may have been sent since.")
+				r.Withdrawn = append(r.Withdrawn, e.ID)
+				err = en.finish(tx, e, Expired, "restored", "The store was restored from a backup, and its rows may have been sent since.")
 			} else {
-				r.Unknown, err = append(r.Unknown, e.ID), en.doubt(tx, e)
+				r.Unknown = append(r.Unknown, e.ID)
+				err = en.presumeSent(tx, e)
 			}
 		}
 		if err != nil {
@@ -46,8 +48,8 @@ func (en *Engine) AfterRestore(ctx context.Context, admin identity.Actor) (Resto
 	return r, err
 }
 
-// doubt takes an effect along the path that it may have gone, which spends its operation id or claims its content.
-func (en *Engine) doubt(tx *store.Tx, e *Effect) error {
+// presumeSent takes an effect along the path that it may have gone, which spends its operation id or claims its content.
+func (en *Engine) presumeSent(tx *store.Tx, e *Effect) error {
 	if e.State == Committing {
 		return en.interrupt(tx, e)
 	}

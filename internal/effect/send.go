@@ -115,12 +115,11 @@ func (en *Engine) spend(tx *store.Tx, e *Effect, op *policy.Operation, s *Sendin
 	if err := en.checkAuthority(tx, e, s); err != nil {
 		return err
 	}
-	for _, c := range versions {
-		if op != nil {
-			break
-		}
-		if err := en.claimWrite(tx, e, c); err != nil {
-			return err
+	if op == nil { // an operation has its id instead
+		for _, c := range versions {
+			if err := en.claimWrite(tx, e, c); err != nil {
+				return err
+			}
 		}
 	}
 	e.Sending, e.Sent, e.Obstacle, e.DueAt = s, SentMaybe, nil, s.Deadline.Add(time.Second).UnixMilli()
@@ -176,7 +175,8 @@ func (en *Engine) afterSend(tx *store.Tx, e *Effect, response change.Response, s
 	if sendErr != nil {
 		e.Reason, e.Explanation = "no_answer", "The write may have arrived, but no answer came: "+sendErr.Error()
 	} else {
-		if e.Sent, e.Reason, e.Explanation = SentYes, "", ""; response.Status != 0 {
+		e.Sent, e.Reason, e.Explanation = SentYes, "", ""
+		if response.Status != 0 {
 			e.Sending.Response = &response
 		}
 		if e.Readback == ReadbackNone {

@@ -72,8 +72,7 @@ func (en *Engine) readBack(ctx context.Context, e *Effect) (again time.Duration,
 		}
 		sinceSend := en.now().Sub(s.Deadline.Add(-sendWindow))
 		again = max(time.Millisecond, min(sinceSend/4, time.Minute, e.Sending.VerifyBy.Sub(en.now())))
-		_, err := tx.PostponeEffect(e.ID, e.DueAt, en.now().Add(again+verifyLease).UnixMilli())
-		return err
+		return tx.PostponeEffect(e.ID, en.now().Add(again+verifyLease).UnixMilli())
 	})
 	if err == nil && escalated {
 		en.tellOf(e, "reconciliation", "was sent but not confirmed, and needs checking")

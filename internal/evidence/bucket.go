@@ -49,10 +49,12 @@ func OpenBucket(address string, keys BucketKeys, transport http.RoundTripper) (*
 	u.Host = strings.ToLower(u.Host)
 	b, query := &Bucket{}, u.Query()
 	b.name, b.prefix, _ = strings.Cut(strings.Trim(u.Path, "/")+"/", "/")
-	if b.zone = cmp.Or(query.Get("region"), s3utils.GetRegionFromURL(*u), "us-east-1"); r2Host.MatchString(u.Hostname()) {
+	b.zone = cmp.Or(query.Get("region"), s3utils.GetRegionFromURL(*u), "us-east-1")
+	if r2Host.MatchString(u.Hostname()) {
 		b.zone = "auto"
 	}
-	if query.Del("region"); len(query) > 0 {
+	query.Del("region")
+	if len(query) > 0 {
 		return nil, invalid("its only parameter is region")
 	}
 	if err := s3utils.CheckValidBucketName(b.name); err != nil {

@@ -14,6 +14,7 @@ import (
 	"interlock/internal/effect"
 	"interlock/internal/fault"
 	"interlock/internal/identity"
+	"interlock/internal/pulse"
 	"interlock/internal/session"
 	"interlock/internal/store"
 	"interlock/internal/surface"
@@ -105,10 +106,8 @@ func (f *Fleet) pass(ctx context.Context, row store.Session, o order) (a answer,
 func (f *Fleet) awaitEnd(ctx context.Context, tenant, id string, giveUp func()) {
 	const interval, grace = time.Second, 10
 	for ended := 0; ended < grace; {
-		select {
-		case <-ctx.Done():
+		if !pulse.Sleep(ctx, interval) {
 			return
-		case <-time.After(interval):
 		}
 		if row, err := f.db.Read(ctx, tenant).Session(id); err != nil || row.EndReason != "" {
 			ended++

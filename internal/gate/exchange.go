@@ -52,10 +52,7 @@ func (g *Gate) exchange(ctx context.Context, via http.RoundTripper, r wire.Reque
 	}
 	response, err := via.RoundTrip(g.config.Network.Request(ctx, r))
 	if err != nil {
-		// The error may quote what the server sent.
-		failure := upstream.Explain(r.URL.Origin(), err)
-		failure.Message = g.config.Broker.Scrubber().String(failure.Message)
-		return answer{err: failure}
+		return answer{err: g.explain(r, err)}
 	}
 	body, err := decoded(response)
 	body = g.bounded(r, response.Header, body)
@@ -77,7 +74,8 @@ func (g *Gate) exchange(ctx context.Context, via http.RoundTripper, r wire.Reque
 	}
 	for _, scrubber := range scrubbers {
 		scrubber.Header(header)
-		if body = scrubber.Reader(body); !scrubber.Idle() {
+		body = scrubber.Reader(body)
+		if !scrubber.Idle() {
 			header.Del("Content-Length")
 		}
 	}
@@ -88,6 +86,11 @@ func (g *Gate) exchange(ctx context.Context, via http.RoundTripper, r wire.Reque
 		header.Del(name)
 	}
 	return answer{status: response.StatusCode, header: header, body: body, source: response.Body}
+}
+
+// explain scrubs the error of a failed exchange, which may quote what the server sent.
+func (g *Gate) explain(r wire.Request, err error) *fault.Error {
+	return upstream.Explain(r.URL.Origin(), err).Scrubbed(g.config.Broker.Scrubber().String)
 }
 
 func decoded(response *http.Response) (io.Reader, error) {

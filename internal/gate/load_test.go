@@ -33,7 +33,8 @@ func TestAFloodIsShed(t *testing.T) {
 		rules = slices.Compact(rules)
 		exhaust(g.load)
 		get()
-		if get(); !slices.Equal(rules, []string{"origins", "flood"}) {
+		get()
+		if !slices.Equal(rules, []string{"origins", "flood"}) {
 			t.Errorf("%s: recorded %v", name, rules)
 		}
 	}

@@ -35,8 +35,10 @@ func (g *Gate) signIn(ctx context.Context, w http.ResponseWriter, r wire.Request
 	if err != nil {
 		g.refuse(ctx, w, r, policy.Decision{Rule: "placeholder", Fault: fault.From(err)})
 		g.config.Violation(fault.From(err))
-	} else if g.record(ctx, w, r, policy.Decision{Verdict: policy.Pass, Rule: "login"}) {
-		g.forward(ctx, w, signed, cookies)
+		return
+	}
+	if d := (policy.Decision{Verdict: policy.Pass, Rule: "login"}); g.record(ctx, w, r, d) {
+		g.forward(ctx, w, signed, d, cookies)
 	}
 }
 
@@ -59,15 +61,12 @@ func (g *Gate) checkSignIn(ctx context.Context, write wire.Request, cookies []st
 	}
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	r := wire.Request{Method: http.MethodGet, Header: likeBrowser(write.Header)}
-	address, err := wire.Resolve(g.config.Target.Base(), login.Check)
-	if err == nil {
-		r.URL, err = wire.ParseURL(address)
-	}
-	if err == nil {
-		err = g.config.Record(ctx, eventOf(r, policy.Decision{Verdict: policy.Pass, Rule: "login.check"}))
-	}
+	page, err := wire.Locate(g.config.Target.Base(), login.Check)
 	if err != nil {
+		return err
+	}
+	r := wire.Request{Method: http.MethodGet, URL: page, Header: likeBrowser(write.Header)}
+	if err := g.config.Record(ctx, eventOf(r, policy.Decision{Verdict: policy.Pass, Rule: "login.check"})); err != nil {
 		return err
 	}
 	r.Header.Set("Accept", "text/html, */*;q=0.8")

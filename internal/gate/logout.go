@@ -21,18 +21,6 @@ const (
 	logoutTimeout = 5 * time.Second
 )
 
-// Halt drops what is held and closes WebSockets. A send under way goes on.
-func (g *Gate) Halt() {
-	g.mu.Lock()
-	held := slices.Clone(g.held)
-	g.window = window{}
-	g.mu.Unlock()
-	for _, c := range held {
-		c.drop()
-	}
-	g.end()
-}
-
 // AwaitSends returns once each write that was leaving at Halt has been answered, or given up.
 func (g *Gate) AwaitSends() {
 	for patience := time.After(sendPatience); ; {
@@ -139,12 +127,9 @@ func (g *Gate) serveDeparture(ctx context.Context, w http.ResponseWriter, d *dep
 	if decision.Verdict == policy.Pass && (!r.IsSafeMethod() || r.IsUpgrade()) {
 		decision = policy.Decision{Verdict: policy.Drop, Rule: "logout"}
 	}
-	switch {
-	case d.record(ctx, eventOf(r, decision)) != nil || decision.Verdict != policy.Pass:
+	if d.record(ctx, eventOf(r, decision)) != nil || decision.Verdict != policy.Pass {
 		decline(w, r, http.StatusServiceUnavailable)
-	case decision.Rule == policy.RuleAsset:
-		g.forward(ctx, w, r.Anonymous(), nil)
-	default:
-		g.forward(ctx, w, r, cookies)
+		return
 	}
+	g.forward(ctx, w, r, decision, cookies)
 }

@@ -54,26 +54,3 @@ func (g *Gate) relay(inside net.Conn, address string) error {
 	_, _ = io.Copy(inside, outside)
 	return nil
 }
-
-// Catch holds a change that is not a request. The login's steps are its author's word, so theirs are sent at once.
-func (g *Gate) Catch(ctx context.Context, p change.Proposal) error {
-	g.mu.Lock()
-	signingIn := g.signingIn
-	g.mu.Unlock()
-	if signingIn {
-		sender, err := p.Connect(ctx)
-		if err == nil {
-			_, err = sender.Send(ctx)
-		}
-		return err
-	}
-	if err := g.config.Target.AllowChange(p.Change()); err != nil {
-		p.Drop()
-		return err
-	}
-	defer g.changed.Fire()
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.fresh = append(g.fresh, p)
-	return nil
-}

@@ -8,7 +8,6 @@ import (
 	"github.com/coder/websocket"
 
 	"interlock/internal/fault"
-	"interlock/internal/upstream"
 	"interlock/internal/wire"
 )
 
@@ -29,8 +28,7 @@ func (g *Gate) bridge(ctx context.Context, w http.ResponseWriter, incoming *http
 	r.Header.Del("Sec-WebSocket-Extensions")
 	server, _, err := websocket.Dial(ctx, r.URL.String(), options)
 	if err != nil {
-		failure := upstream.Explain(r.URL.Origin(), err)
-		failure.Message = g.config.Broker.Scrubber().String(failure.Message)
+		failure := g.explain(r, err)
 		g.report(r, failure)
 		answer{err: failure}.relay(w)
 		return

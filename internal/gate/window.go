@@ -65,9 +65,9 @@ func (g *Gate) Escalate() {
 	g.window.cause.Destructive = true
 }
 
-// spare saves the browser from drawing a page that no one will look at. The
+// skipUnseen saves the browser from drawing a page that no one will look at. The
 // target serves it whole, as it would have, and its cookies are kept.
-func (g *Gate) spare(r wire.Request, a answer) answer {
+func (g *Gate) skipUnseen(r wire.Request, a answer) answer {
 	g.mu.Lock()
 	unseen := g.window.cause.Unseen && len(g.sent) > 0
 	g.mu.Unlock()

@@ -7,12 +7,12 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"regexp"
 	"strings"
 	"time"
 
 	"interlock/internal/audit"
 	"interlock/internal/fault"
+	"interlock/internal/policy"
 	"interlock/internal/store"
 )
 
@@ -32,11 +32,9 @@ const (
 	SignInLife = 12 * time.Hour
 )
 
-var tenantName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`)
-
 // CheckTenant returns a fault unless name can name a tenant.
 func CheckTenant(name string) error {
-	if tenantName.MatchString(name) {
+	if policy.IsPlainName(name) {
 		return nil
 	}
 	return fault.New(fault.InvalidInput, "%q cannot name a tenant", fault.Clip(name, 80)).

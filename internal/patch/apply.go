@@ -64,7 +64,10 @@ func (p Patch) check(f *folder) error {
 }
 
 func (p Patch) apply(f *folder) error {
-	if err := cmp.Or(p.check(f), f.Mkdir(p.staging(), 0o700)); err != nil {
+	if err := p.check(f); err != nil {
+		return err
+	}
+	if err := f.Mkdir(p.staging(), 0o700); err != nil {
 		return err
 	}
 	var err error
@@ -178,7 +181,8 @@ func Examine(ctx context.Context, w change.Witness) (files []any, finding error)
 	}
 	for _, file := range p.Files {
 		seen := f.hash(file.Path)
-		if files = append(files, map[string]any{"path": file.Path, "sha256": seen}); seen != file.New.Hash() {
+		files = append(files, map[string]any{"path": file.Path, "sha256": seen})
+		if seen != file.New.Hash() {
 			finding = cmp.Or(finding, fmt.Errorf("%s is not as the patch leaves it", file.Path))
 		}
 	}

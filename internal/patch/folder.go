@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"interlock/internal/fault"
+	"interlock/internal/pulse"
 	"interlock/internal/sandbox"
 )
 
@@ -31,7 +32,7 @@ func Read(root *os.Root, name string, limit int64) (*Content, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	return ContentOf(data, info.Mode()), nil
+	return contentOf(data, info.Mode()), nil
 }
 
 // CheckParents fails unless each folder on the way to a file is a real one, or is yet to be made.
@@ -73,10 +74,8 @@ func lock(ctx context.Context, dir string) (*folder, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	for tick := time.Tick(10 * time.Millisecond); unix.Flock(int(f.self.Fd()), unix.LOCK_EX|unix.LOCK_NB) != nil; {
-		select {
-		case <-tick:
-		case <-ctx.Done():
+	for unix.Flock(int(f.self.Fd()), unix.LOCK_EX|unix.LOCK_NB) != nil {
+		if !pulse.Sleep(ctx, 10*time.Millisecond) {
 			f.unlock()
 			return nil, fault.New(fault.Conflict, "%s is locked by another process", dir).Next("Try again once that has finished.")
 		}

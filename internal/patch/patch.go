@@ -49,8 +49,8 @@ type Content struct {
 	Private bool `json:"private,omitempty"`
 }
 
-// ContentOf returns the content of a file that has this mode.
-func ContentOf(data []byte, mode fs.FileMode) *Content {
+// contentOf returns the content of a file that has this mode.
+func contentOf(data []byte, mode fs.FileMode) *Content {
 	return &Content{Data: data, Executable: mode&0o100 != 0, Private: mode&0o004 == 0}
 }
 

@@ -92,7 +92,7 @@ func (t *Target) DecideAct(a Act) ActDecision {
 func (a Act) Class() string {
 	activates := a.Kind == "click" || a.Kind == "press" || a.Kind == "navigate"
 	switch {
-	case a.Submits, activates && a.Role != "textbox" && IsDestructiveControl(a.Name):
+	case a.Submits, activates && a.Role != "textbox" && isDestructiveControl(a.Name):
 		return Irreversible
 	case a.Kind == "click" || a.Kind == "press" || a.Kind == "dialog" || a.Kind == "drag" || a.Kind == "run":
 		return Unknown
@@ -131,5 +131,5 @@ func IsDestructiveText(text string) bool { return destructiveWords.MatchString(t
 var destructiveCommand = regexp.MustCompile(`(?i)^\W*((move to|empty) (the )?(trash|bin)|(permanently )?(delete|remove|destroy|erase|trash|purge|revoke|revert|` +
 	`deactivate|unsubscribe|uninstall|terminate|wipe|supprimer|eliminar|borrar|poista)\b)|(löschen|entfernen|verwijderen)\W*$`)
 
-// IsDestructiveControl reports whether a control's name is a command to destroy something.
-func IsDestructiveControl(name string) bool { return destructiveCommand.MatchString(name) }
+// isDestructiveControl reports whether a control's name is a command to destroy something.
+func isDestructiveControl(name string) bool { return destructiveCommand.MatchString(name) }

@@ -77,7 +77,8 @@ func (e *expansion) Visit(node ast.Node) ast.Visitor {
 		return nil
 	case *ast.AliasNode:
 		size, defined := e.anchors[n.Value.GetToken().Value]
-		if e.size += size; !defined || size < 0 {
+		e.size += size
+		if !defined || size < 0 {
 			at.fail("this alias needs an anchor that ends above it; put quotes around text that starts with *")
 		}
 	case *ast.SequenceNode:

@@ -12,11 +12,14 @@ import (
 
 var plainName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`)
 
+// IsPlainName reports whether name can name a tenant, a target, an operation or an app.
+func IsPlainName(name string) bool { return plainName.MatchString(name) }
+
 // DefaultTenant is the tenant of a target that names none.
 const DefaultTenant = "local"
 
 func checkName(at place, what, name string) {
-	if !plainName.MatchString(name) {
+	if !IsPlainName(name) {
 		at.fail("%q cannot name %s; use up to 63 letters, digits, dots, dashes and underscores", name, what)
 	}
 }

@@ -30,8 +30,7 @@ func (o *Operation) Concerns(path string, params Params) bool {
 		if err != nil || step.URL == "" {
 			return false
 		}
-		address, _ = wire.Resolve(o.matcher.origin, address) // one that is malformed has no path
-		page, _ := wire.ParseURL(address)
+		page, _ := wire.Locate(o.matcher.origin, address) // one that is malformed has no path
 		return strings.EqualFold(page.Path, path)
 	})
 }

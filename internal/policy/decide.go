@@ -106,7 +106,8 @@ func (t *Target) decide(r wire.Request, c change.Change, s Situation) Decision {
 	parts := looseParts(c.Path)
 	d := t.byRule(c, parts)
 	if d.Rule == "" && t.graphQL != nil && t.graphQL.loosely(parts) {
-		if d = t.decideGraphQL(c); !t.graphQL.exactly(c.Path) {
+		d = t.decideGraphQL(c)
+		if !t.graphQL.exactly(c.Path) {
 			d.Verdict = Hold
 		}
 	}

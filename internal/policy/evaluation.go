@@ -19,7 +19,7 @@ func (e *Evaluation) UnmarshalYAML(node ast.Node) error {
 	if err := yaml.NodeToValue(node, (*plain)(e), yaml.DisallowUnknownField()); err != nil {
 		return err
 	}
-	misnamed := func(name string) bool { return !plainName.MatchString(name) }
+	misnamed := func(name string) bool { return !IsPlainName(name) }
 	if misnamed(e.Suite) || len(e.Interfaces) == 0 || slices.ContainsFunc(e.Interfaces, misnamed) {
 		return &yaml.SyntaxError{Token: node.GetToken(), Message: "evaluation names a suite and the versions of the interface to pass it on, as in {suite: shop, interfaces: [v1, v2]}"}
 	}

@@ -106,7 +106,8 @@ func (t *Target) explainDeclared(c change.Change, x Explanation) Explanation {
 			refusal.Detail = err.Error()
 			continue
 		}
-		if x.Rule, x.Detail = "operations."+name, "Once that is prepared, a person must approve it."; op.Unattended() && SensitivityOf(c) == "" {
+		x.Rule, x.Detail = "operations."+name, "Once that is prepared, a person must approve it."
+		if op.Unattended() && SensitivityOf(c) == "" {
 			x.Detail = "Once that is prepared, it is sent with no person."
 		}
 		return x
@@ -146,11 +147,7 @@ func (t *Target) requestOf(e Example) (r wire.Request, err error) {
 	if parts == nil {
 		return r, fmt.Errorf("%q must be a method and an address, as in POST /orders", e.Request)
 	}
-	address, err := wire.Resolve(t.Base(), parts[2])
-	if err == nil {
-		r.URL, err = wire.ParseURL(address)
-	}
-	if err != nil {
+	if r.URL, err = wire.Locate(t.Base(), parts[2]); err != nil {
 		return r, fmt.Errorf("%q cannot be requested: %w", parts[2], err)
 	}
 	r.Method, r.Header = strings.ToUpper(parts[1]), http.Header{"Sec-Fetch-Mode": {"navigate"}}

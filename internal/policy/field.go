@@ -49,15 +49,19 @@ func parseFieldRule(at place, spec any, op *Operation) (f fieldRule) {
 			f.values, valid = constants(at.key(key), value)
 		case "param", "file":
 			name, _ := value.(string)
-			if valid = true; op == nil || op.Params[name] == nil {
+			valid = true
+			if op == nil || op.Params[name] == nil {
 				at.key(key).fail("%q is not a parameter of the operation", name)
 			} else if key == "param" {
 				f.param = name
-			} else if f.file = name; op.Params[name]["type"] != "string" {
+			} else if op.Params[name]["type"] == "string" {
+				f.file = name
+			} else {
 				at.key(key).fail("%q names a file, so its type must be string", name)
 			}
 		case "template":
-			if f.template, _ = value.(string); op != nil {
+			f.template, _ = value.(string)
+			if op != nil {
 				op.checkTemplate(at.key(key), f.template)
 				valid = f.template != ""
 			}

@@ -126,11 +126,8 @@ func (l *Logout) check(at place, t *Target) {
 	if l.route = t.parseRoute(at.key("request"), request, nil); l.route.method == "" {
 		return
 	}
-	address, err := wire.Resolve(t.Base(), strings.Fields(l.Request)[1])
-	if err == nil {
-		l.url, err = wire.ParseURL(address)
-	}
-	if err == nil {
+	var err error
+	if l.url, err = wire.Locate(t.Base(), strings.Fields(l.Request)[1]); err == nil {
 		l.query, err = url.ParseQuery(query)
 	}
 	if err != nil || strings.Contains(request, "*") {

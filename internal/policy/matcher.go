@@ -26,7 +26,8 @@ func parseMatcher(at place, r route, fields map[string]any, op *Operation) match
 	m := matcher{route: r}
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		f := parseFieldRule(at.key(name), fields[name], op)
-		if f.name = name; strings.HasPrefix(name, headerPrefix) {
+		f.name = name
+		if strings.HasPrefix(name, headerPrefix) {
 			f.name = headerPrefix + http.CanonicalHeaderKey(name[len(headerPrefix):])
 		}
 		f.optional = f.optional || f.isPattern() && f.admitsAny()

@@ -23,10 +23,11 @@ type Params map[string]any
 // A constant is a value from the policy, which must be on the wire to the letter.
 type constant string
 
-var paramName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+// An identifier names a parameter or an environment variable.
+var identifier = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
 func parseSchema(at place, name string, spec map[string]any) *jsonschema.Resolved {
-	if !paramName.MatchString(name) {
+	if !identifier.MatchString(name) {
 		at.fail("%q cannot name a parameter; use letters, digits and underscores", name)
 	}
 	var schema jsonschema.Schema

@@ -100,7 +100,8 @@ func (t *Target) checkPrograms(at place) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.Apps)) {
-		if checkName(at.key("apps").key(name), "an app", name); t.Apps[name] == nil {
+		checkName(at.key("apps").key(name), "an app", name)
+		if t.Apps[name] == nil {
 			t.Apps[name] = &App{}
 		}
 		t.Apps[name].check(at.key("apps").key(name), t)
@@ -109,7 +110,7 @@ func (t *Target) checkPrograms(at place) {
 
 func checkEnv(at place, env map[string]string) {
 	for name := range env {
-		if !paramName.MatchString(name) {
+		if !identifier.MatchString(name) {
 			at.key(name).fail("%q cannot name a variable", name)
 		}
 	}
@@ -122,7 +123,8 @@ func (a *App) check(at place, t *Target) {
 	if a.Level != nil && (*a.Level < Observe || *a.Level > t.Level) {
 		at.key("level").fail("an app's level can only be lower than its target's")
 	}
-	if checkFolders(at.key("folders"), a.Folders); len(a.Folders) > 0 && t.Root == "" {
+	checkFolders(at.key("folders"), a.Folders)
+	if len(a.Folders) > 0 && t.Root == "" {
 		at.key("folders").fail("folders are below the target's root, which is missing")
 	}
 	checkEnv(at.key("env"), a.Env)
@@ -140,7 +142,8 @@ func (a *App) check(at place, t *Target) {
 	}
 	for i, pattern := range a.Volatile {
 		compiled, err := regexp.Compile(pattern)
-		if a.volatile = append(a.volatile, compiled); err != nil {
+		a.volatile = append(a.volatile, compiled)
+		if err != nil {
 			at.key("volatile").index(i).fail("this must be a regular expression: %v", err)
 		}
 	}

@@ -107,8 +107,7 @@ func (h *HTTPSource) check(at place, t *Target, op *Operation) {
 	at.required("url", h.URL, "where the records can be read as JSON")
 	op.checkTemplate(at.key("url"), h.URL)
 	originWith := func(value string) string {
-		resolved, _ := wire.Resolve(t.Base(), placeholder.ReplaceAllString(h.URL, value))
-		if u, err := wire.ParseURL(resolved); err == nil {
+		if u, err := wire.Locate(t.Base(), placeholder.ReplaceAllString(h.URL, value)); err == nil {
 			return u.Origin()
 		}
 		return ""

@@ -54,7 +54,8 @@ func (t *Target) parseRoute(at place, text string, op *Operation) route {
 		at.fail("%q is outside the target's origins", parts[2])
 	}
 	if r.method == Press {
-		if r.origin = ""; op == nil || len(r.path) != 2 || t.Apps[r.path[0]] == nil {
+		r.origin = ""
+		if op == nil || len(r.path) != 2 || t.Apps[r.path[0]] == nil {
 			at.fail("only an operation's request can be a key, and it names an app and the key, as in PRESS /psql/Enter")
 		}
 	}

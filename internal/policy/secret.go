@@ -2,19 +2,16 @@ package policy
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/shell"
 )
 
-var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
-
 // checkSecret never repeats its input, which may be the secret itself.
 func checkSecret(at place, source string) {
 	switch kind, rest, _ := strings.Cut(source, ":"); {
-	case kind == "env" && variableName.MatchString(rest), kind == "file" && path.IsAbs(rest):
+	case kind == "env" && identifier.MatchString(rest), kind == "file" && path.IsAbs(rest):
 	case kind == "command":
 		if words, err := shell.Fields(rest, func(string) string { return "x" }); err != nil || len(words) == 0 {
 			at.fail("a secret's command is one program and its arguments, and no shell runs it; put pipes and the like in a script")

@@ -43,7 +43,8 @@ func (v vocabulary) MatchString(text string) bool {
 	for rest, more := text, v.longest > 0; more; _, rest, more = strings.Cut(rest, " ") {
 		for end, count := 0, 0; end <= len(rest) && count < v.longest; end++ {
 			if end == len(rest) || rest[end] == ' ' {
-				if count++; v.terms[rest[:end]] {
+				count++
+				if v.terms[rest[:end]] {
 					return true
 				}
 			}

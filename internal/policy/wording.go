@@ -45,7 +45,8 @@ func wordingOf(c change.Change) wording {
 			continue
 		}
 		worded := wordedField{words(f.Name), words(f.Label), value}
-		if w.fields = append(w.fields, worded); slices.Contains(commandFields, worded.name) {
+		w.fields = append(w.fields, worded)
+		if slices.Contains(commandFields, worded.name) {
 			w.commands = append(w.commands, joined(value))
 		}
 	}

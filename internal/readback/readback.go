@@ -83,13 +83,10 @@ func (s Sources) For(target *policy.Target, r *policy.Readback, params policy.Pa
 
 func locate(target *policy.Target, template string, params policy.Params) (wire.URL, error) {
 	address, err := params.FillURL(template)
-	if err == nil {
-		address, err = wire.Resolve(target.Base(), address)
-	}
 	if err != nil {
 		return wire.URL{}, err
 	}
-	return wire.ParseURL(address)
+	return wire.Locate(target.Base(), address)
 }
 
 // Compare returns the rows of after that are new, and those that before had

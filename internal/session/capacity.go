@@ -7,6 +7,7 @@ import (
 
 	"interlock/internal/effect"
 	"interlock/internal/fault"
+	"interlock/internal/pulse"
 	"interlock/internal/store"
 )
 
@@ -67,9 +68,7 @@ func (h *Host) awaitTenantRoom(ctx context.Context, tenant string, deadline time
 		if !fault.Is(err, fault.LimitReached) || time.Now().After(deadline) {
 			return err
 		}
-		select {
-		case <-time.After(roomInterval):
-		case <-h.draining.Done():
+		if !pulse.Sleep(h.draining, roomInterval) {
 			return errStopping
 		}
 	}

@@ -59,7 +59,8 @@ func (s *session) track(a surface.Action, on surface.Element) {
 	if a.X != nil && a.Y != nil {
 		_, _ = fmt.Fprintln(&t.doing, *a.X, *a.Y)
 	}
-	if t.acted = t.acted || a.Kind != "wait"; s.course == nil {
+	t.acted = t.acted || a.Kind != "wait"
+	if s.course == nil {
 		return
 	}
 	if t.course != s.course.ID {
@@ -127,7 +128,8 @@ func (s *session) checkpoint(ctx context.Context, r *Result) error {
 	case loops:
 		err = s.pause(ctx, "loop", "the same few actions keep giving the same views, and nothing was sent")
 	case s.course != nil && s.course.ID == t.course && t.strayed >= strayActions && len(t.strayPages) >= strayPages:
-		err, t.strayed = s.pause(ctx, "off_course", fmt.Sprintf("the last %d actions had nothing to do with %s, which is prepared", t.strayed, s.course.Operation)), 0
+		err = s.pause(ctx, "off_course", fmt.Sprintf("the last %d actions had nothing to do with %s, which is prepared", t.strayed, s.course.Operation))
+		t.strayed = 0
 	}
 	if fault.Is(err, fault.NeedsPerson) { // this call's actions did run
 		return nil

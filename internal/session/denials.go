@@ -14,7 +14,8 @@ var denialCodes = []fault.Code{fault.LevelDenied, fault.Prohibited, fault.Destin
 // countDenial ends a session whose agent keeps trying what it may not do. It returns err.
 func (s *session) countDenial(err error) error {
 	byPage := s.attempt.byPage
-	if s.attempt.byPage = false; err == nil || byPage || !slices.Contains(denialCodes, fault.From(err).Code) {
+	s.attempt.byPage = false
+	if err == nil || byPage || !slices.Contains(denialCodes, fault.From(err).Code) {
 		return err
 	}
 	switch s.denials++; s.denials {

@@ -40,7 +40,8 @@ func (s *session) onDialog(d surface.Dialog) surface.Answer {
 	case d.Kind == "confirm" && (s.dialogs.operation.playing || s.dialogs.operation.expected != ""):
 		answer, code, outcome = surface.Cancel, "dialog_cancelled", "is not the one that the operation expects, and was cancelled"
 		if c := &s.dialogs.operation; c.asked == nil || c.drift() == nil {
-			if c.asked = new(strings.TrimSpace(d.Text)); c.drift() == nil {
+			c.asked = new(strings.TrimSpace(d.Text))
+			if c.drift() == nil {
 				answer, code, outcome = surface.Accept, "dialog_accepted", "is the one that the operation expects, and was accepted"
 			}
 		}

@@ -3,20 +3,13 @@ package session
 import (
 	"context"
 	"log/slog"
-	"maps"
-	"slices"
 	"time"
 
 	"interlock/internal/fault"
+	"interlock/internal/pulse"
 )
 
 var errStopping = fault.New(fault.Unavailable, "Interlock is stopping").Next("Try again: on another node, or once this one has restarted.")
-
-func (h *Host) sessions() []*session {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return slices.Collect(maps.Values(h.live))
-}
 
 // Ready returns nil if this node can open a session.
 func (h *Host) Ready(ctx context.Context) error {
@@ -42,15 +35,11 @@ func (h *Host) Drain(ctx context.Context) {
 // leases: by then the other nodes have given them up, and no kill switch could reach them. It returns when ctx ends.
 func (h *Host) WatchStore(ctx context.Context) {
 	const interval = 2 * time.Second
-	for reached := time.Now(); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(interval):
-		}
+	for reached := time.Now(); pulse.Sleep(ctx, interval); {
 		asking, cancel := context.WithTimeout(ctx, interval)
 		err := h.engine.DB.Ping(asking)
-		if cancel(); err == nil {
+		cancel()
+		if err == nil {
 			reached = time.Now()
 		} else if live := h.sessions(); time.Since(reached) > lease && len(live) > 0 {
 			slog.Warn("the database is out of reach, so this node ends its sessions", "error", err)

@@ -77,16 +77,6 @@ func (s *session) see(ctx context.Context, a surface.Action, plan surface.Plan) 
 	return err
 }
 
-func (s *session) path() string {
-	shown, _ := s.surface.Location()
-	return pathOf(shown)
-}
-
-func pathOf(address string) string {
-	u, _ := wire.ParseURL(address) // a blank page has none
-	return u.Path
-}
-
 // actOnCourse is act, and then stops a prepared operation whose app has left its declared course.
 func (s *session) actOnCourse(ctx context.Context, actions []surface.Action, by author, r *Result) (int, error) {
 	from := s.path()
@@ -115,8 +105,8 @@ func (s *session) actOnCourse(ctx context.Context, actions []surface.Action, by 
 
 func (s *session) isLoginPage(path string) bool {
 	return s.target.Login != nil && slices.ContainsFunc(s.target.Login.Steps, func(step policy.Step) bool {
-		address, _ := wire.Resolve(s.target.Base(), step.URL)
-		return step.URL != "" && pathOf(address) == path
+		page, _ := wire.Locate(s.target.Base(), step.URL) // the policy's check has read it
+		return step.URL != "" && page.Path == path
 	})
 }
 

@@ -55,3 +55,10 @@ func (s *session) onDownload(file surface.File) error {
 	}
 	return err
 }
+
+func (s *session) takeDownloads() (downloads []evidence.Item) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	downloads, s.downloads = s.downloads, nil
+	return downloads
+}

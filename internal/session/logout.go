@@ -11,7 +11,6 @@ import (
 
 	"interlock/internal/audit"
 	"interlock/internal/gate"
-	"interlock/internal/store"
 	"interlock/internal/surface"
 )
 
@@ -81,21 +80,4 @@ func (s *session) playLogout(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// recordLate records what follows the session's end. Of an erased session it keeps only the kind, outside the session's trail.
-func (s *session) recordLate(ctx context.Context, kind string, content any) error {
-	en := s.host.engine
-	return en.DB.Write(ctx, s.tenant(), func(tx *store.Tx) error {
-		entry := audit.Entry{Session: s.scope.Session, Kind: kind, Content: content}
-		row, err := tx.Session(s.scope.Session)
-		if err != nil {
-			return err
-		}
-		if erased := row.EndReason != "" && len(row.Content) == 0; erased {
-			entry = audit.Entry{Kind: kind, Content: audit.Fields{"session": s.scope.Session}}
-		}
-		_, err = en.Log.Append(tx, entry)
-		return err
-	})
 }

@@ -47,7 +47,8 @@ func (s *session) prepare(ctx context.Context, args PrepareArgs, r *Result) erro
 	if e.SessionID != s.scope.Session && e.Unsent() && !e.Standing() {
 		s.tell(fault.Notice{Code: "other_session", Message: "that id is in use in session " + e.SessionID + "; carry on there, or close it and prepare again"})
 	}
-	if s.operation, r.Observation = op.Name(), s.observation; e.State == effect.Prepared && e.SessionID == s.scope.Session {
+	s.operation, r.Observation = op.Name(), s.observation
+	if e.State == effect.Prepared && e.SessionID == s.scope.Session {
 		s.follow(e)
 	} else {
 		s.follow(nil)
@@ -96,7 +97,8 @@ func (s *session) matchDeclared(ctx context.Context, caught []change.Proposal, r
 			err = fault.Drifted("with no person to choose, the page must make its write exactly once",
 				fault.Difference{Kind: fault.OfRequest, Expected: "made once", Seen: fmt.Sprintf("made %d times", len(matches))})
 		}
-		if taken = true; err == nil {
+		taken = true
+		if err == nil {
 			caught = slices.DeleteFunc(caught, func(p change.Proposal) bool { return p == matches[0] })
 			err = s.propose(ctx, e, matches[0])
 		}
@@ -114,7 +116,9 @@ func (s *session) matchDeclared(ctx context.Context, caught []change.Proposal, r
 		})
 		if meant >= 0 && !taken {
 			e := prepared[meant]
-			refusals, taken = slices.Insert(refusals, 0, s.deny(ctx, e, r, s.target.Operations[e.Operation].Match(c, e.Params))), true
+			drift := s.target.Operations[e.Operation].Match(c, e.Params)
+			refusals = slices.Insert(refusals, 0, s.deny(ctx, e, r, drift))
+			taken = true
 			continue
 		}
 		undeclared := fault.New(fault.Drift, "%s is not the write of a prepared operation, and was not sent", fault.Clip(c.Summary(), 200)).

@@ -1,17 +1,12 @@
 package session
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
-	"interlock/internal/gate"
-
-	"interlock/internal/audit"
 	"interlock/internal/authority"
 	"interlock/internal/effect"
 	"interlock/internal/fault"
-	"interlock/internal/policy"
 	"interlock/internal/store"
 )
 
@@ -39,24 +34,4 @@ func (s *session) obey(ctx context.Context) {
 	s.gate.CutStreams(func(address string, writes bool) bool {
 		return s.permit(tx, authority.Need{Read: true, Write: writes, Address: address}) != nil
 	})
-}
-
-// recordRequest is the last word on a request that the policy would pass or hold.
-func (s *session) recordRequest(ctx context.Context, e gate.Event) error {
-	if err := context.Cause(s.life); err != nil {
-		return err
-	}
-	en := s.host.engine
-	var refusal error
-	if holds := e.Verdict == policy.Hold.String(); holds || e.Verdict == policy.Pass.String() {
-		need := authority.Need{Read: true, Write: holds || e.Rule == policy.RuleSocket || e.Rule == policy.RuleConnect, Address: e.Origin}
-		if refusal = s.permit(en.DB.Read(ctx, s.tenant()), need); refusal != nil {
-			e.Verdict, e.Rule = policy.Deny.String(), string(fault.From(refusal).Code)
-		}
-	}
-	entry := audit.Entry{Session: s.scope.Session, Kind: "request." + e.Verdict, Content: e}
-	if e.Rule == "origins" || e.Rule == "duplicate" {
-		entry.Counts = map[string]int64{"rule." + e.Rule: 1}
-	}
-	return cmp.Or(en.Log.Record(ctx, s.tenant(), entry), refusal)
 }

@@ -46,7 +46,8 @@ func (s *session) playSteps(ctx context.Context, op *policy.Operation, params po
 	defer func() { s.patience = surface.Rendering }()
 	for i, step := range op.Steps {
 		// No one looks before an entry, and each waits for its own element.
-		if s.patience = surface.Rendering; (entersData(step.Kind) || step.Kind == "navigate") && i+1 < len(op.Steps) && entersData(op.Steps[i+1].Kind) {
+		s.patience = surface.Rendering
+		if (entersData(step.Kind) || step.Kind == "navigate") && i+1 < len(op.Steps) && entersData(op.Steps[i+1].Kind) {
 			s.patience = surface.Requests
 		}
 		a, err := s.actionFor(step, params)
@@ -66,7 +67,8 @@ func (s *session) playSteps(ctx context.Context, op *policy.Operation, params po
 // actionFor fills in a step. Params is nil for the login's.
 func (s *session) actionFor(step policy.Step, params policy.Params) (a surface.Action, err error) {
 	a = surface.Action{
-		Kind: step.Kind, App: step.App, Secret: step.Kind == "type" && step.SecretSource() != "", Text: new(params.Fill(step.Text)), Key: step.Key, Checked: new(params.Fill(fmt.Sprint(step.Checked)) != "false"),
+		Kind: step.Kind, App: step.App, Key: step.Key, Secret: step.Kind == "type" && step.SecretSource() != "",
+		Text: new(params.Fill(step.Text)), Checked: new(params.Fill(fmt.Sprint(step.Checked)) != "false"),
 		Step: &surface.Locator{Role: step.Role, Name: params.Fill(step.Name)},
 	}
 	for _, value := range step.Values {

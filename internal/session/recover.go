@@ -32,7 +32,8 @@ func (s *session) begin(a surface.Action, plan surface.Plan, facts audit.Fields,
 		s.attempt = attempt{}
 		return
 	}
-	if s.attempt = (attempt{action: a, plan: plan, ran: runs, played: s.attempt.played}); runs && s.playing != "" {
+	s.attempt = attempt{action: a, plan: plan, ran: runs, played: s.attempt.played}
+	if runs && s.playing != "" {
 		s.attempt.played++
 	}
 	s.recalled = append(s.recalled[max(0, len(s.recalled)+1-recalledActions):], audit.Fields{"action": facts["action"], "element": plan.Element, "ran": runs})

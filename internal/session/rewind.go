@@ -89,7 +89,8 @@ func (h *Host) wayTo(ctx context.Context, person identity.Actor, past *timeline.
 	for first > 0 && !past.Actions[first].Sent && !past.Actions[first].OnlyNavigated() {
 		first--
 	}
-	if start = past.Actions[first].Led; past.Actions[first].OnlyNavigated() {
+	start = past.Actions[first].Led
+	if past.Actions[first].OnlyNavigated() {
 		start = cmp.Or(past.Actions[first].Input.URL, past.Actions[first].Input.App)
 	}
 	if past.HeldRead(start) {

@@ -3,7 +3,6 @@ package session
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"interlock/internal/audit"
 	"interlock/internal/fault"
@@ -21,12 +20,6 @@ var warnings = map[string]string{
 type signLog struct {
 	reported   map[[2]string]bool // by page and kind
 	challenged string             // the page whose CAPTCHA has paused it
-}
-
-func (s *session) page() string {
-	shown, _ := s.surface.Location()
-	page, _, _ := strings.Cut(shown, "#")
-	return page
 }
 
 // heed raises a security event for each new sign in a view, and pauses at a CAPTCHA.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"interlock/internal/gate"
+	"interlock/internal/pulse"
 	"interlock/internal/surface"
 )
 
@@ -51,10 +52,7 @@ func (h *Host) KeepWarm(kind string) {
 			case <-ctx.Done():
 				next.Close()
 			}
-			select {
-			case <-time.After(refillDelay):
-			case <-ctx.Done():
-			}
+			pulse.Sleep(ctx, refillDelay)
 		}
 	})
 }

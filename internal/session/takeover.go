@@ -33,7 +33,10 @@ func (h *Host) TakeOver(ctx context.Context, person identity.Actor, id string) e
 				_, err = h.engine.Deny(ctx, e, fault.New("taken_over", "A person took over the session."))
 			}
 		}
-		if err := cmp.Or(err, s.dropHeld(ctx), s.record(ctx, "session.taken_over", audit.Fields{"by": person})); err != nil {
+		if err := cmp.Or(err, s.dropHeld(ctx)); err != nil {
+			return err
+		}
+		if err := s.record(ctx, "session.taken_over", audit.Fields{"by": person}); err != nil {
 			return err
 		}
 		s.keepPromise(ctx)
@@ -57,7 +60,8 @@ func (h *Host) Controller(ctx context.Context, person identity.Actor, id string)
 
 func (h *Host) inControl(ctx context.Context, person identity.Actor, id string, do func(context.Context, *session) error) error {
 	return h.visit(ctx, person, id, approvers, func(ctx context.Context, s *session) error {
-		if s.heedResume(ctx); s.person == nil || s.person.ID != person.ID {
+		s.heedResume(ctx)
+		if s.person == nil || s.person.ID != person.ID {
 			return fault.New(fault.Conflict, "you do not have the controls").Next("Take over first.")
 		}
 		return do(ctx, s)
@@ -78,7 +82,8 @@ func (h *Host) Give(ctx context.Context, person identity.Actor, id string, a sur
 			probe = a
 		}
 		var pointed surface.Plan
-		if a.Live = true; a.Kind == "click" {
+		a.Live = true
+		if a.Kind == "click" {
 			pointed, _ = s.surface.Plan(ctx, a) // only to name it: a person may click what an agent could not
 		}
 		focus, err := s.surface.Plan(ctx, probe)

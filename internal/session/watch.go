@@ -15,21 +15,6 @@ import (
 // framePatience is how long a live view waits for the agent's call to end.
 const framePatience = 2 * time.Second
 
-// ErrElsewhere reports that a session has ended, or runs in another process.
-var ErrElsewhere = fault.New(fault.Conflict, "the session is not running in this Interlock process").Next("It has ended, or its node has stopped. Look at it again.")
-
-// Runs reports whether a session lives in this process.
-func (h *Host) Runs(tenant, id string) bool { return h.find(tenant, id) != nil }
-
-func (h *Host) find(tenant, id string) *session {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if s := h.live[id]; s != nil && s.tenant() == tenant {
-		return s
-	}
-	return nil
-}
-
 // visit runs do in a session's turn, for a person. It does not count as the agent's use.
 func (h *Host) visit(ctx context.Context, person identity.Actor, id string, roles []identity.Role, do func(context.Context, *session) error) (err error) {
 	if err := cmp.Or(person.Require(roles...), h.engine.CheckReach(ctx, person, id), h.engine.Authority.CheckPerson(h.engine.DB.Read(ctx, person.Tenant), person)); err != nil {

@@ -106,7 +106,8 @@ func Of(ctx context.Context, en *effect.Engine, person identity.Actor, days int)
 	tallies, err := tx.Tallies(from)
 	all, byDay := totals{}, map[int64]totals{}
 	for _, tally := range tallies {
-		if all[tally.Name] += tally.Total; byDay[tally.Day] == nil {
+		all[tally.Name] += tally.Total
+		if byDay[tally.Day] == nil {
 			byDay[tally.Day] = totals{}
 		}
 		byDay[tally.Day][tally.Name] = tally.Total
@@ -146,7 +147,8 @@ func fromTotals(t totals) (s Stats) {
 
 func (s *Stats) addOpen(tx *store.Tx) (err error) {
 	count := func(b store.Backlog, failure error) (int64, float64) {
-		if err = cmp.Or(err, failure); b.Count == 0 {
+		err = cmp.Or(err, failure)
+		if b.Count == 0 {
 			return 0, 0
 		}
 		return b.Count, time.Since(time.UnixMilli(b.Oldest)).Round(time.Second).Seconds()

@@ -89,46 +89,23 @@ func (t *Tx) Effects(f EffectFilter) ([]Effect, error) {
 	if len(f.States) > 0 {
 		query += ` AND state IN ` + list(&args, f.States)
 	}
-	if query += ` ORDER BY created_at`; !f.OldestFirst {
+	query += ` ORDER BY created_at`
+	if !f.OldestFirst {
 		query += ` DESC`
 	}
-	if query += `, id`; f.Limit > 0 {
+	query += `, id`
+	if f.Limit > 0 {
 		query += fmt.Sprintf(` LIMIT %d OFFSET %d`, f.Limit, f.Offset)
 	}
 	return all(t, (*Effect).columns, query, args...)
 }
 
-// PostponeEffect moves the due time of an effect that is due by notAfter, and
-// reports whether it did. One of several nodes wins an overdue effect this way.
-func (t *Tx) PostponeEffect(id string, notAfter, due int64) (bool, error) {
-	return t.exec(`UPDATE effects SET due_at = $4 WHERE tenant = $1 AND id = $2 AND due_at BETWEEN 1 AND $3`, id, notAfter, due)
+// PostponeEffect moves the due time of an effect that has one. Its version stays.
+func (t *Tx) PostponeEffect(id string, due int64) error {
+	return t.run(`UPDATE effects SET due_at = $3 WHERE tenant = $1 AND id = $2 AND due_at > 0`, id, due)
 }
 
 // OverdueEffects lists effects that their node should have moved on by now.
 func (s *Store) OverdueEffects(ctx context.Context, now int64) ([]Ref, error) {
 	return scan(ctx, s.readers, (*Ref).columns, `SELECT tenant, id FROM effects WHERE due_at > 0 AND due_at < $1 ORDER BY due_at LIMIT 100`, now)
-}
-
-// Claim gives key to the effect if it is free, and returns the effect that holds it.
-func (t *Tx) Claim(kind, key, effectID string) (holder string, err error) {
-	if err := t.run(`INSERT INTO claims VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, key, kind, effectID); err != nil {
-		return "", err
-	}
-	return t.Holder(key)
-}
-
-// Holder returns the effect that holds key, or "".
-func (t *Tx) Holder(key string) (string, error) {
-	holder, err := one(t, single[string], `SELECT effect_id FROM claims WHERE tenant = $1 AND claim_key = $2`, key)
-	if errors.Is(err, ErrNotFound) {
-		return "", nil
-	}
-	return holder, err
-}
-
-// Release frees the effect's claims of the given kinds.
-func (t *Tx) Release(effectID string, kinds ...string) error {
-	args := []any{effectID}
-	statement := `DELETE FROM claims WHERE tenant = $1 AND effect_id = $2 AND kind IN ` + list(&args, kinds)
-	return t.run(statement, args...)
 }

@@ -74,9 +74,9 @@ func (t *Tx) ResumeSession(id string) (bool, error) {
 	return t.exec(`UPDATE sessions SET pause = NULL WHERE tenant = $1 AND id = $2 AND pause IS NOT NULL`, id)
 }
 
-// RenewSession extends a live session's lease, and reports whether it lives.
-func (t *Tx) RenewSession(id string, until int64) (bool, error) {
-	return t.exec(`UPDATE sessions SET lease_until = $3 WHERE tenant = $1 AND id = $2 AND end_reason = ''`, id, until)
+// RenewSession extends a live session's lease.
+func (t *Tx) RenewSession(id string, until int64) error {
+	return t.run(`UPDATE sessions SET lease_until = $3 WHERE tenant = $1 AND id = $2 AND end_reason = ''`, id, until)
 }
 
 // EndSession marks a session as ended, and reports whether it lived until now.

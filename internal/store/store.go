@@ -8,13 +8,8 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
-	"net/url"
-	"os"
 	"path/filepath"
 	"strings"
-
-	_ "modernc.org/sqlite" // the "sqlite" driver
 
 	"interlock/internal/fault"
 )
@@ -59,51 +54,8 @@ func Open(ctx context.Context, dir, address string) (*Store, error) {
 		Next("Check --data and --database, and that this user may write there.")
 }
 
-func openSQLite(ctx context.Context, path string) (*Store, error) {
-	// SQLite would make the file readable by everyone.
-	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
-		_ = file.Close()
-	}
-	unlock, err := lockFile(path + ".lock")
-	if err != nil {
-		return nil, err
-	}
-	defer unlock()
-	name := "file:" + (&url.URL{Path: path}).EscapedPath() + "?_txlock=immediate&_pragma=busy_timeout(15000)" +
-		"&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_pragma=secure_delete(1)"
-	s := &Store{path: path}
-	if s.writers, err = sql.Open("sqlite", name); err != nil {
-		return nil, err
-	}
-	if s.readers, err = sql.Open("sqlite", name); err != nil {
-		return nil, errors.Join(err, s.writers.Close())
-	}
-	// Writers of one process queue here, which is much faster than SQLite's busy handler.
-	s.writers.SetMaxOpenConns(1)
-	s.readers.SetMaxOpenConns(4)
-	s.readers.SetMaxIdleConns(4)
-	s.reads, s.writes = newStatements(s.readers), newStatements(s.writers)
-	return s, s.migrate(ctx)
-}
-
 // Close closes the database.
 func (s *Store) Close() error { return errors.Join(s.readers.Close(), s.writers.Close()) }
-
-// A Tx reads and writes one tenant's rows.
-type Tx struct {
-	ctx     context.Context
-	db      querier
-	tenant  string
-	writing *sql.Tx // nil unless it came from Write
-}
-
-type querier interface {
-	ExecContext(context.Context, string, ...any) (sql.Result, error)
-	QueryContext(context.Context, string, ...any) (*sql.Rows, error)
-}
-
-// Tenant returns the tenant that the Tx is bound to.
-func (t *Tx) Tenant() string { return t.tenant }
 
 // Read returns a Tx whose queries each see the latest committed rows.
 func (s *Store) Read(ctx context.Context, tenant string) *Tx {
@@ -117,24 +69,7 @@ func (s *Store) Write(ctx context.Context, tenant string, do func(*Tx) error) er
 	if s.postgres {
 		return s.writePostgres(ctx, tenant, do)
 	}
-	tx, err := s.writers.BeginTx(ctx, nil)
-	if err != nil {
-		return unavailable(err)
-	}
-	defer func() { _ = tx.Rollback() }()
-	if err := do(&Tx{ctx: ctx, db: s.writes.over(tx), tenant: tenant, writing: tx}); err != nil {
-		return err
-	}
-	return unavailable(tx.Commit())
-}
-
-// Purge removes deleted rows from SQLite's write-ahead log.
-func (s *Store) Purge(ctx context.Context) error {
-	if s.postgres {
-		return nil
-	}
-	_, err := s.writers.ExecContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`)
-	return unavailable(err)
+	return s.writeSQLite(ctx, tenant, do)
 }
 
 func unavailable(err error) error {
@@ -143,72 +78,4 @@ func unavailable(err error) error {
 	}
 	return fault.New(fault.Unavailable, "the store failed: %v", err).
 		Next("Nothing happens that cannot be recorded. Check the disk and the database, then try again.")
-}
-
-// exec runs a statement whose $1 is the tenant, and reports whether it changed a row.
-func (t *Tx) exec(query string, args ...any) (bool, error) {
-	result, err := t.db.ExecContext(t.ctx, query, append([]any{t.tenant}, args...)...)
-	if err != nil {
-		return false, failure(t.ctx, err)
-	}
-	changed, err := result.RowsAffected()
-	return changed > 0, unavailable(err)
-}
-
-func (t *Tx) run(query string, args ...any) error {
-	_, err := t.exec(query, args...)
-	return err
-}
-
-// all runs a query whose $1 is the tenant. Columns lists where a row's values go.
-func all[T any](t *Tx, columns func(*T) []any, query string, args ...any) ([]T, error) {
-	return scan(t.ctx, t.db, columns, query, append([]any{t.tenant}, args...)...)
-}
-
-func one[T any](t *Tx, columns func(*T) []any, query string, args ...any) (T, error) {
-	return first(all(t, columns, query, args...))
-}
-
-func first[T any](rows []T, err error) (row T, _ error) {
-	if err != nil {
-		return row, err
-	}
-	if len(rows) == 0 {
-		return row, ErrNotFound
-	}
-	return rows[0], nil
-}
-
-func scan[T any](ctx context.Context, db querier, columns func(*T) []any, query string, args ...any) ([]T, error) {
-	if _, pooled := db.(*sql.DB); pooled { // a transaction has its own patience, and SQLite's statements need none
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, patience, errSilent)
-		defer cancel()
-	}
-	rows, err := db.QueryContext(ctx, query, args...)
-	if err != nil {
-		return nil, failure(ctx, err)
-	}
-	defer func() { _ = rows.Close() }()
-	var found []T
-	for rows.Next() {
-		var row T
-		if err := rows.Scan(columns(&row)...); err != nil {
-			return nil, unavailable(err)
-		}
-		found = append(found, row)
-	}
-	return found, failure(ctx, rows.Err())
-}
-
-func single[T any](value *T) []any { return []any{value} }
-
-// list returns "($n, …)" for the values, appending them to args. $1 is the tenant.
-func list[T any](args *[]any, values []T) string {
-	marks := make([]string, len(values))
-	for i, value := range values {
-		*args = append(*args, value)
-		marks[i] = fmt.Sprintf("$%d", len(*args)+1)
-	}
-	return "(" + strings.Join(marks, ", ") + ")"
 }

@@ -15,7 +15,8 @@ func TestEachCallerHasItsOwnAllowance(t *testing.T) {
 	if errors.Join(calls.Take("a"), calls.Take("a")) != nil || !fault.Is(calls.Take("a"), fault.LimitReached) || calls.Take("b") != nil {
 		t.Error("a should have had two calls, and b its own")
 	}
-	if now = now.Add(time.Second); calls.Take("a") != nil || calls.Take("a") == nil {
+	now = now.Add(time.Second)
+	if calls.Take("a") != nil || calls.Take("a") == nil {
 		t.Error("a second should give back one call")
 	}
 }

@@ -80,7 +80,8 @@ func (d *dialer) dial(ctx context.Context, network, address string) (conn net.Co
 		}
 		named := *unanswered
 		named.Server = server.String() // and not the system's, which was never asked
-		if err = &named; named.IsNotFound {
+		err = &named
+		if named.IsNotFound {
 			break
 		}
 	}

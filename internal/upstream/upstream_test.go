@@ -62,7 +62,8 @@ func (f *fakeNet) get(t *testing.T, n Network, address string) *fault.Error {
 	n.DNS = []netip.AddrPort{netip.MustParseAddrPort("192.0.2.1:53"), netip.MustParseAddrPort("192.0.2.2:53")}
 	n.OwnPorts = func() []uint16 { return []uint16{7744} }
 	n.dialDNS = func(_ context.Context, _, server string) (net.Conn, error) {
-		if note(&f.asked, server); server == f.dead {
+		note(&f.asked, server)
+		if server == f.dead {
 			return nil, errNotConnecting
 		}
 		client, other := net.Pipe()
@@ -130,7 +131,8 @@ func TestAddressesThatNeedNoDNS(t *testing.T) {
 func TestApprovedDNSServersAreAskedInOrder(t *testing.T) {
 	for dead, want := range map[string][]string{"": {"192.0.2.1:53"}, "192.0.2.1:53": {"192.0.2.1:53", "192.0.2.2:53"}} {
 		f := &fakeNet{answer: netip.MustParseAddr("11.0.0.1"), dead: dead}
-		if f.want(t, Network{}, "https://app.test.", ""); !slices.Equal(slices.Compact(f.asked), want) {
+		f.want(t, Network{}, "https://app.test.", "")
+		if !slices.Equal(slices.Compact(f.asked), want) {
 			t.Errorf("asked %v, want %v", f.asked, want)
 		}
 	}

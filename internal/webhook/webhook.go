@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"interlock/internal/effect"
+	"interlock/internal/pulse"
 )
 
 // A Hook posts signed messages to one address.
@@ -36,10 +37,8 @@ func (h Hook) Post(ctx context.Context, alert effect.Alert) (err error) {
 	}{slackEscapes.Replace("Interlock: " + alert.Text + ": " + alert.URL), alert})
 	id := "msg_" + rand.Text()
 	for _, wait := range []time.Duration{0, time.Second, 5 * time.Second} {
-		select {
-		case <-ctx.Done():
+		if !pulse.Sleep(ctx, wait) {
 			return ctx.Err()
-		case <-time.After(wait):
 		}
 		if err = h.try(ctx, id, body); err == nil {
 			break

@@ -46,14 +46,16 @@ func parseJSON(body []byte) (*jsonBody, bool) {
 	}
 	var read func(n *node, depth int) bool
 	read = func(n *node, depth int) bool {
-		if n.raw = next(); n.isContainer() {
+		n.raw = next()
+		if n.isContainer() {
 			for decoder.More() {
 				child := &node{path: fmt.Sprintf("%s[%d]", n.path, len(n.children))}
 				if n.raw[0] == '{' {
 					child.key = next()
 					child.path = memberPath(n.path, unquote(child.key))
 				}
-				if n.children = append(n.children, child); !doc.count(child, depth+1) || !read(child, depth+1) {
+				n.children = append(n.children, child)
+				if !doc.count(child, depth+1) || !read(child, depth+1) {
 					return false
 				}
 			}

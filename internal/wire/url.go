@@ -17,9 +17,6 @@ type URL struct {
 	Query  string // with its "?", if it has one
 }
 
-// ErrScheme reports an address that is neither http nor https.
-var ErrScheme = errors.New("only http and https addresses can be opened")
-
 // Resolve returns ref as an absolute address, fragment included. Base may be empty.
 func Resolve(base, ref string) (string, error) {
 	u, err := whatwg.ParseRef(base, ref)
@@ -36,7 +33,7 @@ func ParseURL(raw string) (URL, error) {
 	case err != nil:
 		return URL{}, errors.New("it is not a valid URL")
 	case defaultPort(u.Scheme()) == "":
-		return URL{}, ErrScheme
+		return URL{}, errors.New("only http and https addresses can be opened")
 	case u.Username() != "" || u.Password() != "":
 		return URL{}, errors.New("an address may not carry a user name or password")
 	}
@@ -48,6 +45,15 @@ func ParseURL(raw string) (URL, error) {
 		parsed.Query = "?" + query
 	}
 	return parsed, nil
+}
+
+// Locate is ParseURL for an address that may be relative to base.
+func Locate(base, ref string) (URL, error) {
+	address, err := Resolve(base, ref)
+	if err != nil {
+		return URL{}, err
+	}
+	return ParseURL(address)
 }
 
 func defaultPort(scheme string) string {

@@ -129,7 +129,8 @@ func (s *Server) quit() {
 }
 
 func (s *Server) destroy() {
-	if s.quit(); s.Dir != "" {
+	s.quit()
+	if s.Dir != "" {
 		_ = os.RemoveAll(s.Dir)
 	}
 }

@@ -1,0 +1,73 @@
+package effect
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"interlock/internal/fault"
+	"interlock/internal/keyring"
+	"interlock/internal/store"
+)
+
+func notFound(id string) error {
+	return fault.New(fault.NotFound, "there is no effect %q", fault.Clip(id, 60)).Next("Use the id of an effect from an earlier result.")
+}
+
+func (en *Engine) load(tx *store.Tx, id string) (*Effect, error) {
+	row, err := tx.Effect(id)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, notFound(id)
+	} else if err != nil {
+		return nil, err
+	}
+	return en.open(tx, row)
+}
+
+func (en *Engine) loadAll(tx *store.Tx, filter store.EffectFilter) ([]*Effect, error) {
+	rows, err := tx.Effects(filter)
+	effects := make([]*Effect, len(rows))
+	for i := 0; i < len(rows) && err == nil; i++ {
+		effects[i], err = en.open(tx, rows[i])
+	}
+	return effects, err
+}
+
+func (en *Engine) open(tx *store.Tx, row store.Effect) (*Effect, error) {
+	e := &Effect{Effect: row, tenant: tx.Tenant()}
+	err := en.unseal(tx, row.SessionID, e.binding(), row.Content, &e.Detail)
+	if errors.Is(err, keyring.ErrDestroyed) {
+		e.Content, err = nil, nil
+	}
+	return e, err
+}
+
+// binding ties the content to the plain columns, so that no one without the
+// key can approve or verify an effect by changing a column.
+func (e *Effect) binding() string {
+	return fmt.Sprintf("effect %s (%s, %s, %s, %s, %s)", e.ID, e.State, e.Approval, e.Sent, e.Readback, e.VerifiedBy)
+}
+
+func (en *Engine) seal(tx *store.Tx, session, name string, value any) ([]byte, error) {
+	box, err := en.Keys.Writer(tx, session, keyring.Records)
+	if err != nil {
+		return nil, err
+	}
+	content, err := json.Marshal(value)
+	return box.Seal(name, content), err
+}
+
+func (en *Engine) unseal(tx *store.Tx, session, name string, sealed []byte, into any) error {
+	if sealed == nil {
+		return keyring.ErrDestroyed
+	}
+	box, err := en.Keys.Reader(tx, session, keyring.Records)
+	if err != nil {
+		return err
+	}
+	content, err := box.Open(name, sealed)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(content, into)
+}

@@ -1,0 +1,44 @@
+package gate
+
+import (
+	"context"
+	"net/http"
+	"strings"
+
+	"interlock/internal/fault"
+	"interlock/internal/policy"
+	"interlock/internal/wire"
+)
+
+// An Event is one request and its verdict.
+type Event struct {
+	Verdict string `json:"verdict"`
+	Rule    string `json:"rule"`
+	Method  string `json:"method"`
+	URL     string `json:"url"`
+	Origin  string `json:"-"`
+	// Security marks a denied navigation or write, as against a foreign font.
+	Security bool `json:"security,omitempty"`
+}
+
+func eventOf(r wire.Request, d policy.Decision) Event {
+	return Event{
+		Verdict: d.Verdict.String(), Rule: d.Rule, Method: r.Method, URL: fault.Clip(r.URL.String(), 2000), Origin: r.URL.Origin(),
+		Security: d.Verdict == policy.Deny && (r.IsNavigation() || !r.IsSafeMethod()),
+	}
+}
+
+// record reports whether the event was stored. If not, it has answered the browser.
+func (g *Gate) record(ctx context.Context, w http.ResponseWriter, r wire.Request, d policy.Decision) bool {
+	e, scrubber := eventOf(r, d), g.config.Broker.Scrubber()
+	e.URL = scrubber.String(e.URL)                                    // a page may put there what a person typed
+	if d.Rule == policy.RuleSignIn || d.Rule == policy.RuleProvider { // their queries carry one-time codes
+		e.URL, _, _ = strings.Cut(e.URL, "?")
+	}
+	err := g.config.Record(ctx, e)
+	if err != nil {
+		g.report(r, fault.From(err))
+		decline(w, r, http.StatusServiceUnavailable)
+	}
+	return err == nil
+}

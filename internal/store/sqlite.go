@@ -1,0 +1,68 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"net/url"
+	"os"
+
+	_ "modernc.org/sqlite" // the "sqlite" driver
+)
+
+func openSQLite(ctx context.Context, path string) (*Store, error) {
+	// SQLite would make the file readable by everyone.
+	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		_ = file.Close()
+	}
+	unlock, err := lockFile(path + ".lock")
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	name := "file:" + (&url.URL{Path: path}).EscapedPath() + "?_txlock=immediate&_pragma=busy_timeout(15000)" +
+		"&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_pragma=secure_delete(1)"
+	s := &Store{path: path}
+	if s.writers, err = sql.Open("sqlite", name); err != nil {
+		return nil, err
+	}
+	if s.readers, err = sql.Open("sqlite", name); err != nil {
+		return nil, errors.Join(err, s.writers.Close())
+	}
+	// Writers of one process queue here, which is much faster than SQLite's busy handler.
+	s.writers.SetMaxOpenConns(1)
+	s.readers.SetMaxOpenConns(4)
+	s.readers.SetMaxIdleConns(4)
+	s.reads, s.writes = newStatements(s.readers), newStatements(s.writers)
+	return s, s.migrate(ctx)
+}
+
+func (s *Store) writeSQLite(ctx context.Context, tenant string, do func(*Tx) error) error {
+	tx, err := s.writers.BeginTx(ctx, nil)
+	if err != nil {
+		return unavailable(err)
+	}
+	defer func() { _ = tx.Rollback() }()
+	if err := do(&Tx{ctx: ctx, db: s.writes.over(tx), tenant: tenant, writing: tx}); err != nil {
+		return err
+	}
+	return unavailable(tx.Commit())
+}
+
+// Purge removes deleted rows from SQLite's write-ahead log.
+func (s *Store) Purge(ctx context.Context) error {
+	if s.postgres {
+		return nil
+	}
+	_, err := s.writers.ExecContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`)
+	return unavailable(err)
+}
+
+// Snapshot copies a SQLite store, as it is at one moment, to a new file. Writers go on meanwhile.
+func (s *Store) Snapshot(ctx context.Context, path string) error {
+	if err := os.WriteFile(path, nil, 0o600); err != nil { // SQLite would make it readable by everyone
+		return err
+	}
+	_, err := s.readers.ExecContext(ctx, `VACUUM INTO $1`, path)
+	return unavailable(err)
+}
