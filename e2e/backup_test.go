@@ -28,7 +28,7 @@ func (n *node) cliRefuses(part string, args ...string) {
 // screenshotRoutes returns the routes of a session's stored screenshots, once it has one.
 func (n *node) screenshotRoutes(session string) (routes []string) {
 	eventually(n.t, "a screenshot is stored", func() bool {
-		for _, found := range regexp.MustCompile(`"handle":"(screenshot_\w+)"`).FindAllStringSubmatch(n.trail(session), -1) {
+		for _, found := range regexp.MustCompile(`"handle":"(screenshot_\w+)","sha256"`).FindAllStringSubmatch(n.trail(session), -1) {
 			routes = append(routes, "GET /v1/sessions/"+session+"/evidence/"+found[1])
 		}
 		return routes != nil

@@ -28,7 +28,7 @@ func TestSessionsQueueForRoom(t *testing.T) {
 	s.policy += strings.Replace(strings.SplitN(s.policy, "targets:\n", 2)[1], "  app:", "  theirs:\n    tenant: other", 1)
 	s.place, s.flags = storetest.Place{Dir: t.TempDir()}, []string{"--max-sessions", "2", "--max-tenant-sessions", "1", "--session-queue", "200ms"}
 	one := serve(t, s)
-	s.flags = []string{"--max-sessions", "1", "--max-tenant-sessions", "1"}
+	s.flags = []string{"--max-sessions", "1", "--max-tenant-sessions", "1", "--session-queue", "5m"}
 	patient := serve(t, s)
 
 	first := one.as("agent").open(object{})
@@ -108,13 +108,20 @@ func TestAWarmBrowserServesOneSessionUnderItsOwnPolicy(t *testing.T) {
 	s, trust := newTLSSite(t)
 	s.page("/", `<p id="iban">canary</p><script>document.title = "visit " + (localStorage.n = +(localStorage.n ?? 0) + 1)</script>`+orderForm)
 	n := serve(t, setup{policy: policyFor(s.URL, 2, `mask: ["#iban"]`), env: trust})
-	for range 2 {
+	for served, tries := 0, 0; served < 2; tries++ {
+		if tries == 8 {
+			t.Fatalf("only %d of %d sessions got the warm browser", served, tries)
+		}
 		spare := n.awaitSpare()
 		s.want(0, "POST")
 		a := n.as("agent").open(object{})
 		a.observe(object{}).says("visit 1", "[ref=e1]", "!canary")
 		a.stage(a.click(`button "Save"`)).held()
 		a.call("close_session", object{})
+		if isAlive(spare[0]) { // it was quiet but not yet ready, so the session started its own
+			continue
+		}
+		served++
 		eventually(t, "the warm browser ends with the session that had it", func() bool { return !anyAlive(spare) })
 	}
 }
@@ -135,6 +142,7 @@ func proportionalMiB(pids []int) (total int) {
 
 // TestManyLiveSessions reports memory and speed, and asserts neither.
 func TestManyLiveSessions(t *testing.T) {
+	aloneIfSized(t, "live")
 	s := newSite(t)
 	s.page("/", orderForm)
 	n := serve(t, setup{policy: policyFor(s.URL, 2, "")})

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -28,79 +29,85 @@ var (
 )
 
 // Where a run is killed. The server keeps it waiting there, so the binary needs no hook.
-var crashPoints = []string{"prepared", "staged", "committing, lost", "committing, saved", "sent", "verified", "at random", "at random"}
+// The lost write comes first, so that the others run while its deadline passes.
+var crashPoints = []string{"committing, lost", "prepared", "staged", "committing, saved", "sent", "verified", "at random", "at random"}
 
+// TestCrashes mostly waits for a lost write's send deadline, so both databases share one of the places for parallel tests.
 func TestCrashes(t *testing.T) {
 	t.Parallel()
-	storetest.Each(t, func(t *testing.T, place storetest.Place) {
-		t.Parallel() // it waits out the dead runs' leases
-		s, random := newShop(t), rand.New(rand.NewPCG(*seed, 0))
-		var trap atomic.Pointer[string]
-		reached := make(chan struct{}, 1)
-		s.intercept = func(w http.ResponseWriter, r *http.Request) bool {
-			point := trap.Load()
-			if point == nil || !s.isAt(*point, r) || !trap.CompareAndSwap(point, nil) {
-				return false
-			}
-			if *point == "committing, saved" {
-				s.ServeHTTP(w, r)
-			}
-			reached <- struct{}{}
-			<-r.Context().Done()
-			return true
-		}
-		config := s.setup("none")
-		config.place = place
-		n := serve(t, setup{place: place})
-		n.setup = config
+	var databases sync.WaitGroup
+	databases.Go(func() { t.Run("sqlite", func(t *testing.T) { crashRuns(t, storetest.Place{Dir: t.TempDir()}) }) })
+	databases.Go(func() { t.Run("postgres", func(t *testing.T) { crashRuns(t, storetest.Postgres(t)) }) })
+	databases.Wait()
+}
 
-		table := "reference,quantity\n"
-		for i := range *kills {
-			point := crashPoints[i%len(crashPoints)]
-			table += fmt.Sprintf("row %d,%d\n", i, i+1)
-			if point != "verified" && point != "at random" {
-				trap.Store(&point)
-			}
-			forms, verified := len(s.got("GET /new")), len(n.effects(effect.Verified))
-			run := n.runCSV(table)
-			switch point {
-			case "verified":
-				eventually(t, "a row is verified", func() bool { return len(n.effects(effect.Verified)) > verified })
-			case "at random":
-				eventually(t, "a row is begun", func() bool { return len(s.got("GET /new")) > forms })
-				time.Sleep(time.Duration(random.IntN(400)) * time.Millisecond)
-			default:
-				select {
-				case <-reached:
-				case <-time.After(time.Minute):
-					t.Fatalf("run %d never came to %q: %s%s", i, point, &run.stdout, &run.stderr)
-				}
-			}
-			run.kill()
+func crashRuns(t *testing.T, place storetest.Place) {
+	s, random := newShop(t), rand.New(rand.NewPCG(*seed, 0))
+	var trap atomic.Pointer[string]
+	reached := make(chan struct{}, 1)
+	s.intercept = func(w http.ResponseWriter, r *http.Request) bool {
+		point := trap.Load()
+		if point == nil || !s.isAt(*point, r) || !trap.CompareAndSwap(point, nil) {
+			return false
 		}
+		if *point == "committing, saved" {
+			s.ServeHTTP(w, r)
+		}
+		reached <- struct{}{}
+		<-r.Context().Done()
+		return true
+	}
+	config := s.setup("none")
+	config.place = place
+	n := serve(t, setup{place: place})
+	n.setup = config
 
-		outcomes := n.runCSV(table, "--json").outcomes()
-		sends := map[string]int{}
-		for _, post := range s.got("POST") {
-			sends[post.form().Get("ref")]++
+	table := "reference,quantity\n"
+	for i := range *kills {
+		point := crashPoints[i%len(crashPoints)]
+		table += fmt.Sprintf("row %d,%d\n", i, i+1)
+		if point != "verified" && point != "at random" {
+			trap.Store(&point)
 		}
-		for _, o := range outcomes {
-			saved := slices.ContainsFunc(s.rows, func(row object) bool { return row["ref"] == o.OperationID })
-			if sends[o.OperationID] > 1 || saved != (o.State == effect.Verified) || !saved && (o.State != effect.Escalated || o.URL == "") {
-				t.Errorf("sent %d times, saved: %v, and yet %+v", sends[o.OperationID], saved, o)
+		forms, verified := len(s.got("GET /new")), len(n.effects(effect.Verified))
+		run := n.runCSV(table)
+		switch point {
+		case "verified":
+			eventually(t, "a row is verified", func() bool { return len(n.effects(effect.Verified)) > verified })
+		case "at random":
+			eventually(t, "a row is begun", func() bool { return len(s.got("GET /new")) > forms })
+			time.Sleep(time.Duration(random.IntN(400)) * time.Millisecond)
+		default:
+			select {
+			case <-reached:
+			case <-time.After(time.Minute):
+				t.Fatalf("run %d never came to %q: %s%s", i, point, &run.stdout, &run.stderr)
 			}
 		}
-		eventually(t, "every effect has an outcome", func() bool {
-			return !slices.ContainsFunc(n.effects(""), func(e effect.View) bool {
-				return !slices.Contains([]string{effect.Verified, effect.Escalated, effect.Expired}, e.State)
-			})
+		run.kill()
+	}
+
+	outcomes := n.runCSV(table, "--json").outcomes()
+	sends := map[string]int{}
+	for _, post := range s.got("POST") {
+		sends[post.form().Get("ref")]++
+	}
+	for _, o := range outcomes {
+		saved := slices.ContainsFunc(s.rows, func(row object) bool { return row["ref"] == o.OperationID })
+		if sends[o.OperationID] > 1 || saved != (o.State == effect.Verified) || !saved && (o.State != effect.Escalated || o.URL == "") {
+			t.Errorf("sent %d times, saved: %v, and yet %+v", sends[o.OperationID], saved, o)
+		}
+	}
+	eventually(t, "every effect has an outcome", func() bool {
+		return !slices.ContainsFunc(n.effects(""), func(e effect.View) bool {
+			return !slices.Contains([]string{effect.Verified, effect.Escalated, effect.Expired}, e.State)
 		})
-		if len(outcomes) != *kills || len(n.effects(effect.Escalated)) == 0 {
-			t.Errorf("got %d rows, and no lost write among them", len(outcomes))
-		}
-		t.Logf("%d kills: %d verified, %d to reconcile", *kills, len(n.effects(effect.Verified)), len(n.effects(effect.Escalated)))
-		n.cli("audit", "verify")
 	})
+	if len(outcomes) != *kills || len(n.effects(effect.Escalated)) == 0 {
+		t.Errorf("got %d rows, and no lost write among them", len(outcomes))
+	}
+	t.Logf("%d kills: %d verified, %d to reconcile", *kills, len(n.effects(effect.Verified)), len(n.effects(effect.Escalated)))
+	n.cli("audit", "verify")
 }
 
 // isAt reports whether the run that makes this request has an effect at that point.
@@ -127,8 +134,16 @@ func residentKiB(pid int) int {
 	return must(strconv.Atoi(string(found[1])))
 }
 
+// aloneIfSized gives a test the machine to itself only when its size is set by flag, which is when its figures are wanted.
+func aloneIfSized(t *testing.T, size string) {
+	if f := flag.Lookup(size); f.Value.String() == f.DefValue {
+		t.Parallel()
+	}
+}
+
 // TestALongRun reports its speed and memory, and asserts neither.
 func TestALongRun(t *testing.T) {
+	aloneIfSized(t, "rows")
 	shop, dir := must(demo.OpenShop()), t.TempDir()
 	defer shop.Close()
 	if err := shop.WriteKit(dir); err != nil {

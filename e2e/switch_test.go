@@ -67,6 +67,7 @@ func TestEachSwitchStopsAnApprovedWrite(t *testing.T) {
 	config.policy += "    account: robot\n"
 	n := start(t, config)
 	other := serve(t, setup{place: n.place}) // another process, which has no policy
+	var session string                       // it serves until a switch ends it
 	for _, c := range []struct {
 		scope, value, unrelated string
 		ends                    bool
@@ -84,7 +85,9 @@ func TestEachSwitchStopsAnApprovedWrite(t *testing.T) {
 		if c.unrelated != "" { // it stays, and must stop nothing
 			other.wantStatus(200, "admin", "POST /v1/switches", object{"scope": c.scope, "value": c.unrelated})
 		}
-		session := n.call("open_session", object{}).Session
+		if session == "" {
+			session = n.call("open_session", object{}).Session
+		}
 		if c.value == "RELEASE" {
 			c.value = regexp.MustCompile(`"release":"(\w+)"`).FindStringSubmatch(n.trail(session))[1]
 		}
@@ -110,9 +113,9 @@ func TestEachSwitchStopsAnApprovedWrite(t *testing.T) {
 		n.wantStatus(409, "approver", "POST /v1/effects/"+e.ID+"/approve", approval(e))
 		if r := n.navigate("/new"); c.ends {
 			r.fails("session_ended")
+			session = ""
 		} else {
 			r.ok()
-			n.call("close_session", object{})
 		}
 	}
 	n.call("open_session", object{})

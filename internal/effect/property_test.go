@@ -163,6 +163,11 @@ func (m *machine) approve(_ *rapid.T, e *Effect) {
 	_, _ = m.Approve(m.ctx, person, e.ID, e.Write.Digest, nil)
 }
 
+// commit waits for the send but not for the readback, which for a lost write goes on past the send deadline.
+func (m *machine) commit(_ *rapid.T, e *Effect) {
+	_, _ = m.CommitUntil(m.ctx, m.scope.Actor, e.ID, unattendedPatience, func(e *Effect) bool { return !e.Awaiting() })
+}
+
 func (m *machine) actions() map[string]func(*rapid.T) {
 	op := m.Authority.Policy().Targets["shop"].Operations["order"]
 	return map[string]func(*rapid.T){
@@ -176,7 +181,7 @@ func (m *machine) actions() map[string]func(*rapid.T) {
 		"stage":         m.on(m.stage),
 		"approve":       m.on(m.approve),
 		"approve again": m.on(m.approve),
-		"commit":        m.on(func(_ *rapid.T, e *Effect) { _, _ = m.Commit(m.ctx, m.scope.Actor, e.ID) }),
+		"commit":        m.on(m.commit),
 		"supersede":     m.on(func(_ *rapid.T, e *Effect) { _ = m.Supersede(m.ctx, e) }),
 		"discard":       m.on(func(_ *rapid.T, e *Effect) { _, _ = m.Discard(m.ctx, e.Scope, e.ID) }),
 		"allow":         m.on(func(_ *rapid.T, e *Effect) { _, _ = m.Allow(m.ctx, person, e.ID) }),
