@@ -50,13 +50,14 @@ func parseFieldRule(at place, spec any, op *Operation) (f fieldRule) {
 		case "param", "file":
 			name, _ := value.(string)
 			valid = true
-			if op == nil || op.Params[name] == nil {
+			switch {
+			case op == nil || op.Params[name] == nil:
 				at.key(key).fail("%q is not a parameter of the operation", name)
-			} else if key == "param" {
+			case key == "param":
 				f.param = name
-			} else if op.Params[name]["type"] == "string" {
+			case op.Params[name]["type"] == "string":
 				f.file = name
-			} else {
+			default:
 				at.key(key).fail("%q names a file, so its type must be string", name)
 			}
 		case "template":
