@@ -86,9 +86,7 @@ func numbered(err error, i int, batch []surface.Action) error {
 
 func (s *session) runBatch(ctx context.Context, batch []surface.Action, r *Result) error {
 	started := time.Now()
-	s.mu.Lock()
-	s.trail.midBatch, s.trail.hurried = false, started.Sub(s.lastCall) < scriptPace
-	s.mu.Unlock()
+	s.trail.midBatch = false
 	for i := 0; i < len(batch); {
 		var err error
 		done := 1

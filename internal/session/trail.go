@@ -19,8 +19,6 @@ const (
 	// pictureDelay lets a result leave, and a look that follows at once be answered,
 	// before a screenshot takes the browser's main thread.
 	pictureDelay = 20 * time.Millisecond
-	// scriptPace is sooner than any model answers a view.
-	scriptPace = 100 * time.Millisecond
 	// lastPictureTime is how long a page may keep its session from ending.
 	lastPictureTime = 2 * time.Second
 )
@@ -38,7 +36,6 @@ type trail struct {
 
 	lastKind string // of the last action
 	midBatch bool   // an action has run in this call
-	hurried  bool   // the latest actions were asked for within scriptPace
 }
 
 // needsBefore reports whether an action lacks its picture. A run of fills shares one pair, and so
@@ -104,8 +101,8 @@ func (s *session) promisePicture(ctx context.Context) (release func()) {
 		s.picture(ctx)
 		return func() {}
 	}
-	// A script leaves no pause to draw a new page in, and its next action would get into the picture.
-	if t.hurried && s.page() != t.page {
+	// A new page is drawn while it is read, or a quick first action would get into its only picture.
+	if s.page() != t.page {
 		s.picture(ctx)
 		return t.awaitDrawing
 	}

@@ -34,11 +34,28 @@ func (e *element) planFill(text string) (run, error) {
 		if err := e.focus(ctx); err != nil {
 			return err
 		}
+		e.world.tab.browser.onlyTyped = e.inPlace
+		took := func(now reading) bool { return sameText(now.Value, text) }
+		if text != "" && e.Value == "" && e.Kind != "number" && e.Kind != "editor" {
+			return e.insertAndConfirm(ctx, text, took)
+		}
 		if err := e.replaceText(ctx, text); err != nil {
 			return err
 		}
-		return e.confirm(ctx, func(now reading) bool { return sameText(now.Value, text) })
+		return e.confirm(ctx, took)
 	}, nil
+}
+
+// insertAndConfirm sends the reading right behind the text. One that overtakes it finds the field empty, and is made again.
+func (e *element) insertAndConfirm(ctx context.Context, text string, took func(reading) bool) error {
+	t := e.world.tab
+	inserted, asked := t.insert(text), e.world.ask("readBack", e.Ref)
+	var now reading
+	err, readErr := t.input(ctx, inserted), e.world.answer(ctx, asked, &now)
+	if err != nil || readErr == nil && now.Value != "" && took(now) {
+		return err
+	}
+	return e.confirm(ctx, took)
 }
 
 func (e *element) replaceText(ctx context.Context, text string) error {
@@ -56,7 +73,7 @@ func (e *element) replaceText(ctx context.Context, text string) error {
 	if text == "" {
 		return nil
 	}
-	if err := t.insert(ctx, text); err != nil || e.Kind != "editor" {
+	if err := t.input(ctx, t.insert(text)); err != nil || e.Kind != "editor" {
 		return err
 	}
 	return t.press(ctx, "Control+End") // editors lose the caret's place as they tidy what came in

@@ -21,7 +21,7 @@ func (b *Browser) Give(ctx context.Context, a surface.Action) (err error) {
 	case a.Kind == "scroll":
 		err = t.input(ctx, t.mouse(input.DispatchMouseEventParams{Type: "mouseWheel", X: viewportWidth / 2, Y: viewportHeight / 2, DeltaY: a.DY}))
 	case a.Kind == "type":
-		err = t.insert(ctx, a.Typed())
+		err = t.input(ctx, t.insert(a.Typed()))
 	case a.Kind == "press":
 		err = t.press(ctx, a.Key)
 	case a.Kind == "back":

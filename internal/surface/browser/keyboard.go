@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"errors"
+	"slices"
 	"unicode"
 	"unicode/utf8"
 
@@ -73,9 +74,8 @@ func (t *tab) press(ctx context.Context, chords ...string) error {
 	return t.input(ctx, last)
 }
 
-func (t *tab) insert(ctx context.Context, text string) error {
-	_, err := call(ctx, t, t.session, input.InsertText, input.InsertTextParams{Text: text})
-	return err
+func (t *tab) insert(text string) pending[struct{}] {
+	return pending[struct{}](send(t.browser.conn, t.session, input.InsertText, input.InsertTextParams{Text: text}))
 }
 
 // focus moves the keyboard to the element, and makes sure that it got there and is not covered.
@@ -91,6 +91,7 @@ func (e *element) focus(ctx context.Context) error {
 	// This first, so that the last field's suggestions close and cover nothing.
 	send(w.tab.browser.conn, w.session, dom.Focus, dom.FocusParams{BackendNodeID: node})
 	s, err := e.aim(ctx, -1)
+	e.inPlace = s.Focused && e.Box != nil && slices.Equal(e.Box, s.Box)
 	if err == nil && (!s.Focused || w.parent != nil) { // only a click is sure to move the keyboard between frames
 		if err = e.takeFocusByClick(ctx); err == nil {
 			s, err = e.sight(ctx, -1)
@@ -174,7 +175,7 @@ func (e *element) planType(a surface.Action) (run, error) {
 			if r < utf8.RuneSelf && unicode.IsPrint(r) {
 				err = t.press(ctx, string(r))
 			} else if r != '\n' || e.Kind == "textarea" || e.Kind == "editor" {
-				err = t.insert(ctx, string(r))
+				err = t.input(ctx, t.insert(string(r)))
 			}
 			if err != nil && !errors.Is(err, errBlocked) { // if more is to come, the next check says so
 				return err

@@ -29,6 +29,7 @@ type sighting struct {
 type holding struct {
 	Focused, Credential bool
 	Value               string
+	Box                 []int
 }
 
 // sight hit-tests an element, or one of its options, through every frame around it.

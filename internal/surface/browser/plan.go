@@ -18,9 +18,10 @@ const stepPatience = 3 * time.Second
 
 // An element is the target of an action, as the observer described it.
 type element struct {
-	world *world
-	node  func(context.Context) (cdp.BackendNodeID, error) // set if it has been asked for ahead
-	at    *point                                           // where in the viewport, if the agent named a point
+	world   *world
+	node    func(context.Context) (cdp.BackendNodeID, error) // set if it has been asked for ahead
+	at      *point                                           // where in the viewport, if the agent named a point
+	inPlace bool                                             // it took the keyboard with no scroll and no click
 	surface.Element
 	Ref, Kind, Value, Min, Max, Step               string
 	Hidden, Disabled, ReadOnly, Multiple, Expanded bool
@@ -71,6 +72,7 @@ func (b *Browser) Plan(ctx context.Context, a surface.Action) (plan surface.Plan
 		}
 	}
 	plan.Run = func(ctx context.Context) error {
+		b.onlyTyped = false
 		// Input that opens a dialog, or whose write is held, has done its work.
 		if err := do(ctx); !errors.Is(err, errBlocked) {
 			return stale(err)

@@ -198,7 +198,8 @@ func (b *Browser) Settle(ctx context.Context, patience surface.Patience) error {
 			return err
 		}
 		var stillAt int64
-		err = t.inMain(ctx, func(w *world) error { return w.call(ctx, &stillAt, "quiet") })
+		err = t.inMain(ctx, func(w *world) error { return w.call(ctx, &stillAt, "quiet", b.onlyTyped) })
+		b.onlyTyped = false
 		if err != nil && !isGone(err) && !errors.Is(err, errBlocked) {
 			return err
 		}

@@ -37,28 +37,33 @@ func (b *Browser) target(ctx context.Context, t *tab, a surface.Action) (e *elem
 		delete(b.ahead, a.Ref)
 		return known, nil
 	}
+	var ahead pending[runtime.CallFunctionOnResult]
+	if len(a.Ahead) > 0 {
+		ahead = found.world.ask("inspectAll", a.Ahead)
+	}
 	e, err = found.inspect(ctx, !a.Follows)
-	if e.at = at; err == nil && len(a.Ahead) > 0 {
-		b.inspectAhead(ctx, e, a.Ahead)
-	} else if err == nil && (a.Kind == "fill" || a.Kind == "select") {
-		e.world.askNodes(e) // the answer comes while the action is recorded
+	e.at = at
+	inspected := []*element{e}
+	if len(a.Ahead) > 0 {
+		inspected = append(inspected, b.keepAhead(ctx, found.world, ahead)...)
+	}
+	if err == nil && (a.Kind == "fill" || a.Kind == "select") {
+		e.world.askNodes(inspected...) // the answer comes while the action is recorded
 	}
 	return e, err
 }
 
-// inspectAhead describes, in one call, the elements that are about to be planned. Any that it misses is asked for alone.
-func (b *Browser) inspectAhead(ctx context.Context, first *element, refs []string) {
-	var elements []*element
-	w := first.world
+// keepAhead keeps the descriptions of the elements that are about to be planned. Any that it misses is asked for alone.
+func (b *Browser) keepAhead(ctx context.Context, w *world, asked pending[runtime.CallFunctionOnResult]) (elements []*element) {
 	b.ahead = map[string]*element{}
-	if w.call(ctx, &elements, "inspectAll", refs) != nil {
-		return
+	if w.answer(ctx, asked, &elements) != nil {
+		return nil
 	}
 	elements = slices.DeleteFunc(elements, func(e *element) bool { return e == nil || b.shown[e.Ref] != w })
 	for _, e := range elements {
 		e.world, b.ahead[e.Ref] = w, e
 	}
-	w.askNodes(append(elements, first)...)
+	return elements
 }
 
 // askNodes asks, without waiting, for the ids by which the protocol knows elements. One that is gone has none.

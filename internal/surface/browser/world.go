@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 	"sync"
 
@@ -143,10 +144,23 @@ func (w *world) finish(ctx context.Context, p pending[runtime.CallFunctionOnResu
 
 // call runs one of the observer's methods, and decodes its result into result unless that is nil.
 func (w *world) call(ctx context.Context, result any, method string, args ...any) error {
+	return w.answer(ctx, w.ask(method, args...), result)
+}
+
+// waitingMethods are those of the observer that answer later. Awaiting the others would only slow them.
+var waitingMethods = []string{"quiet", "changed", "nextFrame"}
+
+// ask is the first half of call, so that several calls can travel together.
+func (w *world) ask(method string, args ...any) pending[runtime.CallFunctionOnResult] {
+	return w.start(runtime.CallFunctionOnParams{
+		FunctionDeclaration: "function (request) { return this.call(...request) }", AwaitPromise: new(slices.Contains(waitingMethods, method)),
+	}, append([]any{method, w.tab.browser.nextRef}, args...)) // as one argument, since Chromium compiles each
+}
+
+// answer is the second half of call.
+func (w *world) answer(ctx context.Context, asked pending[runtime.CallFunctionOnResult], result any) error {
 	b := w.tab.browser
-	object, err := w.finish(ctx, w.start(runtime.CallFunctionOnParams{
-		FunctionDeclaration: "function (...args) { return this.call(...args) }", AwaitPromise: new(true),
-	}, method, b.nextRef, append([]any{}, args...)))
+	object, err := w.finish(ctx, asked)
 	if err != nil {
 		return err
 	}

@@ -21,12 +21,11 @@ function inspect(ref, withControls) {
   if (!ref && known) resolveRef(known);
   const style = styleOf(element);
   const input = element instanceof HTMLInputElement ? element : null;
-  const box = element.getBoundingClientRect();
   return {
     ref: ref || refOf(element),
     role: roleOf(element) || "generic",
     name: nameOf(element),
-    box: window === top ? [box.x, box.y, box.width, box.height].map(Math.round) : undefined,
+    box: boxOf(element),
     credential: isCredential(element),
     masked: isMasked(element),
     autocomplete: clip(element.getAttribute("autocomplete") ?? "", 200),
@@ -47,6 +46,12 @@ function inspect(ref, withControls) {
     options: element instanceof HTMLSelectElement ? [...element.options].map(describeOption) : undefined,
     controls: withControls ? describeControls(element) : [],
   };
+}
+
+/** Its place in the viewport, which a frame does not know. @param {Element} element */
+function boxOf(element) {
+  const box = element.getBoundingClientRect();
+  return window === top ? [box.x, box.y, box.width, box.height].map(Math.round) : undefined;
 }
 
 /** @param {HTMLOptionElement} option */
@@ -110,7 +115,7 @@ function aim(ref, option) {
   const element = option >= 0 && own instanceof HTMLSelectElement ? own.options[option] : own;
   if (!element) throw new Refusal("stale_observation", `the element of ${ref} is gone`);
   Object.assign(press, { ref: option < 0 ? ref : "", missed: false, arrived: false });
-  const holding = { focused: element === focusedElement(), credential: isCredential(element), value: clip(heldValue(element), 100) };
+  const holding = { focused: element === focusedElement(), credential: isCredential(element), value: clip(heldValue(element), 100), box: boxOf(element) };
   let cover = "";
   for (const surface of [element, ...labelsOf(element), ...element.children]) {
     for (const point of pointsIn(surface)) {

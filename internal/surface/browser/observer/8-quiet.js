@@ -27,14 +27,23 @@ function watchRoot(root) {
 watchRoot(document);
 addEventListener("scroll", () => mutationCount++, { capture: true, passive: true });
 
+/** All worlds draw their handles from one series, so a gap between two of ours is something that the page has scheduled. */
+const handles = { timer: 0, frame: 0, gaps: 0 };
+
+/** @param {"timer" | "frame"} series @param {number} handle */
+function noteHandle(series, handle) {
+  if (handle !== handles[series] + 1) handles.gaps++;
+  return (handles[series] = handle);
+}
+
 /** @param {number} ms @returns {Promise<void>} */
 function after(ms) {
-  return new Promise((resolve) => setTimeout(resolve, ms));
+  return new Promise((resolve) => noteHandle("timer", setTimeout(resolve, ms)));
 }
 
 /** Resolves, with the time that it began, after the next frame's callbacks and the tasks they queued. A frame that is not drawn has none. */
 async function nextFrame() {
-  await Promise.race([new Promise((resolve) => requestAnimationFrame(resolve)), after(100)]);
+  await Promise.race([new Promise((resolve) => noteHandle("frame", requestAnimationFrame(resolve))), after(100)]);
   const began = Date.now();
   await after(0);
   return began;
@@ -49,14 +58,33 @@ function briefAnimations() {
   });
 }
 
-/** Resolves with the time of a frame in which nothing changed, or with 0 after a few in which things did. */
-async function quiet() {
+/** How much the page had changed and scheduled when it was last found at rest. */
+let stirsAtRest = -1;
+
+/** Whether the page has changed nothing and scheduled nothing since then, so that a frame would bring no news. */
+async function hasNotStirred() {
+  await after(0);
+  cancelAnimationFrame(noteHandle("frame", requestAnimationFrame(() => {})));
+  clearTimeout(noteHandle("timer", setTimeout(() => {})));
+  return mutationCount + handles.gaps === stirsAtRest && !briefAnimations().length;
+}
+
+/**
+ * Resolves with the time of a frame in which nothing changed, or with 0 after a few in which things did.
+ * @param {boolean} onlyTyped The last input scrolled nothing and moved no pointer, which a page hears of only in a frame.
+ */
+async function quiet(onlyTyped) {
+  if (onlyTyped && (await hasNotStirred())) return Date.now();
   for (let round = 0; round < 4; round++) {
     const before = mutationCount;
     const began = await nextFrame();
     const running = round < 2 ? briefAnimations() : [];
-    if (running.length) await Promise.race([Promise.allSettled(running.map((animation) => animation.finished)), after(650)]);
-    else if (mutationCount === before) return began;
+    if (running.length) {
+      await Promise.race([Promise.allSettled(running.map((animation) => animation.finished)), after(650)]);
+    } else if (mutationCount === before) {
+      stirsAtRest = mutationCount + handles.gaps;
+      return began;
+    }
   }
   return 0;
 }
@@ -69,6 +97,6 @@ function changed(ms) {
       resolve();
     };
     mutationWaiters.add(wake);
-    setTimeout(wake, ms);
+    after(ms).then(wake);
   });
 }

@@ -10,18 +10,23 @@ const methods = {
   inspectAll: (/** @type {string[]} */ refs) => refs.map((ref) => (isFresh(ref) ? inspect(ref, false) : null)),
 };
 
+/** @param {unknown} result */
+function reply(result) {
+  return JSON.stringify({ result, nextRef: refCounter.next });
+}
+
 const observer = {
   /**
    * Answers in JSON, which crosses the protocol much faster than objects do.
    * @param {string} method @param {number} nextRef @param {unknown[]} args
    */
-  async call(method, nextRef, args) {
+  call(method, nextRef, ...args) {
     beginCall();
     refCounter.next = Math.max(refCounter.next, nextRef);
     learnSecrets();
     try {
-      const result = await methods[method](...args);
-      return JSON.stringify({ result, nextRef: refCounter.next });
+      const result = methods[method](...args);
+      return result instanceof Promise ? result.then(reply) : reply(result);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       return JSON.stringify({ refusal: { code: error.code, message: error.message }, nextRef: refCounter.next });
