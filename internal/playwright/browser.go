@@ -60,27 +60,28 @@ func (b *browser) note(r *session.Result) *session.Result {
 
 func (b *browser) forget() { b.session, b.observation, b.clicked = "", 0, "" }
 
-// open returns nil if the browser is open, and otherwise the result to give in place of the call.
+// open returns the result of opening the browser, which is empty if it was open.
 func (b *browser) open(ctx context.Context, blank bool) *session.Result {
 	if b.session != "" {
-		return nil
+		return &session.Result{}
 	}
 	r := b.call.With(ctx, session.ToolOpen, session.OpenArgs{Target: b.target, Blank: blank})
-	if b.session = r.Session; b.note(r).Error != nil {
-		return r
-	}
-	return nil
+	b.session = r.Session
+	return b.note(r)
 }
 
 func (b *browser) observe(ctx context.Context, args session.ObserveArgs) *session.Result {
 	if failed := checkRefs(args.Ref); failed != nil {
 		return failed
 	}
-	if failed := b.open(ctx, false); failed != nil {
-		return failed
+	opened := b.open(ctx, false)
+	if opened.Error != nil {
+		return opened
 	}
 	args.Session = b.session
-	return b.note(b.call.With(ctx, session.ToolObserve, args))
+	r := b.call.With(ctx, session.ToolObserve, args)
+	r.Notices = append(opened.Notices, r.Notices...)
+	return b.note(r)
 }
 
 // stage runs actions on the last view that was returned, and asks for approval of the write that they cause.
@@ -91,14 +92,18 @@ func (b *browser) stage(ctx context.Context, actions ...surface.Action) *session
 		}
 	}
 	navigates := len(actions) == 1 && actions[0].Kind == "navigate"
-	if failed := b.open(ctx, navigates); failed != nil {
-		return failed
+	opened := b.open(ctx, navigates)
+	if opened.Error != nil {
+		return opened
+	} else if opened.Session != "" && !navigates {
+		return toolset.Unseen(opened)
 	}
 	args := session.StageArgs{InSession: session.InSession{Session: b.session}, Actions: actions}
 	if !navigates {
 		args.Observation = &b.observation
 	}
 	r := b.call.With(ctx, session.ToolStage, args)
+	r.Notices = append(opened.Notices, r.Notices...)
 	b.call.Submit(ctx, r)
 	b.clicked = ""
 	return b.note(r)

@@ -11,6 +11,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"interlock/internal/effect"
+	"interlock/internal/fault"
 	"interlock/internal/session"
 )
 
@@ -40,6 +41,13 @@ func (call Caller) Submit(ctx context.Context, r *session.Result) {
 	if committed.Error != nil {
 		r.Error = committed.Error
 	}
+}
+
+// Unseen answers an action for which a session had to be opened. The agent has not seen that
+// session's first view, so whatever ref or number it gave was from another.
+func Unseen(opened *session.Result) *session.Result {
+	opened.Error = fault.New(fault.StaleObservation, "no session was open, so this is a new one, and you had not seen its view").Next("Nothing was done. Choose from this view.")
+	return opened
 }
 
 // A Set is some tools, and the words that go with them.
