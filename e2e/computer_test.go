@@ -211,3 +211,17 @@ func TestComputerUseKeepsToADeclaredOperation(t *testing.T) {
 	wantText(t, m.turn(order), "verified_by readback", "It is done.")
 	s.want(1, "POST")
 }
+
+// Each call may be answered with a picture, so a turn's size must not be the only bound on them.
+func TestATurnHasFewCalls(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	m := newModelLoop(t, "gemini", setup{flags: []string{"--allow", s.URL}})
+	looks := func(count int) string {
+		return strings.Repeat(`{"name": "take_screenshot"}, `, count-1) + `{"name": "navigate", "args": {"url": "/last"}}`
+	}
+	wantText(t, m.post(400, looks(101)), "more than 100 calls")
+	s.want(0, "GET /last")
+	m.turn(looks(100))
+	s.want(1, "GET /last")
+}

@@ -102,8 +102,8 @@ func (c *call) anthropicAction(in anthropicInput) {
 		c.typeText(in.Text, false)
 	case "key":
 		chords := strings.Fields(in.Text)
-		if len(chords) == 0 || in.Repeat > mostRepeats || len(chords) > mostRepeats {
-			c.lacks(fmt.Sprint("a key, and a repeat of at most ", mostRepeats))
+		if len(chords) == 0 || in.Repeat > mostRepeats/len(chords) || len(chords) > mostRepeats {
+			c.lacks(fmt.Sprintf("a key, and at most %d presses in all", mostRepeats))
 			return
 		}
 		for _, chord := range slices.Repeat(chords, max(1, in.Repeat)) {

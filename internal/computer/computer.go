@@ -13,6 +13,9 @@ import (
 	"interlock/internal/toolset"
 )
 
+// maxCalls allows a full batch with a look after each action. Each call may cost a view or a picture.
+const maxCalls = 100
+
 // A ModelTurn is one turn of a model.
 type ModelTurn struct {
 	Session string            `json:"session" doc:"From open_session"`
@@ -79,6 +82,9 @@ func (v Vendor) Run(ctx context.Context, tools toolset.Caller, request ModelTurn
 		}
 		if c != nil {
 			t.calls = append(t.calls, c)
+		}
+		if len(t.calls) > maxCalls {
+			return nil, fault.New(fault.InvalidAction, "the turn has more than %d calls", maxCalls).Next("Nothing was done. Post one output of the model at a time.")
 		}
 	}
 	response := &ModelReply{Reply: []any{}, Result: t.result}

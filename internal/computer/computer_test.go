@@ -36,6 +36,7 @@ func TestCallsBecomeActions(t *testing.T) {
 		claude("computer", "key", `{"text": "Page_Down", "repeat": 2}`):                                `[{key:PageDown,kind:press},{key:PageDown,kind:press}]`,
 		claude("computer", "key", `{"text": "ctrl++ super+c ctrl+v"}`):                                 `[{key:Control++,kind:press},{key:Meta+c,kind:press},{kind:paste}]`,
 		claude("computer", "key", `{"text": "a", "repeat": 1000000000}`):                               "invalid_action",
+		claude("computer", "key", `{"text": "a b", "repeat": 26}`):                                     "invalid_action",
 		claude("computer", "scroll", `{"scroll_direction": "left", "scroll_amount": 2}`):               `[{dx:-200,kind:scroll}]`,
 		claude("computer", "wait", `{"duration": 300}`):                                                `[{kind:wait,seconds:30}]`,
 		claude("computer", "left_click", `{}`):                                                         "invalid_action",
