@@ -34,6 +34,12 @@ func sealingFailed(cause string) error {
 		Next("%s Then run `interlock doctor`. %s", Advice(), lastResort)
 }
 
+// keeperFailed is for a room that was sealed, so namespaces are not the cause.
+func keeperFailed(cause string) error {
+	return fault.New(fault.Unavailable, "the sandbox was sealed, but its first process could not run: %s", cause).
+		Next("It probably lacks memory or threads. Raise the target's limits.memory or limits.processes, and check what the machine has free.")
+}
+
 // Advice names the likely reasons that this machine refuses user namespaces, and their cures.
 func Advice() string { return adviceFor(os.DirFS("/")) }
 
@@ -58,7 +64,7 @@ func adviceFor(machine fs.FS) string {
 			"`abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }` in /etc/apparmor.d/bwrap, and run `apparmor_parser -r /etc/apparmor.d/bwrap`.")
 	}
 	if advice == nil {
-		return "It needs bubblewrap 0.7 or later, and a kernel that lets ordinary users make user namespaces."
+		return "It needs bubblewrap 0.8 or later, and a kernel that lets ordinary users make user namespaces."
 	}
 	return strings.Join(advice, " ")
 }

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"interlock/internal/fault"
 )
 
 func TestAdviceFitsTheMachine(t *testing.T) {
@@ -22,5 +24,16 @@ func TestAdviceFitsTheMachine(t *testing.T) {
 		if strings.Contains(advice, "apparmor_parser") != c.ubuntu || strings.Contains(advice, "--security-opt") != c.docker {
 			t.Errorf("%s: %s", name, advice)
 		}
+	}
+}
+
+func TestARoomThatIsTooSmallBlamesItsLimits(t *testing.T) {
+	room, err := OpenRoom(t.Context(), RoomSpec{Memory: 1, Disk: 1 << 20, Processes: 32})
+	if err == nil {
+		room.Close()
+		t.Fatal("it opened")
+	}
+	if hint := fault.From(err).Hint; !strings.Contains(hint, "limits.memory") || strings.Contains(hint, "--unsealed") {
+		t.Error(hint)
 	}
 }

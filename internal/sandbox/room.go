@@ -70,7 +70,7 @@ func OpenRoom(ctx context.Context, spec RoomSpec) (*Room, error) {
 	}
 	if err != nil {
 		r.Close()
-		return nil, sealingFailed(fmt.Sprintf("%v: %s", err, r.Stderr()))
+		return nil, keeperFailed(fmt.Sprintf("%v: %s", err, r.Stderr()))
 	}
 	return r, nil
 }
