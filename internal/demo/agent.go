@@ -101,7 +101,7 @@ func Play(ctx context.Context, server *sdk.Server, shop *Shop, ask func(effect.V
 func (a *agent) enterOrder(ctx context.Context, shop *Shop, say func(string, ...any)) {
 	const product, quantity, address = "Standing desk", 3, "Warehouse 2\n14 Dock Road"
 	reference := fmt.Sprintf("PO-%06d", rand.IntN(1e6))
-	say("agent   opens a sealed browser on %s; the broker signs in", shop.URL)
+	say("agent   opens a browser on %s, behind the gate; the broker signs in", shop.URL)
 	a.call(ctx, session.ToolOpen, object{"target": "shop", "task": "Order three standing desks for the warehouse"})
 	newOrder := a.ref("New order")
 	a.call(ctx, session.ToolPrepare, object{"operation": "create_order", "operation_id": reference, "params": object{

@@ -83,6 +83,9 @@ func (s *Shop) policyWith(old, replacement string) string {
 	return strings.NewReplacer("http://127.0.0.1:8080", s.URL, old, replacement).Replace(policyText)
 }
 
+// kitMark begins the policy of a kit, which a later kit may replace.
+const kitMark = "# Written by `interlock demo shop`, which will write it again.\n"
+
 // WriteKit puts in dir what another process needs to use this shop: policy.yaml, its password, and orders.csv.
 func (s *Shop) WriteKit(dir string) error {
 	dir, err := filepath.Abs(dir)
@@ -93,10 +96,17 @@ func (s *Shop) WriteKit(dir string) error {
 	for i := range 20 {
 		orders += fmt.Sprintf("PO-%03d,Desk lamp,%d,Warehouse %d\n", i+1, i%5+1, i%3+1)
 	}
-	for name, content := range map[string]string{
+	kit := map[string]string{
 		"password": s.password, "orders.csv": orders,
-		"policy.yaml": s.policyWith(`"env:DEMO_SHOP_PASSWORD"`, strconv.Quote("file:"+filepath.Join(dir, "password"))),
-	} {
+		"policy.yaml": kitMark + s.policyWith(`"env:DEMO_SHOP_PASSWORD"`, strconv.Quote("file:"+filepath.Join(dir, "password"))),
+	}
+	earlier, _ := os.ReadFile(filepath.Join(dir, "policy.yaml")) // with none, there is no kit here
+	for name := range kit {
+		if _, missing := os.Lstat(filepath.Join(dir, name)); missing == nil && !strings.HasPrefix(string(earlier), kitMark) {
+			return fmt.Errorf("it has a file named %s that is not the demo's", name)
+		}
+	}
+	for name, content := range kit {
 		if err == nil {
 			err = os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600)
 		}
