@@ -129,6 +129,9 @@ func residentKiB(pid int) int {
 
 // TestALongRun reports its speed and memory, and asserts neither.
 func TestALongRun(t *testing.T) {
+	if *rows <= 100 { // a longer run is for its figures, and has the machine to itself
+		t.Parallel()
+	}
 	shop, dir := must(demo.OpenShop()), t.TempDir()
 	defer shop.Close()
 	if err := shop.WriteKit(dir); err != nil {

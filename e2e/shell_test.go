@@ -76,6 +76,10 @@ func TestToolCommandsTakeEveryKindOfArgument(t *testing.T) {
 		wantText(t, n.sh(1, "interlock tool "+line, in), want)
 	}
 	s.want(0, "POST")
+	elsewhere := "interlock tool observe --server " + s.URL
+	wantText(t, n.sh(1, elsewhere), "cannot reach Interlock", "!page")
+	wantText(t, n.sh(1, elsewhere+" --json"), `"code": "unavailable"`)
+	wantText(t, n.sh(1, "interlock tool observe --key ilk_wrong"), "!page")
 	wantText(t, n.sh(0, "interlock schema"), `"$schema"`, `"origins"`)
 	wantText(t, n.sh(1, "interlock mcp --tools selenium"), "--tools playwright")
 }

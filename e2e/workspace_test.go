@@ -224,7 +224,7 @@ func TestNothingEscapesAWorkspace(t *testing.T) {
 func TestCommandsAreListedAndBounded(t *testing.T) {
 	t.Parallel()
 	f := newFolder(t, "notes.txt", "one\n", "check.sh", "true")
-	s := f.workspace(3, "limits: {command: 3s, output: 1MiB, disk: 8MiB, memory: 256MiB, processes: 40}")
+	s := f.workspace(3, "limits: {command: 3s, output: 1MiB, disk: 8MiB, processes: 40}")
 	n := opened(t, s)
 	n.stage(runs("cat", "notes.txt", "check.sh")).fails("level_denied", "not a listed command")
 	n.stage(runs("rm", "-fr", ".")).fails("prohibited")
@@ -238,7 +238,6 @@ func TestCommandsAreListedAndBounded(t *testing.T) {
 	}
 	n.script("head -c 20M /dev/zero >big; rm big").says("No space left")
 	n.script("for i in $(seq 60); do sleep 9 & done; echo all started").says("!all started")
-	n.script("for i in 1 2 3; do (head -c 150M /dev/zero; sleep 9) | tail & done; wait").says("used more than 256 MiB")
 	n.stage(runs("cat", "notes.txt")).says("one")
 
 	s.policy += "    sha256: {sh: " + strings.Repeat("a", 64) + "}\n"
@@ -254,4 +253,26 @@ func TestAMountedFolderDoesNotShowInterlocksOwn(t *testing.T) {
 	s := folder(tools.path("checkout")).workspace(3, fmt.Sprintf("folders: [check.sh, try.sh]\nread_only: [%s]", tools))
 	s.place.Dir = tools.path("data")
 	opened(t, s).script("grep -rs -e usable -e anary "+string(tools)).says("tool:usable", "!canary")
+}
+
+// The limit leaves room for a keeper that was built with the race detector.
+func TestMemoryIsBoundedForAllProcessesTogether(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t, "notes.txt", "one\n", "check.sh", "true")
+	n := opened(t, f.workspace(3, "limits: {memory: 768MiB}"))
+	n.script("for i in 1 2 3; do (head -c 300M /dev/zero; sleep 100) | tail & done; wait").says("used more than 768 MiB")
+	n.stage(runs("cat", "notes.txt")).says("one")
+}
+
+func TestInterlocksKeysStayOutOfAWorkspace(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t, "check.sh", "true")
+	s := f.workspace(3, "")
+	s.env = []string{"INTERLOCK_MASTER_KEY=" + f.path("master")}
+	issueCertificate(t, string(f))
+	s.flags = []string{"--tls-cert", f.path("cert.pem"), "--tls-key", f.path("key.pem")}
+	n := start(t, s)
+	n.cli("master-key", "rotate")
+	n.call("open_session", object{})
+	n.script("ls").says("check.sh", "cert.pem", "!key.pem", "!master")
 }

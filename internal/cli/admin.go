@@ -2,9 +2,7 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -43,23 +41,4 @@ func (o *options) administer(use, short string, args cobra.PositionalArgs, do fu
 func withPolicy(cmd *cobra.Command) *cobra.Command {
 	cmd.Annotations = map[string]string{"policy": "needed"}
 	return cmd
-}
-
-// table lays out a line for each item under a header, whose cells are parted by tabs.
-func table[T any](items []T, none, header string, cells func(T) []string) string {
-	if len(items) == 0 {
-		return none
-	}
-	var text strings.Builder
-	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintln(w, header)
-	for _, item := range items {
-		row := cells(item)
-		for i := range row {
-			row[i] = strings.Join(strings.Fields(row[i]), " ")
-		}
-		_, _ = fmt.Fprintln(w, strings.Join(row, "\t"))
-	}
-	_ = w.Flush()
-	return text.String()
 }

@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,22 +12,6 @@ import (
 	"interlock/internal/fault"
 	"interlock/internal/keyring"
 )
-
-// openExisting refuses to make a store, or a mistyped --data would pass as a log that is whole.
-func (o *options) openExisting(ctx context.Context) (*storage, error) {
-	dir, err := o.dataDir()
-	if err != nil {
-		return nil, err
-	}
-	proof := "interlock.db"
-	if o.database != "" {
-		proof = "master.key"
-	}
-	if _, err := os.Stat(filepath.Join(dir, proof)); err != nil && (o.database == "" || o.masterKey == "") {
-		return nil, fault.New(fault.NotFound, "there is no audit log here: %v", err).Next("Name the data folder with --data.")
-	}
-	return o.openStorage(ctx)
-}
 
 func (o *options) verifyLogs(cmd *cobra.Command, kept string) ([]audit.Report, error) {
 	s, err := o.openExisting(cmd.Context())
@@ -89,7 +71,10 @@ func (o *options) verifyCommand() *cobra.Command {
 					say("ok: tenant %s: %d records, %d of them erased, under a signed checkpoint", r.Tenant, r.Records, r.Erased)
 				}
 			}
-			return damage(reports)
+			if err = damage(reports); err != nil && keptFile != "" {
+				return fault.From(err).Next("Run it without --checkpoint. If that passes, the store was restored since the checkpoint, or rewritten. Keep a copy of it as evidence.")
+			}
+			return err
 		},
 	}
 	cmd.Flags().StringVar(&keptFile, "checkpoint", "", "a `FILE` from \"audit checkpoint\" that the log must still begin with")

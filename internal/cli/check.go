@@ -42,3 +42,10 @@ func (o *options) checkCommand() *cobra.Command {
 		},
 	}
 }
+
+func schemaCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "schema", Short: "Print the policy file's JSON Schema, for an editor", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return printJSON(policy.Schema()) },
+	}
+}

@@ -3,14 +3,12 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"os/signal"
 	"strings"
 	"syscall"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -39,13 +37,17 @@ func Main(args []string) int {
 		},
 	}
 	o.register(root.PersistentFlags())
-	root.AddCommand(o.mcpCommand(), o.serveCommand(), o.consoleCommand(), o.demoCommand(), o.runCommand(), o.suggestCommand(),
+	root.SetUsageTemplate(usageWith("--data, --policy, --tenant, --json and the rest of those in `interlock --help`"))
+	for _, server := range []*cobra.Command{o.mcpCommand(), o.serveCommand()} {
+		server.SetUsageTemplate(fullUsage)
+		root.AddCommand(server)
+	}
+	root.AddCommand(o.toolCommand(), schemaCommand(), o.consoleCommand(), o.demoCommand(), o.runCommand(), o.suggestCommand(),
 		group("receipt", "Get and check receipts", o.receiptGetCommand(), o.receiptVerifyCommand()),
 		o.keyCommand(), o.sessionCommand(), o.switchCommand(), o.releaseCommand(), o.originCommand(), o.grantCommand(), o.reportCommand(),
 		o.checkCommand(), o.explainCommand(), o.evalCommand(),
 		group("audit", "Work with the audit log", o.verifyCommand(), o.checkpointCommand(), o.publicKeyCommand(), o.exportCommand()),
 		o.retentionCommand(), o.masterKeyCommand(), o.backupCommand(), o.restoreCommand(), o.doctorCommand())
-	root.AddCommand(o.agentCommands()...)
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {
@@ -61,6 +63,13 @@ func Main(args []string) int {
 	return 1
 }
 
+var fullUsage = new(cobra.Command).UsageTemplate()
+
+// usageWith puts one line in place of the global flags, most of which are for running a server.
+func usageWith(globalFlags string) string {
+	return strings.Replace(fullUsage, "{{.InheritedFlags.FlagUsages | trimTrailingWhitespaces}}", "      "+globalFlags, 1)
+}
+
 // group fails on an unknown subcommand, where cobra would print help and succeed.
 func group(name, summary string, commands ...*cobra.Command) *cobra.Command {
 	cmd := &cobra.Command{Use: name, Short: summary, Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error {
@@ -68,26 +77,4 @@ func group(name, summary string, commands ...*cobra.Command) *cobra.Command {
 	}}
 	cmd.AddCommand(commands...)
 	return cmd
-}
-
-// printable keeps text from a file or a page from steering the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Cf) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
-}
-
-func say(format string, args ...any) { fmt.Println(printable(fmt.Sprintf(format, args...))) }
-
-func warn(format string, args ...any) {
-	fmt.Fprintln(os.Stderr, printable("interlock: "+fmt.Sprintf(format, args...)))
-}
-
-func printJSON(value any) error {
-	encoder := json.NewEncoder(os.Stdout)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
 }

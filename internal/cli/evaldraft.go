@@ -9,11 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"interlock/internal/audit"
 	"interlock/internal/eval"
 	"interlock/internal/fault"
-	"interlock/internal/identity"
 	"interlock/internal/suggest"
-	"interlock/internal/timeline"
 )
 
 func evalCopyCommand() *cobra.Command {
@@ -36,28 +35,11 @@ func (o *options) evalRecordCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "record SESSION", Short: "Draft a case from what a session did, for a person to review", Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			s, err := o.openExisting(cmd.Context())
-			if err != nil {
-				return err
-			}
-			defer s.close()
 			p, err := o.loadPolicy()
 			if err != nil {
 				return err
 			}
-			events, err := s.newEngine(p).Trail(cmd.Context(), identity.Owner(o.tenant), args[0], 0, timeline.MaxRecords)
-			if err != nil {
-				return err
-			}
-			draft, err := suggest.Case(events, p, time.Now())
-			if err != nil {
-				return err
-			}
-			if o.json {
-				return printJSON(map[string]string{"suite": draft})
-			}
-			say("%s", strings.TrimSpace(draft))
-			return nil
+			return o.printDraft(cmd.Context(), args[0], "suite", func(events []audit.Event) (string, error) { return suggest.Case(events, p, time.Now()) })
 		},
 	}
 }

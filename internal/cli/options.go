@@ -1,25 +1,17 @@
 package cli
 
 import (
-	"crypto/x509"
 	"errors"
 	"io"
-	"net/netip"
-	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
-	"golang.org/x/net/http/httpproxy"
 
 	"interlock/internal/fault"
 	"interlock/internal/identity"
-	"interlock/internal/policy"
 	"interlock/internal/session"
-	"interlock/internal/upstream"
-	"interlock/internal/wire"
 )
 
 const defaultListen = "127.0.0.1:7744"
@@ -96,46 +88,6 @@ func (o *options) dataDir() (string, error) {
 	return filepath.Join(home, ".local", "state", "interlock"), nil
 }
 
-func (o *options) hasPolicy() bool { return o.policy != "" || len(o.allow) > 0 || o.profile != "" }
-
-// loadPolicy joins --policy and --allow. With neither, it admits what --profile does, or nothing.
-func (o *options) loadPolicy() (p *policy.Policy, err error) {
-	if region := policy.Region(o.profile); region != "" && o.storageRegion() != "" && o.storageRegion() != region {
-		return nil, fault.New(fault.InvalidInput, "the profile %s keeps data on this machine or in the region %s, and --database, --evidence or the trace collector is not declared to be there", o.profile, region).
-			Next("If it is, and its backups too, pass --region %s.", region)
-	}
-	if o.profile != "" && o.policy == "" && len(o.allow)+len(o.allowAssets)+len(o.allowPrivate) == 0 {
-		return policy.Profile(o.tenant, o.profile)
-	}
-	p = &policy.Policy{Targets: map[string]*policy.Target{}}
-	if o.policy != "" {
-		if p, err = o.readPolicy(o.policy); err != nil {
-			return nil, err
-		}
-	}
-	if len(o.allow) == 0 && len(o.allowAssets) > 0 {
-		return nil, fault.New(fault.InvalidInput, "--allow-assets goes with --allow").Next("In a policy file, list them under the target's assets.")
-	}
-	if len(o.allow) == 0 && len(o.allowPrivate) > 0 {
-		return nil, fault.New(fault.InvalidInput, "--allow-private goes with --allow").Next("In a policy file, list them under the target's private.")
-	}
-	if len(o.allow) == 0 {
-		return p, nil
-	}
-	allowed, err := policy.Allow(o.tenant, o.profile, o.allow, o.allowAssets, o.allowPrivate...)
-	if err != nil {
-		return nil, err
-	}
-	for name, target := range allowed.Targets {
-		if p.Targets[name] != nil {
-			return nil, fault.New(fault.InvalidInput, "--allow makes a target named %s, and %s has one too", name, o.policy).
-				Next("Add the origins to the file, or rename its target.")
-		}
-		p.Targets[name] = target
-	}
-	return p, nil
-}
-
 // readFile reads one byte more than limit, so that the caller can tell a file that is too large.
 func readFile(path, what string, limit int64) (data []byte, err error) {
 	file, err := os.Open(path)
@@ -147,44 +99,4 @@ func readFile(path, what string, limit int64) (data []byte, err error) {
 		return nil, fault.New(fault.InvalidInput, "cannot read %s: %v", what, err).Next("Check its path.")
 	}
 	return data, nil
-}
-
-func (o *options) readPolicy(path string) (*policy.Policy, error) {
-	data, err := readFile(path, "the policy", policy.MaxSize)
-	if err != nil {
-		return nil, err
-	}
-	o.policyText = data
-	return policy.Source{Text: data, Profile: o.profile}.Parse(path)
-}
-
-func (o *options) network() (upstream.Network, error) {
-	n := upstream.Network{Proxy: httpproxy.FromEnvironment().ProxyFunc()}
-	for _, text := range o.dns {
-		server, err := netip.ParseAddrPort(text)
-		if ip, bare := wire.LiteralAddress(text); bare {
-			server, err = netip.AddrPortFrom(ip, 53), nil
-		}
-		if err != nil || server.Port() == 0 {
-			return n, fault.New(fault.InvalidInput, "--dns %q is not an IP address", fault.Clip(text, 100)).Next("Give one such as 10.0.0.53 or 10.0.0.53:5353.")
-		}
-		n.DNS = append(n.DNS, server)
-	}
-	if o.proxy != "" {
-		proxy, err := url.Parse(o.proxy)
-		if err != nil || proxy.Host == "" || !slices.Contains([]string{"http", "https", "socks5"}, proxy.Scheme) {
-			return n, fault.New(fault.InvalidInput, "--proxy is not an http, https or socks5 URL").Next("Give one such as http://proxy.example.com:3128.")
-		}
-		n.Proxy = func(*url.URL) (*url.URL, error) { return proxy, nil }
-	}
-	if o.ca == "" {
-		return n, nil
-	}
-	if n.Roots, _ = x509.SystemCertPool(); n.Roots == nil {
-		n.Roots = x509.NewCertPool()
-	}
-	if pem, err := os.ReadFile(o.ca); err != nil || !n.Roots.AppendCertsFromPEM(pem) {
-		return n, fault.New(fault.InvalidInput, "cannot read a certificate from %s", o.ca).Next("Give --ca a readable file in PEM format.")
-	}
-	return n, nil
 }

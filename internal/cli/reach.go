@@ -2,11 +2,8 @@ package cli
 
 import (
 	"context"
-	"net/http"
-	"net/netip"
 	"net/url"
 	"strings"
-	"time"
 
 	"interlock/internal/effect"
 	"interlock/internal/fault"
@@ -35,13 +32,4 @@ func (o *options) notifier(network upstream.Network) (func(context.Context, effe
 		return nil, fault.New(fault.InvalidInput, "--webhook needs an http or https URL, and a secret to sign with").Next("Set INTERLOCK_WEBHOOK_SECRET to any long random text.")
 	}
 	return webhook.Hook{URL: o.webhook, Secret: o.webhookSecret, Client: operatorsClient(network)}.Post, nil
-}
-
-// operatorsClient reaches a service that the operator chose, so private addresses too.
-func operatorsClient(network upstream.Network) *http.Client {
-	anywhere := []netip.Prefix{netip.MustParsePrefix("0.0.0.0/0"), netip.MustParsePrefix("::/0")}
-	return &http.Client{
-		Transport: network.Admitting(anywhere).NewTransport(), Timeout: 10 * time.Second,
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}
 }

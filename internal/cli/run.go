@@ -92,7 +92,7 @@ func (o *options) run(ctx context.Context, targetName, operation string, f runFl
 		return o.printCases(cases)
 	}
 	run.Waiting = func(table effect.View) {
-		warn("%d of %s need a person's approval, once, at %s\nSign in with `interlock console`. Waiting; the request stands if you stop.", len(table.Rows), table.Operation, table.ApprovalURL)
+		warn("%d row(s) of %s need a person's approval, once, at %s\nSign in with `interlock console`. Waiting; the request stands if you stop.", len(table.Rows), table.Operation, table.ApprovalURL)
 	}
 	run.Progress = progress(len(cases), "rows")
 	started := time.Now()

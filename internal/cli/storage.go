@@ -79,3 +79,20 @@ func (s *storage) newEngine(p *policy.Policy) *effect.Engine {
 	a.SetPolicy(p)
 	return effect.New(effect.Config{DB: s.db, Keys: s.keys, Log: s.log, Authority: a, Evidence: s.locker})
 }
+
+// openExisting refuses to make a store, or a mistyped --data would pass as a log that is whole.
+func (o *options) openExisting(ctx context.Context) (*storage, error) {
+	dir, err := o.dataDir()
+	if err != nil {
+		return nil, err
+	}
+	proof := "interlock.db"
+	if o.database != "" {
+		proof = "master.key"
+	}
+	if _, err := os.Stat(filepath.Join(dir, proof)); err != nil && (o.database == "" || o.masterKey == "") {
+		return nil, fault.New(fault.NotFound, "there is no store and no audit log here: %v", err).
+			Next("Give the --data, --database and --master-key that Interlock runs with.")
+	}
+	return o.openStorage(ctx)
+}

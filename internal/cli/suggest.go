@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"context"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"interlock/internal/audit"
 	"interlock/internal/identity"
 	"interlock/internal/policy"
 	"interlock/internal/suggest"
@@ -15,24 +17,29 @@ func (o *options) suggestCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "suggest SESSION", Short: "Draft operations and rules from what an ad hoc session did, for a person to review", Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			s, err := o.openExisting(cmd.Context())
-			if err != nil {
-				return err
-			}
-			defer s.close()
-			events, err := s.newEngine(&policy.Policy{}).Trail(cmd.Context(), identity.Owner(o.tenant), args[0], 0, timeline.MaxRecords)
-			if err != nil {
-				return err
-			}
-			draft, err := suggest.Draft(events)
-			if err != nil {
-				return err
-			}
-			if o.json {
-				return printJSON(map[string]string{"policy": draft})
-			}
-			say("%s", strings.TrimSpace(draft))
-			return nil
+			return o.printDraft(cmd.Context(), args[0], "policy", suggest.Draft)
 		},
 	}
+}
+
+// printDraft prints what draft makes of a session's trail; with --json, as the member name.
+func (o *options) printDraft(ctx context.Context, session, name string, draft func([]audit.Event) (string, error)) error {
+	s, err := o.openExisting(ctx)
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	events, err := s.newEngine(&policy.Policy{}).Trail(ctx, identity.Owner(o.tenant), session, 0, timeline.MaxRecords)
+	if err != nil {
+		return err
+	}
+	text, err := draft(events)
+	if err != nil {
+		return err
+	}
+	if o.json {
+		return printJSON(map[string]string{name: text})
+	}
+	say("%s", strings.TrimSpace(text))
+	return nil
 }

@@ -2,7 +2,10 @@ package cli
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"interlock/internal/change"
 	"interlock/internal/patch"
@@ -17,15 +20,28 @@ var witnesses = map[string]func(context.Context, change.Witness) ([]any, error){
 
 // surfaces returns a way to start each surface. None is shown Interlock's own files, wherever they lie.
 func (o *options) surfaces() map[string]surface.Opener {
-	data, _ := o.dataDir() // with none, nothing starts
-	own := slices.DeleteFunc([]string{data, o.masterKey, o.policy}, func(path string) bool { return path == "" })
 	hiding := func(open surface.Opener) surface.Opener {
 		return func(ctx context.Context, config surface.Config) (surface.Surface, error) {
-			config.Setup.Hidden = append(config.Setup.Hidden, own...)
+			config.Setup.Hidden = append(config.Setup.Hidden, o.ownFiles()...)
 			return open(ctx, config)
 		}
 	}
 	return map[string]surface.Opener{
 		policy.Browser: o.browserOpener(), policy.Workspace: hiding(workspace.Open), policy.Terminal: hiding(terminal.Open), policy.Desktop: hiding(desktop.Open),
 	}
+}
+
+// ownFiles is asked for each session, since rotating the master key leaves the old one beside it.
+func (o *options) ownFiles() []string {
+	data, _ := o.dataDir() // with none, nothing starts
+	own := []string{data, o.masterKey, o.tlsKey, o.policy}
+	if o.masterKey != "" {
+		beside, _ := os.ReadDir(filepath.Dir(o.masterKey)) // what cannot be listed is not copied either
+		for _, entry := range beside {
+			if strings.HasPrefix(entry.Name(), filepath.Base(o.masterKey)+".retired-") {
+				own = append(own, filepath.Join(filepath.Dir(o.masterKey), entry.Name()))
+			}
+		}
+	}
+	return slices.DeleteFunc(own, func(path string) bool { return path == "" })
 }

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"cmp"
+	"context"
+	"encoding/json"
 	"errors"
 	"os"
 	"strings"
@@ -10,18 +12,9 @@ import (
 
 	"interlock/internal/fault"
 	"interlock/internal/mcp"
-	"interlock/internal/policy"
 	"interlock/internal/session"
 	"interlock/internal/toolset"
 )
-
-// agentCommands are for agents that have only a shell, and for editors.
-func (o *options) agentCommands() []*cobra.Command {
-	return []*cobra.Command{o.toolCommand(), {
-		Use: "schema", Short: "Print the policy file's JSON Schema, for an editor", Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return printJSON(policy.Schema()) },
-	}}
-}
 
 // A shell runs tools on a server, and prints what they return.
 type shell struct {
@@ -51,8 +44,7 @@ func (o *options) toolCommand() *cobra.Command {
 	cmd.PersistentFlags().StringVar(&s.key, "key", "", "an agent's `KEY`; INTERLOCK_KEY keeps it out of the process list")
 	cmd.PersistentFlags().StringVar(&s.image, "image", "", "the `FILE` to put a screenshot in (default: a new one in the temporary folder)")
 	// A model reads this help, and the flags for running a server mean nothing here.
-	cmd.SetUsageTemplate(strings.Replace(cmd.UsageTemplate(), "{{.InheritedFlags.FlagUsages | trimTrailingWhitespaces}}",
-		"      --json, and those of `interlock tool --help`: --server, --key and --image", 1))
+	cmd.SetUsageTemplate(usageWith("--json, and those of `interlock tool --help`: --server, --key and --image"))
 	return cmd
 }
 
@@ -75,9 +67,22 @@ func (s *shell) command(tool toolset.Tool) *cobra.Command {
 		if s.key == "" {
 			return needsKey(cmd.CommandPath())
 		}
-		return s.print(mcp.Remote(cmp.Or(s.server, "http://"+cmp.Or(s.listen, defaultListen)), s.key).With(cmd.Context(), tool.Name, args))
+		return s.call(cmd.Context(), tool.Name, args)
 	}
 	return cmd
+}
+
+// call tells of a call that reached no session as any command would, since no page had a part in that.
+func (s *shell) call(ctx context.Context, tool string, args arguments) error {
+	raw, _ := json.Marshal(args) // plain data
+	r, err := mcp.Post(ctx, cmp.Or(s.server, "http://"+cmp.Or(s.listen, defaultListen)), s.key, tool, raw)
+	if err != nil {
+		r = &session.Result{Error: fault.From(err)}
+	}
+	if !s.json && (err != nil || r.Error != nil && r.Error.Code == fault.Unauthenticated && r.Session == "") {
+		return fault.New(r.Error.Code, "%s: %s", r.Error.Code, r.Error.Message).Next("%s", r.Error.Hint)
+	}
+	return s.print(r)
 }
 
 func (s *shell) print(r *session.Result) (err error) {

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"interlock/internal/fault"
+	"interlock/internal/policy"
+)
+
+func (o *options) hasPolicy() bool { return o.policy != "" || len(o.allow) > 0 || o.profile != "" }
+
+// loadPolicy joins --policy and --allow. With neither, it admits what --profile does, or nothing.
+func (o *options) loadPolicy() (p *policy.Policy, err error) {
+	if region := policy.Region(o.profile); region != "" && o.storageRegion() != "" && o.storageRegion() != region {
+		return nil, fault.New(fault.InvalidInput, "the profile %s keeps data on this machine or in the region %s, and --database, --evidence or the trace collector is not declared to be there", o.profile, region).
+			Next("If it is, and its backups too, pass --region %s.", region)
+	}
+	if o.profile != "" && o.policy == "" && len(o.allow)+len(o.allowAssets)+len(o.allowPrivate) == 0 {
+		return policy.Profile(o.tenant, o.profile)
+	}
+	p = &policy.Policy{Targets: map[string]*policy.Target{}}
+	if o.policy != "" {
+		if p, err = o.readPolicy(o.policy); err != nil {
+			return nil, err
+		}
+	}
+	if len(o.allow) == 0 && len(o.allowAssets) > 0 {
+		return nil, fault.New(fault.InvalidInput, "--allow-assets goes with --allow").Next("In a policy file, list them under the target's assets.")
+	}
+	if len(o.allow) == 0 && len(o.allowPrivate) > 0 {
+		return nil, fault.New(fault.InvalidInput, "--allow-private goes with --allow").Next("In a policy file, list them under the target's private.")
+	}
+	if len(o.allow) == 0 {
+		return p, nil
+	}
+	allowed, err := policy.Allow(o.tenant, o.profile, o.allow, o.allowAssets, o.allowPrivate...)
+	if err != nil {
+		return nil, err
+	}
+	for name, target := range allowed.Targets {
+		if p.Targets[name] != nil {
+			return nil, fault.New(fault.InvalidInput, "--allow makes a target named %s, and %s has one too", name, o.policy).
+				Next("Add the origins to the file, or rename its target.")
+		}
+		p.Targets[name] = target
+	}
+	return p, nil
+}
+
+func (o *options) readPolicy(path string) (*policy.Policy, error) {
+	data, err := readFile(path, "the policy", policy.MaxSize)
+	if err != nil {
+		return nil, err
+	}
+	o.policyText = data
+	return policy.Source{Text: data, Profile: o.profile}.Parse(path)
+}
