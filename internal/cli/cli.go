@@ -58,7 +58,7 @@ func Main(args []string) int {
 	} else if f, ok := errors.AsType[*fault.Error](err); ok {
 		fmt.Fprintf(os.Stderr, "interlock: %s\n%s\n", printable(f.Message), printable(f.Hint))
 	} else if !errors.Is(err, errReported) {
-		fmt.Fprintf(os.Stderr, "interlock: %s\nSee `%s --help`.\n", printable(err.Error()), cmd.CommandPath())
+		fmt.Fprintf(os.Stderr, "interlock: %s\nUsage: %s\nSee `%s --help`.\n", printable(err.Error()), cmd.UseLine(), cmd.CommandPath())
 	}
 	return 1
 }
