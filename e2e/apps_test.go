@@ -4,75 +4,15 @@ package e2e
 
 import (
 	"encoding/json"
-	"fmt"
-	"net"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
-	"syscall"
 	"testing"
 
 	"interlock/internal/effect"
 )
-
-const appPassword = "Test-Passw0rd-2468"
-
-// An app is a real third-party app, run by its script in apps/.
-type app struct{ address, url, dir, uploads, policy string }
-
-func installApp(t *testing.T, name string) (script string) {
-	t.Helper()
-	script = must(filepath.Abs("apps/" + name + ".sh"))
-	if out, err := exec.Command(script, "install").CombinedOutput(); err != nil {
-		t.Fatalf("installing %s: %v\n%s", name, err, out)
-	}
-	return script
-}
-
-func example(name string, oldNew ...string) string {
-	return strings.NewReplacer(oldNew...).Replace(string(must(os.ReadFile("../examples/" + name + ".yaml"))))
-}
-
-func startApp(t *testing.T, name string) app {
-	t.Helper()
-	a := startServer(t, name)
-	a.uploads = t.TempDir()
-	a.policy = example(name, "http://127.0.0.1:8080", a.url, "/srv/uploads", a.uploads, "/srv/"+name, a.dir, "/var/lib/"+name, a.dir)
-	eventually(t, name+" answers", func() bool {
-		response, err := http.Get(a.url)
-		return err == nil && response.Body.Close() == nil
-	})
-	return a
-}
-
-func startServer(t *testing.T, name string) app {
-	t.Helper()
-	script := installApp(t, name)
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
-	_ = listener.Close()
-	a := app{address: listener.Addr().String(), url: "http://" + listener.Addr().String(), dir: t.TempDir()}
-	var output syncBuffer
-	cmd := exec.Command(script, "serve", a.dir, fmt.Sprint(listener.Addr().(*net.TCPAddr).Port))
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), "APP_PASSWORD="+appPassword), &output, &output
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		_, _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL), cmd.Wait()
-		if t.Failed() {
-			t.Logf("%s said: %.3000s", name, &output)
-		}
-	})
-	eventually(t, name+" listens", func() bool {
-		conn, err := net.Dial("tcp", a.address)
-		return err == nil && conn.Close() == nil
-	})
-	return a
-}
 
 // adHocWiki signs in and declares no operation.
 const adHocWiki = `

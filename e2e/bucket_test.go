@@ -3,15 +3,10 @@
 package e2e
 
 import (
-	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/minio/minio-go/v7"
@@ -28,45 +23,23 @@ type bucket struct {
 	stop   func()
 }
 
-func freePorts(count int) (ports []string) {
-	for range count {
-		held := must(net.Listen("tcp", "127.0.0.1:0"))
-		defer func() { _ = held.Close() }()
-		ports = append(ports, fmt.Sprint(held.Addr().(*net.TCPAddr).Port))
-	}
-	return ports
-}
-
 func newBucket(t *testing.T) *bucket {
 	t.Helper()
-	const script = "apps/seaweedfs.sh"
-	if out, err := exec.Command(script, "install").CombinedOutput(); err != nil {
-		t.Fatalf("installing SeaweedFS: %v\n%s", err, out)
-	}
-	var output syncBuffer
-	ports := freePorts(8)
-	cmd := exec.Command(script, "serve", t.TempDir(), ports[0])
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), "APP_PASSWORD="+appPassword, "APP_PORTS="+strings.Join(ports[1:], " ")), &output, &output
-	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
-	}
-	host := "127.0.0.1:" + ports[0]
-	b := &bucket{t: t, url: "http://" + host + "/shots/prod", stop: func() { _, _ = cmd.Process.Kill(), cmd.Wait() }}
+	var client *minio.Client
+	server := startServer(t, "seaweedfs", 7, func(a app) bool {
+		client = must(minio.New(a.address, &minio.Options{Creds: credentials.NewStaticV4("admin", appPassword, ""), Region: "us-east-1", MaxRetries: 1}))
+		_ = client.MakeBucket(t.Context(), "shots", minio.MakeBucketOptions{}) // one that fails while the server starts may yet be made
+		exists, _ := client.BucketExists(t.Context(), "shots")
+		return exists
+	})
 	t.Cleanup(func() {
-		b.stop()
-		for _, port := range ports { // it has no flag for where these go
+		for _, port := range server.ports { // it has no flag for where these go
 			for _, socket := range must(filepath.Glob("/tmp/seaweedfs-*-grpc-" + port + ".sock")) {
 				_ = os.Remove(socket)
 			}
 		}
-		if t.Failed() {
-			t.Logf("SeaweedFS said: %.2000s", &output)
-		}
 	})
-	b.client = must(minio.New(host, &minio.Options{Creds: credentials.NewStaticV4("admin", appPassword, ""), Region: "us-east-1", MaxRetries: 1}))
-	eventually(t, "SeaweedFS makes a bucket", func() bool { return b.client.MakeBucket(t.Context(), "shots", minio.MakeBucketOptions{}) == nil })
-	return b
+	return &bucket{t: t, url: server.url + "/shots/prod", client: client, stop: server.stop}
 }
 
 // with has Interlock keep its evidence here.

@@ -51,12 +51,19 @@ func must[T any](value T, err error) T {
 
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
+	if !comesTrue(holds) {
+		t.Fatalf("never saw that %s", what)
+	}
+}
+
+func comesTrue(holds func() bool) bool {
 	deadline := time.Now().Add(40 * time.Second)
 	for tick := time.Tick(10 * time.Millisecond); !holds(); <-tick {
 		if time.Now().After(deadline) {
-			t.Fatalf("never saw that %s", what)
+			return false
 		}
 	}
+	return true
 }
 
 func wantText(t *testing.T, text string, parts ...string) {

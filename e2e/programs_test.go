@@ -58,7 +58,7 @@ func TestAppNano(t *testing.T) {
 }
 
 func TestAppPsql(t *testing.T) {
-	server := startServer(t, "postgres")
+	server := startServer(t, "postgres", 0, app.listens)
 	url := "postgres://admin:" + appPassword + "@" + server.address + "/postgres"
 	db := must(sql.Open("pgx", url))
 	defer func() { _ = db.Close() }()
@@ -89,7 +89,7 @@ func TestAppPsql(t *testing.T) {
 }
 
 func TestAppHercules(t *testing.T) {
-	server := startServer(t, "programs")
+	server := startServer(t, "programs", 0, app.listens)
 	n := opened(t, setup{policy: surfacePolicy("terminal", 2, "start: c3270\napps: {c3270: {command: [c3270, \"{host}:{port}\"], connect: %q}}", server.address)})
 	n.stage(waitFor("Hercules Version")).says("Device number", "HHH")
 	savePicture(t, "hercules", n.observe(object{"screenshot": true}).image)

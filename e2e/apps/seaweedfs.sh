@@ -8,7 +8,7 @@ installed=$CACHE/seaweedfs-$version
 
 fetch() {
   command -v micromamba >/dev/null || die "install micromamba: Debian has no SeaweedFS, and conda-forge does"
-  micromamba create --quiet --yes --prefix "$PWD/env" --channel conda-forge "seaweedfs=$version" >/dev/null
+  micromamba create --quiet --yes --prefix "$PWD/env" --override-channels --channel conda-forge "seaweedfs=$version" >/dev/null
 }
 
 install_app() { cached "$installed" fetch; }
