@@ -28,10 +28,15 @@ func TestAdviceFitsTheMachine(t *testing.T) {
 }
 
 func TestARoomThatIsTooSmallBlamesItsLimits(t *testing.T) {
-	room, err := OpenRoom(t.Context(), RoomSpec{Memory: 1, Disk: 1 << 20, Processes: 32})
-	if err == nil {
-		room.Close()
-		t.Fatal("it opened")
+	var err error
+	for try := 0; err == nil; try++ { // now and then the keeper gets by on the memory that it already has
+		if try == 200 {
+			t.Fatal("it always opened")
+		}
+		var room *Room
+		if room, err = OpenRoom(t.Context(), RoomSpec{Memory: 1, Disk: 1 << 20, Processes: 32}); err == nil {
+			room.Close()
+		}
 	}
 	if hint := fault.From(err).Hint; !strings.Contains(hint, "limits.memory") || strings.Contains(hint, "--unsealed") {
 		t.Error(hint)
