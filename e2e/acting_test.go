@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -187,4 +188,23 @@ func TestSettling(t *testing.T) {
 	n.stage(object{"kind": "wait", "text": "never", "seconds": 0.1}).fails("not_found")
 	n.stage(n.click(`link "Next"`)).ok().says("Thank you")
 	n.stage(object{"kind": "back"}).ok().says(`button "Load"`)
+}
+
+func TestAFillsLateReactionIsInItsView(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	n := allow(t, s.URL)
+	n.navigate(s.page("/", `<p role=status id=out style="position: fixed; top: 0; right: 0"></p>
+		<input aria-label=Frame oninput="requestAnimationFrame(() => out.textContent = 'heard ' + value)">
+		<input aria-label=Timer oninput="setTimeout(() => setTimeout(() => out.textContent = 'heard ' + value, 1), 1)">
+		<div style="height: 40px; overflow: auto" onscroll="out.textContent = scrollTop > 50 ? 'went down' : 'went up'">
+		<input aria-label=Top><p style="height: 200px"></p><input aria-label=Far><input aria-label=Near></div>`)).ok()
+	for i := range 8 { // a frame may come in time by luck
+		text := fmt.Sprint("frame ", i)
+		n.stage(n.fill(`textbox "Frame"`, text)).says("heard " + text)
+		text = fmt.Sprint("timer ", i)
+		n.stage(n.fill(`textbox "Timer"`, text)).says("heard " + text)
+		n.stage(n.fill(`textbox "Far"`, text), n.fill(`textbox "Near"`, text)).says("went down")
+		n.stage(n.fill(`textbox "Top"`, text)).says("went up")
+	}
 }

@@ -53,7 +53,7 @@ type Browser struct {
 	ahead     map[string]*element // by ref
 	drawing   func()              // waits until the last screenshot has its pixels
 	typedInto string              // the select that last had an option chosen by its letter
-	onlyTyped bool                // the last action put text in a field that stayed where it was
+	unsettled tally
 	nextRef   int
 	actions   int
 	shown     map[string]*world // the refs that a view has offered

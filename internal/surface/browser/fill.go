@@ -34,7 +34,9 @@ func (e *element) planFill(text string) (run, error) {
 		if err := e.focus(ctx); err != nil {
 			return err
 		}
-		e.world.tab.browser.onlyTyped = e.inPlace
+		if e.inPlace {
+			e.world.tab.browser.unsettled.typedInPlace++
+		}
 		took := func(now reading) bool { return sameText(now.Value, text) }
 		if text != "" && e.Value == "" && e.Kind != "number" && e.Kind != "editor" {
 			return e.insertAndConfirm(ctx, text, took)

@@ -72,7 +72,7 @@ func (b *Browser) Plan(ctx context.Context, a surface.Action) (plan surface.Plan
 		}
 	}
 	plan.Run = func(ctx context.Context) error {
-		b.onlyTyped = false
+		b.unsettled.actions++
 		// Input that opens a dialog, or whose write is held, has done its work.
 		if err := do(ctx); !errors.Is(err, errBlocked) {
 			return stale(err)

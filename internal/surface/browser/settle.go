@@ -170,6 +170,11 @@ func (t *tab) busyUntil(now time.Time) (next time.Time) {
 	return next
 }
 
+// A tally counts actions, and those of them that put text in a field which stayed where it was.
+type tally struct{ actions, typedInPlace int }
+
+func (t tally) onlyTyped() bool { return t.actions > 0 && t.typedInPlace == t.actions }
+
 // Settle returns when the page has nothing under way and has stopped changing, or is blocked.
 func (b *Browser) Settle(ctx context.Context, patience surface.Patience) error {
 	deadline := time.Now().Add(settleTimeout)
@@ -198,8 +203,8 @@ func (b *Browser) Settle(ctx context.Context, patience surface.Patience) error {
 			return err
 		}
 		var stillAt int64
-		err = t.inMain(ctx, func(w *world) error { return w.call(ctx, &stillAt, "quiet", b.onlyTyped) })
-		b.onlyTyped = false
+		err = t.inMain(ctx, func(w *world) error { return w.call(ctx, &stillAt, "quiet", b.unsettled.onlyTyped()) })
+		b.unsettled = tally{}
 		if err != nil && !isGone(err) && !errors.Is(err, errBlocked) {
 			return err
 		}

@@ -71,7 +71,7 @@ async function hasNotStirred() {
 
 /**
  * Resolves with the time of a frame in which nothing changed, or with 0 after a few in which things did.
- * @param {boolean} onlyTyped The last input scrolled nothing and moved no pointer, which a page hears of only in a frame.
+ * @param {boolean} onlyTyped The input since the last rest scrolled nothing and moved no pointer, which a page hears of only in a frame.
  */
 async function quiet(onlyTyped) {
   if (onlyTyped && (await hasNotStirred())) return Date.now();
