@@ -11,7 +11,7 @@ peers=$CACHE/peers
 mkdir -p "$peers"
 if [[ ! -x $peers/node24/bin/node ]]; then
   command -v micromamba >/dev/null || die "install micromamba, or put Node 24 at $peers/node24"
-  micromamba create -qy -p "$peers/node24" -c conda-forge nodejs=24
+  micromamba create -qy -p "$peers/node24" --override-channels -c conda-forge nodejs=24
 fi
 PATH=$peers/node24/bin:$PATH npm install --prefix "$peers" --silent --ignore-scripts --save-exact \
   @playwright/mcp@0.0.86 agent-browser@0.41.2 chrome-devtools-mcp@1.13.0

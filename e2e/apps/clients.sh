@@ -19,7 +19,7 @@ fetch() {
 install_app() {
   if ! has_new_node; then
     command -v micromamba >/dev/null || die "put Node 24 on the PATH, or install micromamba"
-    micromamba create -qy -p "$CACHE/node24" -c conda-forge nodejs=24
+    micromamba create -qy -p "$CACHE/node24" --override-channels -c conda-forge nodejs=24
     hash -r
   fi
   cached "$home" fetch

@@ -10,7 +10,7 @@ python=$installed/env/bin/python
 
 fetch() {
   if command -v micromamba >/dev/null; then
-    micromamba create --quiet --yes --prefix "$PWD/env" --channel conda-forge "django=$version" python=3.12 >/dev/null
+    micromamba create --quiet --yes --prefix "$PWD/env" --override-channels --channel conda-forge "django=$version" python=3.12 >/dev/null
   else
     apt_install python3-venv
     /usr/bin/python3 -m venv env
