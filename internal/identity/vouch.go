@@ -19,8 +19,10 @@ const (
 
 func (a Actor) isVouchedFor() bool { return strings.HasPrefix(a.ID, vouchedFor+"_") }
 
+func (r Role) mayApprove() bool { return Actor{Role: r}.Require(Approver) == nil }
+
 // Admit gives a console sign-in to a person whom a Provider has just vouched for. Its word replaces
-// any earlier one, so a person to whom it now gives no role is revoked.
+// any earlier one, so a person who has lost every role, or the right to approve, is first revoked.
 func (d *Directory) Admit(ctx context.Context, person Actor) (token string, err error) {
 	err = d.db.Write(ctx, person.Tenant, func(tx *store.Tx) error {
 		earlier, err := tx.CredentialOf(person.ID, kindVouch)
@@ -28,7 +30,7 @@ func (d *Directory) Admit(ctx context.Context, person Actor) (token string, err 
 		case errors.Is(err, store.ErrNotFound):
 			err = nil
 		case err != nil:
-		case person.Role == "":
+		case person.Role == "" || Role(earlier.Role).mayApprove() && !person.Role.mayApprove():
 			err = d.revoke(tx, person, Actor{Tenant: person.Tenant, Name: "the identity provider"})
 		default:
 			_, err = tx.DeleteCredential(earlier.SecretHash)
