@@ -189,3 +189,13 @@ func TestAPauseStopsAnUnattendedSendThatIsUnderWay(t *testing.T) {
 	n.readback(e).is(effect.Staged).says("needs_person")
 	s.want(0, "POST")
 }
+
+func TestAnAdminWhoIsSwitchedOffRevokesNoKey(t *testing.T) {
+	t.Parallel()
+	n := serve(t, setup{})
+	n.newKey("suspect", "admin")
+	n.newKey("clerk", "approver")
+	n.cli("switch", "off", "identity", "suspect")
+	wantText(t, n.wantStatus(409, "suspect", "DELETE /v1/keys/clerk", nil), "switched_off")
+	n.wantStatus(200, "clerk", "GET /v1/effects", nil)
+}
