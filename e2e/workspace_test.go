@@ -275,4 +275,11 @@ func TestInterlocksKeysStayOutOfAWorkspace(t *testing.T) {
 	n.cli("master-key", "rotate")
 	n.call("open_session", object{})
 	n.script("ls").says("check.sh", "cert.pem", "!key.pem", "!master")
+
+	link := filepath.Join(t.TempDir(), "link")
+	if err := os.Symlink(f.path("master"), link); err != nil {
+		t.Fatal(err)
+	}
+	s.place, s.env = n.place, []string{"INTERLOCK_MASTER_KEY=" + link}
+	opened(t, s).script("ls").says("check.sh", "!master")
 }

@@ -2,12 +2,10 @@ package cli
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"interlock/internal/change"
+	"interlock/internal/keyring"
 	"interlock/internal/patch"
 	"interlock/internal/policy"
 	"interlock/internal/surface"
@@ -36,12 +34,7 @@ func (o *options) ownFiles() []string {
 	data, _ := o.dataDir() // with none, nothing starts
 	own := []string{data, o.masterKey, o.tlsKey, o.policy}
 	if o.masterKey != "" {
-		beside, _ := os.ReadDir(filepath.Dir(o.masterKey)) // what cannot be listed is not copied either
-		for _, entry := range beside {
-			if strings.HasPrefix(entry.Name(), filepath.Base(o.masterKey)+".retired-") {
-				own = append(own, filepath.Join(filepath.Dir(o.masterKey), entry.Name()))
-			}
-		}
+		own = append(own, keyring.Retired(o.masterKey)...)
 	}
 	return slices.DeleteFunc(own, func(path string) bool { return path == "" })
 }

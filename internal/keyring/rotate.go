@@ -5,12 +5,30 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
 
 	"interlock/internal/fault"
 	"interlock/internal/store"
 )
+
+const retiredMark = ".retired-"
+
+// Retired lists the old keys that Rotate has left for the master key at path.
+func Retired(path string) (files []string) {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	dir, name := filepath.Dir(path), filepath.Base(path)
+	beside, _ := os.ReadDir(dir) // what cannot be listed cannot be copied either
+	for _, entry := range beside {
+		if strings.HasPrefix(entry.Name(), name+retiredMark) {
+			files = append(files, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return files
+}
 
 // Rotate wraps every key under a new master key, while other processes run, and returns where it left
 // the old file, which earlier backups need. Until it has finished, the file holds both, so it is safe to repeat.
@@ -28,7 +46,7 @@ func (k *Keyring) Rotate(ctx context.Context, db *store.Store) (retired string, 
 		return "", fault.New(fault.Conflict, "another rotation is under way").Next("Wait for it to end.")
 	}
 	old, err := os.ReadFile(path)
-	fresh, retired := newMaster(), path+".retired-"+time.Now().UTC().Format("20060102T150405.000")
+	fresh, retired := newMaster(), path+retiredMark+time.Now().UTC().Format("20060102T150405.000")
 	if err == nil {
 		err = place(retired, string(old), os.Link)
 	}
