@@ -164,8 +164,21 @@ func TestASessionOpenedForAnActionIsShownFirst(t *testing.T) {
 			refused := n.try(names.click, click)
 			s.want(0, "GET /followed")
 			refused.fails("stale_observation", `link "Go"`, "notice security")
+			if tools == "playwright" { // its calls name no view, so this one may have been sent with the last
+				n.try(names.click, click).fails("stale_observation", "browser_snapshot")
+				n.call(names.look, object{})
+			}
 			n.call(names.click, click)
 			s.want(1, "GET /followed")
 		})
+	}
+}
+
+func TestASessionOpenedToPrepareIsShown(t *testing.T) {
+	t.Parallel()
+	n := start(t, newShop(t).setup("person"))
+	prepared := n.call("prepare_interface_action", object{"operation": "order", "operation_id": "A", "params": object{"reference": "A", "quantity": 1}})
+	if prepared.View == "" || prepared.View != n.observe(object{}).View {
+		t.Errorf("it shows %q", prepared.View)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"sync"
 
-	"interlock/internal/fault"
 	"interlock/internal/session"
 	"interlock/internal/surface"
 	"interlock/internal/toolset"
@@ -34,24 +33,28 @@ func (c *connection) run(ctx context.Context, tool string, raw json.RawMessage) 
 	malformed := len(raw) > 0 && json.Unmarshal(raw, &args) != nil
 	_ = json.Unmarshal(raw, &named) // the tool reports what is wrong
 	needsSession := tool != session.ToolOpen && tool != session.ToolCommit && tool != session.ToolReadback
-	var notices []fault.Notice
+	opened := &session.Result{}
 	if needsSession && named.Session == "" && !malformed {
 		navigates := len(named.Actions) > 0 && named.Actions[0].Kind == "navigate"
-		id, opened := c.ownSession(ctx, tool, navigates)
+		var id string
+		id, opened = c.ownSession(ctx, tool, navigates)
 		switch {
 		case id == "" || opened.Error != nil:
 			return opened
 		case opened.Session != "" && tool == session.ToolStage && named.Observation > 0 && !navigates:
 			return toolset.Unseen(opened)
 		}
-		if notices = opened.Notices; args == nil {
+		if args == nil {
 			args = map[string]json.RawMessage{}
 		}
 		args["session"], _ = json.Marshal(id)
 		raw, _ = json.Marshal(args) // both came from JSON
 	}
 	result := c.call(ctx, tool, raw)
-	result.Notices = append(notices, result.Notices...)
+	result.Notices = append(opened.Notices, result.Notices...)
+	if opened.Session != "" && result.View == "" && result.Observation <= opened.Observation { // its refs can be acted on, so they must be seen
+		result.Observation, result.URL, result.View, result.Cursor = opened.Observation, opened.URL, opened.View, opened.Cursor
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if tool == session.ToolOpen && result.Session != "" {

@@ -32,6 +32,7 @@ type browser struct {
 	observation int    // of the last view that was returned
 	effect      string // the last write
 	clicked     string // the ref of the last action, if that was a click
+	unasked     bool   // it opened for an action, and the calls behind that one may have been chosen as blindly
 }
 
 func (b *browser) run(ctx context.Context, name string, args json.RawMessage) *session.Result {
@@ -58,7 +59,7 @@ func (b *browser) note(r *session.Result) *session.Result {
 	return r
 }
 
-func (b *browser) forget() { b.session, b.observation, b.clicked = "", 0, "" }
+func (b *browser) forget() { b.session, b.observation, b.clicked, b.unasked = "", 0, "", false }
 
 // open returns the result of opening the browser, which is empty if it was open.
 func (b *browser) open(ctx context.Context, blank bool) *session.Result {
@@ -78,7 +79,7 @@ func (b *browser) observe(ctx context.Context, args session.ObserveArgs) *sessio
 	if opened.Error != nil {
 		return opened
 	}
-	args.Session = b.session
+	args.Session, b.unasked = b.session, false
 	r := b.call.With(ctx, session.ToolObserve, args)
 	r.Notices = append(opened.Notices, r.Notices...)
 	return b.note(r)
@@ -95,8 +96,11 @@ func (b *browser) stage(ctx context.Context, actions ...surface.Action) *session
 	opened := b.open(ctx, navigates)
 	if opened.Error != nil {
 		return opened
-	} else if opened.Session != "" && !navigates {
-		return toolset.Unseen(opened)
+	}
+	if b.unasked = !navigates && (b.unasked || opened.Session != ""); b.unasked {
+		r := toolset.Unseen(opened)
+		r.Error = r.Error.Next("Nothing was done. Call browser_snapshot, and choose from that.")
+		return r
 	}
 	args := session.StageArgs{InSession: session.InSession{Session: b.session}, Actions: actions}
 	if !navigates {
