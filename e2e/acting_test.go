@@ -37,12 +37,14 @@ func TestWhatCannotBeActedOn(t *testing.T) {
 	n := allow(t, s.URL)
 	n.navigate(s.page("/", `<label>Fixed <input readonly value=1></label><label>Off <input disabled value=2></label>
 		<label>Short <input maxlength=3></label><label>Stubborn <input value=3 oninput="this.value = 3"></label>
+		<label>Sly <input oninput="setTimeout(() => this.value = '')"></label>
 		<button style="position: fixed; top: 400px" onclick="fetch('/hit')">Under</button>
 		<div id=banner style="position: fixed; inset: 300px 0 0; background: #ccc">We use cookies</div>`)).ok()
 	n.stage(n.fill(`textbox "Fixed"`, "x")).fails("not_actionable", "read-only", `value="1"`)
 	n.stage(n.fill(`textbox "Off"`, "x")).fails("not_actionable", "disabled", `value="2"`)
 	n.stage(n.fill(`textbox "Short"`, "abcd")).fails("not_actionable", "at most 3")
 	n.stage(n.fill(`textbox "Stubborn"`, "4")).fails("not_actionable", `holds "3"`)
+	n.stage(n.fill(`textbox "Sly"`, "4")).fails("not_actionable", `holds ""`)
 	n.stage(n.click(`button "Under"`)).fails("not_actionable", "We use cookies", "#banner")
 	s.want(0, "GET /hit")
 }

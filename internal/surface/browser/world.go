@@ -148,7 +148,7 @@ func (w *world) call(ctx context.Context, result any, method string, args ...any
 }
 
 // waitingMethods are those of the observer that answer later. Awaiting the others would only slow them.
-var waitingMethods = []string{"quiet", "changed", "nextFrame"}
+var waitingMethods = []string{"quiet", "changed", "nextFrame", "readBack"}
 
 // ask is the first half of call, so that several calls can travel together.
 func (w *world) ask(method string, args ...any) pending[runtime.CallFunctionOnResult] {

@@ -61,7 +61,8 @@ function describeOption(option) {
 }
 
 /** What a ref's element holds now, even if input has since changed its record. @param {string} ref */
-function readBack(ref) {
+async function readBack(ref) {
+  if (hasSetTimer()) await after(0).then(beginCall); // some pages undo input in a timer
   const element = shownRefs.get(ref)?.element.deref();
   if (!element?.isConnected) return { gone: true };
   const options = element instanceof HTMLSelectElement ? [...element.options].map(describeOption) : undefined;

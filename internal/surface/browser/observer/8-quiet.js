@@ -36,6 +36,13 @@ function noteHandle(series, handle) {
   return (handles[series] = handle);
 }
 
+/** Whether the page has set a timer since the observer last did. */
+function hasSetTimer() {
+  const gaps = handles.gaps;
+  clearTimeout(noteHandle("timer", setTimeout(() => {})));
+  return handles.gaps !== gaps;
+}
+
 /** @param {number} ms @returns {Promise<void>} */
 function after(ms) {
   return new Promise((resolve) => noteHandle("timer", setTimeout(resolve, ms)));
@@ -65,8 +72,7 @@ let stirsAtRest = -1;
 async function hasNotStirred() {
   await after(0);
   cancelAnimationFrame(noteHandle("frame", requestAnimationFrame(() => {})));
-  clearTimeout(noteHandle("timer", setTimeout(() => {})));
-  return mutationCount + handles.gaps === stirsAtRest && !briefAnimations().length;
+  return !hasSetTimer() && mutationCount + handles.gaps === stirsAtRest && !briefAnimations().length;
 }
 
 /**
