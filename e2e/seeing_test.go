@@ -228,3 +228,27 @@ func TestAFieldIsFoundByItsGroupAndItsWriteIsNotTakenForASave(t *testing.T) {
 	n.observe(object{"find": "notes"}).says(`textbox ""`, "!combobox")
 	n.stage(n.on("select", `combobox "Status"`, object{"values": []string{"Closed"}})).says("may only refresh the form").held()
 }
+
+func TestMasksReachShadowRootsThatNoViewHas(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	const style = `position: fixed; left: 0; top: 100px; width: 300px; height: 30px; margin: 0`
+	wantMask := func(what string, shot []byte) {
+		if !isBlack(shot, image.Rect(4, 104, 296, 126)) || isBlack(shot, image.Rect(400, 100, 420, 120)) {
+			t.Errorf("%s is not masked", what)
+		}
+	}
+	host := func(mode, content string) string {
+		return `<div><template shadowrootmode=` + mode + `>` + content + `</template></div>`
+	}
+	n := start(t, setup{policy: policyFor(s.URL, 2, `mask: [.salary]`)})
+	for _, mode := range []string{"open", "closed"} {
+		n.navigate(s.page("/"+mode, strings.Repeat("<p>More than one view holds. "+strings.Repeat("Word ", 40), 100)+
+			host(mode, host(mode, `<p class=salary style="`+style+`">98765`))+strings.Repeat("<p>The end.", 30))).ok()
+		wantMask("text in a root that is "+mode, n.observe(object{"screenshot": true}).image)
+	}
+
+	n = allow(t, s.URL)
+	session := n.navigate(s.page("/code", host("closed", `<input autocomplete=one-time-code value=123456 style="`+style+`">`))).ok().Session
+	wantMask("a code in a new page's first picture", n.screenshots(session, "screenshot", 1)[0])
+}

@@ -94,20 +94,23 @@ func (s *session) picture(ctx context.Context) {
 }
 
 // promisePicture names the next screenshot, for a caller that will only look. Once it has, it calls
-// release, and the screenshot starts after pictureDelay or before the next action, whichever is first.
+// release. That draws a new page at once, and any other after pictureDelay or before the next action, whichever is first.
 func (s *session) promisePicture(ctx context.Context) (release func()) {
 	t := &s.trail
 	if len(s.held) > 0 || !s.surface.Visible() { // an approval may change the page at any moment
 		s.picture(ctx)
 		return func() {}
 	}
-	// A new page is drawn while it is read, or a quick first action would get into its only picture.
-	if s.page() != t.page {
-		s.picture(ctx)
-		return t.awaitDrawing
-	}
-	handle := store.NewID(evidence.Screenshot)
+	handle, isNew := store.NewID(evidence.Screenshot), s.page() != t.page
 	t.latest, t.current, t.takenAt, t.page, t.promised = handle, true, time.Now(), s.page(), true
+	if isNew { // or a quick first action would get into the page's only picture
+		return func() {
+			if s.life.Err() == nil {
+				s.keepPromise(ctx)
+				t.awaitDrawing()
+			}
+		}
+	}
 	return func() {
 		time.AfterFunc(pictureDelay, func() {
 			select {

@@ -18,7 +18,7 @@ const (
 	maxProbes = 6
 )
 
-// read calls look or locate, again each time that a probe finds something which it could not see.
+// read calls a method that searches the page, again each time that a probe finds something which it could not see.
 func (w *world) read(ctx context.Context, result any, wantsProbe *bool, method string, query any) error {
 	for range maxProbes {
 		if err := w.call(ctx, result, method, query); err != nil || !*wantsProbe {

@@ -112,12 +112,13 @@ func (b *Browser) readScreen(ctx context.Context, t *tab, remember bool) (s scre
 func (b *Browser) screenOf(ctx context.Context, w *world, remember bool, depth int) (screen, error) {
 	var found struct {
 		screen
+		Probe  bool
 		Frames []struct {
 			placedRef
 			Origin origin
 		}
 	}
-	if err := w.call(ctx, &found, "screenAreas", remember); err != nil {
+	if err := w.read(ctx, &found, &found.Probe, "screenAreas", remember); err != nil {
 		return screen{}, err
 	}
 	for _, frame := range found.Frames {

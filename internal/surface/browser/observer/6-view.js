@@ -145,9 +145,14 @@ function mayHold(record, needle) {
   return false;
 }
 
+/** @param {Element} element */
+function mayHostShadow(element) {
+  return SHADOW_HOSTS.has(element.localName) || element.localName.includes("-");
+}
+
 /** The elements of the last look that could have a closed shadow root. */
 function hostsToProbe() {
-  const hosts = awaitingProbe.filter((element) => !shadowOf(element) && (SHADOW_HOSTS.has(element.localName) || element.localName.includes("-")));
+  const hosts = awaitingProbe.filter((element) => !shadowOf(element) && mayHostShadow(element));
   // A custom element that is not yet defined may gain its root later.
   for (const element of awaitingProbe) if (element.matches(":defined")) probed.add(element);
   awaitingProbe = [];

@@ -22,8 +22,24 @@ function rememberScreen(element, refs) {
   for (const child of childrenOf(element)) if (child instanceof Element) rememberScreen(child, refs);
 }
 
+/** Finds the shadow roots that no look has reached, and the elements in sight that may have a closed one. @param {Document | ShadowRoot} root */
+function findRoots(root) {
+  for (const element of root.querySelectorAll("*")) {
+    const shadow = shadowOf(element);
+    if (shadow) {
+      watchRoot(shadow);
+      findRoots(shadow);
+    } else if (!probed.has(element) && mayHostShadow(element) && isRendered(element, styleOf(element))) {
+      const box = element.getBoundingClientRect();
+      if (box.height === 0 || isInViewport(box)) awaitingProbe.push(element);
+    }
+  }
+}
+
 /** @param {boolean} remember Whether points in this screenshot may be acted on. */
 function screenAreas(remember) {
+  awaitingProbe = [];
+  if (markedSelectors.length) findRoots(document);
   const fields = selectAll("input, textarea").filter((field) => showsSecret(field) && heldValue(field));
   const areas = [...fields, ...markedSelectors.flatMap(selectAll)].flatMap(areasOf);
   for (const root of knownSecrets.size ? knownRoots : []) {
@@ -42,6 +58,7 @@ function screenAreas(remember) {
   return {
     masks: areas.filter(isInViewport),
     refs,
+    probe: awaitingProbe.length > 0,
     frames: frames.map((frame) => ({ ref: refOf(frame), origin: frameOrigin(frame), area: frame.getBoundingClientRect() })),
   };
 }
