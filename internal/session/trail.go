@@ -94,23 +94,20 @@ func (s *session) picture(ctx context.Context) {
 }
 
 // promisePicture names the next screenshot, for a caller that will only look. Once it has, it calls
-// release. That draws a new page at once, and any other after pictureDelay or before the next action, whichever is first.
+// release, and the screenshot starts after pictureDelay or before the next action, whichever is first.
 func (s *session) promisePicture(ctx context.Context) (release func()) {
 	t := &s.trail
 	if len(s.held) > 0 || !s.surface.Visible() { // an approval may change the page at any moment
 		s.picture(ctx)
 		return func() {}
 	}
-	handle, isNew := store.NewID(evidence.Screenshot), s.page() != t.page
-	t.latest, t.current, t.takenAt, t.page, t.promised = handle, true, time.Now(), s.page(), true
-	if isNew { // or a quick first action would get into the page's only picture
-		return func() {
-			if s.life.Err() == nil {
-				s.keepPromise(ctx)
-				t.awaitDrawing()
-			}
-		}
+	if s.page() != t.page { // or a quick first action would get into a new page's only picture
+		s.picture(ctx)
+		t.awaitDrawing()
+		return func() {}
 	}
+	handle := store.NewID(evidence.Screenshot)
+	t.latest, t.current, t.takenAt, t.page, t.promised = handle, true, time.Now(), s.page(), true
 	return func() {
 		time.AfterFunc(pictureDelay, func() {
 			select {

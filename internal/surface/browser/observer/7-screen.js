@@ -39,7 +39,7 @@ function findRoots(root) {
 /** @param {boolean} remember Whether points in this screenshot may be acted on. */
 function screenAreas(remember) {
   awaitingProbe = [];
-  if (markedSelectors.length) findRoots(document);
+  findRoots(document);
   const fields = selectAll("input, textarea").filter((field) => showsSecret(field) && heldValue(field));
   const areas = [...fields, ...markedSelectors.flatMap(selectAll)].flatMap(areasOf);
   for (const root of knownSecrets.size ? knownRoots : []) {
