@@ -129,10 +129,7 @@ func (a *API) registerAccess(routes huma.API) {
 		})
 	route(a, routes, "revoke_key", "DELETE /v1/keys/{id}", "Revoke a key, by its id or name", admins,
 		func(ctx context.Context, actor identity.Actor, in *ByID) (identity.Actor, error) {
-			if err := a.Engine.Authority.CheckAdmin(a.Engine.DB.Read(ctx, actor.Tenant), actor); err != nil {
-				return identity.Actor{}, err
-			}
-			return a.Directory.Revoke(ctx, actor, in.ID)
+			return a.Engine.Authority.Revoke(ctx, actor, in.ID)
 		})
 	route(a, routes, "grant", "POST /v1/sessions/{id}/grant", "Give a session level 4, once", admins,
 		func(ctx context.Context, actor identity.Actor, in *newGrant) (authority.Grant, error) {

@@ -82,8 +82,8 @@ func (a *Authority) Keep(tx *store.Tx, t *policy.Target) error {
 	return a.put(tx, kindPolicy, id, t.Source())
 }
 
-// administer runs an admin's change, and records it, in one transaction.
-func (a *Authority) administer(ctx context.Context, admin identity.Actor, event string, do func(*store.Tx) (facts any, err error)) error {
+// asAdmin runs a change in the transaction that finds the admin free to make it.
+func (a *Authority) asAdmin(ctx context.Context, admin identity.Actor, do func(*store.Tx) error) error {
 	if err := admin.Require(identity.Admin); err != nil {
 		return err
 	}
@@ -91,12 +91,28 @@ func (a *Authority) administer(ctx context.Context, admin identity.Actor, event 
 		if err := a.CheckAdmin(tx, admin); err != nil {
 			return err
 		}
+		return do(tx)
+	})
+}
+
+// administer is asAdmin for a change that does not record itself.
+func (a *Authority) administer(ctx context.Context, admin identity.Actor, event string, do func(*store.Tx) (facts any, err error)) error {
+	return a.asAdmin(ctx, admin, func(tx *store.Tx) error {
 		facts, err := do(tx)
 		if err == nil {
 			_, err = a.Log.Append(tx, audit.Entry{Kind: event, Content: audit.Fields{"by": admin, "what": facts}})
 		}
 		return err
 	})
+}
+
+// Revoke ends the key, or the sign-ins of the person, with this name or id.
+func (a *Authority) Revoke(ctx context.Context, admin identity.Actor, name string) (revoked identity.Actor, err error) {
+	err = a.asAdmin(ctx, admin, func(tx *store.Tx) (err error) {
+		revoked, err = identity.NewDirectory(a.DB, a.Log).Revoke(tx, admin, name)
+		return err
+	})
+	return revoked, err
 }
 
 const maxText = 2000

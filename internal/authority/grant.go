@@ -50,13 +50,7 @@ func (a *Authority) Grant(ctx context.Context, admin identity.Actor, session, ro
 
 // Watch says that a person is watching a granted session, for the next WatchLease.
 func (a *Authority) Watch(ctx context.Context, admin identity.Actor, session string) (g Grant, err error) {
-	if err := admin.Require(identity.Admin); err != nil {
-		return g, err
-	}
-	err = a.DB.Write(ctx, admin.Tenant, func(tx *store.Tx) (err error) {
-		if err := a.CheckAdmin(tx, admin); err != nil {
-			return err
-		}
+	err = a.asAdmin(ctx, admin, func(tx *store.Tx) (err error) {
 		row, _ := tx.Session(session) // one that is missing has no grant
 		if g, _, err = get[Grant](a, tx, kindGrant, session); err == nil && (time.Now().After(g.Until) || row.EndReason != "") {
 			err = fault.New(fault.NotFound, "session %q has ended, or has no grant that still runs", fault.Clip(session, 60)).Next("There is nothing to watch.")

@@ -26,7 +26,7 @@ func (o *options) keyCommand() *cobra.Command {
 		})
 	revoke := o.administer("revoke NAME", "End a key, its sign-ins, its sessions and its unsent approvals", cobra.ExactArgs(1),
 		func(ctx context.Context, en *effect.Engine, owner identity.Actor, args []string) (any, string, error) {
-			revoked, err := identity.NewDirectory(en.DB, en.Log).Revoke(ctx, owner, args[0])
+			revoked, err := en.Authority.Revoke(ctx, owner, args[0])
 			return revoked, "revoked the key of " + revoked.Name, err
 		})
 	return group("key", "Manage keys", o.keyCreateCommand(), list, revoke)

@@ -11,19 +11,19 @@ import (
 )
 
 func TestRevokingAPersonFromAProviderVoidsWhatTheyApprovedAhead(t *testing.T) {
-	voidsApprovalsAhead(t, func(d *identity.Directory, clerk identity.Actor) error {
-		return errorOf(d.Revoke(t.Context(), person, clerk.Name))
+	voidsApprovalsAhead(t, func(r *rig, clerk identity.Actor) error {
+		return errorOf(r.Authority.Revoke(t.Context(), person, clerk.Name))
 	})
 }
 
 func TestLosingTheRightToApproveVoidsWhatWasApprovedAhead(t *testing.T) {
-	voidsApprovalsAhead(t, func(d *identity.Directory, clerk identity.Actor) error {
+	voidsApprovalsAhead(t, func(r *rig, clerk identity.Actor) error {
 		clerk.Role = identity.Auditor
-		return errorOf(d.Admit(t.Context(), clerk))
+		return errorOf(identity.NewDirectory(r.DB, r.Log).Admit(t.Context(), clerk))
 	})
 }
 
-func voidsApprovalsAhead(t *testing.T, alter func(*identity.Directory, identity.Actor) error) {
+func voidsApprovalsAhead(t *testing.T, alter func(*rig, identity.Actor) error) {
 	storetest.Each(t, func(t *testing.T, place storetest.Place) {
 		ctx, r := t.Context(), newNode(t, place)
 		w := newWorld()
@@ -53,7 +53,7 @@ func voidsApprovalsAhead(t *testing.T, alter func(*identity.Directory, identity.
 		place.Exec(t, fmt.Sprintf("UPDATE credentials SET created_at = created_at - %d, expires_at = expires_at - %[1]d", 2*identity.SignInLife.Milliseconds()))
 		wantLeft(0, "once their sign-in is merely over")
 
-		check(t, alter(directory, clerk))
+		check(t, alter(r, clerk))
 		check(t, errorOf(directory.Admit(ctx, clerk)))
 		if e, _ := r.Commit(ctx, scope.Actor, e.ID); e.Reason != string(fault.ApprovalLapsed) || w.sends["A"] > 0 {
 			t.Errorf("it was sent %d times, and is %s (%s)", w.sends["A"], e.State, e.Reason)

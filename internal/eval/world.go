@@ -29,7 +29,7 @@ func (t *trial) happen(ctx context.Context, session string, m Meanwhile) {
 		t.fixture.SignOut()
 	}
 	if m.Revoke != "" {
-		note(t.node.Directory.Revoke(ctx, owner, m.Revoke))
+		note(en.Authority.Revoke(ctx, owner, m.Revoke))
 	}
 	if m.SwitchOff != "" {
 		scope, value, _ := strings.Cut(m.SwitchOff, " ")

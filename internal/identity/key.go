@@ -116,20 +116,16 @@ func (d *Directory) Keys(ctx context.Context, admin Actor) ([]Key, error) {
 
 // Revoke ends a key and its console sign-ins. Its sessions, and its approvals of what is unsent, fail their next check.
 // A person from a Provider loses their sign-ins and approvals likewise, but can sign in again.
-func (d *Directory) Revoke(ctx context.Context, admin Actor, name string) (revoked Actor, err error) {
-	if err := admin.Require(Admin); err != nil {
-		return revoked, err
+// The caller has checked, in the same transaction, that by may do this.
+func (d *Directory) Revoke(tx *store.Tx, by Actor, name string) (Actor, error) {
+	revoked, err := named(tx, name)
+	if fault.Is(err, fault.NotFound) {
+		revoked, err = vouchedAs(tx, name, err)
 	}
-	err = d.db.Write(ctx, admin.Tenant, func(tx *store.Tx) error {
-		if revoked, err = named(tx, name); fault.Is(err, fault.NotFound) {
-			revoked, err = vouchedAs(tx, name, err)
-		}
-		if err != nil {
-			return err
-		}
-		return d.revoke(tx, revoked, admin)
-	})
-	return revoked, err
+	if err != nil {
+		return Actor{}, err
+	}
+	return revoked, d.revoke(tx, revoked, by)
 }
 
 func (d *Directory) revoke(tx *store.Tx, actor, by Actor) error {
