@@ -107,7 +107,7 @@ func TestAWarmBrowserServesOneSessionUnderItsOwnPolicy(t *testing.T) {
 	t.Parallel()
 	s, trust := newTLSSite(t)
 	s.page("/", `<p id="iban">canary</p><script>document.title = "visit " + (localStorage.n = +(localStorage.n ?? 0) + 1)</script>`+orderForm)
-	n := serve(t, setup{policy: policyFor(s.URL, 2, `mask: ["#iban"]`), env: trust})
+	n := serve(t, setup{policy: policyFor(s.URL, 2, `mask: ["#iban"]`), env: trust, warm: true})
 	for served, tries := 0, 0; served < 2; tries++ {
 		if tries == 8 {
 			t.Fatalf("only %d of %d sessions got the warm browser", served, tries)
@@ -145,7 +145,7 @@ func TestManyLiveSessions(t *testing.T) {
 	aloneIfSized(t, "live")
 	s := newSite(t)
 	s.page("/", orderForm)
-	n := serve(t, setup{policy: policyFor(s.URL, 2, "")})
+	n := serve(t, setup{policy: policyFor(s.URL, 2, ""), warm: true})
 	var agents []*agent
 	var opening []time.Duration
 	for range *liveSessions {
@@ -176,7 +176,7 @@ func TestSessionsInARowLeakNothing(t *testing.T) {
 	t.Parallel()
 	s, temporary := newSite(t), t.TempDir()
 	s.page("/", orderForm)
-	n := serve(t, setup{policy: policyFor(s.URL, 2, ""), env: []string{"TMPDIR=" + temporary}, flags: []string{"--warm=false"}})
+	n := serve(t, setup{policy: policyFor(s.URL, 2, ""), env: []string{"TMPDIR=" + temporary}})
 	a, pid := n.as("agent"), n.cmd.Process.Pid
 	// The store's pool of connections grows by itself, up to its limit.
 	descriptors := func() (count int) {

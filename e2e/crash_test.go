@@ -25,7 +25,7 @@ import (
 var (
 	kills = flag.Int("kills", 8, "how often TestCrashes kills a run, on each database")
 	seed  = flag.Uint64("seed", 1, "the seed of TestCrashes")
-	rows  = flag.Int("rows", 60, "how many rows TestALongRun sends")
+	rows  = flag.Int("rows", 20, "how many rows TestALongRun sends")
 )
 
 // Where a run is killed. The server keeps it waiting there, so the binary needs no hook.

@@ -133,7 +133,7 @@ func TestANodeDrains(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
 	config := s.setup("person")
-	config.flags = []string{"--drain", "5m"}
+	config.flags, config.warm = []string{"--drain", "5m"}, true
 	n := serve(t, config)
 	agent := n.as("agent").open(object{})
 	e := agent.commit(agent.play("A"))

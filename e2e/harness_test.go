@@ -14,6 +14,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -34,7 +35,7 @@ func TestMain(m *testing.M) {
 	defer func() { _ = os.RemoveAll(dir) }()
 	defer storetest.Stop()
 	binary = filepath.Join(dir, "interlock")
-	if out, err := exec.Command("go", "build", "-o", binary, "../cmd/interlock").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-ldflags=-w", "-o", binary, "../cmd/interlock").CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("%v: %s", err, out))
 	}
 	m.Run()
@@ -56,12 +57,14 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	}
 }
 
+// comesTrue asks less often as it waits, since asking takes the processor from what it waits for.
 func comesTrue(holds func() bool) bool {
-	deadline := time.Now().Add(40 * time.Second)
-	for tick := time.Tick(10 * time.Millisecond); !holds(); <-tick {
-		if time.Now().After(deadline) {
+	for started := time.Now(); !holds(); {
+		waited := time.Since(started)
+		if waited > 40*time.Second {
 			return false
 		}
+		<-time.After(min(10*time.Millisecond+waited/10, 250*time.Millisecond))
 	}
 	return true
 }
@@ -98,6 +101,8 @@ type setup struct {
 	policy string
 	flags  []string
 	env    []string
+	// warm lets a server keep a spare browser, as it does by default. Most tests would never use it.
+	warm bool
 }
 
 // A node is one Interlock process, and for `mcp` the agent at the other end.
@@ -138,6 +143,7 @@ func prepareNode(t *testing.T, s setup, command string) *node {
 func (n *node) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(n.binary, append(args, "--data", n.place.Dir, "--database", n.place.Database)...)
 	cmd.Env = append(os.Environ(), n.env...)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} // an interrupted run leaves no server
 	return cmd
 }
 
@@ -165,6 +171,9 @@ func allow(t *testing.T, origin string) *node {
 func serve(t *testing.T, s setup) *node {
 	t.Helper()
 	n := prepareNode(t, s, "serve")
+	if !s.warm {
+		n.cmd.Args = append(n.cmd.Args, "--warm=false")
+	}
 	if err := n.cmd.Start(); err != nil {
 		t.Fatal(err)
 	}

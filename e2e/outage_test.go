@@ -81,7 +81,6 @@ func TestAppANodeThatHasLostTheDatabaseSendsNothing(t *testing.T) {
 	for i, v := range victims {
 		config, cable := s.setup("person"), newCable(t, postgres, i == 1, mended)
 		config.place = storetest.Place{Dir: healthy.place.Dir, Database: strings.Replace(healthy.place.Database, postgres.Dir, cable.dir, 1)}
-		config.flags = []string{"--warm=false"} // so that its only browser is the session's
 		v.node = serve(t, config)
 		v.keys = healthy.keys
 		v.agent = v.as("agent").open(object{})

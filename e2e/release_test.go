@@ -119,11 +119,10 @@ func TestANewBuildIsACandidate(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
 	n := serve(t, s.setup("none"))
-	upgraded := filepath.Join(t.TempDir(), "interlock")
-	if out, err := exec.Command("go", "build", "-ldflags=-buildid=upgraded", "-o", upgraded, "../cmd/interlock").CombinedOutput(); err != nil {
+	n.binary = filepath.Join(t.TempDir(), "interlock")
+	if out, err := exec.Command("go", "build", "-ldflags=-w -buildid=upgraded", "-o", n.binary, "../cmd/interlock").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
-	n.binary = upgraded
 	n.runCSV("reference,quantity\nA,1\n").ends(1, "runs only admitted releases")
 	s.want(0, "")
 	old := n.as("agent").open(object{"blank": true})

@@ -22,6 +22,7 @@ var records = flag.Int("records", 20_000, "how many audit records TestALargeLog 
 
 // TestALargeLog reports how long each page takes and what verifying costs, and asserts neither.
 func TestALargeLog(t *testing.T) {
+	aloneIfSized(t, "records")
 	const perSession = 100
 	s := newShop(t)
 	n := start(t, s.setup("none"))

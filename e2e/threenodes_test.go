@@ -166,6 +166,7 @@ func TestAppThreeNodes(t *testing.T) {
 
 	config, database, fleet := bucket.with(s.setup("none")), postgres.Place(t).Database, &trio{}
 	config.env = append(config.env, "INTERLOCK_MASTER_KEY="+filepath.Join(t.TempDir(), "master.key"))
+	config.warm = true
 	startNode := func(at int) {
 		config.place = storetest.Place{Database: database}
 		fleet.nodes[at].Store(serve(t, config))
