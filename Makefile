@@ -13,13 +13,18 @@ demo: build
 	@scripts/deps.sh run
 	@bin/interlock demo $(DEMO_FLAGS)
 
+# These repeat one thing many times, or build or grade a whole release. `make e2e` runs them, to keep `make test` short.
+LONG := Crashes|ALongRun|ALargeLog|ManyLiveSessions|SessionsInARow|ACheckpoint|ABadPage|APatchSurvivesACrash
+LONG := ^Test($(LONG)|TheBuiltInSuites|ACandidateMustPass|ANewBuild)
+
 # Never cached: the black-box tests build the binary themselves. Many mostly wait, so four run at once.
 test:
 	@scripts/deps.sh test
-	go test -count=1 -timeout 20m -parallel 4 ./...
+	go test -count=1 -timeout 20m -parallel 4 -skip '$(LONG)' ./...
 
 e2e:
-	@scripts/deps.sh run
+	@scripts/deps.sh test
+	go test -count=1 -timeout 20m -parallel 4 -run '$(LONG)' -v ./e2e
 	@for app in e2e/apps/*.sh; do [ ! -x $$app ] || $$app install || exit; done
 	go test -count=1 -timeout 40m -tags apps -run '^TestApp[A-Z]' -v ./e2e
 
