@@ -98,6 +98,33 @@ apps:
 	n.stage(presses("y")).held()
 }
 
+func TestAChangeUnderAMaskVoidsAKey(t *testing.T) {
+	t.Parallel()
+	s := newLineServer(t)
+	n := opened(t, setup{policy: surfacePolicy("terminal", 2, `start: entry
+mask: ['FI\d+']
+apps:
+  entry: {%s, volatile: ['\d\d:\d\d']}`, s.client("true"))})
+	server := <-s.conns
+	n.stage(waitFor("ORDER ENTRY")).ok()
+	show := func(clock, account string) {
+		_, _ = fmt.Fprintf(server, "\r%s pay %s", clock, account)
+		eventually(t, "the clock says "+clock, func() bool { return strings.Contains(n.observe(object{}).View, clock) })
+	}
+	n.stage(types("first")).ok()
+	show("12:00", "FI111")
+	e := n.commit(n.stage(presses("Enter")).held())
+	show("12:01", "FI222")
+	n.wantStatus(409, "approver", "POST /v1/effects/"+e.ID+"/approve", approval(e))
+	n.readback(e).is(effect.Denied)
+
+	e = n.commit(n.stage(presses("Enter")).held())
+	show("12:02", "FI222")
+	wantText(t, s.lines.String(), "!first")
+	n.approve(e)
+	eventually(t, "a change of the clock alone voids nothing", func() bool { return s.lines.String() == "first\n" })
+}
+
 func TestATerminalReachesOnlyItsOwnHost(t *testing.T) {
 	t.Parallel()
 	s, other, f := newLineServer(t), newLineServer(t), newFolder(t, "mine/a", "visible", "theirs/b", "canary")

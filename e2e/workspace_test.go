@@ -261,6 +261,9 @@ func TestMemoryIsBoundedForAllProcessesTogether(t *testing.T) {
 	f := newFolder(t, "notes.txt", "one\n", "check.sh", "true")
 	n := opened(t, f.workspace(3, "limits: {memory: 768MiB}"))
 	n.script("for i in 1 2 3; do (head -c 300M /dev/zero; sleep 100) | tail & done; wait").says("used more than 768 MiB")
+	// No resource limit counts shared memory.
+	n.script(fmt.Sprintf("perl -e 'syscall(%d, 0, 900 << 20, %d, %d, -1, 0); sleep 30'",
+		syscall.SYS_MMAP, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED|syscall.MAP_ANON|syscall.MAP_POPULATE)).says("used more than 768 MiB")
 	n.stage(runs("cat", "notes.txt")).says("one")
 }
 
