@@ -44,7 +44,11 @@ func open[T any](a *Authority, tx *store.Tx, controls ...store.Control) ([]T, er
 		}
 	}
 	if err != nil {
-		return nil, fault.New(fault.Unavailable, "a stored %s cannot be read: %v", controls[0].Kind, err).Next("Nothing runs without it. Check the store, and master.key.")
+		unreadable := fault.New(fault.Unavailable, "a stored %s cannot be read: %v", controls[0].Kind, err).Next("Nothing runs without it. Check the store, and master.key.")
+		if errors.Is(err, keyring.ErrDamaged) { // no other cause, since callers take a destroyed key for an erasure
+			unreadable = unreadable.Because(err)
+		}
+		return nil, unreadable
 	}
 	return values, nil
 }

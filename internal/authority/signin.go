@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"time"
 
 	"interlock/internal/audit"
 	"interlock/internal/identity"
+	"interlock/internal/keyring"
 	"interlock/internal/store"
 )
 
@@ -55,12 +57,13 @@ func (a *Authority) forgetSignIn(tx *store.Tx, target string) error {
 	return tx.DeleteControl(kindSignIn, target)
 }
 
-// DropSignIns destroys those of which gone is true.
+// DropSignIns destroys those of which gone is true, and any that is damaged, which must not hold up a kill switch.
 func (a *Authority) DropSignIns(tx *store.Tx, gone func(SignIn) bool) error {
-	all, err := a.SignIns(tx)
+	all, err := tx.Controls(kindSignIn)
 	for i := 0; i < len(all) && err == nil; i++ {
-		if gone(all[i]) {
-			err = a.forgetSignIn(tx, all[i].Target)
+		var kept []SignIn
+		if kept, err = open[SignIn](a, tx, all[i]); errors.Is(err, keyring.ErrDamaged) || err == nil && gone(kept[0]) {
+			err = a.forgetSignIn(tx, all[i].ID)
 		}
 	}
 	return err

@@ -29,7 +29,7 @@ func (en *Engine) Erase(ctx context.Context, person identity.Actor, id string) e
 		if err := en.endSession(tx, id, Ending{Reason: "told_to_stop", Detail: "a person erased it"}); err != nil {
 			return err
 		}
-		unresolved, err := en.loadAll(tx, store.EffectFilter{Session: id, States: []State{Requested, Authorized, Committing, Unknown}})
+		unresolved, err := en.loadToEnd(tx, store.EffectFilter{Session: id, States: []State{Requested, Authorized, Committing, Unknown}})
 		for i := 0; i < len(unresolved) && err == nil; i++ {
 			err = en.finishErased(tx, unresolved[i])
 		}

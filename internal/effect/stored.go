@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"interlock/internal/audit"
 	"interlock/internal/fault"
 	"interlock/internal/keyring"
 	"interlock/internal/store"
@@ -33,11 +34,29 @@ func (en *Engine) loadAll(tx *store.Tx, filter store.EffectFilter) ([]*Effect, e
 	return effects, err
 }
 
+// loadToEnd is loadAll for what must not be held up, such as a kill switch. It records
+// a damaged effect and leaves it out: one that does not open can never be sent.
+func (en *Engine) loadToEnd(tx *store.Tx, filter store.EffectFilter) (effects []*Effect, err error) {
+	rows, err := tx.Effects(filter)
+	for i := 0; i < len(rows) && err == nil; i++ {
+		var e *Effect
+		if e, err = en.open(tx, rows[i]); errors.Is(err, keyring.ErrDamaged) {
+			_, err = en.Log.Append(tx, audit.Entry{Kind: "effect.damaged", Content: audit.Fields{"effect": e.ID, "session": e.SessionID}})
+		} else {
+			effects = append(effects, e)
+		}
+	}
+	return effects, err
+}
+
 func (en *Engine) open(tx *store.Tx, row store.Effect) (*Effect, error) {
 	e := &Effect{Effect: row, tenant: tx.Tenant()}
 	err := en.unseal(tx, row.SessionID, e.binding(), row.Content, &e.Detail)
 	if errors.Is(err, keyring.ErrDestroyed) {
 		e.Content, err = nil, nil
+	} else if errors.Is(err, keyring.ErrDamaged) {
+		err = fault.New(fault.Unavailable, "effect %s of session %s has been changed in the store", e.ID, e.SessionID).
+			Next("It cannot be sent. Keep a copy of the store as evidence; then restore a backup, or erase that session.").Because(err)
 	}
 	return e, err
 }

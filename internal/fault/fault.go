@@ -47,6 +47,8 @@ type Error struct {
 	Hint    string `json:"hint,omitempty"`
 	// Drift is the evidence for the code of that name.
 	Drift []Difference `json:"drift,omitempty"`
+
+	cause error
 }
 
 // New returns a fault with a formatted message.
@@ -56,10 +58,20 @@ func New(code Code, format string, args ...any) *Error {
 
 // Next returns a copy of e whose hint is the formatted next step.
 func (e *Error) Next(format string, args ...any) *Error {
-	return &Error{Code: e.Code, Message: e.Message, Hint: fmt.Sprintf(format, args...), Drift: e.Drift}
+	next := *e
+	next.Hint = fmt.Sprintf(format, args...)
+	return &next
+}
+
+// Because returns a copy of e in which errors.Is finds cause.
+func (e *Error) Because(cause error) *Error {
+	caused := *e
+	caused.cause = cause
+	return &caused
 }
 
 func (e *Error) Error() string { return e.Message }
+func (e *Error) Unwrap() error { return e.cause }
 
 // From returns the fault in err's chain, or wraps err as Internal. It maps nil to nil.
 func From(err error) *Error {

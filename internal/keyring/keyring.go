@@ -36,6 +36,9 @@ const (
 // ErrDestroyed reports that the key is gone, and its content with it.
 var ErrDestroyed = errors.New("its key has been destroyed")
 
+// ErrDamaged reports that a row is not as it was sealed.
+var ErrDamaged = errors.New("its content has been changed")
+
 // A Keyring holds the master key.
 type Keyring struct {
 	path    string
@@ -109,7 +112,7 @@ func (b Box) Seal(row string, content []byte) []byte {
 func (b Box) Open(row string, sealed []byte) ([]byte, error) {
 	content, err := b.aead.Open(nil, nil, sealed, []byte(b.context+row))
 	if err != nil {
-		return nil, fmt.Errorf("the content of %s has been changed", row)
+		return nil, fmt.Errorf("%s: %w", row, ErrDamaged)
 	}
 	return content, nil
 }
