@@ -115,6 +115,18 @@ func TestOnlyAdmittedReleasesRunUnattended(t *testing.T) {
 	n.call("open_session", object{})
 }
 
+func TestAPolicyThatMetAnOutageIsReloadedAfterIt(t *testing.T) {
+	t.Parallel()
+	config := newFolder(t, "check.sh", "true").workspace(3, "")
+	n := opened(t, config)
+	n.place.Exec(t, `CREATE TRIGGER full BEFORE INSERT ON audit_records BEGIN SELECT RAISE(ABORT, 'disk full'); END`)
+	n.rewrite(strings.Replace(config.policy, "level: 3", "level: 2", 1))
+	wantText(t, n.stderr.String(), "once the store works", "disk full")
+	n.place.Exec(t, "DROP TRIGGER full")
+	eventually(t, "it is reloaded", func() bool { return strings.Contains(n.stderr.String(), "was reloaded") })
+	n.try("observe_interface", object{}).fails("session_ended", "policy of app has changed")
+}
+
 func TestANewBuildIsACandidate(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)

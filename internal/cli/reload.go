@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"interlock/internal/audit"
 	"interlock/internal/authority"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
@@ -23,7 +22,7 @@ func (o *options) watchPolicy(ctx context.Context, n *node) (stop func()) {
 	if info, err := os.Stat(o.policy); err == nil && info.Mode().IsRegular() { // a pipe can be read only once
 		watching.Go(func() {
 			judged := string(o.policyText)
-			for last := judged; ; {
+			for last, tried := judged, judged; ; {
 				select {
 				case <-ctx.Done():
 					return
@@ -31,8 +30,10 @@ func (o *options) watchPolicy(ctx context.Context, n *node) (stop func()) {
 				}
 				text, _ := readFile(o.policy, "the policy", policy.MaxSize) // reload says what is wrong
 				if string(text) == last && last != judged {
-					judged = last
-					o.reload(ctx, n)
+					if o.reload(ctx, n, last != tried) {
+						judged = last
+					}
+					tried = last
 				}
 				last = string(text)
 			}
@@ -44,34 +45,25 @@ func (o *options) watchPolicy(ctx context.Context, n *node) (stop func()) {
 	}
 }
 
-func (o *options) reload(ctx context.Context, n *node) {
-	old := n.engine.Authority.Policy()
+// reload reports whether the file has been judged, which it has not if the store failed. That is said only the first time.
+func (o *options) reload(ctx context.Context, n *node, first bool) (judged bool) {
 	p, err := o.loadPolicy()
-	if err == nil {
-		err = n.recordChanges(ctx, old, p)
+	if err != nil {
+		warn("the policy was not reloaded, and the old one stays in force:\n%v", err)
+		return true
 	}
-	if err == nil {
+	if err = n.engine.Authority.RecordChanges(ctx, p); err == nil {
 		err = n.engine.SetPolicy(ctx, p)
 	}
 	if err != nil {
-		warn("the policy was not reloaded, and the old one stays in force:\n%v", err)
-		return
+		if first {
+			warn("the policy will be reloaded once the store works, and the old one stays in force until then:\n%v", err)
+		}
+		return false
 	}
 	n.noticeReleases(ctx)
 	warn("the policy was reloaded; sessions on a target that it changes have ended")
-}
-
-func (n *node) recordChanges(ctx context.Context, old, now *policy.Policy) (err error) {
-	record := func(kind string, these, others *policy.Policy) {
-		for name, t := range these.Targets {
-			if other := others.Targets[name]; err == nil && (other == nil || other.Revision() != t.Revision()) {
-				err = n.log.Record(ctx, t.Tenant, audit.Entry{Kind: kind, Content: audit.Fields{"target": name, "revision": t.Revision()}})
-			}
-		}
-	}
-	record("policy.unloaded", old, now)
-	record("policy.loaded", now, old)
-	return err
+	return true
 }
 
 // noticeReleases admits each gated target's first release, and names those that wait for an admin.
