@@ -109,8 +109,10 @@ func (n *node) start(ctx context.Context, regions map[string]string) error {
 			return err
 		}
 	}
-	if err := n.bind(ctx, regions); err != nil {
-		return err
+	for tenant, region := range regions {
+		if err := n.engine.Authority.Bind(ctx, tenant, region); err != nil {
+			return err
+		}
 	}
 	return n.engine.Start(ctx)
 }

@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"context"
 	"regexp"
 	"strings"
 
-	"interlock/internal/audit"
 	"interlock/internal/fault"
 	"interlock/internal/identity"
 	"interlock/internal/store"
@@ -39,23 +37,4 @@ func (o *options) bindings() (map[string]string, error) {
 		regions[tenant] = region
 	}
 	return regions, nil
-}
-
-// bind stores the bindings, so that they hold for a node that is started without them too.
-func (s *storage) bind(ctx context.Context, regions map[string]string) error {
-	for tenant, region := range regions {
-		if err := s.db.Write(ctx, tenant, func(tx *store.Tx) error {
-			was, err := tx.Region()
-			if err != nil || was == region {
-				return err
-			}
-			if _, err := s.log.Append(tx, audit.Entry{Kind: "region.set", Content: audit.Fields{"region": region, "was": was}}); err != nil {
-				return err
-			}
-			return tx.SetRegion(region)
-		}); err != nil {
-			return err
-		}
-	}
-	return nil
 }

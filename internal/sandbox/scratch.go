@@ -8,7 +8,7 @@ import (
 	"syscall"
 )
 
-// Scratch is the sandbox's only writable folder. It is in memory, and ends with it.
+// Scratch is the sandbox's folder for temporary files. It is in memory, and ends with it.
 const Scratch = "/tmp"
 
 // ErrTooLarge reports a file over the limit that it was read with.
