@@ -71,7 +71,14 @@ func (e *Error) Because(cause error) *Error {
 }
 
 func (e *Error) Error() string { return e.Message }
-func (e *Error) Unwrap() error { return e.cause }
+
+// Unwrap takes nil too, which is what a result with no error holds.
+func (e *Error) Unwrap() error {
+	if e == nil {
+		return nil
+	}
+	return e.cause
+}
 
 // From returns the fault in err's chain, or wraps err as Internal. It maps nil to nil.
 func From(err error) *Error {
