@@ -16,15 +16,6 @@ import (
 	"interlock/internal/store/storetest"
 )
 
-func (n *node) cliRefuses(part string, args ...string) {
-	n.t.Helper()
-	out, err := n.command(args...).CombinedOutput()
-	wantText(n.t, string(out), part)
-	if err == nil {
-		n.t.Errorf("interlock %v succeeded", args)
-	}
-}
-
 // screenshotRoutes returns the routes of a session's stored screenshots, once it has one.
 func (n *node) screenshotRoutes(session string) (routes []string) {
 	eventually(n.t, "a screenshot is stored", func() bool {
@@ -72,7 +63,7 @@ func TestARestoreSendsNothingAgain(t *testing.T) {
 			n.cli("backup", args[2], "--with-master-key")
 			config.place.Dir = filepath.Join(t.TempDir(), "new")
 		} else {
-			n.cliRefuses("pg_dump", "backup", filepath.Join(t.TempDir(), "backup"))
+			wantText(t, n.refuses("backup", filepath.Join(t.TempDir(), "backup")), "pg_dump")
 			config.place = copyDatabase(t, place)
 		}
 		n.approve(held) // the backup never learns of this
@@ -116,11 +107,11 @@ func TestARestoreThatFailsLeavesNoStore(t *testing.T) {
 		return filepath.Join(files, name)
 	}
 	whole, key := filepath.Join(files, "whole"), filepath.Join(old.place.Dir, "master.key")
-	old.cliRefuses("no audit log here", "backup", whole)
+	wantText(t, old.refuses("backup", whole), "no audit log here")
 	old.key("admin")
 	old.cli("backup", whole)
-	old.cliRefuses("already exists", "backup", whole)
-	old.cliRefuses("already holds interlock.db", "restore", whole)
+	wantText(t, old.refuses("backup", whole), "already exists")
+	wantText(t, old.refuses("restore", whole), "already holds interlock.db")
 	old.place.Exec(t, "UPDATE audit_records SET kind = 'x'")
 	old.cli("backup", whole+"-tampered")
 
@@ -158,7 +149,7 @@ func TestAnOlderBinaryRefusesANewerStore(t *testing.T) {
 	database := filepath.Join(n.place.Dir, "interlock.db")
 	before := must(os.ReadFile(database))
 	for _, args := range [][]string{{"serve", "--listen", "127.0.0.1:0"}, {"audit", "verify"}, {"restore", "--in-place"}} {
-		n.cliRefuses("Use the newer Interlock", args...)
+		wantText(t, n.refuses(args...), "Use the newer Interlock")
 	}
 	if !bytes.Equal(before, must(os.ReadFile(database))) {
 		t.Error("the store was changed")

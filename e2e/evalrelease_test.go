@@ -12,15 +12,6 @@ import (
 	"interlock/internal/effect"
 )
 
-func (n *node) refuses(args ...string) string {
-	n.t.Helper()
-	out, err := n.command(args...).CombinedOutput()
-	if err == nil {
-		n.t.Fatalf("interlock %v succeeded: %s", args, out)
-	}
-	return string(out)
-}
-
 // In v2 the button has another name, so only steps that press Enter work on both.
 const shopSuite = `version: 1
 name: shop

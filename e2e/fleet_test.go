@@ -6,12 +6,14 @@ import (
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"syscall"
 	"testing"
 
 	"interlock/internal/effect"
+	"interlock/internal/store/storetest"
 )
 
 // beside starts another node on the same store, which knows the same keys.
@@ -208,4 +210,23 @@ func TestFailedSignInsAreLimited(t *testing.T) {
 		status, body := newVisitor().get(link)
 		return status == 200 && strings.Contains(body, "Sign out")
 	})
+}
+
+func TestAnEmptyDatabaseIsNoStore(t *testing.T) {
+	t.Parallel()
+	used, empty := serve(t, setup{}), storetest.Postgres(t)
+	n := prepareNode(t, setup{place: storetest.Place{Dir: used.place.Dir, Database: empty.Database}}, "")
+	for _, args := range [][]string{{"switch", "off", "writes"}, {"audit", "verify"}, {"restore", "--in-place"}} {
+		wantText(t, n.refuses(args...), "no store")
+	}
+	empty.Exec(t, "CREATE TABLE schema_versions (as_pg_restore_would int)")
+}
+
+func TestANodeWithAnotherMasterKeyDoesNotStart(t *testing.T) {
+	t.Parallel()
+	first := serve(t, setup{place: storetest.Postgres(t)})
+	second := prepareNode(t, setup{place: storetest.Place{Dir: t.TempDir(), Database: first.place.Database}}, "")
+	wantText(t, second.refuses("doctor"), "cannot read the master key")
+	write(t, filepath.Join(second.place.Dir, "master.key"), strings.Repeat("0", 64))
+	wantText(t, second.refuses("serve", "--listen", "127.0.0.1:0"), "the master key does not open")
 }

@@ -119,6 +119,15 @@ func (n *node) cli(args ...string) string {
 	return strings.TrimSpace(string(out))
 }
 
+func (n *node) refuses(args ...string) string {
+	n.t.Helper()
+	out, err := n.command(args...).CombinedOutput()
+	if err == nil {
+		n.t.Fatalf("interlock %v succeeded: %s", args, out)
+	}
+	return string(out)
+}
+
 // key returns a key for "role" or "role@tenant".
 func (n *node) key(who string) string {
 	if n.keys[who] == "" {

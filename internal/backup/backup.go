@@ -19,7 +19,7 @@ import (
 
 // The names in a data folder.
 const (
-	Database  = "interlock.db"
+	Database  = store.FileName
 	MasterKey = "master.key"
 	Evidence  = "evidence"
 )

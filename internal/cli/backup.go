@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"cmp"
 	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -33,9 +31,9 @@ func (o *options) backupCommand() *cobra.Command {
 				return err
 			}
 			defer s.close()
-			key, packedKey := cmp.Or(o.masterKey, filepath.Join(s.dir, backup.MasterKey)), ""
+			packedKey := ""
 			if withKey {
-				packedKey = key
+				packedKey = s.masterKey
 			}
 			evidence, err := backup.Write(cmd.Context(), args[0], s.db, s.dir, packedKey)
 			switch {
@@ -44,7 +42,7 @@ func (o *options) backupCommand() *cobra.Command {
 			case withKey:
 				warn("it holds the master key, so whoever has it can read everything and sign receipts")
 			default:
-				warn("it cannot be restored without %s; keep a copy of that somewhere else", key)
+				warn("it cannot be restored without %s; keep a copy of that somewhere else", s.masterKey)
 			}
 			if o.json {
 				return printJSON(map[string]any{"file": args[0], "evidence": evidence, "master_key": withKey})

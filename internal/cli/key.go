@@ -68,6 +68,9 @@ func (o *options) keyCreateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if s.fresh {
+				warn("this began a new store; if Interlock already has one, give the --data and --database that it runs with")
+			}
 			if o.json {
 				return printJSON(map[string]string{"key": key, "name": spec.Name, "role": role, "tenant": o.tenant})
 			}

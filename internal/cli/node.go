@@ -12,6 +12,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"interlock/internal/api"
+	"interlock/internal/audit"
 	"interlock/internal/console"
 	"interlock/internal/effect"
 	"interlock/internal/fault"
@@ -81,7 +82,7 @@ func (o *options) startNode(ctx context.Context, p *policy.Policy, anyPort bool)
 		Handler: n.routes(o.tools, provider), TLSConfig: listener.tls, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: maxHeader,
 	}
 	n.engine.Sources.Pages, n.engine.Sources.Witnesses = n.host.ReadPage, witnesses
-	if err := n.start(ctx, regions); err != nil {
+	if err := n.start(ctx, o.tenant, regions); err != nil {
 		n.host.Close()
 		n.close()
 		return nil, errors.Join(err, listener.Close())
@@ -103,14 +104,19 @@ func (o *options) startNode(ctx context.Context, p *policy.Policy, anyPort bool)
 	return n, nil
 }
 
-func (n *node) start(ctx context.Context, regions map[string]string) error {
+func (n *node) start(ctx context.Context, tenant string, regions map[string]string) error {
 	if bucket := n.locker.Bucket; bucket != nil {
 		if err := bucket.Check(ctx); err != nil {
 			return err
 		}
 	}
-	for tenant, region := range regions {
-		if err := n.engine.Authority.Bind(ctx, tenant, region); err != nil {
+	if n.fresh { // the first record ties the store to this master key, so a node with another cannot start
+		if err := n.log.Record(ctx, tenant, audit.Entry{Kind: "store.created", Content: audit.Fields{"version": version()}}); err != nil {
+			return err
+		}
+	}
+	for bound, region := range regions {
+		if err := n.engine.Authority.Bind(ctx, bound, region); err != nil {
 			return err
 		}
 	}

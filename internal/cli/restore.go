@@ -58,7 +58,7 @@ func (o *options) makeSafe(ctx context.Context) ([]effect.Restoration, error) {
 	}
 	defer s.close()
 	tenants, err := s.db.Tenants(ctx)
-	if err == nil && len(tenants) == 0 && o.database != "" {
+	if s.fresh && o.database != "" {
 		return nil, fault.New(fault.NotFound, "that database holds nothing of Interlock's").Next("Check --database, and restore it first.")
 	}
 	tenants = slices.Compact(slices.Sorted(slices.Values(append(tenants, o.tenant))))

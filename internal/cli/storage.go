@@ -10,6 +10,7 @@ import (
 
 	"interlock/internal/audit"
 	"interlock/internal/authority"
+	"interlock/internal/backup"
 	"interlock/internal/effect"
 	"interlock/internal/evidence"
 	"interlock/internal/fault"
@@ -22,6 +23,8 @@ import (
 // storage is an open data folder.
 type storage struct {
 	dir       string
+	masterKey string // its file
+	fresh     bool   // nothing had been stored when it was opened
 	db        *store.Store
 	keys      *keyring.Keyring
 	log       *audit.Log
@@ -29,7 +32,22 @@ type storage struct {
 	directory *identity.Directory
 }
 
-func (o *options) openStorage(ctx context.Context) (s *storage, err error) {
+// openStorage makes the store if there is none.
+func (o *options) openStorage(ctx context.Context) (*storage, error) {
+	return o.openWith(ctx, func(ctx context.Context, dir, address string) (*store.Store, error) {
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return nil, fault.New(fault.Unavailable, "cannot make the data folder: %v", err).Next("Name one that this user may write to, with --data.")
+		}
+		return store.Open(ctx, dir, address)
+	})
+}
+
+// openExisting refuses to make a store, or a mistyped --data would pass as a log that is whole.
+func (o *options) openExisting(ctx context.Context) (*storage, error) {
+	return o.openWith(ctx, store.OpenExisting)
+}
+
+func (o *options) openWith(ctx context.Context, openStore func(ctx context.Context, dir, address string) (*store.Store, error)) (s *storage, err error) {
 	s = &storage{}
 	if s.dir, err = o.dataDir(); err != nil {
 		return nil, err
@@ -38,18 +56,20 @@ func (o *options) openStorage(ctx context.Context) (s *storage, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := os.MkdirAll(s.dir, 0o700); err != nil {
-		return nil, fault.New(fault.Unavailable, "cannot make the data folder: %v", err).Next("Name one that this user may write to, with --data.")
-	}
-	if s.db, err = store.Open(ctx, s.dir, o.database); err != nil {
+	if s.db, err = openStore(ctx, s.dir, o.database); err != nil {
 		return nil, err
 	}
-	if s.keys, err = keyring.Open(ctx, cmp.Or(o.masterKey, filepath.Join(s.dir, "master.key")), s.db); err != nil {
+	tenants, err := s.db.Tenants(ctx)
+	s.fresh, s.masterKey = len(tenants) == 0, cmp.Or(o.masterKey, filepath.Join(s.dir, backup.MasterKey))
+	if err == nil {
+		s.keys, err = keyring.Open(ctx, s.masterKey, s.db)
+	}
+	if err != nil {
 		return nil, errors.Join(err, s.db.Close())
 	}
 	s.db.Region = o.storageRegion()
 	s.log = audit.New(s.db, s.keys)
-	s.locker = &evidence.Locker{Dir: filepath.Join(s.dir, "evidence"), Bucket: bucket, DB: s.db, Keys: s.keys, Log: s.log}
+	s.locker = &evidence.Locker{Dir: filepath.Join(s.dir, backup.Evidence), Bucket: bucket, DB: s.db, Keys: s.keys, Log: s.log}
 	s.directory = identity.NewDirectory(s.db, s.log)
 	return s, nil
 }
@@ -78,21 +98,4 @@ func (s *storage) newEngine(p *policy.Policy) *effect.Engine {
 	a := &authority.Authority{DB: s.db, Keys: s.keys, Log: s.log, Build: buildID()}
 	a.SetPolicy(p)
 	return effect.New(effect.Config{DB: s.db, Keys: s.keys, Log: s.log, Authority: a, Evidence: s.locker})
-}
-
-// openExisting refuses to make a store, or a mistyped --data would pass as a log that is whole.
-func (o *options) openExisting(ctx context.Context) (*storage, error) {
-	dir, err := o.dataDir()
-	if err != nil {
-		return nil, err
-	}
-	proof := "interlock.db"
-	if o.database != "" {
-		proof = "master.key"
-	}
-	if _, err := os.Stat(filepath.Join(dir, proof)); err != nil && (o.database == "" || o.masterKey == "") {
-		return nil, fault.New(fault.NotFound, "there is no store and no audit log here: %v", err).
-			Next("Give the --data, --database and --master-key that Interlock runs with.")
-	}
-	return o.openStorage(ctx)
 }

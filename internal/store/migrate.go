@@ -17,12 +17,14 @@ import (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
+const versionTable = "schema_versions"
+
 func (s *Store) migrate(ctx context.Context) error {
 	files, err := fs.Sub(migrations, "migrations")
 	if err != nil {
 		return err
 	}
-	dialect, options := goose.DialectSQLite3, []goose.ProviderOption{goose.WithTableName("schema_versions")}
+	dialect, options := goose.DialectSQLite3, []goose.ProviderOption{goose.WithTableName(versionTable)}
 	if s.postgres {
 		dialect = goose.DialectPostgres
 		// goose makes its own table before it takes its lock, so the lock is taken here.

@@ -23,7 +23,7 @@ const takeTurn = `SELECT set_config('idle_in_transaction_session_timeout', '8s',
 	pg_advisory_xact_lock(hashtextextended($1, 0))`
 
 // openPostgres makes two pools, so that writers who wait their turn cannot take every connection.
-func openPostgres(ctx context.Context, address string) (*Store, error) {
+func openPostgres(ctx context.Context, address string, create bool) (*Store, error) {
 	config, err := pgx.ParseConfig(address)
 	if err != nil {
 		return nil, err
@@ -35,8 +35,12 @@ func openPostgres(ctx context.Context, address string) (*Store, error) {
 		return db
 	}
 	s := &Store{readers: pool(), writers: pool(), postgres: true}
-	if err := s.Ping(ctx); err != nil {
+	made, err := scan(ctx, s.readers, single[bool], `SELECT to_regclass($1) IS NOT NULL`, versionTable)
+	if err != nil {
 		return s, errors.New(err.Error()) // for Open to advise on
+	}
+	if !create && !made[0] {
+		return s, missing("that database")
 	}
 	return s, s.migrate(ctx)
 }

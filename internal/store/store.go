@@ -28,15 +28,29 @@ type Store struct {
 	path             string // of the SQLite file
 }
 
-// Open opens the database at a postgres:// address, or else the SQLite file in dir.
+// FileName is the SQLite file's name in a data folder.
+const FileName = "interlock.db"
+
+// Open opens the database at a postgres:// address, or else the SQLite file in dir. It makes the store if there is none.
 func Open(ctx context.Context, dir, address string) (*Store, error) {
-	var s *Store
-	var err error
+	return open(ctx, dir, address, true)
+}
+
+// OpenExisting is Open for a store that must be there. Where there is none, it writes nothing.
+func OpenExisting(ctx context.Context, dir, address string) (*Store, error) {
+	return open(ctx, dir, address, false)
+}
+
+func missing(where string) error {
+	return fault.New(fault.NotFound, "there is no store and no audit log in %s", where).Next("Give the --data, --database and --master-key that Interlock runs with.")
+}
+
+func open(ctx context.Context, dir, address string, create bool) (s *Store, err error) {
 	switch {
 	case address == "":
-		s, err = openSQLite(ctx, filepath.Join(dir, "interlock.db"))
+		s, err = openSQLite(ctx, filepath.Join(dir, FileName), create)
 	case strings.HasPrefix(address, "postgres://"), strings.HasPrefix(address, "postgresql://"):
-		s, err = openPostgres(ctx, address)
+		s, err = openPostgres(ctx, address, create)
 	default:
 		return nil, fault.New(fault.InvalidInput, "--database must be a postgres:// URL").
 			Next("Leave it out to use SQLite in the data folder.")
@@ -47,7 +61,7 @@ func Open(ctx context.Context, dir, address string) (*Store, error) {
 	if s != nil {
 		_ = s.Close()
 	}
-	if fault.Is(err, fault.Unavailable) {
+	if fault.Is(err, fault.Unavailable) || fault.Is(err, fault.NotFound) {
 		return nil, err
 	}
 	return nil, fault.New(fault.Unavailable, "cannot open the store: %v", err).

@@ -30,7 +30,7 @@ func (p Place) Exec(t testing.TB, statement string) {
 	t.Helper()
 	driver, name := "pgx", p.Database
 	if name == "" {
-		driver, name = "sqlite", filepath.Join(p.Dir, "interlock.db")+"?_pragma=busy_timeout(10000)"
+		driver, name = "sqlite", filepath.Join(p.Dir, store.FileName)+"?_pragma=busy_timeout(10000)"
 	}
 	if err := execute(driver, name, statement); err != nil {
 		t.Fatal(err)
