@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"syscall"
 )
 
 // ExitAddress is where the program inside finds its exit.
@@ -67,8 +68,13 @@ func (b *Box) Done() <-chan struct{} { return b.done }
 
 // Kill ends every process in the sandbox, and waits for that.
 func (b *Box) Kill() {
-	_ = b.cmd.Process.Kill()
-	<-b.done
+	select {
+	case <-b.done: // its id may be another's by now
+	default:
+		// The whole group, since bubblewrap's child does not yet die with its parent while it starts.
+		_ = syscall.Kill(-b.cmd.Process.Pid, syscall.SIGKILL)
+		<-b.done
+	}
 	if b.Exit != nil {
 		_ = b.Exit.Close()
 	}

@@ -1,13 +1,18 @@
 package sandbox
 
 import (
+	"context"
+	"crypto/rand"
 	"fmt"
 	"io"
 	"net"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 )
 
 // TestMain makes the test binary the program inside, which reports through its exit what it can reach.
@@ -55,4 +60,34 @@ func TestOnlyTheExitLeadsOut(t *testing.T) {
 	if want := `file=false server=false root-writable=false interfaces=1 processes=2 secret=""`; report.String() != want {
 		t.Errorf("got %s\nwant %s", &report, want)
 	}
+}
+
+func TestACancelledStartLeavesNoProcess(t *testing.T) {
+	mark := rand.Text()
+	for i := range 400 {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Duration(i)*10*time.Microsecond)
+		if box, err := Start(ctx, Spec{Argv: []string{"/missing", mark}}); err == nil {
+			box.Kill()
+		}
+		cancel()
+	}
+	deadline := time.Now().Add(20 * time.Second)
+	for tick := time.Tick(20 * time.Millisecond); len(processesWith(mark)) > 0 && time.Now().Before(deadline); {
+		<-tick
+	}
+	for _, pid := range processesWith(mark) {
+		t.Errorf("process %d was left", pid)
+		_ = syscall.Kill(pid, syscall.SIGKILL)
+	}
+}
+
+func processesWith(argument string) (pids []int) {
+	entries, _ := os.ReadDir("/proc")
+	for _, entry := range entries {
+		words, _ := os.ReadFile(filepath.Join("/proc", entry.Name(), "cmdline"))
+		if pid, err := strconv.Atoi(entry.Name()); err == nil && strings.Contains(string(words), argument) {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
 }
