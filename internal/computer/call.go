@@ -25,6 +25,7 @@ const (
 type call struct {
 	id, name, toolset string
 	seen              *Seen
+	pointerBefore     []float64
 
 	actions     []object
 	read        *session.ObserveArgs

@@ -74,14 +74,16 @@ func (v Vendor) Run(ctx context.Context, tools toolset.Caller, request ModelTurn
 	if request.Seen != nil {
 		t.seen = *request.Seen
 	}
+	before := t.seen
 	for i, item := range request.Calls {
+		pointer := t.seen.Pointer
 		c, err := v.read(item, &t.seen)
 		if err != nil {
 			return nil, fault.New(fault.InvalidAction, "item %d of calls is not as %s writes it: %s", i+1, v.Name, fault.Clip(strings.TrimPrefix(err.Error(), "json: "), 200)).
 				Next("Nothing was done. Pass the model's output as it came.")
 		}
 		if c != nil {
-			t.calls = append(t.calls, c)
+			c.pointerBefore, t.calls = pointer, append(t.calls, c)
 		}
 		if len(t.calls) > maxCalls {
 			return nil, fault.New(fault.InvalidAction, "the turn has more than %d calls", maxCalls).Next("Nothing was done. Post one output of the model at a time.")
@@ -95,7 +97,10 @@ func (v Vendor) Run(ctx context.Context, tools toolset.Caller, request ModelTurn
 	if err := t.play(ctx); err != nil {
 		return nil, err
 	}
-	if response.Waiting = t.seen.Held != nil; !response.Waiting {
+	if response.Waiting = t.seen.Held != nil; response.Waiting {
+		before.Held = t.seen.Held
+		t.seen = before // so that the same calls are read as the same actions
+	} else {
 		response.Reply = v.write(t.calls, t.result)
 	}
 	response.Seen, t.result.Screenshot = t.seen, nil

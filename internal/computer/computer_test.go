@@ -81,6 +81,37 @@ func TestCallsBecomeActions(t *testing.T) {
 	}
 }
 
+func TestAHeldTurnKnowsWhichCallsNeverRan(t *testing.T) {
+	write := effect.View{ID: "f_1", State: effect.Staged, Approval: effect.ApprovalPending}
+	tools := func(context.Context, string, json.RawMessage) *session.Result {
+		return &session.Result{Session: "s_1", Observation: 1, Ran: 2, Effect: new(write)}
+	}
+	turn := ModelTurn{Seen: &Seen{Tab: "1"}}
+	for _, item := range [][2]string{
+		claude("browser", "switch_tab", `{"tab_id": "2"}`),
+		claude("browser", "left_click", `{"target": {"x": 1, "y": 2}}`),
+		claude("browser", "left_click", `{"target": {"x": 3, "y": 4}}`),
+	} {
+		turn.Calls = append(turn.Calls, json.RawMessage(item[1]))
+	}
+	reply, err := vendor("anthropic").Run(t.Context(), tools, turn)
+	if err != nil || !reply.Waiting {
+		t.Fatalf("it does not wait: %v", err)
+	}
+	write.State, turn.Seen = effect.Verified, &reply.Seen
+	if reply, err = vendor("anthropic").Run(t.Context(), tools, turn); err != nil {
+		t.Fatal(err)
+	}
+	for i, answer := range reply.Reply[:3] {
+		if text, _ := json.Marshal(answer); strings.Contains(string(text), `"is_error":true`) != (i == 2) {
+			t.Errorf("only the last call never ran, but call %d got %s", i+1, text)
+		}
+	}
+	if !slices.Equal(reply.Seen.Pointer, []float64{1, 2}) || reply.Seen.Tab != "2" {
+		t.Errorf("the turn ends with %+v", reply.Seen)
+	}
+}
+
 // A vendor refuses a conversation in which a call has no answer.
 func FuzzEveryCallIsAnswered(f *testing.F) {
 	for _, item := range [][2]string{

@@ -83,6 +83,7 @@ func (t *turn) resume(ctx context.Context) {
 	if t.ran, t.result.Notices = held.Ran, append(held.Notices, t.result.Notices...); t.result.Error == nil {
 		t.result.Error = held.Error
 	}
+	t.seen.Dialog = t.seen.Dialog && t.ran == 0
 }
 
 // waits reports whether the turn's write is still on its way, and if so notes where the turn has got to.
@@ -120,6 +121,9 @@ func (t *turn) answer() {
 			teller = c
 		}
 		left -= len(c.actions)
+	}
+	if i := slices.IndexFunc(t.calls, func(c *call) bool { return c.outcome != done && len(c.actions) > 0 }); i >= 0 {
+		t.seen.Pointer = t.calls[i].pointerBefore
 	}
 	if teller == nil || r.Error == nil && r.Effect == nil && r.Paused == nil && r.Ended == nil && len(r.Notices)+len(r.Downloads)+len(r.View) == 0 {
 		return
