@@ -3,8 +3,10 @@ package e2e
 import (
 	"net"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
+	"syscall"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -31,7 +33,7 @@ func TestCommands(t *testing.T) {
 
 func TestDemoWithAPerson(t *testing.T) {
 	t.Parallel()
-	n := prepareNode(t, setup{}, "demo")
+	n := prepareNode(t, setup{policy: policyFor("https://app.test", 2, "")}, "demo") // which it must not take up
 	var out syncBuffer
 	n.cmd.Stdout = &out
 	if err := n.cmd.Start(); err != nil {
@@ -45,4 +47,17 @@ func TestDemoWithAPerson(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantText(t, out.String(), "has 1 order", "4 × Standing desk", "state        verified")
+}
+
+func TestAServerUnderNohupOutlivesItsTerminal(t *testing.T) {
+	t.Parallel()
+	n := prepareNode(t, setup{}, "serve")
+	n.cmd.Path, n.cmd.Args = must(exec.LookPath("nohup")), append([]string{"nohup"}, n.cmd.Args...)
+	if err := n.cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _, _ = n.cmd.Process.Kill(), n.cmd.Wait() }()
+	n.awaitURL()
+	_ = n.cmd.Process.Signal(syscall.SIGHUP)
+	n.wantStatus(200, "auditor", "GET /v1/effects", nil)
 }

@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,7 +22,11 @@ var errReported = errors.New("reported")
 
 // Main runs a command and returns its exit status.
 func Main(args []string) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		endings = append(endings, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), endings...)
 	defer stop()
 	context.AfterFunc(ctx, stop)                            // a second signal kills
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a client that vanishes must not cut a send short
@@ -31,7 +36,7 @@ func Main(args []string) int {
 		Use: "interlock", Version: version(), SilenceErrors: true, SilenceUsage: true,
 		Short: "Let an agent work in a web app, with every write approved, sent once and verified",
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			err := fromEnvironment(cmd.Flags())
+			err := cmp.Or(fromEnvironment(cmd.Flags()), checkValues(cmd.Flags()))
 			o.warnIfUnsealed()
 			return err
 		},

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -69,6 +70,21 @@ func fromEnvironment(flags *pflag.FlagSet) (err error) {
 		name := "INTERLOCK_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
 		if value := os.Getenv(name); value != "" && !f.Changed && f.Name != "version" && flags.Set(f.Name, value) != nil {
 			err = fault.New(fault.InvalidInput, "%s is not a value for --%s", name, f.Name).Next("Correct or unset it.")
+		}
+	})
+	return err
+}
+
+// Each of these narrows or checks something, so an empty value, as from a variable that is not set, must not pass for none.
+var neverEmpty = []string{"checkpoint", "expires", "for", "operation", "profile", "public-key", "target"}
+
+func checkValues(flags *pflag.FlagSet) (err error) {
+	flags.Visit(func(f *pflag.Flag) {
+		switch value := f.Value.String(); {
+		case slices.Contains(neverEmpty, f.Name) && (strings.TrimSpace(value) == "" || value == "[]"):
+			err = fault.New(fault.InvalidInput, "--%s is empty", f.Name).Next("Give it a value, or leave it out.")
+		case f.Value.Type() == "duration" && strings.HasPrefix(value, "-"):
+			err = fault.New(fault.InvalidInput, "--%s is negative", f.Name).Next("Give a time such as 20s, or 0.")
 		}
 	})
 	return err

@@ -19,7 +19,7 @@ func (o *options) watchPolicy(ctx context.Context, n *node) (stop func()) {
 	n.noticeReleases(ctx)
 	ctx, cancel := context.WithCancel(ctx)
 	var watching sync.WaitGroup
-	if info, err := os.Stat(o.policy); err == nil && info.Mode().IsRegular() { // a pipe can be read only once
+	if info, err := os.Stat(o.policy); err == nil && info.Mode().IsRegular() && o.policyText != nil { // a pipe can be read only once, and the demo reads no file
 		watching.Go(func() {
 			judged := string(o.policyText)
 			for last, tried := judged, judged; ; {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -14,13 +13,21 @@ import (
 
 func (o *options) retentionCommand() *cobra.Command {
 	var wanted authority.Retention
-	cmd := o.administer("retention", "Show or set how many days each class of data is kept", cobra.NoArgs,
+	var cmd *cobra.Command
+	cmd = o.administer("retention", "Show or set how many days each class of data is kept", cobra.NoArgs,
 		func(ctx context.Context, en *effect.Engine, owner identity.Actor, _ []string) (any, string, error) {
 			r, err := en.Authority.Retention(en.DB.Read(ctx, owner.Tenant))
-			if err == nil && wanted != (authority.Retention{}) {
-				r, err = en.Authority.SetRetention(ctx, owner, authority.Retention{
-					Screenshots: cmp.Or(wanted.Screenshots, r.Screenshots), Downloads: cmp.Or(wanted.Downloads, r.Downloads), Records: cmp.Or(wanted.Records, r.Records),
-				})
+			given := false
+			take := func(flag string, days int, into *int) {
+				if cmd.Flags().Changed(flag) {
+					given, *into = true, days
+				}
+			}
+			take("screenshots", wanted.Screenshots, &r.Screenshots)
+			take("downloads", wanted.Downloads, &r.Downloads)
+			take("records", wanted.Records, &r.Records)
+			if err == nil && given {
+				r, err = en.Authority.SetRetention(ctx, owner, r)
 			}
 			return r, fmt.Sprintf("screenshots %d days, downloads %d, records %d", r.Screenshots, r.Downloads, r.Records), err
 		})

@@ -49,8 +49,8 @@ func Allow(tenant, profile string, origins, assets []string, private ...string) 
 	}
 	p, err := Source{text, profile}.Parse("")
 	if problems, ok := errors.AsType[Problems](err); ok {
-		return nil, fault.New(fault.InvalidInput, "--allow: %s", problems[0].Message).
-			Next("Give an origin such as https://app.example.com or http://127.0.0.1:8080.")
+		return nil, fault.New(fault.InvalidInput, "the flags make no valid target: %s", problems[0].Message).
+			Next("--allow and --allow-assets take an origin such as https://app.example.com, --allow-private a range such as 10.0.0.0/8, and --tenant a plain name.")
 	}
 	return p, err
 }
