@@ -132,7 +132,7 @@ func TestARestoreThatFailsLeavesNoStore(t *testing.T) {
 		"master key does not open": {whole, "--master-key", file("key", bytes.Repeat([]byte("0"), 64))},
 		"is damaged":               {whole + "-tampered", "--master-key", key},
 	} {
-		fresh.cliRefuses(cause, append([]string{"restore"}, args...)...)
+		wantText(t, fresh.refuses(append([]string{"restore"}, args...)...), cause)
 		if len(must(os.ReadDir(fresh.place.Dir))) > 0 {
 			t.Fatalf("after %q, the data folder is not empty", cause)
 		}

@@ -78,6 +78,7 @@ func (o *options) verifyCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&keptFile, "checkpoint", "", "a `FILE` from \"audit checkpoint\" that the log must still begin with")
+	neverEmpty(cmd.Flags(), "checkpoint")
 	return cmd
 }
 

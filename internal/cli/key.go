@@ -85,5 +85,6 @@ func (o *options) keyCreateCommand() *cobra.Command {
 	cmd.Flags().IntVar(&level, "level", 4, "reach no higher `LEVEL`")
 	cmd.Flags().StringArrayVar(&spec.Reach.For, "for", nil, "let the agent act only for the person with the key of this `NAME` (repeatable)")
 	cmd.Flags().StringVar(&expires, "expires", "", "how long it lasts, a `TIME` such as 12h or 90d (default: until revoked)")
+	neverEmpty(cmd.Flags(), "target", "operation", "for", "expires")
 	return cmd
 }

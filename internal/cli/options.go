@@ -5,8 +5,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -62,32 +60,7 @@ func (o *options) register(flags *pflag.FlagSet) {
 	flags.DurationVar(&o.capacity.Queue, "session-queue", session.DefaultCapacity.Queue, "the `TIME` that a new session waits for room before it is refused")
 	flags.StringVar(&o.tenant, "tenant", identity.DefaultTenant, "the `TENANT` to act in")
 	flags.BoolVar(&o.json, "json", false, "report as JSON")
-}
-
-// fromEnvironment gives each flag that was not given the value of INTERLOCK_<NAME>.
-func fromEnvironment(flags *pflag.FlagSet) (err error) {
-	flags.VisitAll(func(f *pflag.Flag) {
-		name := "INTERLOCK_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
-		if value := os.Getenv(name); value != "" && !f.Changed && f.Name != "version" && flags.Set(f.Name, value) != nil {
-			err = fault.New(fault.InvalidInput, "%s is not a value for --%s", name, f.Name).Next("Correct or unset it.")
-		}
-	})
-	return err
-}
-
-// Each of these narrows or checks something, so an empty value, as from a variable that is not set, must not pass for none.
-var neverEmpty = []string{"checkpoint", "expires", "for", "operation", "profile", "public-key", "target"}
-
-func checkValues(flags *pflag.FlagSet) (err error) {
-	flags.Visit(func(f *pflag.Flag) {
-		switch value := f.Value.String(); {
-		case slices.Contains(neverEmpty, f.Name) && (strings.TrimSpace(value) == "" || value == "[]"):
-			err = fault.New(fault.InvalidInput, "--%s is empty", f.Name).Next("Give it a value, or leave it out.")
-		case f.Value.Type() == "duration" && strings.HasPrefix(value, "-"):
-			err = fault.New(fault.InvalidInput, "--%s is negative", f.Name).Next("Give a time such as 20s, or 0.")
-		}
-	})
-	return err
+	neverEmpty(flags, "profile")
 }
 
 func (o *options) dataDir() (string, error) {

@@ -56,6 +56,7 @@ func (o *options) receiptVerifyCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&key, "public-key", "", "the `KEY` that must have signed it")
+	neverEmpty(cmd.Flags(), "public-key")
 	return cmd
 }
 

@@ -42,7 +42,7 @@ func OpenExisting(ctx context.Context, dir, address string) (*Store, error) {
 }
 
 func missing(where string) error {
-	return fault.New(fault.NotFound, "there is no store and no audit log in %s", where).Next("Give the --data, --database and --master-key that Interlock runs with.")
+	return fault.New(fault.NotFound, "there is no store and no audit log here, in %s", where).Next("Give the --data, --database and --master-key that Interlock runs with.")
 }
 
 func open(ctx context.Context, dir, address string, create bool) (s *Store, err error) {
