@@ -37,18 +37,28 @@ func checkSwitch(w Switch) error {
 }
 
 // Throw stores a switch. Then runs in the same transaction, for what the switch ends at once.
+// If that fails, the switch is stored without it, and the error says so.
 func (a *Authority) Throw(ctx context.Context, admin identity.Actor, w Switch, then func(*store.Tx, Switch) error) (Switch, error) {
 	w.Value = strings.TrimSpace(w.Value)
 	if w.Scope == "build" {
 		w.Value = cmp.Or(w.Value, a.Build)
 	}
-	err := a.administer(ctx, admin, "switch.thrown", func(tx *store.Tx) (_ any, err error) {
-		if w, err = a.throw(tx, admin, w); err == nil {
-			err = then(tx, w)
+	var unfinished error
+	attempt := func(tx *store.Tx) (_ any, err error) {
+		if w, err = a.throw(tx, admin, w); err == nil && unfinished == nil {
+			unfinished = then(tx, w)
+			err = unfinished
 		}
 		return w, err
-	})
-	return w, err
+	}
+	if err := a.administer(ctx, admin, "switch.thrown", attempt); unfinished == nil {
+		return w, err
+	}
+	if err := a.administer(ctx, admin, "switch.thrown", attempt); err != nil {
+		return w, err
+	}
+	return w, fault.New(fault.Unavailable, "switch %s of tenant %s stands, but what was under way could not be ended: %v", w.ID, admin.Tenant, unfinished).
+		Next("Nothing that it covers is sent while it stands. Run `interlock audit verify`, and restore a backup before you lift it.")
 }
 
 func (a *Authority) throw(tx *store.Tx, admin identity.Actor, w Switch) (Switch, error) {

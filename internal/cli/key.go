@@ -68,7 +68,7 @@ func (o *options) keyCreateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if s.fresh {
+			if len(s.tenants) == 0 {
 				warn("this began a new store; if Interlock already has one, give the --data and --database that it runs with")
 			}
 			if o.json {

@@ -110,7 +110,7 @@ func (n *node) start(ctx context.Context, tenant string, regions map[string]stri
 			return err
 		}
 	}
-	if n.fresh { // the first record ties the store to this master key, so a node with another cannot start
+	if len(n.tenants) == 0 { // the first record ties the store to this master key, so a node with another cannot start
 		if err := n.log.Record(ctx, tenant, audit.Entry{Kind: "store.created", Content: audit.Fields{"version": version()}}); err != nil {
 			return err
 		}

@@ -57,14 +57,15 @@ func (o *options) makeSafe(ctx context.Context) ([]effect.Restoration, error) {
 		return nil, err
 	}
 	defer s.close()
-	tenants, err := s.db.Tenants(ctx)
-	if s.fresh && o.database != "" {
+	if len(s.tenants) == 0 && o.database != "" {
 		return nil, fault.New(fault.NotFound, "that database holds nothing of Interlock's").Next("Check --database, and restore it first.")
 	}
-	tenants = slices.Compact(slices.Sorted(slices.Values(append(tenants, o.tenant))))
+	tenants := slices.Compact(slices.Sorted(slices.Values(append(s.tenants, o.tenant))))
 	en, done := s.newEngine(&policy.Policy{}), make([]effect.Restoration, len(tenants))
-	for i := 0; i < len(tenants) && err == nil; i++ {
-		done[i], err = en.AfterRestore(ctx, identity.Owner(tenants[i]))
+	for i, tenant := range tenants {
+		var failed error
+		done[i], failed = en.AfterRestore(ctx, identity.Owner(tenant))
+		err = keepFirst(err, failed)
 	}
 	if err != nil {
 		return nil, err

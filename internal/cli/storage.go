@@ -23,8 +23,8 @@ import (
 // storage is an open data folder.
 type storage struct {
 	dir       string
-	masterKey string // its file
-	fresh     bool   // nothing had been stored when it was opened
+	masterKey string   // its file
+	tenants   []string // as it was opened; none if nothing had been stored
 	db        *store.Store
 	keys      *keyring.Keyring
 	log       *audit.Log
@@ -59,9 +59,8 @@ func (o *options) openWith(ctx context.Context, openStore func(ctx context.Conte
 	if s.db, err = openStore(ctx, s.dir, o.database); err != nil {
 		return nil, err
 	}
-	tenants, err := s.db.Tenants(ctx)
-	s.fresh, s.masterKey = len(tenants) == 0, cmp.Or(o.masterKey, filepath.Join(s.dir, backup.MasterKey))
-	if err == nil {
+	s.masterKey = cmp.Or(o.masterKey, filepath.Join(s.dir, backup.MasterKey))
+	if s.tenants, err = s.db.Tenants(ctx); err == nil {
 		s.keys, err = keyring.Open(ctx, s.masterKey, s.db)
 	}
 	if err != nil {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"interlock/internal/authority"
 	"interlock/internal/effect"
+	"interlock/internal/fault"
 	"interlock/internal/identity"
 )
 
@@ -31,8 +33,10 @@ func (o *options) switchCommand() *cobra.Command {
 				warn("tenant %q has stored nothing; if you meant another, give --tenant or --every-tenant", owner.Tenant)
 			}
 			thrown := make([]authority.Switch, len(tenants))
-			for i := 0; i < len(tenants) && err == nil; i++ {
-				thrown[i], err = en.SwitchOff(ctx, identity.Owner(tenants[i]), authority.Switch{Scope: args[0], Value: strings.Join(args[1:], ""), Reason: reason})
+			for i, tenant := range tenants {
+				var failed error
+				thrown[i], failed = en.SwitchOff(ctx, identity.Owner(tenant), authority.Switch{Scope: args[0], Value: strings.Join(args[1:], ""), Reason: reason})
+				err = keepFirst(err, failed)
 				if thrown[i].Warning != "" && !everyTenant {
 					warn("%s", thrown[i].Warning)
 				}
@@ -55,4 +59,12 @@ func (o *options) switchCommand() *cobra.Command {
 			return map[string]any{"switches": switches}, describeSwitches(switches...), err
 		})
 	return group("switch", "Throw and lift kill switches", off, lift, list)
+}
+
+// keepFirst is for a loop in which one tenant's failure must not leave the others running. It warns of each later failure.
+func keepFirst(first, next error) error {
+	if first != nil && next != nil && next.Error() != first.Error() {
+		warn("%s", fault.Words(next))
+	}
+	return cmp.Or(first, next)
 }

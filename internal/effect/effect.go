@@ -124,7 +124,7 @@ func (e *Effect) Standing() bool { return e.State == Requested || e.State == Aut
 
 // Approvable reports whether the effect is a held write or a table that a person may approve.
 func (e *Effect) Approvable() bool {
-	return (e.State == Staged || e.State == Requested) && (e.Approval == ApprovalRequired || e.Approval == ApprovalPending)
+	return (e.State == Staged || e.State == Requested) && (e.Approval == ApprovalRequired || e.Approval == ApprovalPending) && !e.Erased()
 }
 
 // Awaiting reports whether the write has been asked for or approved, and has not yet left.

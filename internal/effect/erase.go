@@ -29,7 +29,7 @@ func (en *Engine) Erase(ctx context.Context, person identity.Actor, id string) e
 		if err := en.endSession(tx, id, Ending{Reason: "told_to_stop", Detail: "a person erased it"}); err != nil {
 			return err
 		}
-		unresolved, err := en.loadToEnd(tx, store.EffectFilter{Session: id, States: []State{Requested, Authorized, Committing, Unknown}})
+		unresolved, err := tx.Effects(store.EffectFilter{Session: id, States: []State{Requested, Authorized, Prepared, Staged, Committing, Unknown}})
 		for i := 0; i < len(unresolved) && err == nil; i++ {
 			err = en.finishErased(tx, unresolved[i])
 		}
@@ -44,12 +44,21 @@ func (en *Engine) Erase(ctx context.Context, person identity.Actor, id string) e
 	return errors.Join(en.DB.Purge(ctx), en.Evidence.Remove(person.Tenant, id, string(keyring.Records)))
 }
 
-func (en *Engine) finishErased(tx *store.Tx, e *Effect) error {
+func (en *Engine) finishErased(tx *store.Tx, row store.Effect) error {
+	e, err := en.open(tx, row)
+	if errors.Is(err, keyring.ErrDamaged) {
+		e.Content, err = nil, nil
+	}
+	if err != nil {
+		return err
+	}
 	if e.Standing() {
 		return en.finish(tx, e, Expired, "erased", "It was erased.")
 	}
-	if err := en.interrupt(tx, e); err != nil {
-		return err
+	if e.State != Unknown { // an unsent one is left only if it is damaged, and then its state proves nothing
+		if err := en.presumeSent(tx, e); err != nil {
+			return err
+		}
 	}
 	return en.finish(tx, e, Escalated, "erased", "It was erased before its outcome was known.")
 }

@@ -22,7 +22,8 @@ func (en *Engine) expire(ctx context.Context) error {
 	for _, tenant := range tenants {
 		kept, retentionErr := en.Authority.Retention(en.DB.Read(ctx, tenant))
 		if retentionErr != nil {
-			return retentionErr
+			err = errors.Join(err, retentionErr)
+			continue
 		}
 		err = errors.Join(err,
 			en.expireClass(ctx, tenant, evidence.Screenshot, kept.Screenshots),

@@ -23,7 +23,7 @@ func (en *Engine) DeclareIncident(ctx context.Context, person identity.Actor, se
 			incident, err = en.Authority.OpenIncident(tx, person, row, note)
 		}
 		if err == nil {
-			sent, err = en.loadAll(tx, store.EffectFilter{Session: session, States: []State{Verified, Escalated}})
+			sent, err = en.loadUndamaged(tx, store.EffectFilter{Session: session, States: []State{Verified, Escalated}})
 		}
 		return cmp.Or(err, en.endSession(tx, session, Ending{Reason: "told_to_stop", Detail: person.Name + " declared an incident"}))
 	})

@@ -65,11 +65,10 @@ func (en *Engine) direct(ctx context.Context, person identity.Actor, id, deed, n
 		if err := en.Authority.CheckPerson(tx, person); err != nil {
 			return err
 		}
-		if v, err = en.Status(tx, id); err != nil {
+		if row, err := findSession(tx, id); err != nil {
 			return err
-		}
-		if v.Ended != nil {
-			return fault.New(fault.Conflict, "session %s has ended (%s), and cannot be %s", id, v.Ended.Reason, deed).Next("List the sessions to see which are live.")
+		} else if row.EndReason != "" {
+			return fault.New(fault.Conflict, "session %s has ended (%s), and cannot be %s", id, row.EndReason, deed).Next("List the sessions to see which are live.")
 		}
 		if err := do(tx, detail); err != nil {
 			return err

@@ -52,7 +52,7 @@ func (en *Engine) endLapsed(tx *store.Tx, id string) error {
 	if row, err := tx.Session(id); err != nil || row.LeaseUntil >= en.now().UnixMilli() {
 		return err
 	}
-	leaving, err := en.loadToEnd(tx, store.EffectFilter{Session: id, States: []State{Committing}})
+	leaving, err := en.loadUndamaged(tx, store.EffectFilter{Session: id, States: []State{Committing}})
 	for _, e := range leaving {
 		if err == nil {
 			err = en.interrupt(tx, e)

@@ -25,7 +25,7 @@ func (en *Engine) AfterRestore(ctx context.Context, admin identity.Actor) (Resto
 	r := Restoration{Tenant: admin.Tenant, Unknown: []string{}, Withdrawn: []string{}}
 	off := authority.Switch{Scope: "writes", Reason: "restored from a backup, which does not know what was sent after it"}
 	off, err := en.Authority.Throw(ctx, admin, off, func(tx *store.Tx, _ authority.Switch) error {
-		unfinished, err := en.loadToEnd(tx, store.EffectFilter{States: []State{Requested, Authorized, Prepared, Staged, Committing}, OldestFirst: true})
+		unfinished, err := en.loadUndamaged(tx, store.EffectFilter{States: []State{Requested, Authorized, Prepared, Staged, Committing}, OldestFirst: true})
 		for i := 0; i < len(unfinished) && err == nil; i++ {
 			if e := unfinished[i]; e.Standing() {
 				r.Withdrawn = append(r.Withdrawn, e.ID)

@@ -107,7 +107,7 @@ func (en *Engine) endSession(tx *store.Tx, id string, why Ending) error {
 	if row, err := findSession(tx, id); err != nil || row.EndReason != "" {
 		return err
 	}
-	unsent, err := en.loadToEnd(tx, store.EffectFilter{Session: id, States: []State{Prepared, Staged}})
+	unsent, err := en.loadUndamaged(tx, store.EffectFilter{Session: id, States: []State{Prepared, Staged}})
 	for i := 0; i < len(unsent) && err == nil; i++ {
 		if why.Switch != "" { // as SwitchOff would have, had its node known that the switch covers it
 			err = en.finish(tx, unsent[i], Denied, string(fault.SwitchedOff), why.Detail)

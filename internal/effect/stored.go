@@ -34,9 +34,9 @@ func (en *Engine) loadAll(tx *store.Tx, filter store.EffectFilter) ([]*Effect, e
 	return effects, err
 }
 
-// loadToEnd is loadAll for what must not be held up, such as a kill switch. It records
+// loadUndamaged is loadAll for what must not be held up, such as a kill switch. It records
 // a damaged effect and leaves it out: one that does not open can never be sent.
-func (en *Engine) loadToEnd(tx *store.Tx, filter store.EffectFilter) (effects []*Effect, err error) {
+func (en *Engine) loadUndamaged(tx *store.Tx, filter store.EffectFilter) (effects []*Effect, err error) {
 	rows, err := tx.Effects(filter)
 	for i := 0; i < len(rows) && err == nil; i++ {
 		var e *Effect

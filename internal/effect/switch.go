@@ -14,7 +14,7 @@ import (
 func (en *Engine) SwitchOff(ctx context.Context, admin identity.Actor, w authority.Switch) (authority.Switch, error) {
 	defer en.changed.Fire()
 	return en.Authority.Throw(ctx, admin, w, func(tx *store.Tx, w authority.Switch) error {
-		unsent, err := en.loadToEnd(tx, store.EffectFilter{States: []State{Prepared, Staged}})
+		unsent, err := en.loadUndamaged(tx, store.EffectFilter{States: []State{Prepared, Staged}})
 		for i := 0; i < len(unsent) && err == nil; i++ {
 			e := unsent[i]
 			target, _, _ := en.operation(tx, e) // without it, the session's own node finds what this one misses

@@ -19,7 +19,9 @@ const (
 	adoptionGrace = 5 * time.Minute
 )
 
-func (e *Effect) verifying() bool { return e.State == Unknown && e.Readback == ReadbackPending }
+func (e *Effect) verifying() bool {
+	return e.State == Unknown && e.Readback == ReadbackPending && !e.Erased()
+}
 
 // readable is operation for a readback, which only a node in the tenant's region may make.
 func (en *Engine) readable(tx *store.Tx, e *Effect) (*policy.Target, *policy.Operation, error) {
