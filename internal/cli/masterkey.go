@@ -17,6 +17,9 @@ func (o *options) masterKeyCommand() *cobra.Command {
 			if err == nil {
 				err = en.Log.Record(ctx, owner.Tenant, audit.Entry{Kind: "master_key.rotated", Content: audit.Fields{"by": owner}})
 			}
+			if err == nil {
+				err = en.DB.Purge(ctx)
+			}
 			return map[string]string{"retired": retired}, "rotated; the old key is in " + retired + ", which only earlier backups need", err
 		}))
 }

@@ -64,7 +64,7 @@ func (k *Keyring) Rotate(ctx context.Context, db *store.Store) (retired string, 
 	if err != nil {
 		return "", err
 	}
-	return retired, cmp.Or(place(path, fresh, os.Rename), db.Purge(ctx))
+	return retired, place(path, fresh, os.Rename)
 }
 
 // rewrap works in short transactions, so that sessions go on. A key made meanwhile is already under the new master key.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -11,6 +12,9 @@ import (
 
 	_ "modernc.org/sqlite" // the "sqlite" driver
 )
+
+// busyTimeout is how many milliseconds a writer waits for another process.
+const busyTimeout = "15000"
 
 func openSQLite(ctx context.Context, path string, create bool) (*Store, error) {
 	if _, err := os.Stat(path); !create && errors.Is(err, fs.ErrNotExist) {
@@ -25,7 +29,7 @@ func openSQLite(ctx context.Context, path string, create bool) (*Store, error) {
 		return nil, err
 	}
 	defer unlock()
-	name := "file:" + (&url.URL{Path: path}).EscapedPath() + "?_txlock=immediate&_pragma=busy_timeout(15000)" +
+	name := "file:" + (&url.URL{Path: path}).EscapedPath() + "?_txlock=immediate&_pragma=busy_timeout(" + busyTimeout + ")" +
 		"&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_pragma=secure_delete(1)"
 	s := &Store{path: path}
 	if s.writers, err = sql.Open("sqlite", name); err != nil {
@@ -38,6 +42,11 @@ func openSQLite(ctx context.Context, path string, create bool) (*Store, error) {
 	s.writers.SetMaxOpenConns(1)
 	s.readers.SetMaxOpenConns(4)
 	s.readers.SetMaxIdleConns(4)
+	if !create { // the file may be empty
+		if made, err := scan(ctx, s.readers, single[int], `SELECT 1 FROM sqlite_master WHERE name = $1`, versionTable); len(made) == 0 {
+			return s, cmp.Or(err, missing(filepath.Dir(path)))
+		}
+	}
 	s.reads, s.writes = newStatements(s.readers), newStatements(s.writers)
 	return s, s.migrate(ctx)
 }
@@ -52,15 +61,6 @@ func (s *Store) writeSQLite(ctx context.Context, tenant string, do func(*Tx) err
 		return err
 	}
 	return unavailable(tx.Commit())
-}
-
-// Purge removes deleted rows from SQLite's write-ahead log.
-func (s *Store) Purge(ctx context.Context) error {
-	if s.postgres {
-		return nil
-	}
-	_, err := s.writers.ExecContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`)
-	return unavailable(err)
 }
 
 // Snapshot copies a SQLite store, as it is at one moment, to a new file. Writers go on meanwhile.
