@@ -66,7 +66,12 @@ func prepareNode(t *testing.T, s setup, command string) *node {
 }
 
 func (n *node) command(args ...string) *exec.Cmd {
-	cmd := exec.Command(n.binary, append(args, "--data", n.place.Dir, "--database", n.place.Database)...)
+	cmd := exec.Command(n.binary, args...)
+	for flag, value := range map[string]string{"--data": n.place.Dir, "--database": n.place.Database} {
+		if value != "" {
+			cmd.Args = append(cmd.Args, flag, value)
+		}
+	}
 	cmd.Env = append(os.Environ(), n.env...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} // an interrupted run leaves no server
 	return cmd

@@ -210,7 +210,11 @@ func TestReceiptsAreCheckedOffline(t *testing.T) {
 		{strings.ReplaceAll(receipt, "id A", "id B"), key, "does not carry that key's signature"},
 	} {
 		file := write(t, filepath.Join(t.TempDir(), "receipt.json"), c.text)
-		out, err := exec.Command(binary, "receipt", "verify", file, "--public-key", c.key, "--data", os.DevNull).CombinedOutput()
+		verify := exec.Command(binary, "receipt", "verify", file, "--data", os.DevNull)
+		if c.key != "" {
+			verify.Args = append(verify.Args, "--public-key", c.key)
+		}
+		out, err := verify.CombinedOutput()
 		if wantText(t, string(out), c.want); (err == nil) != strings.Contains(string(out), "ok:") {
 			t.Errorf("%v: %s", err, out)
 		}

@@ -22,7 +22,7 @@ func fromEnvironment(flags *pflag.FlagSet) (err error) {
 
 const needsValue = "needs-value"
 
-// neverEmpty marks flags that narrow or check something, where an unset shell variable must not pass for no flag.
+// neverEmpty marks flags that name the store, or narrow or check something, where an unset shell variable must not pass for no flag.
 func neverEmpty(flags *pflag.FlagSet, names ...string) {
 	for _, name := range names {
 		flags.Lookup(name).Annotations = map[string][]string{needsValue: {}}

@@ -60,7 +60,7 @@ func (o *options) register(flags *pflag.FlagSet) {
 	flags.DurationVar(&o.capacity.Queue, "session-queue", session.DefaultCapacity.Queue, "the `TIME` that a new session waits for room before it is refused")
 	flags.StringVar(&o.tenant, "tenant", identity.DefaultTenant, "the `TENANT` to act in")
 	flags.BoolVar(&o.json, "json", false, "report as JSON")
-	neverEmpty(flags, "profile")
+	neverEmpty(flags, "profile", "data", "database", "master-key", "evidence")
 }
 
 func (o *options) dataDir() (string, error) {
