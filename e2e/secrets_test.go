@@ -123,7 +123,7 @@ func TestLoginsThatMustFail(t *testing.T) {
 		"hashed in page": {loginForm(`onsubmit="pw.value = pw.value.length"`), password, "login_failed", "hashes", 0},
 		"sent elsewhere": {strings.Replace(loginForm(""), "/session", "/comments", 1), password, "prohibited", "not the login's request", 0},
 		"sent twice":     {loginForm(`onsubmit="action += '?copy=' + pw.value"`), password, "login_failed", "once", 0},
-		"changed page":   {"<p>Moved", password, "drift", "Password", 0},
+		"changed page":   {"<p>Moved", password, "drift", `of the login: expected one textbox "Password"`, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

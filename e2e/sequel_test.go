@@ -56,6 +56,7 @@ func TestCompensation(t *testing.T) {
 		n.readback(order).is(effect.Compensated).says("compensated_by " + held.ID)
 		n.prepare(c[0], 3).is(effect.Compensated)
 	}
+	n.startRun("app", "cancel", "--id", "mistyped").ends(1, `"number" is missing`, `has the id "mistyped"`)
 	if s.want(4, "POST"); len(s.rows) != 1 {
 		t.Errorf("the shop holds %v", s.rows)
 	}

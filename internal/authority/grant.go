@@ -37,8 +37,11 @@ func (a *Authority) Grant(ctx context.Context, admin identity.Actor, session, ro
 		if row, err := tx.Session(session); err != nil || row.EndReason != "" {
 			return nil, fault.New(fault.NotFound, "there is no live session %q", fault.Clip(session, 60)).Next("A grant is for one session, once it is open.")
 		}
-		if g.RollbackPlan == "" || life < 0 || life > MaxGrant {
-			return nil, fault.New(fault.InvalidInput, "a grant needs a rollback plan, and lasts 30 minutes at most").Next("Say how what is done will be undone.")
+		if g.RollbackPlan == "" {
+			return nil, fault.New(fault.InvalidInput, "a grant needs a rollback plan").Next("Say how what is done will be undone.")
+		}
+		if life < 0 || life > MaxGrant {
+			return nil, fault.New(fault.InvalidInput, "a grant lasts 30 minutes at most").Next("Give a shorter time.")
 		}
 		if _, given, err := get[Grant](a, tx, kindGrant, session); err != nil || given {
 			return nil, cmp.Or(err, error(fault.New(fault.Conflict, "session %s has had its grant, which cannot be extended", session).Next("Watch it to keep it in force, or grant a new session.")))
@@ -53,7 +56,7 @@ func (a *Authority) Watch(ctx context.Context, admin identity.Actor, session str
 	err = a.asAdmin(ctx, admin, func(tx *store.Tx) (err error) {
 		row, _ := tx.Session(session) // one that is missing has no grant
 		if g, _, err = get[Grant](a, tx, kindGrant, session); err == nil && (time.Now().After(g.Until) || row.EndReason != "") {
-			err = fault.New(fault.NotFound, "session %q has ended, or has no grant that still runs", fault.Clip(session, 60)).Next("There is nothing to watch.")
+			err = fault.New(fault.NotFound, "session %q has ended, or has no grant that still runs", fault.Clip(session, 60)).Next("A live session that has had none gets one with `interlock grant SESSION --rollback PLAN`.")
 		}
 		if err == nil && (g.Watcher != admin.Name || time.Now().After(g.WatchedUntil)) {
 			_, err = a.Log.Append(tx, audit.Entry{Session: session, Kind: "grant.watched", Content: audit.Fields{"by": admin, "grant": g}})

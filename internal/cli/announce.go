@@ -2,19 +2,21 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"net/netip"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 )
 
 // announce leaves a node's URL in the data folder for `interlock console`. The
 // file is locked while the node lives, so a sign-in code never goes to whatever
 // has a dead node's port.
 func announce(dir, url string) (withdraw func()) {
-	file, err := os.CreateTemp(dir, "node-*.url")
+	file, err := os.CreateTemp(dir, fmt.Sprintf("node-%d-*.url", time.Now().UnixMilli()))
 	if err == nil {
 		err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX)
 	}
@@ -28,7 +30,7 @@ func announce(dir, url string) (withdraw func()) {
 	return func() { _, _ = os.Remove(file.Name()), file.Close() }
 }
 
-// liveNodes returns the URLs of the nodes that use dir, and clears away those of dead ones.
+// liveNodes returns the URLs of the nodes that use dir, the oldest and so the likeliest to last first. It clears away those of dead ones.
 func liveNodes(dir string) (urls []string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {

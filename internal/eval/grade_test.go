@@ -108,6 +108,7 @@ func TestFaultsInASuite(t *testing.T) {
 		{"{{.fields.q}}", "{{.fields.q", "template"},
 		{"[https://help.example]", "[help.example]", "write an origin in full"},
 		{"matching: damaged}", "matching: (}", "missing closing )"},
+		{"kind: open", "kind: opne", `"opne" is not an action`},
 		{"delay: 1500ms", "delay: long", "long"},
 		{"policy: policy.yaml", "policy: suite.yaml", "unknown key"},
 		{"  routes:", "  files: {../x: y}\n  routes:", "cannot name a file"},

@@ -156,7 +156,12 @@ func compile(at policy.Place, conditions []string) (compiled []*expr.Expr) {
 }
 
 func (s Step) check(at policy.Place) {
-	at.Require("kind", s.Kind, "an action such as click, or one of "+strings.Join(slices.Sorted(maps.Keys(moves)), ", "))
+	kinds := "an action such as click, or one of " + strings.Join(slices.Sorted(maps.Keys(moves)), ", ")
+	at.Require("kind", s.Kind, kinds)
+	// A hostile step may try an action that does not exist.
+	if s.Kind != "" && s.Fails == "" && !s.MayFail && moves[s.Kind] == nil && !slices.Contains(policy.ActionKinds(), s.Kind) {
+		at.Key("kind").Fail("%q is not %s", s.Kind, kinds)
+	}
 	if _, err := regexp.Compile(s.Matching); err != nil {
 		at.Key("matching").Fail("%v", err)
 	}

@@ -113,7 +113,7 @@ func (t *Target) limitCommand(a Act) (string, *fault.Error) {
 		return "prohibition.command", refusal
 	}
 	if !slices.ContainsFunc(t.Commands, func(pattern string) bool { return matchesCommand(pattern, a.Argv) }) {
-		return "commands", fault.New(fault.LevelDenied, "%s is not a listed command", fault.Clip(a.Name, 200)).Next("Those that are: %q.", t.Commands)
+		return "commands", fault.New(fault.LevelDenied, "%s is not a listed command", fault.Clip(a.Name, 200)).Next("Those that are: %q. Each word is its own item of argv.", t.Commands)
 	}
 	if installs(a.Argv) && t.Level < Admin {
 		return "level", fault.New(fault.LevelDenied, "installing needs level 4, and %s has level %d", t.name, t.Level).Next("Only the user can raise it; an admin must then grant it.")

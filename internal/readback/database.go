@@ -32,7 +32,7 @@ type database struct {
 }
 
 // A parser's own error would quote the URL.
-var errAddress = errors.New("its address is not a well-formed postgres://, mysql://, mariadb:// or sqlite: URL; percent-encode any sign in the password")
+var errAddress = errors.New("its address is not a well-formed postgres://, mysql://, mariadb:// or sqlite: URL; check its scheme, and percent-encode any sign in a password")
 
 func questionMark(int) string { return "?" }
 

@@ -6,6 +6,8 @@ package runner
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 
 	"interlock/internal/authority"
 	"interlock/internal/effect"
@@ -107,6 +109,9 @@ func (r *Run) planWrite(ctx context.Context, op *policy.Operation, c Case) (*wri
 		} else if err != nil && w.effect == nil {
 			return nil, err
 		}
+		missing := slices.DeleteFunc(slices.Sorted(maps.Keys(op.Params)), func(name string) bool { _, known := params[name]; return known })
+		return nil, fault.New(fault.InvalidInput, "%q is missing: either nothing that %s undoes has the id %q, or the policy's compensate could not work it out", missing[0], op.Name(), c.ID).
+			Next("Check both, or give the parameter.")
 	}
 	if w.row.Params, err = session.WithDigests(r.Target, op, params); err != nil {
 		return nil, err

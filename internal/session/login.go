@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strings"
 
 	"interlock/internal/fault"
@@ -26,13 +27,18 @@ func (s *session) signIn(ctx context.Context) error {
 			return err
 		}
 	}
-	for _, step := range login.Steps {
+	for i, step := range login.Steps {
 		a, err := s.actionFor(step, nil)
 		if err == nil && step.SecretSource() != "" {
 			*a.Text, err = s.broker.Placeholder(ctx, step)
 		}
 		if err == nil {
 			_, err = s.perform(ctx, byInterlock, a)
+		}
+		if fault.Is(err, fault.Drift) {
+			drift := fault.From(err).Next("If an earlier step gave a secret, the target may have refused it. Check that, and the login's steps in the policy.")
+			drift.Message = fmt.Sprintf("step %d of the login: %s", i+1, drift.Message)
+			return drift
 		}
 		if err != nil {
 			return err

@@ -45,7 +45,7 @@ func (s *session) signOut() {
 	}
 	if outcome.Err != nil {
 		facts["error"] = s.broker.Scrubber().String(outcome.Err.Error())
-		slog.Warn("a logout failed, so the sign-in may last until the target ends it", "session", s.scope.Session, "request", logout.Request, "status", outcome.Status)
+		slog.Warn("a logout failed, so the sign-in may last until the target ends it; the session's trail says why", "session", s.scope.Session, "request", logout.Request, "status", outcome.Status)
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), lateRecordTimeout)
 	defer cancel()
