@@ -17,13 +17,15 @@ func (s *Store) Purge(ctx context.Context) error {
 	}
 	patient, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	for ; patient.Err() == nil; pulse.Sleep(patient, 100*time.Millisecond) {
+	for ; ; pulse.Sleep(patient, 100*time.Millisecond) {
 		if busy, err := s.truncateLog(context.WithoutCancel(ctx)); err != nil || !busy {
 			return unavailable(err)
 		}
+		if patient.Err() != nil {
+			return fault.New(fault.Unavailable, "it is done, but a long read, such as a backup, keeps the deleted keys in SQLite's write-ahead log").
+				Next("Do it again once that has ended.")
+		}
 	}
-	return fault.New(fault.Unavailable, "it is done, but a long read, such as a backup, keeps the deleted keys in SQLite's write-ahead log").
-		Next("Do it again once that has ended.")
 }
 
 func (s *Store) truncateLog(ctx context.Context) (busy bool, err error) {

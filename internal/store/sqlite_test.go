@@ -33,7 +33,7 @@ func TestPurgeSaysWhenAReaderPreventsIt(t *testing.T) {
 		t.Errorf("under a reader: %v", err)
 	}
 	_ = reading.Rollback()
-	err = db.Purge(t.Context())
+	err = db.Purge(ctx) // a caller that has given up still gets one attempt
 	if log, _ := os.ReadFile(file + "-wal"); err != nil || len(log) > 0 {
 		t.Errorf("after it, %d bytes are left: %v", len(log), err)
 	}
