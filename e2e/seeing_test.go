@@ -139,6 +139,21 @@ func TestTheTrailShowsEachActionsResult(t *testing.T) {
 	}
 }
 
+func TestNoActionGetsIntoAPagesFirstScreenshot(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	slowToDraw := strings.Repeat(`<div style="position: fixed; inset: 100px; backdrop-filter: blur(9px)"></div>`, 8)
+	s.page("/", `<button onmousedown="document.body.style.background = '#000'">Darken</button>`+slowToDraw)
+	n := serve(t, setup{policy: policyFor(s.URL, 2, "")})
+	a := n.as("agent").open(object{})
+	a.stage(a.click(`button "Darken"`)).ok()
+	wantText(t, n.trail(a.session), "!before_overlaps")
+	shots, middle := n.screenshots(a.session, "screenshot", 2), image.Rect(600, 400, 620, 420)
+	if isBlack(shots[0], middle) || !isBlack(shots[1], middle) {
+		t.Error("the screenshots are not of the page as it came, and after the click")
+	}
+}
+
 func TestTheLastScreenshotOutlivesItsSession(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)

@@ -46,6 +46,7 @@ func (s *session) stage(ctx context.Context, args StageArgs, r *Result) error {
 	if fault.Is(err, fault.SessionEnded) {
 		return err
 	}
+	defer s.trail.awaitFirst()
 	// A stale agent needs the whole view, not its changes.
 	return cmp.Or(s.observe(ctx, surface.Query{}, !fault.Is(err, fault.StaleObservation), r), s.closeCall(ctx, r), err)
 }

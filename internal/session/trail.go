@@ -30,6 +30,7 @@ type trail struct {
 	takenAt  time.Time
 	current  bool          // no action has run since
 	page     string        // the address that it shows
+	first    bool          // no earlier one shows that address
 	promised bool          // it is named, but not started
 	drawn    chan struct{} // closed once the latest has its pixels, or never will
 	storing  sync.WaitGroup
@@ -50,12 +51,13 @@ func (t *trail) needsBefore(kind string, by author) bool {
 func entersData(kind string) bool { return kind == "fill" || kind == "select" || kind == "check" }
 
 // overlaps reports whether the action will begin before its picture is drawn. An agent that answers
-// a view within milliseconds is not kept waiting for that, unless the action would take the page away.
+// a view within milliseconds is not kept waiting for that, unless the action would take the page away,
+// or get into the only picture of the page as it came.
 func (t *trail) overlaps(kind string, on surface.Element) bool {
 	if t.drawn == nil {
 		return false
 	}
-	if t.midBatch || kind == "navigate" || kind == "back" || on.Role == "link" {
+	if t.first || t.midBatch || kind == "navigate" || kind == "back" || on.Role == "link" {
 		t.awaitDrawing()
 	}
 	select {
@@ -69,6 +71,13 @@ func (t *trail) overlaps(kind string, on surface.Element) bool {
 func (t *trail) awaitDrawing() {
 	if t.drawn != nil {
 		<-t.drawn
+	}
+}
+
+// awaitFirst lets the call that led to a new page bear the cost of drawing it, and not the call after.
+func (t *trail) awaitFirst() {
+	if t.first {
+		t.awaitDrawing()
 	}
 }
 
@@ -89,7 +98,7 @@ func (s *session) picture(ctx context.Context) {
 		s.note("screenshot.missed", audit.Fields{"error": fault.From(err)})
 		return
 	}
-	t.latest, t.page = store.NewID(evidence.Screenshot), s.page()
+	t.latest, t.first, t.page = store.NewID(evidence.Screenshot), s.page() != t.page, s.page()
 	s.storePicture(wait)
 }
 
@@ -97,17 +106,13 @@ func (s *session) picture(ctx context.Context) {
 // release, and the screenshot starts after pictureDelay or before the next action, whichever is first.
 func (s *session) promisePicture(ctx context.Context) (release func()) {
 	t := &s.trail
-	if len(s.held) > 0 || !s.surface.Visible() { // an approval may change the page at any moment
+	// An approval may change the page at any moment, and the next action would wait for a new page's picture.
+	if len(s.held) > 0 || !s.surface.Visible() || s.page() != t.page {
 		s.picture(ctx)
-		return func() {}
-	}
-	if s.page() != t.page { // or a quick first action would get into a new page's only picture
-		s.picture(ctx)
-		t.awaitDrawing()
 		return func() {}
 	}
 	handle := store.NewID(evidence.Screenshot)
-	t.latest, t.current, t.takenAt, t.page, t.promised = handle, true, time.Now(), s.page(), true
+	t.latest, t.current, t.takenAt, t.first, t.promised = handle, true, time.Now(), false, true
 	return func() {
 		time.AfterFunc(pictureDelay, func() {
 			select {
