@@ -16,6 +16,7 @@ import (
 )
 
 func (o *options) startWithPolicy(ctx context.Context, anyPort bool) (*node, error) {
+	scheduleAsBatch()
 	p, err := o.loadPolicy()
 	if err != nil {
 		return nil, err
