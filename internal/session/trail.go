@@ -19,6 +19,8 @@ const (
 	// pictureDelay lets a result leave, and a look that follows at once be answered,
 	// before a screenshot takes the browser's main thread.
 	pictureDelay = 20 * time.Millisecond
+	// storingPatience is enough for a folder, whose writes compete with the next call's. A bucket's do not.
+	storingPatience = 10 * time.Millisecond
 	// lastPictureTime is how long a page may keep its session from ending.
 	lastPictureTime = 2 * time.Second
 )
@@ -33,6 +35,7 @@ type trail struct {
 	first    bool          // no earlier one shows that address
 	promised bool          // it is named, but not started
 	drawn    chan struct{} // closed once the latest has its pixels, or never will
+	stored   chan struct{} // likewise, once it is in the evidence store
 	storing  sync.WaitGroup
 
 	lastKind string // of the last action
@@ -74,10 +77,15 @@ func (t *trail) awaitDrawing() {
 	}
 }
 
-// awaitFirst lets the call that led to a new page bear the cost of drawing it, and not the call after.
+// awaitFirst lets the call that led to a new page bear the cost of its picture, and not the call after.
 func (t *trail) awaitFirst() {
-	if t.first {
-		t.awaitDrawing()
+	if !t.first {
+		return
+	}
+	t.awaitDrawing()
+	select {
+	case <-t.stored:
+	case <-time.After(storingPatience):
 	}
 }
 
@@ -156,9 +164,10 @@ func (s *session) keepPromise(ctx context.Context) {
 
 // storePicture stores the latest screenshot in the background, or else records why it is missing.
 func (s *session) storePicture(wait func() (*surface.Image, error)) {
-	handle, drawn := s.trail.latest, make(chan struct{})
-	s.trail.drawn = drawn
+	handle, drawn, stored := s.trail.latest, make(chan struct{}), make(chan struct{})
+	s.trail.drawn, s.trail.stored = drawn, stored
 	s.trail.storing.Go(func() {
+		defer close(stored)
 		image, err := wait()
 		if close(drawn); err == nil {
 			_, err = s.keep(evidence.Item{Handle: handle}, image.Data)
