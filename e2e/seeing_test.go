@@ -139,18 +139,28 @@ func TestTheTrailShowsEachActionsResult(t *testing.T) {
 	}
 }
 
-func TestNoActionGetsIntoAPagesFirstScreenshot(t *testing.T) {
+func TestNoInputGetsIntoAPagesFirstScreenshot(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	slowToDraw := strings.Repeat(`<div style="position: fixed; inset: 100px; backdrop-filter: blur(9px)"></div>`, 8)
 	s.page("/", `<button onmousedown="document.body.style.background = '#000'">Darken</button>`+slowToDraw)
 	n := serve(t, setup{policy: policyFor(s.URL, 2, "")})
+	middle := image.Rect(600, 400, 620, 420)
+
 	a := n.as("agent").open(object{})
 	a.stage(a.click(`button "Darken"`)).ok()
 	wantText(t, n.trail(a.session), "!before_overlaps")
-	shots, middle := n.screenshots(a.session, "screenshot", 2), image.Rect(600, 400, 620, 420)
-	if isBlack(shots[0], middle) || !isBlack(shots[1], middle) {
-		t.Error("the screenshots are not of the page as it came, and after the click")
+	if shots := n.screenshots(a.session, "screenshot", 2); isBlack(shots[0], middle) || !isBlack(shots[1], middle) {
+		t.Error("the screenshots are not of the page as it came, and after the agent's click")
+	}
+
+	admin := newVisitor()
+	admin.wants(t, 200, n.url+"/console/signin", "key="+n.key("admin"))
+	page := n.sessionPage(a.open(object{}).session)
+	admin.wants(t, 200, page+"/take-over", "")
+	admin.wants(t, 200, page+"/input", "at.x=20", "at.y=15")
+	if isBlack(n.screenshots(a.session, "screenshot", 1)[0], middle) || !isBlack([]byte(admin.wants(t, 200, page+"/screen")), middle) {
+		t.Error("a person's click must change the screen, and not the stored screenshot")
 	}
 }
 

@@ -40,6 +40,7 @@ func (h *Host) TakeOver(ctx context.Context, person identity.Actor, id string) e
 			return err
 		}
 		s.keepPromise(ctx)
+		s.trail.awaitDrawing() // or what the person does could get into it
 		s.follow(nil)
 		s.person = &person
 		s.gate.TakenOver(true)

@@ -32,7 +32,7 @@ type trail struct {
 	takenAt  time.Time
 	current  bool          // no action has run since
 	page     string        // the address that it shows
-	first    bool          // no earlier one shows that address
+	first    bool          // the one before showed another
 	promised bool          // it is named, but not started
 	drawn    chan struct{} // closed once the latest has its pixels, or never will
 	stored   chan struct{} // likewise, once it is in the evidence store
