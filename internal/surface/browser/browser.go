@@ -53,6 +53,7 @@ type Browser struct {
 	ahead     map[string]*element // by ref
 	drawing   func()              // waits until the last screenshot has its pixels
 	typedInto string              // the select that last had an option chosen by its letter
+	warm      bool                // a fill's checks have been compiled
 	unsettled tally
 	nextRef   int
 	actions   int
@@ -118,7 +119,7 @@ func open(ctx context.Context, executable string, config surface.Config, launch 
 	b := &Browser{
 		config: config, box: box, conn: &conn{out: commandsOut, waiting: map[int64]chan message{}}, cleaned: make(chan struct{}),
 		sessions: map[target.SessionID]*tab{}, nextRef: 1, shown: map[string]*world{}, cursors: map[string]cursor{},
-		downloads: map[string]string{}, drawing: func() {},
+		downloads: map[string]string{}, ahead: map[string]*element{}, drawing: func() {},
 	}
 	b.life, b.end = context.WithCancelCause(context.WithoutCancel(ctx))
 	go func() {

@@ -8,10 +8,25 @@ import (
 	"unicode/utf16"
 
 	"interlock/internal/fault"
+	"interlock/internal/surface"
 )
 
 func (e *element) takesText() bool {
 	return slices.Contains([]string{"text", "search", "email", "url", "tel", "number", "password", "textarea", "editor"}, e.Kind)
+}
+
+// warmUp has the observer compile a fill's checks, when the first text field is shown. Later pages reuse them.
+func (b *Browser) warmUp(shown []surface.Line) {
+	if b.warm {
+		return
+	}
+	for _, line := range shown {
+		if role, _, _ := strings.Cut(strings.TrimSpace(line.Text), " "); line.Ref != "" && (role == "textbox" || role == "searchbox") {
+			b.shown[line.Ref].ask("warmUp", line.Ref)
+			b.warm = true
+			return
+		}
+	}
 }
 
 func (e *element) planFill(text string) (run, error) {
@@ -48,12 +63,12 @@ func (e *element) planFill(text string) (run, error) {
 	}, nil
 }
 
-// insertAndConfirm sends the reading right behind the text. One that overtakes it finds the field empty, and is made again.
+// insertAndConfirm sends the reading right behind the text. One that finds anything else is made again, in full.
 func (e *element) insertAndConfirm(ctx context.Context, text string, took func(reading) bool) error {
 	t := e.world.tab
-	inserted, asked := t.insert(text), e.world.ask("readBack", e.Ref)
+	inserted, asked := t.insert(text), e.world.ask("readTyped", e.Ref)
 	var now reading
-	err, readErr := t.input(ctx, inserted), e.world.answer(ctx, asked, &now)
+	err, readErr := t.input(ctx, inserted), e.world.answer(ctx, asked, &now.Value)
 	if err != nil || readErr == nil && now.Value != "" && took(now) {
 		return err
 	}

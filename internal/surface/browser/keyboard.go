@@ -81,10 +81,10 @@ func (t *tab) insert(text string) pending[struct{}] {
 // focus moves the keyboard to the element, and makes sure that it got there and is not covered.
 func (e *element) focus(ctx context.Context) error {
 	w := e.world
-	if e.node == nil {
-		w.askNodes(e)
+	if e.nodes == nil {
+		e.nodes = w.askNodes(e.Ref)
 	}
-	node, err := e.node(ctx)
+	node, err := e.nodes(ctx, e.Ref)
 	if err != nil {
 		return undelivered(err)
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
 
 	"interlock/internal/change"
@@ -19,9 +18,9 @@ const stepPatience = 3 * time.Second
 // An element is the target of an action, as the observer described it.
 type element struct {
 	world   *world
-	node    func(context.Context) (cdp.BackendNodeID, error) // set if it has been asked for ahead
-	at      *point                                           // where in the viewport, if the agent named a point
-	inPlace bool                                             // it took the keyboard with no scroll and no click
+	nodes   nodeFinder // set if it has been asked for ahead
+	at      *point     // where in the viewport, if the agent named a point
+	inPlace bool       // it took the keyboard with no scroll and no click
 	surface.Element
 	Ref, Kind, Value, Min, Max, Step               string
 	Hidden, Disabled, ReadOnly, Multiple, Expanded bool
@@ -42,7 +41,7 @@ type run = func(context.Context) error
 func (b *Browser) Plan(ctx context.Context, a surface.Action) (plan surface.Plan, err error) {
 	t := b.tab()
 	if b.actions++; !a.Follows {
-		b.ahead = nil
+		clear(b.ahead)
 	}
 	clear(b.cursors)
 	if a.Kind == "dialog" {

@@ -37,41 +37,47 @@ func (b *Browser) target(ctx context.Context, t *tab, a surface.Action) (e *elem
 		delete(b.ahead, a.Ref)
 		return known, nil
 	}
-	var ahead pending[runtime.CallFunctionOnResult]
-	if len(a.Ahead) > 0 {
-		ahead = found.world.ask("inspectAll", a.Ahead)
+	if e = found.known; e == nil {
+		e, err = b.inspectRun(ctx, found, a)
+	} else {
+		e.world, e.nodes = found.world, found.nodesFor(a)
 	}
-	e, err = found.inspect(ctx, !a.Follows)
 	e.at = at
-	inspected := []*element{e}
-	if len(a.Ahead) > 0 {
-		inspected = append(inspected, b.keepAhead(ctx, found.world, ahead)...)
-	}
-	if err == nil && (a.Kind == "fill" || a.Kind == "select") {
-		e.world.askNodes(inspected...) // the answer comes while the action is recorded
-	}
 	return e, err
 }
 
-// keepAhead keeps the descriptions of the elements that are about to be planned. Any that it misses is asked for alone.
-func (b *Browser) keepAhead(ctx context.Context, w *world, asked pending[runtime.CallFunctionOnResult]) (elements []*element) {
-	b.ahead = map[string]*element{}
-	if w.answer(ctx, asked, &elements) != nil {
-		return nil
+// inspectRun describes the element of an action, and keeps the descriptions of those that are
+// about to be planned. Any that it misses is asked for alone.
+func (b *Browser) inspectRun(ctx context.Context, first match, a surface.Action) (*element, error) {
+	w := first.world
+	asked := w.ask("inspectRun", first.ref, !a.Follows, a.Ahead)
+	nodes := first.nodesFor(a)
+	found := struct {
+		First *element
+		Ahead []*element
+	}{First: &element{world: w, nodes: nodes}}
+	err := w.answer(ctx, asked, &found)
+	for _, e := range found.Ahead {
+		if b.shown[e.Ref] == w {
+			e.world, e.nodes, b.ahead[e.Ref] = w, nodes, e
+		}
 	}
-	elements = slices.DeleteFunc(elements, func(e *element) bool { return e == nil || b.shown[e.Ref] != w })
-	for _, e := range elements {
-		e.world, b.ahead[e.Ref] = w, e
-	}
-	return elements
+	return found.First, err
 }
 
-// askNodes asks, without waiting, for the ids by which the protocol knows elements. One that is gone has none.
-func (w *world) askNodes(elements ...*element) {
-	refs := make([]string, len(elements))
-	for i, e := range elements {
-		refs[i] = e.Ref
+// nodesFor asks early for the ids that an action is sure to need, so that they come while it is recorded.
+func (m match) nodesFor(a surface.Action) nodeFinder {
+	if a.Kind != "fill" && a.Kind != "select" {
+		return nil
 	}
+	return m.world.askNodes(append([]string{m.ref}, a.Ahead...)...)
+}
+
+// A nodeFinder returns the id by which the protocol knows a ref's element. One that is gone has none.
+type nodeFinder func(ctx context.Context, ref string) (cdp.BackendNodeID, error)
+
+// askNodes asks for the ids of these refs, without waiting.
+func (w *world) askNodes(refs ...string) nodeFinder {
 	asked := w.start(runtime.CallFunctionOnParams{
 		FunctionDeclaration:  "function (refs) { return refs.map((ref) => this.element(ref, -1)) }",
 		SerializationOptions: &runtime.SerializationOptions{Serialization: "deep", MaxDepth: new(int64(1))},
@@ -79,15 +85,12 @@ func (w *world) askNodes(elements ...*element) {
 	var nodes []serialisedNode
 	var err error
 	var once sync.Once
-	for _, e := range elements {
-		i := slices.Index(refs, e.Ref) // a repeat is serialised only as a pointer to the first
-		e.node = func(ctx context.Context) (cdp.BackendNodeID, error) {
-			once.Do(func() { nodes, err = w.finishNodes(ctx, asked) })
-			if i >= len(nodes) {
-				return 0, err
-			}
+	return func(ctx context.Context, ref string) (cdp.BackendNodeID, error) {
+		once.Do(func() { nodes, err = w.finishNodes(ctx, asked) })
+		if i := slices.Index(refs, ref); i >= 0 && i < len(nodes) { // a repeat is serialised only as a pointer to the first
 			return nodes[i].Value.BackendNodeID, nil
 		}
+		return 0, err
 	}
 }
 

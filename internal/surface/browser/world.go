@@ -148,7 +148,7 @@ func (w *world) call(ctx context.Context, result any, method string, args ...any
 }
 
 // waitingMethods are those of the observer that answer later. Awaiting the others would only slow them.
-var waitingMethods = []string{"quiet", "changed", "nextFrame", "readBack"}
+var waitingMethods = []string{"quiet", "changed", "nextFrame", "readBack", "readTyped"}
 
 // ask is the first half of call, so that several calls can travel together.
 func (w *world) ask(method string, args ...any) pending[runtime.CallFunctionOnResult] {
@@ -165,11 +165,11 @@ func (w *world) answer(ctx context.Context, asked pending[runtime.CallFunctionOn
 		return err
 	}
 	var text string
-	var reply struct {
-		Result  json.RawMessage
+	reply := struct {
+		Result  any
 		Refusal *fault.Error
 		NextRef int
-	}
+	}{Result: result}
 	if err := json.Unmarshal(object.Value, &text); err != nil {
 		return err
 	}
@@ -180,10 +180,7 @@ func (w *world) answer(ctx context.Context, asked pending[runtime.CallFunctionOn
 	if reply.Refusal != nil {
 		return reply.Refusal.Next(lookAgain)
 	}
-	if result == nil {
-		return nil
-	}
-	return json.Unmarshal(reply.Result, result)
+	return nil
 }
 
 const lookAgain = "Nothing was done to it. Choose again from the fresh view."

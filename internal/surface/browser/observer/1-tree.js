@@ -27,8 +27,9 @@ function parentOf(element) {
   const parent = element.parentNode;
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
-  const slots = [...(closedRoots.get(parent)?.querySelectorAll("slot") ?? [])];
-  return element.assignedSlot ?? slots.find((slot) => slot.assignedElements().includes(element)) ?? parent;
+  const closed = closedRoots.get(parent);
+  if (!closed) return element.assignedSlot ?? parent;
+  return [...closed.querySelectorAll("slot")].find((slot) => slot.assignedElements().includes(element)) ?? parent;
 }
 
 /**
@@ -50,8 +51,13 @@ const knownRoots = new Set([document]);
 
 /** @param {string} selector @returns {Element[]} */
 function selectAll(selector) {
-  for (const root of knownRoots) if (!root.isConnected) knownRoots.delete(root);
-  return [...knownRoots].flatMap((root) => [...root.querySelectorAll(selector)]);
+  /** @type {Element[]} */
+  const found = [];
+  for (const root of knownRoots) {
+    if (root.isConnected) root.querySelectorAll(selector).forEach((element) => found.push(element));
+    else knownRoots.delete(root);
+  }
+  return found;
 }
 
 /** @param {(root: Document | ShadowRoot) => Element | null} pick */
@@ -185,7 +191,8 @@ function perCall(compute) {
   let results = new WeakMap();
   let madeIn = 0;
   return (key) => {
-    if (madeIn !== callNumber) [results, madeIn] = [new WeakMap(), callNumber];
+    if (madeIn !== callNumber) results = new WeakMap();
+    madeIn = callNumber;
     if (!results.has(key)) results.set(key, compute(key));
     return /** @type {V} */ (results.get(key));
   };

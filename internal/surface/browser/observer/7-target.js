@@ -48,6 +48,14 @@ function inspect(ref, withControls) {
   };
 }
 
+/**
+ * Describes an action's element, and those of the actions behind it that are still as they were shown.
+ * @param {string} ref @param {boolean} withControls @param {string[] | null} ahead
+ */
+function inspectRun(ref, withControls, ahead) {
+  return { first: inspect(ref, withControls), ahead: ahead?.filter(isFresh).map((next) => inspect(next, false)) };
+}
+
 /** Its place in the viewport, which a frame does not know. @param {Element} element */
 function boxOf(element) {
   const box = element.getBoundingClientRect();
@@ -67,6 +75,18 @@ async function readBack(ref) {
   if (!element?.isConnected) return { gone: true };
   const options = element instanceof HTMLSelectElement ? [...element.options].map(describeOption) : undefined;
   return { value: heldValue(element), shown: shownValue(element), checked: isChecked(element), options, open: element.matches(":open") };
+}
+
+/** Text takes another way to the page than calls do, and may come this many milliseconds behind one. */
+const TYPING_PATIENCE = 15;
+
+/** What an empty field holds once the text that is on its way has come, or is late. @param {string} ref */
+async function readTyped(ref) {
+  const field = shownRefs.get(ref)?.element.deref();
+  if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) return "";
+  if (!field.value) await nextInput(TYPING_PATIENCE).then(() => after(0)); // the page's own handlers come first
+  if (field.value && hasSetTimer()) await after(0); // as in readBack
+  return field.value;
 }
 
 /** Whether keys would now go to a credential or a card, or into a frame where that cannot be told. */
@@ -93,6 +113,13 @@ function reaches(hit, element) {
   return taker !== null && isOwn(taker);
 }
 
+/** Where input may reach an element, likeliest first. @param {Element} element @returns {Generator<Element>} */
+function* surfacesOf(element) {
+  yield element;
+  yield* labelsOf(element);
+  yield* element.children;
+}
+
 /** @param {Element} element @returns {Generator<Point>} */
 function* pointsIn(element) {
   for (const box of [...element.getClientRects()].slice(0, 4)) {
@@ -115,10 +142,11 @@ function aim(ref, option) {
   const own = option < 0 ? resolveRef(ref) : shownRefs.get(ref)?.element.deref();
   const element = option >= 0 && own instanceof HTMLSelectElement ? own.options[option] : own;
   if (!element) throw new Refusal("stale_observation", `the element of ${ref} is gone`);
-  Object.assign(press, { ref: option < 0 ? ref : "", missed: false, arrived: false });
+  press.ref = option < 0 ? ref : "";
+  press.missed = press.arrived = false;
   const holding = { focused: element === focusedElement(), credential: isCredential(element), value: clip(heldValue(element), 100), box: boxOf(element) };
   let cover = "";
-  for (const surface of [element, ...labelsOf(element), ...element.children]) {
+  for (const surface of surfacesOf(element)) {
     for (const point of pointsIn(surface)) {
       const hit = elementAt((press.aimedAt = point));
       if (reaches(hit, element) || (option >= 0 && hit === element)) return { point, ...holding };
@@ -126,6 +154,15 @@ function aim(ref, option) {
     }
   }
   return { cover, ...holding };
+}
+
+/** Runs a fill's checks for nothing, so that they are compiled by the time that the agent has chosen one. @param {string} ref */
+function warmUp(ref) {
+  const field = resolveRef(ref);
+  inspect(ref, false);
+  if (field instanceof HTMLInputElement) describeControl(field, true);
+  aim(ref, -1);
+  press.ref = "";
 }
 
 addEventListener("pointermove", ({ isTrusted, clientX, clientY }) => {

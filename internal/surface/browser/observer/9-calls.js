@@ -2,12 +2,12 @@
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const methods = {
-  look, locate, namesOf, inspect, readBack, readChoice, keyboardAtRisk, linkTo, aim, aimThrough, screenAreas, pointAt, selection, quiet, changed, nextFrame,
+  look, locate, namesOf, inspect, inspectRun, readBack, readTyped, readChoice, keyboardAtRisk, linkTo, aim, aimThrough, warmUp,
+  screenAreas, pointAt, selection, quiet, changed, nextFrame,
   arrived: () => press.arrived,
   missed: () => press.missed,
   mark,
   readText,
-  inspectAll: (/** @type {string[]} */ refs) => refs.map((ref) => (isFresh(ref) ? inspect(ref, false) : null)),
 };
 
 /** @param {unknown} result */
