@@ -20,12 +20,12 @@ func (t *Tx) Control(kind, id string) (Control, error) {
 	if !storable(id) {
 		return Control{}, ErrNotFound
 	}
-	return one(t, (*Control).columns, selectControls+` AND id = $3`, kind, id)
+	return one(t.byKey(), (*Control).columns, selectControls+` AND id = $3`, kind, id)
 }
 
 // Controls lists those of one kind, oldest first.
 func (t *Tx) Controls(kind string) ([]Control, error) {
-	return all(t, (*Control).columns, selectControls+` ORDER BY created_at, id`, kind)
+	return all(t.byKey(), (*Control).columns, selectControls+` ORDER BY created_at, id`, kind)
 }
 
 // DeleteControl removes a control, if it is there.

@@ -37,7 +37,7 @@ func (t *Tx) Credentials(kind string) ([]Credential, error) {
 
 // CredentialOf returns an actor's credential of one kind.
 func (t *Tx) CredentialOf(actorID, kind string) (Credential, error) {
-	return one(t, (*Credential).columns, selectCredentials+`WHERE tenant = $1 AND actor_id = $2 AND kind = $3`, actorID, kind)
+	return one(t.byKey(), (*Credential).columns, selectCredentials+`WHERE tenant = $1 AND actor_id = $2 AND kind = $3`, actorID, kind)
 }
 
 // DeleteActor deletes all of an actor's credentials.

@@ -32,7 +32,7 @@ func (t *Tx) Session(id string) (Session, error) {
 	if !storable(id) {
 		return Session{}, ErrNotFound
 	}
-	return one(t, (*Session).columns, selectSessions+` AND id = $2`, id)
+	return one(t.byKey(), (*Session).columns, selectSessions+` AND id = $2`, id)
 }
 
 // A SessionFilter selects sessions. An empty State, Actor or Targets selects all.

@@ -67,12 +67,7 @@ func (q cachedQuerier) ExecContext(ctx context.Context, query string, args ...an
 	return q.db.ExecContext(ctx, query, args...)
 }
 
-// QueryContext finishes a query that it has begun. Being ready to interrupt one takes two goroutines, and longer than most queries do.
 func (q cachedQuerier) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	ctx = context.WithoutCancel(ctx)
 	if statement := q.statement(ctx, query); statement != nil {
 		return statement.QueryContext(ctx, args...)
 	}

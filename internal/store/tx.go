@@ -23,6 +23,17 @@ type querier interface {
 // Tenant returns the tenant that the Tx is bound to.
 func (t *Tx) Tenant() string { return t.tenant }
 
+// byKey returns t for a query that an index answers at once, and that every action makes. SQLite
+// finishes one sooner than the two goroutines that could interrupt it would start.
+func (t *Tx) byKey() *Tx {
+	if _, sqlite := t.db.(cachedQuerier); !sqlite || t.ctx.Err() != nil {
+		return t
+	}
+	brief := *t
+	brief.ctx = context.WithoutCancel(t.ctx)
+	return &brief
+}
+
 // exec runs a statement whose $1 is the tenant, and reports whether it changed a row.
 func (t *Tx) exec(query string, args ...any) (bool, error) {
 	result, err := t.db.ExecContext(t.ctx, query, append([]any{t.tenant}, args...)...)
