@@ -49,6 +49,20 @@ func TestWhatCannotBeActedOn(t *testing.T) {
 	s.want(0, "GET /hit")
 }
 
+func TestARunOfFillsStopsAtTheFieldThatRefuses(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	n := allow(t, s.URL)
+	n.navigate(s.page("/", `<input aria-label=First><input aria-label=Endless maxlength=9223372036854775807>
+		<input aria-label=Sly oninput="setTimeout(() => this.value = '')"><input aria-label=Last onfocus="fetch('/reached')">`)).ok()
+	for i := range 5 { // the reading and the text race to the page
+		text := fmt.Sprint("text ", i)
+		n.stage(n.fill(`textbox "First"`, text), n.fill(`textbox "Endless"`, text), n.fill(`textbox "Sly"`, text), n.fill(`textbox "Last"`, text)).
+			fails("not_actionable", "action 3 of 4", `holds ""`)
+	}
+	s.want(0, "GET /reached")
+}
+
 func TestScrolling(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)

@@ -165,11 +165,11 @@ func (w *world) answer(ctx context.Context, asked pending[runtime.CallFunctionOn
 		return err
 	}
 	var text string
-	reply := struct {
-		Result  any
+	var reply struct {
+		Result  json.RawMessage
 		Refusal *fault.Error
 		NextRef int
-	}{Result: result}
+	}
 	if err := json.Unmarshal(object.Value, &text); err != nil {
 		return err
 	}
@@ -180,7 +180,10 @@ func (w *world) answer(ctx context.Context, asked pending[runtime.CallFunctionOn
 	if reply.Refusal != nil {
 		return reply.Refusal.Next(lookAgain)
 	}
-	return nil
+	if result == nil {
+		return nil
+	}
+	return json.Unmarshal(reply.Result, result)
 }
 
 const lookAgain = "Nothing was done to it. Choose again from the fresh view."

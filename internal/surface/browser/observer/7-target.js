@@ -42,7 +42,7 @@ function inspect(ref, withControls) {
     min: input?.min,
     max: input?.max,
     step: input?.step,
-    maxLength: input || element instanceof HTMLTextAreaElement ? Number(element.getAttribute("maxlength")) || 0 : 0,
+    maxLength: element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement ? element.maxLength : -1,
     options: element instanceof HTMLSelectElement ? [...element.options].map(describeOption) : undefined,
     controls: withControls ? describeControls(element) : [],
   };
@@ -86,6 +86,7 @@ async function readTyped(ref) {
   if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) return "";
   if (!field.value) await nextInput(TYPING_PATIENCE).then(() => after(0)); // the page's own handlers come first
   if (field.value && hasSetTimer()) await after(0); // as in readBack
+  if (field.type === "password") learnSecrets(); // the text may have come since this call began
   return field.value;
 }
 
