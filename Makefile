@@ -15,7 +15,8 @@ demo: build
 
 # These repeat one thing many times, or build or grade a whole release. `make e2e` runs them, to keep `make test` short.
 LONG := Crashes|ALongRun|ALargeLog|ManyLiveSessions|SessionsInARow|ACheckpoint|ABadPage|APatchSurvivesACrash
-LONG := ^Test($(LONG)|TheBuiltInSuites|ACandidateMustPass|ANewBuild)
+LONG := $(LONG)|LoginsThatMustFail|DriftStopsBefore|PageReadback|EachVendorsCalls|EveryEnd
+LONG := ^Test($(LONG)|TheBuiltInSuites|ACandidateMustPass|ANewBuild|OnlyAdmittedReleases|AnExternalAgent|ARecorded)
 
 # Never cached: the black-box tests build the binary themselves. Many mostly wait, so four run at once.
 test:
