@@ -63,8 +63,17 @@ const labelsByControl = perCall((/** @type {Document | ShadowRoot} */ root) =>
 
 /** @param {Element} element @returns {HTMLLabelElement[]} */
 function labelsOf(element) {
+  if (!element.hasAttribute("id")) return labelsAround(element, element); // no other label can name it
   const root = element.getRootNode();
   return (root instanceof Document || root instanceof ShadowRoot ? labelsByControl(root).get(/** @type {HTMLElement} */ (element)) : []) ?? [];
+}
+
+/** The labels of a control that enclose `inner`, outermost first. @param {Element | null} inner @param {Element} control @returns {HTMLLabelElement[]} */
+function labelsAround(inner, control) {
+  const label = inner?.closest("label");
+  if (!label) return [];
+  const outer = labelsAround(label.parentElement, control);
+  return label.control === control ? outer.concat(label) : outer;
 }
 
 const nameOf = perCall((/** @type {Element} */ element) => {
