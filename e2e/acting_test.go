@@ -224,3 +224,19 @@ func TestAFillsLateReactionIsInItsView(t *testing.T) {
 		n.stage(n.fill(`textbox "Top"`, text)).says("went up")
 	}
 }
+
+func TestFieldsMayBeNamedLikeAFormsOwnMembers(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	n := allow(t, s.URL)
+	n.navigate(s.page("/", `<h1>Trip</h1><form id=trip title=Trip method=post action=/save style="cursor: pointer; overflow: auto; height: 200px">
+		<label>Children <input name=children></label><button>Save</button><div id=rest style="height: 300px"></div></form>Note<input>
+		<script>let html = ''
+		for (const name in trip) if (name != 'children') html += '<input disabled hidden name=' + name + '>'
+		for (const name in document) html += '<embed hidden name=' + name + '>'
+		rest.innerHTML = html</script>`)).ok()
+	n.observe(object{"find": "Children"}).says(`textbox "Children"`)
+	n.observe(object{"screenshot": true}).says(`button "Save"`, `text "Note"`)
+	n.send(n.stage(n.fill(`textbox "Children"`, "2"), n.click(`button "Save"`)))
+	s.wantBody("children=2")
+}

@@ -2,13 +2,9 @@ package browser
 
 import (
 	"context"
-	"embed"
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/dom"
@@ -18,19 +14,6 @@ import (
 
 	"interlock/internal/fault"
 )
-
-//go:embed observer/*.js
-var observerFiles embed.FS
-
-var observerSource = sync.OnceValue(func() string {
-	var source strings.Builder
-	names, _ := fs.Glob(observerFiles, "observer/*.js")
-	for _, name := range names {
-		text, _ := observerFiles.ReadFile(name) // they are embedded
-		source.Write(text)
-	}
-	return "globalThis.interlock ??= (() => {'use strict';\n" + source.String() + "\nreturn observer})()"
-})
 
 // A world is the observer in one document. It dies with that document, so a
 // call that was delayed can never run on the next.

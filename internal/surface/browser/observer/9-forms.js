@@ -1,0 +1,13 @@
+// A field named "matches" hides its form's `matches`. These files are sent with
+// such members renamed (see source.go), and this one defines the new names.
+
+/** Makes `$name` mean `name` on every object, and on a form whatever its fields are called. @param {string} names */
+function aliasMembers(names) {
+  for (const name of names.split(" ")) {
+    Object.defineProperty(Object.prototype, `$${name}`, { get() { return this[name]; } });
+    for (const { prototype } of [Node, Element, HTMLElement]) {
+      const member = Object.getOwnPropertyDescriptor(prototype, name);
+      if (member) Object.defineProperty(prototype, `$${name}`, member);
+    }
+  }
+}
