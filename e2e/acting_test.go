@@ -225,14 +225,14 @@ func TestAFillsLateReactionIsInItsView(t *testing.T) {
 	}
 }
 
-func TestFieldsMayBeNamedLikeAFormsOwnMembers(t *testing.T) {
+func TestAPagesNamesDoNotMisleadTheObserver(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
-	n.navigate(s.page("/", `<h1>Trip</h1><form id=trip title=Trip method=post action=/save style="cursor: pointer; overflow: auto; height: 200px">
-		<label>Children <input name=children></label><button>Save</button><div id=rest style="height: 300px"></div></form>Note<input>
+	n.navigate(s.page("/", `<h1 id=interlock>Trip</h1><form id=trip title=Trip role=iframe method=post action=/save style="cursor: pointer; overflow: auto; height: 200px">
+		<label>Children <input name=children></label><button><constructor>Save</constructor></button><div id=rest style="height: 300px"></div></form>Note<input>
 		<script>let html = ''
-		for (const name in trip) if (name != 'children') html += '<input disabled hidden name=' + name + '>'
+		for (const name in trip) if (name != 'children') html += '<input disabled hidden name=' + name + '><input disabled hidden name=$' + name + '>'
 		for (const name in document) html += '<embed hidden name=' + name + '>'
 		rest.innerHTML = html</script>`)).ok()
 	n.observe(object{"find": "Children"}).says(`textbox "Children"`)

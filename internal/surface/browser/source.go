@@ -1,7 +1,9 @@
 package browser
 
 import (
+	"crypto/rand"
 	"embed"
+	"fmt"
 	"io/fs"
 	"regexp"
 	"slices"
@@ -13,7 +15,8 @@ import (
 var observerFiles embed.FS
 
 // formMembers are what the observer reads of an element that may be a form. Even in an isolated world, a field
-// hides its form's member of the same name, so `.matches` is sent as `.$matches`, which observer/9-forms.js defines.
+// hides its form's member of the same name, so the text `.matches` is sent with a prefix that no page can guess,
+// and observer/9-forms.js defines that name. Destructuring and `["matches"]` are not renamed.
 const formMembers = "ariaLabelledByElements assignedSlot checkVisibility children clientHeight closest contains " +
 	"firstChild firstElementChild getAttribute getAttributeNames getBoundingClientRect getClientRects getRootNode " +
 	"hasAttribute hasAttributes innerText isConnected isContentEditable localName matches nextSibling parentElement " +
@@ -28,12 +31,13 @@ var observerSource = sync.OnceValue(func() string {
 		text, _ := observerFiles.ReadFile(name) // they are embedded
 		joined.Write(text)
 	}
-	members := strings.Fields(formMembers)
+	members, prefix := strings.Fields(formMembers), "$"+rand.Text()[:12]
 	source := regexp.MustCompile(`\.+\w+`).ReplaceAllStringFunc(joined.String(), func(access string) string {
-		if slices.Contains(members, access[1:]) { // a spread still begins with a dot
-			return ".$" + access[1:]
+		if slices.Contains(members, access[1:]) { // the spread `...children` keeps two dots, and is no member
+			return "." + prefix + access[1:]
 		}
 		return access
 	})
-	return "globalThis.interlock ??= (() => {'use strict';\naliasMembers('" + formMembers + "');\n" + source + "\nreturn observer})()"
+	// Under a symbol, since an element's id names a global in every world.
+	return fmt.Sprintf("globalThis[Symbol.for('observer')] ??= (() => {'use strict';\naliasMembers(%q, %q);\n%s\nreturn observer})()", prefix, formMembers, source)
 })

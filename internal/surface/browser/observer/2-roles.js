@@ -32,7 +32,7 @@ const TAG_ROLES = new Map(Object.entries({
 const roleOf = perCall((element) => {
   const native = nativeRole(element);
   const declared = element.getAttribute("role")?.trim().toLowerCase().split(/\s+/)[0];
-  if (!declared || native === "iframe" || !/^[a-z]{3,20}$/.test(declared)) return native;
+  if (!declared || native === "iframe" || declared === "iframe" || !/^[a-z]{3,20}$/.test(declared)) return native;
   if (declared === "none" || declared === "presentation") return CONTROL_ROLES.has(native) ? native : "";
   return declared === "img" ? "image" : declared;
 });
@@ -95,6 +95,8 @@ function givenName(element) {
   return tidy(texts.join(" ")) || tidy(element.getAttribute("aria-label"));
 }
 
+const NAMING_CHILDREN = new Map(Object.entries({ fieldset: "legend", table: "caption", svg: "title" }));
+
 /** @param {Element} element @returns {string} */
 function nativeName(element) {
   if (element instanceof HTMLInputElement) {
@@ -104,7 +106,7 @@ function nativeName(element) {
     return element.type === "file" ? `Choose File${element.multiple ? "s" : ""}` : "";
   }
   if (element instanceof HTMLImageElement) return tidy(element.alt);
-  const inside = { fieldset: "legend", table: "caption", svg: "title" }[element.localName];
+  const inside = NAMING_CHILDREN.get(element.localName);
   return inside ? tidy(element.querySelector(`:scope > ${inside}`)?.textContent ?? "") : "";
 }
 
