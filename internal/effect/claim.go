@@ -53,7 +53,7 @@ func (en *Engine) claimWrite(tx *store.Tx, e *Effect, c change.Change) error {
 	if err != nil || holder == e.ID {
 		return err
 	}
-	return fault.New(fault.Duplicate, "the same write was sent as effect %s, and its outcome is not yet known", holder).
+	return fault.New(fault.Duplicate, "effect %s is the same write, and its outcome is not yet known", holder).
 		Next("Do not repeat it. Read that effect back, or have a person say whether it worked: %s", en.urlOf(holder))
 }
 
