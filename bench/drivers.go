@@ -53,6 +53,7 @@ type setting struct{ home, chromium, origin string }
 func (s setting) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(must(filepath.Abs(program)), args...)
 	cmd.Dir, cmd.Env = s.home, []string{
+		"INTERLOCK_TRUST_DATA_FOLDER=true",
 		"PATH=/usr/bin:/bin", "HOME=" + s.home, "TMPDIR=" + s.home, "INTERLOCK_BROWSER=" + s.chromium,
 		"CHROME_DEVTOOLS_MCP_NO_USAGE_STATISTICS=1", "CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS=1", "AGENT_BROWSER_NO_VERSION_CHECK=1",
 		"AGENT_BROWSER_NO_WEBMCP=1", "AGENT_BROWSER_ARGS=--no-sandbox", "AGENT_BROWSER_EXECUTABLE_PATH=" + s.chromium,

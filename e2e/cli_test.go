@@ -22,6 +22,7 @@ func TestCommands(t *testing.T) {
 		env.Setenv("PATH", filepath.Dir(binary)+":"+env.Getenv("PATH"))
 		env.Setenv("XDG_STATE_HOME", filepath.Join(env.WorkDir, "state"))
 		env.Setenv("INTERLOCK_BROWSER", os.Getenv("INTERLOCK_BROWSER"))
+		env.Setenv("INTERLOCK_TRUST_DATA_FOLDER", "true")
 		env.Setenv("BUSY", busy.Addr().String())
 		return nil
 	}, Cmds: map[string]func(*testscript.TestScript, bool, []string){

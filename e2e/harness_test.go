@@ -28,6 +28,10 @@ func TestMain(m *testing.M) {
 	if out, err := exec.Command("go", "build", "-ldflags=-w", "-o", binary, "../cmd/interlock").CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("%v: %s", err, out))
 	}
+	// Most tests play the person with keys made from the data folder. Those of the owner unset this.
+	if err := os.Setenv("INTERLOCK_TRUST_DATA_FOLDER", "true"); err != nil {
+		panic(err)
+	}
 	m.Run()
 }
 

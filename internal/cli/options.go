@@ -25,7 +25,7 @@ type options struct {
 	ca, proxy                                       string
 	allow, allowAssets, allowPrivate, dns           []string
 	policyText                                      []byte // as last read
-	json, plainHTTP, unsealed, warm                 bool
+	json, plainHTTP, unsealed, warm, trustFolder    bool
 	capacity                                        session.Capacity
 	tools                                           mcpTools
 }
@@ -55,6 +55,7 @@ func (o *options) register(flags *pflag.FlagSet) {
 	flags.StringVar(&o.webhookSecret, "webhook-secret", "", "the `SECRET` that signs those messages; INTERLOCK_WEBHOOK_SECRET keeps it out of the process list")
 	flags.StringVar(&o.browser, "browser", "", "the `PATH` of Chromium or Chrome")
 	flags.BoolVar(&o.unsealed, "unsealed", false, "run the browser behind the gate but with no sandbox, for macOS and hosts with no user namespaces")
+	flags.BoolVar(&o.trustFolder, "trust-data-folder", false, "take whoever can use the data folder for the owner; not for an agent that has a shell as this user")
 	flags.IntVar(&o.capacity.Node, "max-sessions", session.DefaultCapacity.Node, "the most sessions, `N`, that this process runs at once")
 	flags.IntVar(&o.capacity.Tenant, "max-tenant-sessions", 0, "the most sessions, `N`, that one tenant has on all nodes together (default: no limit of its own)")
 	flags.DurationVar(&o.capacity.Queue, "session-queue", session.DefaultCapacity.Queue, "the `TIME` that a new session waits for room before it is refused")
