@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"os"
+	"path/filepath"
 	"strconv"
 
 	"golang.org/x/sys/unix"
@@ -16,6 +17,7 @@ func mounts(readOnly, layout []string) []string {
 		"--clearenv", "--setenv", "HOME", "/tmp", "--setenv", "LANG", "C.UTF-8", "--proc", "/proc", "--dev", "/dev",
 		"--size", strconv.Itoa(scratchSize), "--tmpfs", "/tmp", "--size", strconv.Itoa(scratchSize), "--tmpfs", "/dev/shm",
 	}
+	args = append(args, zoneMounts()...)
 	for _, path := range []string{"/usr/lib", "/usr/lib64", "/lib", "/lib64"} {
 		if target, err := os.Readlink(path); err == nil {
 			args = append(args, "--symlink", target, path)
@@ -43,4 +45,13 @@ func textFiles(texts map[string]string, first int) (files []*os.File, args []str
 		}
 	}
 	return files, args, nil
+}
+
+// zoneMounts returns bubblewrap's arguments for the host's time zone.
+func zoneMounts() []string {
+	args, zone := []string{"--ro-bind-try", zoneFolder, zoneFolder}, Zone()
+	if filepath.IsAbs(zone) {
+		return append(args, "--ro-bind-try", zone, localZone)
+	}
+	return append(args, "--setenv", "TZ", zone)
 }

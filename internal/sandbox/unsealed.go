@@ -33,7 +33,7 @@ func StartUnsealed(argv func(exitAddress, scratch string) []string, files []*os.
 	b.ExitAddress = b.Exit.Addr().String()
 	words := argv(b.ExitAddress, b.Scratch)
 	b.cmd = exec.Command(words[0], words[1:]...)
-	b.cmd.Env = []string{"HOME=" + b.Scratch, "TMPDIR=" + b.Scratch, "LANG=C.UTF-8"}
+	b.cmd.Env = []string{"HOME=" + b.Scratch, "TMPDIR=" + b.Scratch, "LANG=C.UTF-8", "TZ=" + Zone()}
 	b.cmd.Dir, b.cmd.ExtraFiles, b.cmd.SysProcAttr, b.cmd.Stderr, b.cmd.WaitDelay = b.Scratch, files, attributes, &b.stderr, 2*time.Second
 	if err := b.run(); err != nil {
 		return nil, errors.Join(err, b.Exit.Close(), b.scratch.Close(), os.Remove(b.Scratch))

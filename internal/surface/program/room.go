@@ -71,7 +71,7 @@ func (b *Base) roomSpec(app surface.App, host string) sandbox.RoomSpec {
 
 func (b *Base) environment(app surface.App, address *strings.Replacer) (env []string) {
 	const proxy = "http://" + sandbox.ExitAddress
-	values := map[string]string{"HOME": sandbox.Scratch, "USER": "agent", "LANG": "C.UTF-8", "PATH": systemPath, "PWD": sandbox.Work}
+	values := map[string]string{"HOME": sandbox.Scratch, "USER": "agent", "LANG": sandbox.Locale(), "PATH": systemPath, "PWD": sandbox.Work}
 	for _, name := range []string{"http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"} {
 		values[name] = proxy
 	}
@@ -83,6 +83,7 @@ func (b *Base) environment(app surface.App, address *strings.Replacer) (env []st
 			values["PATH"] = dir + ":" + values["PATH"]
 		}
 	}
+	maps.Copy(values, sandbox.ZoneEnv())
 	maps.Copy(values, b.needs.Env)
 	maps.Copy(values, app.Env)
 	for name, value := range values {
