@@ -4,11 +4,13 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -55,6 +57,8 @@ type Browser struct {
 	typedInto string              // the select that last had an option chosen by its letter
 	warm      bool                // a fill's checks have been compiled
 	unsettled tally
+	entered   []entry // the fields that were filled since any other input
+	lastOfRun string  // the last ref of the run of fills that is being planned
 	nextRef   int
 	actions   int
 	shown     map[string]*world // the refs that a view has offered
@@ -83,7 +87,9 @@ func Opener(path string) surface.Opener {
 
 func flags(pin, exitAddress, scratch string) []string {
 	return []string{
-		"--headless", "--remote-debugging-pipe", "--user-data-dir=" + scratch + "/profile", "--site-per-process", "--lang=en-US",
+		"--headless", "--remote-debugging-pipe", "--user-data-dir=" + scratch + "/profile", "--site-per-process",
+		// Chromium's own controls stay American, since dates are typed in that order. Pages get the host's language.
+		"--lang=en-US", "--accept-lang=" + acceptedLanguages(sandbox.Language()),
 		"--proxy-server=http://" + exitAddress, "--proxy-bypass-list=<-loopback>", "--ignore-certificate-errors-spki-list=" + pin,
 		fmt.Sprintf("--window-size=%d,%d", viewportWidth, viewportHeight), "--disable-gpu", "--disable-smooth-scrolling", "--mute-audio",
 		"--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-breakpad",
@@ -94,6 +100,13 @@ func flags(pin, exitAddress, scratch string) []string {
 		"--enable-features=CDPScreenshotNewSurface,NetworkServiceInProcess2", // a screenshot copies the next frame, and not the one after
 		"--allow-pre-commit-input", "about:blank",
 	}
+}
+
+// acceptedLanguages lists a language with and without its region.
+func acceptedLanguages(tag string) string {
+	tag = cmp.Or(tag, "en-US")
+	base, _, _ := strings.Cut(tag, "-")
+	return strings.Join(slices.Compact([]string{tag, base}), ",")
 }
 
 // A launcher starts the browser's process, with the pipes as its descriptors from 3 up.
@@ -198,6 +211,12 @@ func (b *Browser) notice(code, format string, args ...any) {
 	if len(b.notices) < maxNotices && !slices.Contains(b.notices, n) {
 		b.notices = append(b.notices, n)
 	}
+}
+
+func (b *Browser) tell(code, format string, args ...any) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.notice(code, format, args...)
 }
 
 // Notices returns what happened since the last call.

@@ -4,8 +4,9 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"unicode"
+	"time"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"interlock/internal/fault"
 	"interlock/internal/surface"
@@ -29,7 +30,7 @@ func (b *Browser) warmUp(shown []surface.Line) {
 	}
 }
 
-func (e *element) planFill(text string) (run, error) {
+func (e *element) planFill(text string, patience time.Duration) (run, error) {
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	if e.ReadOnly {
 		return nil, e.refuse("is read-only")
@@ -42,70 +43,87 @@ func (e *element) planFill(text string) (run, error) {
 		return nil, e.refuse("does not take text").Next("Use select, check or click on it.")
 	case e.MaxLength > 0 && len(utf16.Encode([]rune(text))) > e.MaxLength:
 		return nil, e.refuse("takes at most %d characters", e.MaxLength).Next("Shorten the text.")
-	case strings.Contains(text, "\n") && e.Kind != "textarea" && e.Kind != "editor":
+	case strings.Contains(text, "\n") && !e.takesLines():
 		return nil, fault.New(fault.InvalidAction, "%s %q takes one line", e.Role, e.Name).Next("Leave out the line ends.")
 	}
-	return func(ctx context.Context) error {
-		if err := e.focus(ctx); err != nil {
-			return err
-		}
-		if e.inPlace {
-			e.world.tab.browser.unsettled.typedInPlace++
-		}
-		took := func(now reading) bool { return sameText(now.Value, text) }
-		if text != "" && e.Value == "" && e.Kind != "number" && e.Kind != "editor" {
-			return e.insertAndConfirm(ctx, text, took)
-		}
-		if err := e.replaceText(ctx, text); err != nil {
-			return err
-		}
-		return e.confirm(ctx, took)
-	}, nil
+	return func(ctx context.Context) error { return e.fill(ctx, text, patience) }, nil
 }
 
-// insertAndConfirm sends the reading right behind the text. One that finds anything else is made again, in full.
-func (e *element) insertAndConfirm(ctx context.Context, text string, took func(reading) bool) error {
+func (e *element) takesLines() bool { return e.Kind == "textarea" || e.Kind == "editor" }
+
+// timerPatience is how long a field's timers get, if typing sets any. Whatever comes later is found
+// before the next action, so only the fill whose result the agent will read waits for long.
+func (e *element) timerPatience(a surface.Action) time.Duration {
+	if a.Step == nil && a.Ref == e.world.tab.browser.lastOfRun {
+		return 300 * time.Millisecond
+	}
+	return 20 * time.Millisecond
+}
+
+// paces lists the ways to enter a text, in the order in which they are tried.
+func (e *element) paces(text string) []pace {
+	const mostSlowKeys = 120
+	switch {
+	case e.takesLines(): // an editor may answer keys with lists, indents and closing brackets
+		return []pace{atOnce, asPaste}
+	case utf8.RuneCountInString(text) <= mostSlowKeys:
+		return []pace{atOnce, slowly}
+	}
+	return []pace{atOnce}
+}
+
+func (e *element) fill(ctx context.Context, text string, patience time.Duration) error {
 	t := e.world.tab
-	inserted, asked := t.insert(text), e.world.ask("readTyped", e.Ref)
-	var now reading
-	err, readErr := t.input(ctx, inserted), e.world.answer(ctx, asked, &now.Value)
-	if err != nil || readErr == nil && now.Value != "" && took(now) {
+	e.forgetEntry()
+	if err := e.focus(ctx); err != nil {
 		return err
 	}
-	return e.confirm(ctx, took)
-}
-
-func (e *element) replaceText(ctx context.Context, text string) error {
-	t := e.world.tab
-	// A number field that holds nonsense says that it is empty.
-	if e.Value != "" || e.Kind == "number" || e.Kind == "editor" {
-		keys := []string{"Control+a"}
-		if text == "" || e.Kind == "editor" {
-			keys = append(keys, "Backspace")
-		}
-		if err := t.press(ctx, keys...); err != nil {
-			return err
-		}
+	if e.inPlace {
+		t.browser.unsettled.typedInPlace++
 	}
-	if text == "" {
+	var now typed
+	var err error
+	for _, p := range e.paces(text) {
+		now, err = e.replaceText(ctx, text, p, patience)
+		if err != nil || now.Gone || !now.Kept || sameValue(now.Value, text) {
+			break
+		}
+		e.Value = now.Value
+	}
+	switch {
+	case err != nil:
+		return err
+	case now.Strayed:
+		return e.refuse("lost the keyboard before the whole text was typed; it holds %q", fault.Clip(now.Shown, 200)).
+			Next("If the page passes the keyboard from box to box, use type.")
+	case now.Gone: // a page may answer input by moving on
 		return nil
+	case !sameValue(now.Value, text):
+		return e.notTaken(now.reading)
 	}
-	if err := t.input(ctx, t.insert(text)); err != nil || e.Kind != "editor" {
-		return err
-	}
-	return t.press(ctx, "Control+End") // editors lose the caret's place as they tidy what came in
+	return e.finishEntry(ctx, text, now, patience)
 }
 
-// sameText lets a field space, group and capitalise what it was given, as input masks do.
-func sameText(held, given string) bool {
-	essence := func(text string) string {
-		return strings.Map(func(r rune) rune {
-			if unicode.IsSpace(r) || strings.ContainsRune("()\u200b\ufeff", r) {
-				return -1
+// replaceText types over what the field holds, and lets no key reach another.
+func (e *element) replaceText(ctx context.Context, text string, p pace, patience time.Duration) (typed, error) {
+	t := e.world.tab
+	return e.watchTyping(ctx, true, patience, func(start typingStart) error {
+		// A number field that holds nonsense says that it is empty.
+		if e.Value != "" || start.Head+start.Tail != "" || e.Kind == "number" || e.Kind == "editor" {
+			keys := []string{"Control+a"}
+			if text == "" || e.Kind == "editor" {
+				keys = append(keys, "Backspace")
 			}
-			return unicode.ToLower(r)
-		}, text)
-	}
-	held, given = essence(held), essence(given)
-	return held == given || given != "" && !strings.ContainsAny(given, "-/") && strings.NewReplacer("-", "", "/", "").Replace(held) == given && held[0] != '-'
+			if err := t.press(ctx, keys...); err != nil {
+				return err
+			}
+		}
+		if p == atOnce && start.Frames { // keys that go to another frame cannot be stopped there
+			p = oneByOne
+		}
+		if e.Kind == "editor" { // editors lose the caret's place as they tidy what was inserted
+			return e.typeText(ctx, text, p, "Control+End")
+		}
+		return e.typeText(ctx, text, p)
+	})
 }

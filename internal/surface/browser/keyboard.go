@@ -2,10 +2,9 @@ package browser
 
 import (
 	"context"
-	"errors"
 	"slices"
+	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/input"
@@ -36,26 +35,43 @@ func keyEvent(c chord.Chord) input.DispatchKeyEventParams {
 	return event
 }
 
+// usKeys are the keys of a US keyboard, apart from the letters, with the characters that each types without and with Shift.
+var usKeys = []struct {
+	characters, code string
+	keyCode          int64
+}{
+	{"1!", "Digit1", '1'}, {"2@", "Digit2", '2'}, {"3#", "Digit3", '3'}, {"4$", "Digit4", '4'}, {"5%", "Digit5", '5'},
+	{"6^", "Digit6", '6'}, {"7&", "Digit7", '7'}, {"8*", "Digit8", '8'}, {"9(", "Digit9", '9'}, {"0)", "Digit0", '0'},
+	{";:", "Semicolon", 186}, {"=+", "Equal", 187}, {",<", "Comma", 188}, {"-_", "Minus", 189}, {".>", "Period", 190}, {"/?", "Slash", 191},
+	{"`~", "Backquote", 192}, {"[{", "BracketLeft", 219}, {`\|`, "Backslash", 220}, {"]}", "BracketRight", 221}, {`'"`, "Quote", 222}, {" ", "Space", ' '},
+}
+
+// describeCharacter gives the codes that masks read in place of the character. Other scripts' keys have none.
 func describeCharacter(event *input.DispatchKeyEventParams, r rune) {
 	event.Code, event.Text = "", string(r)
-	switch upper := unicode.ToUpper(r); {
-	case r == ' ':
-		event.Code, event.WindowsVirtualKeyCode = "Space", ' '
-	case upper >= 'A' && upper <= 'Z':
-		event.Code, event.WindowsVirtualKeyCode = "Key"+string(upper), int64(upper)
-	case r >= '0' && r <= '9':
-		event.Code, event.WindowsVirtualKeyCode = "Digit"+string(r), int64(r)
+	shifted := false
+	if upper := unicode.ToUpper(r); r <= unicode.MaxASCII && unicode.IsLetter(r) {
+		event.Code, event.WindowsVirtualKeyCode, shifted = "Key"+string(upper), int64(upper), r == upper
+	}
+	for _, key := range usKeys {
+		if i := strings.IndexRune(key.characters, r); i >= 0 {
+			event.Code, event.WindowsVirtualKeyCode, shifted = key.code, key.keyCode, i == 1
+		}
+	}
+	if shifted {
+		event.Modifiers |= int64(chord.Shift)
 	}
 }
 
-func (t *tab) key(event input.DispatchKeyEventParams) pending[struct{}] {
+// key sends a key's press and release, and waits for neither.
+func (t *tab) key(event input.DispatchKeyEventParams) (down, up pending[struct{}]) {
 	if event.Type = "keyDown"; event.Text == "" {
 		event.Type = "rawKeyDown"
 	}
 	event.UnmodifiedText = event.Text
-	send(t.browser.conn, t.session, input.DispatchKeyEvent, event)
+	down = pending[struct{}](send(t.browser.conn, t.session, input.DispatchKeyEvent, event))
 	event.Type, event.Text, event.UnmodifiedText = "keyUp", "", ""
-	return pending[struct{}](send(t.browser.conn, t.session, input.DispatchKeyEvent, event))
+	return down, pending[struct{}](send(t.browser.conn, t.session, input.DispatchKeyEvent, event))
 }
 
 // press sends the keys together, and waits for the last.
@@ -66,7 +82,7 @@ func (t *tab) press(ctx context.Context, chords ...string) error {
 		if err != nil {
 			return err
 		}
-		last = t.key(keyEvent(c))
+		_, last = t.key(keyEvent(c))
 	}
 	if len(chords) == 0 {
 		return nil
@@ -145,42 +161,22 @@ func (e *element) planPress(a surface.Action) (run, error) {
 	if c.UsesClipboard() {
 		return nil, surface.ClipboardKey(a.Key)
 	}
-	t := e.world.tab
-	return e.withKeyboard(a, func(ctx context.Context) error { return t.input(ctx, t.key(keyEvent(c))) }), nil
+	return e.withKeyboard(a, func(ctx context.Context) error {
+		if c.Key == "Enter" {
+			return e.pressEnter(ctx, a.Key)
+		}
+		return e.world.tab.press(ctx, a.Key)
+	}), nil
 }
 
 // checkKeyboard lets a page pass the keyboard on from box to box, but not to a credential.
 func (e *element) checkKeyboard(ctx context.Context) error {
-	atRisk := false
-	if err := e.world.call(ctx, &atRisk, "keyboardAtRisk"); err != nil || !atRisk {
+	safe := false
+	if err := e.world.call(ctx, &safe, "keyboardIsSafe"); err != nil || safe {
 		return undelivered(err)
 	}
-	return fault.New(fault.Prohibited, "the page moved the keyboard to a credential field, a card field or a frame, so typing was stopped").Next("Look at the fresh view.")
+	return errKeyboardAtRisk
 }
 
-// planType presses a key for each character. A line end is inserted, since Enter could submit.
-func (e *element) planType(a surface.Action) (run, error) {
-	if e.Ref == "" {
-		return nil, fault.New(fault.NotActionable, "nothing has the keyboard").Next("Give a ref, or click a field first.")
-	}
-	if e.ReadOnly {
-		return nil, e.refuse("is read-only")
-	}
-	t := e.world.tab
-	return e.withKeyboard(a, func(ctx context.Context) (err error) {
-		for _, r := range a.Typed() {
-			if err := e.checkKeyboard(ctx); err != nil {
-				return err
-			}
-			if r < utf8.RuneSelf && unicode.IsPrint(r) {
-				err = t.press(ctx, string(r))
-			} else if r != '\n' || e.Kind == "textarea" || e.Kind == "editor" {
-				err = t.input(ctx, t.insert(string(r)))
-			}
-			if err != nil && !errors.Is(err, errBlocked) { // if more is to come, the next check says so
-				return err
-			}
-		}
-		return nil
-	}), nil
-}
+var errKeyboardAtRisk = fault.New(fault.Prohibited, "the page moved the keyboard to a credential field, a card field or a frame, so typing was stopped").
+	Next("Look at the fresh view.")

@@ -2,7 +2,6 @@ package browser
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -22,6 +21,8 @@ type point struct {
 type sighting struct {
 	Point *point
 	Cover string
+	// Frames is set if its document has any.
+	Frames bool
 	holding
 }
 
@@ -100,18 +101,6 @@ func (e *element) approach(ctx context.Context, at point) error {
 	return e.refuse("is in a frame that the pointer does not reach")
 }
 
-var errMissed = fault.New(fault.StaleObservation, "the page changed under the pointer, so the action was called off").Next(lookAgain)
-
-// A gesture is a kind of click.
-type gesture struct {
-	button    input.MouseButton
-	count     int64
-	modifiers int64
-	option    int
-}
-
-var leftClick = gesture{button: "left", count: 1, option: -1}
-
 func (t *tab) mouse(params input.DispatchMouseEventParams) pending[struct{}] {
 	return pending[struct{}](send(t.browser.conn, t.session, input.DispatchMouseEvent, params))
 }
@@ -119,42 +108,6 @@ func (t *tab) mouse(params input.DispatchMouseEventParams) pending[struct{}] {
 func (t *tab) input(ctx context.Context, p pending[struct{}]) error {
 	_, err := await(ctx, t.browser, t, p)
 	return err
-}
-
-// click makes sure that the press landed on the element before it lets go. If
-// the page put something else there at the last moment, there is no click.
-func (e *element) click(ctx context.Context, g gesture) error {
-	s, err := e.aim(ctx, g.option)
-	if err == nil {
-		err = e.approach(ctx, *s.Point)
-	}
-	if err != nil {
-		return err
-	}
-	t, at := e.world.tab, *s.Point
-	// Waiting for a move would cost a frame; the press delivers it first anyway.
-	t.mouse(input.DispatchMouseEventParams{Type: "mouseMoved", X: at.X, Y: at.Y})
-	for count := int64(1); count <= g.count; count++ {
-		event := input.DispatchMouseEventParams{Type: "mousePressed", X: at.X, Y: at.Y, Button: g.button, ClickCount: count, Modifiers: g.modifiers}
-		missed := false
-		if err = t.input(ctx, t.mouse(event)); err == nil && count == 1 {
-			err = e.world.call(ctx, &missed, "missed")
-		}
-		if event.Type = "mouseReleased"; missed {
-			event.X, event.Y, event.ClickCount = -1, -1, 0
-		}
-		released := t.mouse(event)
-		if isGone(err) { // the press itself led to another page
-			return nil
-		}
-		if err = errors.Join(err, t.input(ctx, released)); err != nil {
-			return err
-		}
-		if missed {
-			return errMissed
-		}
-	}
-	return nil
 }
 
 func (e *element) hover(ctx context.Context) error {
@@ -249,7 +202,7 @@ func (e *element) confirmBy(ctx context.Context, took func(reading) bool, method
 			return nil
 		}
 		if err == nil && time.Now().After(deadline) {
-			return e.refuse("did not take that input; it holds %q", fault.Clip(now.Shown, 200))
+			return e.notTaken(now)
 		}
 		if err == nil {
 			err = e.world.call(ctx, nil, "nextFrame")
@@ -258,4 +211,9 @@ func (e *element) confirmBy(ctx context.Context, took func(reading) bool, method
 			return err
 		}
 	}
+}
+
+func (e *element) notTaken(now reading) error {
+	return e.refuse("did not take that input; it holds %q", fault.Clip(now.Shown, 200)).
+		Next("The field may want another format, such as another decimal mark, or fewer characters. Look at the fresh view.")
 }

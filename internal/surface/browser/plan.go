@@ -24,6 +24,7 @@ type element struct {
 	surface.Element
 	Ref, Kind, Value, Min, Max, Step               string
 	Hidden, Disabled, ReadOnly, Multiple, Expanded bool
+	Suggests, Focused                              bool
 	Checked                                        *bool
 	MaxLength                                      int
 	Options                                        []option
@@ -42,6 +43,9 @@ func (b *Browser) Plan(ctx context.Context, a surface.Action) (plan surface.Plan
 	t := b.tab()
 	if b.actions++; !a.Follows {
 		clear(b.ahead)
+		if b.lastOfRun = a.Ref; len(a.Ahead) > 0 {
+			b.lastOfRun = a.Ahead[len(a.Ahead)-1]
+		}
 	}
 	clear(b.cursors)
 	if a.Kind == "dialog" {
@@ -67,7 +71,9 @@ func (b *Browser) Plan(ctx context.Context, a surface.Action) (plan surface.Plan
 				b.controls = e.Controls
 			}
 			plan.Undo = e.planUndo(a)
-			do, err = e.plan(ctx, a)
+			if do, err = e.plan(ctx, a); err == nil {
+				do = e.checkingEntries(a, do)
+			}
 		}
 	}
 	plan.Run = func(ctx context.Context) error {
@@ -106,7 +112,7 @@ func (e *element) plan(ctx context.Context, a surface.Action) (run, error) {
 	case "check":
 		return e.planCheck(a.Checked == nil || *a.Checked)
 	case "fill":
-		return e.planFill(a.Typed())
+		return e.planFill(a.Typed(), e.timerPatience(a))
 	case "select":
 		return e.planSelect(a.Values)
 	case "press":

@@ -88,15 +88,22 @@ func (e *element) drag(ctx context.Context, from, to point) error {
 	}
 	send(b.conn, t.session, input.SetInterceptDrags, input.SetInterceptDragsParams{Enabled: true})
 	defer send(b.conn, t.session, input.SetInterceptDrags, input.SetInterceptDragsParams{})
+	endGuard, err := e.guardPress(ctx, -1)
+	if err != nil {
+		return err
+	}
 	t.mouse(input.DispatchMouseEventParams{Type: "mouseMoved", X: at.X, Y: at.Y})
-	err, missed := move("mousePressed"), false
-	if err == nil {
-		err = e.world.call(ctx, &missed, "missed")
+	var pressed pressOutcome
+	if err = move("mousePressed"); err == nil {
+		err = e.world.call(ctx, &pressed, "afterPress")
 	}
-	if missed {
-		at = point{-1, -1}
-		return errors.Join(errMissed, move("mouseReleased"))
+	if err == nil && pressed.Down != hit {
+		at = outside
+		err = move("mouseReleased")
+		endGuard()
+		return errors.Join(errMissed, err)
 	}
+	endGuard()
 	var dragged json.RawMessage
 	for step := 1.0; step <= steps && err == nil && dragged == nil; step++ {
 		at = point{from.X + (to.X-from.X)*step/steps, from.Y + (to.Y-from.Y)*step/steps}

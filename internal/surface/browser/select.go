@@ -165,7 +165,9 @@ func (e *element) selectCustom(ctx context.Context, values []string) error {
 		if isOpen := e.Role == "listbox" || e.Expanded; err == nil && (len(found) == 0 || !isOpen) {
 			if err = e.click(ctx, leftClick); err == nil && e.takesText() && !e.ReadOnly {
 				if err = e.checkKeyboard(ctx); err == nil {
-					err = e.replaceText(ctx, value)
+					box := *e
+					box.Ref = "" // the click may have moved the keyboard to a search box
+					_, err = box.replaceText(ctx, value, atOnce, 0)
 				}
 			}
 			if err == nil {

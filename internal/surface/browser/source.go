@@ -23,6 +23,12 @@ const formMembers = "ariaLabelledByElements assignedSlot checkVisibility childre
 	"parentNode previousElementSibling previousSibling querySelector querySelectorAll scrollHeight scrollLeft scrollTop " +
 	"shadowRoot textContent"
 
+// inputHooks shows input events to the observer. In a tab's main frame it runs before the page's
+// scripts too, so that no listener of theirs comes first.
+const inputHooks = `globalThis[Symbol.for('hook')] ??= (event) => globalThis[Symbol.for('observer')]?.guardInput(event);
+for (const type of 'pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu keydown keypress beforeinput submit'.split(' '))
+  addEventListener(type, globalThis[Symbol.for('hook')], true)`
+
 // observerSource is the observer's files as one script.
 var observerSource = sync.OnceValue(func() string {
 	var joined strings.Builder
@@ -39,5 +45,5 @@ var observerSource = sync.OnceValue(func() string {
 		return access
 	})
 	// Under a symbol, since an element's id names a global in every world.
-	return fmt.Sprintf("globalThis[Symbol.for('observer')] ??= (() => {'use strict';\naliasMembers(%q, %q);\n%s\nreturn observer})()", prefix, formMembers, source)
+	return fmt.Sprintf("%s;\nglobalThis[Symbol.for('observer')] ??= (() => {'use strict';\naliasMembers(%q, %q);\n%s\nreturn observer})()", inputHooks, prefix, formMembers, source)
 })

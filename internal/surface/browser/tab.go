@@ -18,6 +18,7 @@ import (
 	"github.com/chromedp/cdproto/target"
 
 	"interlock/internal/fault"
+	"interlock/internal/sandbox"
 	"interlock/internal/surface"
 )
 
@@ -138,7 +139,11 @@ func (b *Browser) prepare(t *tab, session target.SessionID) {
 	send(b.conn, session, network.Enable, network.EnableParams{MaxTotalBufferSize: none, MaxResourceBufferSize: none, MaxPostDataSize: new(int64(1))})
 	send(b.conn, session, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{Enabled: true})
 	send(b.conn, session, target.SetAutoAttach, autoAttach("iframe"))
+	if language := sandbox.Language(); language != "" {
+		send(b.conn, session, emulation.SetLocaleOverride, emulation.SetLocaleOverrideParams{Locale: language})
+	}
 	if session == t.session {
+		send(b.conn, session, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: inputHooks, WorldName: worldName(t.main)})
 		send(b.conn, session, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 		send(b.conn, session, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
 			Width: viewportWidth, Height: viewportHeight, DeviceScaleFactor: 1,

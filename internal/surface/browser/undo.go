@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"time"
 
 	"interlock/internal/surface"
 )
@@ -15,12 +16,39 @@ func (e *element) planUndo(a surface.Action) func(context.Context) (run, error) 
 	return func(ctx context.Context) (run, error) {
 		var now reading
 		err := e.world.call(ctx, &now, "readBack", e.Ref)
-		if isGone(err) || err == nil && (now.Gone || now.Value == before) {
+		if isGone(err) || err == nil && (now.Gone || sameValue(now.Value, before)) {
 			return nil, nil
 		}
 		if err != nil {
 			return nil, err
 		}
-		return e.planFill(before)
+		if e.Kind == "editor" && before != "" {
+			return func(ctx context.Context) error { return e.undoEdits(ctx, before) }, nil
+		}
+		e.Focused = true // so that it is not left, which could save it
+		refill, err := e.planFill(before, 20*time.Millisecond)
+		return func(ctx context.Context) error {
+			defer e.forgetEntry()
+			return refill(ctx)
+		}, err
 	}
+}
+
+// undoEdits uses the editor's own history, since typing the old text again would lose its formatting.
+func (e *element) undoEdits(ctx context.Context, before string) error {
+	const mostSteps = 200
+	var now reading
+	err := e.focus(ctx)
+	for step := 0; err == nil && step < mostSteps; step++ {
+		if err = e.world.tab.press(ctx, "Control+z"); err == nil {
+			err = e.world.call(ctx, &now, "readBack", e.Ref)
+		}
+		if err == nil && (now.Gone || sameValue(now.Value, before)) {
+			return nil
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return e.notTaken(now)
 }

@@ -31,6 +31,8 @@ type world struct {
 	document runtime.RemoteObjectID
 }
 
+func worldName(frame cdp.FrameID) string { return "interlock-" + string(frame) }
+
 func (t *tab) world(ctx context.Context, frame cdp.FrameID, session target.SessionID) (*world, error) {
 	b := t.browser
 	b.mu.Lock()
@@ -43,7 +45,7 @@ func (t *tab) world(ctx context.Context, frame cdp.FrameID, session target.Sessi
 		return w, nil
 	}
 	// Frames that shared a world would share their nodes' wrappers, and with them the wrong prototypes.
-	created, err := call(ctx, t, session, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: frame, WorldName: "interlock-" + string(frame)})
+	created, err := call(ctx, t, session, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: frame, WorldName: worldName(frame)})
 	if err != nil {
 		return nil, err
 	}
@@ -131,7 +133,7 @@ func (w *world) call(ctx context.Context, result any, method string, args ...any
 }
 
 // waitingMethods are those of the observer that answer later. Awaiting the others would only slow them.
-var waitingMethods = []string{"quiet", "changed", "nextFrame", "readBack", "readTyped"}
+var waitingMethods = []string{"quiet", "changed", "nextFrame", "readBack", "keyPause", "endTyping", "readAfterLeaving"}
 
 // ask is the first half of call, so that several calls can travel together.
 func (w *world) ask(method string, args ...any) pending[runtime.CallFunctionOnResult] {

@@ -62,7 +62,10 @@ function learnSecrets() {
   for (const field of selectAll("input[type=password]")) {
     passwordFields.add(field);
     // A shorter value would mask ordinary words.
-    if (heldValue(field).length >= 6) knownSecrets.add(heldValue(field));
+    if (heldValue(field).length < 6) continue;
+    // Its beginning, seen while it was typed, would mask only that much of it.
+    for (const part of knownSecrets) if (heldValue(field).startsWith(part)) knownSecrets.delete(part);
+    knownSecrets.add(heldValue(field));
   }
 }
 

@@ -85,10 +85,7 @@ function pointAt(point, live) {
     throw new Refusal("stale_observation", "what is at that point is not what the screenshot showed");
   }
   const ref = refOf(element);
-  if (roleOf(element) !== "iframe") {
-    if (!live) Object.assign(press, { ref, missed: false });
-    return { ref };
-  }
+  if (roleOf(element) !== "iframe") return { ref };
   const origin = frameOrigin(element);
   return { ref, inside: { x: (point.x - origin.x) / origin.scale, y: (point.y - origin.y) / origin.scale } };
 }

@@ -38,6 +38,8 @@ function inspect(ref, withControls) {
     checked: isChecked(element),
     value: heldValue(element),
     expanded: element.getAttribute("aria-expanded") === "true",
+    suggests: element.matches("[list], [type=search], [role=combobox], [role=searchbox], [aria-autocomplete], [aria-haspopup]"),
+    focused: element === focusedElement(),
     multiple: element.hasAttribute("multiple"),
     min: input?.min,
     max: input?.max,
@@ -71,23 +73,14 @@ function describeOption(option) {
 /** What a ref's element holds now, even if input has since changed its record. @param {string} ref */
 async function readBack(ref) {
   if (hasSetTimer()) await after(0).then(beginCall); // some pages undo input in a timer
-  const element = shownRefs.get(ref)?.element.deref();
+  return readField(shownRefs.get(ref)?.element.deref());
+}
+
+/** @param {Element | null | undefined} element */
+function readField(element) {
   if (!element?.isConnected) return { gone: true };
   const options = element instanceof HTMLSelectElement ? [...element.options].map(describeOption) : undefined;
   return { value: heldValue(element), shown: shownValue(element), checked: isChecked(element), options, open: element.matches(":open") };
-}
-
-/** Text takes another way to the page than calls do, and may come this many milliseconds behind one. */
-const TYPING_PATIENCE = 15;
-
-/** What an empty field holds once the text that is on its way has come, or is late. @param {string} ref */
-async function readTyped(ref) {
-  const field = shownRefs.get(ref)?.element.deref();
-  if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) return "";
-  if (!field.value) await nextInput(TYPING_PATIENCE).then(() => after(0)); // the page's own handlers come first
-  if (field.value && hasSetTimer()) await after(0); // as in readBack
-  if (field.type === "password") learnSecrets(); // the text may have come since this call began
-  return field.value;
 }
 
 /** Whether keys would now go to a credential or a card, or into a frame where that cannot be told. */
@@ -131,8 +124,8 @@ function* pointsIn(element) {
   }
 }
 
-/** The element that the mouse is about to be pressed on, and where the press landed. */
-const press = { ref: "", missed: false, aimedAt: { x: 0, y: 0 }, arrived: false };
+/** Where the pointer is being sent, and whether it has got there. */
+const pointer = { aimedAt: { x: 0, y: 0 }, arrived: false };
 
 /**
  * Finds a point at which input reaches the element, or says what is in the way.
@@ -143,18 +136,23 @@ function aim(ref, option) {
   const own = option < 0 ? resolveRef(ref) : shownRefs.get(ref)?.element.deref();
   const element = option >= 0 && own instanceof HTMLSelectElement ? own.options[option] : own;
   if (!element) throw new Refusal("stale_observation", `the element of ${ref} is gone`);
-  press.ref = option < 0 ? ref : "";
-  press.missed = press.arrived = false;
   const holding = { focused: element === focusedElement(), credential: isCredential(element), value: clip(heldValue(element), 100), box: boxOf(element) };
+  const found = findPoint(element);
+  Object.assign(pointer, { aimedAt: found.point ?? pointer.aimedAt, arrived: false });
+  return { ...found, ...holding, frames: window.length > 0 };
+}
+
+/** @param {Element} element @returns {{point?: Point, cover?: string}} */
+function findPoint(element) {
   let cover = "";
   for (const surface of surfacesOf(element)) {
     for (const point of pointsIn(surface)) {
-      const hit = elementAt((press.aimedAt = point));
-      if (reaches(hit, element) || (option >= 0 && hit === element)) return { point, ...holding };
+      const hit = elementAt(point);
+      if (hit === element || reaches(hit, element)) return { point };
       cover ||= hit ? mention(hit) : "";
     }
   }
-  return { cover, ...holding };
+  return { cover };
 }
 
 /** Runs a fill's checks for nothing, so that they are compiled by the time that the agent has chosen one. @param {string} ref */
@@ -163,22 +161,10 @@ function warmUp(ref) {
   inspect(ref, false);
   if (field instanceof HTMLInputElement) describeControl(field, true);
   aim(ref, -1);
-  press.ref = "";
 }
 
 addEventListener("pointermove", ({ isTrusted, clientX, clientY }) => {
-  if (isTrusted) press.arrived = Math.hypot(clientX - press.aimedAt.x, clientY - press.aimedAt.y) < 4;
-}, { capture: true, passive: true });
-
-addEventListener("pointerdown", (event) => {
-  if (!press.ref || !event.isTrusted) return;
-  beginCall();
-  try {
-    press.missed = !reaches(elementAt({ x: event.clientX, y: event.clientY }), resolveRef(press.ref));
-  } catch {
-    press.missed = true;
-  }
-  press.ref = "";
+  if (isTrusted) pointer.arrived = Math.hypot(clientX - pointer.aimedAt.x, clientY - pointer.aimedAt.y) < 4;
 }, { capture: true, passive: true });
 
 /** Where a frame's content starts, in this viewport. @param {Element} frame */

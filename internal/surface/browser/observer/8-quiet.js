@@ -48,14 +48,6 @@ function after(ms) {
   return new Promise((resolve) => noteHandle("timer", setTimeout(resolve, ms)));
 }
 
-/** Resolves at the next input event, or after `ms`. @param {number} ms @returns {Promise<void>} */
-function nextInput(ms) {
-  return new Promise((resolve) => {
-    addEventListener("input", () => resolve(), { capture: true, once: true });
-    after(ms).then(resolve);
-  });
-}
-
 /** Resolves, with the time that it began, after the next frame's callbacks and the tasks they queued. A frame that is not drawn has none. */
 async function nextFrame() {
   await Promise.race([new Promise((resolve) => noteHandle("frame", requestAnimationFrame(resolve))), after(100)]);

@@ -2,10 +2,10 @@
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const methods = {
-  look, locate, namesOf, inspect, inspectRun, readBack, readTyped, readChoice, keyboardAtRisk, linkTo, aim, aimThrough, warmUp,
+  look, locate, namesOf, inspect, inspectRun, readBack, readChoice, keyboardIsSafe, linkTo, aim, aimThrough, warmUp,
   screenAreas, pointAt, selection, quiet, changed, nextFrame,
-  arrived: () => press.arrived,
-  missed: () => press.missed,
+  guardPress, afterPress, cancelPress, endPress, beginTyping, keyPause, endTyping, readAfterLeaving, showsBeside, guardSubmit, endSubmit,
+  arrived: () => pointer.arrived,
   mark,
   readText,
 };
@@ -39,6 +39,7 @@ const observer = {
     return option >= 0 && element instanceof HTMLSelectElement ? element.options[option] : element;
   },
 
+  guardInput,
   hostsToProbe,
   adopt,
 };
