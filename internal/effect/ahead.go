@@ -38,6 +38,14 @@ func rowClaim(scope Scope, operation string, row Row) []string {
 	return []string{scope.Actor.ID, cmp.Or(scope.User, &scope.Actor).ID, scope.Target, scope.Terms, operation, row.ID, string(params)}
 }
 
+func tableDigest(scope Scope, operation string, rows []Row) string {
+	var parts []string
+	for _, row := range rows {
+		parts = append(parts, rowClaim(scope, operation, row)...)
+	}
+	return change.Hash(parts...)
+}
+
 // AskAhead returns the table that asks for these rows: a new one, or the same one if it still stands.
 func (en *Engine) AskAhead(ctx context.Context, scope Scope, op *policy.Operation, rows []Row) (*Effect, error) {
 	if len(rows) == 0 || len(rows) > MaxRows {
@@ -46,18 +54,16 @@ func (en *Engine) AskAhead(ctx context.Context, scope Scope, op *policy.Operatio
 	if target := en.Authority.Filed(scope.Actor.Tenant, scope.Target); target == nil || target.Strict() || op.Level == policy.Admin {
 		return nil, fault.New(fault.LevelDenied, "nothing is approved ahead under a profile, or at level 4").Next("Have an agent make each write, and a person approve it as it is held.")
 	}
-	var parts []string
 	for _, row := range rows {
 		if err := cmp.Or(checkID(row.ID), op.Validate(row.Params)); err != nil {
 			return nil, err
 		}
-		parts = append(parts, rowClaim(scope, op.Name(), row)...)
 	}
 	scope.Session, scope.Expires = store.NewID("s"), en.now().Add(tableLife)
 	table := en.begin(scope)
 	table.Operation, table.Rows, table.Approval, table.DueAt = op.Name(), rows, ApprovalPending, scope.Expires.UnixMilli()
 	table.Postcondition = op.Postcondition()
-	table.Write = &Write{Summary: fmt.Sprintf("%d × %s", len(rows), op.Request), Digest: change.Hash(parts...), Fields: []change.Field{}}
+	table.Write = &Write{Summary: fmt.Sprintf("%d × %s", len(rows), op.Request), Digest: tableDigest(scope, op.Name(), rows), Fields: []change.Field{}}
 	err := en.write(ctx, table.tenant, func(tx *store.Tx) error {
 		if err := en.Authority.Permit(tx, scope, table.need()); err != nil {
 			return err

@@ -24,6 +24,9 @@ func (en *Engine) Start(ctx context.Context) error {
 
 // SetPolicy puts a policy in force. One goroutine at a time may call it.
 func (en *Engine) SetPolicy(ctx context.Context, p *policy.Policy) error {
+	if err := en.migrateTables(ctx, p); err != nil {
+		return err
+	}
 	if p.HasReadback() && en.queue.Load() == nil {
 		queue, err := en.DB.StartQueue(ctx, en.readBackJob)
 		if err != nil {

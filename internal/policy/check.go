@@ -83,7 +83,6 @@ func (t *Target) check(at place) {
 	}
 	t.checkProfile(at)
 	t.Limits.check(at.key("limits"), t.profile)
-	t.digest(at)
 	if len(at.source.problems) == 0 {
 		t.checkExamples(at.key("examples"))
 	}

@@ -29,6 +29,9 @@ func (s Source) Parse(file string) (*Policy, error) {
 	if len(top.source.problems) == 0 {
 		p.check(top)
 	}
+	if len(top.source.problems) == 0 {
+		p.setDigests(top)
+	}
 	if problems := top.source.problems.sorted(); len(problems) > 0 {
 		return nil, problems
 	}

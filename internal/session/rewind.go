@@ -122,7 +122,7 @@ func mayWriteByReading(step *timeline.Action) bool {
 }
 
 func (s *session) replay(ctx context.Context, person identity.Actor, past *timeline.Timeline, start string, steps []*timeline.Action) error {
-	if s.scope.Terms != past.Scope.Terms { // the steps were judged under those
+	if was := past.Scope.Terms; was != s.scope.Terms && was != s.target.Format1Terms() { // the steps were judged under those
 		return fault.New(fault.Conflict, "the policy of %s has changed since that session", s.scope.Target).Next("Have the agent do the steps again.")
 	}
 	point := steps[len(steps)-1]
