@@ -28,7 +28,7 @@ func newOracle(t *testing.T) *oracle {
 	repliesIn, repliesOut, _ := os.Pipe()
 	args := []string{
 		"--headless", "--remote-debugging-pipe", "--window-size=1280,720", "--lang=en-US", "--no-proxy-server", "--disable-background-networking",
-		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--user-data-dir=" + t.TempDir(),
+		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost", "--user-data-dir=" + t.TempDir(),
 	}
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox")

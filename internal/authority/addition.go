@@ -50,7 +50,13 @@ func (a *Authority) Remove(ctx context.Context, admin identity.Actor, id string)
 		if removed, found, err = get[Addition](a, tx, kindAddition, id); err == nil && !found {
 			return nil, fault.New(fault.NotFound, "nothing has been added as %q", fault.Clip(id, 60)).Next("`interlock report` lists what has.")
 		}
-		return removed, cmp.Or(err, tx.DeleteControl(kindAddition, id))
+		if err == nil && removed.Origin+removed.Asset == "" { // a rule may be what holds a request back
+			err = a.Trust.CheckLoosening(tx, admin)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return removed, tx.DeleteControl(kindAddition, id)
 	})
 	return removed, err
 }

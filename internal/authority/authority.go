@@ -27,6 +27,8 @@ type Authority struct {
 	Log  *audit.Log
 	// Build identifies this binary.
 	Build string
+	// Trust is this process's, in the data folder.
+	Trust identity.Trust
 
 	policy atomic.Pointer[policy.Policy]
 	known  sync.Map // every target that this process has had, by targetKey
@@ -98,6 +100,11 @@ func (a *Authority) asAdmin(ctx context.Context, admin identity.Actor, do func(*
 // administer is asAdmin for a change that does not record itself.
 func (a *Authority) administer(ctx context.Context, admin identity.Actor, event string, do func(*store.Tx) (facts any, err error)) error {
 	return a.asAdmin(ctx, admin, func(tx *store.Tx) error {
+		if !needsNoProof[event] {
+			if err := a.Trust.CheckLoosening(tx, admin); err != nil {
+				return err
+			}
+		}
 		facts, err := do(tx)
 		if err == nil {
 			_, err = a.Log.Append(tx, audit.Entry{Kind: event, Content: audit.Fields{"by": admin, "what": facts}})

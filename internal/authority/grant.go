@@ -54,6 +54,9 @@ func (a *Authority) Grant(ctx context.Context, admin identity.Actor, session, ro
 // Watch says that a person is watching a granted session, for the next WatchLease.
 func (a *Authority) Watch(ctx context.Context, admin identity.Actor, session string) (g Grant, err error) {
 	err = a.asAdmin(ctx, admin, func(tx *store.Tx) (err error) {
+		if err := a.CheckDecision(tx, admin, session); err != nil {
+			return err
+		}
 		row, _ := tx.Session(session) // one that is missing has no grant
 		if g, _, err = get[Grant](a, tx, kindGrant, session); err == nil && (time.Now().After(g.Until) || row.EndReason != "") {
 			err = fault.New(fault.NotFound, "session %q has ended, or has no grant that still runs", fault.Clip(session, 60)).Next("A live session that has had none gets one with `interlock grant SESSION --rollback PLAN`.")

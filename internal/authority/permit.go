@@ -33,7 +33,7 @@ func (a *Authority) Permit(tx *store.Tx, s Scope, need Need) error {
 	if err := a.checkSwitches(tx, s, target, need); err != nil || s.Reader {
 		return err
 	}
-	if err := checkKeys(tx, s, need); err != nil || target == nil {
+	if err := a.checkKeys(tx, s, need); err != nil || target == nil {
 		return err
 	}
 	if filed := a.Filed(tx.Tenant(), s.Target); filed == nil || filed.Revision() != s.Filed {
@@ -54,7 +54,7 @@ func ended(format string, args ...any) error {
 	return fault.New(fault.SessionEnded, format, args...).Next("What was unsent is void. Open a new session.")
 }
 
-func checkKeys(tx *store.Tx, s Scope, need Need) (err error) {
+func (a *Authority) checkKeys(tx *store.Tx, s Scope, need Need) (err error) {
 	if s.Actor, err = identity.Current(tx, s.Actor); err == nil && s.User != nil {
 		var user identity.Actor
 		user, err = identity.Current(tx, *s.User)
@@ -72,7 +72,7 @@ func checkKeys(tx *store.Tx, s Scope, need Need) (err error) {
 	if need.Approver == nil {
 		return nil
 	}
-	if err = identity.CheckApproval(tx, *need.Approver, need.ApprovedAt); fault.Is(err, fault.Unauthenticated) {
+	if err = a.CheckApproval(tx, *need.Approver, need.ApprovedAt); fault.Is(err, fault.Unauthenticated) {
 		return fault.New(fault.ApprovalLapsed, "its approval is void, since %v", err).Next("Nothing was sent. Ask again.")
 	}
 	return err

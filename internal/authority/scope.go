@@ -34,6 +34,8 @@ type Scope struct {
 	Release  string `json:"release"`
 	// Node is where the other nodes reach the one that runs it.
 	Node string `json:"-"`
+	// Guarded is set if that node does not trust the data folder.
+	Guarded bool `json:"-"`
 	// Reader is set for a session that only reads back what another has sent.
 	Reader bool `json:"reader,omitempty"`
 }
@@ -52,7 +54,11 @@ func (a *Authority) Scope(ctx context.Context, r Request) (Scope, error) {
 	if err = cmp.Or(err, a.DB.CheckRegion(tx)); err != nil {
 		return Scope{}, err
 	}
-	s := Scope{Session: store.NewID("s"), Actor: r.Actor, User: user, Task: r.Task, Build: a.Build}
+	trusts, err := a.Trust.Holds(tx)
+	if err != nil {
+		return Scope{}, err
+	}
+	s := Scope{Session: store.NewID("s"), Actor: r.Actor, User: user, Task: r.Task, Build: a.Build, Guarded: !trusts}
 	t, err := a.Policy().TargetAmong(r.Actor.Tenant, r.Target, func(name string) bool { return s.covers(name, nil) })
 	if err != nil {
 		return Scope{}, err
@@ -87,6 +93,7 @@ func (s *Scope) SetProgram(program string) {
 func (s Scope) Row(leaseUntil int64) store.Session {
 	return store.Session{
 		ID: s.Session, ActorID: s.Actor.ID, UserID: cmp.Or(s.User, &identity.Actor{}).ID, Target: s.Target, OpenedAt: time.Now().UnixMilli(), LeaseUntil: leaseUntil, Node: s.Node,
+		Guarded: s.Guarded,
 	}
 }
 

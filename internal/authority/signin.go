@@ -24,6 +24,8 @@ type SignIn struct {
 	Session string          `json:"session"`
 	Until   time.Time       `json:"until"`
 	Cookies json.RawMessage `json:"cookies,omitempty"`
+	// Terms, if set, are those of the only policy under which it is used. See CheckUse.
+	Terms string `json:"terms,omitempty"`
 }
 
 // KeepSignIn stores a sign-in, in place of any that its target had.

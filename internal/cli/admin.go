@@ -11,7 +11,7 @@ import (
 	"interlock/internal/policy"
 )
 
-// administer makes a command that the data folder's owner runs on the store. Do returns its report for --json, and in words.
+// administer makes a command that works on the store, with the owner's proof if it needs that. Do returns its report for --json, and in words.
 func (o *options) administer(use, short string, args cobra.PositionalArgs, do func(context.Context, *effect.Engine, identity.Actor, []string) (any, string, error)) *cobra.Command {
 	return &cobra.Command{Use: use, Short: short, Args: args, RunE: func(cmd *cobra.Command, args []string) error {
 		s, err := o.openExisting(cmd.Context())
@@ -25,7 +25,12 @@ func (o *options) administer(use, short string, args cobra.PositionalArgs, do fu
 				return err
 			}
 		}
-		report, text, err := do(cmd.Context(), s.newEngine(p), identity.Owner(o.tenant), args)
+		var report any
+		var text string
+		err = o.asOwner(cmd.Context(), s, func(admin identity.Actor) (err error) {
+			report, text, err = do(cmd.Context(), s.newEngine(p), admin, args)
+			return err
+		})
 		switch {
 		case err != nil:
 			return err

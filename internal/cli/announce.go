@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -10,28 +11,34 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"interlock/internal/identity"
 )
 
-// announce leaves a node's URL in the data folder for `interlock console`. The
-// file is locked while the node lives, so a sign-in code never goes to whatever
-// has a dead node's port.
-func announce(dir, url string) (withdraw func()) {
-	file, err := os.CreateTemp(dir, fmt.Sprintf("node-%d-*.url", time.Now().UnixMilli()))
-	if err == nil {
-		err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX)
-	}
-	if err == nil {
-		_, err = file.WriteString(url + "\n")
-	}
-	if err != nil {
-		warn("`interlock console` will not find this process: %v", err)
-		return func() {}
-	}
-	return func() { _, _ = os.Remove(file.Name()), file.Close() }
+// An announcement tells other processes on the data folder of a running node.
+type announcement struct {
+	URL   string         `json:"url"`
+	Trust identity.Trust `json:"trust"`
+	// Agent is the process id of the MCP client on its standard input, or 0.
+	Agent int32 `json:"agent,omitempty"`
 }
 
-// liveNodes returns the URLs of the nodes that use dir, the oldest and so the likeliest to last first. It clears away those of dead ones.
-func liveNodes(dir string) (urls []string) {
+// announce leaves it in the data folder. The file is locked while the node
+// lives, so a sign-in code never goes to whatever has a dead node's port.
+func announce(dir string, a announcement) (withdraw func(), err error) {
+	file, err := os.CreateTemp(dir, fmt.Sprintf("node-%d-*.url", time.Now().UnixMilli()))
+	if err != nil {
+		return func() {}, err
+	}
+	withdraw = func() { _, _ = os.Remove(file.Name()), file.Close() }
+	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX); err != nil {
+		return withdraw, err
+	}
+	return withdraw, json.NewEncoder(file).Encode(a)
+}
+
+// liveNodes returns the nodes that use dir, the oldest and so the likeliest to last first. It clears away the files of dead ones.
+func liveNodes(dir string) (nodes []announcement) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		if announced, _ := filepath.Match("node-*.url", entry.Name()); !announced {
@@ -41,22 +48,22 @@ func liveNodes(dir string) (urls []string) {
 		if err != nil {
 			continue
 		}
-		text, _ := io.ReadAll(file)
-		if url, complete := strings.CutSuffix(string(text), "\n"); complete {
-			if errors.Is(syscall.Flock(int(file.Fd()), syscall.LOCK_SH|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
-				urls = append(urls, url)
-			} else {
+		var a announcement
+		if text, _ := io.ReadAll(file); strings.HasSuffix(string(text), "\n") { // or it is still being written
+			if !errors.Is(syscall.Flock(int(file.Fd()), syscall.LOCK_SH|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
 				_ = os.Remove(file.Name())
+			} else if json.Unmarshal(text, &a) == nil {
+				nodes = append(nodes, a)
 			}
 		}
 		_ = file.Close()
 	}
-	return urls
+	return nodes
 }
 
-func portsOf(urls []string) (ports []uint16) {
-	for _, url := range urls {
-		if address, err := netip.ParseAddrPort(addressOf(url)); err == nil {
+func portsOf(nodes []announcement) (ports []uint16) {
+	for _, node := range nodes {
+		if address, err := netip.ParseAddrPort(addressOf(node.URL)); err == nil {
 			ports = append(ports, address.Port())
 		}
 	}

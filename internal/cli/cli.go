@@ -49,7 +49,7 @@ func Main(args []string) int {
 	}
 	root.AddCommand(o.toolCommand(), schemaCommand(), o.consoleCommand(), o.demoCommand(), o.runCommand(), o.suggestCommand(),
 		group("receipt", "Get and check receipts", o.receiptGetCommand(), o.receiptVerifyCommand()),
-		o.keyCommand(), o.sessionCommand(), o.switchCommand(), o.releaseCommand(), o.originCommand(), o.grantCommand(), o.reportCommand(),
+		o.ownerCommand(), o.keyCommand(), o.sessionCommand(), o.switchCommand(), o.releaseCommand(), o.originCommand(), o.grantCommand(), o.reportCommand(),
 		o.checkCommand(), o.explainCommand(), o.evalCommand(),
 		group("audit", "Work with the audit log", o.verifyCommand(), o.checkpointCommand(), o.publicKeyCommand(), o.exportCommand()),
 		o.retentionCommand(), o.masterKeyCommand(), o.backupCommand(), o.restoreCommand(), o.doctorCommand())

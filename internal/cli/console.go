@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"context"
+	"net/url"
 	"os"
 	"os/exec"
+	"runtime"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -14,48 +17,100 @@ import (
 
 func (o *options) consoleCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "console", Short: "Print a link that signs you in to the console, and open it", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			dir, err := o.dataDir()
-			if err != nil {
-				return err
-			}
-			urls := liveNodes(dir)
-			if len(urls) == 0 {
-				return fault.New(fault.Unavailable, "no Interlock is running on the data folder %s", dir).
-					Next("Start your MCP client or `interlock serve`. If that has --data, give the same here.")
-			}
-			s, err := o.openExisting(cmd.Context())
-			if err != nil {
-				return err
-			}
-			defer s.close()
-			url := urls[max(0, slices.IndexFunc(urls, func(url string) bool { return addressOf(url) == o.listen }))]
-			if public, err := o.publicAddress(); err != nil {
-				return err
-			} else if public != nil {
-				url = public.String()
-			}
-			code, err := s.directory.IssueCode(cmd.Context(), identity.Owner(o.tenant))
-			if err != nil {
-				return err
-			}
-			link := console.SignInURL(url+console.Path, code, "")
-			if o.json {
-				return printJSON(map[string]string{"url": link})
-			}
-			say("%s", link)
-			warn("that link signs you in once, within 10 minutes; keep it from the agent")
-			openInBrowser(link)
-			return nil
-		},
+		Use: "console", Short: "Print a link to the console, and open it", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return o.openConsole(cmd.Context()) },
 	}
 }
 
-// openInBrowser is for a person at a desktop. A script that reads the link would find it used.
-func openInBrowser(link string) {
-	info, err := os.Stdout.Stat()
-	if err == nil && info.Mode()&os.ModeCharDevice != 0 && os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") != "" {
-		_ = exec.Command("xdg-open", link).Start()
+func (o *options) openConsole(ctx context.Context) error {
+	dir, err := o.dataDir()
+	if err != nil {
+		return err
 	}
+	address, node, err := o.findConsole(dir)
+	if err != nil {
+		return err
+	}
+	s, err := o.openExisting(ctx)
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	if trusts, err := node.Trust.Holds(s.db.Read(ctx, o.tenant)); err != nil {
+		return err
+	} else if trusts {
+		code, err := s.directory.IssueCode(ctx, identity.Owner(o.tenant))
+		if err != nil {
+			return err
+		}
+		return o.showLink(console.SignInURL(address, code, ""), "that link signs you in once, within 10 minutes; keep it from the agent")
+	}
+	ownership, err := s.directory.Ownership(ctx)
+	switch {
+	case err != nil:
+		return err
+	case ownership.Exists() && o.tenant != identity.DefaultTenant:
+		return o.showLink(address+"/signin?"+url.Values{"tenant": {o.tenant}}.Encode(), "sign in there as the owner, or with your key")
+	case ownership.Exists():
+		return o.showLink(address+"/", "sign in there as the owner, or with your key")
+	case checkOwnTerminal(liveNodes(dir)) != nil:
+		return o.showLink(address+"/", "Interlock has no owner yet; to become it, open that page, or run this in a terminal of your own")
+	}
+	return o.printSetupLink(ctx, s)
+}
+
+// findConsole picks the node of --listen, or else the oldest `interlock mcp` that distrusts the folder, or else the oldest.
+func (o *options) findConsole(dir string) (address string, node announcement, err error) {
+	nodes := liveNodes(dir)
+	if len(nodes) == 0 {
+		return "", node, fault.New(fault.Unavailable, "no Interlock is running on the data folder %s", dir).
+			Next("Start your MCP client or `interlock serve`. If that has --data, give the same here.")
+	}
+	i := slices.IndexFunc(nodes, func(a announcement) bool { return addressOf(a.URL) == o.listen })
+	if i < 0 {
+		i = slices.IndexFunc(nodes, func(a announcement) bool { return a.Trust == identity.TrustNever })
+	}
+	node = nodes[max(0, i)]
+	public, err := o.publicAddress()
+	if public != nil {
+		return public.String() + console.Path, node, err
+	}
+	return node.URL + console.Path, node, err
+}
+
+func (o *options) showLink(link, note string) error {
+	if o.json {
+		return printJSON(map[string]string{"url": link})
+	}
+	say("%s", link)
+	warn("%s", note)
+	openForReader(link)
+	return nil
+}
+
+// openForReader opens a link that has just been printed for a person. A script that reads it would find it used.
+func openForReader(link string) {
+	if isTerminal(os.Stdout) {
+		openBrowser(link)
+	}
+}
+
+// openBrowser reports whether it started one.
+func openBrowser(link string) bool {
+	program := os.Getenv("BROWSER")
+	switch {
+	case program != "":
+	case runtime.GOOS == "darwin":
+		program = "open"
+	case os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") != "":
+		program = "xdg-open"
+	default:
+		return false
+	}
+	cmd := exec.Command(program, link)
+	if cmd.Start() != nil {
+		return false
+	}
+	go func() { _ = cmd.Wait() }()
+	return true
 }

@@ -47,6 +47,7 @@ func (o *options) runDemo(ctx context.Context, approve bool) error {
 	if err != nil {
 		return err
 	}
+	o.trust = identity.TrustForOwnWork
 	n, err := o.startNode(ctx, p, true)
 	if err != nil {
 		return err
@@ -58,7 +59,7 @@ func (o *options) runDemo(ctx context.Context, approve bool) error {
 		if err == nil {
 			link := console.SignInURL(n.engine.ConsoleURL, code, "/effects/"+held.ID)
 			say("\nYour turn. Open this link, change a value if you like, and press \"Approve & Submit\":\n\n    %s\n", link)
-			openInBrowser(link)
+			openForReader(link)
 		}
 		return err
 	}

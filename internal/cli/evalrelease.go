@@ -20,6 +20,13 @@ func (o *options) evaluateRelease(ctx context.Context, suites []*eval.Suite, f e
 	}
 	defer s.close()
 	a, owner, suite := s.newEngine(&policy.Policy{}).Authority, identity.Owner(o.tenant), suites[0]
+	err = o.asOwner(ctx, s, func(admin identity.Actor) error { // now, and not after a suite of minutes
+		owner = admin
+		return a.Trust.CheckLoosening(a.DB.Read(ctx, o.tenant), admin)
+	})
+	if err != nil {
+		return err
+	}
 	release, source, err := a.ToGrade(ctx, owner, f.release)
 	if err != nil {
 		return err

@@ -19,9 +19,9 @@ func (o *options) keyCommand() *cobra.Command {
 	list := o.administer("list", "List the keys that are still good", cobra.NoArgs,
 		func(ctx context.Context, en *effect.Engine, owner identity.Actor, _ []string) (any, string, error) {
 			keys, err := identity.NewDirectory(en.DB, en.Log).Keys(ctx, owner)
-			return map[string]any{"keys": keys}, table(keys, "no keys", "NAME\tID\tROLE\tEXPIRES\tREACH", func(k identity.Key) []string {
+			return map[string]any{"keys": keys}, table(keys, "no keys", "NAME\tID\tROLE\tEXPIRES\tREACH\tMADE FROM", func(k identity.Key) []string {
 				reach, _ := json.Marshal(k.Reach) // plain data
-				return []string{k.Name, k.ID, string(k.Role), cmp.Or(k.Expires, "never"), string(reach)}
+				return []string{k.Name, k.ID, string(k.Role), cmp.Or(k.Expires, "never"), string(reach), madeFrom(k)}
 			}), err
 		})
 	revoke := o.administer("revoke NAME", "End a key, its sign-ins, its sessions and its unsent approvals", cobra.ExactArgs(1),
@@ -64,6 +64,9 @@ func (o *options) keyCreateCommand() *cobra.Command {
 			if spec.Life, err = parseLife(expires); err != nil {
 				return err
 			}
+			if spec.Proven, err = o.proveForKey(cmd.Context(), s, spec.Role); err != nil {
+				return err
+			}
 			key, err := s.directory.CreateKey(cmd.Context(), o.tenant, spec)
 			if err != nil {
 				return err
@@ -87,4 +90,30 @@ func (o *options) keyCreateCommand() *cobra.Command {
 	cmd.Flags().StringVar(&expires, "expires", "", "how long it lasts, a `TIME` such as 12h or 90d (default: until revoked)")
 	neverEmpty(cmd.Flags(), "target", "operation", "for", "expires")
 	return cmd
+}
+
+func madeFrom(k identity.Key) string {
+	switch {
+	case k.Role == identity.Agent:
+		return ""
+	case k.FromFolder:
+		return "the data folder"
+	}
+	return "the owner's proof"
+}
+
+// proveForKey reports whether the owner asks for the key. Once there is an owner, only they make one that can decide.
+func (o *options) proveForKey(ctx context.Context, s *storage, role identity.Role) (bool, error) {
+	ownership, err := s.directory.Ownership(ctx)
+	if err != nil || role == identity.Agent {
+		return false, err
+	}
+	if decides := role == identity.Approver || role == identity.Admin; ownership.Exists() && (decides || o.canProve()) {
+		_, err := o.prove(ctx, s, "a key with the role "+string(role))
+		return err == nil, err
+	}
+	if ownership.Required {
+		warn("this key is made without the owner, so it can only read and stop things, except on a process that trusts the data folder")
+	}
+	return false, nil
 }

@@ -28,14 +28,16 @@ func (o *options) mcpCommand() *cobra.Command {
 			if !o.hasPolicy() {
 				return fault.New(fault.InvalidInput, "nothing is admitted").Next("Add --allow ORIGIN, such as --allow http://127.0.0.1:8080, or --policy FILE.")
 			}
+			o.trust, o.agent = identity.TrustNever, clientProcess()
 			n, err := o.startWithPolicy(cmd.Context(), true)
 			if err != nil {
 				return err
 			}
 			defer n.stop()
-			warn("an agent with a shell as this user can read %s and approve its own writes; for such agents, run "+
-				"`interlock serve` as another user and connect with `interlock mcp --server URL`", n.dir)
-			return o.serveStdio(cmd.Context(), n.caller(identity.StdioAgent(o.tenant)), n.host.Close)
+			if o.trustFolder {
+				warn("--trust-data-folder: an agent with a shell as this user can approve its own writes")
+			}
+			return o.serveStdio(cmd.Context(), n.caller(identity.StdioAgent(o.tenant)), n.setup, n.host.Close)
 		},
 	}
 	cmd.Flags().StringVar(&server, "server", "", "be a bridge to the `URL` of a running interlock serve")
@@ -52,7 +54,7 @@ func (o *options) bridge(ctx context.Context, server, key string) error {
 		return fault.New(fault.InvalidInput, "with --server, the policy is the server's").Next("Give --allow and --policy to `interlock serve` instead.")
 	}
 	call, closeOpened := mcp.Closing(mcp.Remote(server, key))
-	return o.serveStdio(ctx, call, closeOpened)
+	return o.serveStdio(ctx, call, nil, closeOpened)
 }
 
 func needsKey(what string) error {
@@ -61,10 +63,10 @@ func needsKey(what string) error {
 }
 
 // serveStdio calls hangUp as soon as the client has gone, which also ends the calls that it left running.
-func (o *options) serveStdio(ctx context.Context, call mcp.Caller, hangUp func()) error {
+func (o *options) serveStdio(ctx context.Context, call mcp.Caller, setup mcp.OwnerSetup, hangUp func()) error {
 	defer hangUp()
 	defer context.AfterFunc(ctx, hangUp)()
-	err := o.tools.stdioServer(call).Run(ctx, &sdk.StdioTransport{})
+	err := o.tools.stdioServer(call, setup).Run(ctx, &sdk.StdioTransport{})
 	if err == nil || ctx.Err() != nil || errors.Is(err, io.EOF) {
 		return nil
 	}

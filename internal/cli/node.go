@@ -36,6 +36,7 @@ type node struct {
 	host                      *session.Host
 	fleet                     *fleet.Fleet
 	server                    *http.Server
+	setup                     *ownerSetup
 	withdraw                  func()
 	stopWatching, stopTracing func()
 	public                    *url.URL
@@ -67,7 +68,13 @@ func (o *options) startNode(ctx context.Context, p *policy.Policy, anyPort bool)
 	if n.storage, err = o.openStorage(ctx); err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
-	network.OwnPorts = func() []uint16 { return portsOf(append(liveNodes(n.dir), n.url)) }
+	if err := o.settleTrust(ctx, n.storage, provider); err != nil {
+		n.close()
+		return nil, errors.Join(err, listener.Close())
+	}
+	self := announcement{URL: n.url, Trust: n.directory.Trust, Agent: o.agent}
+	n.setup = &ownerSetup{node: n, tenant: o.tenant}
+	network.OwnPorts = func() []uint16 { return portsOf(append(liveNodes(n.dir), self)) }
 	n.engine = n.newEngine(p)
 	n.engine.Sources.Network, n.engine.ConsoleURL = network, n.url+console.Path
 	if n.engine.Notify = notify; public != nil {
@@ -93,7 +100,9 @@ func (o *options) startNode(ctx context.Context, p *policy.Policy, anyPort bool)
 	if o.database != "" {
 		go n.host.WatchStore(life)
 	}
-	n.withdraw = announce(n.dir, n.url)
+	if n.withdraw, err = announce(n.dir, self); err != nil {
+		warn("`interlock console` will not find this process: %v", err)
+	}
 	go func() {
 		if listener.tls != nil {
 			_ = n.server.ServeTLS(listener, "", "")
@@ -127,7 +136,9 @@ func (n *node) routes(tools mcpTools, provider *identity.Provider) http.Handler 
 	mux := http.NewServeMux()
 	rest := &api.API{Version: version(), Directory: n.directory, Engine: n.engine, Fleet: n.fleet, Ready: n.host.Ready}
 	rest.Register(mux)
-	(&console.Console{Directory: n.directory, Engine: n.engine, Fleet: n.fleet, Provider: provider, Public: n.public}).Register(mux)
+	(&console.Console{
+		Directory: n.directory, Engine: n.engine, Fleet: n.fleet, Provider: provider, Public: n.public, Tenant: n.setup.tenant, OpenSetup: n.setup.Open,
+	}).Register(mux)
 	mux.Handle("/mcp", rest.Guard(n.mcpHandler(tools), identity.Agent))
 	mux.Handle(fleet.Route, n.fleet)
 	return mux
@@ -141,7 +152,7 @@ func (n *node) mcpHandler(tools mcpTools) http.Handler {
 		if !tools.isPlaywright() {
 			return mcp.NewServer(version(), n.caller(agent))
 		}
-		return mcp.NewServerOf(playwright.Set(), version(), func(ctx context.Context, tool string, args json.RawMessage) *session.Result {
+		return mcp.NewServerOf(playwright.Set(), version(), nil, func(ctx context.Context, tool string, args json.RawMessage) *session.Result {
 			return n.fleet.CallOwn(ctx, agent, tool, args)
 		})
 	})

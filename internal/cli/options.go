@@ -26,6 +26,9 @@ type options struct {
 	allow, allowAssets, allowPrivate, dns           []string
 	policyText                                      []byte // as last read
 	json, plainHTTP, unsealed, warm, trustFolder    bool
+	adminKey                                        string
+	trust                                           identity.Trust // the command's own, before --trust-data-folder
+	agent                                           int32          // the process id of the MCP client, if there is one
 	capacity                                        session.Capacity
 	tools                                           mcpTools
 }
@@ -56,6 +59,7 @@ func (o *options) register(flags *pflag.FlagSet) {
 	flags.StringVar(&o.browser, "browser", "", "the `PATH` of Chromium or Chrome")
 	flags.BoolVar(&o.unsealed, "unsealed", false, "run the browser behind the gate but with no sandbox, for macOS and hosts with no user namespaces")
 	flags.BoolVar(&o.trustFolder, "trust-data-folder", false, "take whoever can use the data folder for the owner; not for an agent that has a shell as this user")
+	flags.StringVar(&o.adminKey, "admin-key", "", "an admin's `KEY`, for what needs the owner; INTERLOCK_ADMIN_KEY keeps it out of the process list")
 	flags.IntVar(&o.capacity.Node, "max-sessions", session.DefaultCapacity.Node, "the most sessions, `N`, that this process runs at once")
 	flags.IntVar(&o.capacity.Tenant, "max-tenant-sessions", 0, "the most sessions, `N`, that one tenant has on all nodes together (default: no limit of its own)")
 	flags.DurationVar(&o.capacity.Queue, "session-queue", session.DefaultCapacity.Queue, "the `TIME` that a new session waits for room before it is refused")

@@ -94,7 +94,7 @@ func (o *options) bucket() (*evidence.Bucket, error) {
 func (s *storage) close() { _ = s.db.Close() }
 
 func (s *storage) newEngine(p *policy.Policy) *effect.Engine {
-	a := &authority.Authority{DB: s.db, Keys: s.keys, Log: s.log, Build: buildID()}
+	a := &authority.Authority{DB: s.db, Keys: s.keys, Log: s.log, Build: buildID(), Trust: s.directory.Trust}
 	a.SetPolicy(p)
 	return effect.New(effect.Config{DB: s.db, Keys: s.keys, Log: s.log, Authority: a, Evidence: s.locker})
 }

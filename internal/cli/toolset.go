@@ -31,9 +31,9 @@ func (t mcpTools) check() error {
 	return nil
 }
 
-func (t mcpTools) stdioServer(call toolset.Caller) *sdk.Server {
+func (t mcpTools) stdioServer(call toolset.Caller, setup mcp.OwnerSetup) *sdk.Server {
 	if t.isPlaywright() {
-		return mcp.NewServerOf(playwright.Set(), version(), mcp.WithLimits(playwright.Connect(call, t.target)))
+		return mcp.NewServerOf(playwright.Set(), version(), setup, mcp.WithLimits(playwright.Connect(call, t.target)))
 	}
-	return mcp.NewServer(version(), mcp.WithLimits(mcp.WithOwnSession(call)))
+	return mcp.NewServerOf(toolset.Own(), version(), setup, mcp.WithLimits(mcp.WithOwnSession(call)))
 }

@@ -4,6 +4,7 @@ package console
 
 import (
 	"bytes"
+	"context"
 	"embed"
 	"html/template"
 	"net"
@@ -45,16 +46,26 @@ type Console struct {
 	// Public is where people reach it from elsewhere, or nil.
 	Public *url.URL
 
-	failures *throttle.Throttle
+	// Tenant is the one that the owner signs in to, unless their link names another.
+	Tenant string
+	// OpenSetup opens the page at which to become the owner, in this machine's browser.
+	OpenSetup func(ctx context.Context, next string) error
+
+	failures, challenges *throttle.Throttle
 }
 
 // Register adds the console's routes to mux.
 func (c *Console) Register(mux *http.ServeMux) {
 	c.failures = throttle.New("failed sign-ins from this address", 1, 10)
+	c.challenges = throttle.New("passkey challenges for this address", 1, 10)
 	pages := http.NewServeMux()
 	pages.Handle("GET /static/", http.FileServerFS(files))
 	pages.HandleFunc("GET /signin", c.signIn)
 	pages.HandleFunc("POST /signin", c.signIn)
+	pages.HandleFunc("GET /setup", c.openSetup)
+	pages.HandleFunc("POST /setup", c.setOwner)
+	pages.HandleFunc("POST /setup/open", c.sendSetupLink)
+	pages.HandleFunc("POST /passkey/{use}", c.passkeyOptions)
 	if c.Provider != nil {
 		pages.HandleFunc("GET /oidc/start", c.leaveForProvider)
 		pages.HandleFunc("GET /oidc/callback", c.returnFromProvider)
@@ -66,6 +77,7 @@ func (c *Console) Register(mux *http.ServeMux) {
 		"GET /sessions/{id}/screen": c.screen, "GET /sessions/{id}/evidence/{handle}": c.evidence,
 		"GET /sessions/{id}/timeline": c.timeline, "GET /sessions/{id}/export": c.export,
 		"GET /dashboard": c.dashboard, "GET /controls": c.controls, "POST /controls/{deed}": c.control, "POST /pair": c.pair,
+		"GET /access": c.access, "POST /access": c.access,
 	} {
 		pages.Handle(pattern, c.signedIn(page))
 	}
@@ -122,7 +134,7 @@ func (c *Console) signedIn(serve page) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		actor, err := c.Directory.SignedIn(r.Context(), token(r))
 		if fault.Is(err, fault.Unauthenticated) {
-			c.askToSignIn(w, destination(r.URL.Path), nil)
+			c.askToSignIn(w, r, destination(r.URL.Path), nil)
 			return
 		}
 		if err == nil {

@@ -20,7 +20,7 @@ func (c *Console) leaveForProvider(w http.ResponseWriter, r *http.Request) {
 	next := destination(r.URL.Query().Get("next"))
 	address, secret, err := c.Provider.Begin(r.Context(), c.callbackURL())
 	if err != nil {
-		c.askToSignIn(w, next, err)
+		c.askToSignIn(w, r, next, err)
 		return
 	}
 	c.setCookie(w, r, attemptCookie, secret+":"+next, int(attemptLife.Seconds()))
@@ -38,7 +38,7 @@ func (c *Console) returnFromProvider(w http.ResponseWriter, r *http.Request) {
 		return c.Directory.Admit(r.Context(), person)
 	})
 	if err != nil {
-		c.askToSignIn(w, destination(next), err)
+		c.askToSignIn(w, r, destination(next), err)
 		return
 	}
 	http.Redirect(w, r, Path+destination(next), http.StatusSeeOther)

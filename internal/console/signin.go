@@ -17,11 +17,7 @@ import (
 
 // SignInURL returns the link that signs in with a one-time code, and then opens the page at next.
 func SignInURL(consoleURL, code, next string) string {
-	query := url.Values{"code": {code}}
-	if next != "" {
-		query.Set("next", next)
-	}
-	return consoleURL + "/signin?" + query.Encode()
+	return consoleURL + "/signin?" + withNext(url.Values{"code": {code}}, next)
 }
 
 func cookie(r *http.Request, name string) string {
@@ -37,7 +33,7 @@ func token(r *http.Request) string { return cookie(r, cookieName) }
 func (c *Console) setCookie(w http.ResponseWriter, r *http.Request, name, value string, seconds int) {
 	http.SetCookie(w, &http.Cookie{
 		Name: name, Value: value, Path: Path, MaxAge: seconds, HttpOnly: true,
-		Secure: r.TLS != nil || c.Public != nil && c.Public.Scheme == "https" && cmp.Or(r.Header.Get("X-Forwarded-Host"), r.Host) == c.Public.Host, SameSite: http.SameSiteLaxMode,
+		Secure: r.TLS != nil || c.origin(r).Scheme == "https", SameSite: http.SameSiteLaxMode,
 	})
 }
 
@@ -53,42 +49,84 @@ func destination(next string) string {
 
 func (c *Console) signIn(w http.ResponseWriter, r *http.Request) {
 	r.Body = http.MaxBytesReader(w, r.Body, maxSignInForm)
-	secret, next := strings.TrimSpace(r.PostFormValue("key")), destination(r.FormValue("next"))
-	if code := r.URL.Query().Get("code"); r.Method == http.MethodGet && identity.IsCode(code) { // a key never goes in an address
-		secret = code
+	next := destination(r.FormValue("next"))
+	if r.Method == http.MethodGet && r.URL.Query().Has("tenant") { // the owner may be signed in to another
+		c.askToSignIn(w, r, next, nil)
+		return
 	}
-	if err := c.trySignIn(w, r, func() (string, error) { return c.Directory.SignIn(r.Context(), secret) }); err != nil {
+	if err := c.trySignIn(w, r, func() (string, error) { return c.checkSecret(r) }); err != nil {
 		if _, notYet := c.Directory.SignedIn(r.Context(), token(r)); notYet != nil || r.Method == http.MethodPost {
-			c.askToSignIn(w, next, err)
+			c.askToSignIn(w, r, next, err)
 			return
 		}
 	}
 	http.Redirect(w, r, Path+next, http.StatusSeeOther)
 }
 
-// trySignIn sets the cookie that try returns. Once an address has failed too often, nothing of its is tried.
-func (c *Console) trySignIn(w http.ResponseWriter, r *http.Request, try func() (token string, err error)) error {
+// checkSecret returns a sign-in for whichever secret the request has. Only a one-time code may be in its address.
+func (c *Console) checkSecret(r *http.Request) (token string, err error) {
+	ctx, tenant := r.Context(), cmp.Or(r.PostFormValue("tenant"), c.Tenant)
+	code, passkey, passphrase := r.URL.Query().Get("code"), r.PostFormValue("passkey"), r.PostFormValue("passphrase")
+	switch {
+	case r.Method == http.MethodGet && identity.IsCode(code):
+		return c.Directory.SignIn(ctx, code)
+	case passkey != "":
+		return c.Directory.SignInWithPasskey(ctx, tenant, c.origin(r), []byte(passkey))
+	case passphrase != "":
+		return c.Directory.SignInWithPassphrase(ctx, tenant, passphrase)
+	}
+	return c.Directory.SignIn(ctx, strings.TrimSpace(r.PostFormValue("key")))
+}
+
+// throttled runs a check of a secret. Once an address has failed too often, nothing of its is tried.
+func (c *Console) throttled(r *http.Request, try func() (string, error)) (string, error) {
 	source := throttle.Source(r)
 	if err := c.failures.Take(source); err != nil {
-		return err
+		return "", err
 	}
 	value, err := try()
 	if err == nil {
 		c.failures.Refund(source)
+	}
+	return value, err
+}
+
+// trySignIn sets the cookie that try returns.
+func (c *Console) trySignIn(w http.ResponseWriter, r *http.Request, try func() (token string, err error)) error {
+	value, err := c.throttled(r, try)
+	if err == nil {
 		c.setCookie(w, r, cookieName, value, int(identity.SignInLife.Seconds()))
 	}
 	return err
 }
 
-func (c *Console) askToSignIn(w http.ResponseWriter, next string, cause error) {
-	status, body := http.StatusUnauthorized, map[string]string{"Next": next}
+type signInPage struct {
+	Next, Tenant, Provider string
+	Owner                  identity.Ownership
+	TrustsFolder           bool
+}
+
+func (c *Console) askToSignIn(w http.ResponseWriter, r *http.Request, next string, cause error) {
+	page := signInPage{Next: next, Tenant: cmp.Or(r.URL.Query().Get("tenant"), r.PostForm.Get("tenant"))}
+	var err error
+	if page.Owner, err = c.Directory.Ownership(r.Context()); err == nil {
+		page.TrustsFolder, err = c.Directory.TrustsFolder(r.Context())
+	}
+	if err != nil {
+		render(w, fault.From(err).Code.Status(), "problem.html", frame{Title: "That did not work", Problem: fault.From(err)})
+		return
+	}
+	if cause == nil && page.Owner.Exists() && c.moveToLocalhost(w, r) {
+		return
+	}
+	status := http.StatusUnauthorized
 	if cause != nil {
 		status = fault.From(cause).Code.Status()
 	}
 	if c.Provider != nil { // at the address that the provider sends people back to, which must have the attempt's cookie
-		body["Provider"] = c.Engine.ConsoleURL + "/oidc/start?" + url.Values{"next": {next}}.Encode()
+		page.Provider = c.Engine.ConsoleURL + "/oidc/start?" + url.Values{"next": {next}}.Encode()
 	}
-	render(w, status, "signin.html", frame{Title: "Sign in", Problem: fault.From(cause), Body: body})
+	render(w, status, "signin.html", frame{Title: "Sign in", Problem: fault.From(cause), Body: page})
 }
 
 func (c *Console) signOut(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {

@@ -143,7 +143,7 @@ func (en *Engine) Unapproved(ctx context.Context, scope Scope, operation string,
 		if err != nil {
 			return nil, nil, err
 		}
-		if table != nil && fault.Is(identity.CheckApproval(tx, table.Decision.By, table.Decision.madeAt()), fault.Unauthenticated) {
+		if table != nil && fault.Is(en.Authority.CheckApproval(tx, table.Decision.By, table.Decision.madeAt()), fault.Unauthenticated) {
 			if err := en.lapse(ctx, table); err != nil {
 				return nil, nil, err
 			}

@@ -38,6 +38,9 @@ func (en *Engine) decide(ctx context.Context, person identity.Actor, id, note st
 		if err := en.Authority.CheckPerson(tx, person); err != nil {
 			return err
 		}
+		if err := en.Authority.CheckDecision(tx, person, e.SessionID); err != nil {
+			return err
+		}
 		if person.ID == e.Scope.Actor.ID {
 			return fault.New(fault.Forbidden, "no one decides on what they proposed").Next("Have someone else decide.")
 		}

@@ -23,6 +23,9 @@ func (en *Engine) Erase(ctx context.Context, person identity.Actor, id string) e
 		if err := en.Authority.CheckAdmin(tx, person); err != nil {
 			return err
 		}
+		if err := en.Authority.CheckDecision(tx, person, id); err != nil {
+			return err
+		}
 		if incident, err := en.Authority.Incident(tx, id); err != nil || incident != nil && incident.ClosedAt == "" {
 			return cmp.Or(err, error(fault.New(fault.Conflict, "session %s has an open incident", id).Next("Nothing was erased. An admin must close the incident first.")))
 		}

@@ -89,6 +89,9 @@ func (en *Engine) Pause(ctx context.Context, person identity.Actor, id, note str
 // Resume lifts a pause, whatever caused it.
 func (en *Engine) Resume(ctx context.Context, person identity.Actor, id, note string) (SessionView, error) {
 	return en.direct(ctx, person, id, "resumed", note, func(tx *store.Tx, detail string) error {
+		if err := en.Authority.CheckDecision(tx, person, id); err != nil {
+			return err
+		}
 		if resumed, err := tx.ResumeSession(id); err != nil || !resumed {
 			return err
 		}

@@ -55,6 +55,11 @@ func (f *Fleet) run(ctx context.Context, id string, o order) (a answer) {
 
 // do carries out a person's order wherever the session lives, or here if it has ended.
 func (f *Fleet) do(ctx context.Context, id string, o order) (a answer, err error) {
+	if o.Deed != deedFrame && o.Deed != deedController { // those only look
+		if err := f.authority.CheckDecision(f.db.Read(ctx, o.Actor.Tenant), o.Actor, id); err != nil {
+			return a, err
+		}
+	}
 	if row, found := f.elsewhere(ctx, o.Actor.Tenant, id); found {
 		a, err = f.pass(ctx, row, o)
 	} else {

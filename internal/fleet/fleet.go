@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"interlock/internal/authority"
 	"interlock/internal/effect"
 	"interlock/internal/fault"
 	"interlock/internal/identity"
@@ -23,9 +24,10 @@ import (
 
 // A Fleet is all the nodes on a store, as one of them sees it.
 type Fleet struct {
-	host *session.Host
-	db   *store.Store
-	link *link
+	host      *session.Host
+	db        *store.Store
+	authority *authority.Authority
+	link      *link
 
 	// Connect makes the caller of a set of tools that name no session. See CallOwn.
 	Connect func(toolset.Caller) toolset.Caller
@@ -35,7 +37,7 @@ type Fleet struct {
 // Join puts a host in the fleet. Other nodes will look for it at address, which must serve Route.
 func Join(host *session.Host, engine *effect.Engine, address string) *Fleet {
 	host.Address = address
-	return &Fleet{host: host, db: engine.DB, link: newLink(engine.DB, engine.Keys, address)}
+	return &Fleet{host: host, db: engine.DB, authority: engine.Authority, link: newLink(engine.DB, engine.Keys, address)}
 }
 
 // An order is a call as it travels. Its caller was authenticated by the node that took it.

@@ -32,6 +32,8 @@ type Actor struct {
 	ID     string `json:"id"`
 	Name   string `json:"name"`
 	Role   Role   `json:"role"`
+	// FromFolder is set for a person who has shown no more than access to the data folder. See Trust.
+	FromFolder bool `json:"from_folder,omitempty"`
 	// Reach is read from the key each time, and never from a record.
 	Reach Reach `json:"-"`
 }
@@ -58,9 +60,11 @@ func (r Reach) Ceiling() policy.Level {
 	return policy.Level(*r.Level)
 }
 
-// Owner is whoever can read the data folder.
+const ownerID = "owner"
+
+// Owner is whoever can use the data folder. Directory.Prove returns the real owner.
 func Owner(tenant string) Actor {
-	return Actor{Tenant: tenant, ID: "owner", Name: "owner", Role: Admin}
+	return Actor{Tenant: tenant, ID: ownerID, Name: "owner", Role: Admin, FromFolder: true}
 }
 
 // StdioAgent is the agent at the other end of standard input.

@@ -21,8 +21,10 @@ const (
 	kindKey    = "ilk"
 	kindCode   = "ilc"
 	kindSignIn = "ils"
+	kindSetup  = "ilo" // lets its holder become the owner
 	// No one is given the secrets of these.
 	kindVouch      = "ilv" // a provider's latest word on a person
+	kindChallenge  = "ilw" // what a passkey is to sign
 	kindRevocation = "ilr" // when such a person was last revoked
 )
 
@@ -43,6 +45,9 @@ func CheckTenant(name string) error {
 
 // A Directory issues and checks credentials.
 type Directory struct {
+	// Trust is this process's, in the data folder.
+	Trust Trust
+
 	db  *store.Store
 	log *audit.Log
 }
@@ -86,12 +91,13 @@ func (d *Directory) SignIn(ctx context.Context, secret string) (token string, er
 	if err := actor.Require(Approver, Auditor); err != nil {
 		return "", err
 	}
+	if err := d.Trust.CheckPerson(d.db.Read(ctx, actor.Tenant), actor); err != nil {
+		return "", err
+	}
 	err = d.db.Write(ctx, actor.Tenant, func(tx *store.Tx) error {
 		if kind == kindCode {
-			if unused, err := tx.DeleteCredential(hash(secret)); err != nil {
+			if err := useUp(tx, secret, refusal); err != nil {
 				return err
-			} else if !unused {
-				return refusal
 			}
 		}
 		token, err = d.issue(tx, kindSignIn, "console.signed_in", actor, SignInLife)
@@ -102,7 +108,15 @@ func (d *Directory) SignIn(ctx context.Context, secret string) (token string, er
 
 // SignedIn returns the holder of a console sign-in.
 func (d *Directory) SignedIn(ctx context.Context, token string) (Actor, error) {
-	return d.holder(ctx, kindSignIn, token, fault.New(fault.Unauthenticated, "you are not signed in").Next("Run `interlock console`."))
+	refusal := fault.New(fault.Unauthenticated, "you are not signed in").Next("Run `interlock console`.")
+	actor, err := d.holder(ctx, kindSignIn, token, refusal)
+	if err == nil {
+		err = d.Trust.CheckPerson(d.db.Read(ctx, actor.Tenant), actor)
+	}
+	if fault.Is(err, fault.Forbidden) { // it was made on a process that trusts the folder
+		return Actor{}, refusal
+	}
+	return actor, err
 }
 
 // SignOut ends a console sign-in.
@@ -117,7 +131,7 @@ func (d *Directory) issue(tx *store.Tx, kind, event string, actor Actor, life ti
 	secret, now := kind+"_"+strings.ToLower(rand.Text()), time.Now()
 	reach, _ := json.Marshal(actor.Reach) // plain data
 	credential := store.Credential{
-		Reach:      string(reach),
+		Reach: string(reach), FromFolder: actor.FromFolder,
 		SecretHash: hash(secret), Kind: kind, ActorID: actor.ID, Name: actor.Name, Role: string(actor.Role), CreatedAt: now.UnixMilli(),
 	}
 	if life > 0 {
@@ -145,6 +159,15 @@ func (d *Directory) holder(ctx context.Context, kind, secret string, refusal err
 		return Current(d.db.Read(ctx, actor.Tenant), actor)
 	}
 	return actor, nil
+}
+
+// useUp deletes a secret that works once, or returns the refusal if it is gone already.
+func useUp(tx *store.Tx, secret string, refusal error) error {
+	unused, err := tx.DeleteCredential(hash(secret))
+	if err == nil && !unused {
+		return refusal
+	}
+	return err
 }
 
 // hash needs no salt or stretching: every secret has 128 random bits.

@@ -34,6 +34,8 @@ type KeySpec struct {
 	Role  Role
 	Reach Reach
 	Life  time.Duration // 0 for no end
+	// Proven is set if the owner, or an admin they let in, asks for it.
+	Proven bool
 }
 
 func (s KeySpec) check() error {
@@ -64,7 +66,7 @@ func (d *Directory) CreateKey(ctx context.Context, tenant string, spec KeySpec) 
 		if _, err := named(tx, spec.Name); !fault.Is(err, fault.NotFound) {
 			return cmp.Or(err, error(fault.New(fault.Conflict, "tenant %q already has a key named %q", tenant, spec.Name).Next("Choose another --name, or revoke that one.")))
 		}
-		actor := Actor{Tenant: tenant, ID: store.NewID(keyHolder), Name: spec.Name, Role: spec.Role, Reach: spec.Reach}
+		actor := Actor{Tenant: tenant, ID: store.NewID(keyHolder), Name: spec.Name, Role: spec.Role, Reach: spec.Reach, FromFolder: !spec.Proven && spec.Role != Agent}
 		actor.Reach.For = nil
 		for _, name := range spec.Reach.For {
 			user, err := named(tx, name)
@@ -155,6 +157,6 @@ func Current(tx *store.Tx, actor Actor) (Actor, error) {
 }
 
 func actorOf(c store.Credential) (actor Actor, valid bool) {
-	actor = Actor{Tenant: c.Tenant, ID: c.ActorID, Name: c.Name, Role: Role(c.Role)}
+	actor = Actor{Tenant: c.Tenant, ID: c.ActorID, Name: c.Name, Role: Role(c.Role), FromFolder: c.FromFolder && Role(c.Role) != Agent}
 	return actor, json.Unmarshal([]byte(c.Reach), &actor.Reach) == nil && (c.ExpiresAt == 0 || c.ExpiresAt >= time.Now().UnixMilli())
 }

@@ -23,6 +23,8 @@ type Provider struct {
 	Scopes []string
 	Claims ClaimRules
 	Client *http.Client
+	// Agreed is set if the owner chose this provider. Otherwise its people count as whoever started the process.
+	Agreed bool
 
 	found atomic.Pointer[oidc.Provider]
 }
@@ -85,5 +87,7 @@ func (p *Provider) Finish(r *http.Request, callback, secret string) (Actor, erro
 	case token.Nonce != hash("nonce "+secret) || cmp.Or(party, p.ClientID) != p.ClientID || token.Subject == "":
 		return refuse("the token was made for another sign-in")
 	}
-	return p.Claims.person(token.Issuer, token.Subject, claims)
+	person, err := p.Claims.person(token.Issuer, token.Subject, claims)
+	person.FromFolder = !p.Agreed
+	return person, err
 }

@@ -25,6 +25,11 @@ func (r Role) mayApprove() bool { return Actor{Role: r}.Require(Approver) == nil
 // any earlier one, so a person who has lost every role, or the right to approve, is first revoked.
 func (d *Directory) Admit(ctx context.Context, person Actor) (token string, err error) {
 	err = d.db.Write(ctx, person.Tenant, func(tx *store.Tx) error {
+		if err := d.Trust.CheckPerson(tx, person); fault.Is(err, fault.Forbidden) {
+			return fault.New(fault.Forbidden, "Interlock's owner has not agreed to this identity provider").Next("Have them restart `interlock serve` with INTERLOCK_ADMIN_KEY set.")
+		} else if err != nil {
+			return err
+		}
 		earlier, err := tx.CredentialOf(person.ID, kindVouch)
 		switch {
 		case errors.Is(err, store.ErrNotFound):

@@ -35,14 +35,17 @@ func (x exchange) canElicit(r *session.Result) bool {
 
 // elicit has the client offer the approval page. Its answer is never an approval: that is given only there.
 func (x exchange) elicit(ctx context.Context, r *session.Result) *sdk.CallToolResult {
-	prompt := &sdk.ElicitParams{Mode: "url", URL: r.Effect.ApprovalURL, Message: "The agent wants to send a change. Check it and decide on Interlock's page; nothing is sent until you approve it there."}
+	prompt := &sdk.ElicitParams{Mode: "url", ElicitationID: r.Effect.ID, Message: "The agent wants to send a change. Check it and decide on Interlock's page; nothing is sent until you approve it there."}
+	var isSetup bool
+	if prompt.URL, isSetup = x.approvalPage(ctx, r.Effect); isSetup {
+		prompt.Message += " This first time, the page has you set a passkey or a passphrase. Keep the link from the agent."
+	}
 	state := asked{r.Effect.ID, r.Notices}
 	if x.request.ProtocolVersion() >= roundTripsSince {
 		carried, _ := json.Marshal(state) // plain data
 		return &sdk.CallToolResult{InputRequests: sdk.InputRequestMap{question: prompt}, RequestState: string(carried)}
 	}
 	// The SDK would ask for us, but would fail the whole call if the client did.
-	prompt.ElicitationID = r.Effect.ID
 	waiting, cancel := context.WithTimeout(ctx, promptPatience)
 	defer cancel()
 	answer, err := x.request.Session.Elicit(waiting, prompt)
@@ -70,5 +73,6 @@ func (x exchange) outcome(ctx context.Context, state asked, opened bool) *sessio
 	}
 	r := x.call.With(ctx, x.set.Wait, args)
 	r.Notices = append(state.Notices, r.Notices...)
+	x.askForOwner(ctx, r, !opened)
 	return r
 }

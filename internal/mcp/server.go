@@ -15,11 +15,11 @@ type Caller = toolset.Caller
 
 // NewServer returns a server of the session's own tools.
 func NewServer(version string, call Caller) *sdk.Server {
-	return NewServerOf(toolset.Own(), version, call)
+	return NewServerOf(toolset.Own(), version, nil, call)
 }
 
-// NewServerOf returns a server of a set of tools, all of which call must know.
-func NewServerOf(set *toolset.Set, version string, call Caller) *sdk.Server {
+// NewServerOf returns a server of a set of tools, all of which call must know. Setup is nil unless the client is on this machine.
+func NewServerOf(set *toolset.Set, version string, setup OwnerSetup, call Caller) *sdk.Server {
 	server := sdk.NewServer(&sdk.Implementation{Name: "interlock", Title: "Interlock", Version: version},
 		&sdk.ServerOptions{Instructions: set.Instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}})
 	for _, tool := range set.Tools {
@@ -29,7 +29,7 @@ func NewServerOf(set *toolset.Set, version string, call Caller) *sdk.Server {
 				ReadOnlyHint: tool.ReadOnly, DestructiveHint: &tool.Sends, IdempotentHint: tool.Idempotent, OpenWorldHint: new(!tool.Closed),
 			},
 		}, func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-			return exchange{set, call, request}.run(ctx, tool), nil
+			return exchange{set, setup, call, request}.run(ctx, tool), nil
 		})
 	}
 	return server
@@ -38,6 +38,7 @@ func NewServerOf(set *toolset.Set, version string, call Caller) *sdk.Server {
 // An exchange is one request to call a tool.
 type exchange struct {
 	set     *toolset.Set
+	setup   OwnerSetup
 	call    Caller
 	request *sdk.CallToolRequest
 }
@@ -51,6 +52,7 @@ func (x exchange) run(ctx context.Context, tool toolset.Tool) *sdk.CallToolResul
 	if tool.Asks && x.canElicit(r) {
 		return x.elicit(ctx, r)
 	}
+	x.askForOwner(ctx, r, !tool.ReadOnly)
 	return x.reply(r)
 }
 

@@ -35,6 +35,9 @@ type Result struct {
 	Error       *fault.Error    `json:"error,omitempty"`
 }
 
+// NoticeNeedsOwner says that no one can decide yet. All of its text is Interlock's own.
+const NoticeNeedsOwner = "needs_owner"
+
 // A Screenshot is an image of the viewport.
 type Screenshot struct {
 	Type string `json:"type"`

@@ -137,6 +137,7 @@ func (h *Host) HandBack(ctx context.Context, person identity.Actor, id, answer s
 			kept := authority.SignIn{
 				Target: s.scope.Target, Account: s.scope.Account, By: person.Name, Session: id, Until: time.Now().Add(keep), Cookies: s.broker.Export(s.target.Admits),
 			}
+			kept.BindTo(s.scope)
 			if err := h.engine.DB.Write(ctx, person.Tenant, func(tx *store.Tx) error { return h.engine.Authority.KeepSignIn(tx, kept) }); err != nil {
 				return err
 			}
@@ -184,6 +185,10 @@ func (s *session) resumeSignIn(ctx context.Context) error {
 	kept, err := en.Authority.SignIn(en.DB.Read(ctx, s.tenant()), s.scope)
 	if kept == nil {
 		return err
+	}
+	if refusal := kept.CheckUse(s.scope); refusal != nil {
+		s.tell(refusal.Notice())
+		return nil
 	}
 	return cmp.Or(s.record(ctx, "sign_in.resumed", audit.Fields{"kept_by": kept.By, "kept_in": kept.Session}), s.broker.Import(kept.Cookies))
 }

@@ -8,21 +8,22 @@ type Credential struct {
 	ActorID, Name, Role      string
 	CreatedAt, ExpiresAt     int64
 	Reach                    string
+	FromFolder               bool
 }
 
 func (c *Credential) columns() []any {
-	return []any{&c.Tenant, &c.SecretHash, &c.Kind, &c.ActorID, &c.Name, &c.Role, &c.CreatedAt, &c.ExpiresAt, &c.Reach}
+	return []any{&c.Tenant, &c.SecretHash, &c.Kind, &c.ActorID, &c.Name, &c.Role, &c.CreatedAt, &c.ExpiresAt, &c.Reach, &c.FromFolder}
 }
 
-const selectCredentials = `SELECT tenant, secret_hash, kind, actor_id, name, role, created_at, expires_at, reach FROM credentials `
+const selectCredentials = `SELECT tenant, secret_hash, kind, actor_id, name, role, created_at, expires_at, reach, from_folder FROM credentials `
 
 // AddCredential stores a credential, and clears away those that have expired.
 func (t *Tx) AddCredential(c Credential) error {
 	if err := t.run(`DELETE FROM credentials WHERE tenant = $1 AND expires_at BETWEEN 1 AND $2`, c.CreatedAt); err != nil {
 		return err
 	}
-	return t.run(`INSERT INTO credentials VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
-		c.SecretHash, c.Kind, c.ActorID, c.Name, c.Role, c.CreatedAt, c.ExpiresAt, c.Reach)
+	return t.run(`INSERT INTO credentials VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`,
+		c.SecretHash, c.Kind, c.ActorID, c.Name, c.Role, c.CreatedAt, c.ExpiresAt, c.Reach, c.FromFolder)
 }
 
 // Credential finds a credential of any tenant: it is how a caller's tenant is learnt.
@@ -48,4 +49,14 @@ func (t *Tx) DeleteActor(actorID string) error {
 // DeleteCredential reports whether the credential was still there.
 func (t *Tx) DeleteCredential(secretHash string) (bool, error) {
 	return t.exec(`DELETE FROM credentials WHERE tenant = $1 AND secret_hash = $2`, secretHash)
+}
+
+// DemoteCredentials deletes the credentials of some kinds, and marks all others as made from the data folder.
+func (t *Tx) DemoteCredentials(deleted ...string) error {
+	var args []any
+	kinds := list(&args, deleted)
+	if err := t.run(`DELETE FROM credentials WHERE tenant = $1 AND kind IN `+kinds, args...); err != nil {
+		return err
+	}
+	return t.run(`UPDATE credentials SET from_folder = TRUE WHERE tenant = $1`)
 }

@@ -11,20 +11,22 @@ type Session struct {
 	OpenedAt, LeaseUntil        int64
 	EndReason, Node             string
 	Content, Pause              []byte
+	// Guarded is set if its process does not trust the data folder.
+	Guarded bool
 }
 
 // Paused reports whether the session waits for a person to resume it.
 func (s *Session) Paused() bool { return len(s.Pause) > 0 }
 
-const selectSessions = `SELECT id, actor_id, user_id, target, opened_at, lease_until, end_reason, content, pause, node FROM sessions WHERE tenant = $1`
+const selectSessions = `SELECT id, actor_id, user_id, target, opened_at, lease_until, end_reason, content, pause, node, guarded FROM sessions WHERE tenant = $1`
 
 func (s *Session) columns() []any {
-	return []any{&s.ID, &s.ActorID, &s.UserID, &s.Target, &s.OpenedAt, &s.LeaseUntil, &s.EndReason, &s.Content, &s.Pause, &s.Node}
+	return []any{&s.ID, &s.ActorID, &s.UserID, &s.Target, &s.OpenedAt, &s.LeaseUntil, &s.EndReason, &s.Content, &s.Pause, &s.Node, &s.Guarded}
 }
 
 // AddSession stores a new session.
 func (t *Tx) AddSession(s Session) error {
-	return t.run(`INSERT INTO sessions VALUES ($1, $2, $3, $4, $5, $6, $7, '', NULL, NULL, $8)`, s.ID, s.ActorID, s.UserID, s.Target, s.OpenedAt, s.LeaseUntil, s.Node)
+	return t.run(`INSERT INTO sessions VALUES ($1, $2, $3, $4, $5, $6, $7, '', NULL, NULL, $8, $9)`, s.ID, s.ActorID, s.UserID, s.Target, s.OpenedAt, s.LeaseUntil, s.Node, s.Guarded)
 }
 
 // Session returns a session.

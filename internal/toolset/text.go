@@ -71,6 +71,10 @@ func (s *Set) Text(r *session.Result) string {
 		fmt.Fprintf(&fenced, "download %s: %q, %d bytes, SHA-256 %s\n", d.Handle, d.Name, d.Size, d.SHA256)
 	}
 	for _, n := range r.Notices {
+		if n.Code == session.NoticeNeedsOwner { // a next step, which a model must not take for page content
+			fmt.Fprintf(&own, "notice %s: %s\n", n.Code, n.Message)
+			continue
+		}
 		fmt.Fprintf(&fenced, "notice %s: %s\n", n.Code, s.Reword(oneLine(n.Message)))
 	}
 	if r.URL != "" {
