@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/jsonschema-go/jsonschema"
-
 	"interlock/internal/change"
 	"interlock/internal/fault"
 )
@@ -29,7 +27,7 @@ type Operation struct {
 	Compensate  any                       `yaml:"compensate"`
 
 	name    string
-	schemas map[string]*jsonschema.Resolved
+	schemas map[string]*paramSchema
 	matcher matcher
 	undo    *undo
 	// sensitive is set if its write needs a person, though the policy asks for none.
@@ -58,7 +56,7 @@ func (o *Operation) check(at place, t *Target) {
 	if o.Level != 0 && (o.Level != Admin || t.Level != Admin || o.Unattended()) {
 		at.key("level").fail("an operation's level can only be 4, on a target of level 4 and with a person's approval; it then needs an admin's grant")
 	}
-	o.schemas = map[string]*jsonschema.Resolved{}
+	o.schemas = map[string]*paramSchema{}
 	for _, name := range slices.Sorted(maps.Keys(o.Params)) {
 		o.schemas[name] = parseSchema(at.key("params").key(name), name, o.Params[name])
 	}

@@ -11,8 +11,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/google/jsonschema-go/jsonschema"
-
 	"interlock/internal/change"
 	"interlock/internal/fault"
 )
@@ -25,32 +23,6 @@ type constant string
 
 // An identifier names a parameter or an environment variable.
 var identifier = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
-
-func parseSchema(at place, name string, spec map[string]any) *jsonschema.Resolved {
-	if !identifier.MatchString(name) {
-		at.fail("%q cannot name a parameter; use letters, digits and underscores", name)
-	}
-	var schema jsonschema.Schema
-	text, err := json.Marshal(spec)
-	if err == nil {
-		err = json.Unmarshal(text, &schema)
-	}
-	var resolved *jsonschema.Resolved
-	if err == nil {
-		resolved, err = schema.Resolve(nil)
-	}
-	if err != nil {
-		at.fail("parameter %q is not a JSON Schema: %v", name, err)
-		return nil
-	}
-	for keyword := range schema.Extra {
-		at.key(keyword).fail("unknown key %q; it is not a JSON Schema keyword", keyword)
-	}
-	if !slices.Contains([]string{"string", "integer", "number", "boolean", "array"}, schema.Type) {
-		at.key("type").fail("parameter %q needs a type: string, integer, number, boolean or array", name)
-	}
-	return resolved
-}
 
 // DigestSuffix makes, from a parameter that names a file, the one in which Interlock puts that file's SHA-256.
 const DigestSuffix = "_sha256"
