@@ -99,6 +99,9 @@ func (en *Engine) examine(ctx context.Context, e *Effect) (evidence policy.Evide
 	if err == nil {
 		evidence.After, err = query.Rows(ctx)
 	}
+	if err == nil {
+		err = readback.Slid(op.Readback.Records, evidence.Before, evidence.After, op.Readback.Key)
+	}
 	if err != nil {
 		return evidence, err
 	}

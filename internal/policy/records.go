@@ -1,13 +1,5 @@
 package policy
 
-import (
-	"strings"
-
-	"golang.org/x/net/http/httpguts"
-
-	"interlock/internal/wire"
-)
-
 // Records say where a readback reads. Exactly one member is set.
 type Records struct {
 	HTTP *HTTPSource `yaml:"http"`
@@ -45,7 +37,7 @@ func (r Records) selection() string {
 		return r.Page.URL
 	}
 	if r.HTTP != nil {
-		return r.HTTP.URL
+		return r.HTTP.selection()
 	}
 	if r.SQL != nil {
 		return r.SQL.Query
@@ -84,49 +76,4 @@ func (p *PageSource) check(at place, t *Target, op *Operation) {
 	op.checkTemplate(at.key("url"), p.URL)
 	op.checkTemplate(at.key("shows"), p.Shows)
 	t.checkAddress(at.key("url"), p.URL)
-}
-
-// An HTTPSource is a JSON endpoint.
-type HTTPSource struct {
-	URL  string `yaml:"url"`
-	Rows string `yaml:"rows"` // the dotted path to the list of records
-	Auth *Auth  `yaml:"auth"`
-	// Headers are fixed and not secret, as one that chooses the API's version.
-	Headers map[string]string `yaml:"headers" json:",omitempty"`
-}
-
-// An Auth is the readback's own credential: HTTP basic with User, the value
-// of Header, or else a bearer token.
-type Auth struct {
-	User   string `yaml:"user"`
-	Header string `yaml:"header"`
-	Secret string `yaml:"secret"`
-}
-
-func (h *HTTPSource) check(at place, t *Target, op *Operation) {
-	at.required("url", h.URL, "where the records can be read as JSON")
-	op.checkTemplate(at.key("url"), h.URL)
-	originWith := func(value string) string {
-		if u, err := wire.Locate(t.Base(), placeholder.ReplaceAllString(h.URL, value)); err == nil {
-			return u.Origin()
-		}
-		return ""
-	}
-	if origin := originWith("a"); origin == "" || origin != originWith("b") {
-		at.key("url").fail("url must be an http or https address, or a path; a parameter may not choose its host")
-	}
-	for name, value := range h.Headers {
-		switch header := at.key("headers").key(name); {
-		case !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) || wire.IsOverride(name):
-			header.fail("this must be a header's name and value, and may not override the method")
-		case strings.EqualFold(name, "Authorization") || strings.EqualFold(name, "Cookie"):
-			header.fail("a credential does not belong in the policy; name where it is kept under auth")
-		}
-	}
-	if h.Auth != nil {
-		checkSecret(at.key("auth").key("secret"), h.Auth.Secret)
-		if h.Auth.Header != "" && (h.Auth.User != "" || !httpguts.ValidHeaderFieldName(h.Auth.Header)) {
-			at.key("auth").key("header").fail("header must be a header's name, and cannot go with user")
-		}
-	}
 }

@@ -32,13 +32,20 @@ func (r *Rows) UnmarshalJSON(data []byte) error {
 	return decoder.Decode((*[]any)(r))
 }
 
-// rowsAt follows a dotted path to a list of records. One object counts as one record.
-func rowsAt(value any, path string) (Rows, bool) {
-	for key := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '.' }) {
+func isDot(r rune) bool { return r == '.' }
+
+// valueAt follows a dotted path.
+func valueAt(value any, path string) any {
+	for key := range strings.FieldsFuncSeq(path, isDot) {
 		object, _ := value.(map[string]any)
 		value = object[key]
 	}
-	switch rows := value.(type) {
+	return value
+}
+
+// rowsAt follows a dotted path to a list of records. One object counts as one record.
+func rowsAt(value any, path string) (Rows, bool) {
+	switch rows := valueAt(value, path).(type) {
 	case []any:
 		return rows, true
 	case map[string]any:
@@ -78,7 +85,7 @@ func (s Sources) For(target *policy.Target, r *policy.Readback, params policy.Pa
 		return newFileQuery(r.File, params)
 	}
 	u, err := locate(target, r.HTTP.URL, params)
-	return httpQuery{network: s.Network.Admitting(target.PrivateRanges()), url: u, source: r.HTTP}, err
+	return httpQuery{network: s.Network.Admitting(target.PrivateRanges()), first: request{u, r.HTTP.BodyFor(params)}, source: r.HTTP, key: r.Key}, err
 }
 
 func locate(target *policy.Target, template string, params policy.Params) (wire.URL, error) {
@@ -93,30 +100,32 @@ func locate(target *policy.Target, template string, params policy.Params) (wire.
 // with other values. A row is known by its key member or, lacking that, by its
 // whole value, so that a second copy of one is new.
 func Compare(before, after Rows, key string) (added, changed Rows) {
-	text := func(value any) string {
-		encoded, _ := json.Marshal(value) // rows come from JSON
-		return string(encoded)
-	}
-	identity := func(row any) string {
-		if object, _ := row.(map[string]any); object[key] != nil {
-			return text(object[key])
-		}
-		return text(row)
-	}
 	earlier := map[string][]string{}
 	for _, row := range before {
-		earlier[identity(row)] = append(earlier[identity(row)], text(row))
+		earlier[identityOf(row, key)] = append(earlier[identityOf(row, key)], jsonText(row))
 	}
 	for _, row := range after {
-		id := identity(row)
+		id := identityOf(row, key)
 		if len(earlier[id]) == 0 {
 			added = append(added, row)
 			continue
 		}
-		if earlier[id][0] != text(row) {
+		if earlier[id][0] != jsonText(row) {
 			changed = append(changed, row)
 		}
 		earlier[id] = earlier[id][1:]
 	}
 	return added, changed
+}
+
+func jsonText(value any) string {
+	encoded, _ := json.Marshal(value) // it came from JSON
+	return string(encoded)
+}
+
+func identityOf(row any, key string) string {
+	if object, _ := row.(map[string]any); object[key] != nil {
+		return jsonText(object[key])
+	}
+	return jsonText(row)
 }
