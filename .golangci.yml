@@ -38,6 +38,8 @@ linters:
             - {pkg: interlock/internal/session}
         surfaces-know-no-approvals:
           files: ["**/internal/surface/**", "!$test"]
+          list-mode: lax
+          allow: [interlock/internal/policy/signs]
           deny:
             - {pkg: interlock/internal/audit}
             - {pkg: interlock/internal/effect}

@@ -4,24 +4,19 @@ import (
 	"cmp"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"interlock/internal/fault"
+	"interlock/internal/policy/signs"
 )
 
-var (
-	// neverPatched is what running a program leaves behind, and a patch's own staging folder.
-	neverPatched = []string{".git", "__pycache__", ".pytest_cache", ".interlock-*"}
+// neverPatched is what running a program leaves behind, and a patch's own staging folder.
+var neverPatched = []string{".git", "__pycache__", ".pytest_cache", ".interlock-*"}
 
-	credentialStore = regexp.MustCompile(`(?i)(^|[/=:])(\.(ssh|aws|azure|gnupg|kube|netrc|pgpass|npmrc|pypirc|git-credentials|password-store|vault-token|env)|` +
-		`\.env\.(local|prod(uction)?|dev(elopment)?|staging)(\.local)?|\.docker/config\.json|\.config/(gcloud|gh)|id_(rsa|dsa|ecdsa|ed25519)|etc/g?shadow|keyrings)(/|$)`)
-)
-
-func isCredentialStore(name string) bool { return credentialStore.MatchString(name) }
+func isCredentialStore(word string) bool { return signs.NamesCredentialStore(word) }
 
 func isBelow(name string) bool { return fs.ValidPath(path.Clean(name)) }
 
@@ -76,7 +71,19 @@ func (r AppRules) Shows(name string, isDir bool) bool {
 	within := func(folders []string) bool {
 		return folders == nil || slices.ContainsFunc(folders, func(folder string) bool { return isAtOrBelow(name, folder) || isDir && isAtOrBelow(folder, name) })
 	}
-	return within(r.target.Folders) && within(r.app.Folders) && !isCredentialStore(name)
+	return within(r.target.Folders) && within(r.app.Folders)
+}
+
+// AllowsSecret reports whether the policy lists a path under allow_secret_files or, if it ends in a slash, something in that folder.
+func (r AppRules) AllowsSecret(name string) bool {
+	allowed := r.target.AllowSecretFiles
+	return matchesPath(allowed, path.Clean(name)) ||
+		strings.HasSuffix(name, "/") && slices.ContainsFunc(allowed, func(pattern string) bool { return strings.HasPrefix(strings.TrimPrefix(pattern, "/"), name) })
+}
+
+// IsSecret reports whether a file stays out of the copy, by its name or, unless that is nil, its content.
+func (r AppRules) IsSecret(name string, content []byte) bool {
+	return (signs.IsSecretName(name) || content != nil && signs.HoldsSecret(name, content)) && !r.AllowsSecret(name)
 }
 
 // Ignores reports whether changes to a path are left out of every patch.
@@ -88,8 +95,8 @@ func (r AppRules) Ignores(name string) bool {
 func (r AppRules) MayChange(name string, deletes bool) error {
 	t, shown := r.target, fault.Clip(name, 200)
 	switch level := r.app.within(t.Level); {
-	case isCredentialStore(name):
-		return fault.New(fault.Prohibited, "%s is a credential store", shown).Next(personMustDoIt)
+	case r.IsSecret(name, nil):
+		return fault.New(fault.Prohibited, "%s is a credential store", shown).Next("Ask the user to change it, or to list it under allow_secret_files in the policy.")
 	case !r.Shows(name, false) || !t.InScope("/"+strings.ReplaceAll(name, "%", "%25"), r.resource):
 		return fault.New(fault.ForbiddenTarget, "%s is outside this session's folders", shown).Next("Leave it as it was; only the user can admit it, in the policy.")
 	case matchesPath(neverPatched, name) || matchesPath(t.Protect, name) || slices.ContainsFunc(t.ReadOnly, func(folder string) bool { return isAtOrBelow(name, folder) }):

@@ -15,16 +15,18 @@ import (
 
 // Programs are what a workspace, a terminal or a desktop runs, and on which files.
 type Programs struct {
-	Root     string            `yaml:"root" json:",omitempty"`
-	Folders  []string          `yaml:"folders" json:",omitempty"`
-	Protect  []string          `yaml:"protect" json:",omitempty"`
-	Ignore   []string          `yaml:"ignore" json:",omitempty"`
-	ReadOnly []string          `yaml:"read_only" json:",omitempty"`
-	Commands []string          `yaml:"commands" json:",omitempty"`
-	Verify   []string          `yaml:"verify" json:",omitempty"`
-	Env      map[string]string `yaml:"env" json:",omitempty"`
-	SHA256   map[string]string `yaml:"sha256" json:",omitempty"`
-	Apps     map[string]*App   `yaml:"apps" json:",omitempty"`
+	Root    string   `yaml:"root" json:",omitempty"`
+	Folders []string `yaml:"folders" json:",omitempty"`
+	Protect []string `yaml:"protect" json:",omitempty"`
+	Ignore  []string `yaml:"ignore" json:",omitempty"`
+	// AllowSecretFiles are patterns of the files that are copied in although they look secret.
+	AllowSecretFiles []string          `yaml:"allow_secret_files" json:",omitempty"`
+	ReadOnly         []string          `yaml:"read_only" json:",omitempty"`
+	Commands         []string          `yaml:"commands" json:",omitempty"`
+	Verify           []string          `yaml:"verify" json:",omitempty"`
+	Env              map[string]string `yaml:"env" json:",omitempty"`
+	SHA256           map[string]string `yaml:"sha256" json:",omitempty"`
+	Apps             map[string]*App   `yaml:"apps" json:",omitempty"`
 }
 
 // An App is a program that a terminal or a desktop may launch.
@@ -69,6 +71,7 @@ func (t *Target) checkPrograms(at place) {
 	checkFolders(at.key("folders"), t.Folders)
 	checkGlobs(at.key("protect"), t.Protect)
 	checkGlobs(at.key("ignore"), t.Ignore)
+	checkGlobs(at.key("allow_secret_files"), t.AllowSecretFiles)
 	for i, entry := range t.ReadOnly {
 		if t.ReadOnly[i] = path.Clean(entry); wideFolders.MatchString(t.ReadOnly[i]) || isCredentialStore(entry) || !path.IsAbs(entry) && (!isBelow(entry) || t.Root == "") {
 			at.key("read_only").index(i).fail("this must be a folder of tools or libraries, by its absolute path or from root, and not one that holds homes, credentials or sockets")

@@ -21,7 +21,7 @@ const (
 	pointerKind = " click hover scroll drag fill type press select check dialog copy paste play"
 	everyKey    = " surface level tenant account resources admission requests deny limits releases examples grants private"
 	screenKey   = " start login operations take_over mask"
-	folderKey   = " root folders protect ignore read_only verify env sha256"
+	folderKey   = " root folders protect ignore allow_secret_files read_only verify env sha256"
 )
 
 // surfaces gives each one's kinds of action, and the keys of a target that mean something to it.

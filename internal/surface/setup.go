@@ -51,6 +51,10 @@ type Rules interface {
 	Enter()
 	// Shows reports whether a file or folder is copied in.
 	Shows(path string, isDir bool) bool
+	// IsSecret reports whether a file stays out all the same, by its name or, unless that is nil, its content. A folder's path ends in a slash.
+	IsSecret(path string, content []byte) bool
+	// AllowsSecret reports whether the policy admits a path whatever it holds.
+	AllowsSecret(path string) bool
 	// Ignores reports whether changes to it are left out of a patch.
 	Ignores(path string) bool
 	// MayChange returns a fault unless a patch may change it.

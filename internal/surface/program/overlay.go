@@ -1,6 +1,7 @@
 package program
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -17,6 +18,7 @@ import (
 
 	"interlock/internal/fault"
 	"interlock/internal/patch"
+	"interlock/internal/policy/signs"
 	"interlock/internal/sandbox"
 	"interlock/internal/surface"
 )
@@ -25,11 +27,12 @@ import (
 // not be seen, has a size limit, and does not shift when the host's files do.
 type Overlay struct {
 	// Files is the copy. Use it within sandbox.AsInside.
-	Files  *os.Root
-	rules  surface.Rules
-	hidden []string // below the root
-	bound  []string // likewise; mounted read-only, and so not copied
-	placed map[string]placed
+	Files   *os.Root
+	rules   surface.Rules
+	hidden  []string // below the root
+	bound   []string // likewise; mounted read-only, and so not copied
+	secrets []string // likewise; left out
+	placed  map[string]placed
 }
 
 // A placed is a file as Interlock put it there.
@@ -55,21 +58,45 @@ func newOverlay(ctx context.Context, setup surface.Setup, rules surface.Rules, f
 			o.hidden = append(o.hidden, below)
 		}
 	}
-	err = fs.WalkDir(host.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err = cmp.Or(ctx.Err(), err); err != nil || name == "." {
-			return err
-		}
-		if !o.Shows(name, entry.IsDir()) || isWithin(name, o.bound...) || strings.HasPrefix(name, patch.StagingPrefix) {
-			return skip(entry)
-		}
-		return o.copyIn(host, name, entry)
-	})
+	err = o.copyAll(ctx, host)
 	if errors.Is(err, syscall.ENOSPC) {
 		return nil, fault.New(fault.LimitReached, "%s does not fit in the sandbox", setup.Root).Next("In the policy, narrow folders, put large ones under read_only, or raise limits.disk.")
 	} else if err != nil {
 		return nil, fault.New(fault.Unavailable, "cannot copy %s: %v", setup.Root, err).Next("Make it readable, or leave it out with folders in the policy.")
 	}
 	return o, nil
+}
+
+// copyAll copies the files and then, once it knows which are secret, the repositories that may have committed them.
+func (o *Overlay) copyAll(ctx context.Context, host *os.Root) error {
+	for tops := []string{"."}; len(tops) > 0; tops = tops[1:] {
+		top := tops[0]
+		if top != "." && !o.rules.AllowsSecret(top) && o.tracksSecret(host, top) {
+			o.leaveOut(top)
+			continue
+		}
+		err := fs.WalkDir(host.FS(), top, func(name string, entry fs.DirEntry, err error) error {
+			if err = cmp.Or(ctx.Err(), err); err != nil || name == "." {
+				return err
+			}
+			switch {
+			case !o.Shows(name, entry.IsDir()) || isWithin(name, o.bound...) || strings.HasPrefix(name, patch.StagingPrefix):
+				return skip(entry)
+			case name != top && entry.IsDir() && entry.Name() == ".git":
+				tops = append(tops, name)
+				return fs.SkipDir
+			case top != ".": // a branch may be called secrets
+			case entry.IsDir() && o.rules.IsSecret(name+"/", nil), !entry.IsDir() && o.rules.IsSecret(name, nil):
+				o.leaveOut(name)
+				return skip(entry)
+			}
+			return o.copyIn(host, name, entry, top == ".")
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func realPath(name string) string {
@@ -87,13 +114,17 @@ func skip(entry fs.DirEntry) error {
 
 // Shows reports whether a path is one that the session may see.
 func (o *Overlay) Shows(name string, isDir bool) bool {
-	return o.rules.Shows(name, isDir) && !isWithin(name, o.hidden...) && !isWithin(".", o.hidden...)
+	return o.rules.Shows(name, isDir) && !isWithin(name, o.hidden...) && !isWithin(".", o.hidden...) && !o.IsLeftOut(name)
 }
 
 // MayChange returns a fault unless a patch may change a path.
 func (o *Overlay) MayChange(name string, deletes bool) error {
 	if isWithin(name, o.hidden...) {
 		return fault.New(fault.ForbiddenTarget, "%s is one of Interlock's own files", fault.Clip(name, 200)).Next("Only the user can change it.")
+	}
+	if o.IsLeftOut(name) {
+		return fault.New(fault.Prohibited, "%s seems to hold secrets, and is left out of the copy", fault.Clip(name, 200)).
+			Next("Work without it, or ask the user to list it under allow_secret_files in the policy.")
 	}
 	return o.rules.MayChange(name, deletes)
 }
@@ -105,7 +136,8 @@ var (
 )
 
 // copyIn leaves out pipes, sockets and devices, and any file with a second name, which may be one from elsewhere.
-func (o *Overlay) copyIn(host *os.Root, name string, entry fs.DirEntry) error {
+// If it scans, it also leaves out a file whose content is secret.
+func (o *Overlay) copyIn(host *os.Root, name string, entry fs.DirEntry, scans bool) error {
 	switch {
 	case entry.IsDir():
 		return sandbox.AsInside(func() error { return o.Files.MkdirAll(name, 0o755) })
@@ -127,8 +159,19 @@ func (o *Overlay) copyIn(host *os.Root, name string, entry fs.DirEntry) error {
 		return err
 	}
 	var source io.Reader = in
+	if scans {
+		head := make([]byte, min(info.Size(), signs.SecretScanSize))
+		if _, err := io.ReadFull(in, head); err != nil {
+			return err
+		}
+		if o.rules.IsSecret(name, head) {
+			o.leaveOut(name)
+			return nil
+		}
+		source = io.MultiReader(bytes.NewReader(head), in)
+	}
 	if gitConfig.MatchString(name) {
-		text, err := io.ReadAll(io.LimitReader(in, patch.MaxSize))
+		text, err := io.ReadAll(io.LimitReader(source, patch.MaxSize))
 		if source = strings.NewReader(gitCredential.ReplaceAllString(string(text), "$1")); err != nil {
 			return err
 		}

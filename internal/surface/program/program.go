@@ -188,6 +188,9 @@ func (b *Base) Enter(ctx context.Context, name string) (err error) {
 	b.Name = name
 	b.App().Rules.Enter()
 	b.Room, err = b.openRoom(ctx, b.App(), b.carried, func() { b.Fail("the sandbox ended unexpectedly") })
+	if err == nil {
+		b.tellLeftOut(b.Room.secrets)
+	}
 	return err
 }
 

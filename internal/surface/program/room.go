@@ -107,7 +107,11 @@ func insideAddress(declared string) (host string, port int) {
 // openRoom makes a sandbox for an app, with the host's files as they are now and the edits on top.
 func (b *Base) openRoom(ctx context.Context, app surface.App, edits map[string]edit, lost func()) (_ *Room, err error) {
 	host, port := insideAddress(app.Connect)
-	box, err := sandbox.OpenRoom(ctx, b.roomSpec(app, host))
+	spec, mounted := b.roomSpec(app, host), mountedSecrets(b.Config.Setup, app.Rules)
+	for _, name := range mounted {
+		spec.Binds = append(spec.Binds, [2]string{os.DevNull, path.Join(sandbox.Work, name)})
+	}
+	box, err := sandbox.OpenRoom(ctx, spec)
 	if err != nil {
 		return nil, err
 	}
@@ -131,6 +135,7 @@ func (b *Base) openRoom(ctx context.Context, app surface.App, edits map[string]e
 	})
 	b.Config.Exit.Serve(box.Exit)
 	if r.Overlay, err = newOverlay(ctx, b.Config.Setup, app.Rules, box.Work); err == nil {
+		r.secrets = append(r.secrets, mounted...)
 		err = r.place(edits)
 	}
 	if err == nil && app.Connect != "" {
