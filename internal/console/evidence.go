@@ -12,15 +12,26 @@ import (
 	"interlock/internal/evidence"
 	"interlock/internal/fault"
 	"interlock/internal/identity"
+	"interlock/internal/store"
 	"interlock/internal/timeline"
 )
 
-// screen serves a session's screen as it is now or, failing that, as it was last stored.
+// screen serves a session's screen as it is now. Failing that, unless it must be live, it serves the last that was stored.
+// For an effect there is none once the session has gone on to another, whose page would say nothing of this one.
 func (c *Console) screen(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
-	id := r.PathValue("id")
-	image, err := c.Fleet.Frame(r.Context(), actor, id)
+	ctx, id, query := r.Context(), r.PathValue("id"), r.URL.Query()
+	if query.Has("effect") {
+		latest, err := c.Engine.List(ctx, actor, store.EffectFilter{Session: id, Limit: 1})
+		if err != nil || len(latest) == 0 || latest[0].ID != query.Get("effect") {
+			return cmp.Or(err, error(fault.New(fault.NotFound, "the session has gone on to another write")))
+		}
+	}
+	image, err := c.Fleet.Frame(ctx, actor, id)
+	if err != nil && query.Has("live") {
+		return err
+	}
 	if err != nil {
-		r.SetPathValue("handle", c.Engine.LatestScreenshot(r.Context(), actor.Tenant, id))
+		r.SetPathValue("handle", c.Engine.LatestScreenshot(ctx, actor.Tenant, id))
 		return c.evidence(w, r, actor)
 	}
 	w.Header().Set("Content-Type", image.Type)

@@ -54,14 +54,14 @@ func (t *Timeline) add(event audit.Event, r record) {
 		if last := len(t.Actions) - 1; last >= 0 && (t.settled <= last || t.Actions[last].Sent) {
 			t.Actions[last].Led, t.Actions[last].State = r.URL, r.State
 		}
-		t.picture(r.Screenshot)
+		t.picture(r.Screenshot, event.Time)
 		t.settle()
 	case "action.stopped":
 		for i, a := range slices.Backward(t.Actions[max(0, len(t.Actions)-r.NotRun-1):]) {
 			if r.Error != nil && i == 0 {
 				a.Status, a.Error = Failed, r.Error.Message
 			} else if i > 0 {
-				a.Status, a.Error = Failed, "it was not run"
+				a.Status, a.Error, a.notRun = Failed, "it was not run", true
 			}
 		}
 	case "evidence.screenshot":
@@ -78,10 +78,20 @@ func (t *Timeline) settle() {
 	}
 }
 
-// picture gives a new screenshot to the actions that came before it.
-func (t *Timeline) picture(handle string) {
-	for ; handle != "" && t.pictured < len(t.Actions) && t.Actions[t.pictured].Before != handle; t.pictured++ {
-		t.Actions[t.pictured].After = handle
+// picture gives a new screenshot to the last action that ran. Those before it have none of their own.
+func (t *Timeline) picture(handle, time string) {
+	if handle == "" || handle == t.lastPicture {
+		return
+	}
+	t.lastPicture = handle
+	for _, a := range slices.Backward(t.Actions) {
+		if a.notRun {
+			continue
+		}
+		if a.After == "" && a.Before != handle && a.Input.Kind != "" { // no picture is kept of what a person does
+			a.After, a.AfterTime = handle, time
+		}
+		return
 	}
 }
 
@@ -94,7 +104,7 @@ func nameIn(by json.RawMessage) (name string) {
 }
 
 func (t *Timeline) act(event audit.Event, r record) {
-	t.picture(r.Before)
+	t.picture(r.Before, event.Time)
 	if last := len(t.Actions) - 1; last >= 0 && t.Actions[last].Led == "" {
 		t.Actions[last].Led = r.Page
 	}
@@ -107,7 +117,7 @@ func (t *Timeline) act(event audit.Event, r record) {
 	}
 	switch {
 	case event.Kind == "action.refused" && r.Error != nil:
-		a.Status, a.Error = Failed, r.Error.Message
+		a.Status, a.Error, a.notRun = Failed, r.Error.Message, true
 	case event.Kind == "person.acted":
 		a.Status = Completed
 	case in.Kind == "check":

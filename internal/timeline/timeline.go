@@ -56,6 +56,10 @@ type Action struct {
 	Page, Led, State string         `json:"-"`
 	// Sent is set if its write left.
 	Sent bool `json:"-"`
+	// AfterTime is when After was recorded.
+	AfterTime string `json:"-"`
+
+	notRun bool
 }
 
 // An Entry is a record that is not an action, in a few words.
@@ -73,9 +77,9 @@ type Timeline struct {
 	Actions []*Action
 	Erased  bool
 
-	settled  int // how many actions have their status
-	pictured int // how many have their screenshot after
-	byEffect map[string]*Action
+	settled     int // how many actions have their status
+	lastPicture string
+	byEffect    map[string]*Action
 }
 
 // MaxRecords is far more than a session's limits allow.
