@@ -34,6 +34,7 @@ type values struct {
 	issued   map[issuer][]token  // the login's, then the latest
 	carriers map[issuer]carrier  // how the page last sent each
 	typed    []string            // by a person
+	private  []string            // likewise, but not into a credential's field
 	set      map[string]setCookie
 	owed     []setCookie
 	scrub    *Scrubber // nil when it must be rebuilt
@@ -107,6 +108,7 @@ func (b *Broker) Scrubber() *Scrubber {
 			}
 		}
 		b.scrub = newScrubber(all)
+		b.scrub.maskPrivate = maskPrivate(b.private)
 	}
 	return b.scrub
 }

@@ -14,10 +14,14 @@ import (
 // minTyped keeps a slip of one or two keys from being scrubbed out of every page.
 const minTyped = 4
 
-// Learn makes a secret of what a person typed into a credential's field.
-func (b *Broker) Learn(typed string) {
+// Learn makes a secret of what a person typed into a credential's field. It replaces
+// beginning, which was learned while the rest was yet to come and may be an ordinary word.
+func (b *Broker) Learn(typed, beginning string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if i := slices.Index(b.typed, beginning); i >= 0 {
+		b.typed, b.scrub = slices.Delete(b.typed, i, i+1), nil
+	}
 	if len(typed) >= minTyped && !b.forgotten && !slices.Contains(b.typed, typed) {
 		b.typed, b.scrub = append(b.typed, typed), nil
 	}

@@ -15,7 +15,8 @@ type replacement struct{ secret, with string }
 
 // A Scrubber replaces secrets, however they are escaped. It never changes.
 type Scrubber struct {
-	needles []needle
+	needles     []needle
+	maskPrivate func(string) string // may be nil
 	// starts marks each pair of bytes that a secret can begin with, so that most bytes cost one look-up.
 	starts [1 << 16 / 64]uint64
 }
@@ -84,8 +85,16 @@ func (s *Scrubber) scrub(out, data []byte, final bool) (scrubbed, kept []byte) {
 	return append(out, data[copied:]...), nil
 }
 
-// String scrubs text.
+// String scrubs text that will be shown or stored.
 func (s *Scrubber) String(text string) string {
+	if text = s.Wire(text); s.maskPrivate != nil {
+		return s.maskPrivate(text)
+	}
+	return text
+}
+
+// Wire scrubs text that goes to the page, which may keep a person's private texts.
+func (s *Scrubber) Wire(text string) string {
 	if s.Idle() {
 		return text
 	}
@@ -97,7 +106,7 @@ func (s *Scrubber) String(text string) string {
 func (s *Scrubber) Header(header http.Header) {
 	for _, values := range header {
 		for i, value := range values {
-			values[i] = s.String(value)
+			values[i] = s.Wire(value)
 		}
 	}
 }

@@ -111,7 +111,12 @@ func (c *Console) direct(w http.ResponseWriter, r *http.Request, actor identity.
 	case "input":
 		err = c.Fleet.Give(ctx, actor, id, inputOf(r.PostForm))
 	case "hand-back":
-		err = c.Fleet.HandBack(ctx, actor, id, note, time.Duration(min(number("hours"), 10_000))*time.Hour)
+		if r.PostForm.Has("share") {
+			err = c.Fleet.Give(ctx, actor, id, surface.Action{Kind: surface.ShareTyping})
+		}
+		if err == nil {
+			err = c.Fleet.HandBack(ctx, actor, id, note, time.Duration(min(number("hours"), 10_000))*time.Hour)
+		}
 	case "incident":
 		_, err = c.Engine.DeclareIncident(ctx, actor, id, note)
 	case "close-incident":

@@ -103,7 +103,7 @@ func (h *Held) describe() {
 	h.change.Fields = change.Label(h.change.Fields, h.controls)
 	for i := range h.change.Fields {
 		f := &h.change.Fields[i]
-		f.Masked = f.Masked || b.Scrubber().String(f.Value) != f.Value
+		f.Masked = f.Masked || b.Scrubber().Wire(f.Value) != f.Value || slices.Contains(b.Private(), f.Value)
 		if broker.HoldsStandIn(f.Value) && !wire.IsAntiForgery(f.Name) {
 			h.change.Warning = fmt.Sprintf("%q holds a stand-in for a secret or a cookie. The target would get the stand-in, not what it replaced.", f.Name)
 		}

@@ -43,7 +43,7 @@ func (g *Gate) bridge(ctx context.Context, w http.ResponseWriter, incoming *http
 	go func() {
 		defer cancel()
 		pump(ctx, server, page, func(message []byte) ([]byte, bool) {
-			return []byte(g.config.Broker.Scrubber().String(string(message))), true
+			return []byte(g.config.Broker.Scrubber().Wire(string(message))), true
 		})
 	}()
 	pump(ctx, page, server, func(message []byte) ([]byte, bool) {

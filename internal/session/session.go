@@ -55,7 +55,8 @@ type session struct {
 	stretch       stretch
 	signs         signLog
 	denials       int
-	person        *identity.Actor      // who has taken over
+	person        *identity.Actor // who has taken over
+	typing        personTyping
 	watchers      map[string]time.Time // when each person's watching was last recorded
 	asked         bool                 // the agent waits for a person's answer
 

@@ -73,6 +73,7 @@ func (s *session) seal(ctx context.Context) (err error) {
 		return err
 	}
 	config := surface.Config{Exit: s.gate, Dialog: s.onDialog, Popups: target.Popups, Mask: target.Mask, Setup: setupOf(target, s.scope.Resource)}
+	config.Private = s.hiddenTexts
 	config.Scrub = func(text string) string { return s.broker.Scrubber().String(text) }
 	if target.Downloads {
 		config.Download = s.onDownload

@@ -75,10 +75,17 @@ func (h *Host) Give(ctx context.Context, person identity.Actor, id string, a sur
 		if len(a.Typed()) > maxTyped {
 			return fault.New(fault.InvalidInput, "that is more than %d bytes", maxTyped).Next("Type less at a time.")
 		}
+		if a.Kind == surface.ShareTyping {
+			err := s.record(ctx, "person.acted", audit.Fields{"by": person, "kind": a.Kind})
+			if err == nil {
+				s.shareTyped()
+			}
+			return err
+		}
 		if err := s.dropHeld(ctx); err != nil {
 			return err
 		}
-		probe := surface.Action{Kind: "press", Key: "Tab", Step: &surface.Locator{}}
+		probe := keyboardProbe
 		if a.Kind == "dialog" {
 			probe = a
 		}
@@ -97,7 +104,9 @@ func (h *Host) Give(ctx context.Context, person identity.Actor, id string, a sur
 		if err := s.learnTyped(a, focus); err != nil {
 			return err
 		}
-		if err := s.record(ctx, "person.acted", audit.Fields{"by": person, "kind": a.Kind, "x": a.X, "y": a.Y, "element": pointed.Element}); err != nil {
+		named := pointed.Element
+		named.Name = s.broker.Scrubber().String(named.Name) // a page may offer to go on as whatever was typed
+		if err := s.record(ctx, "person.acted", audit.Fields{"by": person, "kind": a.Kind, "x": a.X, "y": a.Y, "element": named}); err != nil {
 			return err
 		}
 		run := focus.Run
@@ -110,21 +119,6 @@ func (h *Host) Give(ctx context.Context, person identity.Actor, id string, a sur
 		s.trail.latest, s.sight = "", policy.Sight{Path: s.path()}
 		return cmp.Or(s.collect(ctx, &Result{}), s.outcomeAtGate(), err)
 	})
-}
-
-func (s *session) learnTyped(a surface.Action, focus surface.Plan) error {
-	if a.Kind == "type" && focus.Element.Credential {
-		if !s.target.TakeOver.SignIn {
-			return fault.New(fault.Prohibited, "no one signs in to %s by taking over", s.target.Name()).Next("In the policy, `take_over: {sign_in: true}` would admit it.")
-		}
-		s.broker.Learn(a.Typed())
-	}
-	for _, control := range focus.Controls {
-		if control.Masked && a.Kind != "type" { // it may have been typed in parts
-			s.broker.Learn(control.Value)
-		}
-	}
-	return nil
 }
 
 // HandBack resumes the agent, with an answer for it. With keep, later sessions on the target start with this sign-in for that long.
@@ -165,6 +159,7 @@ func (s *session) heedResume(ctx context.Context) {
 		if s.dropHeld(ctx) != nil || s.record(ctx, "session.handed_back", audit.Fields{"by": s.person}) != nil {
 			return // a write of theirs is on its way
 		}
+		s.endTyping(ctx)
 		s.gate.Refusals()
 		s.takeNotices()
 		s.takeDownloads()

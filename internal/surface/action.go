@@ -55,6 +55,9 @@ type Action struct {
 	Files []File `json:"-"`
 }
 
+// ShareTyping is the kind of a person's input that lets the agent see what they typed beside a password field.
+const ShareTyping = "share_typing"
+
 // A File is an upload or a download.
 type File struct {
 	Name string

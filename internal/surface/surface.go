@@ -66,6 +66,8 @@ type Config struct {
 	Mask []string
 	// Scrub takes the broker's secrets out of text that is drawn or proposed.
 	Scrub func(string) string
+	// Private, if not nil, returns more text that no screenshot may show.
+	Private func() []string
 	// Setup is for a surface that runs the programs which its target lists.
 	Setup Setup
 }

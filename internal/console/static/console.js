@@ -24,11 +24,13 @@ function listen() {
   stream = new EventSource(address);
   stream.onmessage = () => {
     stream?.close();
+    if (!document.dispatchEvent(new Event("outdated", { cancelable: true }))) return; // the page brings itself up to date
     location.replace(location.pathname.replace(/(\/(effects|sessions)\/\w+)\/.*/, "$1") + location.search);
   };
 }
 
 document.addEventListener("visibilitychange", listen);
+document.addEventListener("refreshed", listen);
 document.addEventListener("submit", (event) => {
   if (event.defaultPrevented) return;
   if (deciding) event.preventDefault();

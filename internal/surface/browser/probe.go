@@ -19,9 +19,9 @@ const (
 )
 
 // read calls a method that searches the page, again each time that a probe finds something which it could not see.
-func (w *world) read(ctx context.Context, result any, wantsProbe *bool, method string, query any) error {
+func (w *world) read(ctx context.Context, result any, wantsProbe *bool, method string, args ...any) error {
 	for range maxProbes {
-		if err := w.call(ctx, result, method, query); err != nil || !*wantsProbe {
+		if err := w.call(ctx, result, method, args...); err != nil || !*wantsProbe {
 			return err
 		}
 		if found, err := w.probe(ctx); err != nil || !found {

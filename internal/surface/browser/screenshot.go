@@ -118,7 +118,11 @@ func (b *Browser) screenOf(ctx context.Context, w *world, remember bool, depth i
 			Origin origin
 		}
 	}
-	if err := w.read(ctx, &found, &found.Probe, "screenAreas", remember); err != nil {
+	private := []string{}
+	if b.config.Private != nil {
+		private = append(private, b.config.Private()...)
+	}
+	if err := w.read(ctx, &found, &found.Probe, "screenAreas", remember, private); err != nil {
 		return screen{}, err
 	}
 	for _, frame := range found.Frames {

@@ -36,16 +36,20 @@ function findRoots(root) {
   }
 }
 
-/** @param {boolean} remember Whether points in this screenshot may be acted on. */
-function screenAreas(remember) {
+/**
+ * @param {boolean} remember Whether points in this screenshot may be acted on.
+ * @param {string[]} hidden What a person typed while signing in.
+ */
+function screenAreas(remember, hidden) {
+  const showsHidden = (/** @type {string | null} */ text) => hidden.some((part) => text?.includes(part));
   awaitingProbe = [];
   findRoots(document);
-  const fields = selectAll("input, textarea").filter((field) => showsSecret(field) && heldValue(field));
+  const fields = selectAll("input, textarea").filter((field) => heldValue(field) && (showsSecret(field) || showsHidden(heldValue(field))));
   const areas = [...fields, ...markedSelectors.flatMap(selectAll)].flatMap(areasOf);
-  for (const root of knownSecrets.size ? knownRoots : []) {
+  for (const root of knownSecrets.size + hidden.length ? knownRoots : []) {
     const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
     for (let node; (node = texts.nextNode()); ) {
-      if (node.parentElement && maskKnownSecrets(node.nodeValue ?? "") !== node.nodeValue) areas.push(...areasOf(node.parentElement));
+      if (node.parentElement && (maskKnownSecrets(node.nodeValue ?? "") !== node.nodeValue || showsHidden(node.nodeValue))) areas.push(...areasOf(node.parentElement));
     }
   }
   /** @type {{ref: string, area: DOMRect}[]} */
