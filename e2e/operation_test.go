@@ -11,6 +11,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"interlock/internal/effect"
+	"interlock/internal/store/storetest"
 )
 
 // A shop stores orders, and misbehaves as each order's reference tells it to.
@@ -193,8 +194,19 @@ func TestTwentyCommitsAtOnce(t *testing.T) {
 
 func TestKilledWhileSending(t *testing.T) {
 	t.Parallel() // it waits out the dead node's lease
+	killWhileSending(t, storetest.Place{})
+}
+
+func TestKilledWhileSendingBehindPgBouncer(t *testing.T) {
+	t.Parallel()
+	killWhileSending(t, storetest.Pooled(t))
+}
+
+func killWhileSending(t *testing.T, place storetest.Place) {
 	s := newShop(t)
-	n := start(t, s.setup("person"))
+	config := s.setup("person")
+	config.place = place
+	n := start(t, config)
 	e := n.commit(n.play("stalls"))
 	console := serve(t, setup{place: n.place})
 	key := console.key("approver")

@@ -28,6 +28,7 @@ if [[ $1 != lint ]]; then
 fi
 if [[ $1 == test ]]; then
   has initdb /usr/lib/postgresql/*/bin/initdb || needed+=(postgresql)
+  has /usr/sbin/pgbouncer || needed+=(pgbouncer)
   has mariadbd /usr/sbin/mariadbd || needed+=(mariadb-server)
 fi
 if [[ $1 == lint ]]; then

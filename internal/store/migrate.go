@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"embed"
 	"errors"
 	"io/fs"
@@ -50,18 +51,16 @@ func (s *Store) migrate(ctx context.Context) error {
 	return err
 }
 
+// lockPostgres holds the lock in a transaction. Behind a pooler, a session's lock would stay with whichever connection took it.
 func (s *Store) lockPostgres(ctx context.Context) (unlock func(), err error) {
-	conn, err := s.writers.Conn(ctx)
+	tx, err := s.writers.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
 	if err != nil {
 		return nil, err
 	}
-	if _, err := conn.ExecContext(ctx, `SELECT pg_advisory_lock($1)`, lock.DefaultLockID); err != nil {
-		return nil, errors.Join(err, conn.Close())
+	if _, err := tx.ExecContext(ctx, `SELECT set_config('idle_in_transaction_session_timeout', '0', true), pg_advisory_xact_lock($1)`, lock.DefaultLockID); err != nil {
+		return nil, errors.Join(err, tx.Rollback())
 	}
-	return func() {
-		_, _ = conn.ExecContext(context.WithoutCancel(ctx), `SELECT pg_advisory_unlock($1)`, lock.DefaultLockID)
-		_ = conn.Close()
-	}, nil
+	return func() { _ = tx.Rollback() }, nil
 }
 
 // lockFile keeps other processes out while this one sets up a SQLite file.

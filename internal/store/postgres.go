@@ -28,6 +28,7 @@ func openPostgres(ctx context.Context, address string, create bool) (*Store, err
 	if err != nil {
 		return nil, err
 	}
+	config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe // a named statement does not outlive a transaction behind a pooler
 	pool := func() *sql.DB {
 		db := stdlib.OpenDB(*config)
 		db.SetMaxOpenConns(8)

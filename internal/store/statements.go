@@ -10,7 +10,7 @@ import (
 const maxStatements = 256
 
 // Statements keeps a pool's queries parsed, which is otherwise a quarter of the
-// cost of an SQLite write. It is nil for PostgreSQL, whose driver does the same.
+// cost of an SQLite write. It is nil for PostgreSQL.
 type statements struct {
 	pool *sql.DB
 
