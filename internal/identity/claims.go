@@ -1,6 +1,7 @@
 package identity
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -40,14 +41,26 @@ func claim(claims map[string]any, name string) (values []string) {
 	return nil
 }
 
+// nameOf returns a name that its bearer cannot choose, since switches and receipts go by it.
+func nameOf(subject string, claims map[string]any) string {
+	text := func(name string) string {
+		value, _ := claims[name].(string)
+		return value
+	}
+	isTrue := func(name string) bool { return claims[name] == true || claims[name] == "true" }
+	if text("email") != "" && (isTrue("email_verified") || isTrue("xms_edov")) {
+		return text("email")
+	}
+	// Entra ID, known by its tenant id, sends no email_verified. There the sign-in name is set by an administrator.
+	if _, says := claims["email_verified"]; !says && text("tid") != "" {
+		return cmp.Or(text("upn"), text("preferred_username"), subject)
+	}
+	return subject
+}
+
 // person returns an actor with no role if the claims give none.
 func (c ClaimRules) person(issuer, subject string, claims map[string]any) (Actor, error) {
-	// Switches and receipts go by the name, so it is one that its bearer cannot choose.
-	name := subject
-	if email := claim(claims, "email"); len(email) == 1 && email[0] != "" && claims["email_verified"] == true {
-		name = email[0]
-	}
-	name = fault.Clip(strings.Join(strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) }), " "), 100)
+	name := fault.Clip(strings.Join(strings.FieldsFunc(nameOf(subject, claims), func(r rune) bool { return !unicode.IsPrint(r) }), " "), 100)
 	person := Actor{Tenant: c.Tenant, ID: vouchedFor + "_" + hash(issuer + " " + subject)[:24], Name: name}
 	if c.TenantClaim != "" {
 		tenants := claim(claims, c.TenantClaim)
