@@ -8,7 +8,17 @@ import (
 func (o *options) hasPolicy() bool { return o.policy != "" || len(o.allow) > 0 || o.profile != "" }
 
 // loadPolicy joins --policy and --allow. With neither, it admits what --profile does, or nothing.
-func (o *options) loadPolicy() (p *policy.Policy, err error) {
+func (o *options) loadPolicy() (_ *policy.Policy, err error) {
+	if o.policy != "" {
+		if o.policyText, err = readFile(o.policy, "the policy", policy.MaxSize); err != nil {
+			return nil, err
+		}
+	}
+	return o.policyOf(o.policyText)
+}
+
+// policyOf is loadPolicy, for a text of --policy that has been read.
+func (o *options) policyOf(text []byte) (p *policy.Policy, err error) {
 	if region := policy.Region(o.profile); region != "" && o.storageRegion() != "" && o.storageRegion() != region {
 		return nil, fault.New(fault.InvalidInput, "the profile %s keeps data on this machine or in the region %s, and --database, --evidence or the trace collector is not declared to be there", o.profile, region).
 			Next("If it is, and its backups too, pass --region %s.", region)
@@ -18,7 +28,7 @@ func (o *options) loadPolicy() (p *policy.Policy, err error) {
 	}
 	p = &policy.Policy{Targets: map[string]*policy.Target{}}
 	if o.policy != "" {
-		if p, err = o.readPolicy(o.policy); err != nil {
+		if p, err = (policy.Source{Text: text, Profile: o.profile}).Parse(o.policy); err != nil {
 			return nil, err
 		}
 	}
@@ -50,6 +60,5 @@ func (o *options) readPolicy(path string) (*policy.Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	o.policyText = data
 	return policy.Source{Text: data, Profile: o.profile}.Parse(path)
 }

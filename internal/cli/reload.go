@@ -14,6 +14,8 @@ import (
 // watchInterval is how often the policy file is read. A change counts once two reads agree, so that half a file never does.
 const watchInterval = 250 * time.Millisecond
 
+const notReloaded = "the policy was not reloaded, and the old one stays in force:\n%v"
+
 // watchPolicy puts each good version of the policy file in force, until stop.
 func (o *options) watchPolicy(ctx context.Context, n *node) (stop func()) {
 	n.noticeReleases(ctx)
@@ -28,9 +30,12 @@ func (o *options) watchPolicy(ctx context.Context, n *node) (stop func()) {
 					return
 				case <-time.After(watchInterval):
 				}
-				text, _ := readFile(o.policy, "the policy", policy.MaxSize) // reload says what is wrong
+				text, err := readFile(o.policy, "the policy", policy.MaxSize)
 				if string(text) == last && last != judged {
-					if o.reload(ctx, n, last != tried) {
+					if err != nil {
+						warn(notReloaded, err)
+					}
+					if err != nil || o.reload(ctx, n, text, last != tried) {
 						judged = last
 					}
 					tried = last
@@ -46,10 +51,10 @@ func (o *options) watchPolicy(ctx context.Context, n *node) (stop func()) {
 }
 
 // reload reports whether the file has been judged, which it has not if the store failed. That is said only the first time.
-func (o *options) reload(ctx context.Context, n *node, first bool) (judged bool) {
-	p, err := o.loadPolicy()
+func (o *options) reload(ctx context.Context, n *node, text []byte, first bool) (judged bool) {
+	p, err := o.policyOf(text)
 	if err != nil {
-		warn("the policy was not reloaded, and the old one stays in force:\n%v", err)
+		warn(notReloaded, err)
 		return true
 	}
 	if err = n.engine.Authority.RecordChanges(ctx, p); err == nil {
