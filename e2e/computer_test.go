@@ -169,6 +169,8 @@ func TestComputerUseAnswersDialogsAndFailures(t *testing.T) {
 	wantText(t, m.turn(toolUses("browser", "navigate", `{"url": "`+s.URL+`/list"}`, "read_page", "{}")), `combobox \"Size\"`)
 	view := &agent{t: t, views: m.last.Result.View}
 	wantText(t, m.turn(toolUses("browser", "form_input", `{"target": {"type": "ref", "ref": "`+view.ref(`combobox "Size"`)+`"}, "value": "L"}`, "find", `{"query": "Size"}`)), `value=\"L\"`)
+	wantText(t, m.turn(toolUses("browser", "find", `{"query": "the drop-down for the size"}`)), `combobox \"Size\"`, "!Second")
+	wantText(t, m.turn(toolUses("browser", "find", `{"query": "Größenauswahl"}`)), `combobox \"Size\"`, "Second")
 	wantText(t, m.turn(toolUses("browser", "left_click", `{"target": {"type": "ref", "ref": "`+view.ref(`link "Second"`)+`"}}`, "list_tabs", "{}")), `"active":true,"tab_id":"2"`)
 	wantText(t, m.turn(toolUses("browser", "key", `{"text": "Enter", "tab_id": "1"}`)), "switch_tab first")
 	wantText(t, m.turn(toolUses("browser", "switch_tab", `{"tab_id": "1"}`, "close_tab", `{"tab_id": "2"}`)), `"active":true,"tab_id":"1"`, `!"tab_id":"2"`)

@@ -39,6 +39,7 @@ func TestCallsBecomeActions(t *testing.T) {
 		claude("computer", "key", `{"text": "a b", "repeat": 26}`):                                     "invalid_action",
 		claude("computer", "scroll", `{"scroll_direction": "left", "scroll_amount": 2}`):               `[{dx:-200,kind:scroll}]`,
 		claude("computer", "wait", `{"duration": 300}`):                                                `[{kind:wait,seconds:30}]`,
+		gemini("type_text_at", `{"x": 0, "y": 0, "text": "a", "clear_before_typing": false}`):          `[{button:left,count:1,kind:click,x:0,y:0},{kind:type,text:a},{key:Enter,kind:press}]`,
 		claude("computer", "left_click", `{}`):                                                         "invalid_action",
 		claude("computer", "left_click", `{"coordinate": "1, 2"}`):                                     "invalid_action",
 		claude("computer", "left_mouse_down", `{}`):                                                    "unsupported_action",

@@ -28,7 +28,7 @@ type geminiArgs struct {
 	Text, URL, Key, Direction string
 	App                       string `json:"app_name"`
 	Keys                      json.RawMessage
-	Enter                     bool  `json:"press_enter"`
+	Enter                     *bool `json:"press_enter"`
 	Clear                     *bool `json:"clear_before_typing"`
 	Magnitude, Seconds        float64
 	Pixels                    float64 `json:"magnitude_in_pixels"`
@@ -108,12 +108,12 @@ func (c *call) geminiAction(a geminiArgs) {
 			c.press("Control", "a")
 			c.press("Backspace")
 		}
-		c.typeText(a.Text, a.Enter)
+		c.typeText(a.Text, a.Enter == nil || *a.Enter) // unlike type, it presses Enter by default
 	case "type":
 		if point != nil {
 			c.click("click", c.at(point), nil)
 		}
-		c.typeText(a.Text, a.Enter)
+		c.typeText(a.Text, a.Enter != nil && *a.Enter)
 	case "press_key":
 		c.press(splitChord(a.Key)...)
 	case "key_combination", "hotkey":

@@ -78,7 +78,12 @@ func (t *turn) observe(ctx context.Context, args session.ObserveArgs) *session.R
 }
 
 func (t *turn) read(ctx context.Context, c *call) {
-	r := t.observe(ctx, *c.read)
+	var r *session.Result
+	if c.read.Find != "" {
+		r = t.find(ctx, c.read.Find)
+	} else {
+		r = t.observe(ctx, *c.read)
+	}
 	if c.text = words.Text(&session.Result{URL: r.URL, View: r.View, Error: r.Error}); r.Error != nil {
 		c.outcome = failed
 	}
