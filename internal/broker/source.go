@@ -28,7 +28,7 @@ func Resolve(ctx context.Context, source string) (string, error) {
 	var err error
 	switch kind, rest, _ := strings.Cut(source, ":"); kind {
 	case "env":
-		value, hint = os.Getenv(rest), "Set "+rest+" in the environment that Interlock starts in."
+		value, hint = os.Getenv(rest), "Set "+rest+" in the environment that Interlock starts in. Codex and Gemini CLI pass it on only if the server's entry names it, in env_vars or env."
 	case "file":
 		value, err = readFile(rest)
 		hint = "Put the secret alone in that file, and let Interlock's user read it."

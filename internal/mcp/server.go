@@ -3,6 +3,8 @@ package mcp
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -57,6 +59,7 @@ func (x exchange) run(ctx context.Context, tool toolset.Tool) *sdk.CallToolResul
 }
 
 func (x exchange) reply(r *session.Result) *sdk.CallToolResult {
+	r.Fit() // again, since it may be several calls' results by now
 	result := &sdk.CallToolResult{IsError: r.Error != nil, Content: []sdk.Content{&sdk.TextContent{Text: x.set.Text(r)}}}
 	if shot := r.Screenshot; shot != nil {
 		result.Content = append(result.Content, &sdk.ImageContent{MIMEType: shot.Type, Data: shot.Data})
@@ -65,6 +68,27 @@ func (x exchange) reply(r *session.Result) *sdk.CallToolResult {
 	if r.Error != nil {
 		r.Error = r.Error.Next("%s", x.set.Reword(r.Error.Hint))
 	}
-	result.StructuredContent = r
+	if !x.needsTextOnly() {
+		result.StructuredContent = struct {
+			Guidance string `json:"guidance"`
+			*session.Result
+		}{x.set.Guidance(r), r}
+	}
 	return result
+}
+
+// textOnlyClients give their model structuredContent in place of the text, and so lose its fence and the screenshot.
+var textOnlyClients = []string{"claude-code", "codex-mcp-client"}
+
+// needsTextOnly reports whether the client is one of those. Before 2026, a call over HTTP names it only in User-Agent.
+func (x exchange) needsTextOnly() bool {
+	var names []string
+	if client := x.request.ClientInfo(); client != nil {
+		names = append(names, client.Name)
+	}
+	if extra := x.request.Extra; extra != nil {
+		product, _, _ := strings.Cut(extra.Header.Get("User-Agent"), "/")
+		names = append(names, product)
+	}
+	return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(textOnlyClients, name) })
 }

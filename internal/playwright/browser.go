@@ -139,6 +139,7 @@ func (b *browser) close(ctx context.Context, _ struct{}) *session.Result {
 type outcomeArgs struct {
 	Effect   string   `json:"effect,omitempty" jsonschema:"By default, the last write"`
 	Wait     *float64 `json:"wait,omitempty" jsonschema:"Seconds to wait, 45 at most; 20 by default"`
+	Cursor   string   `json:"cursor,omitempty" jsonschema:"Do not wait, but page through the fields of a write that was cut short; 0 is the first page"`
 	Withdraw bool     `json:"withdraw,omitempty" jsonschema:"Give the write up, if it is still unsent"`
 }
 
@@ -151,9 +152,9 @@ func (b *browser) outcome(ctx context.Context, args outcomeArgs) *session.Result
 		return b.stage(ctx, surface.Action{Kind: "discard", Effect: id})
 	}
 	b.mu.Unlock() // looking and closing need not wait for a person
-	r := b.call.With(ctx, session.ToolReadback, session.ReadbackArgs{CommitArgs: session.CommitArgs{Effect: id}, Wait: args.Wait})
+	r := b.call.With(ctx, session.ToolReadback, session.ReadbackArgs{CommitArgs: session.CommitArgs{Effect: id}, Wait: args.Wait, Cursor: args.Cursor})
 	b.mu.Lock()
-	if r.Effect != nil && r.Effect.Approval == effect.ApprovalRequired { // it came late, or was one of several
+	if args.Cursor == "" && r.Effect != nil && r.Effect.Approval == effect.ApprovalRequired { // it came late, or was one of several
 		b.call.Submit(ctx, r)
 	}
 	return b.note(r)

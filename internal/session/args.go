@@ -54,6 +54,21 @@ type StageArgs struct {
 	Actions     []surface.Action `json:"actions"`
 }
 
+// dropFillers undoes what a model does that gives every option a value: a point of 0, 0 beside a ref, or where no point is meant.
+func (args *StageArgs) dropFillers() {
+	isOrigin := func(x, y *float64) bool { return (x == nil || *x == 0) && (y == nil || *y == 0) }
+	for i := range args.Actions {
+		a := &args.Actions[i]
+		needsPoint := a.Kind == "click" || a.Kind == "hover" || a.Kind == "drag"
+		if a.Ref != "" || !needsPoint && isOrigin(a.X, a.Y) {
+			a.X, a.Y = nil, nil
+		}
+		if a.To != "" || a.Kind != "drag" {
+			a.ToX, a.ToY = nil, nil
+		}
+	}
+}
+
 // CommitArgs are the arguments of commit_interface_action.
 type CommitArgs struct {
 	InSession
@@ -63,7 +78,8 @@ type CommitArgs struct {
 // ReadbackArgs are the arguments of readback_target_state.
 type ReadbackArgs struct {
 	CommitArgs
-	Wait *float64 `json:"wait,omitempty" jsonschema:"Seconds to wait, 45 at most; 20 by default"`
+	Wait   *float64 `json:"wait,omitempty" jsonschema:"Seconds to wait, 45 at most; 20 by default"`
+	Cursor string   `json:"cursor,omitempty" jsonschema:"Do not wait, but page through the fields of a write that was cut short; 0 is the first page"`
 }
 
 // CloseArgs are the arguments of close_session.

@@ -37,13 +37,16 @@ func (h *Host) Call(ctx context.Context, actor identity.Actor, name string, args
 		said := r.Error.Notice()
 		r.Notices = slices.DeleteFunc(r.Notices, func(n fault.Notice) bool { return strings.HasSuffix(said.Message, n.Message) })
 	}
+	r.Fit()
 	return r
 }
 
 func (h *Host) observe(ctx context.Context, actor identity.Actor, args ObserveArgs, r *Result) error {
 	return h.within(ctx, actor, args.Session, r, func(ctx context.Context, s *session) error {
 		late := s.collect(ctx, r)
-		query := surface.Query{Find: args.Find, Ref: args.Ref, Cursor: args.Cursor, Path: args.Path, Screenshot: args.Screenshot || args.Numbered, Numbered: args.Numbered}
+		from := parseViewCursor(args.Cursor)
+		defer r.continueView(from)
+		query := surface.Query{Find: args.Find, Ref: args.Ref, Cursor: from.surface, Path: args.Path, Screenshot: args.Screenshot || args.Numbered, Numbered: args.Numbered}
 		return cmp.Or(s.observe(ctx, query, false, r), late)
 	})
 }
@@ -69,6 +72,9 @@ func (h *Host) readback(ctx context.Context, actor identity.Actor, args Readback
 	const usual, longest = 20.0, 45.0
 	seconds := min(*cmp.Or(args.Wait, new(usual)), longest)
 	e, err := h.engine.Get(ctx, actor, args.Effect)
+	if err == nil && args.Cursor != "" {
+		return r.pageOfFields(forAgent(h.engine, e), args.Cursor)
+	}
 	if err == nil {
 		e, err = h.engine.Await(ctx, e, time.Duration(seconds*float64(time.Second)), (*effect.Effect).Settled)
 	}

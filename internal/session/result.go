@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -33,10 +32,21 @@ type Result struct {
 	Ended       *effect.Ending  `json:"ended,omitempty" doc:"Set once the session has ended"`
 	Notices     []fault.Notice  `json:"notices,omitempty"`
 	Error       *fault.Error    `json:"error,omitempty"`
+
+	viewFrom *viewCursor // set if the same call can be repeated for the rest of the view
+	paged    bool        // Effect is a page of fields, which fits already
 }
 
-// NoticeNeedsOwner says that no one can decide yet. All of its text is Interlock's own.
-const NoticeNeedsOwner = "needs_owner"
+// The notices whose text is all Interlock's own.
+const (
+	// NoticeNeedsOwner says that no one can decide yet.
+	NoticeNeedsOwner = "needs_owner"
+	// NoticeShortened says how to read what a result left out.
+	NoticeShortened = "shortened"
+)
+
+// IsOwnNotice reports whether a notice is one of those.
+func IsOwnNotice(n fault.Notice) bool { return n.Code == NoticeNeedsOwner || n.Code == NoticeShortened }
 
 // A Screenshot is an image of the viewport.
 type Screenshot struct {
@@ -62,20 +72,12 @@ type Limits struct {
 
 func (r *Result) hasHeldWrite() bool { return r.Effect != nil && r.Effect.State == effect.Staged }
 
-// The agent made the write, so it does not need all of it back. People see it whole.
-const (
-	agentFields    = 200
-	agentValueSize = 2000
-)
-
+// forAgent leaves out what policy keeps from the agent, and what only people need. Fit bounds the rest.
 func forAgent(en *effect.Engine, e *effect.Effect) effect.View {
 	v := en.View(e)
-	if extra := len(v.Fields) - agentFields; extra > 0 {
-		v.Fields, v.Warning = v.Fields[:agentFields], v.Warning+fmt.Sprintf(" %d more fields are not listed here.", extra)
-	}
 	v.Fields = slices.Clone(v.Fields)
 	for i := range v.Fields {
-		v.Fields[i].Value = fault.Clip(v.Fields[i].ForAgent(), agentValueSize)
+		v.Fields[i].Value = v.Fields[i].ForAgent()
 		v.Fields[i].OnScreen, v.Fields[i].Initial = nil, ""
 		if v.Fields[i].Options = nil; v.Fields[i].Private {
 			v.Fields[i].Option = ""

@@ -23,10 +23,13 @@ func (t Tool) Schema() *jsonschema.Schema {
 	return schema
 }
 
-// PlainTypes gives each member one type, since some model vendors refuse a list of them.
+// PlainTypes gives each member one type, and each object its properties, since some model vendors refuse a schema otherwise.
 func PlainTypes(s *jsonschema.Schema) {
 	if types := slices.DeleteFunc(s.Types, func(t string) bool { return t == "null" }); len(types) == 1 {
 		s.Type, s.Types = types[0], nil
+	}
+	if s.Type == "object" && s.Properties == nil {
+		s.Properties = map[string]*jsonschema.Schema{}
 	}
 	for _, property := range s.Properties {
 		PlainTypes(property)

@@ -67,7 +67,7 @@ func (s *session) admitBatch(args StageArgs) error {
 	}
 	needsNoView := len(args.Actions) == 1 && slices.Contains([]string{"navigate", "launch", "discard", "ask_person"}, args.Actions[0].Kind)
 	switch {
-	case args.Observation == nil && needsNoView:
+	case needsNoView && (args.Observation == nil || *args.Observation == 0): // some models give every option a value
 	case args.Observation == nil:
 		return fault.New(fault.InvalidAction, "observation is missing").Next("Pass the number of the view that you are acting on.")
 	case *args.Observation != s.observation:

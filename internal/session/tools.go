@@ -36,6 +36,9 @@ func tool[A any](t Tool, call func(*Host, context.Context, identity.Actor, A, *R
 		if err := Decode(raw, &args); err != nil {
 			return fault.New(fault.InvalidAction, "the arguments of %s are wrong: %v", t.Name, err).Next("Nothing was done. See the tool's schema.")
 		}
+		if stage, isStage := any(&args).(*StageArgs); isStage {
+			stage.dropFillers()
+		}
 		return call(h, ctx, actor, args, r)
 	}
 	return t
@@ -61,6 +64,7 @@ var Tools = []Tool{
 		Name: ToolStage,
 		Description: "Runs actions in order and returns the new view, or what changed. It stops at a failure or a write. " +
 			"A write (Save, Submit, Delete) is held, not sent: it comes back as an effect, which you must commit before your next action. " +
+			"A link that changes data and shows no sign of it is not held, so follow none just to see what it does. " +
 			"Kinds: navigate{url}, back, click{ref|x,y,button?,count?,modifiers?}, fill{ref,text}, type{text,ref?}, press{key,ref?}, select{ref,values}, check{ref,checked}, hover{ref}, " +
 			"scroll{ref?,direction|dx,dy}, drag{ref|x,y,to|to_x,to_y}, tab{tab,close?}, upload{ref,paths}, copy{ref?}, paste{ref?}, " +
 			"wait{text?,seconds?}, dialog{accept,text?}, play{effect}, discard{effect}, ask_person{text} (pauses until a person answers, signs in or solves a CAPTCHA). " +
@@ -77,5 +81,5 @@ var Tools = []Tool{
 		Description: "Waits for an effect's approval, send and readback, then returns it with a fresh view. Call it again while approval is pending. " +
 			"Only the state verified means done. effect_unknown means sent but not confirmed: say so, and never send it again.",
 	}, (*Host).readback),
-	tool(Tool{Name: ToolClose, Description: "Ends the session. Writes that are still held are dropped."}, (*Host).close),
+	tool(Tool{Name: ToolClose, Description: "Ends the session. Writes that are still held are dropped, even those that wait for approval."}, (*Host).close),
 }
