@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -305,4 +306,36 @@ func TestADetachedTerminalGetsNoSetupLink(t *testing.T) {
 	go func() { _, _ = io.Copy(&shown, terminal) }()
 	eventually(t, "the command ends", func() bool { return strings.Contains(shown.String(), "ended") })
 	wantText(t, shown.String(), "started by the agent", "!code=")
+}
+
+func TestAPageOnAnotherPortCannotUseTheOwnersCookie(t *testing.T) {
+	t.Parallel()
+	s, agents := newShop(t), newSite(t)
+	config, opened := byDefault(t, setup{flags: []string{"--allow", s.URL}})
+	n := start(t, config)
+	e := n.pendingOrder(s.site, "A")
+	eventually(t, "the browser is opened", func() bool { return opened() != "" })
+	p := newPerson(t).open(opened()).fill("Passphrase", passphrase).fill("The same again", passphrase).click("button", "Set the passphrase")
+	p.open(strings.Replace(agents.URL, "127.0.0.1", "localhost", 1) + "/console/effects") // a link that the agent gave as approval_url
+
+	taken := must(http.ParseCookie(agents.want(1, "GET /console")[0].header.Get("Cookie")))[0]
+	untied, _, _ := strings.Cut(taken.Value, ".")
+	for _, value := range []string{taken.Value, untied} {
+		thief := newVisitor()
+		thief.Jar.SetCookies(must(url.Parse(n.localConsole())), []*http.Cookie{{Name: taken.Name, Value: value}})
+		thief.wants(t, 401, n.localConsole()+"/effects/"+e.ID+"/approve", "digest="+e.Digest, "browser_key=guessed")
+		thief.wants(t, 401, n.localConsole()+"/access", "")
+		thief.wants(t, 401, n.localConsole()+"/setup", "passphrase=chosen+by+the+agent", "again=chosen+by+the+agent")
+	}
+	if squatter, err := net.Listen("tcp", strings.Replace(n.url, "http://127.0.0.1", "[::1]", 1)); err == nil {
+		t.Errorf("another program can answer for localhost, at %s", squatter.Addr())
+		_ = squatter.Close()
+	}
+	s.want(0, "POST")
+
+	p.open(e.ApprovalURL).click("link", "Access").click("link", "Change the passphrase, or add a passkey")
+	p.fill("Passphrase", passphrase+"!").fill("The same again", passphrase+"!").click("button", "Set the passphrase")
+	p.open(e.ApprovalURL).click("button", "Approve & Submit")
+	n.readback(e)
+	s.want(1, "POST")
 }

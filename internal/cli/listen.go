@@ -5,8 +5,10 @@ import (
 	"crypto/tls"
 	"errors"
 	"net"
+	"net/http"
 	"os"
 	"strconv"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -17,7 +19,9 @@ import (
 // A listener is where a node is reached.
 type listener struct {
 	net.Listener
-	tls *tls.Config // nil for plain HTTP
+	// twin is the same port of ::1, or nil. A browser tries that first for localhost, so no other program may have it.
+	twin net.Listener
+	tls  *tls.Config // nil for plain HTTP
 	// url is for this machine, and advertised for the other nodes.
 	url, advertised string
 }
@@ -34,7 +38,7 @@ func (o *options) openListener(anyPort bool) (_ *listener, err error) {
 	if host, port, err := net.SplitHostPort(o.advertise); o.advertise != "" && (err != nil || host == "" || !isPort(port)) {
 		return nil, fault.New(fault.InvalidInput, "--advertise is not a host and port").Next("Give the address at which the other nodes reach this one, such as 10.0.0.5:7744.")
 	}
-	if l.Listener, err = o.listenTCP(anyPort); err != nil {
+	if err = o.listenTCP(l, anyPort); err != nil {
 		return nil, err
 	}
 	address, advertised := *l.Addr().(*net.TCPAddr), o.advertise
@@ -58,20 +62,56 @@ func isPort(text string) bool {
 	return err == nil && port > 0
 }
 
-func (o *options) listenTCP(anyPort bool) (net.Listener, error) {
+func (o *options) listenTCP(l *listener, anyPort bool) error {
 	address := cmp.Or(o.listen, defaultListen)
-	l, err := net.Listen("tcp", address)
-	busy := errors.Is(err, syscall.EADDRINUSE)
-	if busy && anyPort && o.listen == "" {
-		l, err = net.Listen("tcp", "127.0.0.1:0")
+	err := l.listen(address)
+	if errors.Is(err, syscall.EADDRINUSE) && anyPort && o.listen == "" {
+		err = l.listen("127.0.0.1:0")
 	}
 	switch {
-	case err != nil && busy:
-		return nil, fault.New(fault.Unavailable, "%s is already in use", address).Next("Stop what is listening there, or choose another port with --listen.")
+	case errors.Is(err, syscall.EADDRINUSE):
+		return fault.New(fault.Unavailable, "%s is already in use", address).Next("Stop what is listening there or on that port of ::1, or choose another port with --listen.")
 	case err != nil:
-		return nil, fault.New(fault.InvalidInput, "cannot listen on %s: %v", address, err).Next("Give --listen a host and port, such as %s.", defaultListen)
+		return fault.New(fault.InvalidInput, "cannot listen on %s: %v", address, err).Next("Give --listen a host and port, such as %s.", defaultListen)
 	}
-	return l, nil
+	return nil
+}
+
+func (l *listener) listen(address string) (err error) {
+	if l.Listener, err = net.Listen("tcp", address); err != nil {
+		return err
+	}
+	host, port, _ := net.SplitHostPort(l.Addr().String())
+	if host != "127.0.0.1" {
+		return nil
+	}
+	if l.twin, err = net.Listen("tcp", net.JoinHostPort("::1", port)); errors.Is(err, syscall.EADDRINUSE) {
+		if err = errors.Join(err, l.Listener.Close()); strings.HasSuffix(address, ":0") { // any port will do
+			return l.listen(address)
+		}
+		return err
+	}
+	return nil // any other error means that the host has no IPv6
+}
+
+func (l *listener) Close() error {
+	if l.twin != nil {
+		_ = l.twin.Close()
+	}
+	return l.Listener.Close()
+}
+
+// serve answers on both addresses until the server is closed.
+func (l *listener) serve(server *http.Server) {
+	for _, each := range []net.Listener{l.Listener, l.twin} {
+		switch {
+		case each == nil:
+		case l.tls != nil:
+			go func() { _ = server.ServeTLS(each, "", "") }()
+		default:
+			go func() { _ = server.Serve(each) }()
+		}
+	}
 }
 
 // A certificate follows its files, so that renewing it ends no session.

@@ -103,13 +103,7 @@ func (o *options) startNode(ctx context.Context, p *policy.Policy, anyPort bool)
 	if n.withdraw, err = announce(n.dir, self); err != nil {
 		warn("`interlock console` will not find this process: %v", err)
 	}
-	go func() {
-		if listener.tls != nil {
-			_ = n.server.ServeTLS(listener, "", "")
-		} else {
-			_ = n.server.Serve(listener)
-		}
-	}()
+	listener.serve(n.server)
 	return n, nil
 }
 

@@ -138,6 +138,10 @@ func (c *Console) signedIn(serve page) http.Handler {
 			return
 		}
 		if err == nil {
+			if err := checkBrowser(r); err != nil {
+				c.askToSignIn(w, r, destination(r.URL.Path), err)
+				return
+			}
 			err = serve(w, r, actor)
 		}
 		if f := fault.From(err); f != nil {

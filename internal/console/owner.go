@@ -49,7 +49,12 @@ func (c *Console) moveToLocalhost(w http.ResponseWriter, r *http.Request) (moved
 }
 
 // setupSecret is what lets this browser set the owner's proof: a setup link that it opened, or else its sign-in.
-func setupSecret(r *http.Request) string { return cmp.Or(cookie(r, setupCookie), token(r)) }
+func setupSecret(r *http.Request) string {
+	if secret := cookie(r, setupCookie); secret != "" || checkBrowser(r) != nil {
+		return secret
+	}
+	return token(r)
+}
 
 func (c *Console) openSetup(w http.ResponseWriter, r *http.Request) {
 	next, code := destination(r.FormValue("next")), r.URL.Query().Get("code")
@@ -117,6 +122,7 @@ func (c *Console) sendSetupLink(w http.ResponseWriter, r *http.Request) {
 
 // passkeyOptions serves the challenge that a page's script gives to the browser.
 func (c *Console) passkeyOptions(w http.ResponseWriter, r *http.Request) {
+	r.Body = http.MaxBytesReader(w, r.Body, maxSignInForm)
 	var options any
 	err := c.challenges.Take(throttle.Source(r))
 	if err == nil && r.PathValue("use") == "create" {

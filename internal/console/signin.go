@@ -28,8 +28,6 @@ func cookie(r *http.Request, name string) string {
 	return found.Value
 }
 
-func token(r *http.Request) string { return cookie(r, cookieName) }
-
 func (c *Console) setCookie(w http.ResponseWriter, r *http.Request, name, value string, seconds int) {
 	http.SetCookie(w, &http.Cookie{
 		Name: name, Value: value, Path: Path, MaxAge: seconds, HttpOnly: true,
@@ -94,10 +92,10 @@ func (c *Console) throttled(r *http.Request, try func() (string, error)) (string
 // trySignIn sets the cookie that try returns.
 func (c *Console) trySignIn(w http.ResponseWriter, r *http.Request, try func() (token string, err error)) error {
 	value, err := c.throttled(r, try)
-	if err == nil {
-		c.setCookie(w, r, cookieName, value, int(identity.SignInLife.Seconds()))
+	if err != nil {
+		return err
 	}
-	return err
+	return c.keepSignIn(w, r, value)
 }
 
 type signInPage struct {
@@ -134,6 +132,7 @@ func (c *Console) signOut(w http.ResponseWriter, r *http.Request, actor identity
 		return err
 	}
 	c.setCookie(w, r, cookieName, "", -1)
+	c.setCookie(w, r, tiedCookie(r), "", -1)
 	http.Redirect(w, r, Path+"/", http.StatusSeeOther)
 	return nil
 }

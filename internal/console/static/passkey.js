@@ -1,9 +1,11 @@
 // Fills in a form's passkey field with the browser's answer to the server's challenge.
 
+import { browserKey } from "./browser.js";
+
 /** @param {string} use "create" or "get" */
 async function askBrowser(use) {
   if (!("PublicKeyCredential" in window && "parseRequestOptionsFromJSON" in PublicKeyCredential)) throw new Error("This browser has no passkeys here. Use a passphrase.");
-  const response = await fetch(`/console/passkey/${use}`, { method: "POST" });
+  const response = await fetch(`/console/passkey/${use}`, { method: "POST", body: new URLSearchParams({ browser_key: browserKey }) });
   const options = await response.json();
   if (!response.ok) throw new Error(options.message);
   if (use === "create") return navigator.credentials.create({ publicKey: PublicKeyCredential.parseCreationOptionsFromJSON(options) });

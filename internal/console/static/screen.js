@@ -1,6 +1,6 @@
 // Keeps a session's screen up to date, and sends a person's input without leaving the page.
 
-export {};
+import { browserKey } from "./browser.js";
 
 const FRAME_GAP = 400;
 /** In characters, so that any text fits the server's limit in bytes. */
@@ -55,7 +55,7 @@ let sending = null;
 /** Returns what went wrong, if anything. @param {Record<string, string>} input */
 async function send(input) {
   try {
-    const reply = await fetch(keyboard?.dataset.keyboard ?? "", { method: "POST", body: new URLSearchParams(input), redirect: "manual" });
+    const reply = await fetch(keyboard?.dataset.keyboard ?? "", { method: "POST", body: new URLSearchParams({ ...input, browser_key: browserKey }), redirect: "manual" });
     if (reply.type === "opaqueredirect") return null;
     return parse(await reply.text()).querySelector("[role=alert]") ?? alertOf("That input was refused. Reload this page.");
   } catch {
