@@ -117,7 +117,7 @@ func TestDidItWorkShowsOnlyALivePictureOfThatWrite(t *testing.T) {
 	screen := func(e *effect.View) string { return n.sessionPage(e.Session) + "/screen?live&effect=" + e.ID }
 	second := n.send(n.order("/new", "B", "2")).Effect
 	p.awaits("There is no newer picture").open(screen(first)).sees("gone on to another write")
-	p.open(n.sessionPage(first.Session) + "/timeline").sees("After,").picture("timeline-times")
+	p.open(n.sessionPage(first.Session) + "/timeline").sees("After").picture("timeline-times")
 	n.call("close_session", object{})
 	p.open(second.ApprovalURL).sees("Did it work?", "!The session's screen")
 }

@@ -150,6 +150,7 @@ func (e *element) pressAndRelease(ctx context.Context, at point, g gesture, coun
 		}
 	}
 	if event.Type = "mouseReleased"; err == nil {
+		t.browser.entered = nil // the click may be meant to change them
 		event.X, event.Y = at.X+pressed.Moved.X, at.Y+pressed.Moved.Y
 	}
 	releaseErr := t.input(ctx, t.mouse(event))
