@@ -40,10 +40,28 @@ var usKeys = []struct {
 	characters, code string
 	keyCode          int64
 }{
-	{"1!", "Digit1", '1'}, {"2@", "Digit2", '2'}, {"3#", "Digit3", '3'}, {"4$", "Digit4", '4'}, {"5%", "Digit5", '5'},
-	{"6^", "Digit6", '6'}, {"7&", "Digit7", '7'}, {"8*", "Digit8", '8'}, {"9(", "Digit9", '9'}, {"0)", "Digit0", '0'},
-	{";:", "Semicolon", 186}, {"=+", "Equal", 187}, {",<", "Comma", 188}, {"-_", "Minus", 189}, {".>", "Period", 190}, {"/?", "Slash", 191},
-	{"`~", "Backquote", 192}, {"[{", "BracketLeft", 219}, {`\|`, "Backslash", 220}, {"]}", "BracketRight", 221}, {`'"`, "Quote", 222}, {" ", "Space", ' '},
+	{"1!", "Digit1", '1'},
+	{"2@", "Digit2", '2'},
+	{"3#", "Digit3", '3'},
+	{"4$", "Digit4", '4'},
+	{"5%", "Digit5", '5'},
+	{"6^", "Digit6", '6'},
+	{"7&", "Digit7", '7'},
+	{"8*", "Digit8", '8'},
+	{"9(", "Digit9", '9'},
+	{"0)", "Digit0", '0'},
+	{";:", "Semicolon", 186},
+	{"=+", "Equal", 187},
+	{",<", "Comma", 188},
+	{"-_", "Minus", 189},
+	{".>", "Period", 190},
+	{"/?", "Slash", 191},
+	{"`~", "Backquote", 192},
+	{"[{", "BracketLeft", 219},
+	{`\|`, "Backslash", 220},
+	{"]}", "BracketRight", 221},
+	{`'"`, "Quote", 222},
+	{" ", "Space", ' '},
 }
 
 // describeCharacter gives the codes that masks read in place of the character. Other scripts' keys have none.
