@@ -101,6 +101,17 @@ func TestFillingAwkwardWidgets(t *testing.T) {
 	}
 }
 
+func TestTextThatAPageTakesAwayIsTypedOnce(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	n := allow(t, s.URL)
+	n.navigate(s.page("/", `<p id=out></p><textarea aria-label=Code oninput="out.append(value); value = ''"></textarea>
+		<div><span id=tags></span><input aria-label=Tag onblur="tags.innerHTML += `+"`<b>${value}</b>`"+`; value = ''"></div>`)).ok()
+	n.stage(n.fill(`textbox "Code"`, "abc")).fails("not_actionable", `"abc"`)
+	n.stage(typeText("def")).ok().says("value_moved", `"abcdef"`)
+	n.stage(n.fill(`textbox "Tag"`, "urgent")).ok().says("value_moved")
+}
+
 func TestAFillsKeysReachNoOtherField(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)

@@ -85,7 +85,8 @@ func (e *element) fill(ctx context.Context, text string, patience time.Duration)
 	var err error
 	for _, p := range e.paces(text) {
 		now, err = e.replaceText(ctx, text, p, patience)
-		if err != nil || now.Gone || !now.Kept || sameValue(now.Value, text) {
+		wentElsewhere := now.Value == "" && now.Stirred // as into a code editor, which would get it twice
+		if err != nil || now.Gone || !now.Kept || wentElsewhere || sameValue(now.Value, text) {
 			break
 		}
 		e.Value = now.Value
