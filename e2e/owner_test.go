@@ -143,7 +143,7 @@ func TestAShellCannotDecideOrLoosen(t *testing.T) {
 	config, opened := byDefault(t, setup{policy: policyFor(s.URL, 2, "")})
 	n := start(t, config)
 	policy := n.cmd.Args[len(n.cmd.Args)-3]
-	trusting := serve(t, setup{place: n.place, flags: []string{"--policy", policy}})
+	trusting := serve(t, setup{place: n.place, flags: []string{"--policy", policy, "--tenant-region", "acme=eu"}})
 	n.key("admin")
 	trusting.keys = n.keys
 	folderLink := func() string { return trusting.cli("console", "--listen", strings.TrimPrefix(trusting.url, "http://")) }
@@ -185,6 +185,7 @@ func TestAShellCannotDecideOrLoosen(t *testing.T) {
 			wantText(t, n.refuses(command...), refusal)
 			wantText(t, n.refuses(append(command, "--trust-data-folder", "--admin-key", n.key("admin"))...), "owner")
 		}
+		wantText(t, n.refuses("serve", "--listen", "127.0.0.1:0", "--tenant-region", "acme=any"), refusal)
 		wantText(t, n.refuses("session", "resume", e.Session), "owner")
 		newVisitor().wants(t, 403, n.url+"/console/signin", "key="+n.key("admin"))
 		newVisitor().wants(t, 401, n.url+"/console/setup", "passphrase=chosen+by+the+agent", "again=chosen+by+the+agent")

@@ -30,6 +30,7 @@ contents:
   - {src: LICENSE, dst: /usr/share/doc/interlock/copyright}
   - {src: licenses, dst: /usr/share/doc/interlock/licenses, type: tree}
   - {src: README.md, dst: /usr/share/doc/interlock/README.md}
+  - {src: CHANGELOG.md, dst: /usr/share/doc/interlock/CHANGELOG.md}
   - {src: docs, dst: /usr/share/doc/interlock/docs, type: tree}
   - {src: examples, dst: /usr/share/doc/interlock/examples, type: tree}
 scripts:

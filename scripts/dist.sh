@@ -35,7 +35,7 @@ notices() {
 
 common=$work/common
 mkdir -p "$common/completions"
-cp -r LICENSE README.md docs packaging "$common"
+cp -r LICENSE README.md CHANGELOG.md docs packaging "$common"
 install -Dm644 -t "$common/examples" examples/*.yaml
 install -Dm644 -t "$common/examples/skill" examples/skill/*
 build "$work/native"

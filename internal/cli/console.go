@@ -64,7 +64,7 @@ func (o *options) findConsole(dir string) (address string, node announcement, er
 	nodes := liveNodes(dir)
 	if len(nodes) == 0 {
 		return "", node, fault.New(fault.Unavailable, "no Interlock is running on the data folder %s", dir).
-			Next("Start your MCP client or `interlock serve`. If that has --data, give the same here.")
+			Next("Start your MCP client or `interlock serve`. If that has --data, give the same here. If it does not pass XDG_STATE_HOME on, unset that here.")
 	}
 	i := slices.IndexFunc(nodes, func(a announcement) bool { return addressOf(a.URL) == o.listen })
 	if i < 0 {

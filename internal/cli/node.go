@@ -68,7 +68,10 @@ func (o *options) startNode(ctx context.Context, p *policy.Policy, anyPort bool)
 	if n.storage, err = o.openStorage(ctx); err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
-	if err := o.settleTrust(ctx, n.storage, provider); err != nil {
+	if err = o.settleTrust(ctx, n.storage, provider); err == nil {
+		err = o.checkRegionMoves(ctx, n.storage, regions)
+	}
+	if err != nil {
 		n.close()
 		return nil, errors.Join(err, listener.Close())
 	}

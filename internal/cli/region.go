@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"regexp"
 	"strings"
 
@@ -37,4 +38,19 @@ func (o *options) bindings() (map[string]string, error) {
 		regions[tenant] = region
 	}
 	return regions, nil
+}
+
+// checkRegionMoves gets the owner's proof for freeing or moving a tenant that is bound already.
+func (o *options) checkRegionMoves(ctx context.Context, s *storage, regions map[string]string) error {
+	for tenant, region := range regions {
+		tx := s.db.Read(ctx, tenant)
+		was, err := tx.Region()
+		if err != nil {
+			return err
+		}
+		if was != "" && was != region { // one proof serves for all
+			return o.asOwner(ctx, s, func(admin identity.Actor) error { return s.directory.Trust.CheckLoosening(tx, admin) })
+		}
+	}
+	return nil
 }

@@ -72,6 +72,9 @@ func (c *call) openAIAction(a openAIAction) {
 		c.lacks("a path of two points or more")
 	case a.Type == "drag":
 		from, to := a.Path[0], a.Path[len(a.Path)-1]
+		if len(a.Path) > 2 {
+			c.text = "A drag here goes straight from its first point to its last. For a curve, make one drag for each part."
+		}
 		c.drag(pair(from.X, from.Y), pair(to.X, to.Y))
 	case a.Type == "scroll":
 		if place := c.at(point); place != nil {

@@ -29,6 +29,9 @@ type Ownership struct {
 // Exists reports whether there is an owner.
 func (o Ownership) Exists() bool { return o.Passphrase != nil || len(o.Passkeys) > 0 }
 
+// WasJustReset reports whether the console should still say that the owner was reset.
+func (o Ownership) WasJustReset() bool { return time.Since(o.ResetAt) < 30*24*time.Hour }
+
 // ReadOwnership returns the store's. One that is damaged is an error, and never a store with no owner.
 func ReadOwnership(tx *store.Tx) (o Ownership, err error) {
 	text, err := tx.Owner()
