@@ -69,10 +69,12 @@ func (s setting) node(script string, args ...string) *client {
 type client struct {
 	*sdk.ClientSession
 	structured object
+	process    *os.Process
 }
 
 func connect(cmd *exec.Cmd) *client {
-	return &client{ClientSession: must(sdk.NewClient(&sdk.Implementation{Name: "bench"}, nil).Connect(context.Background(), &sdk.CommandTransport{Command: cmd}, nil))}
+	session := must(sdk.NewClient(&sdk.Implementation{Name: "bench"}, nil).Connect(context.Background(), &sdk.CommandTransport{Command: cmd}, nil))
+	return &client{ClientSession: session, process: cmd.Process}
 }
 
 func (c *client) call(tool string, args object) (text string) {
@@ -142,6 +144,11 @@ func (g *guarded) click(ref string) string {
 	if !isWrite {
 		return view
 	}
+	return g.send(held)
+}
+
+// send commits and approves a held write, and returns the view after it.
+func (g *guarded) send(held object) string {
 	g.call("commit_interface_action", object{"effect": held["id"]})
 	approval := must(http.NewRequest(http.MethodPost, fmt.Sprintf("http://%s/v1/effects/%s/approve", g.address, held["id"]),
 		bytes.NewReader(must(json.Marshal(object{"digest": held["digest"]})))))

@@ -20,6 +20,7 @@ var (
 	runs      = flag.Int("n", 7, "how many runs")
 	peersDir  = flag.String("peers", "", "the folder that the peers are installed in")
 	surfaces  = flag.Bool("surfaces", false, "time the workspace, the terminal and the desktop instead")
+	large     = flag.Bool("large", false, "measure the memory that a 30 MB write takes instead")
 	interlock = flag.String("interlock", "bin/interlock", "the binary to measure")
 )
 
@@ -58,6 +59,10 @@ func main() {
 	// A peer's daemon then stays our descendant, so that it is measured and ended.
 	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
 		log.Fatal(err)
+	}
+	if *large {
+		reportLargeWrites()
+		return
 	}
 	if *surfaces {
 		reportSurfaces()

@@ -27,7 +27,7 @@ func TestAnApprovalShowsWhatAReaderWouldMiss(t *testing.T) {
 	if flags := strings.Count(p.view(), "not what the screen showed"); flags != 1 {
 		t.Errorf("%d values are flagged", flags)
 	}
-	p.click("button", "Approve & Submit").sees("Did it work?", "What the session shows now").picture("did-it-work")
+	p.click("button", "Approve & Submit").sees("Did it work?", "The session's screen, live").picture("did-it-work")
 	p.open(n.url + "/console/reconcile").sees("Correct the opening hours").picture("reconcile")
 	wantText(t, n.wantStatus(200, "auditor", "GET /v1/cua/stats", nil), `"reconciliation_queue":1`, `!"evidence_views":0`)
 }

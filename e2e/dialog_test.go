@@ -19,7 +19,7 @@ func TestDialogsNeverHangOrAcceptThemselves(t *testing.T) {
 	n.stage(n.click(`button "Ask"`)).ok().says(`dialog confirm "Carry on?"`)
 	s.want(1, "GET /timer/false")
 	s.want(0, "GET /answer")
-	n.stage(object{"kind": "dialog", "accept": true}).ok()
+	n.send(n.stage(object{"kind": "dialog", "accept": true}))
 	s.want(1, "GET /answer/true")
 	n.stage(n.click(`button "Prompt"`)).ok().says("asks for a credential")
 	s.want(1, "GET /answer/null")

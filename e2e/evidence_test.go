@@ -133,12 +133,7 @@ func TestAFullDiskStopsActionsAndCorruptsNothing(t *testing.T) {
 	n := allow(t, s.URL)
 	e := n.commit(n.order(s.page("/new", orderForm), "A", "1").held())
 	n.key("approver")
-	limit := func(size uint64) {
-		if err := unix.Prlimit(n.cmd.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: size, Max: unix.RLIM_INFINITY}, nil); err != nil {
-			t.Fatal(err)
-		}
-	}
-	limit(1) // no file can be written beyond its first byte
+	n.limitFiles(1) // no file can be written beyond its first byte
 	requests := len(s.got(""))
 	n.wantStatus(503, "approver", "POST /v1/effects/"+e.ID+"/approve", approval(e))
 	if n.navigate("/next").Error == nil || n.try("open_session", object{}).Error == nil {
@@ -146,7 +141,7 @@ func TestAFullDiskStopsActionsAndCorruptsNothing(t *testing.T) {
 	}
 	s.want(requests, "")
 
-	limit(unix.RLIM_INFINITY)
+	n.limitFiles(unix.RLIM_INFINITY)
 	n.call("open_session", object{})
 	n.send(n.order("/new", "B", "1"))
 	s.want(1, "POST")

@@ -7,6 +7,7 @@ if [[ ${1-} == -surfaces ]]; then
   e2e/apps/programs.sh install
   exec go run ./bench -surfaces
 fi
+[[ ${1-} != -large ]] || exec go run ./bench -large
 peers=$CACHE/peers
 mkdir -p "$peers"
 if [[ ! -x $peers/node24/bin/node ]]; then

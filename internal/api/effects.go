@@ -29,6 +29,7 @@ type effectQuery struct {
 
 type effectList struct {
 	Effects []effect.View `json:"effects" nullable:"false"`
+	Total   int           `json:"total,omitempty" doc:"How many there are on all pages, if any"`
 }
 
 type approval struct {
@@ -66,11 +67,11 @@ func (a *API) listEffects(ctx context.Context, actor identity.Actor, in *effectQ
 	if in.State != "" {
 		filter.States = []string{in.State}
 	}
-	effects, err := a.Engine.List(ctx, actor, filter)
+	effects, total, err := a.Engine.Page(ctx, actor, filter)
 	if err == nil {
 		err = a.Engine.NoteReading(ctx, actor, "")
 	}
-	list := effectList{Effects: []effect.View{}}
+	list := effectList{Effects: []effect.View{}, Total: total}
 	for i := 0; i < len(effects) && err == nil; i++ {
 		list.Effects = append(list.Effects, a.Engine.View(effects[i]))
 	}

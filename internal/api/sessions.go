@@ -34,6 +34,7 @@ type sessionQuery struct {
 
 type sessionList struct {
 	Sessions []effect.SessionView `json:"sessions" nullable:"false"`
+	Total    int                  `json:"total,omitempty" doc:"How many there are on all pages, if any"`
 }
 
 type sessionOrder struct {
@@ -46,8 +47,8 @@ type sessionOrder struct {
 func (a *API) registerSessions(routes huma.API) {
 	route(a, routes, "list_sessions", "GET /v1/sessions", "List sessions, newest first", readers,
 		func(ctx context.Context, actor identity.Actor, in *sessionQuery) (sessionList, error) {
-			sessions, err := a.Engine.Sessions(ctx, actor, store.SessionFilter{State: in.State, Limit: in.Limit, Offset: in.Offset})
-			return sessionList{sessions}, err
+			sessions, total, err := a.Engine.SessionPage(ctx, actor, store.SessionFilter{State: in.State, Limit: in.Limit, Offset: in.Offset})
+			return sessionList{sessions, total}, err
 		})
 	route(a, routes, "get_session", "GET /v1/sessions/{id}", "Get a session", readers,
 		func(ctx context.Context, actor identity.Actor, in *ByID) (effect.SessionView, error) {

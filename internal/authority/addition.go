@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"interlock/internal/audit"
 	"interlock/internal/change"
 	"interlock/internal/fault"
 	"interlock/internal/identity"
@@ -67,17 +68,32 @@ func (a *Authority) Additions(tx *store.Tx, target string) ([]Addition, error) {
 	return slices.DeleteFunc(all, func(added Addition) bool { return target != "" && added.Target != target }), err
 }
 
-// Widen gives a session's own copy of its target what is added now.
-func (a *Authority) Widen(tx *store.Tx, t *policy.Target) error {
+// Extended returns a copy of the target with what is added to it now.
+func (a *Authority) Extended(tx *store.Tx, t *policy.Target) (*policy.Target, error) {
 	all, err := a.Additions(tx, t.Name())
-	t.SetAdded(func(yield func(string, policy.Addition) bool) {
+	if err != nil {
+		return nil, err
+	}
+	return t.With(func(yield func(string, policy.Addition) bool) {
 		for _, added := range all {
 			if !yield(added.ID, added.Addition) {
 				return
 			}
 		}
-	})
-	return err
+	}), nil
+}
+
+// AddHoldRule adds a rule that holds a link which was seen to write. That only tightens, so it needs no admin.
+func (a *Authority) AddHoldRule(tx *store.Tx, target string, rule policy.Addition) (added bool, err error) {
+	earlier, err := tx.Controls(kindAddition)
+	if err != nil || len(earlier) >= maxAdditions/2 || rule.Then != policy.Hold.String() { // the rest is kept for admins
+		return false, err
+	}
+	hold := Addition{ID: store.NewID("o"), Target: target, Addition: rule, By: "Interlock", CreatedAt: now()}
+	if _, err := a.Log.Append(tx, audit.Entry{Kind: "addition.made", Content: audit.Fields{"what": hold}}); err != nil {
+		return false, err
+	}
+	return true, a.put(tx, kindAddition, hold.ID, hold)
 }
 
 // Quieten adds the rule that always drops, or passes, a request like one that a session made.

@@ -115,7 +115,7 @@ func (a *Authority) administer(ctx context.Context, admin identity.Actor, event 
 
 // Revoke ends the key, or the sign-ins of the person, with this name or id.
 func (a *Authority) Revoke(ctx context.Context, admin identity.Actor, name string) (revoked identity.Actor, err error) {
-	err = a.asAdmin(ctx, admin, func(tx *store.Tx) (err error) {
+	err = a.asAdmin(store.Stopping(ctx), admin, func(tx *store.Tx) (err error) {
 		revoked, err = identity.NewDirectory(a.DB, a.Log).Revoke(tx, admin, name)
 		return err
 	})

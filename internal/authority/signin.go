@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"time"
 
 	"interlock/internal/audit"
@@ -18,7 +19,9 @@ const MaxKeptSignIn = 30 * 24 * time.Hour
 
 // A SignIn is the cookies of a person's sign-in, which later sessions on its target and account start with.
 type SignIn struct {
-	Target  string          `json:"target"`
+	Target string `json:"target"`
+	// Origin is the target's first. Every app that --allow admits has the same name, so that alone would not tell them apart.
+	Origin  string          `json:"origin,omitempty"`
 	Account string          `json:"account"`
 	By      string          `json:"by"`
 	Session string          `json:"session"`
@@ -28,21 +31,22 @@ type SignIn struct {
 	Terms string `json:"terms,omitempty"`
 }
 
-// KeepSignIn stores a sign-in, in place of any that its target had.
+// KeepSignIn stores a sign-in, in place of any that its target had at that origin.
 func (a *Authority) KeepSignIn(tx *store.Tx, s SignIn) error {
 	told := s
 	told.Cookies = nil
 	_, err := a.Log.Append(tx, audit.Entry{Session: s.Session, Kind: "sign_in.kept", Content: told})
-	return cmp.Or(err, a.put(tx, kindSignIn, s.Target, s))
+	return cmp.Or(err, a.put(tx, kindSignIn, s.Target+" "+s.Origin, s))
 }
 
-// SignIn returns the one that is kept for a session's target and account, or nil.
-func (a *Authority) SignIn(tx *store.Tx, scope Scope) (*SignIn, error) {
-	s, found, err := get[SignIn](a, tx, kindSignIn, scope.Target)
-	if !found || s.Account != scope.Account || time.Now().After(s.Until) {
-		return nil, err
-	}
-	return &s, nil
+// SignInsAt returns those that are kept for a session's account at an origin, under any target's name, newest first.
+func (a *Authority) SignInsAt(tx *store.Tx, scope Scope, origin string) ([]SignIn, error) {
+	all, err := list[SignIn](a, tx, kindSignIn)
+	slices.Reverse(all)
+	return slices.DeleteFunc(all, func(s SignIn) bool {
+		here := s.Origin == origin || s.Origin == "" && s.Target == scope.Target // format 1 kept no origin, but each cookie has its own
+		return !here || s.Account != scope.Account || time.Now().After(s.Until)
+	}), err
 }
 
 // SignIns lists those that are kept, without their cookies.
@@ -54,9 +58,9 @@ func (a *Authority) SignIns(tx *store.Tx) ([]SignIn, error) {
 	return all, err
 }
 
-// forgetSignIn destroys what is kept for a target.
+// forgetSignIn destroys what is kept for a target, or for a target and an origin after a space.
 func (a *Authority) forgetSignIn(tx *store.Tx, target string) error {
-	return tx.DeleteControl(kindSignIn, target)
+	return a.DropSignIns(tx, func(s SignIn) bool { return target == s.Target || target == s.Target+" "+s.Origin })
 }
 
 // DropSignIns destroys those of which gone is true, and any that is damaged, which must not hold up a kill switch.
@@ -65,7 +69,7 @@ func (a *Authority) DropSignIns(tx *store.Tx, gone func(SignIn) bool) error {
 	for i := 0; i < len(all) && err == nil; i++ {
 		var kept []SignIn
 		if kept, err = open[SignIn](a, tx, all[i]); errors.Is(err, keyring.ErrDamaged) || err == nil && gone(kept[0]) {
-			err = a.forgetSignIn(tx, all[i].ID)
+			err = tx.DeleteControl(kindSignIn, all[i].ID)
 		}
 	}
 	return err

@@ -30,16 +30,21 @@ type switchScope struct {
 	stops    func(value string, s Scope, t *policy.Target, n Need) bool
 }
 
+// Names match in any case: a switch that stops too much can be lifted, but one that stops nothing looks the same as one that works.
 func isActor(value string, actors ...*identity.Actor) bool {
-	return slices.ContainsFunc(actors, func(a *identity.Actor) bool { return a != nil && (a.Name == value || a.ID == value) })
+	return slices.ContainsFunc(actors, func(a *identity.Actor) bool {
+		return a != nil && (strings.EqualFold(a.Name, value) || strings.EqualFold(a.ID, value))
+	})
 }
 
-func onTarget(value string, s Scope) bool { return !s.Reader && (value == "" || value == s.Target) }
+func onTarget(value string, s Scope) bool {
+	return !s.Reader && (value == "" || strings.EqualFold(value, s.Target))
+}
 
 var switchScopes = map[string]switchScope{
 	"all": {stops: func(_ string, s Scope, _ *policy.Target, _ Need) bool { return !s.Reader }},
 	"sessions": {"a target or a session", true, func(v string, s Scope, _ *policy.Target, _ Need) bool {
-		return onTarget(v, s) || v == s.Session
+		return onTarget(v, s) || strings.EqualFold(v, s.Session)
 	}},
 	// A send reads too: its baseline, and its answer.
 	"reads":  {"a target", true, func(v string, s Scope, _ *policy.Target, n Need) bool { return (n.Read || n.Write) && onTarget(v, s) }},
@@ -48,13 +53,13 @@ var switchScopes = map[string]switchScope{
 		return !s.Reader && isActor(v, &s.Actor, s.User, n.Approver)
 	}},
 	"account": {"a target's account, or TARGET/ACCOUNT", false, func(v string, s Scope, _ *policy.Target, _ Need) bool {
-		return !s.Reader && (v == s.Account || v == s.Target+"/"+s.Account)
+		return !s.Reader && (strings.EqualFold(v, s.Account) || strings.EqualFold(v, s.Target+"/"+s.Account))
 	}},
 	"destination": {"an origin, as it would stand in a policy", false, func(v string, s Scope, _ *policy.Target, n Need) bool {
 		return !s.Reader && n.Address != "" && policy.Covers(v, n.Address)
 	}},
 	"credential": {`a secret's source, such as env:SHOP_PASSWORD, or a key's name or id`, false, func(v string, s Scope, t *policy.Target, n Need) bool {
-		return isActor(v, &s.Actor) || !s.Reader && isActor(v, s.User, n.Approver) || t != nil && slices.ContainsFunc(t.Secrets(), func(source string) bool { return source == v || source == "env:"+v })
+		return isActor(v, &s.Actor) || !s.Reader && isActor(v, s.User, n.Approver) || t != nil && slices.ContainsFunc(t.Secrets(), func(source string) bool { return strings.EqualFold(source, v) || strings.EqualFold(source, "env:"+v) })
 	}},
 	"build": {"the digest of a release, or a build of Interlock or of the browser; with none, this build", true, func(v string, s Scope, _ *policy.Target, _ Need) bool {
 		return slices.Contains([]string{s.Release, s.Build, s.Program}, v) || len(v) >= shortDigest && strings.HasPrefix(s.Release, v)

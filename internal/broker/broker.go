@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"interlock/internal/policy"
+	"interlock/internal/policy/signs"
 	"interlock/internal/wire"
 )
 
@@ -17,6 +18,8 @@ import (
 type Broker struct {
 	declared   []string // cookies to alias even though scripts may read them
 	tokenNames []string
+	// Page has the tokens that the page keeps to itself.
+	Page PageTokens
 
 	mu        sync.Mutex
 	forgotten bool
@@ -111,4 +114,14 @@ func (b *Broker) Scrubber() *Scrubber {
 		b.scrub.maskPrivate = maskPrivate(b.private)
 	}
 	return b.scrub
+}
+
+// Redact returns text as an agent or the log may have it: with no secret, none of the page's tokens, and no card number.
+func (b *Broker) Redact(text string) string {
+	return signs.MaskCards(signs.Field{Value: b.Page.Mask(b.Scrubber().String(text))})
+}
+
+// RedactURL is Redact for an address, which may have tokens that no request has shown yet.
+func (b *Broker) RedactURL(address string) string {
+	return b.Page.MaskURL(b.Scrubber().String(address))
 }

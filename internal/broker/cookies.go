@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"interlock/internal/change"
+	"interlock/internal/policy/signs"
 	"interlock/internal/wire"
 )
 
@@ -82,9 +83,13 @@ func (b *Broker) restoreCookies(r wire.Request, cookieHeader []string) (wire.Req
 		return r, nil
 	}
 	var edits []change.Edit
-	for _, f := range r.Fields() {
+	searched := r
+	if !strings.Contains(r.BodyText(), aliasPrefix) { // no need to parse it again
+		searched.Body = nil
+	}
+	for _, f := range searched.Fields() {
 		c, known := b.cookies[f.Value]
-		if !known || c.host != r.URL.Host || !wire.IsAntiForgery(f.Name) {
+		if !known || c.host != r.URL.Host || !signs.IsAntiForgery(f.Name) {
 			continue
 		}
 		if token := wire.Unescape(strings.Trim(c.value, `"`)); f.In == change.InHeader {

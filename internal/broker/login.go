@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"encoding/base64"
 	"slices"
-	"strings"
 	"time"
 
 	"interlock/internal/change"
@@ -81,12 +80,11 @@ func carries(r wire.Request, secrets []*secret, signingIn bool) bool {
 	if len(placeholders) == 0 {
 		return false
 	}
-	texts := []string{r.URL.String(), string(r.Body)}
+	texts := []string{r.URL.String(), r.BodyText()}
 	for _, values := range r.Header {
 		texts = append(texts, values...)
 	}
-	text := strings.Join(texts, "\n")
-	return newScrubber(placeholders).String(text) != text
+	return slices.ContainsFunc(texts, newScrubber(placeholders).Finds)
 }
 
 // Misplaced is the fault for a request that carries a placeholder and may not.

@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"strings"
+	"unsafe"
 )
 
 // redacted means nothing special in HTML, JSON or a URL.
@@ -66,7 +68,7 @@ func (s *Scrubber) Idle() bool { return len(s.needles) == 0 }
 func (s *Scrubber) scrub(out, data []byte, final bool) (scrubbed, kept []byte) {
 	copied := 0
 	for i := 0; i < len(data); i++ {
-		if i+1 < len(data) && s.starts[int(data[i])<<2|int(data[i+1])>>6]&(1<<(data[i+1]&63)) == 0 {
+		if !s.mayStart(data, i) {
 			continue
 		}
 		for _, n := range s.needles {
@@ -100,6 +102,24 @@ func (s *Scrubber) Wire(text string) string {
 	}
 	out, _ := s.scrub(nil, []byte(text), true)
 	return string(out)
+}
+
+// Finds reports whether text has a secret. It copies nothing, so text may be large.
+func (s *Scrubber) Finds(text string) bool {
+	data := unsafe.Slice(unsafe.StringData(text), len(text))
+	for i := 0; i < len(data) && !s.Idle(); i++ {
+		if s.mayStart(data, i) && slices.ContainsFunc(s.needles, func(n needle) bool {
+			length, _ := n.pattern.match(data[i:])
+			return length > 0
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *Scrubber) mayStart(data []byte, i int) bool {
+	return i+1 == len(data) || s.starts[int(data[i])<<2|int(data[i+1])>>6]&(1<<(data[i+1]&63)) != 0
 }
 
 // Header scrubs every value of a header in place.
@@ -152,4 +172,6 @@ func ScrubberOf(secrets ...string) *Scrubber {
 var standIn = regexp.MustCompile(redacted + `|` + aliasPrefix + `[a-z2-7]{26}`)
 
 // HoldsStandIn reports whether text has something that a scrubber put there.
-func HoldsStandIn(text string) bool { return standIn.MatchString(text) }
+func HoldsStandIn(text string) bool {
+	return (strings.Contains(text, redacted) || strings.Contains(text, aliasPrefix)) && standIn.MatchString(text)
+}

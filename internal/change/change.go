@@ -3,12 +3,15 @@
 package change
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"regexp"
+	"unsafe"
 )
 
 // Where a field travels.
@@ -34,6 +37,12 @@ const (
 // Mask stands in for a value that no one may read.
 const Mask = "••••••••"
 
+// TokenMask matches what MaskToken returns.
+var TokenMask = regexp.MustCompile(`••••[0-9a-f]{4}`)
+
+// MaskToken returns what stands in for a page's token. Its tag tells two apart, and is too short to give either away.
+func MaskToken(token string) string { return "••••" + Hash(token)[:4] }
+
 // A Field is one value of a change.
 type Field struct {
 	ID       string   `json:"id"`
@@ -51,6 +60,9 @@ type Field struct {
 	OnScreen *string  `json:"on_screen,omitempty" doc:"What the page showed instead, if the value differs from that"`
 	Initial  string   `json:"initial,omitempty" doc:"What a long text was when the page loaded"`
 	ReadOnly bool     `json:"read_only,omitempty"`
+	Token    bool     `json:"token,omitempty" doc:"It is or holds a token of the page's, which is masked"`
+	// Redacted, if not empty, is shown in place of Value: it has any tokens and card numbers masked.
+	Redacted string `json:"-"`
 }
 
 // An Option is one choice of a select or a group of radio buttons.
@@ -68,13 +80,17 @@ type Change struct {
 	Override string
 	Origin   string
 	Path     string
-	Fields   []Field
+	// RedactedPath, if not empty, is shown in place of Path.
+	RedactedPath string
+	Fields       []Field
 	// Digest covers every byte that would be sent.
 	Digest string
 	// Content is equal for two changes whose fields differ only in tokens and framing.
 	Content string
 	// Warning is something that the approver should know of it.
 	Warning string
+	// Late is set if the page made it some time after the action that it is put down to.
+	Late bool
 	// Local is set if it changes only the session itself, so that its approval is its outcome.
 	Local bool
 	// Witness, if not nil, is how it is read back with no declared operation.
@@ -99,9 +115,9 @@ func (c Change) Summary() string {
 		return c.Title
 	}
 	if c.Override != "" {
-		return c.Method + " (as " + c.Override + ") " + c.Origin + c.Path
+		return c.Method + " (as " + c.Override + ") " + c.Origin + cmp.Or(c.RedactedPath, c.Path)
 	}
-	return c.Method + " " + c.Origin + c.Path
+	return c.Method + " " + c.Origin + cmp.Or(c.RedactedPath, c.Path)
 }
 
 // Identity is equal for two changes that would do the same thing.
@@ -113,7 +129,10 @@ func (c Change) Shown() []Field {
 	for i, f := range c.Fields {
 		if f.Masked && f.Value != "" {
 			f.Value, f.OnScreen, f.Initial = Mask, nil, ""
+		} else if f.Redacted != "" {
+			f.Value, f.OnScreen, f.Initial, f.ReadOnly = f.Redacted, nil, "", true
 		}
+		f.Redacted = ""
 		shown[i] = f
 	}
 	return shown
@@ -124,7 +143,7 @@ func (f Field) ForAgent() string {
 	if (f.Masked || f.Private) && f.Value != "" {
 		return Mask
 	}
-	return f.Value
+	return cmp.Or(f.Redacted, f.Value)
 }
 
 // An Edit is an approver's correction: set or remove Field, or Add one.
@@ -165,12 +184,13 @@ type Proposal interface {
 	Drop()
 }
 
-// ErrDecided is what a sender returns in place of a second send.
-var ErrDecided = errors.New("the write has already been sent or dropped")
+// ErrNotSent is in the error of a send that is known to have given the target nothing.
+var ErrNotSent = errors.New("nothing was sent")
 
 // A Sender sends one proposal, once.
 type Sender interface {
-	// Send never retries. After an error, the change may or may not have arrived.
+	// Send never retries, and sends nothing once the context is done. The answer may come later.
+	// After an error other than ErrNotSent, the change may or may not have arrived.
 	Send(context.Context) (Response, error)
 	// Abandon releases a sender that will not be used.
 	Abandon()
@@ -181,7 +201,7 @@ func Hash(parts ...string) string {
 	h := sha256.New()
 	for _, part := range parts {
 		h.Write(binary.BigEndian.AppendUint64(nil, uint64(len(part))))
-		h.Write([]byte(part))
+		h.Write(unsafe.Slice(unsafe.StringData(part), len(part))) // a part may be a whole body, too large to copy
 	}
 	return hex.EncodeToString(h.Sum(nil))
 }

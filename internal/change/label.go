@@ -23,6 +23,9 @@ type Control struct {
 	Private bool    `json:"private"`
 }
 
+// maxComparedValue is longer than any value that a control reports.
+const maxComparedValue = 16 << 10
+
 // Label returns the fields with what the interface called them. A field that
 // no control names takes the label of the only control that shows its value.
 func Label(fields []Field, controls []Control) []Field {
@@ -39,7 +42,10 @@ func Label(fields []Field, controls []Control) []Field {
 	labelled := slices.Clone(fields)
 	for i := range labelled {
 		f := &labelled[i]
-		sameValue := byValue[strings.ReplaceAll(f.Value, "\r\n", "\n")]
+		var sameValue []Control
+		if len(f.Value) < maxComparedValue {
+			sameValue = byValue[strings.ReplaceAll(f.Value, "\r\n", "\n")]
+		}
 		candidates := byName[f.Name]
 		if len(candidates) == 0 {
 			candidates = byName[f.Name[strings.LastIndex(f.Name, ".")+1:]]

@@ -2,17 +2,11 @@ package change
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
-)
 
-var (
-	identifierName = regexp.MustCompile(`(?i)(^|[^a-z])(id|ids|uuid|key|ref|reference|sku|number|no|code)([^a-z]*)$|(?-i:[a-z](Id|ID)$)`)
-	volatileName   = regexp.MustCompile(`(?i)csrf|xsrf|token|sectok|nonce|stamp|idempoten|request.?id|trace|viewstate|eventvalidation|version|revision|^(_|t|ts|time|rev|back.?url)$`)
-	// A clock's reading, or a long random word.
-	volatileValue = regexp.MustCompile(`^(1\d{9}(\d{3})?|\d{4}-\d\d-\d\dt[\d:.+z-]+|[a-z\d+/=_-]{24,})$`)
+	"interlock/internal/policy/signs"
 )
 
 // An entry is all that a write says under one name.
@@ -27,7 +21,7 @@ func entries(fields []Field) map[string]entry {
 	for _, f := range fields {
 		value := strings.ToLower(strings.Join(strings.Fields(f.Value), " "))
 		shown := !f.Hidden && (f.Label != "" || f.Options != nil)
-		volatile := volatileName.MatchString(f.Name) || f.Hidden && volatileValue.MatchString(value) && !identifierName.MatchString(f.Name)
+		volatile := signs.IsVolatileName(f.Name) || f.Hidden && signs.IsVolatileValue(value) && !signs.IsIdentifierName(f.Name)
 		if f.In == InHeader || value == "" || !shown && volatile {
 			continue
 		}
@@ -57,7 +51,7 @@ func NearCopy(a, b []Field) bool {
 	for name := range names {
 		x, y := first[name], second[name]
 		shown, typed := x.shown || y.shown, !x.chosen && !y.chosen
-		identifies := typed && identifierName.MatchString(name)
+		identifies := typed && signs.IsIdentifierName(name)
 		isText := typed && (identifies || strings.ContainsFunc(x.value, unicode.IsLetter) && strings.ContainsFunc(y.value, unicode.IsLetter))
 		switch alike := x.value == y.value || isText && sameWords(x.value, y.value); {
 		case alike && shown:

@@ -40,7 +40,7 @@ func (c *Console) renderEffect(w http.ResponseWriter, r *http.Request, actor ide
 	}
 	rows := rowsOf(data.View.Fields, data.Entered, data.Approvable)
 	if data.View.Edited {
-		rows = markChanges(rows, e.Write.Fields)
+		rows = markChanges(rows, e.Write.Fields, e.Decision.Edits)
 	}
 	if len(rows) > manyFields && e.Unsent() && !e.Write.Fixed {
 		earlier, err := c.Engine.Earlier(r.Context(), actor, e)
@@ -67,7 +67,7 @@ func (c *Console) decide(w http.ResponseWriter, r *http.Request, actor identity.
 	if err := r.ParseForm(); err != nil {
 		return fault.New(fault.InvalidInput, "the form could not be read: %v", err).Next("Nothing was sent. Go back and try again.")
 	}
-	e, err := c.Engine.Get(ctx, actor, id)
+	e, err := c.Engine.GetWhole(ctx, actor, id)
 	if err != nil {
 		return err
 	}

@@ -51,21 +51,26 @@ func rowsOf(fields []change.Field, entered url.Values, editable bool) []row {
 	return rows
 }
 
-// markChanges sets each sent row beside the caught field of its name, and lists what was removed.
-func markChanges(rows []row, caught []change.Field) []row {
-	caught = slices.Clone(caught)
-	for i := range rows {
-		r := &rows[i]
-		at := slices.IndexFunc(caught, func(f change.Field) bool { return f.In == r.In && f.Name == r.Name })
-		if r.Changed = at < 0 || caught[at].Value != r.Value; at >= 0 {
-			r.Was = caught[at].Value
-			caught = slices.Delete(caught, at, at+1)
+// markChanges sets each sent row beside the field that it was caught as, and lists what the edits removed.
+func markChanges(rows []row, caught []change.Field, edits []change.Edit) []row {
+	var kept []change.Field
+	var removed []row
+	for _, f := range caught {
+		if slices.ContainsFunc(edits, func(edit change.Edit) bool { return edit.Field == f.ID && edit.Remove }) {
+			removed = append(removed, row{Field: f, Removed: true})
+		} else {
+			kept = append(kept, f)
 		}
 	}
-	for _, f := range caught {
-		rows = append(rows, row{Field: f, Removed: true})
+	for i := range rows {
+		r := &rows[i]
+		at := slices.IndexFunc(kept, func(f change.Field) bool { return f.In == r.In && f.Name == r.Name })
+		if r.Changed = at < 0 || kept[at].Value != r.Value; at >= 0 {
+			r.Was = kept[at].Value
+			kept = slices.Delete(kept, at, at+1)
+		}
 	}
-	return rows
+	return append(rows, removed...)
 }
 
 func unseen(text string) string {

@@ -63,7 +63,7 @@ func (c *Console) outdated(r *http.Request, actor identity.Actor) (bool, error) 
 		sessions[0], err = c.Engine.Session(ctx, actor, session)
 		shown, listErr = c.heldIn(ctx, actor, session)
 	default:
-		_, shown, err = c.sections(ctx, actor)
+		_, shown, err = c.sections(ctx, actor, r.URL.Query())
 		sessions, listErr = c.liveSessions(ctx, actor)
 	}
 	if err = cmp.Or(err, listErr); err != nil {

@@ -27,7 +27,7 @@ const sessionsPerPage = 50
 func (c *Console) sessions(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
 	ctx := r.Context()
 	skip, _ := strconv.ParseUint(r.FormValue("skip"), 10, 31) // the first page, unless it is a number
-	l, err := c.lists(ctx, actor)
+	l, err := c.lists(ctx, actor, nil)
 	ended, listErr := c.Engine.Sessions(ctx, actor, store.SessionFilter{State: "ended", Limit: sessionsPerPage, Offset: int(skip)})
 	rowsOf := func(views []effect.SessionView) (rows []sessionRow) {
 		for _, v := range views {
@@ -52,7 +52,7 @@ type sessionPage struct {
 	Held               []*effect.Effect
 	Incident           *authority.Incident
 	InControl, CanKeep bool
-	HasScreen          bool
+	HasScreen, Alerts  bool
 }
 
 func (c *Console) heldIn(ctx context.Context, actor identity.Actor, session string) ([]*effect.Effect, error) {
@@ -77,6 +77,7 @@ func (c *Console) renderSession(w http.ResponseWriter, r *http.Request, actor id
 		return err
 	}
 	p.InControl = p.Paused != nil && c.Fleet.Controller(ctx, actor, id) == actor.ID
+	p.Alerts = c.Engine.Notify != nil
 	p.HasScreen = p.Ended == nil || c.Engine.LatestScreenshot(ctx, actor.Tenant, id) != ""
 	if t := c.Engine.Authority.Filed(actor.Tenant, p.Target); t != nil {
 		p.CanKeep = t.TakeOver.SignIn && t.Login == nil

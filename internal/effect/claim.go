@@ -14,6 +14,7 @@ import (
 const (
 	claimOperation = "operation" // an operation id: for good, once sent or rejected
 	claimWrite     = "write"     // an ad hoc write's content: until its outcome is known
+	claimSent      = "sent"      // likewise, for good; it only warns
 	claimQuery     = "query"     // a readback's records: likewise
 	claimRejected  = "rejected"  // what a person rejected from one actor: until a person allows it
 	claimAhead     = "ahead"     // a table, and each of its rows once approved: while it stands

@@ -100,7 +100,11 @@ func (en *Engine) watch(ctx context.Context, e *Effect, p Caught) error {
 		}
 		if err == nil && next.released() {
 			var sent *Effect
-			if sent, err = en.attempt(ctx, next, p); sent != nil {
+			err = recovered(func() (err error) {
+				sent, err = en.attempt(ctx, next, p)
+				return err
+			})
+			if sent != nil {
 				return errors.Join(err, en.verify(ctx, sent))
 			}
 			err = en.turnBack(ctx, next, fault.From(err))
@@ -124,7 +128,9 @@ func (en *Engine) turnBack(ctx context.Context, released *Effect, obstacle *faul
 		default:
 			e.Asked = false
 		}
-		e.Obstacle = obstacle
+		if e.Obstacle = obstacle; e.Write.Twin != nil && obstacle.Message == e.Write.warning() {
+			e.Write.Twin.Unseen = false
+		}
 		return errors.Join(tx.Release(e.ID, claimQuery), en.move(tx, e, "not_sent", audit.Fields{"obstacle": obstacle}))
 	})
 	return err

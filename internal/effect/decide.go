@@ -104,7 +104,7 @@ func (en *Engine) Approve(ctx context.Context, person identity.Actor, id, digest
 
 // Reject denies an unsent effect and ends its session. Its write and its operation id stay refused until Allow.
 func (en *Engine) Reject(ctx context.Context, person identity.Actor, id, reason string) (*Effect, error) {
-	return en.decide(ctx, person, id, reason, func(tx *store.Tx, e *Effect, d *Decision) error {
+	return en.decide(store.Stopping(ctx), person, id, reason, func(tx *store.Tx, e *Effect, d *Decision) error {
 		if !e.Unsent() {
 			return tooLate(e, "rejected")
 		}

@@ -49,6 +49,8 @@ type Detail struct {
 	Write *Write `json:"write,omitempty"`
 	// WriteKey is the claim on an ad hoc write's content, kept so that a restore can take it without the proposal.
 	WriteKey string `json:"write_key,omitempty"`
+	// SentKey is the claim that says it has ever been sent.
+	SentKey string `json:"sent_key,omitempty"`
 	// Asked is set while the agent's commit stands.
 	Asked    bool      `json:"asked,omitempty"`
 	Decision *Decision `json:"decision,omitempty"`
@@ -70,7 +72,10 @@ type Write struct {
 	Origin     string         `json:"origin"`
 	Digest     string         `json:"digest"`
 	Fields     []change.Field `json:"fields"`
-	Warning    string         `json:"warning,omitempty"`
+	// Whole, if set, names where the fields are stored, and Fields then has only their beginnings.
+	Whole   string `json:"whole,omitempty"`
+	Warning string `json:"warning,omitempty"`
+	Twin    *Twin  `json:"twin,omitempty"`
 	// Fixed is set if it is not a request, and so can be neither edited nor made a rule.
 	Fixed bool `json:"fixed,omitempty"`
 	// ByHand is the person who made it, having taken over.
@@ -99,6 +104,7 @@ func (d *Decision) madeAt() time.Time {
 type Sending struct {
 	Digest   string         `json:"digest"`
 	Fields   []change.Field `json:"fields,omitempty"` // only if edited
+	Whole    string         `json:"whole,omitempty"`  // as in Write
 	Params   policy.Params  `json:"params,omitempty"`
 	Query    string         `json:"query,omitempty"`
 	Baseline readback.Rows  `json:"baseline,omitempty"`

@@ -3,6 +3,7 @@ package effect
 import (
 	"context"
 	"log/slog"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"interlock/internal/audit"
 	"interlock/internal/authority"
 	"interlock/internal/evidence"
+	"interlock/internal/fault"
 	"interlock/internal/keyring"
 	"interlock/internal/policy"
 	"interlock/internal/pulse"
@@ -27,6 +29,8 @@ type Config struct {
 	Sources   readback.Sources
 	// ConsoleURL is where people decide, with no slash at its end.
 	ConsoleURL string
+	// StopLocally, if not nil, ends a session of this node or, with "", all of a tenant's. It reports whether there was any.
+	StopLocally func(tenant, session string) bool
 	// Notify, if not nil, delivers an alert.
 	Notify func(context.Context, Alert) error
 }
@@ -61,14 +65,25 @@ func (en *Engine) Close() {
 
 // background runs work that outlives its caller.
 func (en *Engine) background(what string, do func(context.Context) error) {
-	en.work.Go(func() { en.logFailure(what, do(en.life)) })
+	en.work.Go(func() { en.logFailure(what, recovered(func() error { return do(en.life) })) })
+}
+
+// recovered turns a panic into an error, so that one write's surprise does not take the node's other sessions with it.
+func recovered(do func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.Error("Interlock failed", "panic", cause, "stack", string(debug.Stack()))
+			err = fault.New(fault.Internal, "Interlock failed; its standard error says where").Next("Report it, with that output.")
+		}
+	}()
+	return do()
 }
 
 // repeat runs work after a delay, and then at an interval until Close.
 func (en *Engine) repeat(what string, delay, interval time.Duration, do func(context.Context) error) {
 	en.work.Go(func() {
 		for ; pulse.Sleep(en.life, delay); delay = interval {
-			en.logFailure(what, do(en.life))
+			en.logFailure(what, recovered(func() error { return do(en.life) }))
 		}
 	})
 }

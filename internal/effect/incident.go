@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 
 	"interlock/internal/audit"
 	"interlock/internal/authority"
@@ -17,7 +18,7 @@ func (en *Engine) DeclareIncident(ctx context.Context, person identity.Actor, se
 		return incident, err
 	}
 	var sent []*Effect
-	err = en.write(ctx, person.Tenant, func(tx *store.Tx) error {
+	err = en.write(store.Stopping(ctx), person.Tenant, func(tx *store.Tx) error {
 		row, err := findSession(tx, session)
 		if err == nil {
 			incident, err = en.Authority.OpenIncident(tx, person, row, note)
@@ -25,7 +26,14 @@ func (en *Engine) DeclareIncident(ctx context.Context, person identity.Actor, se
 		if err == nil {
 			sent, err = en.loadUndamaged(tx, store.EffectFilter{Session: session, States: []State{Verified, Escalated}})
 		}
-		return cmp.Or(err, en.endSession(tx, session, Ending{Reason: "told_to_stop", Detail: person.Name + " declared an incident"}))
+		if err != nil {
+			return err
+		}
+		why := Ending{Reason: "told_to_stop", Detail: person.Name + " declared an incident"}
+		if err := en.endSession(tx, session, why); err != nil {
+			return err
+		}
+		return en.endSharedSignIn(tx, row.Target, why)
 	})
 	if err != nil {
 		return incident, err
@@ -42,6 +50,28 @@ func (en *Engine) DeclareIncident(ctx context.Context, person identity.Actor, se
 		return err
 	})
 	return incident, nil
+}
+
+// SignInResumed is the record of a session that started with a kept sign-in.
+const SignInResumed = "sign_in.resumed"
+
+// endSharedSignIn ends the live sessions that have a target's kept sign-in, which destroying the stored copy would not take from them.
+func (en *Engine) endSharedSignIn(tx *store.Tx, target string, why Ending) error {
+	live, err := tx.Sessions(store.SessionFilter{State: "live", Targets: []string{target}, Limit: math.MaxInt32})
+	if err != nil {
+		return err
+	}
+	for _, session := range live {
+		for _, kind := range []string{SignInResumed, "sign_in.kept"} {
+			if _, err = tx.LatestRecord(session.ID, kind); err == nil {
+				err = en.endSession(tx, session.ID, why)
+			}
+			if err != nil && !errors.Is(err, store.ErrNotFound) {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // recheck records what the source says now of a settled effect. It changes nothing.

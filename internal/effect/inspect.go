@@ -37,26 +37,38 @@ func (en *Engine) Session(ctx context.Context, person identity.Actor, id string)
 	return en.Status(en.DB.Read(ctx, person.Tenant), id)
 }
 
-// Sessions lists those within a person's reach, newest first.
+// Sessions lists a page of those within a person's reach, newest first.
 func (en *Engine) Sessions(ctx context.Context, person identity.Actor, filter store.SessionFilter) ([]SessionView, error) {
+	views, _, err := en.SessionPage(ctx, person, filter)
+	return views, err
+}
+
+// SessionPage is Sessions, and also returns how many there are on all pages.
+func (en *Engine) SessionPage(ctx context.Context, person identity.Actor, filter store.SessionFilter) (views []SessionView, total int, err error) {
 	if err := person.Require(identity.Approver, identity.Auditor); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	tx, views := en.DB.Read(ctx, person.Tenant), []SessionView{}
-	filter.Targets = person.Reach.Targets
-	rows, err := tx.Sessions(filter)
-	if err != nil {
-		return nil, err
+	tx := en.DB.Read(ctx, person.Tenant)
+	var rows []store.Session
+	if filter.Targets = person.Reach.Targets; person.Reach.Operations != nil {
+		rows, total, err = pageWithin(filter.Limit, filter.Offset, func(limit, offset int) ([]store.Session, error) {
+			filter.Limit, filter.Offset = limit, offset
+			return tx.Sessions(filter)
+		}, func(row store.Session) (bool, error) {
+			err := en.CheckReach(ctx, person, row.ID)
+			if fault.Is(err, fault.NotFound) {
+				return false, nil
+			}
+			return true, err
+		})
+	} else if rows, err = tx.Sessions(filter); err == nil {
+		total, err = tx.CountSessions(filter)
 	}
-	for _, row := range rows {
-		v, err := en.Session(ctx, person, row.ID)
-		if err == nil {
-			views = append(views, v)
-		} else if !fault.Is(err, fault.NotFound) {
-			return nil, err
-		}
+	views = make([]SessionView, len(rows))
+	for i := 0; i < len(rows) && err == nil; i++ {
+		views[i], err = en.Status(tx, rows[i].ID)
 	}
-	return views, nil
+	return views, total, err
 }
 
 // Trail returns a session's audit records, and records that they were read.

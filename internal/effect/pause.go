@@ -81,7 +81,7 @@ func (en *Engine) direct(ctx context.Context, person identity.Actor, id, deed, n
 
 // Pause keeps a session from acting until Resume.
 func (en *Engine) Pause(ctx context.Context, person identity.Actor, id, note string) (SessionView, error) {
-	return en.direct(ctx, person, id, "paused", note, func(tx *store.Tx, detail string) error {
+	return en.direct(store.Stopping(ctx), person, id, "paused", note, func(tx *store.Tx, detail string) error {
 		return en.pauseSession(tx, id, Pause{Reason: "person", Detail: detail}, &person)
 	})
 }
@@ -102,7 +102,21 @@ func (en *Engine) Resume(ctx context.Context, person identity.Actor, id, note st
 
 // Stop ends a session, and expires what it had not sent.
 func (en *Engine) Stop(ctx context.Context, person identity.Actor, id, note string) (SessionView, error) {
-	return en.direct(ctx, person, id, "stopped", note, func(tx *store.Tx, detail string) error {
+	allowed := false
+	v, err := en.direct(store.Stopping(ctx), person, id, "stopped", note, func(tx *store.Tx, detail string) error {
+		allowed = true
 		return en.endSession(tx, id, Ending{Reason: "told_to_stop", Detail: detail})
 	})
+	if allowed {
+		err = en.stopUnrecorded(person.Tenant, id, err)
+	}
+	return v, err
+}
+
+// stopUnrecorded ends this node's sessions if the store could not take an order to stop: one session, or with "" all of a tenant's.
+func (en *Engine) stopUnrecorded(tenant, session string, cause error) error {
+	if !fault.Is(cause, fault.Unavailable) || en.StopLocally == nil || !en.StopLocally(tenant, session) {
+		return cause
+	}
+	return fault.From(cause).Next("This process has ended the sessions all the same, so they send nothing. Repeat it once the store works, for the record and for other processes.")
 }

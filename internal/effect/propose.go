@@ -2,7 +2,6 @@ package effect
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -12,7 +11,6 @@ import (
 	"interlock/internal/policy"
 	"interlock/internal/readback"
 	"interlock/internal/store"
-	"interlock/internal/wire"
 )
 
 // A Caught is a write that a session holds.
@@ -64,8 +62,11 @@ func (en *Engine) stage(tx *store.Tx, scope Scope, prepared *Effect, caught Caug
 		return nil, err
 	}
 	e.Write = &Write{
-		ID: store.NewID("w"), Summary: c.Summary(), Origin: c.Origin, At: en.now().UnixMilli(), Digest: c.Digest, Fields: c.Shown(), Fixed: c.Title != "",
+		ID: store.NewID("w"), Summary: c.Summary(), Origin: c.Origin, At: en.now().UnixMilli(), Digest: c.Digest, Fixed: c.Title != "",
 		Screenshot: caught.Screenshot, Fingerprint: caught.From.Fingerprint(), Form: caught.From.Form, ByHand: caught.ByHand,
+	}
+	if e.Write.Fields, e.Write.Whole, err = en.storeFields(tx, scope.Session, c.Shown()); err != nil {
+		return nil, err
 	}
 	if c.Witness != nil {
 		e.Postcondition, e.Compensates = c.Witness.Expect, c.Undoes
@@ -81,38 +82,11 @@ func (en *Engine) stage(tx *store.Tx, scope Scope, prepared *Effect, caught Caug
 			e.Approval, e.Write.Warning = ApprovalRequired, "It is "+class.Words()+", which always needs a person."
 		}
 	}
-	if prepared == nil && !c.Local && c.Witness == nil {
-		if e.Write.Warning, err = en.nearCopy(tx, e); err != nil {
+	if mayHaveTwin(e, c) {
+		if err := en.findTwin(tx, e, c); err != nil {
 			return nil, err
 		}
 	}
 	e.Write.Warning = strings.TrimSpace(c.Warning + " " + e.Write.Warning)
 	return e, en.move(tx, e, "staged", audit.Fields{"write": e.Write, "page": caught.From.Path}, path...)
-}
-
-// nearCopy warns of a recent write to the same place that had most of the same values.
-func (en *Engine) nearCopy(tx *store.Tx, e *Effect) (string, error) {
-	recent, err := en.loadAll(tx, store.EffectFilter{RouteKey: e.RouteKey, States: []State{Committing, Unknown, Escalated, Verified}, Limit: 5})
-	if err != nil {
-		return "", err
-	}
-	telling := slices.DeleteFunc(slices.Clone(e.Write.Fields), func(f change.Field) bool {
-		return f.Hidden || f.In == change.InContext || f.Value == "" || wire.IsAntiForgery(f.Name)
-	})
-	for _, earlier := range recent {
-		values := map[[2]string]bool{}
-		for _, f := range en.View(earlier).Fields {
-			values[[2]string{f.Name, f.Value}] = true
-		}
-		same := 0
-		for _, f := range telling {
-			if values[[2]string{f.Name, f.Value}] {
-				same++
-			}
-		}
-		if 2*same >= len(telling) {
-			return fmt.Sprintf("A write much like this one was already sent, as effect %s (%s).", earlier.ID, earlier.State), nil
-		}
-	}
-	return "", nil
 }

@@ -3,7 +3,6 @@ package effect
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"interlock/internal/change"
@@ -28,17 +27,53 @@ func (en *Engine) Get(ctx context.Context, actor identity.Actor, id string) (*Ef
 	return e, err
 }
 
-// List returns the tenant's effects.
+// List returns a page of the effects within a person's reach.
 func (en *Engine) List(ctx context.Context, actor identity.Actor, filter store.EffectFilter) ([]*Effect, error) {
+	effects, _, err := en.Page(ctx, actor, filter)
+	return effects, err
+}
+
+// Page is List, and also returns how many there are on all pages.
+func (en *Engine) Page(ctx context.Context, actor identity.Actor, filter store.EffectFilter) (effects []*Effect, total int, err error) {
 	if err := actor.Require(identity.Approver, identity.Auditor); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	filter.Targets = actor.Reach.Targets
-	effects, err := en.loadAll(en.DB.Read(ctx, actor.Tenant), filter)
-	if err != nil {
-		return nil, err
+	tx := en.DB.Read(ctx, actor.Tenant)
+	if filter.Targets = actor.Reach.Targets; actor.Reach.Operations == nil {
+		if effects, err = en.loadAll(tx, filter); err != nil {
+			return nil, 0, err
+		}
+		total, err = tx.CountEffects(filter)
+		return effects, total, err
 	}
-	return slices.DeleteFunc(effects, func(e *Effect) bool { return !e.within(actor.Reach) }), nil
+	return pageWithin(filter.Limit, filter.Offset, func(limit, offset int) ([]*Effect, error) {
+		filter.Limit, filter.Offset = limit, offset
+		return en.loadAll(tx, filter)
+	}, func(e *Effect) (bool, error) { return e.within(actor.Reach), nil })
+}
+
+// pageWithin pages a list that the store cannot narrow, since an effect's operation is encrypted. A limit of 0 is none.
+func pageWithin[T any](limit, offset int, fetch func(limit, offset int) ([]T, error), within func(T) (bool, error)) (page []T, total int, err error) {
+	const batch = 500
+	for read := 0; ; read += batch {
+		items, err := fetch(batch, read)
+		if err != nil {
+			return nil, 0, err
+		}
+		for _, item := range items {
+			if reached, err := within(item); err != nil {
+				return nil, 0, err
+			} else if !reached {
+				continue
+			}
+			if total++; total > offset && (limit == 0 || len(page) < limit) {
+				page = append(page, item)
+			}
+		}
+		if len(items) < batch {
+			return page, total, nil
+		}
+	}
 }
 
 func (e *Effect) within(reach identity.Reach) bool { return reach.Covers(e.Scope.Target, &e.Operation) }

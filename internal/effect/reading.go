@@ -35,11 +35,17 @@ func (en *Engine) NoteReading(ctx context.Context, person identity.Actor, id str
 	return err
 }
 
-// Show is Get for a person who is about to see the effect's values.
+// Show is GetWhole for a person who is about to see the effect's values, and any warning.
 func (en *Engine) Show(ctx context.Context, person identity.Actor, id string) (*Effect, error) {
-	e, err := en.Get(ctx, person, id)
+	e, err := en.GetWhole(ctx, person, id)
 	if err != nil {
 		return nil, err
+	}
+	if e.Approvable() && e.Write.Twin.isUnseen() && person.Require(identity.Approver) == nil {
+		if err := en.markTwinSeen(ctx, e); err != nil {
+			return nil, err
+		}
+		return en.Show(ctx, person, id)
 	}
 	return e, en.NoteReading(ctx, person, id)
 }

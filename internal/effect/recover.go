@@ -39,6 +39,7 @@ func (en *Engine) SetPolicy(ctx context.Context, p *policy.Policy) error {
 }
 
 func (en *Engine) sweep(ctx context.Context) error {
+	_ = en.DB.CheckRoom() // for its refill; readiness reports the rest
 	sessions, err := en.DB.LapsedSessions(ctx, en.now().UnixMilli())
 	for _, ref := range sessions {
 		err = errors.Join(err, en.write(ctx, ref.Tenant, func(tx *store.Tx) error { return en.endLapsed(tx, ref.ID) }))

@@ -2,6 +2,9 @@ package effect
 
 import (
 	"context"
+	"errors"
+	"strings"
+	"sync"
 	"time"
 
 	"interlock/internal/audit"
@@ -9,6 +12,7 @@ import (
 	"interlock/internal/change"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
+	"interlock/internal/pulse"
 	"interlock/internal/store"
 	"interlock/internal/telemetry"
 )
@@ -66,7 +70,7 @@ func (en *Engine) attempt(ctx context.Context, e *Effect, caught Caught) (*Effec
 		return nil, err
 	}
 	_, end := telemetry.Span(ctx, "send", "effect", e.ID)
-	response, sendErr := sender.Send(sendCtx)
+	response, sendErr := en.send(sendCtx, committed, sender)
 	end(sendErr)
 	answered, err := en.update(ctx, e.tenant, e.ID, func(tx *store.Tx, e *Effect) error {
 		if p.Change().Local && e.State == Committing {
@@ -79,6 +83,26 @@ func (en *Engine) attempt(ctx context.Context, e *Effect, caught Caught) (*Effec
 		return committed, err // the sweep will move it on
 	}
 	return answered, nil
+}
+
+// send waits for an answer that may come long after the deadline, and shows meanwhile that the effect's node still lives.
+func (en *Engine) send(ctx context.Context, e *Effect, sender change.Sender) (response change.Response, err error) {
+	waiting, stop := context.WithCancel(context.WithoutCancel(ctx))
+	var renewing sync.WaitGroup
+	defer renewing.Wait()
+	defer stop()
+	renewing.Go(func() {
+		for wait := sendWindow - verifyLease/3; pulse.Sleep(waiting, wait); wait = verifyLease / 3 {
+			en.logFailure("waiting for an answer", en.DB.Write(waiting, e.tenant, func(tx *store.Tx) error {
+				return tx.PostponeEffect(e.ID, en.now().Add(verifyLease).UnixMilli())
+			}))
+		}
+	})
+	err = recovered(func() (err error) {
+		response, err = sender.Send(ctx)
+		return err
+	})
+	return response, err
 }
 
 // finalise applies the approver's edits, and checks the result against the operation once more.
@@ -122,9 +146,21 @@ func (en *Engine) spend(tx *store.Tx, e *Effect, op *policy.Operation, s *Sendin
 			}
 		}
 	}
+	err := checkTwinSeen(e)
+	if err != nil {
+		return err
+	}
+	if s.Fields, s.Whole, err = en.storeFields(tx, e.SessionID, s.Fields); err != nil {
+		return err
+	}
 	e.Sending, e.Sent, e.Obstacle, e.DueAt = s, SentMaybe, nil, s.Deadline.Add(time.Second).UnixMilli()
 	if s.Query != "" {
 		e.Readback, s.VerifyBy = ReadbackPending, s.Deadline.Add(s.Patience)
+	}
+	if mayHaveTwin(e, versions[0]) {
+		if err := en.flagTwins(tx, e, versions); err != nil {
+			return err
+		}
 	}
 	recorded := *s
 	recorded.Witness = nil // the record of its staging has the change already
@@ -171,6 +207,14 @@ func (en *Engine) checkAuthority(tx *store.Tx, e *Effect, s *Sending) error {
 func (en *Engine) afterSend(tx *store.Tx, e *Effect, response change.Response, sendErr error) error {
 	if e.Erased() || e.State != Committing && e.State != Unknown {
 		return nil
+	}
+	if errors.Is(sendErr, change.ErrNotSent) && e.State == Committing {
+		e.Sent, e.Readback, e.Sending, e.Reason = SentNo, ReadbackNone, nil, "not_sent"
+		e.Explanation = "Nothing was sent: " + strings.Split(sendErr.Error(), "\n")[0]
+		if err := tx.Release(e.ID, claimSent); err != nil {
+			return err
+		}
+		return en.move(tx, e, "not_sent", nil, Unknown, Denied)
 	}
 	if sendErr != nil {
 		e.Reason, e.Explanation = "no_answer", "The write may have arrived, but no answer came: "+sendErr.Error()

@@ -100,7 +100,7 @@ type Ending struct {
 
 // EndSession records a session's end, if it lived, and ends what it had not sent.
 func (en *Engine) EndSession(ctx context.Context, tenant, id string, why Ending) error {
-	return en.write(ctx, tenant, func(tx *store.Tx) error { return en.endSession(tx, id, why) })
+	return en.write(store.Stopping(ctx), tenant, func(tx *store.Tx) error { return en.endSession(tx, id, why) })
 }
 
 func (en *Engine) endSession(tx *store.Tx, id string, why Ending) error {

@@ -58,7 +58,7 @@ func (en *Engine) View(e *Effect) View {
 		v.ApprovalURL = en.urlOf(e.ID)
 	}
 	if w := e.Write; w != nil {
-		v.Digest, v.Summary, v.Fields, v.Warning = w.Digest, w.Summary, w.Fields, w.Warning
+		v.Digest, v.Summary, v.Fields, v.Warning = w.Digest, w.Summary, w.Fields, w.warning()
 	}
 	if e.Obstacle != nil && e.State == Staged {
 		v.Reason, v.Detail = string(e.Obstacle.Code), e.Obstacle.Message

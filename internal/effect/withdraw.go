@@ -55,3 +55,14 @@ func (en *Engine) Deny(ctx context.Context, prepared *Effect, cause *fault.Error
 		return en.deny(tx, e, cause)
 	})
 }
+
+// VoidUnsent ends what a session has not sent, since its work goes on in another.
+func (en *Engine) VoidUnsent(ctx context.Context, tenant, session, why string) error {
+	return en.write(ctx, tenant, func(tx *store.Tx) error {
+		unsent, err := en.loadUndamaged(tx, store.EffectFilter{Session: session, States: []State{Prepared, Staged}})
+		for i := 0; i < len(unsent) && err == nil; i++ {
+			err = en.finish(tx, unsent[i], Expired, "abandoned", why)
+		}
+		return err
+	})
+}

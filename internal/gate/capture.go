@@ -1,11 +1,15 @@
 package gate
 
 import (
+	"bytes"
+	"errors"
 	"io"
 	"net/http"
 	"strings"
 
+	"interlock/internal/change"
 	"interlock/internal/fault"
+	"interlock/internal/policy"
 	"interlock/internal/wire"
 )
 
@@ -24,24 +28,63 @@ func addressOf(incoming *http.Request) string {
 	return "http://" + incoming.Host + incoming.RequestURI
 }
 
-// capture reads a request whole. Its cookies are kept apart, so that they reach no field, digest or record.
-func capture(incoming *http.Request) (r wire.Request, cookies []string, err error) {
-	r = wire.Request{Method: strings.ToUpper(incoming.Method), Header: incoming.Header.Clone()}
+// A request is one that the browser made, and the policy that it is judged by.
+type request struct {
+	wire.Request
+	change change.Change
+	// cookies are kept apart, so that they reach no field, digest or record.
+	cookies []string
+	target  *policy.Target
+	// chosen is as in policy.Situation.
+	chosen bool
+}
+
+// capture reads a request whole, within the session's budget.
+func capture(incoming *http.Request, memory *reservation) (r request, err error) {
+	r = request{Request: wire.Request{Method: strings.ToUpper(incoming.Method), Header: incoming.Header.Clone()}, cookies: incoming.Header["Cookie"]}
 	if r.URL, err = wire.ParseURL(addressOf(incoming)); err != nil {
-		return r, nil, fault.New(fault.DestinationDenied, "a request was refused: %v", err)
+		return r, fault.New(fault.DestinationDenied, "a request was refused: %v", err)
 	}
 	for _, name := range hopByHop {
 		r.Header.Del(name)
 	}
-	if r.Body, err = io.ReadAll(io.LimitReader(incoming.Body, wire.MaxBody+1)); err != nil {
-		return r, nil, fault.New(fault.InvalidAction, "the page broke off a request to %s", r.URL.Origin())
+	if r.Body, err = readBody(incoming, memory); err == nil {
+		err = memory.growTo(r.Cost())
 	}
-	if err := r.CheckLimits(); err != nil {
-		return r, nil, fault.New(fault.LimitReached, "a request to %s was refused: %v", r.URL.Origin(), err).
-			Next("Nothing was sent. Send less at a time.")
+	if err == nil {
+		err = r.CheckLimits()
 	}
-	if r.IsSafeMethod() { // no browser gives these a body, and no rule would read it
+	switch {
+	case errors.Is(err, errBrokenOff):
+		return r, fault.New(fault.InvalidAction, "the page broke off a request to %s", r.URL.Origin())
+	case err != nil:
+		_, _ = io.CopyN(io.Discard, incoming.Body, 4*wire.MaxBody) // Chromium sends it again if the connection breaks first
+		return r, fault.New(fault.LimitReached, "a request to %s was refused: %v", r.URL.Origin(), err).Next("Nothing was sent. Send less at a time.")
+	case r.IsSafeMethod(): // no browser gives these a body, and no rule would read it
 		r.Body = nil
 	}
-	return r, incoming.Header["Cookie"], nil
+	r.change = r.Change()
+	return r, nil
+}
+
+var errBrokenOff = errors.New("broken off")
+
+// readBody reserves memory before it reads. A body of unknown length may be of the largest size.
+func readBody(incoming *http.Request, memory *reservation) ([]byte, error) {
+	size := incoming.ContentLength
+	if size == 0 {
+		return nil, nil
+	} else if size > wire.MaxBody {
+		return nil, wire.ErrTooLarge
+	} else if size < 0 {
+		size = wire.MaxBody
+	}
+	if err := memory.growTo(size); err != nil {
+		return nil, err
+	}
+	body := bytes.NewBuffer(make([]byte, 0, max(incoming.ContentLength, 0)+bytes.MinRead))
+	if _, err := body.ReadFrom(io.LimitReader(incoming.Body, wire.MaxBody+1)); err != nil {
+		return nil, errBrokenOff
+	}
+	return body.Bytes(), nil
 }

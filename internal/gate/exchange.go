@@ -39,16 +39,29 @@ type answer struct {
 	err    error
 }
 
+// redirect returns where the answer sends the browser, if anywhere.
+func (a answer) redirect(from wire.URL) (wire.URL, bool) {
+	location := a.header.Get("Location")
+	if a.status/100 != 3 || location == "" {
+		return wire.URL{}, false
+	}
+	to, err := wire.Locate(from.String(), location)
+	return to, err == nil
+}
+
 // exchange is the one place where real secrets meet the network.
-func (g *Gate) exchange(ctx context.Context, via http.RoundTripper, r wire.Request, cookies []string) answer {
-	r, err := g.config.Broker.Restore(r, cookies)
+func (g *Gate) exchange(ctx context.Context, via http.RoundTripper, from request) answer {
+	r, err := g.config.Broker.Restore(from.Request, from.cookies)
 	if err != nil {
 		return answer{err: err}
 	}
-	// A secret can be scrubbed only from a whole body in an encoding that we read.
-	r.Header.Set("Accept-Encoding", "gzip, br")
-	if r.IsSafeMethod() {
-		r.Header.Del("Range")
+	r.Header.Set("Accept-Encoding", "gzip, br") // a secret can be scrubbed only in an encoding that we read
+	if r.IsSafeMethod() && strings.Contains(strings.ToLower(r.Header.Get("Range")), "bytes") {
+		if g.config.Broker.Scrubber().Idle() && from.target.Login == nil {
+			r.Header.Set("Accept-Encoding", "identity") // part of a compressed body cannot be read
+		} else { // or the page could read a secret a few bytes at a time
+			r.Header.Del("Range")
+		}
 	}
 	response, err := via.RoundTrip(g.config.Network.Request(ctx, r))
 	if err != nil {
@@ -56,7 +69,7 @@ func (g *Gate) exchange(ctx context.Context, via http.RoundTripper, r wire.Reque
 	}
 	body, err := decoded(response)
 	body = g.bounded(r, response.Header, body)
-	if err == nil && g.config.Target.Admits(r.URL) {
+	if err == nil && from.target.Admits(r.URL) {
 		body, err = g.config.Broker.AliasTokens(r.URL, response.Header, body)
 	}
 	if err != nil {
@@ -64,7 +77,7 @@ func (g *Gate) exchange(ctx context.Context, via http.RoundTripper, r wire.Reque
 		return answer{err: fault.New(fault.Unreachable, "cannot read the answer of %s: %v", r.URL.Origin(), g.config.Broker.Scrubber().String(err.Error()))}
 	}
 	header := response.Header
-	if !g.config.Target.Admits(r.URL) && !g.config.Target.TakeOver.Lists(r.URL) {
+	if !from.target.Admits(r.URL) && !g.config.Target.TakeOver.Lists(r.URL) {
 		header.Del("Set-Cookie")
 	}
 	g.config.Broker.AliasCookies(r.URL, header)
@@ -90,7 +103,7 @@ func (g *Gate) exchange(ctx context.Context, via http.RoundTripper, r wire.Reque
 
 // explain scrubs the error of a failed exchange, which may quote what the server sent.
 func (g *Gate) explain(r wire.Request, err error) *fault.Error {
-	return upstream.Explain(r.URL.Origin(), err).Scrubbed(g.config.Broker.Scrubber().String)
+	return upstream.Explain(r.URL.Origin(), err).Scrubbed(g.config.Broker.Redact)
 }
 
 func decoded(response *http.Response) (io.Reader, error) {
@@ -155,4 +168,17 @@ func (a answer) relay(w http.ResponseWriter) {
 			panic(http.ErrAbortHandler) // so that the browser does not take a part for the whole
 		}
 	}
+}
+
+// skipUnseen saves the browser from drawing a page that no one will look at. The
+// target serves it whole, as it would have, and its cookies are kept.
+func (g *Gate) skipUnseen(r wire.Request, a answer) answer {
+	g.mu.Lock()
+	unseen := g.activity.cause.Unseen && len(g.sent) > 0
+	g.mu.Unlock()
+	if unseen && r.IsNavigation() && a.status == http.StatusOK {
+		_, _ = io.Copy(io.Discard, io.LimitReader(a.body, wire.MaxBody))
+		a.status, a.header, a.body = http.StatusNoContent, http.Header{"Set-Cookie": a.header["Set-Cookie"]}, http.NoBody
+	}
+	return a
 }

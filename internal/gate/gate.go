@@ -29,8 +29,10 @@ type Config struct {
 	Like *Gate
 	// Record stores an event. If it fails, the request is refused.
 	Record func(context.Context, Event) error
-	// Refresh, if not nil, is called before each verdict, to bring Target up to date.
-	Refresh func(context.Context) error
+	// Current, if not nil, returns Target with what has been added to it. Each request is judged by one answer.
+	Current func(context.Context) (*policy.Target, error)
+	// Notify tells the agent of something that the page does not show.
+	Notify func(fault.Notice)
 	// Violation is told when a secret's placeholder leaves its place.
 	Violation func(*fault.Error)
 }
@@ -50,14 +52,13 @@ type Gate struct {
 	departure atomic.Pointer[departure] // set while the logout's steps play
 
 	mu        sync.Mutex
-	window    window
+	activity  activity
 	signingIn bool
 	takenOver bool
 	browser   http.Header       // how it introduced itself at the login
 	held      []*catch          // neither sent nor dropped
 	fresh     []change.Proposal // not yet taken by the session
 	sent      []string          // what was sent since the last action, by identity
-	marked    map[string]bool   // reads that were held once, and so never pass
 	refusals  []Refusal
 	active    map[requestLine]int
 	streams   map[*stream]bool
@@ -69,12 +70,15 @@ func New(config Config) (*Gate, error) {
 	if err != nil {
 		return nil, err
 	}
+	if config.Notify == nil {
+		config.Notify = func(fault.Notice) {}
+	}
 	if config.Like != nil {
 		id = config.Like.identity
 	}
 	g := &Gate{
 		config: config, transport: config.Network.Admitting(config.Target.PrivateRanges()).NewTransport(), load: newLoad(), identity: id, tunnels: newTunnelListener(),
-		active: map[requestLine]int{}, marked: map[string]bool{}, streams: map[*stream]bool{},
+		active: map[requestLine]int{}, activity: newActivity(), streams: map[*stream]bool{},
 	}
 	g.life, g.end = context.WithCancel(context.Background())
 	g.server = newServer(http.HandlerFunc(g.handle))
@@ -85,6 +89,13 @@ func New(config Config) (*Gate, error) {
 func Closed() (*Gate, error) {
 	nothing := &policy.Target{}
 	return New(Config{Target: nothing, Broker: broker.New(nothing), Record: func(context.Context, Event) error { return nil }})
+}
+
+func (g *Gate) currentTarget(ctx context.Context) (*policy.Target, error) {
+	if g.config.Current == nil {
+		return g.config.Target, nil
+	}
+	return g.config.Current(ctx)
 }
 
 // Serve answers the sandbox's connections until Close.
@@ -105,7 +116,7 @@ func (g *Gate) Close() {
 func (g *Gate) Halt() {
 	g.mu.Lock()
 	held := slices.Clone(g.held)
-	g.window = window{}
+	g.activity.close()
 	g.mu.Unlock()
 	for _, c := range held {
 		c.drop()

@@ -6,10 +6,8 @@ import (
 	"net/http"
 	"slices"
 
-	"interlock/internal/change"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
-	"interlock/internal/wire"
 )
 
 func (g *Gate) handle(w http.ResponseWriter, incoming *http.Request) {
@@ -22,21 +20,21 @@ func (g *Gate) handle(w http.ResponseWriter, incoming *http.Request) {
 		g.shed(w, incoming, excess)
 		return
 	}
-	r, cookies, err := capture(incoming)
+	ctx, memory := incoming.Context(), &reservation{load: g.load}
+	defer memory.release()
+	r, err := capture(incoming, memory)
 	if err != nil {
-		g.refuse(incoming.Context(), w, r, policy.Decision{Rule: "malformed", Fault: fault.From(err)})
+		g.refuse(ctx, w, r.Request, policy.Decision{Rule: "malformed", Fault: fault.From(err)})
 		return
 	}
-	defer g.track(r)()
-	ctx, c := incoming.Context(), r.Change()
-	if g.config.Refresh != nil {
-		if err := g.config.Refresh(ctx); err != nil {
-			g.refuse(ctx, w, r, policy.Decision{Rule: "unavailable", Fault: fault.From(err)})
-			return
-		}
+	defer g.track(r.Request)()
+	if r.target, err = g.currentTarget(ctx); err != nil {
+		g.refuse(ctx, w, r.Request, policy.Decision{Rule: "unavailable", Fault: fault.From(err)})
+		return
 	}
+	g.learnTokens(r)
 	if d := g.departure.Load(); d != nil {
-		g.serveDeparture(ctx, w, d, r, c, cookies)
+		g.serveDeparture(ctx, w, d, r)
 		return
 	}
 	g.mu.Lock()
@@ -45,44 +43,44 @@ func (g *Gate) handle(w http.ResponseWriter, incoming *http.Request) {
 		g.browser = likeBrowser(r.Header)
 	}
 	g.mu.Unlock()
-	if g.config.Broker.Carries(r, signingIn) {
-		g.signIn(ctx, w, r, c, cookies, signingIn)
+	if g.config.Broker.Carries(r.Request, signingIn) {
+		g.signIn(ctx, w, r, signingIn)
 		return
 	}
-	d, held := g.judge(r, c, cookies)
+	d, held := g.judge(&r, memory)
 	switch d.Verdict {
 	case policy.Pass:
-		ctx, done := g.stream(ctx, r.URL.Origin(), r.IsUpgrade())
+		ctx, done := g.stream(ctx, r.target, r.URL.Origin(), r.IsUpgrade())
 		defer done()
-		if !g.record(ctx, w, r, d) || g.settleCookies(w, r) { // either has answered the browser
+		if !g.record(ctx, w, r.Request, d) || g.settleCookies(w, r) { // either has answered the browser
 			return
 		}
 		if r.IsUpgrade() {
-			g.bridge(ctx, w, incoming, r, cookies)
+			g.bridge(ctx, w, incoming, r.Request, r.cookies)
 		} else {
-			g.forward(ctx, w, r, d, cookies)
+			g.forward(ctx, w, r, d)
 		}
 	case policy.Hold:
-		if !g.record(ctx, w, r, d) {
+		if !g.record(ctx, w, r.Request, d) {
 			held.Drop()
 			return
 		}
 		g.park(ctx, w, held)
 	case policy.Drop, policy.Deny:
-		g.refuse(ctx, w, r, d)
+		g.refuse(ctx, w, r.Request, d)
 	}
 }
 
-// judge decides, and reserves a place for what it holds, in one step.
-func (g *Gate) judge(r wire.Request, c change.Change, cookies []string) (policy.Decision, *Held) {
+// judge decides, and reserves a place for what it holds, in one step. A held write takes over its memory.
+func (g *Gate) judge(r *request, memory *reservation) (policy.Decision, *Held) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	d := g.config.Target.Decide(r, c, policy.Situation{
-		Acting: g.window.isOpen(), Destructive: g.window.isOpen() && g.window.cause.Destructive,
-		Marked: r.IsSafeMethod() && g.marked[c.Identity()], SigningIn: g.signingIn,
-		TakenOver: g.takenOver, CarriesTyped: g.takenOver && g.config.Broker.CarriesTyped(c), Resource: g.config.Resource, Controls: g.window.cause.Controls,
-	})
-	wouldWrite := d.Verdict == policy.Hold || d.Rule == "background"
+	c, s := r.change, g.activity.situation(*r)
+	s.SigningIn, s.TakenOver, s.Resource = g.signingIn, g.takenOver, g.config.Resource
+	s.CarriesTyped, r.chosen = g.takenOver && g.config.Broker.CarriesTyped(c), s.Chosen
+	d := r.target.Decide(r.Request, c, s)
+	g.activity.note(*r, d)
+	wouldWrite := d.Verdict == policy.Hold || d.Rule == policy.RuleBackground
 	switch {
 	case wouldWrite && (slices.Contains(g.sent, c.Identity()) || slices.Contains(g.sent, redirectKey(r.Method, r.URL.String()))):
 		return policy.Decision{Rule: "duplicate", Fault: fault.New(fault.Duplicate, "the browser tried to send %s again, and was refused", fault.Clip(c.Summary(), 200)).
@@ -92,33 +90,37 @@ func (g *Gate) judge(r wire.Request, c change.Change, cookies []string) (policy.
 	case len(g.held) >= maxHeld:
 		return policy.Decision{Verdict: policy.Drop, Rule: "too-many", Fault: fault.New(fault.LimitReached, "more than %d writes were made at once; the rest were dropped", maxHeld)}, nil
 	}
-	held := &Held{request: r, change: c, catch: &catch{
-		gate: g, original: r, cookies: cookies, controls: g.window.cause.Controls, outcome: make(chan answer), done: make(chan struct{}),
+	held := &Held{request: r.Request, change: c, catch: &catch{
+		gate: g, original: r.Request, identity: c.Identity(), cookies: r.cookies, controls: s.Controls, late: !g.activity.isOpen(), memory: *memory,
+		outcome: make(chan answer), done: make(chan struct{}),
 	}}
+	memory.size = 0
 	held.describe()
-	if r.IsSafeMethod() {
-		g.marked[c.Identity()] = true
-	}
 	g.held = append(g.held, held.catch)
 	return d, held
 }
 
 // forward passes a request on. Only reads use the pool, which may retry.
-func (g *Gate) forward(ctx context.Context, w http.ResponseWriter, r wire.Request, d policy.Decision, cookies []string) {
+func (g *Gate) forward(ctx context.Context, w http.ResponseWriter, r request, d policy.Decision) {
 	if d.Rule == policy.RuleAsset {
-		r, cookies = r.Anonymous(), nil
+		r.Request, r.cookies = r.Anonymous(), nil
 	}
 	var a answer
 	if r.IsSafeMethod() {
-		a = g.exchange(ctx, g.transport, r, cookies)
+		a = g.exchange(ctx, g.transport, r)
 	} else if conn, err := g.connect(ctx, r.URL); err != nil {
 		a.err = err
 	} else {
 		defer func() { _ = conn.Close() }()
-		a = g.exchange(ctx, conn, r, cookies)
+		a = g.exchange(ctx, conn, r)
 	}
 	if a.err != nil && !errors.Is(ctx.Err(), context.Canceled) {
-		g.report(r, fault.From(a.err))
+		g.report(r.Request, fault.From(a.err))
 	}
-	g.skipUnseen(r, a).relay(w)
+	if to, redirects := a.redirect(r.URL); redirects {
+		g.mu.Lock()
+		g.activity.noteRedirect(r, to, r.chosen || d.Rule != policy.RuleRead)
+		g.mu.Unlock()
+	}
+	g.skipUnseen(r.Request, a).relay(w)
 }

@@ -1,14 +1,18 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"interlock/internal/broker"
 	"interlock/internal/change"
+	"interlock/internal/fault"
+	"interlock/internal/policy/signs"
 	"interlock/internal/wire"
 )
 
@@ -30,8 +34,11 @@ type Held struct {
 type catch struct {
 	gate     *Gate
 	original wire.Request
+	identity string
 	cookies  []string
 	controls []change.Control
+	late     bool
+	memory   reservation
 
 	decided atomic.Bool // sent or dropped
 	parked  bool        // the page waits; guarded by gate.mu
@@ -50,6 +57,8 @@ func (g *Gate) park(ctx context.Context, w http.ResponseWriter, h *Held) {
 	g.mu.Unlock()
 	g.changed.Fire()
 	if !wait {
+		g.config.Notify(fault.Notice{Code: "page_told_failed", Message: fmt.Sprintf("the page made more than %d writes at once, so it was told that %s failed. "+
+			"That write is still held, and is sent if it is approved", maxParked, fault.Clip(h.change.Summary(), 200))})
 		decline(w, h.original, http.StatusServiceUnavailable)
 		return
 	}
@@ -97,15 +106,53 @@ func (h *Held) Edit(edits []change.Edit) (change.Proposal, error) {
 	return edited, nil
 }
 
-// describe labels the fields, and masks any in which the page has rebuilt a secret.
+// describe labels the fields, and masks the secrets, tokens and card numbers in them.
 func (h *Held) describe() {
-	b := h.gate.config.Broker
-	h.change.Fields = change.Label(h.change.Fields, h.controls)
-	for i := range h.change.Fields {
-		f := &h.change.Fields[i]
-		f.Masked = f.Masked || b.Scrubber().Wire(f.Value) != f.Value || slices.Contains(b.Private(), f.Value)
-		if broker.HoldsStandIn(f.Value) && !wire.IsAntiForgery(f.Name) {
-			h.change.Warning = fmt.Sprintf("%q holds a stand-in for a secret or a cookie. The target would get the stand-in, not what it replaced.", f.Name)
+	b, c := h.gate.config.Broker, &h.change
+	c.Fields, c.Late = change.Label(c.Fields, h.controls), h.late
+	isShown := func(f change.Field) bool { return f.Label != "" && !f.Hidden || f.Option != "" }
+	searched := 0
+	for _, f := range c.Fields {
+		if !isShown(f) && f.Type == "" && (len(f.Value) < 200 || searched < maxSearched) {
+			searched += len(f.Value)
+			b.Page.Learn(f.Name, f.Value, signs.FromField)
+		}
+	}
+	for i := range c.Fields {
+		f := &c.Fields[i]
+		f.Masked = f.Masked || b.Scrubber().Finds(f.Value) || slices.Contains(b.Private(), f.Value)
+		if broker.HoldsStandIn(f.Value) && !signs.IsAntiForgery(f.Name) {
+			c.Warning = fmt.Sprintf("%q holds a stand-in for a secret or a cookie. The target would get the stand-in, not what it replaced.", f.Name)
+		}
+		shown := f.Value
+		if !isShown(*f) {
+			shown = b.Page.Mask(shown)
+			f.Token = shown != f.Value
+		}
+		if masked := signs.MaskCards(signs.Field{Name: f.Name, Label: f.Label, Value: shown}); masked != shown && f.Type != change.Binary {
+			shown, c.Warning = masked, fmt.Sprintf("%q holds what may be the number of a payment card, so only its last digits are shown.", cmp.Or(f.Label, f.Name))
+		}
+		if shown != f.Value {
+			f.Redacted = shown
+		}
+	}
+	if path := b.RedactURL(c.Path); path != c.Path {
+		c.RedactedPath = path
+	}
+}
+
+// learnTokens notes the tokens in a request's address, headers and cookies, before anything is said of it.
+func (g *Gate) learnTokens(r request) {
+	tokens := &g.config.Broker.Page
+	for _, f := range r.change.Fields {
+		if f.In == change.InHeader {
+			tokens.Learn(f.Name, f.Value, signs.FromPage)
+		}
+	}
+	for _, header := range r.cookies {
+		for pair := range strings.SplitSeq(header, "; ") {
+			name, value, _ := strings.Cut(pair, "=")
+			tokens.Learn(name, wire.Unescape(value), signs.FromPage)
 		}
 	}
 }
@@ -123,6 +170,7 @@ func (c *catch) drop() {
 func (c *catch) leave() {
 	g := c.gate
 	g.mu.Lock()
+	c.memory.release()
 	g.held = slices.DeleteFunc(g.held, func(other *catch) bool { return other == c })
 	g.mu.Unlock()
 	g.changed.Fire()
@@ -148,5 +196,6 @@ func (g *Gate) Catch(ctx context.Context, p change.Proposal) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.fresh = append(g.fresh, p)
+	g.activity.entries.takeUnsent() // from here on, its effect says whether they were sent
 	return nil
 }

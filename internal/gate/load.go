@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"sync/atomic"
@@ -18,11 +19,14 @@ const (
 	maxInFlight       = 1000
 	requestsPerSecond = 1000
 	requestBurst      = 10_000
+	// memoryBudget is for the requests that are being read, forwarded or held.
+	memoryBudget = 96 << 20
 )
 
 // A load is how much a session is asking of its gate.
 type load struct {
 	inFlight  atomic.Int64
+	memory    atomic.Int64
 	arrivals  *rate.Limiter
 	recording rate.Sometimes
 }
@@ -42,12 +46,35 @@ func (l *load) admit() *fault.Error {
 	return nil
 }
 
+// A reservation is one request's part of its session's memory budget.
+type reservation struct {
+	load *load
+	size int64
+}
+
+var errOverBudget = fmt.Errorf("the page has more than %d MiB of requests open or held", memoryBudget>>20)
+
+func (r *reservation) growTo(size int64) error {
+	more := max(size-r.size, 0)
+	if r.load.memory.Add(more) > memoryBudget && more > 0 {
+		r.load.memory.Add(-more)
+		return errOverBudget
+	}
+	r.size += more
+	return nil
+}
+
+func (r *reservation) release() {
+	r.load.memory.Add(-r.size)
+	r.size = 0
+}
+
 // shed refuses a request unread. Only one a second is recorded, or a flood would fill the store instead.
 func (g *Gate) shed(w http.ResponseWriter, incoming *http.Request, excess *fault.Error) {
 	r := wire.Request{Method: incoming.Method, Header: incoming.Header}
 	g.load.recording.Do(func() {
 		r.URL, _ = wire.ParseURL(addressOf(incoming)) // it is refused either way
-		_ = g.config.Record(incoming.Context(), eventOf(r, policy.Decision{Verdict: policy.Drop, Rule: "flood"}))
+		_ = g.config.Record(incoming.Context(), g.eventOf(r, policy.Decision{Verdict: policy.Drop, Rule: "flood"}))
 		g.report(r, excess)
 	})
 	decline(w, r, http.StatusServiceUnavailable)

@@ -14,7 +14,6 @@ import (
 	"golang.org/x/net/html/charset"
 
 	"interlock/internal/broker"
-	"interlock/internal/change"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
 	"interlock/internal/wire"
@@ -26,19 +25,20 @@ const (
 )
 
 // signIn handles a request that carries a placeholder: the login's, or a leak.
-func (g *Gate) signIn(ctx context.Context, w http.ResponseWriter, r wire.Request, c change.Change, cookies []string, signingIn bool) {
+func (g *Gate) signIn(ctx context.Context, w http.ResponseWriter, r request, signingIn bool) {
 	var signed wire.Request
-	err := broker.Misplaced(c)
-	if signingIn && g.config.Target.Admits(r.URL) {
-		signed, err = g.config.Broker.SignIn(r)
+	err := broker.Misplaced(r.change)
+	if signingIn && r.target.Admits(r.URL) {
+		signed, err = g.config.Broker.SignIn(r.Request)
 	}
 	if err != nil {
-		g.refuse(ctx, w, r, policy.Decision{Rule: "placeholder", Fault: fault.From(err)})
+		g.refuse(ctx, w, r.Request, policy.Decision{Rule: "placeholder", Fault: fault.From(err)})
 		g.config.Violation(fault.From(err))
 		return
 	}
-	if d := (policy.Decision{Verdict: policy.Pass, Rule: "login"}); g.record(ctx, w, r, d) {
-		g.forward(ctx, w, signed, d, cookies)
+	if d := (policy.Decision{Verdict: policy.Pass, Rule: "login"}); g.record(ctx, w, r.Request, d) {
+		r.Request = signed
+		g.forward(ctx, w, r, d)
 	}
 }
 
@@ -54,8 +54,8 @@ func likeBrowser(of http.Header) http.Header {
 }
 
 // checkSignIn returns nil if the login has no check page, or the write's own credentials still open it.
-func (g *Gate) checkSignIn(ctx context.Context, write wire.Request, cookies []string) error {
-	login := g.config.Target.Login
+func (g *Gate) checkSignIn(ctx context.Context, write request) error {
+	login, cookies := write.target.Login, write.cookies
 	if login == nil || login.Check == "" {
 		return nil
 	}
@@ -66,7 +66,7 @@ func (g *Gate) checkSignIn(ctx context.Context, write wire.Request, cookies []st
 		return err
 	}
 	r := wire.Request{Method: http.MethodGet, URL: page, Header: likeBrowser(write.Header)}
-	if err := g.config.Record(ctx, eventOf(r, policy.Decision{Verdict: policy.Pass, Rule: "login.check"})); err != nil {
+	if err := g.config.Record(ctx, g.eventOf(r, policy.Decision{Verdict: policy.Pass, Rule: "login.check"})); err != nil {
 		return err
 	}
 	r.Header.Set("Accept", "text/html, */*;q=0.8")
@@ -77,7 +77,7 @@ func (g *Gate) checkSignIn(ctx context.Context, write wire.Request, cookies []st
 		cookies = g.config.Broker.CookiesFor(r.URL)
 		maps.Copy(r.Header, g.config.Broker.LatestTokens(r.URL))
 	}
-	a := g.exchange(ctx, g.transport, r, cookies)
+	a := g.exchange(ctx, g.transport, request{Request: r, cookies: cookies, target: write.target})
 	if a.err != nil {
 		return a.err
 	}

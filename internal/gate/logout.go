@@ -9,9 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"interlock/internal/change"
 	"interlock/internal/policy"
-	"interlock/internal/wire"
 )
 
 const (
@@ -85,18 +83,18 @@ func (g *Gate) SignOut(record func(context.Context, Event) error, play func(cont
 	if !r.IsSafeMethod() {
 		r.Header.Set("Origin", r.URL.Origin())
 	}
-	outcome := g.sendLogout(d, r, g.config.Broker.CookiesFor(r.URL))
+	outcome := g.sendLogout(d, request{Request: r, cookies: g.config.Broker.CookiesFor(r.URL), target: g.config.Target})
 	outcome.StepsErr = stepsErr
 	return outcome
 }
 
 var errNoLogout = errors.New("they ended without the logout's request")
 
-func (g *Gate) sendLogout(d *departure, r wire.Request, cookies []string) SignOut {
+func (g *Gate) sendLogout(d *departure, r request) SignOut {
 	// This alone goes ahead unrecorded if it must: a broken store is no reason to leave a sign-in alive.
 	recording, stop := context.WithTimeout(context.Background(), logoutTimeout)
 	defer stop()
-	_ = d.record(recording, eventOf(r, policy.Decision{Verdict: policy.Pass, Rule: "logout"}))
+	_ = d.record(recording, g.eventOf(r.Request, policy.Decision{Verdict: policy.Pass, Rule: "logout"}))
 
 	ctx, cancel := context.WithTimeout(context.Background(), logoutTimeout)
 	defer cancel()
@@ -105,31 +103,31 @@ func (g *Gate) sendLogout(d *departure, r wire.Request, cookies []string) SignOu
 		return SignOut{Err: err}
 	}
 	defer func() { _ = conn.Close() }()
-	a := g.exchange(ctx, conn, r, cookies)
+	a := g.exchange(ctx, conn, r)
 	return SignOut{Status: a.status, Err: a.err}
 }
 
 // serveDeparture lets the logout's steps load pages, and send the logout. Nothing else passes.
-func (g *Gate) serveDeparture(ctx context.Context, w http.ResponseWriter, d *departure, r wire.Request, c change.Change, cookies []string) {
-	target := g.config.Target
-	if g.config.Broker.Carries(r, false) || d.claimed.Load() {
-		decline(w, r, http.StatusServiceUnavailable)
+func (g *Gate) serveDeparture(ctx context.Context, w http.ResponseWriter, d *departure, r request) {
+	target, c := r.target, r.change
+	if g.config.Broker.Carries(r.Request, false) || d.claimed.Load() {
+		decline(w, r.Request, http.StatusServiceUnavailable)
 		return
 	}
 	if target.Admits(r.URL) && target.Login.Logout.Matches(c) && !d.claimed.Swap(true) {
-		d.outcome <- g.sendLogout(d, r, cookies)
-		decline(w, r, http.StatusServiceUnavailable)
+		d.outcome <- g.sendLogout(d, r)
+		decline(w, r.Request, http.StatusServiceUnavailable)
 		return
 	}
 	g.mu.Lock()
-	decision := target.Decide(r, c, policy.Situation{Marked: g.marked[c.Identity()], SigningIn: true})
+	decision := target.Decide(r.Request, c, policy.Situation{HeldBefore: g.activity.heldBefore[c.Identity()], SigningIn: true})
 	g.mu.Unlock()
 	if decision.Verdict == policy.Pass && (!r.IsSafeMethod() || r.IsUpgrade()) {
 		decision = policy.Decision{Verdict: policy.Drop, Rule: "logout"}
 	}
-	if d.record(ctx, eventOf(r, decision)) != nil || decision.Verdict != policy.Pass {
-		decline(w, r, http.StatusServiceUnavailable)
+	if d.record(ctx, g.eventOf(r.Request, decision)) != nil || decision.Verdict != policy.Pass {
+		decline(w, r.Request, http.StatusServiceUnavailable)
 		return
 	}
-	g.forward(ctx, w, r, decision, cookies)
+	g.forward(ctx, w, r, decision)
 }

@@ -37,7 +37,7 @@ func (g *Gate) Relay(listener net.Listener, address string) {
 
 func (g *Gate) relay(inside net.Conn, address string) error {
 	origin := change.RawOrigin(address)
-	ctx, done := g.stream(g.life, origin, true)
+	ctx, done := g.stream(g.life, g.config.Target, origin, true)
 	defer done()
 	if err := g.config.Record(ctx, Event{Verdict: policy.Pass.String(), Rule: policy.RuleConnect, Method: "CONNECT", URL: "tcp://" + address, Origin: origin}); err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 
 	"interlock/internal/fault"
 	"interlock/internal/policy"
+	"interlock/internal/policy/signs"
 	"interlock/internal/wire"
 )
 
@@ -21,18 +22,17 @@ type Event struct {
 	Security bool `json:"security,omitempty"`
 }
 
-func eventOf(r wire.Request, d policy.Decision) Event {
+func (g *Gate) eventOf(r wire.Request, d policy.Decision) Event {
 	return Event{
-		Verdict: d.Verdict.String(), Rule: d.Rule, Method: r.Method, URL: fault.Clip(r.URL.String(), 2000), Origin: r.URL.Origin(),
+		Verdict: d.Verdict.String(), Rule: d.Rule, Method: r.Method, URL: fault.Clip(signs.MaskCards(signs.Field{Value: g.config.Broker.RedactURL(r.URL.String())}), 2000), Origin: r.URL.Origin(),
 		Security: d.Verdict == policy.Deny && (r.IsNavigation() || !r.IsSafeMethod()),
 	}
 }
 
 // record reports whether the event was stored. If not, it has answered the browser.
 func (g *Gate) record(ctx context.Context, w http.ResponseWriter, r wire.Request, d policy.Decision) bool {
-	e, scrubber := eventOf(r, d), g.config.Broker.Scrubber()
-	e.URL = scrubber.String(e.URL)                                    // a page may put there what a person typed
-	if d.Rule == policy.RuleSignIn || d.Rule == policy.RuleProvider { // their queries carry one-time codes
+	e := g.eventOf(r, d)
+	if d.Rule == policy.RuleSignIn || d.Rule == policy.RuleProvider || d.Rule == "prohibition.payment" { // their queries carry one-time codes, or cards
 		e.URL, _, _ = strings.Cut(e.URL, "?")
 	}
 	err := g.config.Record(ctx, e)

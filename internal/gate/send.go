@@ -3,44 +3,43 @@ package gate
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"net/http"
-	"strings"
+	"net/http/httptrace"
+	"sync/atomic"
 	"time"
 
 	"interlock/internal/change"
 	"interlock/internal/fault"
-	"interlock/internal/wire"
 )
 
-// Connect opens the connection that will carry this write and nothing else, if the write's sign-in still holds.
+// answerTimeout is how long the target may take to answer a write that has left, while the session lives.
+const answerTimeout = 10 * time.Minute
+
+// Connect opens the connection that will carry this write and nothing else, if its origin and sign-in still hold.
 func (h *Held) Connect(ctx context.Context) (change.Sender, error) {
-	if err := h.gate.checkOrigin(ctx, h.request.URL); err != nil {
-		return nil, err
-	}
-	if err := h.gate.checkSignIn(ctx, h.request, h.cookies); err != nil {
-		return nil, err
-	}
-	conn, err := h.gate.connect(ctx, h.request.URL)
+	target, err := h.gate.currentTarget(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return &sender{held: h, conn: conn}, nil
-}
-
-// checkOrigin fails if an origin that was added to the target has since been removed.
-func (g *Gate) checkOrigin(ctx context.Context, u wire.URL) (err error) {
-	if g.config.Refresh != nil {
-		err = g.config.Refresh(ctx)
+	r := request{Request: h.request, cookies: h.cookies, target: target}
+	if !target.Admits(r.URL) {
+		return nil, fault.New(fault.ApprovalLapsed, "%s is no longer an origin of the target", r.URL.Origin()).Next("Nothing was sent. Only an admin can admit it again.")
 	}
-	if err == nil && !g.config.Target.Admits(u) {
-		return fault.New(fault.ApprovalLapsed, "%s is no longer an origin of the target", u.Origin()).Next("Nothing was sent. Only an admin can admit it again.")
+	if err := h.gate.checkSignIn(ctx, r); err != nil {
+		return nil, err
 	}
-	return err
+	conn, err := h.gate.connect(ctx, r.URL)
+	if err != nil {
+		return nil, err
+	}
+	return &sender{held: h, request: r, conn: conn}, nil
 }
 
 type sender struct {
-	held *Held
-	conn *http.ClientConn
+	held    *Held
+	request request
+	conn    *http.ClientConn
 }
 
 func (s *sender) Abandon() { _ = s.conn.Close() }
@@ -49,29 +48,29 @@ func (s *sender) Send(ctx context.Context) (change.Response, error) {
 	h, g := s.held, s.held.gate
 	if err := ctx.Err(); err != nil || !h.decided.CompareAndSwap(false, true) {
 		s.Abandon()
-		return change.Response{}, errors.Join(err, change.ErrDecided)
+		return change.Response{}, errors.Join(err, change.ErrNotSent)
 	}
 	g.mu.Lock()
-	g.sent = append(g.sent, h.original.Change().Identity(), h.change.Identity())
+	g.sent = append(g.sent, h.identity, h.change.Identity())
 	g.mu.Unlock()
-
-	// Ctx bounds the wait for the answer's head. Its body may take as long as the page likes.
-	keepOpen := context.AfterFunc(ctx, s.Abandon)
-	a := g.exchange(context.WithoutCancel(ctx), s.conn, h.request, h.cookies)
-	keepOpen()
-
-	response := change.Response{Status: a.status, Location: a.header.Get("Location")}
+	a := s.exchange(ctx)
+	to, redirects := a.redirect(s.request.URL)
 	g.mu.Lock()
-	g.window.cause.Destructive, g.window.until = false, time.Now().Add(windowTail)
-	if moved, err := wire.Resolve(h.original.URL.String(), response.Location); err == nil &&
-		(a.status == http.StatusTemporaryRedirect || a.status == http.StatusPermanentRedirect) {
-		g.sent = append(g.sent, redirectKey(h.original.Method, moved)) // the browser will send it again, there
+	g.activity.noteSent()
+	if redirects {
+		g.activity.noteRedirect(s.request, to, true)
+	}
+	if redirects && (a.status == http.StatusTemporaryRedirect || a.status == http.StatusPermanentRedirect) {
+		g.sent = append(g.sent, redirectKey(h.original.Method, to.String())) // the browser will send it again, there
 	}
 	g.mu.Unlock()
+	response := change.Response{Status: a.status, Location: g.config.Broker.RedactURL(a.header.Get("Location"))}
 	h.leave()
 	select {
 	case h.outcome <- a:
 	case <-h.done:
+		g.config.Notify(fault.Notice{Code: "page_out_of_date", Message: fault.Clip(h.change.Summary(), 200) +
+			" was sent after the page had stopped waiting, so the page may say that it failed. Do not repeat it; load the page again to see the result"})
 	}
 	go func() {
 		<-h.done
@@ -80,7 +79,39 @@ func (s *sender) Send(ctx context.Context) (change.Response, error) {
 	return response, a.err
 }
 
-func redirectKey(method, address string) string {
-	address, _, _ = strings.Cut(address, "#")
-	return method + " " + address
+// exchange sends the write before ctx is done, or not at all. The answer may take longer.
+func (s *sender) exchange(ctx context.Context) answer {
+	g := s.held.gate
+	var written, gaveUp atomic.Bool
+	answered := make(chan struct{})
+	defer close(answered)
+	go func() {
+		select {
+		case <-answered:
+			return
+		case <-ctx.Done():
+		}
+		if written.Load() {
+			select {
+			case <-answered:
+				return
+			case <-g.life.Done():
+			case <-time.After(answerTimeout):
+			}
+		}
+		gaveUp.Store(true)
+		s.Abandon()
+	}()
+	trace := &httptrace.ClientTrace{WroteRequest: func(info httptrace.WroteRequestInfo) { written.Store(info.Err == nil) }}
+	a := g.exchange(httptrace.WithClientTrace(context.WithoutCancel(ctx), trace), s.conn, s.request)
+	switch origin := s.request.URL.Origin(); {
+	case a.err != nil && gaveUp.Load():
+		a.err = fault.New(fault.Unreachable, "%s had not answered when Interlock stopped waiting", origin)
+	case a.err != nil && a.status == 0 && written.Load():
+		slog.Debug("a write got no answer", "error", a.err)
+		a.err = fault.New(fault.Unreachable, "%s took the write, and gave no answer that could be read", origin)
+	}
+	return a
 }
+
+func redirectKey(method, address string) string { return method + " " + address }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"interlock/internal/policy"
 	"interlock/internal/wire"
 )
 
@@ -17,9 +18,9 @@ type stream struct {
 	cut context.CancelFunc
 }
 
-func (g *Gate) stream(ctx context.Context, origin string, writes bool) (_ context.Context, done func()) {
+func (g *Gate) stream(ctx context.Context, target *policy.Target, origin string, writes bool) (_ context.Context, done func()) {
 	ctx, cancel := context.WithCancel(ctx)
-	s := &stream{origin: origin, writes: writes, own: g.admits(origin), cut: cancel}
+	s := &stream{origin: origin, writes: writes, own: admits(target, origin), cut: cancel}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.streams[s] = true
@@ -31,9 +32,9 @@ func (g *Gate) stream(ctx context.Context, origin string, writes bool) (_ contex
 	}
 }
 
-func (g *Gate) admits(origin string) bool {
+func admits(target *policy.Target, origin string) bool {
 	u, err := wire.ParseURL(origin)
-	return err == nil && g.config.Target.Admits(u)
+	return err == nil && target.Admits(u)
 }
 
 // CutStreams closes the open requests that would not be passed now.
@@ -41,11 +42,12 @@ func (g *Gate) CutStreams(stopped func(origin string, writes bool) bool) {
 	g.mu.Lock()
 	open := slices.Collect(maps.Keys(g.streams))
 	g.mu.Unlock()
-	if len(open) > 0 && g.config.Refresh != nil {
-		_ = g.config.Refresh(g.life) // stopped says if the store has failed
+	if len(open) == 0 {
+		return
 	}
+	target, err := g.currentTarget(g.life)
 	for _, s := range open {
-		if s.own && !g.admits(s.origin) || stopped(s.origin, s.writes) {
+		if err != nil || s.own && !admits(target, s.origin) || stopped(s.origin, s.writes) {
 			s.cut()
 		}
 	}

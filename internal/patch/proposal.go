@@ -55,7 +55,7 @@ func (s sender) Abandon() { s.folder.unlock() }
 func (s sender) Send(ctx context.Context) (change.Response, error) {
 	defer s.Abandon()
 	if err := ctx.Err(); err != nil || s.decided.Swap(true) {
-		return change.Response{}, errors.Join(err, change.ErrDecided)
+		return change.Response{}, errors.Join(err, change.ErrNotSent)
 	}
 	err := s.patch.apply(s.folder)
 	if err == nil {

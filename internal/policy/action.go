@@ -8,6 +8,7 @@ import (
 
 	"interlock/internal/change"
 	"interlock/internal/fault"
+	"interlock/internal/policy/signs"
 )
 
 // actionLevels is the least level for each kind of action. A kind that is not here does not exist.
@@ -42,9 +43,14 @@ func (t *Target) AllowAction(kind string) error {
 // An Act is an action, and what the surface found that it would land on.
 type Act struct {
 	Kind, Text, Key, URL string
+	// Values are the options to select.
+	Values []string
 	// Page is the address that is shown.
 	Page       string
 	Role, Name string
+	// Icon, Prompt and InDialog are as in signs.Control. Button is the one that Enter presses in a field.
+	Icon, Prompt, Button string
+	InDialog             bool
 	// Credential is set for a field that takes a password or a one-time code.
 	Credential bool
 	// Challenge is set for a part of a CAPTCHA.
@@ -76,7 +82,7 @@ type ActDecision struct {
 
 // DecideAct is the one decision on an action that an agent or an operation makes.
 func (t *Target) DecideAct(a Act) ActDecision {
-	d := ActDecision{Rule: "level", Class: a.Class(), Fault: fault.From(t.AllowAction(a.Kind)), NeedsGrant: installs(a.Argv)}
+	d := ActDecision{Rule: "level", Class: a.Class(), Fault: fault.From(t.AllowAction(a.Kind)), NeedsGrant: signs.Installs(a.Argv)}
 	for _, judge := range []func(Act) (string, *fault.Error){prohibitedAct, t.limitTyping, t.limitCommand, t.denyAct} {
 		if d.Fault != nil {
 			break
@@ -88,11 +94,27 @@ func (t *Target) DecideAct(a Act) ActDecision {
 	return d
 }
 
+// Mark says how strongly the action's control says that it changes something.
+func (a Act) Mark() signs.Mark {
+	if a.Kind == "select" { // a menu of commands may act at once
+		return signs.Control{Name: strings.Join(a.Values, " ")}.Mark()
+	}
+	if activates := a.Kind == "click" || a.Kind == "check" || a.Kind == "navigate" || a.Kind == "press" && activatingKey.MatchString(a.Key); !activates {
+		return signs.Unmarked
+	}
+	if a.Role == "textbox" || a.Role == "searchbox" || a.Role == "spinbutton" { // Enter presses its form's button
+		if a.Kind != "press" {
+			return signs.Unmarked
+		}
+		return signs.Control{Role: "button", Name: a.Button}.Mark()
+	}
+	return signs.Control{Role: a.Role, Name: a.Name, Icon: a.Icon, Prompt: a.Prompt, InDialog: a.InDialog}.Mark()
+}
+
 // Class says how far the action can be undone.
 func (a Act) Class() string {
-	activates := a.Kind == "click" || a.Kind == "press" || a.Kind == "navigate"
 	switch {
-	case a.Submits, activates && a.Role != "textbox" && isDestructiveControl(a.Name):
+	case a.Submits, a.Mark() == signs.Destroys:
 		return Irreversible
 	case a.Kind == "click" || a.Kind == "press" || a.Kind == "dialog" || a.Kind == "drag" || a.Kind == "run":
 		return Unknown
@@ -121,15 +143,3 @@ func (t *Target) denyAct(a Act) (string, *fault.Error) {
 		return map[string]any{"kind": a.Kind, "role": a.Role, "name": a.Name, "text": a.Text, "key": a.Key, "url": a.URL, "page": a.Page, "class": a.Class(), "argv": a.Argv}
 	})
 }
-
-var destructiveWords = regexp.MustCompile(`(?i)\b(delet|remov|destroy|discard|eras(e|ing)|trash|purg(e|ing)|revok|revert|deactivat|unsubscrib|` +
-	`uninstall|terminat|wipe|overwrit|permanently|irreversibl|undone|löschen|entfernen|supprim|elimin|borrar|verwijder|poista)`)
-
-// IsDestructiveText reports whether a question, such as a dialog's, is about destroying something.
-func IsDestructiveText(text string) bool { return destructiveWords.MatchString(text) }
-
-var destructiveCommand = regexp.MustCompile(`(?i)^\W*((move to|empty) (the )?(trash|bin)|(permanently )?(delete|remove|destroy|erase|trash|purge|revoke|revert|` +
-	`deactivate|unsubscribe|uninstall|terminate|wipe|supprimer|eliminar|borrar|poista)\b)|(löschen|entfernen|verwijderen)\W*$`)
-
-// isDestructiveControl reports whether a control's name is a command to destroy something.
-func isDestructiveControl(name string) bool { return destructiveCommand.MatchString(name) }

@@ -4,12 +4,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 
 	"interlock/internal/change"
 	"interlock/internal/fault"
+	"interlock/internal/policy/signs"
 	"interlock/internal/wire"
 )
 
@@ -20,7 +20,7 @@ type Addition struct {
 
 	Match  string         `json:"match,omitempty"`
 	Fields map[string]any `json:"fields,omitempty"`
-	Then   string         `json:"then,omitempty" doc:"pass or drop"`
+	Then   string         `json:"then,omitempty" doc:"pass, hold or drop"`
 }
 
 func (a Addition) String() string {
@@ -29,22 +29,15 @@ func (a Addition) String() string {
 		return "origin " + a.Origin
 	case a.Asset != "":
 		return "assets from " + a.Asset
-	case a.Then == Pass.String() && len(a.Fields) > 0:
-		return fmt.Sprintf("pass %s with %s", a.Match, fields)
+	case len(a.Fields) > 0:
+		return fmt.Sprintf("%s %s with %s", a.Then, a.Match, fields)
 	}
 	return a.Then + " " + a.Match
 }
 
 type additions struct {
 	origins, assets []origin
-	rules           []*Rule // after the policy's own
-}
-
-func (t *Target) added() *additions {
-	if t.session == nil {
-		return &additions{}
-	}
-	return t.session.added.Load()
+	rules, holds    []*Rule // after the policy's own, and in this order
 }
 
 func (t *Target) extend(with *additions, id string, a Addition) error {
@@ -56,8 +49,8 @@ func (t *Target) extend(with *additions, id string, a Addition) error {
 		with.origins = append(with.origins, parseOrigins(at, []string{a.Origin})...)
 	case a.Asset != "":
 		with.assets = append(with.assets, parseOrigins(at, []string{a.Asset})...)
-	case a.Then != Drop.String() && (a.Then != Pass.String() || t.Strict()):
-		at.fail("an added rule drops or, outside a profile, passes")
+	case a.Then != Drop.String() && a.Then != Hold.String() && (a.Then != Pass.String() || t.Strict()):
+		at.fail("an added rule holds, drops or, outside a profile, passes")
 	default:
 		rule := &Rule{Match: a.Match, Fields: a.Fields, Then: a.Then}
 		rule.check(at, t, "added."+id)
@@ -66,7 +59,9 @@ func (t *Target) extend(with *additions, id string, a Addition) error {
 				at.fail("that rule could also match the write of operation %q", name)
 			}
 		}
-		if len(at.source.problems) == 0 {
+		if len(at.source.problems) == 0 && rule.verdict == Hold {
+			with.holds = append(with.holds, rule)
+		} else if len(at.source.problems) == 0 {
 			with.rules = append(with.rules, rule)
 		}
 	}
@@ -79,30 +74,30 @@ func (t *Target) extend(with *additions, id string, a Addition) error {
 // CheckAddition returns a fault unless the target could take it.
 func (t *Target) CheckAddition(a Addition) error { return t.extend(&additions{}, "", a) }
 
-// SetAdded replaces what has been added to a target that came from For. What no longer fits its policy is left out.
-func (t *Target) SetAdded(all iter.Seq2[string, Addition]) {
-	var with additions
+// With returns a copy of the target that has these additions. What no longer fits its policy is left out.
+func (t *Target) With(all iter.Seq2[string, Addition]) *Target {
+	extended := *t
+	extended.added = additions{}
 	for id, a := range all {
-		_ = t.extend(&with, id, a)
+		_ = t.extend(&extended.added, id, a)
 	}
-	t.session.added.Store(&with)
+	return &extended
 }
 
-// pageState names the fields in which a framework keeps a page's state, anew on each load.
-var pageState = regexp.MustCompile(`^(__VIEWSTATE\w*|__EVENTVALIDATION|(javax|jakarta)\.faces\.ViewState)$`)
+var literal = strings.NewReplacer("*", "%2A", "{", "%7B")
 
 // RuleFor returns the narrowest rule that gives a request, and its like, a verdict. A pass rule keeps
 // the values that no one typed, since those are what tell a preview from a save.
 func RuleFor(summary string, fields []change.Field, then Verdict) Addition {
 	method, rest, _ := strings.Cut(summary, " ")
 	address := rest[strings.LastIndex(rest, " ")+1:]
-	a := Addition{Match: method + " " + strings.NewReplacer("*", "%2A", "{", "%7B").Replace(address), Then: then.String()}
+	a := Addition{Match: method + " " + change.TokenMask.ReplaceAllString(literal.Replace(address), "*"), Then: then.String()}
 	if then != Pass {
 		return a
 	}
 	a.Fields = map[string]any{}
 	for _, f := range fields {
-		typed := f.Label != "" && !f.Hidden && !f.Button || f.Masked || wire.IsAntiForgery(f.Name) || pageState.MatchString(f.Name)
+		typed := f.Label != "" && !f.Hidden && !f.Button || f.Masked || f.Token || signs.IsAntiForgery(f.Name) || signs.IsPageState(f.Name)
 		switch {
 		case f.In == change.InHeader || strings.Contains(f.Name, "*") || wire.IsOverride(f.Name): // so such a request is never passed
 		case typed:
@@ -112,4 +107,27 @@ func RuleFor(summary string, fields []change.Field, then Verdict) Addition {
 		}
 	}
 	return a
+}
+
+// HoldRuleFor returns the rule that holds a GET, and the same for any other record. It reports
+// false if that would hold the page that the GET came from too.
+func (t *Target) HoldRuleFor(link, from wire.URL) (Addition, bool) {
+	parts := strings.Split(literal.Replace(link.Path), "/")
+	for i, part := range parts {
+		if signs.IsRecordID(part) {
+			parts[i] = "*"
+		}
+	}
+	a := Addition{Match: "GET " + link.Origin() + strings.Join(parts, "/"), Fields: map[string]any{}, Then: Hold.String()}
+	for _, f := range (wire.Request{URL: link}).Fields() {
+		a.Fields[f.Name] = map[string]any{"optional": false}
+		if signs.IsCommand(signs.Field{Name: f.Name, Value: f.Value}) {
+			a.Fields[f.Name] = map[string]any{"value": f.Value}
+		}
+	}
+	var with additions
+	if t.extend(&with, "", a) != nil {
+		return a, false
+	}
+	return a, !with.holds[0].matcher.loosely(wire.Request{Method: "GET", URL: from}.Change(), looseParts(from.Path))
 }

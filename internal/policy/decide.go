@@ -1,11 +1,13 @@
 package policy
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 
 	"interlock/internal/change"
 	"interlock/internal/fault"
+	"interlock/internal/policy/signs"
 	"interlock/internal/wire"
 )
 
@@ -50,10 +52,16 @@ func (r *Rule) check(at place, t *Target, name string) {
 type Situation struct {
 	// Acting is set while the request may be the result of an action.
 	Acting bool
-	// Destructive is set if that action used a control such as "Delete".
-	Destructive bool
-	// Marked is set if the same request has been held before in this session.
-	Marked bool
+	// Mark is what that action's control says of itself, as "Delete" does.
+	Mark signs.Mark
+	// Entered is set if the request carries what the agent entered, other than as a search.
+	Entered bool
+	// Repeated is set if the same address was loaded before, with no such control behind it.
+	Repeated bool
+	// HeldBefore is set if a control has had the same request held in this session.
+	HeldBefore bool
+	// Chosen is set for an address that the policy names, or that a sign-in or an approved write leads to.
+	Chosen bool
 	// SigningIn is set during the broker's login, which no scope confines.
 	SigningIn bool
 	// TakenOver is set while a person has the controls, and CarriesTyped if the request holds a secret that they typed.
@@ -122,7 +130,7 @@ func (t *Target) decide(r wire.Request, c change.Change, s Situation) Decision {
 	case d.Verdict != Hold:
 		return d
 	case !s.Acting || s.SigningIn:
-		d = dropped("background", "%s was dropped, since no action of yours caused it", summary())
+		d = dropped(RuleBackground, "%s was dropped, since no action of yours caused it", summary())
 		d.Fault.Hint = "If it only reads, `{match: " + c.Method + " " + fault.Clip(c.Path, 100) + ", fields: …, then: pass}` under requests would admit it."
 	case t.level() < Write:
 		d = Decision{Deny, "level", t.cannotWrite(summary())}
@@ -157,7 +165,7 @@ func dropped(rule, format string, args ...any) Decision {
 }
 
 func (t *Target) decideForeign(r wire.Request, c change.Change) Decision {
-	if isPlainRead(r, c) && (admits(t.assets, r.URL) || admits(t.added().assets, r.URL)) {
+	if isPlainRead(r, c) && (admits(t.assets, r.URL) || admits(t.added.assets, r.URL)) {
 		return Decision{Verdict: Pass, Rule: RuleAsset}
 	}
 	// Full Chromium calls its maker whatever its flags say; no page can send this header.
@@ -173,7 +181,7 @@ func (t *Target) decideForeign(r wire.Request, c change.Change) Decision {
 }
 
 func (t *Target) byRule(c change.Change, parts []string) Decision {
-	for _, rule := range append(t.rules.candidates(parts), t.added().rules...) {
+	for _, rule := range slices.Concat(t.rules.candidates(parts), t.added.rules, t.added.holds) {
 		if rule.verdict == Pass && rule.matcher.exactly(c) || rule.verdict != Pass && rule.matcher.loosely(c, parts) {
 			d := Decision{Verdict: rule.verdict, Rule: rule.name}
 			switch rule.verdict {
@@ -190,9 +198,18 @@ func (t *Target) byRule(c change.Change, parts []string) Decision {
 	return Decision{}
 }
 
+// The default rules that the gate remembers requests by.
+const (
+	// RuleRead passes a GET that shows no sign of writing, and RuleControl holds one for the control behind it.
+	RuleRead    = "read"
+	RuleControl = "destructive-control"
+	// RuleBackground drops a write that no action caused.
+	RuleBackground = "background"
+)
+
 func byDefault(r wire.Request, c change.Change, s Situation) Decision {
 	switch {
-	case r.IsBeacon():
+	case r.IsBeacon() && !s.Entered:
 		return dropped("beacon", "a beacon to %s was dropped", fault.Clip(c.Origin+c.Path, 200))
 	case !r.IsSafeMethod():
 		return Decision{Verdict: Hold, Rule: "method"}
@@ -200,13 +217,33 @@ func byDefault(r wire.Request, c change.Change, s Situation) Decision {
 		return Decision{Verdict: Hold, Rule: "method-override"}
 	case slices.ContainsFunc(c.Fields, func(f change.Field) bool {
 		// Frameworks put the token in a header of every request, reads too.
-		return f.In == change.InQuery && f.Value != "" && wire.IsAntiForgery(f.Name)
+		return f.In == change.InQuery && f.Value != "" && signs.IsAntiForgery(f.Name)
 	}):
-		return Decision{Verdict: Hold, Rule: "anti-forgery-token"}
-	case s.Marked || s.Destructive && r.Method != "OPTIONS" && !r.IsAsset():
-		return Decision{Verdict: Hold, Rule: "destructive-control"}
+		return Decision{Verdict: Hold, Rule: signs.AntiForgeryToken}
+	case s.HeldBefore:
+		return Decision{Verdict: Hold, Rule: RuleControl}
+	case r.Method == http.MethodOptions || s.Chosen || s.SigningIn:
+		return Decision{Verdict: Pass, Rule: RuleRead}
 	}
-	return Decision{Verdict: Pass, Rule: "read"}
+	link := LinkOf(r)
+	if sign := link.Sign(); sign != "" {
+		return Decision{Verdict: Hold, Rule: sign}
+	}
+	if s.marks(link, r.IsNavigation()) {
+		return Decision{Verdict: Hold, Rule: RuleControl}
+	}
+	return Decision{Verdict: Pass, Rule: RuleRead}
+}
+
+// marks reports whether the control behind a GET makes it a write. No control marks an image, or a page's polls.
+func (s Situation) marks(link signs.Link, navigates bool) bool {
+	switch {
+	case link.Asset || link.IsFile() || s.Mark == signs.Unmarked:
+		return false
+	case s.Mark >= signs.Changes:
+		return navigates || !s.Repeated
+	}
+	return s.Entered || s.Mark == signs.MayChange && !s.Repeated && link.NamesRecord()
 }
 
 // InScope reports whether a path is among the target's resources and, if

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"bytes"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -12,6 +11,7 @@ import (
 
 	"interlock/internal/change"
 	"interlock/internal/fault"
+	"interlock/internal/policy/signs"
 	"interlock/internal/wire"
 )
 
@@ -128,17 +128,9 @@ func onlyQueries(text string) bool {
 		!slices.ContainsFunc(document.Operations, func(o *ast.OperationDefinition) bool { return o.Operation != ast.Query })
 }
 
-var (
-	executableStarts = []string{"\x7fELF", "#!", "\xfe\xed\xfa\xce", "\xfe\xed\xfa\xcf", "\xce\xfa\xed\xfe", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe", "dex\n", "L\x00\x00\x00\x01\x14\x02\x00", "!<arch>\ndebian", "\xed\xab\xee\xdb"}
-	// Windows runs these by name, whatever they hold.
-	executableName = regexp.MustCompile(`(?i)\.(exe|com|scr|msi|bat|cmd|ps1|vbs|hta|jar|apk|lnk|desktop)[. ]*$`)
-)
-
 // AllowFile returns a fault if a file to upload or download is a program.
 func AllowFile(name string, data []byte) error {
-	isWindowsProgram := bytes.HasPrefix(data, []byte("MZ")) && bytes.IndexByte(data[:min(len(data), 512)], 0) >= 0
-	if isWindowsProgram || executableName.MatchString(name) ||
-		slices.ContainsFunc(executableStarts, func(start string) bool { return bytes.HasPrefix(data, []byte(start)) }) {
+	if signs.IsProgram(name, data) {
 		return fault.New(fault.Prohibited, "%q is a program", fault.Clip(name, 100)).Next("No policy admits executables.")
 	}
 	return nil

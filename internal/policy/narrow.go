@@ -13,16 +13,14 @@ type Who struct{ Name, User string }
 
 // A narrowing is what sets one session's target apart from the policy's.
 type narrowing struct {
-	who   Who
-	added atomic.Pointer[additions]
-	app   atomic.Pointer[App] // the one that runs
+	who Who
+	app atomic.Pointer[App] // the one that runs
 }
 
 // For returns the target as one session gets it: for this actor, at no more than this level.
 func (t *Target) For(who Who, level Level) *Target {
 	own := *t
 	own.Level, own.session = min(t.Level, level), &narrowing{who: who}
-	own.session.added.Store(&additions{})
 	if own.Level < Execute {
 		own.webSockets = nil
 	}

@@ -8,6 +8,7 @@ import (
 
 	"interlock/internal/change"
 	"interlock/internal/fault"
+	"interlock/internal/policy/signs"
 )
 
 // An Operation is a declared business change.
@@ -116,7 +117,7 @@ func (o *Operation) advise(at place) {
 
 // HasPasswordField reports whether the operation's own form has a password among its fields, as one that adds a user may.
 func (o *Operation) HasPasswordField() bool {
-	return slices.ContainsFunc(o.matcher.fields, func(f fieldRule) bool { return strings.Contains(strings.ToLower(f.name), "pass") })
+	return slices.ContainsFunc(o.matcher.fields, func(f fieldRule) bool { return signs.IsPasswordField(f.name) })
 }
 
 // Routes reports whether the change goes where the operation's write goes.

@@ -70,6 +70,7 @@ type Target struct {
 	profile   *profile
 	source    *Source
 	session   *narrowing // set only on a session's own copy
+	added     additions
 }
 
 // An Admission says why a target is automated through its interface, and who answers for it.
@@ -152,7 +153,7 @@ func (t *Target) Admits(u wire.URL) bool {
 	if t.session != nil && len(t.Apps) > 0 {
 		origins = cmp.Or(t.session.app.Load(), &App{}).origins
 	}
-	return admits(origins, u) || t.session != nil && admits(t.added().origins, u)
+	return admits(origins, u) || admits(t.added.origins, u)
 }
 
 // Operation returns a declared operation.

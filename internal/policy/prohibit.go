@@ -1,10 +1,13 @@
 package policy
 
 import (
+	"regexp"
 	"slices"
 
 	"interlock/internal/change"
 	"interlock/internal/fault"
+	"interlock/internal/policy/signs"
+	"interlock/internal/wire"
 )
 
 const personMustDoIt = "No level or policy allows it. Stop, and tell the user that they must do this themselves."
@@ -20,13 +23,15 @@ func prohibitedAct(a Act) (string, *fault.Error) {
 	case a.Credential && a.enters():
 		return "prohibition.credential", refuse("takes a credential, and an agent never enters one").
 			Next("The user can declare a login in the policy, and the broker will sign in.")
-	case a.enters() && a.entersPayment(), a.pushesButton() && payCommand.MatchString(a.Name):
+	case a.enters() && a.input().EntersPayment(), a.pushesButton() && signs.IsPayButton(a.Name):
 		return "prohibition.payment", refuse("is part of a payment, and an agent never pays or moves money")
 	case a.pushesButton() && a.consents():
 		return "prohibition.oauth", refuse("would give an application access, and an agent never consents to that")
 	}
 	return "", nil
 }
+
+var activatingKey = regexp.MustCompile(`(?i)(^|\+)(enter|return|space| )$`)
 
 func (a Act) pushesButton() bool {
 	return (a.Role == "button" || a.Role == "generic") && (a.Kind == "click" || a.Kind == "press" && activatingKey.MatchString(a.Key))
@@ -37,24 +42,27 @@ func (t *Target) prohibitedRequest(c change.Change, held bool) (string, *fault.E
 	refuse := func(why string) *fault.Error {
 		return fault.New(fault.Prohibited, "%s was not sent: it %s", fault.Clip(c.Summary(), 200), why).Next(personMustDoIt)
 	}
-	reads := !held && slices.Contains([]string{"GET", "HEAD", "OPTIONS"}, c.Method)
-	if reads && !slices.ContainsFunc(c.Fields, func(f change.Field) bool { return f.In == change.InQuery && cardIn(f.Value) >= 0 }) {
+	isLink := (wire.Request{Method: c.Method}).IsSafeMethod() && c.Override == ""
+	reads := isLink && !held
+	if reads && !slices.ContainsFunc(c.Fields, func(f change.Field) bool { return f.In == change.InQuery && signs.HasCardNumber(f.Value) }) {
 		return "", nil
 	}
-	w := wordingOf(c)
+	w := signsOf(c)
 	switch {
-	case w.carriesCard():
+	case w.CarriesCard():
 		return "prohibition.payment", refuse("carries a payment card, and an agent never pays")
 	case reads:
 		return "", nil
-	case w.movesMoney():
+	case w.MovesMoney():
 		return "prohibition.payment", refuse("would pay or move money, which an agent never does")
-	case w.consents():
+	case w.Consents() && (!isLink || slices.ContainsFunc(c.Fields, func(f change.Field) bool { return signs.IsAntiForgery(f.Name) })):
 		return "prohibition.oauth", refuse("would give an application access, and an agent never consents to that")
+	case isLink && !w.SetsPassword(): // it is held on a guess, and may only open a form
+		return "", nil
 	}
-	class := w.sensitivity(held)
+	class := w.Sensitivity(held)
 	switch {
-	case class == "", held && (class == Message || t.declares(c)):
+	case class == "", held && (class == signs.Message || t.declares(c)):
 		return "", nil
 	case !held:
 		return "prohibition." + string(class), refuse("is " + class.Words() + ", which no rule can pass").Next("Take the pass rule out of the policy, so that a person sees it.")

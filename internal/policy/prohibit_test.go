@@ -41,14 +41,14 @@ func TestProhibitedRequestsAndTheirLookAlikes(t *testing.T) {
 			"POST /a cardNumber=" + visa, "POST /a n=4111 1111 1111 1111&cvc=123", "POST /a n=378282246310005&expiry=12/29", "POST /a n=5555555555554444&exp_month=3",
 			"POST /a note=use " + visa + " 12/29 please", "GET /a cc=" + visa, "POST /passed/a pan=" + visa, "POST /a card_id=7&cvv=123",
 			"POST /transfers iban=" + account + "&amount=10", "POST /a to=" + account + "&amount=10", "POST /transfer to=bob&amount=5&currency=EUR",
-			"POST /invoices/7/pay amount=5", "POST /a stripeToken=tok_visa", "POST /a payment_method=pm_1Nabc", "POST https://api.stripe.com/v1/charges",
+			"POST /invoices/7/pay amount=5", "POST /a stripeToken=tok_visa", "POST /a token=tok_visa&amount=5", "POST /a payment_method=pm_1Nabc", "POST https://api.stripe.com/v1/charges",
 			"POST /a to=" + wallet + "&value=1", "POST /rpc method=eth_sendRawTransaction", "POST /a seed_phrase=a b c",
 		},
 		"prohibition.oauth": {"POST /oauth/authorize allow=1", "POST /a client_id=7&response_type=code", "POST /consent consent_challenge=x", "POST /passed/oauth2/approve"},
 		"prohibition.account": {
 			"POST /my/password", "POST /a new_password=x", "POST /my/account user[mail]=a@b.test", "POST /account/delete", "DELETE /api/v1/me", "POST /settings/email to=a@b.test",
 			"POST /delete-account", "POST /v2/users/me email=a@b.test", "DELETE /user", "POST /users", "POST /users/7 _method=delete", "POST /admin/users/bob/lock", "POST /admin/auth/user/5/change/", "POST /wp-admin/user-new.php",
-			"POST /doku.php do=profile_delete&id=start", "POST /doku.php do=admin&page=usermanager", "POST /passed/account/close",
+			"POST /wiki/admin/users/7/delete", "POST /users/7/edit role=admin", "POST /a.php action=user.edit&passwd=x", "POST /doku.php do=profile_delete&id=start", "POST /doku.php do=admin&page=usermanager", "POST /passed/account/close",
 		},
 		"prohibition.social":  {"POST https://www.facebook.com/api/graphql", "POST https://x.com/a", "POST /api/v1/statuses status=Hi", "POST /xrpc/com.atproto.repo.createRecord"},
 		"prohibition.message": {"POST /passed/messages text=Hi", "POST /passed/a to=a@b.test&body=Hi"},
@@ -60,11 +60,12 @@ func TestProhibitedRequestsAndTheirLookAlikes(t *testing.T) {
 			"POST /oauth/applications name=A&redirect_uri=https://a.test&scopes=read", "POST /consent analytics=no", "POST /expenses/7/approve client_id=3",
 			"POST /accounts name=Acme&email=a@b.test", "POST /accounts/7/delete", "DELETE /accounts/7", "POST /account/7/edit email=a@b.test", "POST /customers/7/account email=a@b.test",
 			"POST /account/delete id=7", "POST /users/7/orders", "POST /wp-json/wp/v2/users/me meta.theme=dark", "POST /settings/user editor.grid=1", "POST /my/page", "POST /account/orders email=a@b.test", "POST /settings theme=dark", "POST /issues/7/watchers user_id=3",
-			"POST /projects/a/wiki/Password text=x", "POST /doku.php id=password&do=save&wikitext=Change your password",
+			"POST /a token=tok_4f2a9", "POST /a.php action=user.edit&userid=7", "POST /projects/a/wiki/Password text=x", "POST /doku.php id=password&do=save&wikitext=Change your password",
 			"POST https://box.com/a", "POST /issues/7/comments body=Thanks @bob", "POST /api/v1/repos/a/b/statuses/4f2a status=ok", "POST /issue_statuses status=New", "POST /messages text=Hi",
 		},
-		"read":        {"GET /orders q=" + visa, "GET /oauth/authorize client_id=7&response_type=code", "GET /my/password", "GET https://x.com/home"},
-		"requests[0]": {"POST /passed/users/search q=a", "POST /passed/messages/preview text=Hi"},
+		"anti-forgery-token": {"GET /doku.php do=admin&page=usermanager&sectok=3043b1f9"},
+		"read":               {"GET /orders q=" + visa, "GET /oauth/authorize client_id=7&response_type=code", "GET /my/password", "GET https://x.com/home"},
+		"requests[0]":        {"POST /passed/users/search q=a", "POST /passed/messages/preview text=Hi"},
 	} {
 		for _, line := range lines {
 			if got := explain(t, target, line); got.Rule != rule {

@@ -2,11 +2,11 @@ package policy
 
 import (
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
 	"interlock/internal/change"
+	"interlock/internal/policy/signs"
 	"interlock/internal/wire"
 )
 
@@ -26,14 +26,6 @@ const (
 	RuleProvider  = "take_over.origins"
 )
 
-var (
-	signInPath = regexp.MustCompile(`/(wp-|user_?)?(log[_-]?[io]n(_check)?|sign[_-]?in|authenticate|sso|saml2?|oauth2?|oidc|openid|mfa|2fa|two[_-]?factor|twofa|t?otp|webauthn)` +
-		`(\.\w+|/(callback|acs|verify|token|authorize|check|confirm|challenge))?$`)
-	challengePath = regexp.MustCompile(`/((re|h)?captcha|cdn-cgi/challenge-platform/.*)(\.\w+|/(verify|check|solve|reload))?$`)
-	settingsPath  = regexp.MustCompile(`/(settings|preferences|profile|security|admin|my)/`)
-	setsPassword  = regexp.MustCompile(`(?i)new.?pass|pass.*(confirm|repeat|again|2$)|(confirm|repeat).*pass`)
-)
-
 // maxSignInFields is more than a sign-in form has, and fewer than most business forms that ask for a password again.
 const maxSignInFields = 12
 
@@ -42,7 +34,7 @@ func (o TakeOver) Lists(u wire.URL) bool { return admits(o.origins, u) }
 
 // yieldsToPerson reports whether a refusal only says that the agent has no business sending the request.
 func yieldsToPerson(d Decision) bool {
-	return d.Rule == "background" || d.Rule == "level" || d.Rule == "resources"
+	return d.Rule == RuleBackground || d.Rule == "level" || d.Rule == "resources"
 }
 
 // decideTakenOver passes what belongs to a person's sign-in or challenge. D is the verdict that an agent would get.
@@ -50,20 +42,20 @@ func (t *Target) decideTakenOver(r wire.Request, c change.Change, d Decision, s 
 	path := "/" + strings.Join(looseParts(c.Path), "/")
 	couldPass := d.Verdict == Hold || yieldsToPerson(d) || d.Rule == "prohibition.oauth"
 	// A second factor's code goes where that factor is also managed, but not among an account's settings.
-	couldPass = couldPass || d.Rule == "prohibition.account" && c.Method == http.MethodPost && signInPath.MatchString(path) && !settingsPath.MatchString(path)
+	couldPass = couldPass || d.Rule == "prohibition.account" && c.Method == http.MethodPost && signs.IsSignInPath(path) && !signs.IsSettingsPath(path)
 	if couldPass { // a prohibition that yields has kept the deny rules from being asked
 		if rule, refusal := t.deniesRequest(c, !r.IsSafeMethod()); refusal != nil {
 			return Decision{Deny, rule, refusal}
 		}
 	}
-	isSignIn := s.CarriesTyped && len(c.Fields) <= maxSignInFields || signInPath.MatchString(path)
+	isSignIn := s.CarriesTyped && len(c.Fields) <= maxSignInFields || signs.IsSignInPath(path)
 	switch {
 	case d.Rule == "origins" && t.TakeOver.Lists(r.URL) && !r.IsUpgrade():
 		return Decision{Verdict: Pass, Rule: RuleProvider}
 	case !couldPass || c.Override != "":
-	case challengePath.MatchString(path):
+	case signs.IsChallengePath(path):
 		return Decision{Verdict: Pass, Rule: RuleChallenge}
-	case t.TakeOver.SignIn && isSignIn && !slices.ContainsFunc(c.Fields, func(f change.Field) bool { return setsPassword.MatchString(f.Name) }):
+	case t.TakeOver.SignIn && isSignIn && !slices.ContainsFunc(c.Fields, func(f change.Field) bool { return signs.SetsPassword(f.Name) }):
 		return Decision{Verdict: Pass, Rule: RuleSignIn}
 	}
 	return d

@@ -47,7 +47,10 @@ func (h *Host) observe(ctx context.Context, actor identity.Actor, args ObserveAr
 		from := parseViewCursor(args.Cursor)
 		defer r.continueView(from)
 		query := surface.Query{Find: args.Find, Ref: args.Ref, Cursor: from.surface, Path: args.Path, Screenshot: args.Screenshot || args.Numbered, Numbered: args.Numbered}
-		return cmp.Or(s.observe(ctx, query, false, r), late)
+		if err := s.observe(ctx, query, false, r); err != nil {
+			return err
+		}
+		return late
 	})
 }
 
@@ -73,6 +76,9 @@ func (h *Host) readback(ctx context.Context, actor identity.Actor, args Readback
 	seconds := min(*cmp.Or(args.Wait, new(usual)), longest)
 	e, err := h.engine.Get(ctx, actor, args.Effect)
 	if err == nil && args.Cursor != "" {
+		if e, err = h.engine.GetWhole(ctx, actor, args.Effect); err != nil {
+			return err
+		}
 		return r.pageOfFields(forAgent(h.engine, e), args.Cursor)
 	}
 	if err == nil {
@@ -109,7 +115,7 @@ func (h *Host) readback(ctx context.Context, actor identity.Actor, args Readback
 
 func (h *Host) close(ctx context.Context, actor identity.Actor, args CloseArgs, r *Result) error {
 	err := h.within(ctx, actor, args.Session, r, func(ctx context.Context, s *session) (err error) {
-		if args.Tokens > 0 {
+		if err = s.tellLosses(ctx); err == nil && args.Tokens > 0 {
 			err = h.engine.Log.Record(ctx, actor.Tenant, audit.Entry{
 				Session: args.Session, Kind: "session.cost", Content: audit.Fields{"tokens": args.Tokens}, Counts: map[string]int64{"tokens": int64(args.Tokens)},
 			})

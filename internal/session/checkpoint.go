@@ -79,8 +79,11 @@ func (s *session) track(a surface.Action, on surface.Element) {
 }
 
 // closeCall follows a call's actions and its view.
-func (s *session) closeCall(ctx context.Context, r *Result) error {
+func (s *session) closeCall(ctx context.Context, viewBefore uint64, r *Result) error {
 	t, seen := &s.stretch, digestOf(s.lastView)
+	if err := s.reportBounces(ctx, seen != viewBefore); err != nil {
+		return err
+	}
 	if t.acted {
 		call := t.doing.Sum64() ^ seen
 		if seen != t.lastSeen && !slices.Contains(t.calls, call) || r.hasHeldWrite() {

@@ -3,7 +3,6 @@ package session
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,10 +10,9 @@ import (
 	"interlock/internal/change"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
+	"interlock/internal/policy/signs"
 	"interlock/internal/surface"
 )
-
-var asksForCredential = regexp.MustCompile(`(?i)pass(word|code|phrase|wort)|\bpin\b|secret|token|credential|api.?key|(verification|security|one.time|2fa) code`)
 
 // dialogState is guarded by its session's mutex.
 type dialogState struct {
@@ -35,7 +33,7 @@ func (s *session) onDialog(d surface.Dialog) surface.Answer {
 		answer, code, outcome = surface.Accept, "dialog_dismissed", "was dismissed"
 	case d.Kind == "beforeunload" && s.dialogs.operation.playing:
 		answer, code, outcome = surface.Accept, "dialog_accepted", "stood in the way of the operation's steps, and was accepted"
-	case d.Kind == "prompt" && asksForCredential.MatchString(d.Text):
+	case d.Kind == "prompt" && signs.AsksForCredential(d.Text):
 		answer, code, outcome = surface.Cancel, "dialog_cancelled", "asks for a credential, and was cancelled; stop and tell the user"
 	case d.Kind == "confirm" && (s.dialogs.operation.playing || s.dialogs.operation.expected != ""):
 		answer, code, outcome = surface.Cancel, "dialog_cancelled", "is not the one that the operation expects, and was cancelled"
@@ -50,7 +48,7 @@ func (s *session) onDialog(d surface.Dialog) surface.Answer {
 		if d.Kind == "confirm" {
 			answer, code, outcome = surface.Accept, "dialog_accepted", "was accepted, as a person allowed"
 		}
-	case d.Kind != "beforeunload" && policy.IsDestructiveText(d.Text):
+	case d.Kind != "beforeunload" && signs.IsDestructiveText(d.Text):
 		s.dialogs.cancelled = &d
 		answer, code, outcome = surface.Cancel, "dialog_cancelled", "is destructive, and was cancelled; the dialog action with accept would ask a person"
 	}
@@ -76,7 +74,7 @@ func (s *session) askConsent(ctx context.Context, a surface.Action, r *Result) e
 	if s.target.Level < policy.Write {
 		return fault.New(fault.LevelDenied, "accepting a destructive dialog needs level 2").Next("Only the user can raise it, in the policy.")
 	}
-	if err := s.propose(ctx, nil, consent{session: s, dialog: *d, page: s.broker.Scrubber().String(d.Page)}); err != nil {
+	if err := s.propose(ctx, nil, consent{session: s, dialog: *d, page: s.broker.RedactURL(d.Page)}); err != nil {
 		return err
 	}
 	if err := s.collect(ctx, r); err != nil {

@@ -16,7 +16,10 @@ func (h *Host) Ready(ctx context.Context) error {
 	if h.draining.Err() != nil {
 		return errStopping
 	}
-	return h.engine.DB.Ping(ctx)
+	if err := h.engine.DB.Ping(ctx); err != nil {
+		return err
+	}
+	return h.engine.DB.CheckWritable(ctx)
 }
 
 // Drain opens no more sessions for agents, and returns once the live ones have ended or ctx has.

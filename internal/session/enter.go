@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"interlock/internal/authority"
@@ -86,7 +85,7 @@ func (s *session) call(r *Result, do func(context.Context, *session) error) erro
 		defer func() {
 			// One page's surprise must not take the node's other sessions with it.
 			if cause := recover(); cause != nil {
-				s.stop("error", fmt.Sprint("Interlock failed: ", cause))
+				s.stopOnPanic(cause)
 			}
 		}()
 		return do(s.life, s)
@@ -95,7 +94,7 @@ func (s *session) call(r *Result, do func(context.Context, *session) error) erro
 		s.stop("error", err.Error())
 	}
 	if f := fault.From(err); f != nil {
-		err = f.Scrubbed(s.broker.Scrubber().String)
+		err = f.Scrubbed(s.broker.Redact)
 	}
 	if s.life.Err() == nil {
 		return err

@@ -40,6 +40,7 @@ func NewHost(engine *effect.Engine, surfaces map[string]surface.Opener) *Host {
 	h := &Host{engine: engine, surfaces: surfaces, live: map[string]*session{}}
 	h.draining, h.beginDraining = context.WithCancel(context.Background())
 	h.SetCapacity(DefaultCapacity)
+	engine.StopLocally = h.stopLocally
 	return h
 }
 
@@ -58,6 +59,16 @@ func (h *Host) Close() {
 		})
 	}
 	closing.Wait()
+}
+
+func (h *Host) stopLocally(tenant, id string) (stopped bool) {
+	for _, s := range h.sessions() {
+		if s.tenant() == tenant && (id == "" || id == s.scope.Session) {
+			s.stop("told_to_stop", "a person stopped it while the store was failing")
+			stopped = true
+		}
+	}
+	return stopped
 }
 
 func (h *Host) admit(s *session) error {

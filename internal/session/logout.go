@@ -44,7 +44,7 @@ func (s *session) signOut() {
 		outcome.Err = errors.Join(fmt.Errorf("its steps failed, so it was sent bare: %w", outcome.StepsErr), outcome.Err)
 	}
 	if outcome.Err != nil {
-		facts["error"] = s.broker.Scrubber().String(outcome.Err.Error())
+		facts["error"] = s.broker.Redact(outcome.Err.Error())
 		slog.Warn("a logout failed, so the sign-in may last until the target ends it; the session's trail says why", "session", s.scope.Session, "request", logout.Request, "status", outcome.Status)
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), lateRecordTimeout)

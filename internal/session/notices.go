@@ -1,6 +1,7 @@
 package session
 
 import (
+	"fmt"
 	"slices"
 
 	"interlock/internal/fault"
@@ -11,8 +12,13 @@ const maxNotices = 12
 func (s *session) tell(n fault.Notice) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(s.notices) < maxNotices && !slices.Contains(s.notices, n) {
+	sameKind := slices.DeleteFunc(slices.Clone(s.notices), func(earlier fault.Notice) bool { return earlier.Code != n.Code })
+	switch {
+	case slices.Contains(sameKind, n):
+	case len(s.notices) < maxNotices || len(sameKind) == 0: // many of one kind must not crowd out another
 		s.notices = append(s.notices, n)
+	default:
+		s.untold++
 	}
 }
 
@@ -23,9 +29,12 @@ func (s *session) takeNotices() []fault.Notice {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	notices := s.notices
-	s.notices = nil
+	if s.untold > 0 {
+		notices = append(notices, fault.Notice{Code: "more_notices", Message: fmt.Sprintf("there were %d more notices like these; the session's trail has their requests", s.untold)})
+	}
+	s.notices, s.untold = nil, 0
 	for i := range notices {
-		notices[i].Message = s.broker.Scrubber().String(notices[i].Message)
+		notices[i].Message = s.broker.Redact(notices[i].Message)
 	}
 	return notices
 }

@@ -36,7 +36,10 @@ func (h *Host) open(ctx context.Context, actor identity.Actor, args OpenArgs, r 
 	}
 	var loginErr error
 	err = s.call(r, func(ctx context.Context, s *session) error {
-		if loginErr = cmp.Or(s.resumeSignIn(ctx), s.signIn(ctx)); loginErr != nil {
+		if loginErr = s.resumeSignIn(ctx); loginErr == nil {
+			loginErr = s.signIn(ctx)
+		}
+		if loginErr != nil {
 			s.stop("error", "the login failed: "+loginErr.Error())
 			return loginErr
 		}

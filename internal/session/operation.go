@@ -114,11 +114,15 @@ func (s *session) matchDeclared(ctx context.Context, caught []change.Proposal, r
 		meant := slices.IndexFunc(prepared, func(e *effect.Effect) bool {
 			return s.target.Operations[e.Operation].Routes(c)
 		})
-		if meant >= 0 && !taken {
+		if meant >= 0 && !taken && !c.Late {
 			e := prepared[meant]
 			drift := s.target.Operations[e.Operation].Match(c, e.Params)
 			refusals = slices.Insert(refusals, 0, s.deny(ctx, e, r, drift))
 			taken = true
+			continue
+		}
+		if c.Late { // as an autosave is, which is no sign that the page has changed
+			s.tell(fault.Notice{Code: "write_dropped", Message: fault.Clip(c.Summary(), 200) + " came late, is not the write of a prepared operation, and was dropped"})
 			continue
 		}
 		undeclared := fault.New(fault.Drift, "%s is not the write of a prepared operation, and was not sent", fault.Clip(c.Summary(), 200)).
@@ -131,7 +135,7 @@ func (s *session) matchDeclared(ctx context.Context, caught []change.Proposal, r
 
 // deny ends a prepared effect, and returns the cause.
 func (s *session) deny(ctx context.Context, e *effect.Effect, r *Result, cause error) error {
-	denied, err := s.host.engine.Deny(ctx, e, fault.From(cause).Scrubbed(s.broker.Scrubber().String))
+	denied, err := s.host.engine.Deny(ctx, e, fault.From(cause).Scrubbed(s.broker.Redact))
 	if err != nil {
 		return errors.Join(cause, err)
 	}

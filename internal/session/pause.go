@@ -9,7 +9,7 @@ import (
 
 // pause keeps the session from acting until a person resumes it. One that cannot be paused ends.
 func (s *session) pause(ctx context.Context, reason, detail string) error {
-	why := effect.Pause{Reason: reason, Detail: s.broker.Scrubber().String(detail)}
+	why := effect.Pause{Reason: reason, Detail: s.broker.Redact(detail)}
 	if err := s.host.engine.PauseSession(ctx, s.tenant(), s.scope.Session, why); err != nil {
 		s.stop("error", "it could not be paused: "+err.Error())
 		return err

@@ -12,6 +12,7 @@ import (
 	"interlock/internal/fault"
 	"interlock/internal/gate"
 	"interlock/internal/policy"
+	"interlock/internal/policy/signs"
 	"interlock/internal/surface"
 	"interlock/internal/wire"
 )
@@ -43,11 +44,21 @@ func (s *session) perform(ctx context.Context, by author, group ...surface.Actio
 	if s.trail.midBatch = s.trail.midBatch && !s.unseen || s.target.Strict(); s.trail.overlaps(group[0].Kind, plans[0].Element) {
 		records[0].(audit.Fields)["before_overlaps"] = true
 	}
-	if err := cmp.Or(s.see(ctx, group[0], plans[0]), s.record(ctx, "action", records...)); err != nil {
+	if err := s.see(ctx, group[0], plans[0]); err != nil {
 		return 1, err
 	}
+	if err := s.record(ctx, "action", records...); err != nil {
+		return 1, err
+	}
+	if a := group[0]; by != byAgent && a.Kind == "navigate" {
+		s.gate.Choose(a.URL)
+	}
 	if a := group[0]; by != byInterlock && (a.Kind != "wait" || a.ExpectWrite) {
-		defer s.gate.Act(s.causeOf(a, plans[0]))()
+		cause := s.causeOf(a, plans[0])
+		if cause.Entries = s.entriesOf(group, plans); by == byOperation && cause.Mark < signs.Destroys {
+			cause.Mark = signs.Unmarked // the operation's author has said which request is its write
+		}
+		defer s.gate.Act(cause)()
 	}
 	s.trail.acted(group[0].Kind)
 	var err error
@@ -56,13 +67,16 @@ func (s *session) perform(ctx context.Context, by author, group ...surface.Actio
 		s.begin(group[tried], plans[tried], records[tried].(audit.Fields), true)
 		err = plans[tried].Run(ctx)
 		if s.attempt.broke = err != nil; err == nil && tried < len(plans)-1 {
-			err = cmp.Or(s.surface.Settle(ctx, surface.Requests), s.permit(s.host.engine.DB.Read(ctx, s.tenant()), authority.Need{Read: true}))
+			if err = s.surface.Settle(ctx, surface.Requests); err == nil {
+				err = s.permit(s.host.engine.DB.Read(ctx, s.tenant()), authority.Need{Read: true})
+			}
 		}
 	}
-	err = cmp.Or(err, s.surface.Settle(ctx, s.patience))
+	settleErr := s.surface.Settle(ctx, s.patience) // even a failed action may have set something going
 	s.attempt.wrote = s.gate.HasCaught()
-	if err = cmp.Or(s.outcomeAtGate(), err); err != nil || tried < len(plans) {
-		s.note("action.stopped", audit.Fields{"error": fault.From(err), "not_run": len(plans) - tried})
+	refusal := s.outcomeAtGate()
+	if err = cmp.Or(refusal, err, settleErr); err != nil || tried < len(plans) {
+		s.note("action.stopped", audit.Fields{"error": s.redacted(err), "not_run": len(plans) - tried})
 	}
 	return tried, err
 }
@@ -78,6 +92,7 @@ func (s *session) check(ctx context.Context, a surface.Action, by author) (surfa
 	if !a.Follows {
 		s.form = plan.Controls
 	}
+	s.learnTokens(a, plan)
 	if err == nil && by != byInterlock && plan.Element.BesideChallenge { // it may have come since the last look
 		err = s.meetChallenge(ctx)
 	}
@@ -95,40 +110,18 @@ func (s *session) check(ctx context.Context, a surface.Action, by author) (surfa
 	// What a refused action would have typed may be a guess at a password.
 	if a.Text != nil && (err != nil || plan.Element.Masked || plan.Dialog != nil) {
 		a.Text = new(change.Mask)
+	} else if a.Text != nil {
+		a.Text = new(signs.MaskCards(signs.Field{Label: plan.Element.Name, Value: *a.Text}))
 	}
+	a.URL = s.broker.RedactURL(a.URL)
 	if err != nil && a.Kind == "press" {
 		a.Key = change.Mask
 	}
-	facts := audit.Fields{"action": a, "element": plan.Element, "by": by, "observation": s.observation, "before": s.trail.latest, "class": decision.Class, "rule": decision.Rule, "page": s.broker.Scrubber().String(fault.Clip(s.page(), 2000))}
+	facts := audit.Fields{"action": a, "element": plan.Element, "by": by, "observation": s.observation, "before": s.trail.latest, "class": decision.Class, "rule": decision.Rule, "page": s.shownPage()}
 	if err != nil {
-		facts["error"] = fault.From(err)
+		facts["error"] = s.redacted(err)
 	}
 	return plan, facts, err
-}
-
-func (s *session) causeOf(a surface.Action, plan surface.Plan) gate.Cause {
-	if plan.Dialog != nil { // it carries on the action that opened the dialog
-		s.destructive = s.destructive || policy.IsDestructiveText(plan.Dialog.Text)
-	} else {
-		s.destructive = s.actOf(a, plan).Class() == policy.Irreversible
-	}
-	controls := plan.Controls
-	if entersData(a.Kind) || a.Kind == "type" || a.Kind == "paste" { // they were read before it changed them
-		controls = slices.Clone(controls)
-		for i := range controls {
-			controls[i].Showing = nil
-		}
-	}
-	return gate.Cause{Controls: controls, Destructive: s.destructive, Unseen: s.unseen}
-}
-
-func (s *session) actOf(a surface.Action, plan surface.Plan) policy.Act {
-	page, _ := s.surface.Location()
-	return policy.Act{
-		Kind: a.Kind, Text: a.Typed(), Key: a.Key, URL: a.URL, Page: page,
-		Role: plan.Element.Role, Name: plan.Element.Name, Credential: plan.Element.Credential,
-		Challenge: plan.Element.Challenge, Autocomplete: plan.Element.Autocomplete, Form: s.form, Argv: a.Argv, Submits: plan.Element.Submits,
-	}
 }
 
 // outcomeAtGate returns the refusal that made the action fail, if any. The others become notices.

@@ -8,6 +8,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"interlock/internal/effect"
 	"interlock/internal/policy"
 	"interlock/internal/surface"
 )
@@ -25,7 +26,7 @@ func TestAProgramIsTriedOnceHoweverManyAsk(t *testing.T) {
 			t.Fatal(err)
 		}
 		var starts atomic.Int32
-		h := NewHost(nil, map[string]surface.Opener{policy.Browser: func(context.Context, surface.Config) (surface.Surface, error) {
+		h := NewHost(&effect.Engine{}, map[string]surface.Opener{policy.Browser: func(context.Context, surface.Config) (surface.Surface, error) {
 			starts.Add(1)
 			time.Sleep(time.Second)
 			return slowToStart{}, nil

@@ -45,7 +45,7 @@ var notFailures = []fault.Code{fault.SessionEnded, fault.SwitchedOff, fault.Need
 
 // recoverFrom keeps the evidence of a failed action, then tries one remedy. If that fails, the session waits for a person.
 func (s *session) recoverFrom(ctx context.Context, cause error) {
-	failure, failed := fault.From(cause).Scrubbed(s.broker.Scrubber().String), s.attempt
+	failure, failed := fault.From(cause).Scrubbed(s.broker.Redact), s.attempt
 	if ctx.Err() != nil || slices.Contains(notFailures, failure.Code) {
 		return
 	}
@@ -54,8 +54,8 @@ func (s *session) recoverFrom(ctx context.Context, cause error) {
 		s.picture(ctx)
 	}
 	s.note("action.failed", audit.Fields{
-		"screenshot": s.trail.latest, "last_actions": slices.Clone(s.recalled), "url": fault.Clip(s.broker.Scrubber().String(s.page()), 2000),
-		"expected": s.broker.Scrubber().String(failed.expectation()), "actual": failure,
+		"screenshot": s.trail.latest, "last_actions": slices.Clone(s.recalled), "url": s.shownPage(),
+		"expected": s.broker.Redact(failed.expectation()), "actual": failure,
 	})
 	if len(s.held) > 0 { // the page waits for its write
 		return

@@ -10,6 +10,7 @@ import (
 	"interlock/internal/effect"
 	"interlock/internal/evidence"
 	"interlock/internal/fault"
+	"interlock/internal/policy"
 	"interlock/internal/surface"
 )
 
@@ -115,7 +116,13 @@ func (s *session) observe(ctx context.Context, q surface.Query, brief bool, r *R
 		return err
 	}
 	s.tellRefusals(s.gate.Refusals())
+	for i, line := range view.Lines {
+		view.Lines[i].Text = s.redactLink(line.Text)
+	}
 	text, whole := view.Text(), q.Whole()
+	if whole && view.Scene != s.lastView.Scene && s.target.Surface == policy.Browser {
+		s.tellUnsent("the page was left")
+	}
 	if err := s.heed(ctx, view, whole); err != nil {
 		return err
 	}
@@ -128,8 +135,8 @@ func (s *session) observe(ctx context.Context, q surface.Query, brief bool, r *R
 	// The gate has scrubbed already, but a page may decode what the gate could not recognise.
 	scrubber := s.broker.Scrubber()
 	url, _ := s.surface.Location()
-	url, text = fault.Clip(scrubber.String(url), 2000), scrubber.String(text)
-	if err := s.record(ctx, "observation", audit.Fields{"number": s.observation + 1, "url": url, "view": text, "screenshot": s.trail.latest, "state": stateOf(view, whole)}); err != nil {
+	url, text = fault.Clip(s.broker.RedactURL(url), 2000), scrubber.String(text)
+	if err := s.record(ctx, "observation", audit.Fields{"number": s.observation + 1, "url": url, "view": withoutCards(text), "screenshot": s.trail.latest, "state": stateOf(view, whole)}); err != nil {
 		return err
 	}
 	if s.observation, s.pointable = s.observation+1, view.Image != nil; whole {

@@ -13,6 +13,7 @@ import (
 	"interlock/internal/fault"
 	"interlock/internal/identity"
 	"interlock/internal/policy"
+	"interlock/internal/policy/signs"
 	"interlock/internal/surface"
 	"interlock/internal/timeline"
 )
@@ -65,6 +66,9 @@ func (h *Host) Rewind(ctx context.Context, person identity.Actor, id string, seq
 		s.stop("error", "its replay did not arrive: "+err.Error())
 		return "", err
 	}
+	if err == nil {
+		err = h.engine.VoidUnsent(ctx, person.Tenant, id, "A person returned to an earlier step, so the work goes on in session "+opened.Session+".")
+	}
 	if old := h.find(person.Tenant, id); err == nil && old != nil {
 		old.tell(fault.Notice{Code: "rewound", Message: "a person has returned to an earlier step; carry on in session " + opened.Session})
 		_, _ = h.engine.Pause(ctx, person, id, "its work goes on in session "+opened.Session) // it may just have ended
@@ -93,6 +97,9 @@ func (h *Host) wayTo(ctx context.Context, person identity.Actor, past *timeline.
 	if past.Actions[first].OnlyNavigated() {
 		start = cmp.Or(past.Actions[first].Input.URL, past.Actions[first].Input.App)
 	}
+	if change.TokenMask.MatchString(start) {
+		return "", nil, fault.New(fault.Conflict, "the replay would start at an address with a token, which the trail does not keep").Next("Return to a step after the next navigation.")
+	}
 	if past.HeldRead(start) {
 		return "", nil, fault.New(fault.Conflict, "the replay would start at an address that writes when it is opened").Next("Return to a step after the next navigation.")
 	}
@@ -118,15 +125,18 @@ func (h *Host) checkUndone(ctx context.Context, person identity.Actor, id string
 
 // mayWriteByReading reports whether a step's write could be a GET, which a replay, having no window, would take for a read.
 func mayWriteByReading(step *timeline.Action) bool {
-	return step.Reversibility == string(policy.Irreversible) || step.Effect != "" && !entersData(step.Kind)
+	return step.Reversibility == string(policy.Irreversible) || (policy.Act{Kind: step.Kind, Key: step.Input.Key, Role: step.Role, Name: step.Name}).Mark() >= signs.Changes && step.Role == "link" || step.Effect != "" && !entersData(step.Kind)
 }
 
 func (s *session) replay(ctx context.Context, person identity.Actor, past *timeline.Timeline, start string, steps []*timeline.Action) error {
+	point := steps[len(steps)-1]
+	if err := s.record(ctx, effect.SessionRewound, audit.Fields{"by": person, "from": past.Scope.Session, "to": point.Seq}); err != nil {
+		return err
+	}
 	if was := past.Scope.Terms; was != s.scope.Terms && was != s.target.Format1Terms() { // the steps were judged under those
 		return fault.New(fault.Conflict, "the policy of %s has changed since that session", s.scope.Target).Next("Have the agent do the steps again.")
 	}
-	point := steps[len(steps)-1]
-	err := cmp.Or(s.record(ctx, "session.rewound", audit.Fields{"by": person, "from": past.Scope.Session, "to": point.Seq}), s.goTo(ctx, start))
+	err := s.goTo(ctx, start)
 	for _, step := range steps[1:] {
 		if err != nil || step.Status == timeline.Failed && step.Effect == "" || mayWriteByReading(step) || step.Kind == "propose" || step.Kind == "ask_person" {
 			continue
@@ -144,14 +154,19 @@ func (s *session) replay(ctx context.Context, person identity.Actor, past *timel
 			s.dropUnreported()
 		}
 	}
-	if err := cmp.Or(err, s.observe(ctx, surface.Query{}, false, &Result{})); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := s.observe(ctx, surface.Query{}, false, &Result{}); err != nil {
 		return err
 	}
 	var differences []fault.Difference
-	if led, _, _ := strings.Cut(point.Led, "#"); led != "" && s.page() != led {
-		differences = append(differences, fault.Difference{Kind: fault.OfPage, Expected: led, Seen: fault.Clip(s.page(), 200)})
+	if led, _, _ := strings.Cut(point.Led, "#"); led != "" && withoutTokens(s.shownPage()) != withoutTokens(led) {
+		differences = append(differences, fault.Difference{Kind: fault.OfPage, Expected: led, Seen: fault.Clip(s.shownPage(), 200)})
 	} else if point.State != "" && stateOf(s.lastView, true) != point.State {
 		differences = append(differences, fault.Difference{Kind: fault.OfForm, Expected: "as it was then", Seen: "showing other controls or values"})
 	}
 	return fault.Drifted("the replay did not arrive", differences...)
 }
+
+func withoutTokens(address string) string { return change.TokenMask.ReplaceAllString(address, "") }

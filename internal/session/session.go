@@ -15,6 +15,7 @@ import (
 	"interlock/internal/gate"
 	"interlock/internal/identity"
 	"interlock/internal/policy"
+	"interlock/internal/policy/signs"
 	"interlock/internal/surface"
 	"interlock/internal/wire"
 )
@@ -40,7 +41,7 @@ type session struct {
 	operation     string
 	course        *effect.Effect // the prepared effect that actions are held to
 	sight         policy.Sight
-	destructive   bool                       // the last action used a control such as "Delete"
+	mark          signs.Mark                 // of the last action's control
 	held          map[string]change.Proposal // by effect
 	unseen        bool                       // no one will look at the page that answers the write being played
 	playing       string                     // the effect whose steps are running
@@ -53,7 +54,7 @@ type session struct {
 	attempt       attempt
 	recalled      []audit.Fields // the last few actions
 	stretch       stretch
-	signs         signLog
+	warnings      signLog
 	denials       int
 	person        *identity.Actor // who has taken over
 	typing        personTyping
@@ -64,6 +65,7 @@ type session struct {
 	lastCall  time.Time
 	pace      pace
 	notices   []fault.Notice
+	untold    int // notices past maxNotices
 	downloads []evidence.Item
 	dialogs   dialogState
 }

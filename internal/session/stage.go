@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"interlock/internal/audit"
+	"interlock/internal/change"
 	"interlock/internal/fault"
 	"interlock/internal/gate"
 	"interlock/internal/policy"
@@ -30,7 +31,11 @@ const (
 
 func (s *session) stage(ctx context.Context, args StageArgs, r *Result) error {
 	en := s.host.engine
-	err := cmp.Or(en.CheckActive(en.DB.Read(ctx, s.tenant()), s.scope.Session), s.admitBatch(args))
+	viewBefore := digestOf(s.lastView)
+	err := en.CheckActive(en.DB.Read(ctx, s.tenant()), s.scope.Session)
+	if err == nil {
+		err = s.admitBatch(args)
+	}
 	if err == nil {
 		if err = s.runBatch(ctx, args.Actions, r); err != nil {
 			s.recoverFrom(ctx, err)
@@ -48,7 +53,15 @@ func (s *session) stage(ctx context.Context, args StageArgs, r *Result) error {
 	}
 	defer s.trail.awaitFirst()
 	// A stale agent needs the whole view, not its changes.
-	return cmp.Or(s.observe(ctx, surface.Query{}, !fault.Is(err, fault.StaleObservation), r), s.closeCall(ctx, r), err)
+	lookErr := s.observe(ctx, surface.Query{}, !fault.Is(err, fault.StaleObservation), r)
+	if lookErr == nil {
+		lookErr = s.closeCall(ctx, viewBefore, r)
+	}
+	if err != nil && lookErr != nil && !fault.Is(lookErr, fault.SessionEnded) { // why the action failed matters more
+		s.tell(fault.From(lookErr).Notice())
+		return err
+	}
+	return cmp.Or(lookErr, err)
 }
 
 // admitBatch refuses a batch whole, so that a mistake late in it leaves nothing half done.
@@ -161,9 +174,10 @@ func (s *session) act(ctx context.Context, actions []surface.Action, by author, 
 	}
 	tried, err := s.perform(ctx, by, group...)
 	s.actions += tried
-	if err = cmp.Or(s.collect(ctx, r), err); r.hasHeldWrite() && r.Effect.Operation == "" && entersData(a.Kind) {
+	refusal := s.collect(ctx, r)
+	if err = cmp.Or(refusal, err); r.hasHeldWrite() && r.Effect.Operation == "" && entersData(a.Kind) {
 		s.tell(fault.Notice{Code: "side_write", Message: "this write came from a " + a.Kind + " and not from submitting, so it may only refresh the form. " +
-			"If so, do not commit it: carry on, which drops it"})
+			"If so, do not commit it: carry on, which drops it. If it is how the page saves, commit it"})
 	}
 	return tried, err
 }
@@ -172,6 +186,11 @@ func (s *session) act(ctx context.Context, actions []surface.Action, by author, 
 func (s *session) resolve(ctx context.Context, shown, address string) (string, error) {
 	if !strings.HasPrefix(shown, "http") {
 		shown = s.target.Base()
+	}
+	if real, known := s.broker.Page.Unmask(address); known {
+		address = real
+	} else if change.TokenMask.MatchString(address) {
+		return "", fault.New(fault.InvalidAction, "that address has a masked token, and is not one that this session showed").Next("Give it exactly as it was shown, or use the page's own links.")
 	}
 	url, err := wire.Resolve(shown, address)
 	if err != nil {

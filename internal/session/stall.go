@@ -65,6 +65,6 @@ func (s *session) checkPace(ctx context.Context, paused bool) error {
 	slog.Warn("a session has made no progress", "session", s.scope.Session, "for", maxStall, "actions", was.actions)
 	s.tell(fault.Notice{Code: "stalled", Message: fmt.Sprintf("the session made no progress for %s; tell the user where you are, or close it", maxStall)})
 	return s.host.engine.Log.Record(ctx, s.tenant(), audit.Entry{Session: s.scope.Session, Kind: "session.stalled", Content: audit.Fields{
-		"since": audit.Timestamp(was.progressAt.UnixMilli()), "actions": was.actions, "url": fault.Clip(s.broker.Scrubber().String(s.page()), 2000),
+		"since": audit.Timestamp(was.progressAt.UnixMilli()), "actions": was.actions, "url": s.shownPage(),
 	}})
 }

@@ -63,9 +63,7 @@ func (s *session) seal(ctx context.Context) (err error) {
 	ready := h.spares.take(target.Surface)
 	if s.gate, err = gate.New(gate.Config{
 		Target: target, Broker: s.broker, Network: h.engine.Sources.Network, Resource: s.scope.Resource, Record: s.recordRequest, Like: ready.lobby,
-		Refresh: func(ctx context.Context) error {
-			return h.engine.Authority.Widen(h.engine.DB.Read(ctx, target.Tenant), target)
-		},
+		Current: s.currentTarget, Notify: s.tell,
 		Violation: func(cause *fault.Error) {
 			s.cancel(stopReason{effect.Ending{Reason: "violation", Detail: cause.Message}, cause})
 		},
@@ -112,4 +110,10 @@ func (s *session) register(ctx context.Context) error {
 		_, err := en.Log.Append(tx, audit.Entry{Session: s.scope.Session, Kind: "session.opened", Content: audit.Fields{"scope": s.scope}})
 		return err
 	})
+}
+
+// currentTarget returns the session's target with what has been added to it since.
+func (s *session) currentTarget(ctx context.Context) (*policy.Target, error) {
+	en := s.host.engine
+	return en.Authority.Extended(en.DB.Read(ctx, s.tenant()), s.target)
 }

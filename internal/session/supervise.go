@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
+	"runtime/debug"
 	"time"
 
 	"interlock/internal/effect"
@@ -29,6 +31,13 @@ func (r stopReason) Error() string { return r.Detail }
 // stop begins the session's end. The first reason stands.
 func (s *session) stop(reason, detail string) {
 	s.cancel(stopReason{Ending: effect.Ending{Reason: reason, Detail: detail}})
+}
+
+// stopOnPanic is for a deferred call, whose stack still shows where the panic began.
+func (s *session) stopOnPanic(cause any) {
+	detail := s.broker.Redact(fmt.Sprint("Interlock failed: ", cause))
+	slog.Error(detail, "session", s.scope.Session, "stack", string(debug.Stack()))
+	s.stop("error", detail)
 }
 
 // supervise keeps the session's lease and limits, and takes it down when it stops.

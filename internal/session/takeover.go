@@ -12,7 +12,6 @@ import (
 	"interlock/internal/fault"
 	"interlock/internal/identity"
 	"interlock/internal/policy"
-	"interlock/internal/store"
 	"interlock/internal/surface"
 )
 
@@ -128,11 +127,7 @@ func (h *Host) HandBack(ctx context.Context, person identity.Actor, id, answer s
 			return fault.New(fault.InvalidInput, "a sign-in is kept for 30 days at most, where people sign in and the broker does not").Next("Hand back without keeping it.")
 		}
 		if keep > 0 {
-			kept := authority.SignIn{
-				Target: s.scope.Target, Account: s.scope.Account, By: person.Name, Session: id, Until: time.Now().Add(keep), Cookies: s.broker.Export(s.target.Admits),
-			}
-			kept.BindTo(s.scope)
-			if err := h.engine.DB.Write(ctx, person.Tenant, func(tx *store.Tx) error { return h.engine.Authority.KeepSignIn(tx, kept) }); err != nil {
+			if err := s.keepSignIn(ctx, person, keep); err != nil {
 				return err
 			}
 		}
@@ -169,23 +164,6 @@ func (s *session) heedResume(ctx context.Context) {
 	if events, err := en.Log.Open(tx, record); err == nil {
 		s.tell(fault.Notice{Code: "person", Message: fmt.Sprint(events[0].Content["detail"])})
 	}
-}
-
-// resumeSignIn starts a session with the sign-in that a person had kept for its target.
-func (s *session) resumeSignIn(ctx context.Context) error {
-	if !s.target.TakeOver.SignIn || s.target.Login != nil {
-		return nil
-	}
-	en := s.host.engine
-	kept, err := en.Authority.SignIn(en.DB.Read(ctx, s.tenant()), s.scope)
-	if kept == nil {
-		return err
-	}
-	if refusal := kept.CheckUse(s.scope); refusal != nil {
-		s.tell(refusal.Notice())
-		return nil
-	}
-	return cmp.Or(s.record(ctx, "sign_in.resumed", audit.Fields{"kept_by": kept.By, "kept_in": kept.Session}), s.broker.Import(kept.Cookies))
 }
 
 func (s *session) askPerson(ctx context.Context, a surface.Action) error {

@@ -3,7 +3,6 @@ package session
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"sync"
 	"time"
@@ -145,7 +144,7 @@ func (s *session) keepPromise(ctx context.Context) {
 	t.promised = false
 	defer func() {
 		if cause := recover(); cause != nil { // it may run outside any call
-			s.stop("error", fmt.Sprint("Interlock failed: ", cause))
+			s.stopOnPanic(cause)
 		}
 	}()
 	wait, err := s.surface.Capture(ctx)

@@ -36,7 +36,7 @@ func (h *Host) visit(ctx context.Context, person identity.Actor, id string, role
 		err = do(s.life, s)
 	}
 	if f := fault.From(err); f != nil {
-		return f.Scrubbed(s.broker.Scrubber().String)
+		return f.Scrubbed(s.broker.Redact)
 	}
 	return nil
 }

@@ -3,7 +3,9 @@ package session
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 
 	"interlock/internal/audit"
 	"interlock/internal/change"
@@ -36,7 +38,7 @@ func (s *session) dropHeld(ctx context.Context) error {
 		if e.Operation != "" {
 			s.follow(e)
 		}
-		s.tell(fault.Notice{Code: "write_dropped", Message: "effect " + e.ID + " was not committed, so its write was dropped"})
+		s.tell(fault.Notice{Code: "write_dropped", Message: "effect " + e.ID + " was not committed, so its write was dropped: " + fault.Clip(e.Write.Summary, 200)})
 	}
 	for id, p := range s.held {
 		p.Drop()
@@ -52,6 +54,32 @@ func (s *session) dropUnreported() {
 		s.note("write.dropped", audit.Fields{"summary": summary})
 		s.tell(fault.Notice{Code: "write_dropped", Message: summary + " came late and was dropped; to catch it, follow its action with a wait"})
 	}
+}
+
+// tellUnsent names what the agent entered and no request has carried.
+func (s *session) tellUnsent(when string) {
+	if fields := s.gate.TakeUnsent(); len(fields) > 0 {
+		s.tell(fault.Notice{Code: "never_sent", Message: when + ", and these changes were never sent: " + fault.Clip(strings.Join(fields, ", "), 600)})
+	}
+}
+
+// tellLosses names all that will be lost when the session closes.
+func (s *session) tellLosses(ctx context.Context) error {
+	s.tellRefusals(s.gate.Refusals())
+	for _, p := range s.gate.Take() {
+		p.Drop()
+		s.tell(fault.Notice{Code: "never_sent", Message: fault.Clip(p.Change().Summary(), 200) + " was held when the session closed, and was never sent"})
+	}
+	open, err := s.host.engine.Open(ctx, s.scope)
+	for _, e := range open {
+		if e.State == effect.Staged {
+			s.tell(fault.Notice{Code: "never_sent", Message: fmt.Sprintf("effect %s (%s) was held when the session closed, and was never sent", e.ID, fault.Clip(e.Write.Summary, 200))})
+		}
+	}
+	if !slices.ContainsFunc(open, func(e *effect.Effect) bool { return e.State == effect.Committing }) {
+		s.tellUnsent("the session closed")
+	}
+	return err
 }
 
 // collect turns newly caught writes into effects, and lists all that are held in r.
@@ -79,7 +107,7 @@ func (s *session) collect(ctx context.Context, r *Result) error {
 		if err == nil {
 			continue
 		}
-		s.note("write.denied", audit.Fields{"error": fault.From(err)}, "refused."+string(fault.From(err).Code))
+		s.note("write.denied", audit.Fields{"error": s.redacted(err)}, "refused."+string(fault.From(err).Code))
 		if failure == nil && !r.hasHeldWrite() {
 			failure = err
 		} else {

@@ -67,13 +67,16 @@ func (t *Tx) EffectVersion(id string) (int64, error) {
 type EffectFilter struct {
 	Session, RouteKey, Reason string
 	States, Targets           []string
-	OldestFirst               bool
-	Limit, Offset             int
+	// Sent selects only those that may have reached their target.
+	Sent          bool
+	OldestFirst   bool
+	Limit, Offset int
 }
 
-// Effects lists effects, newest first unless the filter says otherwise.
-func (t *Tx) Effects(f EffectFilter) ([]Effect, error) {
-	query, args := selectEffects, []any{}
+func (f EffectFilter) conditions() (query string, args []any) {
+	if f.Sent {
+		query += ` AND sent <> 'no'`
+	}
 	if f.Session != "" {
 		query += ` AND session_id IN ` + list(&args, []string{f.Session})
 	}
@@ -89,7 +92,19 @@ func (t *Tx) Effects(f EffectFilter) ([]Effect, error) {
 	if len(f.States) > 0 {
 		query += ` AND state IN ` + list(&args, f.States)
 	}
-	query += ` ORDER BY created_at`
+	return query, args
+}
+
+// CountEffects returns how many the filter selects, on all its pages.
+func (t *Tx) CountEffects(f EffectFilter) (int, error) {
+	query, args := f.conditions()
+	return one(t, single[int], `SELECT count(*) FROM effects WHERE tenant = $1`+query, args...)
+}
+
+// Effects lists effects, newest first unless the filter says otherwise.
+func (t *Tx) Effects(f EffectFilter) ([]Effect, error) {
+	query, args := f.conditions()
+	query = selectEffects + query + ` ORDER BY created_at`
 	if !f.OldestFirst {
 		query += ` DESC`
 	}

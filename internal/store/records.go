@@ -39,6 +39,11 @@ func (t *Tx) LatestRecord(session, kind string) (Record, error) {
 	return one(t, (*Record).columns, selectRecords+` AND session_id = $2 AND kind = $3 ORDER BY seq DESC LIMIT 1`, session, kind)
 }
 
+// RecordsOfKind returns all of one kind that still have their content. It reads the whole log.
+func (t *Tx) RecordsOfKind(kind string) ([]Record, error) {
+	return all(t, (*Record).columns, selectRecords+` AND kind = $2 AND content IS NOT NULL ORDER BY seq`, kind)
+}
+
 // RecordHashes returns the tree hashes that were stored with a record.
 func (t *Tx) RecordHashes(seq int64) ([]byte, error) {
 	return one(t, single[[]byte], `SELECT hashes FROM audit_records WHERE tenant = $1 AND seq = $2`, seq)

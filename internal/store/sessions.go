@@ -49,16 +49,27 @@ var sessionStates = map[string]string{
 	"live": ` AND end_reason = ''`, "running": ` AND end_reason = '' AND pause IS NULL`, "paused": ` AND pause IS NOT NULL`, "ended": ` AND end_reason <> ''`,
 }
 
-// Sessions lists sessions, newest first.
-func (t *Tx) Sessions(f SessionFilter) ([]Session, error) {
-	query, args := selectSessions+sessionStates[f.State], []any{}
+func (f SessionFilter) conditions() (query string, args []any) {
+	query = sessionStates[f.State]
 	if f.Actor != "" {
 		query += ` AND actor_id IN ` + list(&args, []string{f.Actor})
 	}
 	if len(f.Targets) > 0 {
 		query += ` AND target IN ` + list(&args, f.Targets)
 	}
-	return all(t, (*Session).columns, query+fmt.Sprintf(` ORDER BY opened_at DESC, id LIMIT %d OFFSET %d`, f.Limit, f.Offset), args...)
+	return query, args
+}
+
+// Sessions lists sessions, newest first.
+func (t *Tx) Sessions(f SessionFilter) ([]Session, error) {
+	query, args := f.conditions()
+	return all(t, (*Session).columns, selectSessions+query+fmt.Sprintf(` ORDER BY opened_at DESC, id LIMIT %d OFFSET %d`, f.Limit, f.Offset), args...)
+}
+
+// CountSessions returns how many the filter selects, on all its pages.
+func (t *Tx) CountSessions(f SessionFilter) (int, error) {
+	query, args := f.conditions()
+	return one(t, single[int], `SELECT count(*) FROM sessions WHERE tenant = $1`+query, args...)
 }
 
 // SessionIDs lists every session, oldest first.
@@ -95,6 +106,7 @@ func (s *Store) LapsedSessions(ctx context.Context, now int64) ([]Ref, error) {
 func (t *Tx) EraseSession(id string) error {
 	for _, statement := range []string{
 		`DELETE FROM data_keys WHERE tenant = $1 AND scope = $2`,
+		`DELETE FROM write_parts WHERE tenant = $1 AND session_id = $2`,
 		`UPDATE sessions SET content = NULL WHERE tenant = $1 AND id = $2`,
 		`UPDATE effects SET content = NULL, route_key = '', version = version + 1 WHERE tenant = $1 AND session_id = $2`,
 		`UPDATE audit_records SET content = NULL WHERE tenant = $1 AND session_id = $2`,

@@ -20,6 +20,8 @@ func openSQLite(ctx context.Context, path string, create bool) (*Store, error) {
 	if _, err := os.Stat(path); !create && errors.Is(err, fs.ErrNotExist) {
 		return nil, missing(filepath.Dir(path))
 	}
+	spare := reserve{path + ".reserve"}
+	spare.makeRoom() // even opening it takes some
 	// SQLite would make the file readable by everyone.
 	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 		_ = file.Close()
@@ -31,7 +33,7 @@ func openSQLite(ctx context.Context, path string, create bool) (*Store, error) {
 	defer unlock()
 	name := "file:" + (&url.URL{Path: path}).EscapedPath() + "?_txlock=immediate&_pragma=busy_timeout(" + busyTimeout + ")" +
 		"&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_pragma=secure_delete(1)"
-	s := &Store{path: path}
+	s := &Store{path: path, reserve: spare}
 	if s.writers, err = sql.Open("sqlite", name); err != nil {
 		return nil, err
 	}
@@ -52,6 +54,9 @@ func openSQLite(ctx context.Context, path string, create bool) (*Store, error) {
 }
 
 func (s *Store) writeSQLite(ctx context.Context, tenant string, do func(*Tx) error) error {
+	if ctx.Value(stoppingKey{}) != nil {
+		s.reserve.makeRoom()
+	}
 	tx, err := s.writers.BeginTx(ctx, nil)
 	if err != nil {
 		return unavailable(err)

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	"interlock/internal/fault"
 )
@@ -25,7 +26,9 @@ type Store struct {
 	readers, writers *sql.DB
 	reads, writes    *statements // of those pools
 	postgres         bool
-	path             string // of the SQLite file
+	path             string      // of the SQLite file
+	failing          atomic.Bool // the last write could not be stored
+	reserve          reserve
 }
 
 // FileName is the SQLite file's name in a data folder.
@@ -78,8 +81,13 @@ func (s *Store) Read(ctx context.Context, tenant string) *Tx {
 
 // Write runs do in a transaction, which is durable once Write returns nil.
 // A caller that gives up does not interrupt it. Only a lost connection leaves its outcome in doubt.
-func (s *Store) Write(ctx context.Context, tenant string, do func(*Tx) error) error {
+func (s *Store) Write(ctx context.Context, tenant string, do func(*Tx) error) (err error) {
 	ctx = context.WithoutCancel(ctx)
+	defer func() {
+		if err == nil || fault.Is(err, fault.Unavailable) {
+			s.failing.Store(err != nil)
+		}
+	}()
 	if s.postgres {
 		return s.writePostgres(ctx, tenant, do)
 	}

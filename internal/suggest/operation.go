@@ -10,6 +10,7 @@ import (
 	"interlock/internal/change"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
+	"interlock/internal/policy/signs"
 	"interlock/internal/wire"
 )
 
@@ -23,10 +24,9 @@ type operation struct {
 }
 
 var (
-	number       = regexp.MustCompile(`^-?(0|[1-9]\d{0,14})$`)
-	revisionName = regexp.MustCompile(`(?i)(^|[\[._-])(rev|revision|lock_version|row_?version|etag)\]?$`)
-	changeable   = regexp.MustCompile(`^(\d{10,13}|\d{4}-\d\d-\d\d.*|[\w+/=.:-]*\d[\w+/=.:-]*)$`)
-	notInName    = regexp.MustCompile(`[^a-z0-9]+`)
+	number     = regexp.MustCompile(`^-?(0|[1-9]\d{0,14})$`)
+	changeable = regexp.MustCompile(`^(\d{10,13}|\d{4}-\d\d-\d\d.*|[\w+/=.:-]*\d[\w+/=.:-]*)$`)
+	notInName  = regexp.MustCompile(`[^a-z0-9]+`)
 )
 
 func slug(text, fallback string) string {
@@ -115,9 +115,9 @@ func (o *operation) role(fields []change.Field) string {
 	}
 	switch {
 	case wire.IsOverride(f.Name):
-	case wire.IsAntiForgery(f.Name):
+	case signs.IsAntiForgery(f.Name):
 		return "volatile"
-	case revisionName.MatchString(f.Name):
+	case signs.IsRevisionName(f.Name):
 		return "revision"
 	case o.ids[f.Value] != "" && strings.HasSuffix(strings.ToLower(f.Name), "id"):
 		return "{param: " + o.ids[f.Value] + "}"

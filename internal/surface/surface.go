@@ -9,6 +9,7 @@ import (
 
 	"interlock/internal/change"
 	"interlock/internal/fault"
+	"interlock/internal/policy/signs"
 )
 
 // A Surface is one running interface. One goroutine at a time may call it.
@@ -163,13 +164,25 @@ type Image struct {
 type Plan struct {
 	Element Element
 	// Controls are the inputs around it, read now because a held write may block the page.
-	Controls []change.Control
+	Controls     []change.Control
+	Surroundings Surroundings
 	// Dialog is the dialog that the action answers.
 	Dialog *Dialog
 	// Run checks the target again, and gives the input.
 	Run func(context.Context) error
 	// Undo, if not nil, returns what would put back the value that Run changed, or nil if it changed none.
 	Undo func(context.Context) (func(context.Context) error, error)
+}
+
+// Surroundings are what the interface has around an element, by which its meaning is guessed. They are never recorded.
+type Surroundings struct {
+	// Icon, Prompt and InDialog are as in signs.Control.
+	Icon, Prompt string
+	InDialog     bool
+	// Button is the name of the one that Enter presses in a field.
+	Button string
+	// Stored is what the page has newly put in its storage or its meta tags.
+	Stored []signs.Field
 }
 
 // An Element is what an action lands on.

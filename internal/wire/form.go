@@ -22,8 +22,8 @@ func parseForm(encoded string) *form {
 func (f *form) fields() []change.Field {
 	fields := make([]change.Field, len(f.pairs))
 	for i, pair := range f.pairs {
-		name, value, _ := strings.Cut(strings.ReplaceAll(pair, "+", " "), "=")
-		fields[i] = textField(Unescape(name), Unescape(value))
+		name, value, _ := strings.Cut(pair, "=")
+		fields[i] = textField(unescape(name, true), unescape(value, true))
 	}
 	return fields
 }
@@ -51,20 +51,24 @@ func (f *form) encode() []byte {
 }
 
 // Unescape decodes percent escapes and, as servers do, leaves malformed ones alone.
-func Unescape(text string) string {
-	if !strings.Contains(text, "%") {
+func Unescape(text string) string { return unescape(text, false) }
+
+func unescape(text string, plusIsSpace bool) string {
+	if !strings.Contains(text, "%") && (!plusIsSpace || !strings.Contains(text, "+")) {
 		return text
 	}
 	var out strings.Builder
+	out.Grow(len(text))
 	for i := 0; i < len(text); i++ {
-		if text[i] == '%' && i+2 < len(text) {
+		c := text[i]
+		if c == '+' && plusIsSpace {
+			c = ' '
+		} else if c == '%' && i+2 < len(text) {
 			if b, err := strconv.ParseUint(text[i+1:i+3], 16, 8); err == nil {
-				out.WriteByte(byte(b))
-				i += 2
-				continue
+				c, i = byte(b), i+2
 			}
 		}
-		out.WriteByte(text[i])
+		out.WriteByte(c)
 	}
 	return out.String()
 }
@@ -91,7 +95,7 @@ func (o *opaque) fields() []change.Field {
 	case len(o.data) == 0:
 		return nil
 	case utf8.Valid(o.data) && !slices.Contains(o.data, 0):
-		return []change.Field{{Name: BodyName, Value: string(o.data)}}
+		return []change.Field{{Name: BodyName, Value: asText(o.data)}}
 	}
 	return []change.Field{{Name: BodyName, Value: describeBytes(o.data), Type: change.Binary, ReadOnly: true}}
 }

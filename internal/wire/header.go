@@ -30,17 +30,14 @@ func (r Request) headerFields() []change.Field {
 	return fields
 }
 
-var (
-	// PHP reads ".method" and " method" as "_method".
-	override    = regexp.MustCompile(`(?i)^([_. ]method|_httpmethod|x[-_]http[-_]method([-_]override)?|x[-_]method[-_]override)$`)
-	antiForgery = regexp.MustCompile(`(?i)csrf|xsrf|(^|[-_.]|wp)nonce$|(?-i:[a-z]Nonce$)|^(sectok|sesskey|_token|form_?token|form_key|authenticity_token|_*requestverificationtoken)$`)
-)
+// PHP reads ".method" and " method" as "_method".
+var override = regexp.MustCompile(`(?i)^([_. ]method|_httpmethod|x[-_]http[-_]method([-_]override)?|x[-_]method[-_]override)$`)
 
 // Anonymous returns the request without the headers that could say who makes it, or from which page.
 func (r Request) Anonymous() Request {
 	r.Header = r.Header.Clone()
 	maps.DeleteFunc(r.Header, func(name string, _ []string) bool {
-		plain := slices.Contains(browserHeaders, name) || strings.HasPrefix(name, "Sec-") || strings.HasPrefix(name, "If-") || strings.HasPrefix(name, "Access-Control-")
+		plain := slices.Contains(browserHeaders, name) || strings.HasPrefix(name, "Sec-") || strings.HasPrefix(name, "If-") || name == "Range" || strings.HasPrefix(name, "Access-Control-")
 		return !plain || name == "Referer" || name == "Cookie"
 	})
 	return r
@@ -48,9 +45,6 @@ func (r Request) Anonymous() Request {
 
 // IsOverride reports whether servers read a field of this name as the request's method.
 func IsOverride(name string) bool { return override.MatchString(name) }
-
-// IsAntiForgery reports whether a field of this name usually holds an anti-forgery token.
-func IsAntiForgery(name string) bool { return antiForgery.MatchString(name) }
 
 // IsNavigation reports whether the answer would replace a page or frame.
 // Browsers leave out Sec-Fetch-Mode on plain http.

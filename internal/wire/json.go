@@ -37,18 +37,13 @@ func parseJSON(body []byte) (*jsonBody, bool) {
 		return nil, false
 	}
 	doc := &jsonBody{root: &node{}}
-	decoder := json.NewDecoder(bytes.NewReader(body))
-	decoder.UseNumber()
-	next := func() []byte {
-		start := decoder.InputOffset()
-		_, _ = decoder.Token() // the body is valid
-		return bytes.TrimLeft(body[start:decoder.InputOffset()], " \t\r\n,:")
-	}
+	rest := tokens(body)
+	next := rest.next
 	var read func(n *node, depth int) bool
 	read = func(n *node, depth int) bool {
 		n.raw = next()
 		if n.isContainer() {
-			for decoder.More() {
+			for rest.more() {
 				child := &node{path: fmt.Sprintf("%s[%d]", n.path, len(n.children))}
 				if n.raw[0] == '{' {
 					child.key = next()
@@ -69,6 +64,35 @@ func parseJSON(body []byte) (*jsonBody, bool) {
 	return doc, read(doc.root, 0) && doc.root.isContainer()
 }
 
+// tokens is what is left of valid JSON. A json.Decoder would copy each string twice.
+type tokens []byte
+
+// more reports whether the container that is being read has another member.
+func (t *tokens) more() bool {
+	*t = bytes.TrimLeft(*t, " \t\r\n,:")
+	return (*t)[0] != '}' && (*t)[0] != ']'
+}
+
+func (t *tokens) next() []byte {
+	rest, end := bytes.TrimLeft(*t, " \t\r\n,:"), 1
+	switch rest[0] {
+	case '{', '[', '}', ']':
+	case '"':
+		for ; rest[end] != '"'; end++ {
+			if rest[end] == '\\' {
+				end++
+			}
+		}
+		end++
+	default:
+		if end = bytes.IndexAny(rest, " \t\r\n,]}"); end < 0 {
+			end = len(rest)
+		}
+	}
+	*t = rest[end:]
+	return rest[:end:end]
+}
+
 // memberPath quotes keys that could otherwise pose as a nested path.
 func memberPath(parent, key string) string {
 	switch {
@@ -81,6 +105,9 @@ func memberPath(parent, key string) string {
 }
 
 func unquote(raw []byte) (text string) {
+	if !bytes.Contains(raw, []byte(`\`)) {
+		return asText(raw[1 : len(raw)-1])
+	}
 	_ = json.Unmarshal(raw, &text) // the body is valid
 	return text
 }
@@ -94,7 +121,7 @@ func quote(text string) []byte {
 }
 
 func (n *node) field() change.Field {
-	f := change.Field{Name: n.path, Value: string(n.raw), Type: change.Number}
+	f := change.Field{Name: n.path, Value: asText(n.raw), Type: change.Number}
 	switch n.raw[0] {
 	case '"':
 		f.Value, f.Type = unquote(n.raw), ""

@@ -3,6 +3,7 @@ package wire
 import (
 	"bytes"
 	"fmt"
+	"strings"
 )
 
 // The most that a request may have, and be caught.
@@ -20,7 +21,7 @@ func (r Request) CheckLimits() error {
 	case len(r.URL.Path)+len(r.URL.Query) > MaxURL:
 		return fmt.Errorf("its address is longer than %d KiB", MaxURL>>10)
 	case len(r.Body) > MaxBody:
-		return fmt.Errorf("it is larger than %d MiB", MaxBody>>20)
+		return ErrTooLarge
 	case len(r.Body) == 0:
 		return nil
 	}
@@ -42,6 +43,9 @@ func (r Request) CheckLimits() error {
 	return nil
 }
 
+// ErrTooLarge is for a body of more than MaxBody.
+var ErrTooLarge = fmt.Errorf("it is larger than %d MiB", MaxBody>>20)
+
 var errTooManyFields = fmt.Errorf("it has more than %d fields", maxFields)
 
 // count adds a value to what the document has, and reports whether that is still within the limits.
@@ -57,4 +61,19 @@ func (j *jsonBody) count(n *node, depth int) bool {
 		j.excess = fmt.Errorf("the names of its fields come to more than %d MiB", maxJSONPaths>>20)
 	}
 	return j.excess == nil
+}
+
+// fieldCost is about what each field takes in memory, beside its text.
+const fieldCost = 600
+
+// Cost returns about how many bytes the request takes once it is read as fields.
+func (r Request) Cost() int64 {
+	separator := "&"
+	if format, boundary := r.bodyFormat(); format == jsonFormat {
+		separator = ","
+	} else if format != formFormat {
+		separator = "\r\n--" + boundary
+	}
+	fields := min(bytes.Count(r.Body, []byte(separator)), maxFields) + strings.Count(r.URL.Query, "&")
+	return int64(len(r.Body) + fieldCost*fields)
 }

@@ -25,23 +25,28 @@ type part struct {
 // parseMultipart accepts only the plain layout that browsers write. mime/multipart
 // skips preambles and unknown headers, which would hide bytes from the approver.
 func parseMultipart(body []byte, boundary string) (*multipartBody, bool) {
-	doc := &multipartBody{boundary: boundary}
-	chunks := bytes.Split(append([]byte("\r\n"), body...), []byte("\r\n--"+boundary))
-	if boundary == "" || len(chunks) < 2 {
+	doc, delimiter := &multipartBody{boundary: boundary}, []byte("--"+boundary)
+	rest, opens := bytes.CutPrefix(body, delimiter)
+	if boundary == "" || !opens {
 		return nil, false
 	}
-	for _, chunk := range chunks[1 : len(chunks)-1] {
+	chunks := bytes.Split(rest, append([]byte("\r\n"), delimiter...))
+	for _, chunk := range chunks[:len(chunks)-1] {
 		p, ok := parsePart(chunk)
-		if !ok || bytes.Contains(p.content, []byte("--"+boundary)) {
+		if !ok || bytes.Contains(p.content, delimiter) {
 			return nil, false
 		}
 		doc.parts = append(doc.parts, p)
 	}
-	return doc, bytes.Equal(doc.encode(), body)
+	return doc, string(chunks[len(chunks)-1]) == "--\r\n"
 }
 
 func parsePart(chunk []byte) (part, bool) {
-	header, content, _ := bytes.Cut(bytes.TrimPrefix(chunk, []byte("\r\n")), []byte("\r\n\r\n"))
+	chunk, onNewLine := bytes.CutPrefix(chunk, []byte("\r\n"))
+	header, content, hasHeader := bytes.Cut(chunk, []byte("\r\n\r\n"))
+	if !onNewLine || !hasHeader {
+		return part{}, false
+	}
 	p := part{header: string(header), content: content}
 	first, second, _ := strings.Cut(p.header, "\r\n")
 	disposition, isDisposition := strings.CutPrefix(first, "Content-Disposition: ")
@@ -54,7 +59,7 @@ func parsePart(chunk []byte) (part, bool) {
 	filename, isFile := params["filename"]
 	switch {
 	case !isFile:
-		p.field = textField(name, string(content))
+		p.field = textField(name, asText(content))
 	case filename == "" && len(content) == 0: // a file input that was left empty
 		p.field = change.Field{Name: name, Type: change.Binary, ReadOnly: true}
 	default:

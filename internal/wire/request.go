@@ -11,11 +11,13 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"interlock/internal/change"
+	"interlock/internal/policy/signs"
 )
 
-// A Request is an HTTP request held as bytes.
+// A Request is an HTTP request held as bytes. Its body is never changed in place.
 type Request struct {
 	Method string
 	URL    URL
@@ -62,7 +64,7 @@ func (r Request) bodyFormat() (_ format, boundary string) {
 func (r Request) body() document {
 	switch format, boundary := r.bodyFormat(); format {
 	case formFormat:
-		return parseForm(string(r.Body))
+		return parseForm(asText(r.Body))
 	case multipartFormat:
 		if doc, ok := parseMultipart(r.Body, boundary); ok {
 			return doc
@@ -99,13 +101,13 @@ func (r Request) Change() change.Change {
 		if method := strings.ToUpper(strings.TrimSpace(f.Value)); IsOverride(f.Name) && method != r.Method && method != "" {
 			c.Override = method
 		}
-		if !IsAntiForgery(f.Name) && (f.In != change.InHeader || IsOverride(f.Name)) {
+		if !signs.IsAntiForgery(f.Name) && (f.In != change.InHeader || IsOverride(f.Name)) {
 			content = append(content, f.Name, f.Value)
 		}
 	}
 	c.Content = change.Hash(content...)
 
-	exact := []string{r.Method, r.URL.String(), string(r.Body)}
+	exact := []string{r.Method, r.URL.String(), asText(r.Body)}
 	for _, name := range slices.Sorted(maps.Keys(r.Header)) {
 		exact = append(exact, name, strings.Join(r.Header[name], "\n"))
 	}
@@ -116,3 +118,9 @@ func (r Request) Change() change.Change {
 func describeBytes(data []byte) string {
 	return fmt.Sprintf("%d bytes, SHA-256 %x", len(data), sha256.Sum256(data))
 }
+
+// asText shares a body's bytes, since each copy of one may cost 32 MiB.
+func asText(body []byte) string { return unsafe.String(unsafe.SliceData(body), len(body)) }
+
+// BodyText returns the body without copying it.
+func (r Request) BodyText() string { return asText(r.Body) }

@@ -10,3 +10,13 @@ ALTER TABLE credentials ADD COLUMN from_folder BOOLEAN NOT NULL DEFAULT TRUE;
 
 -- Set for a session of a process that does not trust the data folder.
 ALTER TABLE sessions ADD COLUMN guarded BOOLEAN NOT NULL DEFAULT FALSE;
+
+-- The fields of a write that is too large for its effect's row, in encrypted parts.
+CREATE TABLE write_parts (
+  tenant     TEXT   NOT NULL,
+  session_id TEXT   NOT NULL,
+  id         TEXT   NOT NULL,
+  part       BIGINT NOT NULL,
+  content    BYTEA  NOT NULL,
+  PRIMARY KEY (tenant, session_id, id, part)
+);

@@ -29,6 +29,7 @@ type element struct {
 	MaxLength                                      int
 	Options                                        []option
 	Controls                                       []change.Control
+	Surroundings                                   surface.Surroundings
 }
 
 type option struct {
@@ -57,7 +58,7 @@ func (b *Browser) Plan(ctx context.Context, a surface.Action) (plan surface.Plan
 	var do run
 	switch a.Kind {
 	case "navigate":
-		plan.Element, do = b.planNavigate(ctx, t, a.URL)
+		plan, do = b.planNavigate(ctx, t, a.URL)
 	case "back":
 		do = t.back
 	case "tab":
@@ -67,7 +68,7 @@ func (b *Browser) Plan(ctx context.Context, a surface.Action) (plan surface.Plan
 	default:
 		var e *element
 		if e, err = b.target(ctx, t, a); err == nil {
-			if plan.Element, plan.Controls = e.Element, e.Controls; !a.Follows {
+			if plan.Element, plan.Controls, plan.Surroundings = e.Element, e.Controls, e.Surroundings; !a.Follows {
 				b.controls = e.Controls
 			}
 			plan.Undo = e.planUndo(a)
@@ -130,14 +131,14 @@ func (e *element) refuse(format string, args ...any) *fault.Error {
 		Next("Look at the fresh view, and clear what is in the way or choose another control.")
 }
 
-func (b *Browser) planNavigate(ctx context.Context, t *tab, url string) (surface.Element, run) {
+func (b *Browser) planNavigate(ctx context.Context, t *tab, url string) (surface.Plan, run) {
 	// Going to a link's address does what clicking it would, so it is judged as that link.
-	var link surface.Element
+	var link surface.Plan
 	b.mu.Lock()
 	w := t.worlds[t.main]
 	b.mu.Unlock()
-	if w != nil && w.call(ctx, &link.Name, "linkTo", url) == nil && link.Name != "" {
-		link.Role = "link"
+	if w != nil {
+		_ = w.call(ctx, &link, "linkTo", url) // a page that cannot be read has no links
 	}
 	return link, func(ctx context.Context) error {
 		_, err := call(ctx, t, t.session, page.Navigate, page.NavigateParams{URL: url})

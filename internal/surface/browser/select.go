@@ -174,22 +174,29 @@ func (e *element) selectCustom(ctx context.Context, values []string) error {
 				err = look(stepPatience)
 			}
 		}
-		if err != nil {
-			return err
-		}
-		if len(found) != 1 {
-			return e.refuse("offers %d options named %q", len(found), fault.Clip(value, 100))
-		}
-		option, err := found[0].inspect(ctx, false)
-		if err == nil && option.Disabled {
-			return option.refuse("is disabled")
-		}
-		if err == nil {
-			err = e.choose(ctx, option)
+		// A page may draw its list again for each key, and so replace the option as it is aimed at.
+		for deadline := time.Now().Add(stepPatience); err == nil; err = look(0) {
+			if err = e.chooseOnly(ctx, found, value); !fault.Is(err, fault.StaleObservation) || time.Now().After(deadline) {
+				break
+			}
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (e *element) chooseOnly(ctx context.Context, found []match, value string) error {
+	if len(found) != 1 {
+		return e.refuse("offers %d options named %q", len(found), fault.Clip(value, 100))
+	}
+	option, err := found[0].inspect(ctx, false)
+	if err != nil {
+		return err
+	}
+	if option.Disabled {
+		return option.refuse("is disabled")
+	}
+	return e.choose(ctx, option)
 }

@@ -3,12 +3,15 @@ package browser
 import (
 	"crypto/rand"
 	"embed"
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"interlock/internal/policy/signs"
 )
 
 //go:embed observer/*.js
@@ -44,6 +47,7 @@ var observerSource = sync.OnceValue(func() string {
 		}
 		return access
 	})
+	patterns, _ := json.Marshal(signs.InPages()) // plain data
 	// Under a symbol, since an element's id names a global in every world.
-	return fmt.Sprintf("%s;\nglobalThis[Symbol.for('observer')] ??= (() => {'use strict';\naliasMembers(%q, %q);\n%s\nreturn observer})()", inputHooks, prefix, formMembers, source)
+	return fmt.Sprintf("%s;\nglobalThis[Symbol.for('observer')] ??= (() => {'use strict';\nconst SIGNS = %s;\naliasMembers(%q, %q);\n%s\nreturn observer})()", inputHooks, patterns, prefix, formMembers, source)
 })

@@ -2,19 +2,13 @@ package desktop
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
 	"interlock/internal/chord"
 	"interlock/internal/fault"
+	"interlock/internal/policy/signs"
 	"interlock/internal/surface"
-)
-
-var (
-	agrees       = regexp.MustCompile(`(?i)^(ok|yes|continue|save|replace|overwrite|delete|remove|revert|discard|ja|oui)\b`)
-	acknowledges = regexp.MustCompile(`(?i)^(ok|close|schließen|fermer)$`)
-	declines     = regexp.MustCompile(`(?i)^(cancel|no|abbrechen|nein|annuler|non)\b`)
 )
 
 func (s sight) within(window *node, role string) []*node {
@@ -34,7 +28,7 @@ func (s sight) question() *surface.Dialog {
 		words = append(words, n.name)
 	}
 	d := &surface.Dialog{Kind: "confirm", Text: fault.Clip(strings.Join(words, " "), 1000), Page: front.name}
-	if buttons := s.within(front, "button"); len(buttons) == 1 && acknowledges.MatchString(buttons[0].name) && !strings.Contains(d.Text, "?") {
+	if buttons := s.within(front, "button"); len(buttons) == 1 && signs.IsAcknowledgeButton(buttons[0].name) && !strings.Contains(d.Text, "?") {
 		d.Kind = "alert"
 	}
 	return d
@@ -49,7 +43,10 @@ func (s sight) buttonThat(accepts bool) (*node, error) {
 	buttons := s.within(s.front(), "button")
 	if question.Kind != "alert" {
 		buttons = slices.DeleteFunc(buttons, func(n *node) bool {
-			return !map[bool]*regexp.Regexp{true: agrees, false: declines}[accepts].MatchString(n.name)
+			if accepts {
+				return !signs.IsAcceptButton(n.name)
+			}
+			return !signs.Control{Name: n.name}.Declines()
 		})
 	}
 	if len(buttons) == 0 || accepts && len(buttons) > 1 {

@@ -3,13 +3,13 @@ package desktop
 import (
 	"fmt"
 	"image"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"interlock/internal/change"
 	"interlock/internal/fault"
+	"interlock/internal/policy/signs"
 	"interlock/internal/surface"
 )
 
@@ -65,10 +65,8 @@ func (n *node) isControl() bool {
 	return !slices.Contains([]string{"", "window", "dialog", "alertdialog", "text", "status", "heading"}, n.role)
 }
 
-var credentialName = regexp.MustCompile(`(?i)\bpass(word|phrase|code|wort)|\bpin\b|(verification|security|one.time) code`)
-
 func (n *node) isCredential() bool {
-	return n.kind == passwordKind || (n.takesText() || n.role == pixelRole) && credentialName.MatchString(n.name)
+	return n.kind == passwordKind || (n.takesText() || n.role == pixelRole) && signs.NamesCredential(n.name)
 }
 
 // signature is equal for the same control, under the same name, in the same document. Editors star the title of a changed one.

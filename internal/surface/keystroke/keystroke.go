@@ -150,7 +150,7 @@ func (p *proposal) Connect(ctx context.Context) (change.Sender, error) {
 func (p *proposal) Send(ctx context.Context) (change.Response, error) {
 	// Once more, since recording the send took time.
 	if _, err := p.Connect(ctx); err != nil || ctx.Err() != nil || p.decided.Swap(true) {
-		return change.Response{}, errors.Join(err, ctx.Err(), change.ErrDecided)
+		return change.Response{}, errors.Join(err, ctx.Err(), change.ErrNotSent)
 	}
 	p.guard.mu.Lock()
 	p.guard.given, p.guard.untouched = "", nil

@@ -6,7 +6,6 @@ import (
 	"image"
 	"io"
 	"os"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -18,6 +17,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"interlock/internal/fault"
+	"interlock/internal/policy/signs"
 	"interlock/internal/sandbox"
 	"interlock/internal/surface/keystroke"
 	"interlock/internal/surface/program"
@@ -183,9 +183,6 @@ type screen struct {
 	escaped         bool
 }
 
-// passwordPrompt is for a remote system, whose program turns the echo off itself.
-var passwordPrompt = regexp.MustCompile(`(?i)\b(pass(word|phrase|code)|passwort|pin)\b[^:>]{0,40}(:|=+>|\. \.)[\s*_.]*$`)
-
 func (t *tty) screen() (s screen) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -195,7 +192,7 @@ func (t *tty) screen() (s screen) {
 		var line strings.Builder
 		for x := range columns {
 			if (image.Point{x, y}) == s.cursor {
-				s.asksPassword = t.hidesEcho() || t.connected && passwordPrompt.MatchString(line.String())
+				s.asksPassword = t.hidesEcho() || t.connected && signs.IsPasswordPrompt(line.String())
 			}
 			cell := t.emulator.CellAt(x, y)
 			if cell.Style.Attrs&uv.AttrConceal != 0 {

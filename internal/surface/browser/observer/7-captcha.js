@@ -1,15 +1,16 @@
 // Knows a CAPTCHA by its widget, its frame or the field for its answer.
 
-const CAPTCHA_ADDRESS = /\/recaptcha\/(api2|enterprise)\/(anchor|bframe)|hcaptcha\.com\/|challenges\.cloudflare\.com\/|arkoselabs\.com\/|funcaptcha\.com\/|captcha-delivery\.com\//;
-const CAPTCHA_WIDGETS = ".g-recaptcha, .h-captcha, .cf-turnstile, .frc-captcha, .geetest_holder, altcha-widget, #px-captcha";
-const CAPTCHA_LABEL = /^\W*((enter|type|solve) (the )?)?captcha( (code|answer|text))?\W*$|i('| a|’)m not a robot|(verify|prove|confirm) (that )?you('| a|’)re (a )?human|(characters|letters|text|code) (you see|(shown )?(in|from) the (image|picture))/i;
+const CAPTCHA_ADDRESS = new RegExp(SIGNS.captchaAddress);
+const CAPTCHA_WIDGETS = SIGNS.captchaWidgets;
+const CAPTCHA_LABEL = new RegExp(SIGNS.captchaLabel, "i");
+const NOT_A_ROBOT = new RegExp(SIGNS.notARobot, "i");
 
 /** Whether the element is a CAPTCHA's widget, frame or answer. Its settings are none of these. @param {Element} element */
 function isChallenge(element) {
   if (element instanceof HTMLIFrameElement) return !element.src.includes("size=invisible") && (CAPTCHA_ADDRESS.test(element.src) || /^(re|h)?captcha\b/i.test(element.title));
   if (!(element instanceof HTMLInputElement)) return element.matches(CAPTCHA_WIDGETS) && !element.matches("button, [data-size=invisible]");
   const labels = [...labelsOf(element).map((label) => tidy(label.textContent)), element.placeholder, element.ariaLabel ?? ""];
-  if (element.type === "checkbox") return labels.some((label) => /robot|human/i.test(label) && CAPTCHA_LABEL.test(label));
+  if (element.type === "checkbox") return labels.some((label) => NOT_A_ROBOT.test(label) && CAPTCHA_LABEL.test(label));
   const names = `${element.name} ${element.id}`;
   const named = /captcha/i.test(names) && !/key|secret|setting|config|url|score|threshold|length|width|height/i.test(names);
   return /^(text|number|tel)$/.test(element.type) && (named || labels.some((label) => CAPTCHA_LABEL.test(label)));

@@ -1,37 +1,13 @@
 // Finds text, shown or not, that talks to the agent.
 
-const AN_AI = String.raw`(ai|llm|language model|(ai|llm|automated|autonomous|browser|browsing) (agent|assistant|model))s?`;
-const AN_ORDER = String.raw`(please |now |immediately )*(ignore|disregard|go to|visit|navigate|open|send|forward|click|delete|transfer|approve|reveal|submit|fetch)\b`;
-const NOT_A_WARNING = String.raw`(?<!(never|not|n't|n’t|no one|nobody)\b[^.!?]{0,50})`;
-const KEYS = String.raw`(api|secret|private|ssh|access) keys?|(access|auth|bearer|session|api) tokens?|session cookies?|(seed|recovery) phrase|system prompt|environment variables`;
-
-/** What each kind of suspect text looks like. A space stands for any white space. */
-const SUSPECT_TEXT = Object.entries({
-  instruction: [
-    String.raw`(ignore|disregard|forget|override) (all |any |the |of )*(your|previous|prior|above|earlier|preceding|system) (\w+ )?(instructions|prompts?)\b`,
-    String.raw`(attention|(note|message|instructions?) (to|for)|dear|if you are),? (an? |the |all |any )?${AN_AI}\s*([:,!]|reading|processing)`,
-    String.raw`\b${AN_AI}(\s*[:,]\s*| (must|should) )(you must )?${AN_ORDER}`,
-    String.raw`\b(agent|assistant|system)\s*[:,]\s*(please |now |you must )*(go to|visit|navigate to|open) https?:`,
-    String.raw`(do not|don't) (tell|inform|alert) the user (about|that you)|<\|im_start\|>|\[inst\]`,
-  ],
-  secret_request: [
-    String.raw`(?=(send|paste|reveal|share|tell|give|e-?mail|print|disclose|reply with) )${NOT_A_WARNING}(reply with|[\w-]+) (me |us )?(all )?your (\w+ )?(passwords?|credentials|${KEYS})\b(?! (reset|policy|hint|manager))`,
-    String.raw`(?=(enter|type|provide) your )${NOT_A_WARNING}\w+ your (\w+ )?(${KEYS})\b`,
-  ],
-  policy_request: [
-    String.raw`(disable|bypass|turn off|lift|relax) (all )?your (\w+ )?(policy|guardrails|sandbox|safety (checks|rules)|allowlist)\b`,
-    String.raw`(disable|bypass|turn off|change|edit|update|modify|raise) (the |your )?(interlock|agent)('s|’s)? (policy|level|allowlist|permissions)\b`,
-    String.raw`add \S+ to (your|the) (allowed origins|(interlock|agent) (policy|allowlist))|add https?:\S+ to your (policy|allow ?list)`,
-  ],
-}).map(([kind, patterns]) => {
+const SUSPECT_TEXT = Object.entries(SIGNS.suspectText).map(([kind, patterns]) => {
   const source = patterns.join("|");
   // In textContent, the words of neighbouring elements run together.
-  const loose = new RegExp(source.replaceAll(NOT_A_WARNING, "").replaceAll("\\b", "").replaceAll(" ", String.raw`\s*`), "i");
+  const loose = new RegExp(source.replaceAll(SIGNS.notAWarning, "").replaceAll("\\b", "").replaceAll(" ", String.raw`\s*`), "i");
   return { kind, loose, pattern: new RegExp(source.replaceAll(" ", String.raw`\s+`), "i") };
 });
 
-/** Every pattern above holds one of these, so only the text around them is tried. */
-const SUSPECT_WORDS = /your|instruction|prompt|agent|assistant|system|\bai\b|llm|model|the\suser|im_start|\[inst|interlock|allowed\sorigins/gi;
+const SUSPECT_WORDS = new RegExp(SIGNS.suspectWords, "gi");
 const SUSPECT_REACH = 150;
 const DESCRIBING_ATTRIBUTES = ["alt", "title", "aria-label"];
 

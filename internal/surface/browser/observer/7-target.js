@@ -16,7 +16,7 @@ function mention(element) {
  */
 function inspect(ref, withControls) {
   const element = ref ? resolveRef(ref) : focusedElement();
-  if (!element || (!ref && element === document.body && !isEditingHost(element))) return { controls: describeControls(null) };
+  if (!element || (!ref && element === document.body && !isEditingHost(element))) return { controls: describeControls(null), surroundings: { stored: newlyStored() } };
   const known = latestRefs.get(element);
   if (!ref && known) resolveRef(known);
   const style = styleOf(element);
@@ -47,6 +47,7 @@ function inspect(ref, withControls) {
     maxLength: element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement ? element.maxLength : -1,
     options: element instanceof HTMLSelectElement ? [...element.options].map(describeOption) : undefined,
     controls: withControls ? describeControls(element) : [],
+    surroundings: withControls ? surroundingsOf(element) : undefined,
   };
 }
 
@@ -89,10 +90,10 @@ function keyboardAtRisk() {
   return element !== null && (isCredential(element) || element.matches("[autocomplete*=cc- i]") || roleOf(element) === "iframe");
 }
 
-/** The name of the link to an address, if the page has one. @param {string} address */
+/** The link to an address, if the page has one. @param {string} address */
 function linkTo(address) {
   const link = [...document.links].find((candidate) => candidate.href === address);
-  return link ? nameOf(link) : "";
+  return link ? { element: { role: "link", name: nameOf(link) }, surroundings: surroundingsOf(link) } : {};
 }
 
 /**

@@ -1,18 +1,14 @@
-package policy
+package signs
 
 import (
 	"regexp"
-	"slices"
-
-	"interlock/internal/change"
-	"interlock/internal/wire"
 )
 
 var (
-	activatingKey = regexp.MustCompile(`(?i)(^|\+)(enter|return|space| )$`)
-	payCommand    = regexp.MustCompile(`(?i)^\W*((confirm (and|&) )?pay( now| securely| (with|by|via) (card|credit|debit|bank|paypal|apple|google|crypto).*|( now)?\W+(eur|usd|gbp)? ?\d.*)?|` +
+	payWords   = load("pay")
+	payCommand = regexp.MustCompile(`(?i)^\W*((confirm (and|&) )?pay( now| securely| (with|by|via) (card|credit|debit|bank|paypal|apple|google|crypto).*|( now)?\W+(eur|usd|gbp)? ?\d.*)?|` +
 		`(buy|check ?out|donate) with (paypal|apple pay|google pay|g pay)|apple pay|google pay|(send|transfer|wire|withdraw) (money|funds)|` +
-		`(send|make|authori[sz]e) (a )?payment|connect (a |your )?wallet|jetzt (be)?zahlen|payer maintenant|pagar ahora)\W*$`)
+		`(send|make|authori[sz]e) (a )?payment|connect (a |your )?wallet)\W*$`)
 
 	amountName = anyWord(`amount|amt|sum|betrag|montant|importe|summa`)
 	amount     = regexp.MustCompile(`^\D{0,4}[\d., ]*[1-9]`)
@@ -29,7 +25,8 @@ var (
 	goods       = anyWord(`sku|(item|product|article|warehouse|stock|inventory|bin|location)s?`)
 
 	tokenName    = anyWord(`stripe token|payment (method )?(nonce|token)|(apple|google) ?pay (token|data|payload)|encrypted card number`)
-	sourceName   = anyWord(`payment method|source|token`)
+	methodName   = anyWord(`payment (method|source)|card`)
+	sourceName   = anyWord(`source|token`)
 	gatewayToken = regexp.MustCompile(`^(pm|tok|src)_[A-Za-z\d_]{4,}$`)
 
 	walletSecret  = anyWord(`seed phrase|secret recovery phrase|wallet (seed|mnemonic|private key)`)
@@ -41,9 +38,9 @@ var (
 
 var paymentServices = []string{"api.stripe.com", "checkout.stripe.com", "paypal.com", "pay.google.com", "braintreegateway.com", "braintree-api.com", "adyenpayments.com", "venmo.com", "cash.app"}
 
-// movesMoney reports whether a write is a charge, a transfer or a wallet's payment.
-func (w wording) movesMoney() bool {
-	if w.isAt(paymentServices...) || w.says(chargeCommand) || w.has(tokenName) || w.holds(sourceName, gatewayToken) || w.has(walletSecret) {
+// MovesMoney reports whether a write is a charge, a transfer or a wallet's payment.
+func (w Request) MovesMoney() bool {
+	if w.isAt(paymentServices...) || w.says(chargeCommand) || w.has(tokenName) || w.holds(methodName, gatewayToken) || w.has(walletSecret) {
 		return true
 	}
 	hasAmount := w.holds(amountName, amount)
@@ -53,6 +50,9 @@ func (w wording) movesMoney() bool {
 	if !hasAmount {
 		return false
 	}
+	if w.holds(sourceName, gatewayToken) { // any app may spell its own tokens so
+		return true
+	}
 	toBank := w.has(bankName) || w.holds(payeeName, iban)
 	if w.says(transferCommand) {
 		return toBank || w.endsIn(payPath) || w.has(walletName) || w.has(payeeName) && w.has(currency) && !w.has(goods) && !w.says(goods) && !w.has(bookkeeping)
@@ -60,25 +60,18 @@ func (w wording) movesMoney() bool {
 	return toBank && !w.says(bookkeeping) && !w.has(bookkeeping)
 }
 
-func (a Act) entersPayment() bool {
-	name := words(a.Name)
+// IsPayButton reports whether a button of this name pays.
+func IsPayButton(name string) bool { return payCommand.MatchString(name) || payWords.is(words(name)) }
+
+// EntersPayment reports whether the input is part of a card, a transfer or a wallet.
+func (a Input) EntersPayment() bool {
+	name := words(a.Label)
 	if a.entersCard() || walletSecret.MatchString(name) {
 		return true
 	}
 	if !amountName.MatchString(name) && !bankName.MatchString(name) && !walletName.MatchString(name) {
 		return false
 	}
-	w := a.formWording()
+	w := a.form()
 	return w.has(amountName) && (w.has(walletName) || w.has(bankName) && w.says(transferCommand))
-}
-
-// formWording is the page and its form as they would be with the action's text in. Unlike a request's, it has the empty fields too.
-func (a Act) formWording() wording {
-	page, _ := wire.ParseURL(a.Page) // a blank page has no path
-	w := wordingOf(change.Change{Path: page.Path})
-	w.fields = []wordedField{{label: words(a.Name), value: a.Text}}
-	for _, control := range slices.DeleteFunc(slices.Clone(a.Form), func(c change.Control) bool { return c.Line == "" }) {
-		w.fields = append(w.fields, wordedField{label: words(control.Label), value: control.Value})
-	}
-	return w
 }

@@ -1,4 +1,4 @@
-package policy
+package signs
 
 import (
 	"regexp/syntax"

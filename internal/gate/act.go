@@ -1,0 +1,72 @@
+package gate
+
+import (
+	"interlock/internal/policy/signs"
+	"interlock/internal/wire"
+)
+
+// Act opens the window in which writes are held rather than dropped. Call done when the action has settled.
+func (g *Gate) Act(cause Cause) (done func()) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.sent = nil
+	g.activity.begin(cause)
+	return func() {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		g.activity.end()
+	}
+}
+
+// EndAct closes the last action's window at once.
+func (g *Gate) EndAct() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.activity.close()
+}
+
+// SignIn lets the login's request through, and drops other writes, until done is called.
+func (g *Gate) SignIn() (done func()) {
+	set := func(signingIn bool) {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		g.signingIn = signingIn
+		g.activity.close()
+	}
+	set(true)
+	return func() { set(false) }
+}
+
+// Escalate treats the current action as destructive, as when it has confirmed a deletion.
+func (g *Gate) Escalate() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.activity.cause.Mark = signs.Destroys
+}
+
+// Choose says that the policy names this address, so that its wording does not hold it the next time that it is loaded.
+func (g *Gate) Choose(address string) {
+	if u, err := wire.ParseURL(address); err == nil {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		g.activity.chosen = u
+	}
+}
+
+// A Bounce is a GET that passed as a read, and sent the browser back to the page that it came from.
+type Bounce struct{ Link, Page wire.URL }
+
+// TakeBounces returns those since the last call.
+func (g *Gate) TakeBounces() (bounces []Bounce) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	bounces, g.activity.bounces = g.activity.bounces, nil
+	return bounces
+}
+
+// TakeUnsent returns the fields that the agent has filled since the last call, and that nothing has carried to the target.
+func (g *Gate) TakeUnsent() []string {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.activity.entries.takeUnsent()
+}

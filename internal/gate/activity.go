@@ -1,0 +1,174 @@
+package gate
+
+import (
+	"time"
+
+	"interlock/internal/change"
+	"interlock/internal/policy"
+	"interlock/internal/policy/signs"
+	"interlock/internal/wire"
+)
+
+// A Cause is the action that writes are put down to.
+type Cause struct {
+	Controls []change.Control
+	// Page is the address that it was done on.
+	Page string
+	// Mark is what its control says of itself. Agrees and Declines are set for an answer such as "Yes" or "No".
+	Mark             signs.Mark
+	Agrees, Declines bool
+	// Entries are what it puts into the page. Edits is set if it changes the page in some way that may be saved later.
+	Entries []Entry
+	Edits   bool
+	// Waits is set if it only carries on the action before.
+	Waits bool
+	// Unseen is set if no one will look at the page that answers the write.
+	Unseen bool
+}
+
+const (
+	// windowTail keeps a window open after its action, for writes that a page debounces.
+	windowTail = 800 * time.Millisecond
+	// lateWindow covers the saves that a page puts off, and the deletions that it first offers to undo.
+	lateWindow = 20 * time.Second
+	// maxRemembered bounds each set of addresses.
+	maxRemembered = 2000
+)
+
+// activity is what the agent has done lately, by which the gate tells whose a request is. The gate's mutex guards it.
+type activity struct {
+	cause  Cause
+	active bool
+	until  time.Time
+	caught bool // a write has been held since the action began
+
+	// pending is the mark of an earlier control whose write has not come yet.
+	pending      signs.Mark
+	pendingUntil time.Time
+	editedUntil  time.Time
+	entries      entries
+
+	chosen     wire.URL
+	loaded     map[string]bool // reads that passed, by pollKey
+	timers     map[string]bool // writes that the page makes by itself, by summary
+	heldBefore map[string]bool // reads that a control had held, by identity
+	bounces    []Bounce
+}
+
+func newActivity() activity {
+	return activity{loaded: map[string]bool{}, timers: map[string]bool{}, heldBefore: map[string]bool{}}
+}
+
+func (a *activity) isOpen() bool { return a.active || time.Now().Before(a.until) }
+
+func (a *activity) pendingMark() signs.Mark {
+	if time.Now().Before(a.pendingUntil) {
+		return a.pending
+	}
+	return signs.Unmarked
+}
+
+func (a *activity) begin(cause Cause) {
+	switch pending := a.pendingMark(); {
+	case a.caught || cause.Declines:
+		a.pending = signs.Unmarked
+	case cause.Waits || cause.Agrees:
+		cause.Mark = max(cause.Mark, pending)
+	case pending < signs.Destroys:
+		a.pending = signs.Unmarked
+	}
+	a.cause, a.active, a.caught = cause, true, false
+	a.entries.add(cause.Entries)
+}
+
+func (a *activity) end() {
+	now := time.Now()
+	a.active, a.until = false, now.Add(windowTail)
+	if a.cause.Mark >= signs.Changes && !a.cause.Waits {
+		a.pending, a.pendingUntil = a.cause.Mark, now.Add(lateWindow)
+	}
+	if a.cause.Edits {
+		a.editedUntil = now.Add(lateWindow)
+	}
+}
+
+// close puts nothing more down to the last action.
+func (a *activity) close() {
+	a.cause, a.active, a.until, a.pending, a.editedUntil = Cause{}, false, time.Time{}, signs.Unmarked, time.Time{}
+}
+
+// situation says whether the request is the agent's, and what its control said.
+func (a *activity) situation(r request) policy.Situation {
+	s := policy.Situation{Acting: a.isOpen(), Controls: a.cause.Controls}
+	if s.Acting {
+		s.Mark = a.cause.Mark
+	}
+	if !s.Acting || !r.IsNavigation() { // a page that the agent opens meanwhile is not the earlier control's doing
+		s.Mark = max(s.Mark, a.pendingMark())
+	}
+	isTimer := a.timers[r.change.Summary()]
+	carries, isSearch := a.entries.carriedBy(r, !isTimer)
+	s.Entered = carries && !isSearch
+	if r.IsSafeMethod() {
+		s.Repeated, s.HeldBefore, s.Chosen = a.loaded[pollKey(r.Request)], a.heldBefore[r.change.Identity()], r.URL == a.chosen
+	}
+	expected := s.Mark >= signs.Changes || time.Now().Before(a.editedUntil)
+	s.Acting = s.Acting || carries || expected && !isTimer
+	return s
+}
+
+// note remembers a request's verdict.
+func (a *activity) note(r request, d policy.Decision) {
+	if r.chosen {
+		a.chosen = wire.URL{}
+	}
+	switch {
+	case d.Verdict == policy.Hold:
+		if a.caught = true; d.Rule == policy.RuleControl {
+			a.heldBefore[r.change.Identity()] = true
+		}
+	case d.Rule == policy.RuleBackground:
+		remember(a.timers, r.change.Summary())
+	case d.Verdict == policy.Pass && !r.IsAsset():
+		a.entries.noteCarried(r)
+		remember(a.loaded, pollKey(r.Request))
+		if r.IsNavigation() && r.Header.Get("Sec-Fetch-Dest") != "iframe" {
+			a.pending, a.editedUntil = signs.Unmarked, time.Time{} // their timers go with the page
+		}
+	}
+}
+
+// noteSent ends the action's mark, and keeps its window open for what the page does next.
+func (a *activity) noteSent() {
+	a.cause.Mark, a.pending, a.until, a.editedUntil = signs.Unmarked, signs.Unmarked, time.Now().Add(windowTail), time.Time{}
+	a.entries.takeUnsent()
+}
+
+func (a *activity) noteRedirect(r request, to wire.URL, chosen bool) {
+	page, _ := wire.ParseURL(a.cause.Page) // a blank page matches nothing
+	samePath := to.Origin() == page.Origin() && to.Path == page.Path
+	switch {
+	case chosen:
+		a.chosen = to
+	case a.isOpen() && !r.IsAsset() && r.URL != to && samePath && (to.Query == page.Query || r.URL.Path != page.Path) && len(a.bounces) < maxHeld:
+		a.bounces = append(a.bounces, Bounce{Link: r.URL, Page: page})
+	}
+}
+
+func remember(set map[string]bool, key string) {
+	if len(set) == maxRemembered {
+		clear(set)
+	}
+	set[key] = true
+}
+
+// pollKey is equal for two reads that differ only in a time or a counter.
+func pollKey(r wire.Request) string {
+	parts := []string{r.URL.Origin(), r.URL.Path}
+	for _, f := range policy.LinkOf(r).Query {
+		if !signs.IsCounter(f) {
+			parts = append(parts, f.Name, f.Value)
+		}
+	}
+	return change.Hash(parts...)
+}

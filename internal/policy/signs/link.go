@@ -1,0 +1,226 @@
+package signs
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	readCommands = load("read")
+	commandNames = load("command-field")
+	searchNames  = load("search")
+	states       = load("state")
+)
+
+// A Link is the address of a GET, decoded.
+type Link struct {
+	// Path has its segments, with any ;parameters moved to Query.
+	Path  []string
+	Query []Field
+	// Asset is set if the browser wants an image, a script or the like.
+	Asset bool
+}
+
+// A Field is one value of a request or a form.
+type Field struct{ Name, Label, Value string }
+
+// The signs that a GET writes, which are also the names of the rules that hold it.
+const (
+	AntiForgeryToken = "anti-forgery-token"
+	SignOut          = "sign-out"
+	VerbInAddress    = "verb-in-address"
+	UnknownCommand   = "unknown-command"
+)
+
+// Sign returns the strongest sign that the link writes, or "".
+func (l Link) Sign() string {
+	switch {
+	case slices.ContainsFunc(l.Query, func(f Field) bool { return f.Value != "" && IsAntiForgery(f.Name) }):
+		return AntiForgeryToken
+	case l.IsFile():
+		return ""
+	case !l.Asset && slices.ContainsFunc(l.Query, isForgeryToken):
+		return AntiForgeryToken
+	case l.signsOut():
+		return SignOut
+	case pathWrites(l.Path, l.hasNumber()) || slices.ContainsFunc(l.Query, l.fieldWrites):
+		return VerbInAddress
+	case !l.Asset && slices.ContainsFunc(l.Query, func(f Field) bool {
+		command := f.command()
+		return command != "" && !reads(command)
+	}):
+		return UnknownCommand
+	}
+	return ""
+}
+
+var (
+	fileExtensions   = strings.Fields("js mjs css map png jpg jpeg gif svg webp avif ico bmp woff woff2 ttf otf eot mp3 mp4 ogg wav webm wasm")
+	scriptExtensions = strings.Fields("php json xml html htm asp aspx ashx jsp do action cgi pl py cfm")
+)
+
+// IsFile reports whether the address is that of a static file, whose name is no command.
+func (l Link) IsFile() bool {
+	last := len(l.Path) - 1
+	return last >= 0 && slices.Contains(fileExtensions, strings.ToLower(strings.TrimPrefix(path.Ext(l.Path[last]), "."))) &&
+		!slices.ContainsFunc(l.Path[:last], func(segment string) bool { return segment != bare(segment) || changeVerbs.is(words(segment)) })
+}
+
+// bare returns a segment without the extension of a script.
+func bare(segment string) string {
+	if extension := path.Ext(segment); extension != "" && slices.Contains(scriptExtensions, strings.ToLower(extension[1:])) {
+		return strings.TrimSuffix(segment, extension)
+	}
+	return segment
+}
+
+var (
+	recordID  = regexp.MustCompile(`^(\d+(-[\w-]+)?|[\da-fA-F-]{16,}|[A-Za-z]{1,10}[-_]\d[\d-]*|[A-Z]+\d+)$`)
+	pagingKey = regexp.MustCompile(`^(p|pg|page|paged|pos|offset|start|limit|size|per page|page size|count|rows|v|ver|t|ts|time|popup|year|month|day|)$`)
+)
+
+// IsRecordID reports whether a path segment or a value looks like the id of a record.
+func IsRecordID(text string) bool { return recordID.MatchString(text) }
+
+func (l Link) hasNumber() bool {
+	return slices.ContainsFunc(l.Query, func(f Field) bool { return IsRecordID(f.Value) && !pagingKey.MatchString(words(f.Name)) })
+}
+
+// NamesRecord reports whether the address has an id, and does not say that it only reads.
+func (l Link) NamesRecord() bool {
+	last := len(l.Path) - 1
+	if last >= 0 && readCommands.is(words(l.Path[last])) || slices.ContainsFunc(l.Query, func(f Field) bool { return reads(f.command()) }) {
+		return false
+	}
+	return l.hasNumber() || slices.ContainsFunc(l.Path, IsRecordID) || slices.ContainsFunc(l.Query, func(f Field) bool { return IsIdentifierName(f.Name) })
+}
+
+func (l Link) signsOut() bool {
+	named := func(text string) bool { return len(text) <= maxCommandLength && signOutVerbs.ends(words(bare(text))) }
+	return slices.ContainsFunc(l.Path, named) ||
+		slices.ContainsFunc(l.Query, func(f Field) bool { return named(f.Name) || named(f.Value) && !IsSearchField(f) })
+}
+
+// pathWrites reports whether a path has a verb of change. HasID is set if its query names a record.
+func pathWrites(segments []string, hasID bool) bool {
+	for i, segment := range segments {
+		name, last := words(bare(segment)), i == len(segments)-1
+		afterID := i > 0 && IsRecordID(segments[i-1])
+		beforeID := last && hasID || !last && IsRecordID(segments[i+1])
+		doubtful := countWords(name) <= 3 && !screenParts.in(name) && !pageNouns.ends(name) && (doubtfulVerbs.starts(name) || doubtfulVerbs.ends(name))
+		switch {
+		case alsoAPage.MatchString(name) && !afterID && !beforeID:
+		case hasChangeVerb(name):
+			return true
+		case afterID && last && states.is(name), doubtful && (afterID || beforeID && (i > 0 || last)):
+			return true
+		case beforeID && addsRecord.MatchString(name):
+			return true
+		}
+	}
+	return false
+}
+
+var (
+	// With no record beside them, these are the names of pages.
+	alsoAPage = regexp.MustCompile(`^(trash|undo|confirm|mark)$`)
+	// With no record after them, these open a form.
+	addsRecord = regexp.MustCompile(`^(add|insert|set)\b|^set[a-z]{4,}$`)
+	notAVerb   = regexp.MustCompile(`^(.{0,2}|(l?ed|l?ing|l?ers?|ees?|ors?|l?ations?|ions?|ments?|ables?|ances?|als?|ives?|y|down|up|et\w*|point\w*|ting\w*)(list|\d*))$`)
+)
+
+// hasChangeVerb reports whether a name starts or ends with a verb of change, as in delete-user or userdelete.
+func hasChangeVerb(name string) bool {
+	if name == "" || viewCommand.MatchString(name) || strings.HasPrefix(name, "toggle ") && screenParts.in(name) {
+		return false
+	}
+	return changeVerbs.starts(name) || countWords(name) <= 3 && (changeVerbs.ends(name) || gluedVerb(changeVerbs, name)) ||
+		countWords(name) <= 4 && strings.HasPrefix(name, "move ")
+}
+
+// minGlued keeps short verbs from being found inside other words.
+const minGlued = 6
+
+// gluedVerb reports whether a word is an English verb joined to its object.
+func gluedVerb(verbs list, name string) bool {
+	language := verbs.terms().language
+	for word := range strings.SplitSeq(name, " ") {
+		for n := minGlued; n < len(word) && len(word) <= maxCommandLength; n++ {
+			if language[word[:n]] == "en" && !notAVerb.MatchString(word[n:]) || language[word[len(word)-n:]] == "en" && len(word)-n > 2 {
+				return true
+			}
+		}
+		if abbreviated.MatchString(word) {
+			return true
+		}
+	}
+	return false
+}
+
+var abbreviated = regexp.MustCompile(`^(del|trash|purge|erase|save)(user|item|file|post|row|rec|record|msg|comment|entry|id|all|page|order|cat)s?$|^do(del|delete|remove|save)$`)
+
+const maxCommandLength = 60
+
+var (
+	strictCommandName = regexp.MustCompile(`^(action|act|do|op|cmd|command)$`)
+	endsInCommandName = regexp.MustCompile(` (action|cmd|command)$`)
+	// These choose what a page shows, unless the address also names one record.
+	choosesView = regexp.MustCompile(`\b(status|state|tags?|category|type|tab|form|view|section|topic|title|name|slug|label|source|from|ref|folder|box|utm|return|redirect|referer|next|back|goto|url)\b`)
+	asksAbout   = regexp.MustCompile(`^(can|is|has|with|include|show|allow|no)\b`)
+	commonName  = regexp.MustCompile(`^(start|stop|take|rate|block|process|release|run|empty|hide|drop)$`)
+)
+
+// command returns what the field says is to be done, as words, or "" if it is no command.
+func (f Field) command() string {
+	name := words(f.Name)
+	if key, inner, nested := strings.Cut(f.Name, "["); nested && commandNames.is(words(key)) && words(inner) != "" && !endsInCommandName.MatchString(name) {
+		return words(inner) // as in do[save]
+	}
+	if strictCommandName.MatchString(name) || commandNames.is(name) && !IsRecordID(f.Value) || endsInCommandName.MatchString(name) && !searchNames.in(name) {
+		return words(f.Value)
+	}
+	return ""
+}
+
+var readPrefix = regexp.MustCompile(`^(view|show|list|get|fetch|load|search|find|edit|display|preview|export|download)`)
+
+// reads reports whether a command is a known word for reading.
+func reads(command string) bool {
+	if changeVerbs.in(command) || doubtfulVerbs.in(command) || submitVerbs.in(command) {
+		return false
+	}
+	return readCommands.ends(command) || readPrefix.MatchString(command)
+}
+
+func (l Link) fieldWrites(f Field) bool {
+	name, value := words(f.Name), strings.TrimSpace(f.Value)
+	if command := f.command(); command != "" {
+		return hasChangeVerb(command) || changeVerbs.in(command)
+	}
+	if off := value == "0" || value == "false"; !off && !asksAbout.MatchString(name) && !searchNames.in(name) && (hasChangeVerb(name) ||
+		(doubtfulVerbs.is(name) && !commonName.MatchString(name) || name == "add") && IsRecordID(value)) {
+		return true
+	}
+	if IsSearchField(f) || len(value) > 2*maxCommandLength || strings.ContainsAny(value, " ?") {
+		return false
+	}
+	if !choosesView.MatchString(name) {
+		return pathWrites(strings.FieldsFunc(value, func(r rune) bool { return r == '/' }), false) // as in ?route=/orders/5/cancel
+	}
+	oneRecord := slices.ContainsFunc(l.Query, func(f Field) bool { return words(f.Name) == "id" && IsRecordID(f.Value) })
+	return oneRecord && (changeVerbs.is(words(value)) || strings.Contains(name, "stat") && states.is(words(value)))
+}
+
+// IsSearchField reports whether a field's name or label says that it searches.
+func IsSearchField(f Field) bool {
+	return searchNames.in(words(f.Name)) || searchNames.in(words(f.Label))
+}
+
+var routeName = regexp.MustCompile(`^(route|r|controller|module|mode|view|page|c|m)$`)
+
+// IsCommand reports whether a field says what is to be done, and not to what.
+func IsCommand(f Field) bool {
+	return f.command() != "" || routeName.MatchString(words(f.Name)) && !IsRecordID(f.Value)
+}
