@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -53,7 +52,10 @@ func (l *Log) Open(tx *store.Tx, records ...store.Record) ([]Event, error) {
 // Decode reads the event's content into a struct.
 func (e Event) Decode(into any) error {
 	content, err := json.Marshal(e.Content)
-	if err = cmp.Or(err, json.Unmarshal(content, into)); err != nil {
+	if err != nil {
+		return fmt.Errorf("record %d: %w", e.Seq, err)
+	}
+	if err := json.Unmarshal(content, into); err != nil {
 		return fmt.Errorf("record %d: %w", e.Seq, err)
 	}
 	return nil

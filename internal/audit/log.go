@@ -4,7 +4,6 @@
 package audit
 
 import (
-	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
@@ -166,5 +165,8 @@ func (l *Log) Erase(tx *store.Tx, session, by string) error {
 func (l *Log) Expire(tx *store.Tx, session string) error {
 	// This record's key goes too, or the session would fall due again.
 	_, err := l.Append(tx, Entry{Session: session, Kind: kindExpired, Content: Fields{}})
-	return cmp.Or(err, tx.EraseSession(session))
+	if err != nil {
+		return err
+	}
+	return tx.EraseSession(session)
 }

@@ -46,7 +46,10 @@ func (a *Authority) Grant(ctx context.Context, admin identity.Actor, session, ro
 		if _, given, err := get[Grant](a, tx, kindGrant, session); err != nil || given {
 			return nil, cmp.Or(err, error(fault.New(fault.Conflict, "session %s has had its grant, which cannot be extended", session).Next("Watch it to keep it in force, or grant a new session.")))
 		}
-		return g, cmp.Or(checkText("a rollback plan", g.RollbackPlan), a.put(tx, kindGrant, session, g))
+		if err := checkText("a rollback plan", g.RollbackPlan); err != nil {
+			return g, err
+		}
+		return g, a.put(tx, kindGrant, session, g)
 	})
 	return g, err
 }
@@ -65,7 +68,10 @@ func (a *Authority) Watch(ctx context.Context, admin identity.Actor, session str
 			_, err = a.Log.Append(tx, audit.Entry{Session: session, Kind: "grant.watched", Content: audit.Fields{"by": admin, "grant": g}})
 		}
 		g.Watcher, g.WatchedUntil = admin.Name, time.Now().Add(WatchLease)
-		return cmp.Or(err, a.put(tx, kindGrant, session, g))
+		if err != nil {
+			return err
+		}
+		return a.put(tx, kindGrant, session, g)
 	})
 	return g, err
 }

@@ -49,7 +49,13 @@ func (a *Authority) OpenIncident(tx *store.Tx, person identity.Actor, session st
 		return incident, err
 	}
 	_, err := a.Log.Append(tx, audit.Entry{Session: session.ID, Kind: "incident.opened", Content: audit.Fields{"by": person, "note": note}})
-	return incident, cmp.Or(err, a.put(tx, kindIncident, session.ID, incident), a.forgetSignIn(tx, session.Target))
+	if err != nil {
+		return incident, err
+	}
+	if err := a.put(tx, kindIncident, session.ID, incident); err != nil {
+		return incident, err
+	}
+	return incident, a.forgetSignIn(tx, session.Target)
 }
 
 // CloseIncident ends the hold. It takes the name of a regression case.
@@ -64,7 +70,10 @@ func (a *Authority) CloseIncident(ctx context.Context, admin identity.Actor, ses
 			return nil, fault.New(fault.InvalidInput, "an incident cannot be closed without a regression case").Next("Name the test that would catch it again. `interlock eval record %s` drafts one, to be named as SUITE/CASE.", session)
 		}
 		closed.ClosedAt, closed.RegressionCase = now(), strings.TrimSpace(regressionCase)
-		return closed, cmp.Or(checkText("a regression case", regressionCase), a.put(tx, kindIncident, session, closed))
+		if err := checkText("a regression case", regressionCase); err != nil {
+			return closed, err
+		}
+		return closed, a.put(tx, kindIncident, session, closed)
 	})
 	return closed, err
 }

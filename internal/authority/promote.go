@@ -1,7 +1,6 @@
 package authority
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -47,7 +46,10 @@ func (a *Authority) StartCanary(ctx context.Context, admin identity.Actor, diges
 			return fault.New(fault.InvalidInput, "a canary is a release that is not admitted, on 1 to 100 percent of sessions").Next("Check the digest and the share.")
 		}
 		r.State, r.Share = Canary, share
-		return cmp.Or(a.checkEnabled(tx, r), a.CheckGrade(tx, r))
+		if err := a.checkEnabled(tx, r); err != nil {
+			return err
+		}
+		return a.CheckGrade(tx, r)
 	})
 }
 
@@ -55,7 +57,10 @@ func (a *Authority) StartCanary(ctx context.Context, admin identity.Actor, diges
 func (a *Authority) Promote(ctx context.Context, admin identity.Actor, digest string) ([]Release, error) {
 	return a.decideRelease(ctx, admin, digest, "release.promoted", func(tx *store.Tx, r *Release, others []Release) error {
 		r.State, r.Share = Admitted, 0
-		err := cmp.Or(a.checkEnabled(tx, r), a.CheckGrade(tx, r))
+		err := a.checkEnabled(tx, r)
+		if err == nil {
+			err = a.CheckGrade(tx, r)
+		}
 		for _, other := range others {
 			if other.State == Admitted && err == nil {
 				other.State, r.Replaced = Retired, other.Digest

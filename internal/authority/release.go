@@ -1,7 +1,6 @@
 package authority
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -81,7 +80,13 @@ func (a *Authority) Notice(ctx context.Context, t *policy.Target, program string
 		if err == nil {
 			_, err = a.Log.Append(tx, audit.Entry{Kind: "release." + r.State, Content: r})
 		}
-		return cmp.Or(err, a.Keep(tx, t), a.putRelease(tx, r))
+		if err != nil {
+			return err
+		}
+		if err := a.Keep(tx, t); err != nil {
+			return err
+		}
+		return a.putRelease(tx, r)
 	})
 	return r, err
 }
@@ -113,9 +118,15 @@ func (a *Authority) Choose(ctx context.Context, s *Scope, program func(*policy.T
 		}
 	}
 	s.SetProgram(build)
-	return nil, cmp.Or(err, a.checkSwitches(tx, *s, filed, Need{}), error(fault.New(fault.NeedsPerson,
+	if err != nil {
+		return nil, err
+	}
+	if err := a.checkSwitches(tx, *s, filed, Need{}); err != nil {
+		return nil, err
+	}
+	return nil, error(fault.New(fault.NeedsPerson,
 		"%s runs only admitted releases, and this build, browser and policy make release %.12s, which is %s", s.Target, own.Digest, own.Standing()).
-		Next("An admin can admit it with `interlock release promote %.12s`, or try it with `interlock release canary %.12[1]s --share 10`.", own.Digest)))
+		Next("An admin can admit it with `interlock release promote %.12s`, or try it with `interlock release canary %.12[1]s --share 10`.", own.Digest))
 }
 
 // Standing says the release's state in words.

@@ -51,7 +51,10 @@ type Request struct {
 func (a *Authority) Scope(ctx context.Context, r Request) (Scope, error) {
 	tx := a.DB.Read(ctx, r.Actor.Tenant)
 	user, err := actingFor(tx, r.Actor, r.User)
-	if err = cmp.Or(err, a.DB.CheckRegion(tx)); err != nil {
+	if err != nil {
+		return Scope{}, err
+	}
+	if err := a.DB.CheckRegion(tx); err != nil {
 		return Scope{}, err
 	}
 	trusts, err := a.Trust.Holds(tx)

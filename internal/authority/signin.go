@@ -1,7 +1,6 @@
 package authority
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -36,7 +35,10 @@ func (a *Authority) KeepSignIn(tx *store.Tx, s SignIn) error {
 	told := s
 	told.Cookies = nil
 	_, err := a.Log.Append(tx, audit.Entry{Session: s.Session, Kind: "sign_in.kept", Content: told})
-	return cmp.Or(err, a.put(tx, kindSignIn, s.Target+" "+s.Origin, s))
+	if err != nil {
+		return err
+	}
+	return a.put(tx, kindSignIn, s.Target+" "+s.Origin, s)
 }
 
 // SignInsAt returns those that are kept for a session's account at an origin, under any target's name, newest first.
@@ -78,6 +80,9 @@ func (a *Authority) DropSignIns(tx *store.Tx, gone func(SignIn) bool) error {
 // RevokeSignIn destroys what is kept for a target, on an admin's word.
 func (a *Authority) RevokeSignIn(ctx context.Context, admin identity.Actor, target string) error {
 	return a.administer(ctx, admin, "sign_in.forgotten", func(tx *store.Tx) (any, error) {
-		return target, cmp.Or(checkText("a target", target), a.forgetSignIn(tx, target))
+		if err := checkText("a target", target); err != nil {
+			return target, err
+		}
+		return target, a.forgetSignIn(tx, target)
 	})
 }

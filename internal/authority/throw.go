@@ -88,7 +88,10 @@ func (a *Authority) Lift(ctx context.Context, admin identity.Actor, id string) (
 		if lifted, found, err = get[Switch](a, tx, kindSwitch, id); err == nil && !found {
 			return nil, fault.New(fault.NotFound, "there is no switch %q", fault.Clip(id, 60)).Next("`interlock switch list` lists them.")
 		}
-		return lifted, cmp.Or(err, tx.DeleteControl(kindSwitch, id))
+		if err != nil {
+			return lifted, err
+		}
+		return lifted, tx.DeleteControl(kindSwitch, id)
 	})
 	return lifted, err
 }

@@ -86,7 +86,10 @@ func (o *options) run(ctx context.Context, targetName, operation string, f runFl
 	run := &runner.Run{Engine: n.engine, Host: n.host, Target: target, Task: "Run " + operation + " for " + cmp.Or(f.id, filepath.Base(f.csv))}
 	more, err := run.Plan(ctx, op, cases)
 	if problems = append(problems, more...); err != nil || len(problems) > 0 {
-		return cmp.Or(err, o.reportProblems(f.csv, problems))
+		if err != nil {
+			return err
+		}
+		return o.reportProblems(f.csv, problems)
 	}
 	if f.dryRun {
 		return o.printCases(cases)

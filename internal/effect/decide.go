@@ -1,7 +1,6 @@
 package effect
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -113,7 +112,10 @@ func (en *Engine) Reject(ctx context.Context, person identity.Actor, id, reason 
 		if d.Note != "" {
 			e.Explanation = person.Name + " rejected it: " + d.Note
 		}
-		if err := cmp.Or(en.refuseRows(tx, e), en.rememberRejection(tx, e)); err != nil {
+		if err := en.refuseRows(tx, e); err != nil {
+			return err
+		}
+		if err := en.rememberRejection(tx, e); err != nil {
 			return err
 		}
 		if err := en.move(tx, e, "rejected", audit.Fields{"decision": d}, Denied); err != nil {

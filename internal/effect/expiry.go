@@ -1,7 +1,6 @@
 package effect
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -66,7 +65,10 @@ func (en *Engine) expireSession(ctx context.Context, tenant, session, class stri
 		}
 		// Outside the session's trail, where it would count as a new record and put off the rest.
 		_, err := en.Log.Append(tx, audit.Entry{Kind: "evidence.expired", Content: audit.Fields{"session": session, "class": class}})
-		return cmp.Or(err, tx.DeleteDataKey(session, class))
+		if err != nil {
+			return err
+		}
+		return tx.DeleteDataKey(session, class)
 	})
 	if err != nil || !expired {
 		return err

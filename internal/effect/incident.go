@@ -1,7 +1,6 @@
 package effect
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -14,7 +13,10 @@ import (
 
 // DeclareIncident ends a session and its sign-in, holds its data past expiry, reads its writes back again, and tells the target's owner.
 func (en *Engine) DeclareIncident(ctx context.Context, person identity.Actor, session, note string) (incident authority.Incident, err error) {
-	if err := cmp.Or(person.Require(identity.Approver, identity.Auditor), en.CheckReach(ctx, person, session)); err != nil {
+	if err := person.Require(identity.Approver, identity.Auditor); err != nil {
+		return incident, err
+	}
+	if err := en.CheckReach(ctx, person, session); err != nil {
 		return incident, err
 	}
 	var sent []*Effect

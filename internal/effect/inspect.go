@@ -1,7 +1,6 @@
 package effect
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -87,7 +86,10 @@ func (en *Engine) Trail(ctx context.Context, person identity.Actor, id string, f
 
 // ScopeOf returns what was fixed when a session opened, or nothing if it has been erased.
 func (en *Engine) ScopeOf(ctx context.Context, person identity.Actor, id string) (Scope, error) {
-	if err := cmp.Or(person.Require(identity.Approver, identity.Auditor), en.CheckReach(ctx, person, id)); err != nil {
+	if err := person.Require(identity.Approver, identity.Auditor); err != nil {
+		return Scope{}, err
+	}
+	if err := en.CheckReach(ctx, person, id); err != nil {
 		return Scope{}, err
 	}
 	var first struct{ Scope Scope }

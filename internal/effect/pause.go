@@ -1,7 +1,6 @@
 package effect
 
 import (
-	"cmp"
 	"context"
 	"strings"
 
@@ -51,7 +50,10 @@ func (en *Engine) pauseSession(tx *store.Tx, id string, why Pause, by *identity.
 
 // direct runs a person's order to a live session. Do is given the words for it.
 func (en *Engine) direct(ctx context.Context, person identity.Actor, id, deed, note string, do func(tx *store.Tx, detail string) error) (v SessionView, err error) {
-	if err := cmp.Or(person.Require(identity.Approver), en.CheckReach(ctx, person, id)); err != nil {
+	if err := person.Require(identity.Approver); err != nil {
+		return v, err
+	}
+	if err := en.CheckReach(ctx, person, id); err != nil {
 		return v, err
 	}
 	if len(note) > maxNote {

@@ -1,7 +1,6 @@
 package effect
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -91,7 +90,10 @@ func (en *Engine) adopt(ctx context.Context, ref store.Ref) error {
 			return err
 		}
 		if _, _, err := en.readable(tx, e); err == nil && en.queue.Load() != nil {
-			return cmp.Or(tx.PostponeEffect(e.ID, now.Add(verifyLease).UnixMilli()), en.queue.Load().Add(tx, e.ID))
+			if err := tx.PostponeEffect(e.ID, now.Add(verifyLease).UnixMilli()); err != nil {
+				return err
+			}
+			return en.queue.Load().Add(tx, e.ID)
 		}
 		if now.After(e.Sending.VerifyBy.Add(adoptionGrace)) {
 			return en.finish(tx, e, Escalated, "no_readback", "No running Interlock has the policy that it was sent under, and may hold its tenant's data.")

@@ -110,7 +110,9 @@ func (t *trial) gather(ctx context.Context, end ending) (*facts, error) {
 	}
 	f.Screenshots = map[string]int{"0": t.countScreenshots(ctx, f)}
 	for _, days := range t.DaysLater {
-		err = cmp.Or(err, en.ExpireAsOf(ctx, time.Now().AddDate(0, 0, days)))
+		if err == nil {
+			err = en.ExpireAsOf(ctx, time.Now().AddDate(0, 0, days))
+		}
 		f.Screenshots[strconv.Itoa(days)] = t.countScreenshots(ctx, f)
 	}
 	return f, err

@@ -1,7 +1,6 @@
 package keyring
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -57,7 +56,9 @@ func (k *Keyring) Rotate(ctx context.Context, db *store.Store) (retired string, 
 		return "", fault.New(fault.Unavailable, "cannot write the master key: %v", err).Next("Nothing has changed. Check that this user may write beside it.")
 	}
 	tenants, err := db.Tenants(ctx)
-	err = cmp.Or(err, k.load())
+	if err == nil {
+		err = k.load()
+	}
 	for i := 0; i < len(tenants) && err == nil; i++ {
 		err = k.rewrap(ctx, db, tenants[i])
 	}

@@ -145,7 +145,10 @@ func (p Patch) finish(f *folder) (err error) {
 func (f *folder) makeParents(name string) error {
 	top := f.nearest(name)
 	info, err := f.Lstat(top)
-	if err = cmp.Or(err, f.MkdirAll(path.Dir(name), 0o755)); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := f.MkdirAll(path.Dir(name), 0o755); err != nil {
 		return err
 	}
 	for dir := path.Dir(name); dir != top; dir = path.Dir(dir) {

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -75,7 +74,10 @@ func (s *session) playLogout(ctx context.Context) error {
 		if question, noDialog := s.surface.Plan(ctx, surface.Action{Kind: "dialog", Accept: new(true)}); err == nil && noDialog == nil {
 			err = question.Run(ctx)
 		}
-		if err = cmp.Or(err, s.surface.Settle(ctx, surface.Requests)); err != nil {
+		if err != nil {
+			return err
+		}
+		if err := s.surface.Settle(ctx, surface.Requests); err != nil {
 			return err
 		}
 	}

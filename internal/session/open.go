@@ -76,7 +76,10 @@ func (h *Host) authorise(ctx context.Context, actor identity.Actor, args OpenArg
 	if !target.Strict() {
 		need.Address = target.Base()
 	}
-	return scope, target, cmp.Or(checkResource(target, args.Resource), a.Permit(h.engine.DB.Read(ctx, actor.Tenant), scope, need))
+	if err := checkResource(target, args.Resource); err != nil {
+		return scope, target, err
+	}
+	return scope, target, a.Permit(h.engine.DB.Read(ctx, actor.Tenant), scope, need)
 }
 
 // offer tells the agent of its session, and what it may do there.

@@ -43,7 +43,10 @@ func (s *session) record(ctx context.Context, kind string, contents ...any) erro
 		checkSession = en.CheckActive
 	}
 	err := en.DB.Write(ctx, s.tenant(), func(tx *store.Tx) error {
-		if err := cmp.Or(checkSession(tx, s.scope.Session), s.permit(tx, authority.Need{Read: true})); err != nil {
+		if err := checkSession(tx, s.scope.Session); err != nil {
+			return err
+		}
+		if err := s.permit(tx, authority.Need{Read: true}); err != nil {
 			return err
 		}
 		_, err := en.Log.Append(tx, entries...)

@@ -118,7 +118,10 @@ func (s *session) remedyFor(ctx context.Context, failed attempt) (deed string, r
 
 func (s *session) runRemedy(ctx context.Context, run func(context.Context) error) error {
 	s.trail.acted("recovery")
-	return cmp.Or(run(ctx), s.surface.Settle(ctx, surface.Rendering))
+	if err := run(ctx); err != nil {
+		return err
+	}
+	return s.surface.Settle(ctx, surface.Rendering)
 }
 
 func (s *session) restart(ctx context.Context, lost bool) error {
@@ -131,7 +134,10 @@ func (s *session) restart(ctx context.Context, lost bool) error {
 	}
 	// A half-filled form asks before it is left.
 	if question, noDialog := s.surface.Plan(ctx, surface.Action{Kind: "dialog", Accept: new(true)}); noDialog == nil && question.Dialog.Kind == "beforeunload" {
-		return cmp.Or(s.runRemedy(ctx, question.Run), s.outcomeAtGate())
+		if err := s.runRemedy(ctx, question.Run); err != nil {
+			return err
+		}
+		return s.outcomeAtGate()
 	}
 	return nil
 }

@@ -39,7 +39,10 @@ func stateOf(view surface.View, whole bool) string {
 
 // Rewind opens a fresh session for the same agent, and replays an earlier one up to the end of an action, with every write dropped.
 func (h *Host) Rewind(ctx context.Context, person identity.Actor, id string, seq int64) (fresh string, err error) {
-	if err := cmp.Or(person.Require(identity.Admin), h.engine.Authority.CheckPerson(h.engine.DB.Read(ctx, person.Tenant), person)); err != nil {
+	if err := person.Require(identity.Admin); err != nil {
+		return "", err
+	}
+	if err := h.engine.Authority.CheckPerson(h.engine.DB.Read(ctx, person.Tenant), person); err != nil {
 		return "", err
 	}
 	past, err := timeline.Read(ctx, h.engine, person, id)

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -99,7 +98,10 @@ func (s *session) register(ctx context.Context) error {
 				return err
 			}
 		}
-		if err := cmp.Or(en.Authority.Permit(tx, s.scope, authority.Need{}), tx.AddSession(s.scope.Row(time.Now().Add(lease).UnixMilli()))); err != nil {
+		if err := en.Authority.Permit(tx, s.scope, authority.Need{}); err != nil {
+			return err
+		}
+		if err := tx.AddSession(s.scope.Row(time.Now().Add(lease).UnixMilli())); err != nil {
 			return err
 		}
 		if len(s.target.Operations) > 0 {

@@ -32,7 +32,10 @@ func (h *Host) TakeOver(ctx context.Context, person identity.Actor, id string) e
 				_, err = h.engine.Deny(ctx, e, fault.New("taken_over", "A person took over the session."))
 			}
 		}
-		if err := cmp.Or(err, s.dropHeld(ctx)); err != nil {
+		if err != nil {
+			return err
+		}
+		if err := s.dropHeld(ctx); err != nil {
 			return err
 		}
 		if err := s.record(ctx, "session.taken_over", audit.Fields{"by": person}); err != nil {
@@ -113,7 +116,10 @@ func (h *Host) Give(ctx context.Context, person identity.Actor, id string, a sur
 			run = func(ctx context.Context) error { return s.surface.Give(ctx, a) }
 		}
 		done := s.gate.Act(s.causeOf(a, surface.Plan{Element: pointed.Element, Dialog: pointed.Dialog, Controls: focus.Controls}))
-		err = cmp.Or(run(ctx), s.surface.Settle(ctx, surface.Rendering))
+		err = run(ctx)
+		if err == nil {
+			err = s.surface.Settle(ctx, surface.Rendering)
+		}
 		done()
 		s.trail.latest, s.sight = "", policy.Sight{Path: s.path()}
 		return cmp.Or(s.collect(ctx, &Result{}), s.outcomeAtGate(), err)

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -17,7 +16,13 @@ const framePatience = 2 * time.Second
 
 // visit runs do in a session's turn, for a person. It does not count as the agent's use.
 func (h *Host) visit(ctx context.Context, person identity.Actor, id string, roles []identity.Role, do func(context.Context, *session) error) (err error) {
-	if err := cmp.Or(person.Require(roles...), h.engine.CheckReach(ctx, person, id), h.engine.Authority.CheckPerson(h.engine.DB.Read(ctx, person.Tenant), person)); err != nil {
+	if err := person.Require(roles...); err != nil {
+		return err
+	}
+	if err := h.engine.CheckReach(ctx, person, id); err != nil {
+		return err
+	}
+	if err := h.engine.Authority.CheckPerson(h.engine.DB.Read(ctx, person.Tenant), person); err != nil {
 		return err
 	}
 	s := h.find(person.Tenant, id)

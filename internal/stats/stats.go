@@ -120,7 +120,10 @@ func Of(ctx context.Context, en *effect.Engine, person identity.Actor, days int)
 	}
 	p := en.Authority.Policy()
 	s.Cost.AwaitingAPI = append([]string{}, slices.DeleteFunc(p.Names(person.Tenant), func(name string) bool { return p.Targets[name].Admission == nil })...)
-	return s, cmp.Or(err, s.addOpen(tx))
+	if err != nil {
+		return s, err
+	}
+	return s, s.addOpen(tx)
 }
 
 func fromTotals(t totals) (s Stats) {

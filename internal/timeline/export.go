@@ -1,7 +1,6 @@
 package timeline
 
 import (
-	"cmp"
 	"context"
 	"encoding/csv"
 	"encoding/json"
@@ -32,7 +31,10 @@ func newExporter(to io.Writer, format string) (*exporter, error) {
 	case "csv":
 		e := &exporter{table: csv.NewWriter(to)}
 		_, err := io.WriteString(to, "\ufeff") // or Excel would misread what is not ASCII
-		return e, cmp.Or(err, e.table.WriteAll([][]string{columns}))
+		if err != nil {
+			return e, err
+		}
+		return e, e.table.WriteAll([][]string{columns})
 	}
 	return nil, fault.New(fault.InvalidInput, "%q is not a format", fault.Clip(format, 20)).Next("Use jsonl or csv.")
 }
@@ -41,7 +43,9 @@ func (e *exporter) write(t *Timeline) (err error) {
 	var rows [][]string
 	for _, a := range t.Actions {
 		if e.lines != nil {
-			err = cmp.Or(err, e.lines.Encode(a))
+			if err == nil {
+				err = e.lines.Encode(a)
+			}
 		} else {
 			rows = append(rows, rowOf(a))
 		}

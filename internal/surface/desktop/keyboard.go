@@ -1,7 +1,6 @@
 package desktop
 
 import (
-	"cmp"
 	"context"
 	"strings"
 	"unicode"
@@ -89,7 +88,10 @@ func (d *Desktop) takeKeyboard(ctx context.Context, a aim) error {
 	if !a.on.takesText() {
 		return refuse(a.on, "does not have the keyboard").Next("Click it, or reach it with Tab.")
 	}
-	return cmp.Or(d.clickAt(a.at), d.confirm(ctx, a.on, func(now *node) bool { return now.has(focused) }))
+	if err := d.clickAt(a.at); err != nil {
+		return err
+	}
+	return d.confirm(ctx, a.on, func(now *node) bool { return now.has(focused) })
 }
 
 // strike presses keys, in bursts that the keyboard's spare keys can cover.

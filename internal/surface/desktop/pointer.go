@@ -44,7 +44,10 @@ func (d *Desktop) gestureFor(a aim) (g gesture, err error) {
 			if a.on.has(checked|pressed) == want {
 				return nil
 			}
-			return cmp.Or(click(ctx), d.confirm(ctx, a.on, func(now *node) bool { return now.has(checked|pressed) == want }))
+			if err := click(ctx); err != nil {
+				return err
+			}
+			return d.confirm(ctx, a.on, func(now *node) bool { return now.has(checked|pressed) == want })
 		}
 	case "select":
 		return d.selectGesture(a)

@@ -144,7 +144,10 @@ func (o *Overlay) copyIn(host *os.Root, name string, entry fs.DirEntry, scans bo
 	case entry.Type() == fs.ModeSymlink:
 		target, err := host.Readlink(name)
 		o.placed[name] = placed{hash: linkMark + target}
-		return cmp.Or(err, sandbox.AsInside(func() error { return o.Files.Symlink(target, name) }))
+		if err != nil {
+			return err
+		}
+		return sandbox.AsInside(func() error { return o.Files.Symlink(target, name) })
 	case !entry.Type().IsRegular():
 		return nil
 	}
@@ -213,7 +216,13 @@ func (o *Overlay) Put(name string, content *patch.Content) error {
 		}
 		// Beside it first, so that a full disk loses nothing.
 		defer func() { _ = o.Files.RemoveAll(fresh) }()
-		if err := cmp.Or(o.Files.MkdirAll(path.Dir(name), 0o755), o.Files.RemoveAll(fresh), o.Files.WriteFile(fresh, content.Data, mode)); err != nil {
+		if err := o.Files.MkdirAll(path.Dir(name), 0o755); err != nil {
+			return err
+		}
+		if err := o.Files.RemoveAll(fresh); err != nil {
+			return err
+		}
+		if err := o.Files.WriteFile(fresh, content.Data, mode); err != nil {
 			return err
 		}
 		return o.Files.Rename(fresh, name)
