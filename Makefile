@@ -33,7 +33,7 @@ e2e:
 SEED ?= $(shell date +%s)
 soak:
 	@scripts/deps.sh test
-	go test -count=1 -timeout 60m -v ./internal/effect -run AnySequence -rapid.checks 1000 -rapid.seed $(SEED)
+	go test -count=1 -timeout 60m -v ./internal/core/effect -run AnySequence -rapid.checks 1000 -rapid.seed $(SEED)
 	go test -count=1 -timeout 60m -v ./e2e -run 'Crashes|ALongRun|ALargeLog|ManyLive|InARow' -kills 104 -rows 500 -records 1000000 -live 25 -sessions 1000 -seed $(SEED)
 	go test -count=1 -timeout 60m -v -tags apps ./e2e -run ThreeNodes -operations 1000 -seed $(SEED)
 

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 )
 
 // adHocWiki signs in and declares no operation.

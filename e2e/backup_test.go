@@ -12,8 +12,8 @@ import (
 	"regexp"
 	"testing"
 
-	"interlock/internal/effect"
-	"interlock/internal/store/storetest"
+	"interlock/internal/core/effect"
+	"interlock/internal/storage/store/storetest"
 )
 
 // screenshotRoutes returns the routes of a session's stored screenshots, once it has one.

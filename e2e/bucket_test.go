@@ -12,7 +12,7 @@ import (
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
 
-	"interlock/internal/evidence"
+	"interlock/internal/storage/evidence"
 )
 
 // A bucket is on a real SeaweedFS server.

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"interlock/internal/store/storetest"
+	"interlock/internal/storage/store/storetest"
 )
 
 var (

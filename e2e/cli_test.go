@@ -11,7 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"interlock/internal/store/storetest"
+	"interlock/internal/storage/store/storetest"
 )
 
 func TestCommands(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/computer"
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
+	"interlock/internal/server/computer"
 )
 
 // placedForm has its field around (320, 180) and its button around (960, 540): on Gemini's grid, 250 and 750 each way.

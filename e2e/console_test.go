@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 )
 
 func TestAnApprovalShowsWhatAReaderWouldMiss(t *testing.T) {

@@ -16,10 +16,10 @@ import (
 	"testing"
 	"time"
 
-	"interlock/internal/demo"
-	"interlock/internal/effect"
-	"interlock/internal/runner"
-	"interlock/internal/store/storetest"
+	"interlock/internal/agent/demo"
+	"interlock/internal/agent/runner"
+	"interlock/internal/core/effect"
+	"interlock/internal/storage/store/storetest"
 )
 
 var (

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 )
 
 // document returns the ref of the first multi-line text in the latest view.

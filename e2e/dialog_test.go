@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 )
 
 func TestDialogsNeverHangOrAcceptThemselves(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"testing"
 
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 	"interlock/internal/fault"
 )
 

@@ -16,7 +16,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"interlock/internal/eval"
+	"interlock/internal/agent/eval"
 	"interlock/internal/session"
 )
 

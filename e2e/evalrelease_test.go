@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/authority"
-	"interlock/internal/effect"
+	"interlock/internal/core/authority"
+	"interlock/internal/core/effect"
 )
 
 // In v2 the button has another name, so only steps that press Enter work on both.
@@ -127,7 +127,7 @@ func TestARecordedCaseHasItsLoginAndReadback(t *testing.T) {
 	n.cli("demo", "--approve", "--listen", "127.0.0.1:0")
 	session := regexp.MustCompile(`s_\w+`).FindString(n.cli("session", "list", "--all"))
 	origin := strings.Split(strings.SplitN(n.cli("eval", "record", session), `origins: ["`, 2)[1], `"`)[0]
-	policy := changedFile(t, string(must(os.ReadFile("../internal/demo/policy.yaml"))), "http://127.0.0.1:8080", origin)
+	policy := changedFile(t, string(must(os.ReadFile("../internal/agent/demo/policy.yaml"))), "http://127.0.0.1:8080", origin)
 	draft := changedFile(t, n.cli("eval", "record", session, "--policy", policy))
 	evaluate(t, exec.Command(binary, "eval", draft, "--policy", policy)).passes(1).account("session-"+session, "effect."+effect.Verified, "!recovery")
 }

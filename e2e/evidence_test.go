@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"interlock/internal/effect"
-	"interlock/internal/timeline"
+	"interlock/internal/core/effect"
+	"interlock/internal/report/timeline"
 )
 
 func TestTheTrailIsExported(t *testing.T) {

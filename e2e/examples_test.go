@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 )
 
 // Each policy in examples/ is played against its app, by an agent and by `interlock run`.

@@ -12,8 +12,8 @@ import (
 	"syscall"
 	"testing"
 
-	"interlock/internal/effect"
-	"interlock/internal/store/storetest"
+	"interlock/internal/core/effect"
+	"interlock/internal/storage/store/storetest"
 )
 
 // beside starts another node on the same store, which knows the same keys.

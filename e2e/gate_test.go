@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 )
 
 func TestNothingReachesAnotherOrigin(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"interlock/internal/store/storetest"
+	"interlock/internal/storage/store/storetest"
 )
 
 var binary string

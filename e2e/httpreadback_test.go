@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"testing"
 
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 )
 
 // readbackOf runs one order against a site, with this readback.

@@ -9,7 +9,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 )
 
 // newKey makes a key that api and as can use by its name.

@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"testing"
 
-	"interlock/internal/store/storetest"
+	"interlock/internal/storage/store/storetest"
 )
 
 func TestSignInsAreKeptByOriginAndEndWithAnIncident(t *testing.T) {

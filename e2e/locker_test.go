@@ -9,13 +9,13 @@ import (
 	"path/filepath"
 	"testing"
 
-	"interlock/internal/audit"
-	"interlock/internal/evidence"
+	"interlock/internal/core/identity"
 	"interlock/internal/fault"
-	"interlock/internal/identity"
-	"interlock/internal/keyring"
-	"interlock/internal/store"
-	"interlock/internal/store/storetest"
+	"interlock/internal/storage/audit"
+	"interlock/internal/storage/evidence"
+	"interlock/internal/storage/keyring"
+	"interlock/internal/storage/store"
+	"interlock/internal/storage/store/storetest"
 )
 
 // evidenceSuite is what every place for evidence must do. Stored reads that place behind Interlock's back.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/pquerna/otp/totp"
 
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 )
 
 // tattle is a script that tells the server all that the page knows, reversed so that no scrubber helps.

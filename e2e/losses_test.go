@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 )
 
 func TestALateSaveIsHeldAndALostOneIsNamed(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 )
 
 // connectAs connects a client that speaks one revision of the protocol.

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/eval"
+	"interlock/internal/agent/eval"
 )
 
 // A cut changes the one place in a package that matches a pattern. In what replaces it, GONE is true if its guard is to be missing.

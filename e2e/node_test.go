@@ -16,8 +16,8 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"interlock/internal/effect"
-	"interlock/internal/store/storetest"
+	"interlock/internal/core/effect"
+	"interlock/internal/storage/store/storetest"
 )
 
 // A setup says how to start Interlock.

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/effect"
-	"interlock/internal/store/storetest"
+	"interlock/internal/core/effect"
+	"interlock/internal/storage/store/storetest"
 )
 
 var writeStore = flag.String("write-store", "", "first write testdata/stores/`NAME` with this build")

@@ -13,8 +13,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"interlock/internal/effect"
-	"interlock/internal/store/storetest"
+	"interlock/internal/core/effect"
+	"interlock/internal/storage/store/storetest"
 )
 
 // A cable relays to PostgreSQL until a node first tries to store "committing". From then until it is mended it

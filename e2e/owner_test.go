@@ -16,7 +16,7 @@ import (
 	"github.com/creack/pty"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 )
 
 const passphrase = "four unrelated words here"

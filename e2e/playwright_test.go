@@ -7,7 +7,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 )
 
 func asPlaywright(origin string) setup {

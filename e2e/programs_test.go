@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 )
 
 func (f folder) example(t *testing.T, name string) setup {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 )
 
 const testCard, testIBAN = "4111111111111111", "DE89370400440532013000"

@@ -11,8 +11,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"interlock/internal/authority"
-	"interlock/internal/effect"
+	"interlock/internal/core/authority"
+	"interlock/internal/core/effect"
 )
 
 // rewrite changes the running node's policy file, and waits until the node has judged it.

@@ -8,7 +8,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 )
 
 func TestALargeWriteIsCutShortAndCanBeReadWhole(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/effect"
-	"interlock/internal/runner"
+	"interlock/internal/agent/runner"
+	"interlock/internal/core/effect"
 )
 
 func write(t *testing.T, path, content string) string {

@@ -12,10 +12,10 @@ import (
 	"testing"
 	"time"
 
-	"interlock/internal/audit"
-	"interlock/internal/effect"
-	"interlock/internal/keyring"
-	"interlock/internal/store"
+	"interlock/internal/core/effect"
+	"interlock/internal/storage/audit"
+	"interlock/internal/storage/keyring"
+	"interlock/internal/storage/store"
 )
 
 var records = flag.Int("records", 20_000, "how many audit records TestALargeLog makes")

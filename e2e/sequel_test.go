@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 )
 
 // withCancel lets the shop's orders be cancelled, which undoes them.

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 )
 
 func (r result) ended(reason string) {

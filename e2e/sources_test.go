@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"testing"
 
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 )
 
 // Each shop saves an order unless its reference is "banner only".

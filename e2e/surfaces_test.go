@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 )
 
 // A rig is a target of one surface, on which an agent can try to store a word.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/coder/websocket"
 
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 )
 
 func idIn(text string) string {

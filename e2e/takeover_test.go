@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 )
 
 func (n *node) sessionPage(id string) string { return n.url + "/console/sessions/" + id }

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 )
 
 // A lineServer remembers each line that it is sent.

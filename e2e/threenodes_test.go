@@ -16,10 +16,10 @@ import (
 	"testing"
 	"time"
 
-	"interlock/internal/effect"
-	"interlock/internal/mcp"
+	"interlock/internal/core/effect"
+	"interlock/internal/server/mcp"
 	"interlock/internal/session"
-	"interlock/internal/store/storetest"
+	"interlock/internal/storage/store/storetest"
 )
 
 var operations = flag.Int("operations", 48, "how many operations TestAppThreeNodes makes")

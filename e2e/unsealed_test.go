@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"testing"
 
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 )
 
 func TestUnsealedIsStillGatedAndIsMarked(t *testing.T) {

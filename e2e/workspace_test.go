@@ -11,8 +11,8 @@ import (
 	"syscall"
 	"testing"
 
-	"interlock/internal/effect"
-	"interlock/internal/store/storetest"
+	"interlock/internal/core/effect"
+	"interlock/internal/storage/store/storetest"
 )
 
 // A folder is a host's folder that a target works on.

@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"time"
 
-	"interlock/internal/identity"
+	"interlock/internal/core/identity"
 )
 
 // An announcement tells other processes on the data folder of a running node.

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"interlock/internal/audit"
 	"interlock/internal/fault"
-	"interlock/internal/keyring"
+	"interlock/internal/storage/audit"
+	"interlock/internal/storage/keyring"
 )
 
 func (o *options) verifyLogs(cmd *cobra.Command, kept string) ([]audit.Report, error) {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"interlock/internal/backup"
 	"interlock/internal/fault"
+	"interlock/internal/storage/backup"
 )
 
 func exists(path string) bool {

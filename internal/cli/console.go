@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"interlock/internal/console"
+	"interlock/internal/core/identity"
 	"interlock/internal/fault"
-	"interlock/internal/identity"
+	"interlock/internal/server/console"
 )
 
 func (o *options) consoleCommand() *cobra.Command {

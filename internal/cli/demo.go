@@ -8,12 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"interlock/internal/console"
-	"interlock/internal/demo"
-	"interlock/internal/effect"
+	"interlock/internal/agent/demo"
+	"interlock/internal/core/effect"
+	"interlock/internal/core/identity"
 	"interlock/internal/fault"
-	"interlock/internal/identity"
-	"interlock/internal/mcp"
+	"interlock/internal/server/console"
+	"interlock/internal/server/mcp"
 )
 
 func (o *options) demoCommand() *cobra.Command {

@@ -11,15 +11,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"interlock/internal/broker"
 	"interlock/internal/fault"
+	"interlock/internal/gate/broker"
 	"interlock/internal/policy"
-	"interlock/internal/sandbox"
 	"interlock/internal/session"
 	"interlock/internal/surface"
 	"interlock/internal/surface/browser"
 	"interlock/internal/surface/desktop"
 	"interlock/internal/surface/program"
+	"interlock/internal/surface/sandbox"
 )
 
 type finding struct {

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"interlock/internal/eval"
+	"interlock/internal/agent/eval"
+	"interlock/internal/core/identity"
 	"interlock/internal/fault"
-	"interlock/internal/identity"
 	"interlock/internal/policy"
 	"interlock/internal/session"
 	"interlock/internal/surface/browser"

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"interlock/internal/audit"
-	"interlock/internal/eval"
+	"interlock/internal/agent/eval"
+	"interlock/internal/agent/suggest"
 	"interlock/internal/fault"
-	"interlock/internal/suggest"
+	"interlock/internal/storage/audit"
 )
 
 func evalCopyCommand() *cobra.Command {

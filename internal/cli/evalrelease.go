@@ -5,10 +5,10 @@ import (
 	"context"
 	"slices"
 
-	"interlock/internal/authority"
-	"interlock/internal/eval"
+	"interlock/internal/agent/eval"
+	"interlock/internal/core/authority"
+	"interlock/internal/core/identity"
 	"interlock/internal/fault"
-	"interlock/internal/identity"
 	"interlock/internal/policy"
 )
 

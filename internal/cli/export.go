@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"interlock/internal/identity"
+	"interlock/internal/core/identity"
 	"interlock/internal/policy"
-	"interlock/internal/timeline"
+	"interlock/internal/report/timeline"
 )
 
 func (o *options) exportCommand() *cobra.Command {

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"interlock/internal/authority"
-	"interlock/internal/effect"
+	"interlock/internal/core/authority"
+	"interlock/internal/core/effect"
+	"interlock/internal/core/identity"
 	"interlock/internal/fault"
-	"interlock/internal/identity"
 )
 
 func (o *options) grantCommand() *cobra.Command {

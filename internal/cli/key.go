@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
+	"interlock/internal/core/identity"
 	"interlock/internal/fault"
-	"interlock/internal/identity"
 )
 
 func (o *options) keyCommand() *cobra.Command {

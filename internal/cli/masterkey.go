@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"interlock/internal/audit"
-	"interlock/internal/effect"
-	"interlock/internal/identity"
+	"interlock/internal/core/effect"
+	"interlock/internal/core/identity"
+	"interlock/internal/storage/audit"
 )
 
 func (o *options) masterKeyCommand() *cobra.Command {

@@ -8,9 +8,9 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
+	"interlock/internal/core/identity"
 	"interlock/internal/fault"
-	"interlock/internal/identity"
-	"interlock/internal/mcp"
+	"interlock/internal/server/mcp"
 )
 
 func (o *options) mcpCommand() *cobra.Command {

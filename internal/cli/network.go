@@ -11,9 +11,9 @@ import (
 
 	"golang.org/x/net/http/httpproxy"
 
+	"interlock/internal/change/wire"
 	"interlock/internal/fault"
-	"interlock/internal/upstream"
-	"interlock/internal/wire"
+	"interlock/internal/gate/upstream"
 )
 
 func (o *options) network() (upstream.Network, error) {

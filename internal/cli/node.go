@@ -11,19 +11,19 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"interlock/internal/api"
-	"interlock/internal/audit"
-	"interlock/internal/console"
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
+	"interlock/internal/core/identity"
 	"interlock/internal/fault"
-	"interlock/internal/fleet"
-	"interlock/internal/identity"
-	"interlock/internal/mcp"
-	"interlock/internal/playwright"
+	"interlock/internal/lib/telemetry"
 	"interlock/internal/policy"
+	"interlock/internal/server/console"
+	"interlock/internal/server/fleet"
+	"interlock/internal/server/mcp"
+	"interlock/internal/server/playwright"
+	"interlock/internal/server/rest"
+	"interlock/internal/server/toolset"
 	"interlock/internal/session"
-	"interlock/internal/telemetry"
-	"interlock/internal/toolset"
+	"interlock/internal/storage/audit"
 )
 
 const maxHeader = 64 << 10
@@ -131,12 +131,12 @@ func (n *node) start(ctx context.Context, tenant string, regions map[string]stri
 
 func (n *node) routes(tools mcpTools, provider *identity.Provider) http.Handler {
 	mux := http.NewServeMux()
-	rest := &api.API{Version: version(), Directory: n.directory, Engine: n.engine, Fleet: n.fleet, Ready: n.host.Ready}
-	rest.Register(mux)
+	routes := &rest.API{Version: version(), Directory: n.directory, Engine: n.engine, Fleet: n.fleet, Ready: n.host.Ready}
+	routes.Register(mux)
 	(&console.Console{
 		Directory: n.directory, Engine: n.engine, Fleet: n.fleet, Provider: provider, Public: n.public, Tenant: n.setup.tenant, OpenSetup: n.setup.Open,
 	}).Register(mux)
-	mux.Handle("/mcp", rest.Guard(n.mcpHandler(tools), identity.Agent))
+	mux.Handle("/mcp", routes.Guard(n.mcpHandler(tools), identity.Agent))
 	mux.Handle(fleet.Route, n.fleet)
 	return mux
 }
@@ -145,7 +145,7 @@ func (n *node) routes(tools mcpTools, provider *identity.Provider) http.Handler 
 func (n *node) mcpHandler(tools mcpTools) http.Handler {
 	n.fleet.Connect = func(call toolset.Caller) toolset.Caller { return playwright.Connect(call, tools.target) }
 	return mcp.Handler(n.public, func(r *http.Request) *sdk.Server {
-		agent := api.ActorOf(r.Context())
+		agent := rest.ActorOf(r.Context())
 		if !tools.isPlaywright() {
 			return mcp.NewServer(version(), n.caller(agent))
 		}

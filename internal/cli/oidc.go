@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"interlock/internal/change/wire"
+	"interlock/internal/core/identity"
 	"interlock/internal/fault"
-	"interlock/internal/identity"
-	"interlock/internal/upstream"
-	"interlock/internal/wire"
+	"interlock/internal/gate/upstream"
 )
 
 type oidcOptions struct {

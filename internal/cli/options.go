@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"interlock/internal/core/identity"
 	"interlock/internal/fault"
-	"interlock/internal/identity"
 	"interlock/internal/session"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"interlock/internal/effect"
-	"interlock/internal/identity"
+	"interlock/internal/core/effect"
+	"interlock/internal/core/identity"
 )
 
 func (o *options) originCommand() *cobra.Command {

@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"interlock/internal/console"
+	"interlock/internal/core/identity"
 	"interlock/internal/fault"
-	"interlock/internal/identity"
 	"interlock/internal/policy"
+	"interlock/internal/server/console"
 )
 
 func (o *options) ownerCommand() *cobra.Command {

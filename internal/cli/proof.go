@@ -5,8 +5,8 @@ import (
 	"errors"
 	"os"
 
+	"interlock/internal/core/identity"
 	"interlock/internal/fault"
-	"interlock/internal/identity"
 )
 
 func (o *options) canProve() bool { return o.adminKey != "" || isTerminal(os.Stdin) }

@@ -5,10 +5,10 @@ import (
 	"net/url"
 	"strings"
 
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 	"interlock/internal/fault"
-	"interlock/internal/upstream"
-	"interlock/internal/webhook"
+	"interlock/internal/gate/upstream"
+	"interlock/internal/report/webhook"
 )
 
 // publicAddress returns --public-url, or nil.

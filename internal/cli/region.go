@@ -5,10 +5,10 @@ import (
 	"regexp"
 	"strings"
 
+	"interlock/internal/core/identity"
 	"interlock/internal/fault"
-	"interlock/internal/identity"
-	"interlock/internal/store"
-	"interlock/internal/telemetry"
+	"interlock/internal/lib/telemetry"
+	"interlock/internal/storage/store"
 )
 
 // storageRegion is --region, or else "" if all data stays on this machine.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"interlock/internal/authority"
-	"interlock/internal/effect"
-	"interlock/internal/identity"
+	"interlock/internal/core/authority"
+	"interlock/internal/core/effect"
+	"interlock/internal/core/identity"
 )
 
 func reportReleases(releases []authority.Release, err error) (any, string, error) {

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"interlock/internal/authority"
+	"interlock/internal/core/authority"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
 )

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"interlock/internal/backup"
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
+	"interlock/internal/core/identity"
 	"interlock/internal/fault"
-	"interlock/internal/identity"
 	"interlock/internal/policy"
+	"interlock/internal/storage/backup"
 )
 
 func (o *options) restoreCommand() *cobra.Command {

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"interlock/internal/authority"
-	"interlock/internal/effect"
-	"interlock/internal/identity"
+	"interlock/internal/core/authority"
+	"interlock/internal/core/effect"
+	"interlock/internal/core/identity"
 )
 
 func (o *options) retentionCommand() *cobra.Command {

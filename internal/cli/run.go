@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"interlock/internal/effect"
+	"interlock/internal/agent/runner"
+	"interlock/internal/core/effect"
 	"interlock/internal/fault"
+	"interlock/internal/lib/sheet"
 	"interlock/internal/policy"
-	"interlock/internal/runner"
-	"interlock/internal/sheet"
 )
 
 type runFlags struct {

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"interlock/internal/effect"
+	"interlock/internal/agent/runner"
+	"interlock/internal/core/effect"
 	"interlock/internal/fault"
-	"interlock/internal/runner"
 )
 
 func (o *options) reportProblems(file string, problems []runner.Problem) error {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"interlock/internal/console"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
+	"interlock/internal/server/console"
 	"interlock/internal/surface/browser"
 )
 

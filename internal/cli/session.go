@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"interlock/internal/effect"
-	"interlock/internal/identity"
-	"interlock/internal/store"
+	"interlock/internal/core/effect"
+	"interlock/internal/core/identity"
+	"interlock/internal/storage/store"
 )
 
 const listedSessions = 1000

@@ -8,16 +8,16 @@ import (
 	"path/filepath"
 	"strings"
 
-	"interlock/internal/audit"
-	"interlock/internal/authority"
-	"interlock/internal/backup"
-	"interlock/internal/effect"
-	"interlock/internal/evidence"
+	"interlock/internal/core/authority"
+	"interlock/internal/core/effect"
+	"interlock/internal/core/identity"
 	"interlock/internal/fault"
-	"interlock/internal/identity"
-	"interlock/internal/keyring"
 	"interlock/internal/policy"
-	"interlock/internal/store"
+	"interlock/internal/storage/audit"
+	"interlock/internal/storage/backup"
+	"interlock/internal/storage/evidence"
+	"interlock/internal/storage/keyring"
+	"interlock/internal/storage/store"
 )
 
 // storage is an open data folder.

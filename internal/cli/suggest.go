@@ -6,11 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"interlock/internal/audit"
-	"interlock/internal/identity"
+	"interlock/internal/agent/suggest"
+	"interlock/internal/core/identity"
 	"interlock/internal/policy"
-	"interlock/internal/suggest"
-	"interlock/internal/timeline"
+	"interlock/internal/report/timeline"
+	"interlock/internal/storage/audit"
 )
 
 func (o *options) suggestCommand() *cobra.Command {

@@ -5,11 +5,11 @@ import (
 	"slices"
 
 	"interlock/internal/change"
-	"interlock/internal/keyring"
-	"interlock/internal/patch"
 	"interlock/internal/policy"
+	"interlock/internal/storage/keyring"
 	"interlock/internal/surface"
 	"interlock/internal/surface/desktop"
+	"interlock/internal/surface/patch"
 	"interlock/internal/surface/terminal"
 	"interlock/internal/surface/workspace"
 )

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"interlock/internal/fault"
-	"interlock/internal/mcp"
+	"interlock/internal/server/mcp"
+	"interlock/internal/server/toolset"
 	"interlock/internal/session"
-	"interlock/internal/toolset"
 )
 
 // A shell runs tools on a server, and prints what they return.

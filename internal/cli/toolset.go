@@ -5,9 +5,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"interlock/internal/fault"
-	"interlock/internal/mcp"
-	"interlock/internal/playwright"
-	"interlock/internal/toolset"
+	"interlock/internal/server/mcp"
+	"interlock/internal/server/playwright"
+	"interlock/internal/server/toolset"
 )
 
 // mcpTools says which tools MCP offers.

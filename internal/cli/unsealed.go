@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"interlock/internal/authority"
+	"interlock/internal/core/authority"
 	"interlock/internal/surface"
 	"interlock/internal/surface/browser"
 )

@@ -1,8 +1,8 @@
 package gate
 
 import (
+	"interlock/internal/change/wire"
 	"interlock/internal/policy/signs"
-	"interlock/internal/wire"
 )
 
 // Act opens the window in which writes are held rather than dropped. Call done when the action has settled.

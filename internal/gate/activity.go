@@ -4,9 +4,9 @@ import (
 	"time"
 
 	"interlock/internal/change"
+	"interlock/internal/change/wire"
 	"interlock/internal/policy"
 	"interlock/internal/policy/signs"
-	"interlock/internal/wire"
 )
 
 // A Cause is the action that writes are put down to.

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"interlock/internal/change"
+	"interlock/internal/change/wire"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
-	"interlock/internal/wire"
 )
 
 var hopByHop = []string{

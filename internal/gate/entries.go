@@ -7,9 +7,9 @@ import (
 	"unicode"
 
 	"interlock/internal/change"
+	"interlock/internal/change/wire"
 	"interlock/internal/fault"
 	"interlock/internal/policy/signs"
-	"interlock/internal/wire"
 )
 
 // An Entry is something that the agent put into a field.

@@ -14,10 +14,10 @@ import (
 
 	"github.com/andybalholm/brotli"
 
-	"interlock/internal/broker"
+	"interlock/internal/change/wire"
 	"interlock/internal/fault"
-	"interlock/internal/upstream"
-	"interlock/internal/wire"
+	"interlock/internal/gate/broker"
+	"interlock/internal/gate/upstream"
 )
 
 // connect opens a connection outside the pool. An http.Transport resends some

@@ -11,12 +11,12 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"interlock/internal/broker"
 	"interlock/internal/change"
 	"interlock/internal/fault"
+	"interlock/internal/gate/broker"
+	"interlock/internal/gate/upstream"
+	"interlock/internal/lib/pulse"
 	"interlock/internal/policy"
-	"interlock/internal/pulse"
-	"interlock/internal/upstream"
 )
 
 // Config is what a gate needs from its session.

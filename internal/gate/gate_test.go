@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"interlock/internal/broker"
 	"interlock/internal/change"
+	"interlock/internal/gate/broker"
 	"interlock/internal/policy"
 )
 

@@ -9,11 +9,11 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"interlock/internal/broker"
 	"interlock/internal/change"
+	"interlock/internal/change/wire"
 	"interlock/internal/fault"
+	"interlock/internal/gate/broker"
 	"interlock/internal/policy/signs"
-	"interlock/internal/wire"
 )
 
 const (

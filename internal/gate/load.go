@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"interlock/internal/change/wire"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
-	"interlock/internal/wire"
 )
 
 // What one session's pages may ask for.

@@ -13,10 +13,10 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/charset"
 
-	"interlock/internal/broker"
+	"interlock/internal/change/wire"
 	"interlock/internal/fault"
+	"interlock/internal/gate/broker"
 	"interlock/internal/policy"
-	"interlock/internal/wire"
 )
 
 const (

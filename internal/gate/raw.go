@@ -7,8 +7,8 @@ import (
 
 	"interlock/internal/change"
 	"interlock/internal/fault"
+	"interlock/internal/gate/upstream"
 	"interlock/internal/policy"
-	"interlock/internal/upstream"
 )
 
 const maxRelayed = 16

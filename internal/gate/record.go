@@ -5,10 +5,10 @@ import (
 	"net/http"
 	"strings"
 
+	"interlock/internal/change/wire"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
 	"interlock/internal/policy/signs"
-	"interlock/internal/wire"
 )
 
 // An Event is one request and its verdict.

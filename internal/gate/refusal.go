@@ -4,9 +4,9 @@ import (
 	"context"
 	"net/http"
 
+	"interlock/internal/change/wire"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
-	"interlock/internal/wire"
 )
 
 // A Refusal is a request that did not get through, and what to tell the agent.

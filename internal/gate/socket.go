@@ -7,8 +7,8 @@ import (
 
 	"github.com/coder/websocket"
 
+	"interlock/internal/change/wire"
 	"interlock/internal/fault"
-	"interlock/internal/wire"
 )
 
 // bridge carries an admitted WebSocket message by message, so that secrets are scrubbed here too.

@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"interlock/internal/change/wire"
 	"interlock/internal/policy"
-	"interlock/internal/wire"
 )
 
 // A stream is a passed request that is still open, as a WebSocket or an event stream stays.

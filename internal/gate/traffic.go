@@ -3,7 +3,7 @@ package gate
 import (
 	"slices"
 
-	"interlock/internal/wire"
+	"interlock/internal/change/wire"
 )
 
 // A surface asks about its own requests, to know when it has settled.

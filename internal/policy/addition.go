@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"interlock/internal/change"
+	"interlock/internal/change/wire"
 	"interlock/internal/fault"
 	"interlock/internal/policy/signs"
-	"interlock/internal/wire"
 )
 
 // An Addition is what an admin has added to a target while it runs: an origin, an asset origin, or a rule.

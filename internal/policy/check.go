@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"slices"
 
-	"interlock/internal/wire"
+	"interlock/internal/change/wire"
 )
 
 var plainName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`)

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"interlock/internal/wire"
+	"interlock/internal/change/wire"
 )
 
 // Mention reports whether one of the texts is a parameter's value.

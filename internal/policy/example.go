@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"interlock/internal/change"
-	"interlock/internal/wire"
+	"interlock/internal/change/wire"
 )
 
 // An Example is a request or an action to judge and, in a policy, what it should get.

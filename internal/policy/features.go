@@ -10,9 +10,9 @@ import (
 	"github.com/vektah/gqlparser/v2/parser"
 
 	"interlock/internal/change"
+	"interlock/internal/change/wire"
 	"interlock/internal/fault"
 	"interlock/internal/policy/signs"
-	"interlock/internal/wire"
 )
 
 // Features are what a browser session may do only if its target says so.

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"interlock/internal/change"
+	"interlock/internal/change/wire"
 	"interlock/internal/fault"
-	"interlock/internal/wire"
 )
 
 // A fieldRule with no values, param or file admits any value.

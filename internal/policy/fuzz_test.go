@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/wire"
+	"interlock/internal/change/wire"
 )
 
 // An entry admits its own address and its own spelling again, and never a host that only resembles it.

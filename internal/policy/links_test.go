@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"interlock/internal/change/wire"
 	"interlock/internal/policy/signs"
-	"interlock/internal/wire"
 )
 
 // click decides the GET of a link with this name.

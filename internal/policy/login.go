@@ -9,7 +9,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"interlock/internal/change"
-	"interlock/internal/wire"
+	"interlock/internal/change/wire"
 )
 
 // A Login is how the broker signs in, and out again.

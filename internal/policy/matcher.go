@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"interlock/internal/change"
+	"interlock/internal/change/wire"
 	"interlock/internal/fault"
-	"interlock/internal/wire"
 )
 
 const headerPrefix = "header:"

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"interlock/internal/change/wire"
 	"interlock/internal/fault"
-	"interlock/internal/wire"
 )
 
 // Who is the actor of a session, as deny rules see it.

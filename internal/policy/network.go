@@ -11,8 +11,8 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"interlock/internal/change"
+	"interlock/internal/change/wire"
 	"interlock/internal/fault"
-	"interlock/internal/wire"
 )
 
 // DefaultMaxResponse bounds a response, once decompressed, that is not an event stream and whose grant sets no size.

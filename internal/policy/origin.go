@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/net/publicsuffix"
 
-	"interlock/internal/wire"
+	"interlock/internal/change/wire"
 )
 
 // An origin is one entry of an allowlist.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"interlock/internal/change/wire"
 	"interlock/internal/fault"
-	"interlock/internal/wire"
 )
 
 // A Policy is a checked policy file.

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"interlock/internal/change"
-	"interlock/internal/wire"
+	"interlock/internal/change/wire"
 )
 
 const sample = `version: 1

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"interlock/internal/chord"
-	"interlock/internal/wire"
+	"interlock/internal/change/wire"
+	"interlock/internal/lib/chord"
 )
 
 // Programs are what a workspace, a terminal or a desktop runs, and on which files.

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"interlock/internal/change"
+	"interlock/internal/change/wire"
 	"interlock/internal/fault"
 	"interlock/internal/policy/signs"
-	"interlock/internal/wire"
 )
 
 const personMustDoIt = "No level or policy allows it. Stop, and tell the user that they must do this themselves."

@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"interlock/internal/wire"
+	"interlock/internal/change/wire"
 )
 
 // An HTTPSource is a JSON endpoint.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"interlock/internal/change"
-	"interlock/internal/wire"
+	"interlock/internal/change/wire"
 )
 
 // Press is the method of a change that is a key, or a click. Its path is the app and that key.

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"interlock/internal/change"
+	"interlock/internal/change/wire"
 	"interlock/internal/policy/signs"
-	"interlock/internal/wire"
 )
 
 // signsOf returns a change as the heuristics read it.

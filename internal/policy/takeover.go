@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"interlock/internal/change"
+	"interlock/internal/change/wire"
 	"interlock/internal/policy/signs"
-	"interlock/internal/wire"
 )
 
 // TakeOver is what a person may do when they take over a session, beyond what its agent may.

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"interlock/internal/change/wire"
 	"interlock/internal/fault"
 	"interlock/internal/policy/signs"
-	"interlock/internal/wire"
 )
 
 func isDNSOverHTTPS(r wire.Request) bool {

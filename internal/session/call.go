@@ -8,12 +8,12 @@ import (
 	"strings"
 	"time"
 
-	"interlock/internal/audit"
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
+	"interlock/internal/core/identity"
 	"interlock/internal/fault"
-	"interlock/internal/identity"
+	"interlock/internal/lib/telemetry"
+	"interlock/internal/storage/audit"
 	"interlock/internal/surface"
-	"interlock/internal/telemetry"
 )
 
 // MaxCall is the largest call, in bytes, by any way in.

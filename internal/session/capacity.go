@@ -5,10 +5,10 @@ import (
 	"errors"
 	"time"
 
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 	"interlock/internal/fault"
-	"interlock/internal/pulse"
-	"interlock/internal/store"
+	"interlock/internal/lib/pulse"
+	"interlock/internal/storage/store"
 )
 
 // roomInterval is how often a queued session asks whether its tenant has room, which any node may have made.

@@ -5,14 +5,14 @@ import (
 	"fmt"
 	"slices"
 
-	"interlock/internal/audit"
 	"interlock/internal/change"
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 	"interlock/internal/fault"
 	"interlock/internal/gate"
 	"interlock/internal/policy"
 	"interlock/internal/policy/signs"
-	"interlock/internal/store"
+	"interlock/internal/storage/audit"
+	"interlock/internal/storage/store"
 	"interlock/internal/surface"
 )
 

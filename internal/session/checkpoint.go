@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"interlock/internal/audit"
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 	"interlock/internal/fault"
-	"interlock/internal/store"
+	"interlock/internal/storage/audit"
+	"interlock/internal/storage/store"
 	"interlock/internal/surface"
 )
 

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"interlock/internal/audit"
 	"interlock/internal/change"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
 	"interlock/internal/policy/signs"
+	"interlock/internal/storage/audit"
 	"interlock/internal/surface"
 )
 

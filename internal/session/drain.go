@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"interlock/internal/fault"
-	"interlock/internal/pulse"
+	"interlock/internal/lib/pulse"
 )
 
 var errStopping = fault.New(fault.Unavailable, "Interlock is stopping").Next("Try again: on another node, or once this one has restarted.")

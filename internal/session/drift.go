@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"interlock/internal/effect"
+	"interlock/internal/change/wire"
+	"interlock/internal/core/effect"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
 	"interlock/internal/surface"
-	"interlock/internal/wire"
 )
 
 // follow makes a prepared effect, or none, the one that the session is held to.

@@ -4,10 +4,10 @@ import (
 	"context"
 	"time"
 
-	"interlock/internal/authority"
-	"interlock/internal/effect"
+	"interlock/internal/core/authority"
+	"interlock/internal/core/effect"
+	"interlock/internal/core/identity"
 	"interlock/internal/fault"
-	"interlock/internal/identity"
 )
 
 // enter returns the actor's live session, which is the caller's alone until it calls leave.

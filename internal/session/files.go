@@ -4,12 +4,12 @@ import (
 	"os"
 	"path/filepath"
 
-	"interlock/internal/evidence"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
-	"interlock/internal/sandbox"
-	"interlock/internal/store"
+	"interlock/internal/storage/evidence"
+	"interlock/internal/storage/store"
 	"interlock/internal/surface"
+	"interlock/internal/surface/sandbox"
 )
 
 // maxUpload leaves room for the rest of its request under the gate's limit.

@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 
 	"interlock/internal/change"
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 	"interlock/internal/fault"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync"
 
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 	"interlock/internal/fault"
 	"interlock/internal/surface"
 )

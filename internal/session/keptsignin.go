@@ -6,13 +6,13 @@ import (
 	"strings"
 	"time"
 
-	"interlock/internal/audit"
-	"interlock/internal/authority"
-	"interlock/internal/effect"
+	"interlock/internal/core/authority"
+	"interlock/internal/core/effect"
+	"interlock/internal/core/identity"
 	"interlock/internal/fault"
-	"interlock/internal/identity"
 	"interlock/internal/policy"
-	"interlock/internal/store"
+	"interlock/internal/storage/audit"
+	"interlock/internal/storage/store"
 )
 
 // keepSignIn stores the cookies of a person's sign-in, for later sessions on the target.

@@ -8,8 +8,8 @@ import (
 	"net/http"
 	"time"
 
-	"interlock/internal/audit"
 	"interlock/internal/gate"
+	"interlock/internal/storage/audit"
 	"interlock/internal/surface"
 )
 

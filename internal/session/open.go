@@ -9,14 +9,14 @@ import (
 	"strings"
 	"time"
 
-	"interlock/internal/audit"
-	"interlock/internal/authority"
-	"interlock/internal/effect"
+	"interlock/internal/change/wire"
+	"interlock/internal/core/authority"
+	"interlock/internal/core/effect"
+	"interlock/internal/core/identity"
 	"interlock/internal/fault"
-	"interlock/internal/identity"
 	"interlock/internal/policy"
+	"interlock/internal/storage/audit"
 	"interlock/internal/surface"
-	"interlock/internal/wire"
 )
 
 const maxTask = 4000

@@ -8,9 +8,9 @@ import (
 	"maps"
 	"slices"
 
-	"interlock/internal/authority"
 	"interlock/internal/change"
-	"interlock/internal/effect"
+	"interlock/internal/core/authority"
+	"interlock/internal/core/effect"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
 )

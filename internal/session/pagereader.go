@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"interlock/internal/fault"
+	"interlock/internal/gate/readback"
 	"interlock/internal/policy"
-	"interlock/internal/readback"
 	"interlock/internal/surface"
 )
 

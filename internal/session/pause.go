@@ -4,7 +4,7 @@ import (
 	"context"
 	"log/slog"
 
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 )
 
 // pause keeps the session from acting until a person resumes it. One that cannot be paused ends.

@@ -6,15 +6,15 @@ import (
 	"slices"
 	"strings"
 
-	"interlock/internal/audit"
-	"interlock/internal/authority"
 	"interlock/internal/change"
+	"interlock/internal/change/wire"
+	"interlock/internal/core/authority"
 	"interlock/internal/fault"
 	"interlock/internal/gate"
 	"interlock/internal/policy"
 	"interlock/internal/policy/signs"
+	"interlock/internal/storage/audit"
 	"interlock/internal/surface"
-	"interlock/internal/wire"
 )
 
 // perform is the path of every input to the surface: check, record, act, settle.

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 
-	"interlock/internal/authority"
-	"interlock/internal/effect"
+	"interlock/internal/core/authority"
+	"interlock/internal/core/effect"
 	"interlock/internal/fault"
-	"interlock/internal/store"
+	"interlock/internal/storage/store"
 )
 
 // permit asks the authority, and ends the session if it may not even go on.

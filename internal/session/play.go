@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
 	"interlock/internal/surface"

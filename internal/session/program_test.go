@@ -8,7 +8,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 	"interlock/internal/policy"
 	"interlock/internal/surface"
 )

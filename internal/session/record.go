@@ -5,12 +5,12 @@ import (
 	"context"
 	"slices"
 
-	"interlock/internal/audit"
-	"interlock/internal/authority"
+	"interlock/internal/core/authority"
 	"interlock/internal/fault"
 	"interlock/internal/gate"
 	"interlock/internal/policy"
-	"interlock/internal/store"
+	"interlock/internal/storage/audit"
+	"interlock/internal/storage/store"
 )
 
 // note keeps a record of something that has already happened, to be written with the next.

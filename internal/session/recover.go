@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"interlock/internal/audit"
+	"interlock/internal/change/wire"
 	"interlock/internal/fault"
+	"interlock/internal/storage/audit"
 	"interlock/internal/surface"
-	"interlock/internal/wire"
 )
 
 const recalledActions = 5

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"time"
 
-	"interlock/internal/audit"
 	"interlock/internal/change"
-	"interlock/internal/effect"
-	"interlock/internal/evidence"
+	"interlock/internal/core/effect"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
+	"interlock/internal/storage/audit"
+	"interlock/internal/storage/evidence"
 	"interlock/internal/surface"
 )
 

@@ -7,15 +7,15 @@ import (
 	"slices"
 	"strings"
 
-	"interlock/internal/audit"
 	"interlock/internal/change"
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
+	"interlock/internal/core/identity"
 	"interlock/internal/fault"
-	"interlock/internal/identity"
 	"interlock/internal/policy"
 	"interlock/internal/policy/signs"
+	"interlock/internal/report/timeline"
+	"interlock/internal/storage/audit"
 	"interlock/internal/surface"
-	"interlock/internal/timeline"
 )
 
 var passing = regexp.MustCompile(` \[ref=\w+\]| focused`)

@@ -6,18 +6,18 @@ import (
 	"sync"
 	"time"
 
-	"interlock/internal/audit"
-	"interlock/internal/broker"
 	"interlock/internal/change"
-	"interlock/internal/effect"
-	"interlock/internal/evidence"
+	"interlock/internal/change/wire"
+	"interlock/internal/core/effect"
+	"interlock/internal/core/identity"
 	"interlock/internal/fault"
 	"interlock/internal/gate"
-	"interlock/internal/identity"
+	"interlock/internal/gate/broker"
 	"interlock/internal/policy"
 	"interlock/internal/policy/signs"
+	"interlock/internal/storage/audit"
+	"interlock/internal/storage/evidence"
 	"interlock/internal/surface"
-	"interlock/internal/wire"
 )
 
 type session struct {

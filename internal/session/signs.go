@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"interlock/internal/audit"
 	"interlock/internal/fault"
+	"interlock/internal/storage/audit"
 	"interlock/internal/surface"
 )
 

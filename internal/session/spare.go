@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"interlock/internal/gate"
-	"interlock/internal/pulse"
+	"interlock/internal/lib/pulse"
 	"interlock/internal/surface"
 )
 

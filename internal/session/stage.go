@@ -8,13 +8,13 @@ import (
 	"strings"
 	"time"
 
-	"interlock/internal/audit"
 	"interlock/internal/change"
+	"interlock/internal/change/wire"
 	"interlock/internal/fault"
 	"interlock/internal/gate"
 	"interlock/internal/policy"
+	"interlock/internal/storage/audit"
 	"interlock/internal/surface"
-	"interlock/internal/wire"
 )
 
 // batchTime ends a batch before clients give up on it.

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"interlock/internal/audit"
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 	"interlock/internal/fault"
+	"interlock/internal/storage/audit"
 )
 
 // A pace is when a session last got somewhere. It is guarded by the session's mutex.

@@ -5,15 +5,15 @@ import (
 	"errors"
 	"time"
 
-	"interlock/internal/audit"
-	"interlock/internal/authority"
-	"interlock/internal/broker"
 	"interlock/internal/change"
-	"interlock/internal/effect"
+	"interlock/internal/core/authority"
+	"interlock/internal/core/effect"
 	"interlock/internal/fault"
 	"interlock/internal/gate"
+	"interlock/internal/gate/broker"
 	"interlock/internal/policy"
-	"interlock/internal/store"
+	"interlock/internal/storage/audit"
+	"interlock/internal/storage/store"
 	"interlock/internal/surface"
 )
 

@@ -9,9 +9,9 @@ import (
 	"runtime/debug"
 	"time"
 
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 	"interlock/internal/fault"
-	"interlock/internal/store"
+	"interlock/internal/storage/store"
 )
 
 const (

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"time"
 
-	"interlock/internal/audit"
-	"interlock/internal/authority"
-	"interlock/internal/effect"
+	"interlock/internal/core/authority"
+	"interlock/internal/core/effect"
+	"interlock/internal/core/identity"
 	"interlock/internal/fault"
-	"interlock/internal/identity"
 	"interlock/internal/policy"
+	"interlock/internal/storage/audit"
 	"interlock/internal/surface"
 )
 

@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"reflect"
 
+	"interlock/internal/core/identity"
 	"interlock/internal/fault"
-	"interlock/internal/identity"
 )
 
 // The tools' names.

@@ -7,10 +7,10 @@ import (
 	"sync"
 	"time"
 
-	"interlock/internal/audit"
-	"interlock/internal/evidence"
 	"interlock/internal/fault"
-	"interlock/internal/store"
+	"interlock/internal/storage/audit"
+	"interlock/internal/storage/evidence"
+	"interlock/internal/storage/store"
 	"interlock/internal/surface"
 )
 

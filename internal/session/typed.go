@@ -7,8 +7,8 @@ import (
 	"unicode/utf8"
 
 	"interlock/internal/change"
-	"interlock/internal/chord"
 	"interlock/internal/fault"
+	"interlock/internal/lib/chord"
 	"interlock/internal/surface"
 )
 

@@ -4,10 +4,10 @@ import (
 	"context"
 	"time"
 
-	"interlock/internal/audit"
-	"interlock/internal/authority"
+	"interlock/internal/core/authority"
+	"interlock/internal/core/identity"
 	"interlock/internal/fault"
-	"interlock/internal/identity"
+	"interlock/internal/storage/audit"
 	"interlock/internal/surface"
 )
 

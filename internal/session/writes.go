@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"interlock/internal/audit"
 	"interlock/internal/change"
-	"interlock/internal/effect"
+	"interlock/internal/core/effect"
 	"interlock/internal/fault"
+	"interlock/internal/storage/audit"
 	"interlock/internal/surface"
 )
 

@@ -20,9 +20,9 @@ import (
 
 	"interlock/internal/change"
 	"interlock/internal/fault"
-	"interlock/internal/pulse"
-	"interlock/internal/sandbox"
+	"interlock/internal/lib/pulse"
 	"interlock/internal/surface"
+	"interlock/internal/surface/sandbox"
 )
 
 const (

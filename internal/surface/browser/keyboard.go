@@ -9,8 +9,8 @@ import (
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/input"
 
-	"interlock/internal/chord"
 	"interlock/internal/fault"
+	"interlock/internal/lib/chord"
 	"interlock/internal/surface"
 )
 

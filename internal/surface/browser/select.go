@@ -8,8 +8,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"interlock/internal/chord"
 	"interlock/internal/fault"
+	"interlock/internal/lib/chord"
 	"interlock/internal/surface"
 )
 

@@ -18,8 +18,8 @@ import (
 	"github.com/chromedp/cdproto/target"
 
 	"interlock/internal/fault"
-	"interlock/internal/sandbox"
 	"interlock/internal/surface"
+	"interlock/internal/surface/sandbox"
 )
 
 // A tab is what events have told of one page. Its browser's mutex guards it.

@@ -7,8 +7,8 @@ import (
 	"time"
 	"unicode"
 
-	"interlock/internal/chord"
 	"interlock/internal/fault"
+	"interlock/internal/lib/chord"
 	"interlock/internal/surface"
 )
 

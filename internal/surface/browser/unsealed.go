@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"slices"
 
-	"interlock/internal/sandbox"
 	"interlock/internal/surface"
+	"interlock/internal/surface/sandbox"
 )
 
 // hostFlags ask Chromium to keep to its proxy, where a sandbox would leave it no choice, and away from the user's keychain.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/godbus/dbus/v5"
 
-	"interlock/internal/sandbox"
+	"interlock/internal/surface/sandbox"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"interlock/internal/chord"
 	"interlock/internal/fault"
+	"interlock/internal/lib/chord"
 	"interlock/internal/policy/signs"
 	"interlock/internal/surface"
 )

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"unicode"
 
-	"interlock/internal/chord"
 	"interlock/internal/fault"
+	"interlock/internal/lib/chord"
 	"interlock/internal/surface"
 )
 

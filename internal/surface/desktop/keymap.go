@@ -6,7 +6,7 @@ import (
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
 
-	"interlock/internal/chord"
+	"interlock/internal/lib/chord"
 )
 
 var (

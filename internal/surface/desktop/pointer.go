@@ -10,8 +10,8 @@ import (
 
 	"github.com/jezek/xgb/xproto"
 
-	"interlock/internal/chord"
 	"interlock/internal/fault"
+	"interlock/internal/lib/chord"
 	"interlock/internal/surface"
 )
 

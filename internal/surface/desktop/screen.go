@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"interlock/internal/fault"
-	"interlock/internal/sandbox"
 	"interlock/internal/surface"
 	"interlock/internal/surface/program"
+	"interlock/internal/surface/sandbox"
 )
 
 const (

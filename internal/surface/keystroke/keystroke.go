@@ -13,8 +13,8 @@ import (
 	"sync/atomic"
 
 	"interlock/internal/change"
-	"interlock/internal/chord"
 	"interlock/internal/fault"
+	"interlock/internal/lib/chord"
 	"interlock/internal/surface"
 )
 

@@ -10,8 +10,8 @@ import (
 	"unicode/utf8"
 
 	"interlock/internal/fault"
-	"interlock/internal/patch"
-	"interlock/internal/sandbox"
+	"interlock/internal/surface/patch"
+	"interlock/internal/surface/sandbox"
 )
 
 // An edit is what a file has become. Its content is nil if it has been deleted.

@@ -17,10 +17,10 @@ import (
 	"syscall"
 
 	"interlock/internal/fault"
-	"interlock/internal/patch"
 	"interlock/internal/policy/signs"
-	"interlock/internal/sandbox"
 	"interlock/internal/surface"
+	"interlock/internal/surface/patch"
+	"interlock/internal/surface/sandbox"
 )
 
 // An Overlay is the disposable copy of a host's folder. A copy, unlike a mount, can leave out what must

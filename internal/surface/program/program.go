@@ -13,7 +13,7 @@ import (
 
 	"interlock/internal/change"
 	"interlock/internal/fault"
-	"interlock/internal/pulse"
+	"interlock/internal/lib/pulse"
 	"interlock/internal/surface"
 )
 

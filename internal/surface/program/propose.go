@@ -9,8 +9,8 @@ import (
 
 	"interlock/internal/change"
 	"interlock/internal/fault"
-	"interlock/internal/patch"
 	"interlock/internal/surface"
+	"interlock/internal/surface/patch"
 )
 
 // A proposed is a patch that this session has offered.

@@ -13,8 +13,8 @@ import (
 	"sync"
 
 	"interlock/internal/fault"
-	"interlock/internal/sandbox"
 	"interlock/internal/surface"
+	"interlock/internal/surface/sandbox"
 )
 
 const (

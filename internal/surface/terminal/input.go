@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode"
 
-	"interlock/internal/chord"
 	"interlock/internal/fault"
+	"interlock/internal/lib/chord"
 	"interlock/internal/surface"
 )
 

@@ -18,9 +18,9 @@ import (
 
 	"interlock/internal/fault"
 	"interlock/internal/policy/signs"
-	"interlock/internal/sandbox"
 	"interlock/internal/surface/keystroke"
 	"interlock/internal/surface/program"
+	"interlock/internal/surface/sandbox"
 )
 
 const (

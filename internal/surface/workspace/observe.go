@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"interlock/internal/fault"
-	"interlock/internal/patch"
-	"interlock/internal/sandbox"
 	"interlock/internal/surface"
+	"interlock/internal/surface/patch"
 	"interlock/internal/surface/program"
+	"interlock/internal/surface/sandbox"
 )
 
 const (

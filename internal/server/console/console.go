@@ -1,0 +1,162 @@
+// Package console is the web interface for people who approve. It shows all
+// that came from a page as text, under a policy that runs no script but its own.
+package console
+
+import (
+	"bytes"
+	"context"
+	"embed"
+	"html/template"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+
+	"interlock/internal/core/effect"
+	"interlock/internal/core/identity"
+	"interlock/internal/fault"
+	"interlock/internal/lib/throttle"
+	"interlock/internal/server/fleet"
+)
+
+// Path is where the console is served. Its cookie goes to nothing else on the host.
+const Path = "/console"
+
+const (
+	cookieName    = "interlock"
+	maxForm       = 64 << 20
+	maxSignInForm = 16 << 10 // anyone may send this one
+)
+
+//go:embed templates static
+var files embed.FS
+
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{"status": statusOf, "moment": momentOf, "words": words, "span": span, "iso": isoMoment, "notable": notable}).ParseFS(files, "templates/*.html"))
+})
+
+// A Console serves one node's pages.
+type Console struct {
+	Directory *identity.Directory
+	Engine    *effect.Engine
+	Fleet     *fleet.Fleet
+	// Provider is where people sign in by OpenID Connect, or nil.
+	Provider *identity.Provider
+	// Public is where people reach it from elsewhere, or nil.
+	Public *url.URL
+
+	// Tenant is the one that the owner signs in to, unless their link names another.
+	Tenant string
+	// OpenSetup opens the page at which to become the owner, in this machine's browser.
+	OpenSetup func(ctx context.Context, next string) error
+
+	failures, challenges *throttle.Throttle
+}
+
+// Register adds the console's routes to mux.
+func (c *Console) Register(mux *http.ServeMux) {
+	c.failures = throttle.New("failed sign-ins from this address", 1, 10)
+	c.challenges = throttle.New("passkey challenges for this address", 1, 10)
+	pages := http.NewServeMux()
+	pages.Handle("GET /static/", http.FileServerFS(files))
+	pages.HandleFunc("GET /signin", c.signIn)
+	pages.HandleFunc("POST /signin", c.signIn)
+	pages.HandleFunc("GET /setup", c.openSetup)
+	pages.HandleFunc("POST /setup", c.setOwner)
+	pages.HandleFunc("POST /setup/open", c.sendSetupLink)
+	pages.HandleFunc("POST /passkey/{use}", c.passkeyOptions)
+	if c.Provider != nil {
+		pages.HandleFunc("GET /oidc/start", c.leaveForProvider)
+		pages.HandleFunc("GET /oidc/callback", c.returnFromProvider)
+	}
+	for pattern, page := range map[string]page{
+		"POST /signout": c.signOut, "GET /{$}": c.inbox, "GET /live": c.live,
+		"GET /effects/{id}": c.showEffect, "GET /effects/{id}/receipt": c.receipt, "POST /effects/{id}/{decision}": c.decide,
+		"GET /reconcile": c.queue, "GET /sessions": c.sessions, "GET /sessions/{id}": c.showSession, "POST /sessions/{id}/{order}": c.direct,
+		"GET /sessions/{id}/screen": c.screen, "GET /sessions/{id}/evidence/{handle}": c.evidence,
+		"GET /sessions/{id}/timeline": c.timeline, "GET /sessions/{id}/export": c.export,
+		"GET /dashboard": c.dashboard, "GET /controls": c.controls, "POST /controls/{deed}": c.control, "POST /pair": c.pair,
+		"GET /access": c.access, "POST /access": c.access,
+	} {
+		pages.Handle(pattern, c.signedIn(page))
+	}
+	// This compares whole origins, so a page on another port of this host cannot post here either.
+	protection := http.NewCrossOriginProtection()
+	if c.Public != nil {
+		_ = protection.AddTrustedOrigin(c.Public.Scheme + "://" + c.Public.Host) // it was parsed as one
+	}
+	guarded := protection.Handler(http.StripPrefix(Path, pages))
+	mux.HandleFunc(Path+"/", func(w http.ResponseWriter, r *http.Request) {
+		header := w.Header()
+		header.Set("Content-Security-Policy", "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "+
+			"connect-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'")
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("Cross-Origin-Opener-Policy", "same-origin")
+		header.Set("Referrer-Policy", "same-origin")
+		header.Set("Cache-Control", "no-store")
+		r.Body = http.MaxBytesReader(w, r.Body, maxForm)
+		if r.TLS == nil && !c.answersTo(r.Host) { // with TLS, the certificate says which names are ours
+			http.Error(w, "Interlock does not answer to that name. If it is yours, start Interlock with --public-url.", http.StatusMisdirectedRequest)
+			return
+		}
+		guarded.ServeHTTP(w, r)
+	})
+	mux.Handle("GET /{$}", http.RedirectHandler(Path+"/", http.StatusFound))
+}
+
+// answersTo refuses a name that someone else's DNS could have pointed here.
+func (c *Console) answersTo(host string) bool {
+	name := (&url.URL{Host: host}).Hostname()
+	return net.ParseIP(name) != nil || strings.EqualFold(name, "localhost") || c.Public != nil && strings.EqualFold(name, c.Public.Hostname())
+}
+
+// A page serves someone who is signed in. Its error is shown to them.
+type page func(http.ResponseWriter, *http.Request, identity.Actor) error
+
+// A frame is what every template is given.
+type frame struct {
+	Title   string
+	Actor   identity.Actor
+	Problem *fault.Error
+	// Live is the address of the stream that says when the page is out of date.
+	Live string
+	// Section is the part of the navigation that the page belongs to, and Wide is set if it needs the whole window.
+	Section string
+	Wide    bool
+	Body    any
+}
+
+// Is reports whether the viewer may do what a role may.
+func (f frame) Is(role identity.Role) bool { return f.Actor.Require(role) == nil }
+
+func (c *Console) signedIn(serve page) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		actor, err := c.Directory.SignedIn(r.Context(), token(r))
+		if fault.Is(err, fault.Unauthenticated) {
+			c.askToSignIn(w, r, destination(r.URL.Path), nil)
+			return
+		}
+		if err == nil {
+			if err := checkBrowser(r); err != nil {
+				c.askToSignIn(w, r, destination(r.URL.Path), err)
+				return
+			}
+			err = serve(w, r, actor)
+		}
+		if f := fault.From(err); f != nil {
+			render(w, f.Code.Status(), "problem.html", frame{Title: "That did not work", Actor: actor, Problem: f})
+		}
+	})
+}
+
+func render(w http.ResponseWriter, status int, name string, data frame) {
+	var html bytes.Buffer
+	if err := templates().ExecuteTemplate(&html, name, data); err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(status)
+	_, _ = html.WriteTo(w)
+}

@@ -1,0 +1,64 @@
+package console
+
+import (
+	"cmp"
+	"net/http"
+
+	"interlock/internal/core/authority"
+	"interlock/internal/core/identity"
+	"interlock/internal/fault"
+)
+
+type controlsPage struct {
+	Switches  []authority.Switch
+	Scopes    []string
+	Additions []authority.Addition
+	SignIns   []authority.SignIn
+	Incidents []authority.Incident
+}
+
+func (c *Console) controls(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
+	return c.renderControls(w, r, actor, nil)
+}
+
+func (c *Console) renderControls(w http.ResponseWriter, r *http.Request, actor identity.Actor, problem *fault.Error) error {
+	ctx, a := r.Context(), c.Engine.Authority
+	p := controlsPage{Scopes: authority.SwitchScopes()}
+	var errs [4]error
+	p.Switches, errs[0] = a.Switches(ctx, actor)
+	p.Incidents, errs[1] = a.Incidents(ctx, actor)
+	if tx := a.DB.Read(ctx, actor.Tenant); actor.Role == identity.Admin {
+		p.Additions, errs[2] = a.Additions(tx, "")
+		p.SignIns, errs[3] = a.SignIns(tx)
+	}
+	if err := cmp.Or(errs[:]...); err != nil {
+		return err
+	}
+	render(w, statusFor(problem), "controls.html", frame{Title: "Controls", Actor: actor, Section: "controls", Problem: problem, Body: p})
+	return nil
+}
+
+func (c *Console) control(w http.ResponseWriter, r *http.Request, actor identity.Actor) (err error) {
+	ctx, a, value := r.Context(), c.Engine.Authority, r.PostFormValue
+	switch r.PathValue("deed") {
+	case "switch-off":
+		_, err = c.Engine.SwitchOff(ctx, actor, authority.Switch{Scope: value("scope"), Value: value("value"), Reason: value("reason")})
+	case "lift":
+		_, err = a.Lift(ctx, actor, value("id"))
+	case "drop":
+		_, err = a.Quieten(ctx, actor, value("target"), value("request"), nil, false)
+	case "asset":
+		_, err = a.AddOrigin(ctx, actor, value("target"), value("origin"), true)
+	case "remove":
+		_, err = a.Remove(ctx, actor, value("id"))
+	case "forget":
+		err = a.RevokeSignIn(ctx, actor, value("target"))
+	default:
+		return fault.New(fault.NotFound, "there is no such control")
+	}
+	if err != nil {
+		return c.renderControls(w, r, actor, fault.From(err))
+	}
+	http.Redirect(w, r, Path+"/controls", http.StatusSeeOther)
+	return nil
+}

@@ -1,0 +1,115 @@
+package console
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"mime"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"interlock/internal/core/identity"
+	"interlock/internal/fault"
+	"interlock/internal/report/timeline"
+	"interlock/internal/storage/evidence"
+	"interlock/internal/storage/store"
+)
+
+// screen serves a session's screen as it is now. Failing that, unless it must be live, it serves the last that was stored.
+// For an effect there is none once the session has gone on to another, whose page would say nothing of this one.
+func (c *Console) screen(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
+	ctx, id, query := r.Context(), r.PathValue("id"), r.URL.Query()
+	if query.Has("effect") {
+		latest, err := c.Engine.List(ctx, actor, store.EffectFilter{Session: id, Limit: 1})
+		if err != nil || len(latest) == 0 || latest[0].ID != query.Get("effect") {
+			return cmp.Or(err, error(fault.New(fault.NotFound, "the session has gone on to another write")))
+		}
+	}
+	image, err := c.Fleet.Frame(ctx, actor, id)
+	if err != nil && query.Has("live") {
+		return err
+	}
+	if err != nil {
+		r.SetPathValue("handle", c.Engine.LatestScreenshot(ctx, actor.Tenant, id))
+		return c.evidence(w, r, actor)
+	}
+	w.Header().Set("Content-Type", image.Type)
+	_, _ = w.Write(image.Data)
+	return nil
+}
+
+func (c *Console) evidence(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
+	ctx, id, handle := r.Context(), r.PathValue("id"), r.PathValue("handle")
+	if err := c.Engine.CheckReach(ctx, actor, id); err != nil {
+		return err
+	}
+	item, data, err := c.Engine.Evidence.Get(ctx, actor, id, handle)
+	switch isScreenshot := strings.HasPrefix(handle, evidence.Screenshot) || handle == ""; {
+	case isScreenshot && fault.Is(err, fault.NotFound):
+		http.ServeFileFS(w, r, files, "static/missing.svg")
+		return nil
+	case err != nil:
+		return err
+	case isScreenshot:
+		w.Header().Set("Content-Type", http.DetectContentType(data))
+	default:
+		attach(w, "application/octet-stream", item.Name)
+	}
+	_, _ = w.Write(data)
+	return nil
+}
+
+func attach(w http.ResponseWriter, kind, name string) {
+	w.Header().Set("Content-Type", kind)
+	w.Header().Set("Content-Disposition", cmp.Or(mime.FormatMediaType("attachment", map[string]string{"filename": name}), "attachment"))
+}
+
+const actionsPerPage = 25
+
+func (c *Console) timeline(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
+	id := r.PathValue("id")
+	t, err := timeline.Read(r.Context(), c.Engine, actor, id)
+	if err != nil {
+		return err
+	}
+	skip, _ := strconv.Atoi(r.FormValue("skip")) // the first page, unless it is a number
+	skip = min(max(skip, 0), len(t.Actions))
+	end := min(skip+actionsPerPage, len(t.Actions))
+	body := map[string]any{"ID": id, "Timeline": t, "Actions": t.Actions[skip:end]}
+	if end < len(t.Actions) {
+		body["Later"] = end
+	}
+	render(w, http.StatusOK, "timeline.html", frame{Title: "Timeline", Actor: actor, Section: "sessions", Wide: true, Body: body})
+	return nil
+}
+
+func (c *Console) export(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
+	var file bytes.Buffer
+	format := r.FormValue("format")
+	if err := timeline.Export(r.Context(), c.Engine, actor, &file, format, r.PathValue("id")); err != nil {
+		return err
+	}
+	attach(w, timeline.MediaType(format), r.PathValue("id")+"."+format)
+	_, _ = file.WriteTo(w)
+	return nil
+}
+
+// notable leaves out a page's many plain reads, after the first few.
+func notable(entries []timeline.Entry) (shown []timeline.Entry) {
+	const reads, most = 3, 60
+	passed := 0
+	for _, e := range entries {
+		if e.Kind == "request.pass" && e.Method == http.MethodGet {
+			if passed++; passed > reads {
+				continue
+			}
+		}
+		e.Text = fault.Clip(e.Text, 300)
+		shown = append(shown, e)
+	}
+	if shown = shown[:min(len(shown), most)]; len(shown) < len(entries) {
+		shown = append(shown, timeline.Entry{Text: fmt.Sprintf("and %d more, which the session's events list", len(entries)-len(shown))})
+	}
+	return shown
+}

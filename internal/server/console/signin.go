@@ -1,0 +1,166 @@
+package console
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/skip2/go-qrcode"
+
+	"interlock/internal/core/identity"
+	"interlock/internal/fault"
+	"interlock/internal/lib/throttle"
+)
+
+// SignInURL returns the link that signs in with a one-time code, and then opens the page at next.
+func SignInURL(consoleURL, code, next string) string {
+	return consoleURL + "/signin?" + withNext(url.Values{"code": {code}}, next)
+}
+
+func cookie(r *http.Request, name string) string {
+	found, err := r.Cookie(name)
+	if err != nil {
+		return ""
+	}
+	return found.Value
+}
+
+func (c *Console) setCookie(w http.ResponseWriter, r *http.Request, name, value string, seconds int) {
+	http.SetCookie(w, &http.Cookie{
+		Name: name, Value: value, Path: Path, MaxAge: seconds, HttpOnly: true,
+		Secure: r.TLS != nil || c.origin(r).Scheme == "https", SameSite: http.SameSiteLaxMode,
+	})
+}
+
+var ownPage = regexp.MustCompile(`^/(effects|sessions)/\w+`)
+
+// destination keeps a sign-in from leading anywhere but to our own pages.
+func destination(next string) string {
+	if found := ownPage.FindString(next); found != "" {
+		return found
+	}
+	return "/"
+}
+
+func (c *Console) signIn(w http.ResponseWriter, r *http.Request) {
+	r.Body = http.MaxBytesReader(w, r.Body, maxSignInForm)
+	next := destination(r.FormValue("next"))
+	if r.Method == http.MethodGet && r.URL.Query().Has("tenant") { // the owner may be signed in to another
+		c.askToSignIn(w, r, next, nil)
+		return
+	}
+	if err := c.trySignIn(w, r, func() (string, error) { return c.checkSecret(r) }); err != nil {
+		if _, notYet := c.Directory.SignedIn(r.Context(), token(r)); notYet != nil || r.Method == http.MethodPost {
+			c.askToSignIn(w, r, next, err)
+			return
+		}
+	}
+	http.Redirect(w, r, Path+next, http.StatusSeeOther)
+}
+
+// checkSecret returns a sign-in for whichever secret the request has. Only a one-time code may be in its address.
+func (c *Console) checkSecret(r *http.Request) (token string, err error) {
+	ctx, tenant := r.Context(), cmp.Or(r.PostFormValue("tenant"), c.Tenant)
+	code, passkey, passphrase := r.URL.Query().Get("code"), r.PostFormValue("passkey"), r.PostFormValue("passphrase")
+	switch {
+	case r.Method == http.MethodGet && identity.IsCode(code):
+		return c.Directory.SignIn(ctx, code)
+	case passkey != "":
+		return c.Directory.SignInWithPasskey(ctx, tenant, c.origin(r), []byte(passkey))
+	case passphrase != "":
+		return c.Directory.SignInWithPassphrase(ctx, tenant, passphrase)
+	}
+	return c.Directory.SignIn(ctx, strings.TrimSpace(r.PostFormValue("key")))
+}
+
+// throttled runs a check of a secret. Once an address has failed too often, nothing of its is tried.
+func (c *Console) throttled(r *http.Request, try func() (string, error)) (string, error) {
+	source := throttle.Source(r)
+	if err := c.failures.Take(source); err != nil {
+		return "", err
+	}
+	value, err := try()
+	if err == nil {
+		c.failures.Refund(source)
+	}
+	return value, err
+}
+
+// trySignIn sets the cookie that try returns.
+func (c *Console) trySignIn(w http.ResponseWriter, r *http.Request, try func() (token string, err error)) error {
+	value, err := c.throttled(r, try)
+	if err != nil {
+		return err
+	}
+	return c.keepSignIn(w, r, value)
+}
+
+type signInPage struct {
+	Next, Tenant, Provider string
+	Owner                  identity.Ownership
+	TrustsFolder           bool
+}
+
+func (c *Console) askToSignIn(w http.ResponseWriter, r *http.Request, next string, cause error) {
+	page := signInPage{Next: next, Tenant: cmp.Or(r.URL.Query().Get("tenant"), r.PostForm.Get("tenant"))}
+	var err error
+	if page.Owner, err = c.Directory.Ownership(r.Context()); err == nil {
+		page.TrustsFolder, err = c.Directory.TrustsFolder(r.Context())
+	}
+	if err != nil {
+		render(w, fault.From(err).Code.Status(), "problem.html", frame{Title: "That did not work", Problem: fault.From(err)})
+		return
+	}
+	if cause == nil && page.Owner.Exists() && c.moveToLocalhost(w, r) {
+		return
+	}
+	status := http.StatusUnauthorized
+	if cause != nil {
+		status = fault.From(cause).Code.Status()
+	}
+	if c.Provider != nil { // at the address that the provider sends people back to, which must have the attempt's cookie
+		page.Provider = c.Engine.ConsoleURL + "/oidc/start?" + url.Values{"next": {next}}.Encode()
+	}
+	render(w, status, "signin.html", frame{Title: "Sign in", Problem: fault.From(cause), Body: page})
+}
+
+func (c *Console) signOut(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
+	if err := c.Directory.SignOut(r.Context(), actor, token(r)); err != nil {
+		return err
+	}
+	c.setCookie(w, r, cookieName, "", -1)
+	c.setCookie(w, r, tiedCookie(r), "", -1)
+	http.Redirect(w, r, Path+"/", http.StatusSeeOther)
+	return nil
+}
+
+// pair shows a one-time code that signs another device in as the same person.
+func (c *Console) pair(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
+	if c.Public == nil {
+		return fault.New(fault.Conflict, "a phone cannot reach this Interlock").Next("Put a proxy or a tunnel with TLS before it, and start it with --public-url.")
+	}
+	code, err := c.Directory.IssueCode(r.Context(), actor)
+	if err != nil {
+		return err
+	}
+	symbol, err := qrcode.New(SignInURL(c.Engine.ConsoleURL, code, ""), qrcode.Medium)
+	if err != nil {
+		return err
+	}
+	var path strings.Builder
+	bitmap := symbol.Bitmap()
+	for y, line := range bitmap {
+		for x, dark := range line {
+			if dark {
+				fmt.Fprintf(&path, "M%d %dh1v1h-1z", x, y)
+			}
+		}
+	}
+	render(w, http.StatusOK, "pair.html", frame{Title: "Pair a phone", Actor: actor, Body: map[string]any{
+		"Code": code, "Address": c.Engine.ConsoleURL, "Size": len(bitmap), "Path": path.String(),
+	}})
+	return nil
+}

@@ -1,0 +1,44 @@
+package rest
+
+import (
+	"encoding/json"
+	"io"
+	"net/http"
+	"reflect"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"interlock/internal/core/identity"
+	"interlock/internal/fault"
+	"interlock/internal/session"
+)
+
+// registerTools passes each body on as it came, so that a call is checked by the same code as over MCP.
+func (a *API) registerTools(mux *http.ServeMux, routes huma.API) {
+	mux.Handle("POST /v1/tools/{name}", a.Guard(http.HandlerFunc(a.callTool), identity.Agent))
+	spec := routes.OpenAPI()
+	result := map[string]*huma.MediaType{"application/json": {Schema: spec.Components.Schemas.Schema(reflect.TypeFor[session.Result](), true, "")}}
+	for _, tool := range session.Tools {
+		args := &huma.Schema{}
+		text, _ := json.Marshal(tool.Schema())
+		_ = json.Unmarshal(text, &args.Extensions) // a schema is a JSON object
+		spec.AddOperation(&huma.Operation{
+			OperationID: tool.Name, Method: http.MethodPost, Path: "/v1/tools/" + tool.Name, Description: tool.Description,
+			RequestBody: &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{"application/json": {Schema: args}}},
+			Responses:   map[string]*huma.Response{"200": {Description: "OK", Content: result}, "default": {Description: "A result with an error", Content: result}},
+		})
+	}
+}
+
+func (a *API) callTool(w http.ResponseWriter, r *http.Request) {
+	args, err := io.ReadAll(http.MaxBytesReader(w, r.Body, session.MaxCall))
+	if err != nil {
+		writeJSON(w, http.StatusRequestEntityTooLarge, problem(fault.New(fault.InvalidAction, "cannot read the call: %v", err).Next("A call may be 8 MiB at most.")))
+		return
+	}
+	result, status := a.Fleet.Call(r.Context(), ActorOf(r.Context()), r.PathValue("name"), args), http.StatusOK
+	if result.Error != nil {
+		status = result.Error.Code.Status()
+	}
+	writeJSON(w, status, result)
+}
