@@ -7,51 +7,70 @@ linters:
   settings:
     depguard:
       rules:
-        # Imports point inward: ways in, then session and effect, then the rest.
-        only-cli-wires:
-          files: ["**/internal/**", "!**/internal/cli/**", "!$test"]
-          deny:
-            - {pkg: interlock/internal/api}
-            - {pkg: interlock/internal/cli}
-            - {pkg: interlock/internal/console}
-            - {pkg: interlock/internal/demo}
-            - {pkg: interlock/internal/mcp}
-            - {pkg: interlock/internal/playwright}
-            - {pkg: interlock/internal/surface/browser}
+        # Each layer may import only those below it. docs/architecture.md lists them, top first.
+        below-cli:
+          files: ["**/internal/{node,server,agent,session,report,core,gate,surface,policy,storage,change,fault,lib}/**", "!$test"]
+          deny: [{pkg: interlock/internal/cli}]
+        below-node:
+          files: ["**/internal/{server,agent,session,report,core,gate,surface,policy,storage,change,fault,lib}/**", "!$test"]
+          deny: [{pkg: interlock/internal/node}]
+        below-server:
+          files: ["**/internal/{agent,session,report,core,gate,surface,policy,storage,change,fault,lib}/**", "!$test"]
+          deny: [{pkg: interlock/internal/server}]
+        below-agent:
+          files: ["**/internal/{session,report,core,gate,surface,policy,storage,change,fault,lib}/**", "!$test"]
+          deny: [{pkg: interlock/internal/agent}]
+        below-session:
+          files: ["**/internal/{report,core,gate,surface,policy,storage,change,fault,lib}/**", "!$test"]
+          deny: [{pkg: interlock/internal/session}]
+        below-report:
+          files: ["**/internal/{core,gate,surface,policy,storage,change,fault,lib}/**", "!$test"]
+          deny: [{pkg: interlock/internal/report}]
+        below-core:
+          files: ["**/internal/{gate,surface,policy,storage,change,fault,lib}/**", "!$test"]
+          list-mode: lax
+          allow: [interlock/internal/core/identity]
+          deny: [{pkg: interlock/internal/core}]
+        below-gate:
+          files: ["**/internal/{surface,policy,storage,change,fault,lib}/**", "!$test"]
+          deny: [{pkg: interlock/internal/gate}]
+        below-surface:
+          files: ["**/internal/{policy,storage,change,fault,lib}/**", "!$test"]
+          deny: [{pkg: interlock/internal/surface}]
+        below-policy:
+          files: ["**/internal/{storage,change,fault,lib}/**", "!$test"]
+          list-mode: lax
+          allow: [interlock/internal/policy/signs] # a leaf, which imports nothing of ours
+          deny: [{pkg: interlock/internal/policy}]
+        below-storage:
+          files: ["**/internal/{change,fault,lib}/**", "!$test"]
+          deny: [{pkg: interlock/internal/storage}]
+        leaves:
+          files: ["**/internal/{fault,lib}/**", "**/internal/policy/signs/**", "!$test"]
+          list-mode: lax
+          allow: [interlock/internal/fault, interlock/internal/lib]
+          deny: [{pkg: interlock/internal}]
         ways-in-decide-nothing:
-          files: ["**/internal/{api,computer,console,fleet,mcp,playwright,toolset}/**"]
-          deny:
-            - {pkg: interlock/internal/broker}
-            - {pkg: interlock/internal/gate}
-            - {pkg: interlock/internal/policy}
-            - {pkg: interlock/internal/upstream}
-        effect-knows-no-surface:
-          files: ["**/internal/effect/**", "!$test"]
-          deny:
-            - {pkg: interlock/internal/gate}
-            - {pkg: interlock/internal/session}
-            - {pkg: interlock/internal/surface}
-        inner-parts:
-          files: ["**/internal/{audit,authority,broker,gate,identity,evidence,keyring,readback,sandbox,store,upstream}/**"]
-          deny:
-            - {pkg: interlock/internal/effect}
-            - {pkg: interlock/internal/session}
+          files: ["**/internal/server/**", "!$test"]
+          deny: [{pkg: interlock/internal/gate}, {pkg: interlock/internal/policy}]
+        core-knows-no-surface:
+          files: ["**/internal/core/**", "!$test"]
+          list-mode: lax
+          allow: [interlock/internal/gate/readback]
+          deny: [{pkg: interlock/internal/gate}, {pkg: interlock/internal/surface}, {pkg: interlock/internal/change/wire}]
+        sessions-know-no-one-surface:
+          files: ["**/internal/session/**", "!$test"]
+          list-mode: lax
+          allow: [interlock/internal/surface/sandbox]
+          deny: [{pkg: interlock/internal/surface/}]
         surfaces-know-no-approvals:
           files: ["**/internal/surface/**", "!$test"]
           list-mode: lax
           allow: [interlock/internal/policy/signs]
-          deny:
-            - {pkg: interlock/internal/audit}
-            - {pkg: interlock/internal/effect}
-            - {pkg: interlock/internal/policy}
-            - {pkg: interlock/internal/session}
-            - {pkg: interlock/internal/store}
+          deny: [{pkg: interlock/internal/policy}, {pkg: interlock/internal/storage}]
         pure:
-          files: ["**/internal/{change,policy,wire}/**", "!$test"]
-          deny:
-            - {pkg: os}
-            - {pkg: interlock/internal/store}
-            - {pkg: interlock/internal/upstream}
+          files: ["**/internal/{change,policy}/**", "!$test"]
+          deny: [{pkg: os}, {pkg: interlock/internal/storage}]
   exclusions:
     paths: [node_modules]
 issues:
