@@ -28,7 +28,7 @@ func unless(pkg, condition string) cut { return cut{pkg, regexp.QuoteMeta(condit
 
 // inObserver replaces functions of the script that reads pages.
 func inObserver(functions string) cut {
-	return cut{"surface/browser", `\tmembers, prefix := `, "if GONE { joined.WriteString(`" + functions + "`) }\n$0"}
+	return cut{"surface/browser", `\treturn fmt.Sprintf\(installObserver`, "if GONE { observerBundle += `" + functions + "` }\n$0"}
 }
 
 // Each guard has the cases that must fail without it, as CASE and a part of its account.

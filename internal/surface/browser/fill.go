@@ -85,7 +85,7 @@ func (e *element) fill(ctx context.Context, text string, patience time.Duration)
 	var err error
 	for _, p := range e.paces(text) {
 		now, err = e.replaceText(ctx, text, p, patience)
-		wentElsewhere := now.Value == "" && now.Stirred // as into a code editor, which would get it twice
+		wentElsewhere := now.Value == "" && now.ChangedPage // as into a code editor, which would get it twice
 		if err != nil || now.Gone || !now.Kept || wentElsewhere || sameValue(now.Value, text) {
 			break
 		}

@@ -1,30 +1,19 @@
 package browser
 
 import (
-	"crypto/rand"
-	"embed"
+	_ "embed"
 	"encoding/json"
 	"fmt"
-	"io/fs"
-	"regexp"
-	"slices"
-	"strings"
 	"sync"
 
 	"interlock/internal/policy/signs"
 )
 
-//go:embed observer/*.js
-var observerFiles embed.FS
-
-// formMembers are what the observer reads of an element that may be a form. Even in an isolated world, a field
-// hides its form's member of the same name, so the text `.matches` is sent with a prefix that no page can guess,
-// and observer/9-forms.js defines that name. Destructuring and `["matches"]` are not renamed.
-const formMembers = "ariaLabelledByElements assignedSlot checkVisibility children clientHeight closest contains " +
-	"firstChild firstElementChild getAttribute getAttributeNames getBoundingClientRect getClientRects getRootNode " +
-	"hasAttribute hasAttributes innerText isConnected isContentEditable localName matches nextSibling parentElement " +
-	"parentNode previousElementSibling previousSibling querySelector querySelectorAll scrollHeight scrollLeft scrollTop " +
-	"shadowRoot textContent"
+// observerBundle is the modules in observer/ as one script. It is committed, so that the binary needs no bundler.
+//
+//go:generate go test -run TestObserverBundleIsCurrent -update
+//go:embed observer.bundle.js
+var observerBundle string
 
 // inputHooks shows input events to the observer. In a tab's main frame it runs before the page's
 // scripts too, so that no listener of theirs comes first.
@@ -32,22 +21,14 @@ const inputHooks = `globalThis[Symbol.for('hook')] ??= (event) => globalThis[Sym
 for (const type of 'pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu keydown keypress beforeinput submit'.split(' '))
   addEventListener(type, globalThis[Symbol.for('hook')], true)`
 
-// observerSource is the observer's files as one script.
+// installObserver runs the bundle, unless this world already has, and evaluates to the observer.
+const installObserver = `%s;
+if (!globalThis[Symbol.for('observer')]) (function (pagePatterns) {'use strict';
+%s
+})(%s);
+globalThis[Symbol.for('observer')]`
+
 var observerSource = sync.OnceValue(func() string {
-	var joined strings.Builder
-	names, _ := fs.Glob(observerFiles, "observer/*.js")
-	for _, name := range names {
-		text, _ := observerFiles.ReadFile(name) // they are embedded
-		joined.Write(text)
-	}
-	members, prefix := strings.Fields(formMembers), "$"+rand.Text()[:12]
-	source := regexp.MustCompile(`\.+\w+`).ReplaceAllStringFunc(joined.String(), func(access string) string {
-		if slices.Contains(members, access[1:]) { // the spread `...children` keeps two dots, and is no member
-			return "." + prefix + access[1:]
-		}
-		return access
-	})
 	patterns, _ := json.Marshal(signs.InPages()) // plain data
-	// Under a symbol, since an element's id names a global in every world.
-	return fmt.Sprintf("%s;\nglobalThis[Symbol.for('observer')] ??= (() => {'use strict';\nconst SIGNS = %s;\naliasMembers(%q, %q);\n%s\nreturn observer})()", inputHooks, patterns, prefix, formMembers, source)
+	return fmt.Sprintf(installObserver, inputHooks, observerBundle, patterns)
 })

@@ -41,8 +41,8 @@ type typed struct {
 	reading
 	// Kept is set if it still has the keyboard, and Strayed if keys were stopped on their way elsewhere.
 	Kept, Strayed bool
-	// Stirred is set if the page changed anything else or made a request, and Waits if it set a timer.
-	Stirred, Waits bool
+	// ChangedPage is set if the page changed anything else or made a request, and Waits if it set a timer.
+	ChangedPage, Waits bool
 }
 
 // watchTyping runs keys, and returns what the field then holds. If confined, they can reach no other element.
@@ -61,7 +61,7 @@ func (e *element) watchTyping(ctx context.Context, confined bool, patience time.
 		now.Gone, err = true, nil
 	}
 	if _, later := w.tab.progress(); later != requests {
-		now.Stirred = true
+		now.ChangedPage = true
 	}
 	return now, err
 }
@@ -175,7 +175,7 @@ func (e *element) planType(a surface.Action) (run, error) {
 		switch whole := start.Head + text + start.Tail; {
 		case e.Kind != "editor" && sameValue(now.Value, whole):
 			e.noteEntry(whole, now.reading)
-		case now.Value == "" && now.Stirred: // as the hidden field of a terminal or a code editor does
+		case now.Value == "" && now.ChangedPage: // as the hidden field of a terminal or a code editor does
 			e.world.tab.browser.tell("value_moved", "%s %q is empty: the page took the keys for itself, so check the view", e.Role, e.Name)
 		case (e.Kind == "editor" || whole != text) && holdsText(now.Value, text):
 			if e.Kind != "editor" {

@@ -1,10 +1,16 @@
 // Signs that a page wants a person, or is talking to the agent. A document is
 // read whole once, and after that only where it changes.
 
+import { CAPTCHA_WIDGETS, findChallenges, showsChallenge } from "./captcha.js";
+import * as dom from "./dom.js";
+import { setOf } from "./strings.js";
+import { suspectTextsIn } from "./suspect.js";
+import { knownRoots } from "./tree.js";
+
 /** @typedef {{kind: string, text: string}} Sign */
 
 const MAX_CHANGED_PARTS = 200;
-const TELLING_ATTRIBUTES = setOf("alt title aria-label src name placeholder");
+const WATCHED_ATTRIBUTES = setOf("alt title aria-label src name placeholder");
 
 /** @type {WeakSet<Node>} */
 let rootsRead = new WeakSet();
@@ -14,31 +20,31 @@ const changedParts = new Set();
 const suspectParts = new Set();
 
 /** @param {Element | ShadowRoot} part @param {string} selector */
-function selfAndBelow(part, selector) {
-  const below = [...part.querySelectorAll(selector)];
-  return part instanceof Element && part.matches(selector) ? [part, ...below] : below;
+export function selfAndBelow(part, selector) {
+  const below = [...dom.querySelectorAll(part, selector)];
+  return part instanceof Element && dom.matches(part, selector) ? [part, ...below] : below;
 }
 
 /** @param {MutationRecord[]} records */
-function noteChanges(records) {
+export function noteChanges(records) {
   for (const { type, target, addedNodes, attributeName } of records) {
-    if (attributeName && !TELLING_ATTRIBUTES.has(attributeName) && !(target instanceof Element && target.matches(CAPTCHA_WIDGETS))) continue;
+    if (attributeName && !WATCHED_ATTRIBUTES.has(attributeName) && !(target instanceof Element && dom.matches(target, CAPTCHA_WIDGETS))) continue;
     for (const node of type === "childList" ? addedNodes : [target]) {
-      const part = node instanceof Element ? node : node.parentNode;
+      const part = node instanceof Element ? node : dom.parentNode(node);
       if (changedParts.size > MAX_CHANGED_PARTS) return;
       if (part instanceof Element || part instanceof ShadowRoot) changedParts.add(part);
     }
   }
 }
 
-function readChanges() {
+export function readChanges() {
   if (changedParts.size + suspectParts.size > MAX_CHANGED_PARTS + knownRoots.size || changedParts.size > MAX_CHANGED_PARTS) {
     rootsRead = new WeakSet();
     changedParts.clear();
     suspectParts.clear();
   }
   for (const root of knownRoots) {
-    const part = root instanceof Document ? root.documentElement : root;
+    const part = root instanceof Document ? dom.documentElement() : root;
     if (!part || rootsRead.has(root)) continue;
     rootsRead.add(root);
     changedParts.add(part);
@@ -51,10 +57,10 @@ function readChanges() {
 }
 
 /** @returns {Sign[]} */
-function pageSigns() {
+export function pageSigns() {
   const signs = showsChallenge() ? [{ kind: "captcha", text: "" }] : [];
   for (const part of suspectParts) {
-    const found = part.isConnected ? suspectTextsIn(part) : [];
+    const found = dom.isConnected(part) ? suspectTextsIn(part) : [];
     if (!found.length) suspectParts.delete(part);
     signs.push(...found.filter((sign) => !signs.some(({ kind }) => kind === sign.kind)));
   }

@@ -1,6 +1,17 @@
 // Turns the rendered tree into entries, in reading order. An entry's text is
 // made only if it is shown, so that skipping thousands of them is cheap.
 
+import { perCall } from "./cache.js";
+import * as dom from "./dom.js";
+import { probed } from "./probe.js";
+import { watchRoot } from "./quiet.js";
+import { CONTROL_ROLES, givenName, isChecked, isClickable, isDisabled, isEditingHost, isReadOnly, nameOf, roleOf } from "./roles.js";
+import { clip, quoted, setOf, tidy } from "./strings.js";
+import { childrenOf, focusedElement, parentOf, shadowOf, styleOf } from "./tree.js";
+import { MASK, heldValue, isField, isMasked, markedSelectors, maskKnownSecrets, shownValue } from "./values.js";
+import { isConcealed, isIllegible, isRendered } from "./visibility.js";
+/** @import { Point } from "./target.js" */
+
 /**
  * @typedef {object} Entry
  * @property {() => string} head The line, up to its ref.
@@ -10,7 +21,7 @@
  * @property {Entry} [parent] What it is indented under.
  * @property {Entry} [header] For a table, its header row.
  *
- * @typedef {object} Setting
+ * @typedef {object} Context
  * @property {Entry} [parent]
  * @property {Point} scrolled
  * @property {boolean} concealed
@@ -19,24 +30,15 @@
 
 const GROUP_ROLES = setOf("dialog alertdialog navigation table grid treegrid menu listbox tablist tree alert status group radiogroup");
 const CELL_ROLES = setOf("cell gridcell columnheader rowheader");
-const SHADOW_HOSTS = setOf("div span p section article aside blockquote footer header main nav body h1 h2 h3 h4 h5 h6");
 const LINE_LIMIT = 1500;
 
-/** Elements already checked for closed shadow roots and click listeners. @type {WeakSet<Element>} */
-const probed = new WeakSet();
-
 /** @param {string} text */
-function quoted(text) {
-  return JSON.stringify(text);
-}
-
-/** @param {string} text */
-function pieces(text) {
+export function pieces(text) {
   if (text.length <= LINE_LIMIT) return [text];
   return text.match(new RegExp(`[^]{1,${LINE_LIMIT}}(?:\\s|$)|[^]{1,${LINE_LIMIT}}`, "gu")) ?? [];
 }
 
-class Walk {
+export class Walk {
   /** Elements met for the first time. @type {Element[]} */
   unprobed = [];
   stopped = false;
@@ -58,9 +60,9 @@ class Walk {
   run(root) {
     const scrolled = { x: scrollX, y: scrollY };
     for (let above = parentOf(root); above; above = parentOf(above)) Object.assign(scrolled, scrolledBy(above, scrolled));
-    const setting = { scrolled, concealed: false, named: false };
-    this.#element(root, setting);
-    this.#flush(setting);
+    const context = { scrolled, concealed: false, named: false };
+    this.#element(root, context);
+    this.#flush(context);
     return this;
   }
 
@@ -70,83 +72,83 @@ class Walk {
     else if (!this.stopped) this.stopped = !this.take(entry);
   }
 
-  /** @param {Setting} setting */
-  #flush(setting) {
+  /** @param {Context} context */
+  #flush(context) {
     if (this.#underRow) return void (this.#text += " ");
     const text = maskKnownSecrets(this.#text).replace(/ +/g, " ").trim();
     this.#text = "";
     if (!/[^\s|·•,]/.test(text)) return;
-    for (const piece of pieces(text)) this.#emit({ head: () => `text ${quoted(piece.trim())}`, parent: setting.parent });
+    for (const piece of pieces(text)) this.#emit({ head: () => `text ${quoted(piece.trim())}`, parent: context.parent });
   }
 
-  /** @param {Element} element @param {Setting} setting */
-  #element(element, setting) {
+  /** @param {Element} element @param {Context} context */
+  #element(element, context) {
     if (this.options.except?.includes(element)) return;
     const role = roleOf(element);
-    const tag = element.localName;
-    const isHeader = tag === "thead" || (role === "row" && !element.previousElementSibling);
+    const tag = dom.localName(element);
+    const isHeader = tag === "thead" || (role === "row" && !dom.previousElementSibling(element));
     if (this.options.mayHold && !isHeader && (role === "row" || tag === "li") && !this.options.mayHold(element)) return;
-    const box = element.getBoundingClientRect();
-    if (this.options.fromViewport && box.bottom < 0 && box.height > 0 && !this.#underRow && !(isHeader && element.querySelector("th"))) {
+    const box = dom.getBoundingClientRect(element);
+    if (this.options.fromViewport && box.bottom < 0 && box.height > 0 && !this.#underRow && !(isHeader && dom.querySelector(element, "th"))) {
       // The page's own boxes may be shorter than what overflows them.
-      if (element.scrollHeight <= box.height + 1) return void (this.skippedAbove = true);
+      if (dom.scrollHeight(element) <= box.height + 1) return void (this.skippedAbove = true);
     }
     const style = styleOf(element);
-    if (!isRendered(element, style) || element.hasAttribute("inert")) return;
+    if (!isRendered(element, style) || dom.hasAttribute(element, "inert")) return;
     if (!probed.has(element)) this.unprobed.push(element);
     const shadow = shadowOf(element);
     if (shadow) watchRoot(shadow);
 
     const isBlock = tag === "br" || !/^(inline|contents)/.test(style.display);
-    let inner = !setting.concealed && isConcealed(element, style, box, setting.scrolled) ? { ...setting, concealed: true } : setting;
-    if (box.height > 40 && style.overflow !== "visible") inner = { ...inner, scrolled: scrolledBy(element, setting.scrolled) };
-    if (isBlock) this.#flush(setting);
+    let inner = !context.concealed && isConcealed(element, style, box, context.scrolled) ? { ...context, concealed: true } : context;
+    if (box.height > 40 && style.overflow !== "visible") inner = { ...inner, scrolled: scrolledBy(element, context.scrolled) };
+    if (isBlock) this.#flush(context);
     if (inner.concealed || style.visibility !== "visible") this.#concealed(element, role, style, inner);
     else this.#visible(element, role, style, inner);
-    if (isBlock) this.#flush(setting);
+    if (isBlock) this.#flush(context);
   }
 
   /**
    * Pages draw their own checkboxes and file buttons over invisible real ones.
-   * @param {Element} element @param {string} role @param {CSSStyleDeclaration} style @param {Setting} setting
+   * @param {Element} element @param {string} role @param {CSSStyleDeclaration} style @param {Context} context
    */
-  #concealed(element, role, style, setting) {
-    if (element.matches("input[type=checkbox], input[type=radio], input[type=file], input[role=combobox]") && style.visibility === "visible") {
-      this.#control(element, role, setting);
+  #concealed(element, role, style, context) {
+    if (dom.matches(element, "input[type=checkbox], input[type=radio], input[type=file], input[role=combobox]") && style.visibility === "visible") {
+      this.#control(element, role, context);
     } else {
-      this.#children(element, style, setting);
+      this.#children(element, style, context);
     }
   }
 
-  /** @param {Element} element @param {string} role @param {CSSStyleDeclaration} style @param {Setting} setting */
-  #visible(element, role, style, setting) {
+  /** @param {Element} element @param {string} role @param {CSSStyleDeclaration} style @param {Context} context */
+  #visible(element, role, style, context) {
     const isGroup = GROUP_ROLES.has(role) && !(element instanceof HTMLSelectElement);
     if ((CONTROL_ROLES.has(role) && !isGroup) || role === "iframe" || role === "canvas") {
-      this.#control(element, role, setting);
-    } else if (role === "row" && !this.#underRow && !element.querySelector("table, iframe, h1, h2")) {
-      this.#row(element, style, setting);
+      this.#control(element, role, context);
+    } else if (role === "row" && !this.#underRow && !dom.querySelector(element, "table, iframe, h1, h2")) {
+      this.#row(element, style, context);
     } else if (isClickable(element, style) && !isGroup) {
-      this.#control(element, role || "generic", setting);
+      this.#control(element, role || "generic", context);
     } else if (role === "heading" && !this.#underRow) {
-      this.#heading(element, style, setting);
+      this.#heading(element, style, context);
     } else if (role === "image" || role === "progressbar" || role === "meter") {
       const head = () => [role, quoted(nameOf(element)), heldValue(element)].join(" ").trim();
-      if (!setting.named && (nameOf(element) || heldValue(element))) this.#leaf(element, { head }, setting);
+      if (!context.named && (nameOf(element) || heldValue(element))) this.#leaf(element, { head }, context);
     } else if ((isGroup || scrolls(element, style)) && !this.#underRow) {
-      this.#group(element, isGroup ? role : "region", style, setting);
+      this.#group(element, isGroup ? role : "region", style, context);
     } else {
-      const namesControl = element instanceof HTMLLabelElement && !this.#underRow && element.control?.checkVisibility();
-      this.#children(element, style, namesControl ? { ...setting, named: true } : setting);
+      const namesControl = element instanceof HTMLLabelElement && !this.#underRow && element.control && dom.checkVisibility(element.control);
+      this.#children(element, style, namesControl ? { ...context, named: true } : context);
     }
   }
 
-  /** @param {Element} element @param {CSSStyleDeclaration} style @param {Setting} setting */
-  #children(element, style, setting) {
-    let readable = setting.concealed || setting.named ? false : undefined;
+  /** @param {Element} element @param {CSSStyleDeclaration} style @param {Context} context */
+  #children(element, style, context) {
+    let readable = context.concealed || context.named ? false : undefined;
     for (const child of childrenOf(element)) {
       if (this.stopped) return;
       if (child instanceof Element) {
-        this.#element(child, setting);
+        this.#element(child, context);
       } else if (child instanceof Text && !child.data.trim()) {
         this.#text += style.whiteSpace.startsWith("pre") ? child.data : " ";
       } else if (child instanceof Text && (readable ??= !isIllegible(element, style))) {
@@ -156,50 +158,50 @@ class Walk {
     }
   }
 
-  /** @param {Element} element @param {Entry} entry @param {Setting} setting */
-  #leaf(element, entry, setting) {
-    this.#flush(setting);
-    if (this.#underRow && !setting.named) this.#text += isField(element) ? clip(shownValue(element), 40) : nameOf(element);
-    this.#emit(Object.assign(entry, { parent: setting.parent }));
+  /** @param {Element} element @param {Entry} entry @param {Context} context */
+  #leaf(element, entry, context) {
+    this.#flush(context);
+    if (this.#underRow && !context.named) this.#text += isField(element) ? clip(shownValue(element), 40) : nameOf(element);
+    this.#emit(Object.assign(entry, { parent: context.parent }));
   }
 
-  /** @param {Element} element @param {string} role @param {Setting} setting */
-  #control(element, role, setting) {
+  /** @param {Element} element @param {string} role @param {Context} context */
+  #control(element, role, context) {
     const head = () => `${role} ${quoted(nameOf(element))}`;
     /** @type {Entry} */
     const entry = { head, state: () => stateOf(element, role), element, role };
-    this.#leaf(element, entry, setting);
-    if (element.firstElementChild === null && role !== "generic" && !shadowOf(element)) return;
+    this.#leaf(element, entry, context);
+    if (dom.firstElementChild(element) === null && role !== "generic" && !shadowOf(element)) return;
     if (isField(element) || isEditingHost(element) || role === "iframe" || role === "canvas") return;
     // A name that was cut short, or that replaces the content, leaves the content still to be shown.
-    const named = !(nameOf(element).endsWith("…") || (role === "generic" && element.hasAttribute("aria-label")));
-    const inner = { ...setting, parent: entry, named: named || setting.named };
+    const named = !(nameOf(element).endsWith("…") || (role === "generic" && dom.hasAttribute(element, "aria-label")));
+    const inner = { ...context, parent: entry, named: named || context.named };
     this.#children(element, styleOf(element), inner);
     this.#flush(inner);
   }
 
-  /** @param {Element} element @param {CSSStyleDeclaration} style @param {Setting} setting */
-  #heading(element, style, setting) {
-    this.#flush(setting);
-    const { texts, entries } = this.#gather([element], (part) => this.#children(part, style, setting));
-    const level = Number(element.getAttribute("aria-level") ?? element.localName[1]) || 2;
-    if (texts[0]) this.#emit({ head: () => `heading ${quoted(clip(texts[0], LINE_LIMIT))} [level=${level}]`, parent: setting.parent });
+  /** @param {Element} element @param {CSSStyleDeclaration} style @param {Context} context */
+  #heading(element, style, context) {
+    this.#flush(context);
+    const { texts, entries } = this.#gather([element], (part) => this.#children(part, style, context));
+    const level = Number(dom.getAttribute(element, "aria-level") ?? dom.localName(element)[1]) || 2;
+    if (texts[0]) this.#emit({ head: () => `heading ${quoted(clip(texts[0], LINE_LIMIT))} [level=${level}]`, parent: context.parent });
     for (const entry of entries) this.#emit(entry);
   }
 
-  /** @param {Element} element @param {CSSStyleDeclaration} style @param {Setting} setting */
-  #row(element, style, setting) {
-    this.#flush(setting);
+  /** @param {Element} element @param {CSSStyleDeclaration} style @param {Context} context */
+  #row(element, style, context) {
+    this.#flush(context);
     /** @type {Entry} */
-    const row = { head: () => "", parent: setting.parent, role: "row" };
+    const row = { head: () => "", parent: context.parent, role: "row" };
     if (isClickable(element, style)) row.element = element;
     const cells = [...childrenOf(element)].filter((child) => child instanceof Element).filter((cell) => isRendered(cell, styleOf(cell)));
-    const inRow = { ...setting, parent: row };
+    const inRow = { ...context, parent: row };
     const { texts, entries } = this.#gather(cells, (cell) => this.#element(cell, inRow));
     const isHeader = cells.length > 0 && cells.every((cell, i) => roleOf(cell) === "columnheader" || (!texts[i] && CELL_ROLES.has(roleOf(cell))));
     if (!entries.length && !texts.some(Boolean)) return;
     row.head = () => clip(`${isHeader ? "header" : "row"} ${texts.map((text) => quoted(clip(text, 300))).join(" | ")}`, 2 * LINE_LIMIT);
-    if (isHeader && setting.parent) setting.parent.header ??= row;
+    if (isHeader && context.parent) context.parent.header ??= row;
     this.#emit(row);
     for (const text of texts.filter((long) => long.length > 300)) {
       for (const piece of pieces(text)) this.#emit({ head: () => `text ${quoted(piece)}`, parent: row });
@@ -223,14 +225,14 @@ class Walk {
     return { texts, entries };
   }
 
-  /** A group's line is shown only above something in it. @param {Element} element @param {string} role @param {CSSStyleDeclaration} style @param {Setting} setting */
-  #group(element, role, style, setting) {
-    this.#flush(setting);
+  /** A group's line is shown only above something in it. @param {Element} element @param {string} role @param {CSSStyleDeclaration} style @param {Context} context */
+  #group(element, role, style, context) {
+    this.#flush(context);
     const name = () => (role === "region" ? givenName(element) : nameOf(element));
     /** @type {Entry} */
-    const group = { head: () => (name() ? `${role} ${quoted(name())}` : role), parent: setting.parent };
+    const group = { head: () => (name() ? `${role} ${quoted(name())}` : role), parent: context.parent };
     if (role === "listbox" || scrolls(element, style)) Object.assign(group, { element, role, state: () => scrollState(element) });
-    const inner = { ...setting, parent: group };
+    const inner = { ...context, parent: group };
     this.#children(element, style, inner);
     this.#flush(inner);
   }
@@ -238,41 +240,41 @@ class Walk {
 
 /** @param {Element} element @param {Point} scrolled */
 function scrolledBy(element, scrolled) {
-  return element === document.scrollingElement ? scrolled : { x: scrolled.x + element.scrollLeft, y: scrolled.y + element.scrollTop };
+  return element === dom.scrollingElement() ? scrolled : { x: scrolled.x + dom.scrollLeft(element), y: scrolled.y + dom.scrollTop(element) };
 }
 
 /** @param {Element} element @param {CSSStyleDeclaration} style */
-function scrolls(element, style) {
-  return /auto|scroll/.test(style.overflowY) && element !== document.documentElement && element.scrollHeight > element.clientHeight + 8;
+export function scrolls(element, style) {
+  return /auto|scroll/.test(style.overflowY) && element !== dom.documentElement() && dom.scrollHeight(element) > dom.clientHeight(element) + 8;
 }
 
 /** @param {Element} element */
 function scrollState(element) {
-  const range = element.scrollHeight - element.clientHeight;
-  return range > 0 ? `scrolled=${Math.round((100 * element.scrollTop) / range)}%` : "";
+  const range = dom.scrollHeight(element) - dom.clientHeight(element);
+  return range > 0 ? `scrolled=${Math.round((100 * dom.scrollTop(element)) / range)}%` : "";
 }
 
 /** @param {Element} element @param {string} role */
 function stateOf(element, role) {
   // Most controls on a long page are plain, and none of this applies to them.
-  if (element.matches(PLAIN_CONTROL) && element !== focusedElement() && !isDisabled(element) && !element.getAttributeNames().some((name) => name.startsWith("aria-"))) {
+  if (dom.matches(element, PLAIN_CONTROL) && element !== focusedElement() && !isDisabled(element) && !dom.getAttributeNames(element).some((name) => name.startsWith("aria-"))) {
     return linkState(element);
   }
   const value = shownValue(element);
-  const aria = (/** @type {string} */ name) => element.getAttribute(`aria-${name}`);
+  const aria = (/** @type {string} */ name) => dom.getAttribute(element, `aria-${name}`);
   const kind = element instanceof HTMLInputElement && /^(date.*|time|month|week|color|file|password)$/.test(element.type) ? element.type : "";
   const states = [
     value && `value=${quoted(clip(value, 500))}${value.length > 500 ? " (observe this ref for all of it)" : ""}`,
     kind && `type=${kind}`,
-    aria("checked") === "mixed" || element.matches("input[type=checkbox]:indeterminate") ? "mixed" : isChecked(element) && "checked",
+    aria("checked") === "mixed" || dom.matches(element, "input[type=checkbox]:indeterminate") ? "mixed" : isChecked(element) && "checked",
     aria("pressed") === "true" && "pressed",
     aria("selected") === "true" && "selected",
     aria("current") && aria("current") !== "false" && "current",
-    element.matches("details[open] > summary, [aria-expanded=true]") ? "expanded" : element.matches("summary, [aria-expanded=false]") && "collapsed",
+    dom.matches(element, "details[open] > summary, [aria-expanded=true]") ? "expanded" : dom.matches(element, "summary, [aria-expanded=false]") && "collapsed",
     isDisabled(element) && "disabled",
     isReadOnly(element) && "readonly",
-    element.matches(":required, [aria-required=true]") && "required",
-    element.matches(":user-invalid, [aria-invalid=true]") && `invalid${isField(element) && element.validationMessage ? `=${quoted(clip(element.validationMessage, 100))}` : ""}`,
+    dom.matches(element, ":required, [aria-required=true]") && "required",
+    dom.matches(element, ":user-invalid, [aria-invalid=true]") && `invalid${isField(element) && element.validationMessage ? `=${quoted(clip(element.validationMessage, 100))}` : ""}`,
     element === focusedElement() && role !== "iframe" && "focused",
     role === "generic" && "clickable",
     element instanceof HTMLInputElement && element.type === "range" && `min=${Number(element.min)} max=${Number(element.max || 100)}`,
@@ -300,6 +302,6 @@ function optionList(select) {
 }
 
 /** @param {HTMLSelectElement} select */
-function optionLabels(select) {
+export function optionLabels(select) {
   return isMasked(select) ? [] : [...select.options].filter((option) => !option.hidden).map((option) => tidy(option.label));
 }

@@ -1,22 +1,34 @@
 // What a screenshot shows: what it must hide, and what a point in it means.
 
+import * as dom from "./dom.js";
+import { awaitingProbe, mayHostShadow, probed } from "./probe.js";
+import { watchRoot } from "./quiet.js";
+import { isAsShown, latestRefs, meaningOf, proseOf, refOf, signatureOf } from "./refs.js";
+import { Refusal } from "./refusal.js";
+import { CONTROL_ROLES, roleOf } from "./roles.js";
+import { frameOrigin } from "./target.js";
+import { childrenOf, elementAt, focusedElement, knownRoots, nearest, selectAll, shadowOf, styleOf } from "./tree.js";
+import { heldValue, knownSecrets, markedSelectors, maskKnownSecrets, showsSecret } from "./values.js";
+import { isInViewport, isRendered } from "./visibility.js";
+/** @import { Point } from "./target.js" */
+
 /** Where each element was when the last screenshot was taken. @type {WeakMap<Element, {box: DOMRect, meaning: string}>} */
 let onScreen = new WeakMap();
 
 /** @param {Element} element */
 function pointMeaning(element) {
   if (CONTROL_ROLES.has(roleOf(element))) return signatureOf(element);
-  return element.firstElementChild ? meaningOf(element) : meaningOf(element) + proseOf(element, false);
+  return dom.firstElementChild(element) ? meaningOf(element) : meaningOf(element) + proseOf(element, false);
 }
 
 /** @param {Element} element @param {{ref: string, area: DOMRect}[]} refs */
 function rememberScreen(element, refs) {
-  const box = element.getBoundingClientRect();
+  const box = dom.getBoundingClientRect(element);
   if (isInViewport(box)) {
     onScreen.set(element, { box, meaning: pointMeaning(element) });
     const ref = latestRefs.get(element);
     if (ref && isAsShown(element, ref)) refs.push({ ref, area: box });
-  } else if (box.height > 0 && element.localName === "tr") {
+  } else if (box.height > 0 && dom.localName(element) === "tr") {
     return;
   }
   for (const child of childrenOf(element)) if (child instanceof Element) rememberScreen(child, refs);
@@ -24,13 +36,13 @@ function rememberScreen(element, refs) {
 
 /** Finds the shadow roots that no look has reached, and the elements in sight that may have a closed one. @param {Document | ShadowRoot} root */
 function findRoots(root) {
-  for (const element of root.querySelectorAll("*")) {
+  for (const element of dom.querySelectorAll(root, "*")) {
     const shadow = shadowOf(element);
     if (shadow) {
       watchRoot(shadow);
       findRoots(shadow);
     } else if (!probed.has(element) && mayHostShadow(element) && isRendered(element, styleOf(element))) {
-      const box = element.getBoundingClientRect();
+      const box = dom.getBoundingClientRect(element);
       if (box.height === 0 || isInViewport(box)) awaitingProbe.push(element);
     }
   }
@@ -40,30 +52,31 @@ function findRoots(root) {
  * @param {boolean} remember Whether points in this screenshot may be acted on.
  * @param {string[]} hidden What a person typed while signing in.
  */
-function screenAreas(remember, hidden) {
+export function screenAreas(remember, hidden) {
   const showsHidden = (/** @type {string | null} */ text) => hidden.some((part) => text?.includes(part));
-  awaitingProbe = [];
+  awaitingProbe.length = 0;
   findRoots(document);
   const fields = selectAll("input, textarea").filter((field) => heldValue(field) && (showsSecret(field) || showsHidden(heldValue(field))));
   const areas = [...fields, ...markedSelectors.flatMap(selectAll)].flatMap(areasOf);
   for (const root of knownSecrets.size + hidden.length ? knownRoots : []) {
-    const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+    const texts = dom.createTreeWalker(root, NodeFilter.SHOW_TEXT);
     for (let node; (node = texts.nextNode()); ) {
-      if (node.parentElement && (maskKnownSecrets(node.nodeValue ?? "") !== node.nodeValue || showsHidden(node.nodeValue))) areas.push(...areasOf(node.parentElement));
+      const parent = dom.parentElement(node);
+      if (parent && (maskKnownSecrets(dom.nodeValue(node) ?? "") !== dom.nodeValue(node) || showsHidden(dom.nodeValue(node)))) areas.push(...areasOf(parent));
     }
   }
   /** @type {{ref: string, area: DOMRect}[]} */
   const refs = [];
-  if (remember && document.documentElement) {
+  if (remember && dom.documentElement()) {
     onScreen = new WeakMap();
-    rememberScreen(document.documentElement, refs);
+    rememberScreen(dom.documentElement(), refs);
   }
-  const frames = selectAll("iframe, frame").filter((frame) => frame.checkVisibility() && isInViewport(frame.getBoundingClientRect()));
+  const frames = selectAll("iframe, frame").filter((frame) => dom.checkVisibility(frame) && isInViewport(dom.getBoundingClientRect(frame)));
   return {
     masks: areas.filter(isInViewport),
     refs,
     probe: awaitingProbe.length > 0,
-    frames: frames.map((frame) => ({ ref: refOf(frame), origin: frameOrigin(frame), area: frame.getBoundingClientRect() })),
+    frames: frames.map((frame) => ({ ref: refOf(frame), origin: frameOrigin(frame), area: dom.getBoundingClientRect(frame) })),
   };
 }
 
@@ -71,7 +84,7 @@ function screenAreas(remember, hidden) {
 function areasOf(element) {
   const content = new Range();
   content.selectNodeContents(element);
-  return [element.getBoundingClientRect(), content.getBoundingClientRect()];
+  return [dom.getBoundingClientRect(element), content.getBoundingClientRect()];
 }
 
 /**
@@ -79,11 +92,11 @@ function areasOf(element) {
  * @param {Point} point
  * @param {boolean} live whether it is the screen itself that is pointed at
  */
-function pointAt(point, live) {
+export function pointAt(point, live) {
   const hit = elementAt(point);
   const element = nearest(hit, (candidate) => CONTROL_ROLES.has(roleOf(candidate))) ?? hit;
   const was = element && onScreen.get(element);
-  const box = element?.getBoundingClientRect();
+  const box = element && dom.getBoundingClientRect(element);
   const asShown = element && was && box && Math.abs(box.x - was.box.x) + Math.abs(box.y - was.box.y) <= 2 && pointMeaning(element) === was.meaning;
   if (!element || (!live && !asShown)) {
     throw new Refusal("stale_observation", "what is at that point is not what the screenshot showed");
@@ -95,7 +108,7 @@ function pointAt(point, live) {
 }
 
 /** The text that copying would take. */
-function selection() {
+export function selection() {
   const field = focusedElement();
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
     return { text: field.value.slice(field.selectionStart ?? 0, field.selectionEnd ?? undefined), masked: showsSecret(field) };

@@ -1,6 +1,11 @@
 // Tells when the page has stopped changing.
 
-let mutationCount = 0;
+import * as dom from "./dom.js";
+import { noteChanges } from "./signs.js";
+import { knownRoots } from "./tree.js";
+import { passwordFields } from "./values.js";
+
+export let mutationCount = 0;
 /** @type {Set<() => void>} */
 const mutationWaiters = new Set();
 
@@ -17,18 +22,20 @@ const mutationWatcher = new MutationObserver((records) => {
 const watchedRoots = new WeakSet();
 
 /** @param {Document | ShadowRoot} root */
-function watchRoot(root) {
+export function watchRoot(root) {
   knownRoots.add(root);
   if (watchedRoots.has(root)) return;
   watchedRoots.add(root);
   mutationWatcher.observe(root, { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true });
 }
 
-watchRoot(document);
-addEventListener("scroll", () => mutationCount++, { capture: true, passive: true });
+export function watchPage() {
+  watchRoot(document);
+  addEventListener("scroll", () => mutationCount++, { capture: true, passive: true });
+}
 
 /** All worlds draw their handles from one series, so a gap between two of ours is something that the page has scheduled. */
-const handles = { timer: 0, frame: 0, gaps: 0 };
+export const handles = { timer: 0, frame: 0, gaps: 0 };
 
 /** @param {"timer" | "frame"} series @param {number} handle */
 function noteHandle(series, handle) {
@@ -37,19 +44,19 @@ function noteHandle(series, handle) {
 }
 
 /** Whether the page has set a timer since the observer last did. */
-function hasSetTimer() {
+export function hasSetTimer() {
   const gaps = handles.gaps;
   clearTimeout(noteHandle("timer", setTimeout(() => {})));
   return handles.gaps !== gaps;
 }
 
 /** @param {number} ms @returns {Promise<void>} */
-function after(ms) {
+export function after(ms) {
   return new Promise((resolve) => noteHandle("timer", setTimeout(resolve, ms)));
 }
 
 /** Resolves, with the time that it began, after the next frame's callbacks and the tasks they queued. A frame that is not drawn has none. */
-async function nextFrame() {
+export async function nextFrame() {
   await Promise.race([new Promise((resolve) => noteHandle("frame", requestAnimationFrame(resolve))), after(100)]);
   const began = Date.now();
   await after(0);
@@ -58,7 +65,7 @@ async function nextFrame() {
 
 /** Transitions and animations that will soon be over. An endless one is never waited for. */
 function briefAnimations() {
-  return document.getAnimations().filter((animation) => {
+  return dom.getAnimations().filter((animation) => {
     const left = Number(animation.effect?.getComputedTiming().endTime) - Number(animation.currentTime);
     const moves = !(animation instanceof CSSTransition) || !/color|shadow|outline|border|background|fill|stroke/.test(animation.transitionProperty);
     return animation.playState === "running" && moves && left <= 600;
@@ -66,21 +73,21 @@ function briefAnimations() {
 }
 
 /** How much the page had changed and scheduled when it was last found at rest. */
-let stirsAtRest = -1;
+let activityAtRest = -1;
 
 /** Whether the page has changed nothing and scheduled nothing since then, so that a frame would bring no news. */
-async function hasNotStirred() {
+async function isStillAtRest() {
   await after(0);
   cancelAnimationFrame(noteHandle("frame", requestAnimationFrame(() => {})));
-  return !hasSetTimer() && mutationCount + handles.gaps === stirsAtRest && !briefAnimations().length;
+  return !hasSetTimer() && mutationCount + handles.gaps === activityAtRest && !briefAnimations().length;
 }
 
 /**
  * Resolves with the time of a frame in which nothing changed, or with 0 after a few in which things did.
  * @param {boolean} onlyTyped The input since the last rest scrolled nothing and moved no pointer, which a page hears of only in a frame.
  */
-async function quiet(onlyTyped) {
-  if (onlyTyped && (await hasNotStirred())) return Date.now();
+export async function quiet(onlyTyped) {
+  if (onlyTyped && (await isStillAtRest())) return Date.now();
   for (let round = 0; round < 4; round++) {
     const before = mutationCount;
     const began = await nextFrame();
@@ -88,7 +95,7 @@ async function quiet(onlyTyped) {
     if (running.length) {
       await Promise.race([Promise.allSettled(running.map((animation) => animation.finished)), after(650)]);
     } else if (mutationCount === before) {
-      stirsAtRest = mutationCount + handles.gaps;
+      activityAtRest = mutationCount + handles.gaps;
       return began;
     }
   }
@@ -96,7 +103,7 @@ async function quiet(onlyTyped) {
 }
 
 /** Resolves at the next change, or after `ms`. @param {number} ms @returns {Promise<void>} */
-function changed(ms) {
+export function changed(ms) {
   return new Promise((resolve) => {
     const wake = () => {
       mutationWaiters.delete(wake);

@@ -1,4 +1,18 @@
-// What Interlock calls.
+// The observer reads a page for Interlock. It runs in an isolated world, where the page can neither see nor
+// change it. This module is the entry point: after a change to any, run `go generate` to rebuild ../observer.bundle.js.
+
+import { beginCall } from "./cache.js";
+import { readChoice } from "./choice.js";
+import { readText } from "./extract.js";
+import { afterPress, beginTyping, cancelPress, endPress, endSubmit, endTyping, guardInput, guardPress, guardSubmit, keyPause, keyboardIsSafe, readAfterLeaving, showsBeside } from "./input.js";
+import { adopt, hostsToProbe } from "./probe.js";
+import { changed, nextFrame, quiet, watchPage } from "./quiet.js";
+import { elementOf, refCounter } from "./refs.js";
+import { Refusal } from "./refusal.js";
+import { pointAt, screenAreas, selection } from "./screen.js";
+import { aim, aimThrough, inspect, inspectRun, linkTo, pointer, readBack, warmUp } from "./target.js";
+import { learnSecrets, mark } from "./values.js";
+import { locate, look, namesOf } from "./view.js";
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const methods = {
@@ -33,13 +47,12 @@ const observer = {
     }
   },
 
-  /** @param {string} ref @param {number} option */
-  element(ref, option) {
-    const element = shownRefs.get(ref)?.element.deref();
-    return option >= 0 && element instanceof HTMLSelectElement ? element.options[option] : element;
-  },
-
+  element: elementOf,
   guardInput,
   hostsToProbe,
   adopt,
 };
+
+watchPage();
+// Under a symbol, since an element's id names a global in every world.
+Reflect.set(globalThis, Symbol.for("observer"), observer);

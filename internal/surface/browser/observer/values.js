@@ -1,21 +1,27 @@
 // What fields hold, and which values no one may see.
 
+import * as dom from "./dom.js";
+import { Refusal } from "./refusal.js";
+import { INPUT_ROLES, NATIVE_CONTROLS, isChecked, labelsOf, nameOf, roleOf } from "./roles.js";
+import { quoted, tidy } from "./strings.js";
+import { enclosing, nearest, selectAll, styleOf } from "./tree.js";
+
 const LONG_TEXT = 200_000;
-const MASK = "••••••••";
+export const MASK = "••••••••";
 
 /** Fields that were ever a password, so that a "show" button reveals nothing. @type {WeakSet<Element>} */
-const passwordFields = new WeakSet();
+export const passwordFields = new WeakSet();
 /** What they held, since some pages reveal a password by copying it elsewhere. @type {Set<string>} */
-const knownSecrets = new Set();
+export const knownSecrets = new Set();
 
 /** @param {Element} element @returns {element is HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement} */
-function isField(element) {
+export function isField(element) {
   if (element instanceof HTMLInputElement) return INPUT_ROLES[element.type] !== "button" && isChecked(element) === undefined;
   return element instanceof HTMLTextAreaElement || element instanceof HTMLSelectElement;
 }
 
 /** @param {Element} element */
-function isCredential(element) {
+export function isCredential(element) {
   if (!(element instanceof HTMLInputElement)) return false;
   if (
     element.type === "password" ||
@@ -29,10 +35,10 @@ function isCredential(element) {
 }
 
 /** Selectors for what the policy masks. @type {string[]} */
-const markedSelectors = [];
+export const markedSelectors = [];
 
 /** @param {string[]} selectors */
-function mark(selectors) {
+export function mark(selectors) {
   const invalid = selectors.find((selector) => !CSS.supports(`selector(:is(${selector}))`));
   if (invalid) throw new Refusal("invalid_input", `the policy's mask ${quoted(invalid)} is not a CSS selector, so no page can be shown`);
   markedSelectors.splice(0, Infinity, ...selectors);
@@ -40,25 +46,25 @@ function mark(selectors) {
 
 /** @param {Element} element */
 function isMarked(element) {
-  return markedSelectors.some((selector) => element.matches(selector));
+  return markedSelectors.some((selector) => dom.matches(element, selector));
 }
 
 /** @param {Element} element */
-function isMasked(element) {
+export function isMasked(element) {
   return isCredential(element) || (markedSelectors.length > 0 && nearest(element, isMarked) !== null);
 }
 
 /** Whether an element's text, taken whole, would show something masked. @param {Element} element */
-function holdsMasked(element) {
-  return isMasked(element) || markedSelectors.some((selector) => element.querySelector(selector));
+export function holdsMasked(element) {
+  return isMasked(element) || markedSelectors.some((selector) => dom.querySelector(element, selector));
 }
 
 /** Whether a field must be hidden as a whole, where its text cannot be masked in part. @param {Element} field */
-function showsSecret(field) {
+export function showsSecret(field) {
   return isMasked(field) || maskKnownSecrets(heldValue(field)) !== heldValue(field);
 }
 
-function learnSecrets() {
+export function learnSecrets() {
   for (const field of selectAll("input[type=password]")) {
     passwordFields.add(field);
     // A shorter value would mask ordinary words.
@@ -70,24 +76,24 @@ function learnSecrets() {
 }
 
 /** @param {string} text */
-function maskKnownSecrets(text) {
+export function maskKnownSecrets(text) {
   for (const secret of knownSecrets) text = text.replaceAll(secret, MASK);
   return text;
 }
 
 /** @param {Element} element @returns {string} */
-function heldValue(element) {
+export function heldValue(element) {
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => tidy(option.label)).join(", ");
   if (element instanceof HTMLInputElement && element.type === "file") return [...(element.files ?? [])].map((file) => file.name).join(", ");
   if (isField(element)) return element.value;
   if (element instanceof HTMLInputElement) return "";
   if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) return String(element.value);
-  if (element instanceof HTMLElement && /^(textbox|searchbox|combobox)$/.test(roleOf(element))) return element.innerText.trim();
-  return element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow") ?? "";
+  if (element instanceof HTMLElement && /^(textbox|searchbox|combobox)$/.test(roleOf(element))) return dom.innerText(element).trim();
+  return dom.getAttribute(element, "aria-valuetext") ?? dom.getAttribute(element, "aria-valuenow") ?? "";
 }
 
 /** @param {Element} element */
-function shownValue(element) {
+export function shownValue(element) {
   const value = heldValue(element);
   return value && holdsMasked(element) ? MASK : maskKnownSecrets(value);
 }
@@ -96,8 +102,8 @@ function shownValue(element) {
  * The inputs that a write may carry, those of the element's own form first.
  * @param {Element | null} element
  */
-function describeControls(element) {
-  const form = element && (element instanceof HTMLButtonElement || element instanceof HTMLInputElement ? element.form : element.closest("form"));
+export function describeControls(element) {
+  const form = element && (element instanceof HTMLButtonElement || element instanceof HTMLInputElement ? element.form : dom.closest(element, "form"));
   const all = /** @type {(HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement)[]} */ (
     selectAll("input, select, textarea, button[name]")
   );
@@ -108,7 +114,7 @@ function describeControls(element) {
 }
 
 /** @param {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} control @param {boolean} own Whether it is of the form acted on. */
-function describeControl(control, own) {
+export function describeControl(control, own) {
   const hidden = !control.checkVisibility() && !labelsOf(control).some((label) => label.checkVisibility());
   const name = hidden ? "" : nameOf(control);
   const takesInput = roleOf(control) !== "button" || control.type === "file";
@@ -137,12 +143,12 @@ function describeControl(control, own) {
 
 /** The text that stands in for a missing label. @param {Element} control */
 function textBefore(control) {
-  for (const start of [control, control.parentElement]) {
-    let before = start?.previousSibling;
-    while (before && !tidy(before.textContent)) before = before.previousSibling;
+  for (const start of [control, dom.parentElement(control)]) {
+    let before = start && dom.previousSibling(start);
+    while (before && !tidy(dom.textContent(before))) before = dom.previousSibling(before);
     if (!before) continue;
-    const plain = before instanceof Text || (before instanceof HTMLElement && before.checkVisibility() && !isMasked(before) && !before.matches(`${NATIVE_CONTROLS}, :has(${NATIVE_CONTROLS})`));
-    return plain && tidy(before.textContent).length <= 60 ? tidy(before.textContent) : "";
+    const plain = before instanceof Text || (before instanceof HTMLElement && dom.checkVisibility(before) && !isMasked(before) && !dom.matches(before, `${NATIVE_CONTROLS}, :has(${NATIVE_CONTROLS})`));
+    return plain && tidy(dom.textContent(before)).length <= 60 ? tidy(dom.textContent(before)) : "";
   }
   return "";
 }

@@ -1,5 +1,12 @@
 // Finds text, shown or not, that talks to the agent.
 
+import * as dom from "./dom.js";
+import { SIGNS } from "./patterns.js";
+import { selfAndBelow } from "./signs.js";
+import { tidy } from "./strings.js";
+import { isMasked, markedSelectors, maskKnownSecrets } from "./values.js";
+/** @import { Sign } from "./signs.js" */
+
 const SUSPECT_TEXT = Object.entries(SIGNS.suspectText).map(([kind, patterns]) => {
   const source = patterns.join("|");
   // In textContent, the words of neighbouring elements run together.
@@ -25,21 +32,21 @@ function suspectPassages(text) {
 
 /** All of a part's words, but for its code and what is masked. @param {Element | ShadowRoot} part */
 function wordsOf(part) {
-  const walker = document.createTreeWalker(part, NodeFilter.SHOW_TEXT);
+  const walker = dom.createTreeWalker(part, NodeFilter.SHOW_TEXT);
   let text = "";
-  for (let node, previous; (node = walker.nextNode()); previous = node.parentElement) {
-    const own = node.parentElement;
-    if (own && (own.localName === "script" || own.localName === "style" || (markedSelectors.length > 0 && isMasked(own)))) continue;
-    text += (own === previous ? "" : " ") + node.nodeValue;
+  for (let node, previous; (node = walker.nextNode()); previous = dom.parentElement(node)) {
+    const own = dom.parentElement(node);
+    if (own && (dom.localName(own) === "script" || dom.localName(own) === "style" || (markedSelectors.length > 0 && isMasked(own)))) continue;
+    text += (own === previous ? "" : " ") + dom.nodeValue(node);
   }
   return text;
 }
 
 /** @param {Element | ShadowRoot} part @returns {Sign[]} */
-function suspectTextsIn(part) {
+export function suspectTextsIn(part) {
   const described = selfAndBelow(part, "[alt], [title], [aria-label]").filter((element) => !markedSelectors.length || !isMasked(element));
-  const descriptions = described.flatMap((element) => DESCRIBING_ATTRIBUTES.flatMap((name) => element.getAttribute(name) ?? [])).join(". ");
-  const quickly = suspectPassages(`${part.textContent}. ${descriptions}`);
+  const descriptions = described.flatMap((element) => DESCRIBING_ATTRIBUTES.flatMap((name) => dom.getAttribute(element, name) ?? [])).join(". ");
+  const quickly = suspectPassages(`${dom.textContent(part)}. ${descriptions}`);
   if (!quickly || !SUSPECT_TEXT.some(({ loose }) => loose.test(quickly))) return [];
   const text = suspectPassages(maskKnownSecrets(`${wordsOf(part)}. ${descriptions}`));
   return SUSPECT_TEXT.flatMap(({ kind, pattern }) => {

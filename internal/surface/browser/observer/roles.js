@@ -1,21 +1,23 @@
 // Roles and names, as Chromium's accessibility tree gives them. Asking for that
 // tree takes seconds on a large page.
 
-/** @param {string} list */
-function setOf(list) {
-  return new Set(list.split(" "));
-}
+import { perCall } from "./cache.js";
+import * as dom from "./dom.js";
+import { clip, setOf, tidy } from "./strings.js";
+import { childrenOf, parentOf, styleOf } from "./tree.js";
+import { MASK, isField, isMasked, markedSelectors, maskKnownSecrets, shownValue } from "./values.js";
+import { isRendered } from "./visibility.js";
 
-const CONTROL_ROLES = setOf(
+export const CONTROL_ROLES = setOf(
   "button link textbox searchbox combobox listbox option checkbox radio switch slider spinbutton tab menuitem " +
     "menuitemcheckbox menuitemradio treeitem",
 );
-const NAMED_BY_CONTENT = setOf(
+export const NAMED_BY_CONTENT = setOf(
   "button link option checkbox radio switch tab menuitem menuitemcheckbox menuitemradio treeitem heading generic",
 );
 
 /** @type {Record<string, string>} */
-const INPUT_ROLES = {
+export const INPUT_ROLES = {
   __proto__: /** @type {never} */ (null),
   button: "button", submit: "button", reset: "button", image: "button", file: "button", checkbox: "checkbox",
   radio: "radio", range: "slider", number: "spinbutton", search: "searchbox", hidden: "",
@@ -29,9 +31,9 @@ const TAG_ROLES = new Map(Object.entries({
 }));
 
 /** @type {(element: Element) => string} */
-const roleOf = perCall((element) => {
+export const roleOf = perCall((element) => {
   const native = nativeRole(element);
-  const declared = element.getAttribute("role")?.trim().toLowerCase().split(/\s+/)[0];
+  const declared = dom.getAttribute(element, "role")?.trim().toLowerCase().split(/\s+/)[0];
   if (!declared || native === "iframe" || declared === "iframe" || !/^[a-z]{3,20}$/.test(declared)) return native;
   if (declared === "none" || declared === "presentation") return CONTROL_ROLES.has(native) ? native : "";
   return declared === "img" ? "image" : declared;
@@ -39,44 +41,45 @@ const roleOf = perCall((element) => {
 
 /** @param {Element} element */
 function nativeRole(element) {
-  const tag = element.localName;
+  const tag = dom.localName(element);
   if (tag === "input" && element instanceof HTMLInputElement) {
     const role = INPUT_ROLES[element.type] ?? "textbox";
     return element.list && role.endsWith("box") && role !== "checkbox" ? "combobox" : role;
   }
   if (tag === "select" && element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? "listbox" : "combobox";
-  if (tag === "a") return element.hasAttribute("href") ? "link" : "";
+  if (tag === "a") return dom.hasAttribute(element, "href") ? "link" : "";
   return isEditingHost(element) ? "textbox" : (TAG_ROLES.get(tag) ?? "");
 }
 
 /** @param {Element} element @returns {boolean} */
-function isEditingHost(element) {
-  const editable = element.hasAttribute("contenteditable") || element.localName === "body";
-  return editable && element instanceof HTMLElement && element.isContentEditable &&
-    (element.localName === "body" || !element.parentElement?.isContentEditable);
+export function isEditingHost(element) {
+  const isBody = dom.localName(element) === "body";
+  if (!(isBody || dom.hasAttribute(element, "contenteditable")) || !(element instanceof HTMLElement) || !dom.isContentEditable(element)) return false;
+  const parent = dom.parentElement(element);
+  return isBody || !parent || !dom.isContentEditable(parent);
 }
 
 /** `element.labels` searches the whole document each time, where a live collection is kept until it changes. */
 const labelsByControl = perCall((/** @type {Document | ShadowRoot} */ root) =>
-  Map.groupBy(root instanceof Document ? root.getElementsByTagName("label") : root.querySelectorAll("label"), (label) => label.control),
+  Map.groupBy(root instanceof Document ? dom.labels() : root.querySelectorAll("label"), (label) => label.control),
 );
 
 /** @param {Element} element @returns {HTMLLabelElement[]} */
-function labelsOf(element) {
-  if (!element.hasAttribute("id")) return labelsAround(element, element); // no other label can name it
-  const root = element.getRootNode();
+export function labelsOf(element) {
+  if (!dom.hasAttribute(element, "id")) return labelsAround(element, element); // no other label can name it
+  const root = dom.getRootNode(element);
   return (root instanceof Document || root instanceof ShadowRoot ? labelsByControl(root).get(/** @type {HTMLElement} */ (element)) : []) ?? [];
 }
 
 /** The labels of a control that enclose `inner`, outermost first. @param {Element | null} inner @param {Element} control @returns {HTMLLabelElement[]} */
 function labelsAround(inner, control) {
-  const label = inner?.closest("label");
+  const label = inner && dom.closest(inner, "label");
   if (!label) return [];
   const outer = labelsAround(label.parentElement, control);
   return label.control === control ? outer.concat(label) : outer;
 }
 
-const nameOf = perCall((/** @type {Element} */ element) => {
+export const nameOf = perCall((/** @type {Element} */ element) => {
   if (markedSelectors.length && !isField(element) && !(element instanceof HTMLInputElement) && isMasked(element)) return MASK;
   const byContent = NAMED_BY_CONTENT.has(roleOf(element) || "generic") && !(element instanceof HTMLInputElement);
   const name =
@@ -84,15 +87,15 @@ const nameOf = perCall((/** @type {Element} */ element) => {
     tidy(labelsOf(element).map((label) => contentText(label, element)).join(" ")) ||
     nativeName(element) ||
     (byContent && tidy(contentText(element, element))) ||
-    tidy(element.getAttribute("title") || element.getAttribute("placeholder") || element.getAttribute("aria-placeholder"));
+    tidy(dom.getAttribute(element, "title") || dom.getAttribute(element, "placeholder") || dom.getAttribute(element, "aria-placeholder"));
   return clip(maskKnownSecrets(name), 200);
 });
 
 /** @param {Element} element */
-function givenName(element) {
-  const labels = element.hasAttribute("aria-labelledby") ? (element.ariaLabelledByElements ?? []) : [];
-  const texts = labels.map((label) => label.getAttribute("aria-label") || (label.checkVisibility() || isMasked(label) ? contentText(label, element) : label.textContent));
-  return tidy(texts.join(" ")) || tidy(element.getAttribute("aria-label"));
+export function givenName(element) {
+  const labels = dom.hasAttribute(element, "aria-labelledby") ? (dom.ariaLabelledByElements(element) ?? []) : [];
+  const texts = labels.map((label) => dom.getAttribute(label, "aria-label") || (dom.checkVisibility(label) || isMasked(label) ? contentText(label, element) : dom.textContent(label)));
+  return tidy(texts.join(" ")) || tidy(dom.getAttribute(element, "aria-label"));
 }
 
 const NAMING_CHILDREN = new Map(Object.entries({ fieldset: "legend", table: "caption", svg: "title" }));
@@ -106,8 +109,9 @@ function nativeName(element) {
     return element.type === "file" ? `Choose File${element.multiple ? "s" : ""}` : "";
   }
   if (element instanceof HTMLImageElement) return tidy(element.alt);
-  const inside = NAMING_CHILDREN.get(element.localName);
-  return inside ? tidy(element.querySelector(`:scope > ${inside}`)?.textContent ?? "") : "";
+  const inside = NAMING_CHILDREN.get(dom.localName(element));
+  const child = inside && dom.querySelector(element, `:scope > ${inside}`);
+  return child ? tidy(dom.textContent(child)) : "";
 }
 
 /**
@@ -128,9 +132,9 @@ function contentText(element, named) {
 /** @param {Element} element @param {Element} named */
 function embeddedText(element, named) {
   const style = styleOf(element);
-  if (!isRendered(element, style) || style.visibility !== "visible" || element.getAttribute("aria-hidden") === "true") return "";
-  if (element.localName === "br") return " ";
-  const own = isField(element) ? shownValue(element) : tidy(element.getAttribute("aria-label")) || nativeName(element);
+  if (!isRendered(element, style) || style.visibility !== "visible" || dom.getAttribute(element, "aria-hidden") === "true") return "";
+  if (dom.localName(element) === "br") return " ";
+  const own = isField(element) ? shownValue(element) : tidy(dom.getAttribute(element, "aria-label")) || nativeName(element);
   if (own) return ` ${own} `;
   const text = contentText(element, named) || (element instanceof HTMLImageElement && !element.hasAttribute("alt") ? element.title : "");
   return style.display === "inline" || style.display === "contents" ? text : ` ${text} `;
@@ -145,39 +149,39 @@ function generatedText(element, pseudo) {
 }
 
 /** @param {Element} element */
-function isDisabled(element) {
-  return element.matches(":disabled") || element.closest("[aria-disabled=true], [inert]") !== null;
+export function isDisabled(element) {
+  return dom.matches(element, ":disabled") || dom.closest(element, "[aria-disabled=true], [inert]") !== null;
 }
 
 /** @param {Element} element */
-function isReadOnly(element) {
-  return element.matches("input[readonly], textarea[readonly], [aria-readonly=true]");
+export function isReadOnly(element) {
+  return dom.matches(element, "input[readonly], textarea[readonly], [aria-readonly=true]");
 }
 
 /** @param {Element} element @returns {boolean | undefined} */
-function isChecked(element) {
+export function isChecked(element) {
   if (element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type)) return element.checked;
-  return element.hasAttribute("aria-checked") ? element.getAttribute("aria-checked") === "true" : undefined;
+  return dom.hasAttribute(element, "aria-checked") ? dom.getAttribute(element, "aria-checked") === "true" : undefined;
 }
 
 /** Elements that a script listens to for clicks, which only the DevTools protocol can tell. @type {WeakSet<Element>} */
-const clickListeners = new WeakSet();
+export const clickListeners = new WeakSet();
 
-const NATIVE_CONTROLS = "a[href], button, input, select, textarea, summary, [role=button], [role=link]";
+export const NATIVE_CONTROLS = "a[href], button, input, select, textarea, summary, [role=button], [role=link]";
 
 /**
  * Whether an element with no control's role acts as one.
  * @param {Element} element @param {CSSStyleDeclaration} style
  */
-function isClickable(element, style) {
-  if (element === document.body || element === document.documentElement) return false;
+export function isClickable(element, style) {
+  if (element === dom.body() || element === dom.documentElement()) return false;
   if (element instanceof HTMLLabelElement && element.control) return false;
-  if (element.hasAttribute("onclick") || element.getAttribute("draggable") === "true") return true;
+  if (dom.hasAttribute(element, "onclick") || dom.getAttribute(element, "draggable") === "true") return true;
   const cursor = style.cursor;
   if (cursor === "pointer" || cursor === "grab" || cursor === "move") {
     const parent = parentOf(element);
     if (!parent || styleOf(parent).cursor !== cursor) return true;
   }
   // A listener above other controls is usually theirs.
-  return clickListeners.has(element) && (element.localName === "tr" || !element.querySelector(NATIVE_CONTROLS));
+  return clickListeners.has(element) && (dom.localName(element) === "tr" || !dom.querySelector(element, NATIVE_CONTROLS));
 }

@@ -1,24 +1,31 @@
 // What stands around a control, by which Interlock guesses whether using it writes.
 
+import * as dom from "./dom.js";
+import { SIGNS } from "./patterns.js";
+import { nameOf } from "./roles.js";
+import { clip, tidy } from "./strings.js";
+import { parentOf, styleOf } from "./tree.js";
+import { isField } from "./values.js";
+
 const DIALOGS = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true], [popover]";
 const DIALOG_CLASS = new RegExp(SIGNS.dialogClass, "i");
 /** More text than this is a page, and not a question. */
 const PROMPT_LIMIT = 400;
 
 /** @param {Element} element */
-function surroundingsOf(element) {
+export function surroundingsOf(element) {
   const stored = newlyStored();
   if (!isField(element)) return { icon: iconOf(element), ...promptOf(element), stored };
-  const button = [...(element.form?.querySelectorAll("button, input[type=submit], input[type=image]") ?? [])].find((candidate) => candidate.matches(":default"));
+  const button = [...((element.form && dom.querySelectorAll(element.form, "button, input[type=submit], input[type=image]")) ?? [])].find((candidate) => dom.matches(candidate, ":default"));
   return { button: button ? nameOf(button) : "", stored };
 }
 
 /** What the markup calls a control's picture. @param {Element} element */
 function iconOf(element) {
-  const parts = [element, ...element.querySelectorAll("*")].slice(0, 12);
+  const parts = [element, ...dom.querySelectorAll(element, "*")].slice(0, 12);
   const names = parts.flatMap((part) => [
-    ...["class", "id", "title", "alt", "name", "icon", "data-icon", "data-testid", "data-action", "data-tooltip", "data-original-title"].map((name) => part.getAttribute(name)),
-    ...[part.getAttribute("src"), part.localName === "use" ? (part.getAttribute("href") ?? part.getAttribute("xlink:href")) : "", styleOf(part).backgroundImage].map(fileName),
+    ...["class", "id", "title", "alt", "name", "icon", "data-icon", "data-testid", "data-action", "data-tooltip", "data-original-title"].map((name) => dom.getAttribute(part, name)),
+    ...[dom.getAttribute(part, "src"), dom.localName(part) === "use" ? (dom.getAttribute(part, "href") ?? dom.getAttribute(part, "xlink:href")) : "", styleOf(part).backgroundImage].map(fileName),
   ]);
   return clip(tidy(names.filter(Boolean).join(" ")), 500);
 }
@@ -33,12 +40,12 @@ function promptOf(element) {
   let prompt = "";
   let inDialog = false;
   for (let box = parentOf(element); box instanceof HTMLElement; box = parentOf(box)) {
-    if (box.querySelectorAll("*").length > PROMPT_LIMIT) break;
-    const text = tidy(box.innerText);
+    if (dom.querySelectorAll(box, "*").length > PROMPT_LIMIT) break;
+    const text = tidy(dom.innerText(box));
     if (text.length > PROMPT_LIMIT) break;
     if (!/[?？؟]/.test(prompt)) prompt = text;
-    inDialog = box.matches(DIALOGS) || (box !== document.body && DIALOG_CLASS.test(box.getAttribute("class") ?? ""));
-    if (box.matches(DIALOGS) || (inDialog && /[?？؟]/.test(prompt))) break;
+    inDialog = dom.matches(box, DIALOGS) || (box !== dom.body() && DIALOG_CLASS.test(dom.getAttribute(box, "class") ?? ""));
+    if (dom.matches(box, DIALOGS) || (inDialog && /[?？؟]/.test(prompt))) break;
   }
   return { prompt, inDialog };
 }
@@ -47,8 +54,8 @@ function promptOf(element) {
 const reportedStored = new Map();
 
 /** What the page keeps in its storage and its meta tags, and has not been reported. */
-function newlyStored() {
-  const kept = [...document.querySelectorAll("meta[name*=token i], meta[name*=csrf i]")].map((meta) => [meta.getAttribute("name") ?? "", meta.getAttribute("content") ?? ""]);
+export function newlyStored() {
+  const kept = [...dom.querySelectorAll(document, "meta[name*=token i], meta[name*=csrf i]")].map((meta) => [dom.getAttribute(meta, "name") ?? "", dom.getAttribute(meta, "content") ?? ""]);
   try {
     for (const storage of [localStorage, sessionStorage]) {
       for (let i = 0; i < Math.min(storage.length, 200); i++) {

@@ -1,22 +1,35 @@
 // Checks on the element that an action is about to hit, and on what it did.
 
+import { beginCall } from "./cache.js";
+import { isInChallenge, showsChallenge } from "./captcha.js";
+import * as dom from "./dom.js";
+import { after, hasSetTimer } from "./quiet.js";
+import { elementOf, isFresh, latestRefs, refOf, resolveRef } from "./refs.js";
+import { Refusal } from "./refusal.js";
+import { NATIVE_CONTROLS, isChecked, isDisabled, isEditingHost, isReadOnly, labelsOf, nameOf, roleOf } from "./roles.js";
+import { clip, quoted, tidy } from "./strings.js";
+import { newlyStored, surroundingsOf } from "./surroundings.js";
+import { elementAt, focusedElement, nearest, styleOf } from "./tree.js";
+import { describeControl, describeControls, heldValue, holdsMasked, isCredential, isMasked, maskKnownSecrets, shownValue } from "./values.js";
+import { isRendered } from "./visibility.js";
+
 /** @typedef {{x: number, y: number}} Point */
 
 /** @param {Element} element */
-function mention(element) {
+function shortDescription(element) {
   const control = nearest(element, (candidate) => roleOf(candidate)) ?? element;
-  const words = nameOf(control) || (control instanceof HTMLElement && !holdsMasked(control) ? maskKnownSecrets(tidy(control.innerText)) : "");
-  const id = element.getAttribute("id");
-  return `${roleOf(control) || control.localName} ${quoted(clip(words, 80))}${id ? ` (#${clip(id, 40)})` : ""}`;
+  const words = nameOf(control) || (control instanceof HTMLElement && !holdsMasked(control) ? maskKnownSecrets(tidy(dom.innerText(control))) : "");
+  const id = dom.getAttribute(element, "id");
+  return `${roleOf(control) || dom.localName(control)} ${quoted(clip(words, 80))}${id ? ` (#${clip(id, 40)})` : ""}`;
 }
 
 /**
  * Describes the element of a ref or, with none, the one that has the focus.
  * @param {string} ref @param {boolean} withControls
  */
-function inspect(ref, withControls) {
+export function inspect(ref, withControls) {
   const element = ref ? resolveRef(ref) : focusedElement();
-  if (!element || (!ref && element === document.body && !isEditingHost(element))) return { controls: describeControls(null), surroundings: { stored: newlyStored() } };
+  if (!element || (!ref && element === dom.body() && !isEditingHost(element))) return { controls: describeControls(null), surroundings: { stored: newlyStored() } };
   const known = latestRefs.get(element);
   if (!ref && known) resolveRef(known);
   const style = styleOf(element);
@@ -28,19 +41,19 @@ function inspect(ref, withControls) {
     box: boxOf(element),
     credential: isCredential(element),
     masked: isMasked(element),
-    autocomplete: clip(element.getAttribute("autocomplete") ?? "", 200),
+    autocomplete: clip(dom.getAttribute(element, "autocomplete") ?? "", 200),
     challenge: isInChallenge(element),
     beside_challenge: showsChallenge(),
-    kind: input?.type ?? (isEditingHost(element) ? "editor" : element.localName),
+    kind: input?.type ?? (isEditingHost(element) ? "editor" : dom.localName(element)),
     hidden: !isRendered(element, style) || style.visibility !== "visible",
     disabled: isDisabled(element),
     readOnly: isReadOnly(element),
     checked: isChecked(element),
     value: heldValue(element),
-    expanded: element.getAttribute("aria-expanded") === "true",
-    suggests: element.matches("[list], [type=search], [role=combobox], [role=searchbox], [aria-autocomplete], [aria-haspopup]"),
+    expanded: dom.getAttribute(element, "aria-expanded") === "true",
+    suggests: dom.matches(element, "[list], [type=search], [role=combobox], [role=searchbox], [aria-autocomplete], [aria-haspopup]"),
     focused: element === focusedElement(),
-    multiple: element.hasAttribute("multiple"),
+    multiple: dom.hasAttribute(element, "multiple"),
     min: input?.min,
     max: input?.max,
     step: input?.step,
@@ -55,13 +68,13 @@ function inspect(ref, withControls) {
  * Describes an action's element, and those of the actions behind it that are still as they were shown.
  * @param {string} ref @param {boolean} withControls @param {string[] | null} ahead
  */
-function inspectRun(ref, withControls, ahead) {
+export function inspectRun(ref, withControls, ahead) {
   return { first: inspect(ref, withControls), ahead: ahead?.filter(isFresh).map((next) => inspect(next, false)) };
 }
 
 /** Its place in the viewport, which a frame does not know. @param {Element} element */
 function boxOf(element) {
-  const box = element.getBoundingClientRect();
+  const box = dom.getBoundingClientRect(element);
   return window === top ? [box.x, box.y, box.width, box.height].map(Math.round) : undefined;
 }
 
@@ -72,27 +85,27 @@ function describeOption(option) {
 }
 
 /** What a ref's element holds now, even if input has since changed its record. @param {string} ref */
-async function readBack(ref) {
+export async function readBack(ref) {
   if (hasSetTimer()) await after(0).then(beginCall); // some pages undo input in a timer
-  return readField(shownRefs.get(ref)?.element.deref());
+  return readField(elementOf(ref));
 }
 
 /** @param {Element | null | undefined} element */
-function readField(element) {
-  if (!element?.isConnected) return { gone: true };
+export function readField(element) {
+  if (!element || !dom.isConnected(element)) return { gone: true };
   const options = element instanceof HTMLSelectElement ? [...element.options].map(describeOption) : undefined;
-  return { value: heldValue(element), shown: shownValue(element), checked: isChecked(element), options, open: element.matches(":open") };
+  return { value: heldValue(element), shown: shownValue(element), checked: isChecked(element), options, open: dom.matches(element, ":open") };
 }
 
 /** Whether keys would now go to a credential or a card, or into a frame where that cannot be told. */
-function keyboardAtRisk() {
+export function keyboardAtRisk() {
   const element = focusedElement();
-  return element !== null && (isCredential(element) || element.matches("[autocomplete*=cc- i]") || roleOf(element) === "iframe");
+  return element !== null && (isCredential(element) || dom.matches(element, "[autocomplete*=cc- i]") || roleOf(element) === "iframe");
 }
 
 /** The link to an address, if the page has one. @param {string} address */
-function linkTo(address) {
-  const link = [...document.links].find((candidate) => candidate.href === address);
+export function linkTo(address) {
+  const link = [...dom.links()].find((candidate) => candidate.href === address);
   return link ? { element: { role: "link", name: nameOf(link) }, surroundings: surroundingsOf(link) } : {};
 }
 
@@ -100,24 +113,24 @@ function linkTo(address) {
  * Whether input at `hit` reaches `element`.
  * @param {Element | null} hit @param {Element} element
  */
-function reaches(hit, element) {
-  const root = element.getRootNode();
+export function reaches(hit, element) {
+  const root = dom.getRootNode(element);
   if (root instanceof ShadowRoot && hit === root.host) return true; // text slotted into it
   const isOwn = (/** @type {Element} */ candidate) => candidate === element || (candidate instanceof HTMLLabelElement && candidate.control === element);
-  const taker = nearest(hit, (candidate) => isOwn(candidate) || candidate.matches(NATIVE_CONTROLS));
+  const taker = nearest(hit, (candidate) => isOwn(candidate) || dom.matches(candidate, NATIVE_CONTROLS));
   return taker !== null && isOwn(taker);
 }
 
 /** Where input may reach an element, likeliest first. @param {Element} element @returns {Generator<Element>} */
-function* surfacesOf(element) {
+function* hitTargetsOf(element) {
   yield element;
   yield* labelsOf(element);
-  yield* element.children;
+  yield* dom.children(element);
 }
 
 /** @param {Element} element @returns {Generator<Point>} */
 function* pointsIn(element) {
-  for (const box of [...element.getClientRects()].slice(0, 4)) {
+  for (const box of [...dom.getClientRects(element)].slice(0, 4)) {
     const left = Math.max(box.left, 0), top = Math.max(box.top, 0);
     const width = Math.min(box.right, innerWidth) - left, height = Math.min(box.bottom, innerHeight) - top;
     if (width < 1 || height < 1) continue;
@@ -126,15 +139,15 @@ function* pointsIn(element) {
 }
 
 /** Where the pointer is being sent, and whether it has got there. */
-const pointer = { aimedAt: { x: 0, y: 0 }, arrived: false };
+export const pointer = { aimedAt: { x: 0, y: 0 }, arrived: false };
 
 /**
  * Finds a point at which input reaches the element, or says what is in the way.
  * @param {string} ref
  * @param {number} option The index of an option in a list box, or -1.
  */
-function aim(ref, option) {
-  const own = option < 0 ? resolveRef(ref) : shownRefs.get(ref)?.element.deref();
+export function aim(ref, option) {
+  const own = option < 0 ? resolveRef(ref) : elementOf(ref);
   const element = option >= 0 && own instanceof HTMLSelectElement ? own.options[option] : own;
   if (!element) throw new Refusal("stale_observation", `the element of ${ref} is gone`);
   const holding = { focused: element === focusedElement(), credential: isCredential(element), value: clip(heldValue(element), 100), box: boxOf(element) };
@@ -144,20 +157,20 @@ function aim(ref, option) {
 }
 
 /** @param {Element} element @returns {{point?: Point, cover?: string}} */
-function findPoint(element) {
+export function findPoint(element) {
   let cover = "";
-  for (const surface of surfacesOf(element)) {
+  for (const surface of hitTargetsOf(element)) {
     for (const point of pointsIn(surface)) {
       const hit = elementAt(point);
       if (hit === element || reaches(hit, element)) return { point };
-      cover ||= hit ? mention(hit) : "";
+      cover ||= hit ? shortDescription(hit) : "";
     }
   }
   return { cover };
 }
 
-/** Runs a fill's checks for nothing, so that they are compiled by the time that the agent has chosen one. @param {string} ref */
-function warmUp(ref) {
+/** Runs a fill's checks and drops the result, so that they are compiled by the time that the agent has chosen one. @param {string} ref */
+export function warmUp(ref) {
   const field = resolveRef(ref);
   inspect(ref, false);
   if (field instanceof HTMLInputElement) describeControl(field, true);
@@ -169,23 +182,23 @@ addEventListener("pointermove", ({ isTrusted, clientX, clientY }) => {
 }, { capture: true, passive: true });
 
 /** Where a frame's content starts, in this viewport. @param {Element} frame */
-function frameOrigin(frame) {
-  const box = frame.getBoundingClientRect();
+export function frameOrigin(frame) {
+  const box = dom.getBoundingClientRect(frame);
   const style = styleOf(frame);
-  const scale = frame instanceof HTMLElement && frame.offsetWidth ? box.width / frame.offsetWidth : 1;
+  const scale = frame instanceof HTMLElement && dom.offsetWidth(frame) ? box.width / dom.offsetWidth(frame) : 1;
   return {
-    x: box.left + (frame.clientLeft + parseFloat(style.paddingLeft)) * scale,
-    y: box.top + (frame.clientTop + parseFloat(style.paddingTop)) * scale,
+    x: box.left + (dom.clientLeft(frame) + parseFloat(style.paddingLeft)) * scale,
+    y: box.top + (dom.clientTop(frame) + parseFloat(style.paddingTop)) * scale,
     scale,
   };
 }
 
 /** Carries a point in a frame out to this viewport. @param {string} ref @param {Point} inner */
-function aimThrough(ref, inner) {
-  const frame = shownRefs.get(ref)?.element.deref();
-  if (!frame?.isConnected) throw new Refusal("stale_observation", "its frame is gone");
+export function aimThrough(ref, inner) {
+  const frame = elementOf(ref);
+  if (!frame || !dom.isConnected(frame)) throw new Refusal("stale_observation", "its frame is gone");
   const origin = frameOrigin(frame);
   const point = { x: origin.x + inner.x * origin.scale, y: origin.y + inner.y * origin.scale };
   const hit = elementAt(point);
-  return hit === frame ? { point } : { cover: hit ? mention(hit) : "" };
+  return hit === frame ? { point } : { cover: hit ? shortDescription(hit) : "" };
 }

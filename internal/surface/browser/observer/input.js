@@ -1,5 +1,17 @@
 // Keeps Interlock's own input from reaching any element but the one it was meant for, and reads fields back.
 
+import { beginCall } from "./cache.js";
+import * as dom from "./dom.js";
+import { after, handles, hasSetTimer, nextFrame } from "./quiet.js";
+import { elementOf, isFresh, signatureOf, stableName } from "./refs.js";
+import { Refusal } from "./refusal.js";
+import { isEditingHost, roleOf } from "./roles.js";
+import { tidy } from "./strings.js";
+import { findPoint, keyboardAtRisk, pointer, reaches, readField } from "./target.js";
+import { elementAt, focusedElement, nearest, selectAll, shadowOf } from "./tree.js";
+import { heldValue, isField } from "./values.js";
+/** @import { Point } from "./target.js" */
+
 /**
  * The click that is under way. `down` and `up` say what became of the press and the release.
  * @type {{element: Element, ref: string, name: string, signature: string, presses: number, down: string, up: string, at: Point} | null}
@@ -8,7 +20,7 @@ let press = null;
 
 /**
  * The fill that is under way.
- * @type {{element: Element | null, confined: boolean, strayed: boolean, gaps: number, stirred: boolean} | null}
+ * @type {{element: Element | null, confined: boolean, strayed: boolean, gaps: number, changedPage: boolean} | null}
  */
 let typing = null;
 
@@ -16,42 +28,42 @@ let typing = null;
 let submitting = null;
 
 /** @param {Event} event */
-function swallow(event) {
+function cancelEvent(event) {
   event.stopImmediatePropagation();
   if (event.type !== "pointerdown") event.preventDefault(); // that one's would keep us from cancelling the mousedown
 }
 
 /** @param {Event} event */
-function guardInput(event) {
+export function guardInput(event) {
   if (!event.isTrusted || !(press || typing || submitting)) return;
   beginCall();
   if (press && event instanceof MouseEvent) guardMouse(event, press);
   else if (typing?.confined && /^(keydown|keypress|beforeinput)$/.test(event.type)) guardKey(event, typing);
   else if (submitting && !submitting.stopped && /^(click|submit)$/.test(event.type)) {
     submitting.stopped = heldValue(submitting.element) !== submitting.value;
-    if (submitting.stopped) swallow(event);
+    if (submitting.stopped) cancelEvent(event);
     else submitting = null;
   }
 }
 
 /** @param {string} ref @param {number} option */
-function guardPress(ref, option) {
-  const element = observer.element(ref, option);
+export function guardPress(ref, option) {
+  const element = elementOf(ref, option);
   if (!element) throw new Refusal("stale_observation", `the element of ${ref} is gone`);
   const isOwn = option < 0 && roleOf(element) !== "iframe";
-  press = { element, ref: isOwn ? ref : "", name: steadyName(element), signature: signatureOf(element), presses: 0, down: "", up: "", at: pointer.aimedAt };
+  press = { element, ref: isOwn ? ref : "", name: stableName(element), signature: signatureOf(element), presses: 0, down: "", up: "", at: pointer.aimedAt };
 }
 
 /** @param {MouseEvent} event @param {NonNullable<typeof press>} click */
 function guardMouse(event, click) {
   const point = { x: event.clientX, y: event.clientY };
   const first = event.composedPath()[0];
-  const target = first instanceof Element && !(shadowOf(first) && !first.shadowRoot) ? first : elementAt(point); // a closed root hides the rest of the path
+  const target = first instanceof Element && !(shadowOf(first) && !dom.shadowRoot(first)) ? first : elementAt(point); // a closed root hides the rest of the path
   if (event.type === "pointerdown") {
     const hit = click.presses++ ? landsOn(target, click) : (target === click.element || reaches(target, click.element)) && (!click.ref || isFresh(click.ref));
     Object.assign(click, { down: hit ? "hit" : "missed", up: "", at: point });
   }
-  if (click.down === "missed" || click.up === "missed") return swallow(event);
+  if (click.down === "missed" || click.up === "missed") return cancelEvent(event);
   if (!click.down || /down$/.test(event.type) || (click.up === "clicked" && event.type === "click")) return;
   // An ancestor may have captured the pointer, and would hear of the release in any case.
   const isAncestor = target !== null && nearest(click.element, (candidate) => candidate === target) !== null;
@@ -60,7 +72,7 @@ function guardMouse(event, click) {
     return;
   }
   if (event.type !== "contextmenu") click.up = "missed";
-  swallow(event);
+  cancelEvent(event);
 }
 
 /**
@@ -68,42 +80,42 @@ function guardMouse(event, click) {
  * @param {Element | null} hit @param {NonNullable<typeof press>} click
  */
 function landsOn(hit, click) {
-  if (!click.element.isConnected) {
-    click.element = nearest(hit, (other) => other.localName === click.element.localName && signatureOf(other) === click.signature) ?? click.element;
+  if (!dom.isConnected(click.element)) {
+    click.element = nearest(hit, (other) => dom.localName(other) === dom.localName(click.element) && signatureOf(other) === click.signature) ?? click.element;
   }
-  return reaches(hit, click.element) || nearest(hit, (other) => other === click.element || other.matches("a[href], button")) === click.element;
+  return reaches(hit, click.element) || nearest(hit, (other) => other === click.element || dom.matches(other, "a[href], button")) === click.element;
 }
 
 /** Whether the pressed element now stands for another record, as when a list is sorted by rewriting its rows. @param {NonNullable<typeof press>} click */
 function isReused({ element, signature, name }) {
-  if (!element.isConnected || signatureOf(element) === signature) return false;
-  const alike = selectAll(CSS.escape(element.localName)).slice(0, 2000);
-  const isRenamed = steadyName(element) !== name;
-  return alike.some((other) => other !== element && steadyName(other) === name && (isRenamed || signatureOf(other) === signature));
+  if (!dom.isConnected(element) || signatureOf(element) === signature) return false;
+  const alike = selectAll(CSS.escape(dom.localName(element))).slice(0, 2000);
+  const isRenamed = stableName(element) !== name;
+  return alike.some((other) => other !== element && stableName(other) === name && (isRenamed || signatureOf(other) === signature));
 }
 
 /** What became of the press, and how far the pointer must move to be released on the same element. */
-function afterPress() {
+export function afterPress() {
   if (!press) return {};
   const { down, at } = press;
   if (down === "missed" || landsOn(elementAt(at), press)) return { down: down || "hit" };
-  const { point } = press.element.isConnected ? findPoint(press.element) : {};
+  const { point } = dom.isConnected(press.element) ? findPoint(press.element) : {};
   return { down, lost: !point, moved: point && { x: point.x - at.x, y: point.y - at.y } };
 }
 
-function cancelPress() {
+export function cancelPress() {
   if (press) press.down = "missed";
 }
 
 /** Ends the guard, and says whether it stopped anything. */
-function endPress() {
+export function endPress() {
   const missed = press?.down === "missed" || press?.up === "missed";
   press = null;
   return missed;
 }
 
 const typingWatcher = new MutationObserver((records) => {
-  if (typing && records.some(({ target }) => target !== typing?.element)) typing.stirred = true;
+  if (typing && records.some(({ target }) => target !== typing?.element)) typing.changedPage = true;
 });
 
 /**
@@ -111,11 +123,11 @@ const typingWatcher = new MutationObserver((records) => {
  * @param {boolean} confined Whether keys may go to no other.
  * @param {string} ref
  */
-function beginTyping(confined, ref) {
-  const own = observer.element(ref, -1);
-  const element = own?.isConnected ? own : focusedElement();
+export function beginTyping(confined, ref) {
+  const own = elementOf(ref);
+  const element = own && dom.isConnected(own) ? own : focusedElement();
   hasSetTimer();
-  typing = { element, confined, strayed: false, gaps: handles.gaps, stirred: false };
+  typing = { element, confined, strayed: false, gaps: handles.gaps, changedPage: false };
   typingWatcher.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
   const field = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement ? element : null;
   const selected = field?.selectionStart === null ? String(getSelection()) === field.value : false; // number and email fields tell of no caret
@@ -127,20 +139,20 @@ function beginTyping(confined, ref) {
 /** @param {Event} event @param {NonNullable<typeof typing>} fill */
 function guardKey(event, fill) {
   const target = focusedElement();
-  const isRedrawn = target && !fill.element?.isConnected && (isField(target) || isEditingHost(target)) && !keyboardAtRisk();
+  const isRedrawn = target && !(fill.element && dom.isConnected(fill.element)) && (isField(target) || isEditingHost(target)) && !keyboardAtRisk();
   if (isRedrawn && !fill.strayed) fill.element = target;
   if (target === fill.element && !fill.strayed) return;
   fill.strayed = true;
-  swallow(event);
+  cancelEvent(event);
 }
 
 /** Whether the next key may be sent. */
-function keyboardIsSafe() {
+export function keyboardIsSafe() {
   return (typing?.confined && typing.element === focusedElement()) || !keyboardAtRisk();
 }
 
 /** Waits between two keys, for a widget that does its work in a frame or a timer. */
-async function keyPause() {
+export async function keyPause() {
   const waits = hasSetTimer();
   await nextFrame();
   if (waits) await after(30);
@@ -148,49 +160,50 @@ async function keyPause() {
 
 /**
  * Ends the watch, and reads the field once the timers that the keys set have had their time.
- * @param {number} patience In milliseconds.
+ * @param {number} timeout In milliseconds.
  */
-async function endTyping(patience) {
+export async function endTyping(timeout) {
   const fill = typing;
   hasSetTimer();
   const waits = handles.gaps !== fill?.gaps;
   const kept = fill?.element === focusedElement();
-  if (waits && patience) await after(patience).then(beginCall);
+  if (waits && timeout) await after(timeout).then(beginCall);
   typing = null;
   typingWatcher.disconnect();
-  return { ...readField(fill?.element), strayed: fill?.strayed, kept, stirred: fill?.stirred, waits };
+  return { ...readField(fill?.element), strayed: fill?.strayed, kept, changedPage: fill?.changedPage, waits };
 }
 
 /**
  * Reads a field as it is once it has been left, and gives it the keyboard again.
- * @param {string} ref @param {number} patience
+ * @param {string} ref @param {number} timeout
  */
-async function readAfterLeaving(ref, patience) {
-  const field = observer.element(ref, -1);
+export async function readAfterLeaving(ref, timeout) {
+  const field = elementOf(ref);
   if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) return { gone: true };
   hasSetTimer();
   field.blur();
-  if (hasSetTimer()) await after(patience);
+  if (hasSetTimer()) await after(timeout);
   beginCall();
   const reading = readField(field);
-  if (focusedElement() === document.body || !focusedElement()) field.focus({ preventScroll: true });
+  if (focusedElement() === dom.body() || !focusedElement()) field.focus({ preventScroll: true });
   return { ...reading, selected: field === focusedElement() && field.selectionStart !== field.selectionEnd };
 }
 
 /** Whether the text stands by itself beside a field, as a tag does once it is entered. @param {string} ref @param {string} text */
-function showsBeside(ref, text) {
-  let box = observer.element(ref, -1);
-  for (let up = 0; up < 3 && box?.parentElement && !box.matches("form, body"); up++) box = box.parentElement;
-  return [...(box?.querySelectorAll("*") ?? [])].some((other) => other.checkVisibility() && tidy(other.textContent).replace(/\s*[×✕x]$/, "") === text);
+export function showsBeside(ref, text) {
+  let box = elementOf(ref);
+  if (!box) return false;
+  for (let up = 0; up < 3 && !dom.matches(box, "form, body"); up++) box = dom.parentElement(box) ?? box;
+  return [...dom.querySelectorAll(box, "*")].some((other) => dom.checkVisibility(other) && tidy(dom.textContent(other)).replace(/\s*[×✕x]$/, "") === text);
 }
 
 /** Stops the next submit if the field changes first, as Enter can make it. @param {string} ref */
-function guardSubmit(ref) {
-  const element = observer.element(ref, -1);
+export function guardSubmit(ref) {
+  const element = elementOf(ref);
   submitting = element ? { element, value: heldValue(element), stopped: false } : null;
 }
 
-function endSubmit() {
+export function endSubmit() {
   const stopped = submitting?.stopped ?? false;
   submitting = null;
   return stopped;

@@ -1,5 +1,18 @@
 // Chooses which entries a view shows, within its budget.
 
+import * as dom from "./dom.js";
+import { awaitingProbe } from "./probe.js";
+import { refOf, resolveRef } from "./refs.js";
+import { nameOf } from "./roles.js";
+import { pageSigns } from "./signs.js";
+import { clip, quoted, tidy } from "./strings.js";
+import { inspect } from "./target.js";
+import { selectAll, shadowOf, styleOf } from "./tree.js";
+import { maskKnownSecrets, shownValue } from "./values.js";
+import { isInViewport } from "./visibility.js";
+import { Walk, optionLabels, pieces } from "./walk.js";
+/** @import { Entry } from "./walk.js" */
+
 /**
  * @typedef {object} Look
  * @property {number} budget In bytes.
@@ -15,10 +28,7 @@
 const FRAME_RESERVE = 1500;
 const encoder = new TextEncoder();
 
-/** Elements of the last look that are yet to be probed. @type {Element[]} */
-let awaitingProbe = [];
-
-class Sheet {
+class ViewBuilder {
   /** @type {Line[]} */
   lines = [];
   used = 0;
@@ -63,22 +73,22 @@ function lineOf(entry) {
 }
 
 /** @param {Look} query */
-function look(query) {
-  awaitingProbe = [];
+export function look(query) {
+  awaitingProbe.length = 0;
   let from = query.from || "top";
-  let result = fillSheet(query, from);
+  let result = buildView(query, from);
   if (result.more && !query.from && !query.find && !query.ref) {
     // Too long to show whole: show what a person would be looking at.
     from = "viewport";
-    if (result.scrolled || overlays().length) result = fillSheet(query, from);
+    if (result.scrolled || overlays().length) result = buildView(query, from);
   }
-  return { ...result, from, title: clip(maskKnownSecrets(tidy(document.title)), 200), signs: pageSigns(), probe: awaitingProbe.length > 0 };
+  return { ...result, from, title: clip(maskKnownSecrets(tidy(dom.title())), 200), signs: pageSigns(), probe: awaitingProbe.length > 0 };
 }
 
 /** @param {Look} query @param {string} from */
-function fillSheet(query, from) {
-  const sheet = new Sheet(query.budget);
-  const needle = squeezed(/^[a-z]+ "(.*)"$/.exec(query.find)?.[1] ?? query.find);
+function buildView(query, from) {
+  const view = new ViewBuilder(query.budget);
+  const needle = searchKey(/^[a-z]+ "(.*)"$/.exec(query.find)?.[1] ?? query.find);
   let count = 0;
   let more = false;
   let scrolled = scrollY > 0;
@@ -88,16 +98,16 @@ function fillSheet(query, from) {
     if (needle && entry.role !== "iframe") {
       const inFoundRow = entry.parent?.role === "row" && found.has(entry.parent);
       const borrowedName = entry.element && entry.parent && !nameOf(entry.element) ? entry.parent.head() : "";
-      if (!inFoundRow && !squeezed(borrowedName + entry.head() + (entry.element ? shownValue(entry.element) : "")).includes(needle)) return true;
+      if (!inFoundRow && !searchKey(borrowedName + entry.head() + (entry.element ? shownValue(entry.element) : "")).includes(needle)) return true;
       found.add(entry);
     }
-    scrolled ||= Boolean(entry.parent?.element?.scrollTop);
-    more = count >= query.skip && !sheet.add(entry);
+    scrolled ||= Boolean(entry.parent?.element && dom.scrollTop(entry.parent?.element));
+    more = count >= query.skip && !view.add(entry);
     count += more ? 0 : 1;
     return !more;
   };
 
-  const root = query.ref ? resolveRef(query.ref) : document.documentElement;
+  const root = query.ref ? resolveRef(query.ref) : dom.documentElement();
   const onTop = from === "viewport" ? overlays() : [];
   const options = { fromViewport: from === "viewport", mayHold: needle ? (/** @type {Element} */ record) => mayHold(record, needle) : undefined };
   let skippedAbove = false;
@@ -108,15 +118,15 @@ function fillSheet(query, from) {
     for (const element of walk.unprobed) awaitingProbe.push(element);
   }
   if (query.ref && !more) detailsOf(root).every(take);
-  return { lines: sheet.lines, used: sheet.used, count, more, skippedAbove, scrolled };
+  return { lines: view.lines, used: view.used, count, more, skippedAbove, scrolled };
 }
 
 /** Dialogs and bars that float over the page, but come last in it. */
 function overlays() {
   const dialogs = selectAll("dialog[open], [role=dialog], [role=alertdialog], [role=alert], [role=listbox], [role=menu]");
-  const fixed = [...(document.body?.children ?? [])].slice(-20).filter((child) => styleOf(child).position === "fixed");
-  const floating = [...new Set([...dialogs, ...fixed])].filter((one) => one.checkVisibility() && isInViewport(one.getBoundingClientRect()));
-  return floating.filter((one) => !floating.some((other) => other !== one && other.contains(one)));
+  const fixed = [...(dom.body() ? dom.children(dom.body()) : [])].slice(-20).filter((child) => styleOf(child).position === "fixed");
+  const floating = [...new Set([...dialogs, ...fixed])].filter((one) => dom.checkVisibility(one) && isInViewport(dom.getBoundingClientRect(one)));
+  return floating.filter((one) => !floating.some((other) => other !== one && dom.contains(other, one)));
 }
 
 /** What a control's own line cuts short. @param {Element} element @returns {Entry[]} */
@@ -127,7 +137,7 @@ function detailsOf(element) {
 }
 
 /** @param {string} text */
-function squeezed(text) {
+function searchKey(text) {
   return text.replace(/[\s"|\\]+/g, "").toLowerCase();
 }
 
@@ -136,42 +146,20 @@ function squeezed(text) {
  * @param {Element} record @param {string} needle
  */
 function mayHold(record, needle) {
-  if (squeezed(record.textContent).includes(needle)) return true;
-  for (const inner of record.querySelectorAll("*")) {
-    if (inner.localName.includes("-") || shadowOf(inner) || /^i?frame$/.test(inner.localName)) return true;
-    const mayBeNamed = inner.hasAttributes() && inner.matches("input, textarea, [alt], [title], [aria-label], [aria-labelledby]");
-    if (mayBeNamed && squeezed(nameOf(inner) + shownValue(inner)).includes(needle)) return true;
+  if (searchKey(dom.textContent(record) ?? "").includes(needle)) return true;
+  for (const inner of dom.querySelectorAll(record, "*")) {
+    if (dom.localName(inner).includes("-") || shadowOf(inner) || /^i?frame$/.test(dom.localName(inner))) return true;
+    const mayBeNamed = dom.hasAttributes(inner) && dom.matches(inner, "input, textarea, [alt], [title], [aria-label], [aria-labelledby]");
+    if (mayBeNamed && searchKey(nameOf(inner) + shownValue(inner)).includes(needle)) return true;
   }
   return false;
-}
-
-/** @param {Element} element */
-function mayHostShadow(element) {
-  return SHADOW_HOSTS.has(element.localName) || element.localName.includes("-");
-}
-
-/** The elements of the last look that could have a closed shadow root. */
-function hostsToProbe() {
-  const hosts = awaitingProbe.filter((element) => !shadowOf(element) && mayHostShadow(element));
-  // A custom element that is not yet defined may gain its root later.
-  for (const element of awaitingProbe) if (element.matches(":defined")) probed.add(element);
-  awaitingProbe = [];
-  return hosts;
-}
-
-/** Takes closed shadow roots, and elements with click listeners. @param {Node[]} nodes */
-function adopt(nodes) {
-  for (const node of nodes) {
-    if (node instanceof ShadowRoot) closedRoots.set(node.host, node);
-    else if (node instanceof Element) clickListeners.add(node);
-  }
 }
 
 /**
  * The refs of the controls with exactly this role and name, and of all frames.
  * @param {{role: string, name: string}} wanted
  */
-function locate(wanted) {
+export function locate(wanted) {
   /** @type {{refs: string[], frames: string[], probe: boolean}} */
   const result = { refs: [], frames: [], probe: false };
   const take = (/** @type {Entry} */ { element, role }) => {
@@ -179,21 +167,23 @@ function locate(wanted) {
     else if (element && role === wanted.role && nameOf(element) === tidy(wanted.name)) result.refs.push(refOf(element));
     return true;
   };
-  const needle = squeezed(wanted.name);
+  const needle = searchKey(wanted.name);
   const holds = (/** @type {Element} */ record) => mayHold(record, needle);
-  awaitingProbe = document.documentElement ? new Walk(take, { mayHold: holds }).run(document.documentElement).unprobed : [];
+  const root = dom.documentElement();
+  awaitingProbe.length = 0;
+  for (const element of root ? new Walk(take, { mayHold: holds }).run(root).unprobed : []) awaitingProbe.push(element);
   // Describing the only match here saves a call.
   return { ...result, probe: awaitingProbe.length > 0, only: result.refs.length === 1 ? inspect(result.refs[0], true) : null };
 }
 
 /** The first few names of the controls with this role. @param {string} wanted */
-function namesOf(wanted) {
+export function namesOf(wanted) {
   /** @type {Set<string>} */
   const names = new Set();
   const take = (/** @type {Entry} */ { element, role }) => {
     if (element && role === wanted) names.add(nameOf(element));
     return names.size < 12;
   };
-  if (document.documentElement) new Walk(take, {}).run(document.documentElement);
+  if (dom.documentElement()) new Walk(take, {}).run(dom.documentElement());
   return [...names];
 }

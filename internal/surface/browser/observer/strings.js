@@ -1,0 +1,21 @@
+// Helpers for text.
+
+/** @param {string | null} text */
+export function tidy(text) {
+  return (text ?? "").replace(/\s+/g, " ").trim();
+}
+
+/** @param {string} text @param {number} limit */
+export function clip(text, limit) {
+  return text.length > limit ? text.slice(0, limit).toWellFormed() + "…" : text;
+}
+
+/** @param {string} text */
+export function quoted(text) {
+  return JSON.stringify(text);
+}
+
+/** @param {string} list */
+export function setOf(list) {
+  return new Set(list.split(" "));
+}
