@@ -238,7 +238,7 @@ func byDefault(r wire.Request, c change.Change, s Situation) Decision {
 // marks reports whether the control behind a GET makes it a write. No control marks an image, or a page's polls.
 func (s Situation) marks(link signs.Link, navigates bool) bool {
 	switch {
-	case link.Asset || link.IsFile() || s.Mark == signs.Unmarked:
+	case link.Asset || link.IsFile() && !navigates || s.Mark == signs.Unmarked:
 		return false
 	case s.Mark >= signs.Changes:
 		return navigates || !s.Repeated

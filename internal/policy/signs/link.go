@@ -45,7 +45,7 @@ func (l Link) Sign() string {
 		return AntiForgeryToken
 	case l.signsOut():
 		return SignOut
-	case pathWrites(l.Path, l.hasNumber()) || slices.ContainsFunc(l.Query, l.fieldWrites):
+	case pathWrites(l.withoutFileName(), l.hasNumber()) || slices.ContainsFunc(l.Query, l.fieldWrites):
 		return VerbInAddress
 	case !l.Asset && slices.ContainsFunc(l.Query, func(f Field) bool {
 		command := f.command()
@@ -62,10 +62,27 @@ var (
 )
 
 // IsFile reports whether the address is that of a static file, whose name is no command.
+// A file manager's links end in a file's name too, so all but an asset must have nothing else to say.
 func (l Link) IsFile() bool {
-	last := len(l.Path) - 1
-	return last >= 0 && slices.Contains(fileExtensions, strings.ToLower(strings.TrimPrefix(path.Ext(l.Path[last]), "."))) &&
-		!slices.ContainsFunc(l.Path[:last], func(segment string) bool { return segment != bare(segment) || changeVerbs.is(words(segment)) })
+	folders := l.withoutFileName()
+	if len(folders) == len(l.Path) || slices.ContainsFunc(folders, func(segment string) bool { return segment != bare(segment) || changeVerbs.is(words(segment)) }) {
+		return false
+	}
+	return l.Asset || !pathWrites(folders, false) && !slices.ContainsFunc(l.Query, func(f Field) bool { return !isCacheKey(f) })
+}
+
+var cacheKeyName = regexp.MustCompile(`^(v|ver|version|rev|hash|h|build)$`)
+
+func isCacheKey(f Field) bool {
+	return cacheKeyName.MatchString(f.Name) || IsCounter(f) || f.Value == "" && strings.ContainsAny(f.Name, "0123456789")
+}
+
+// withoutFileName returns the path less its last segment, if that names a static file.
+func (l Link) withoutFileName() []string {
+	if last := len(l.Path) - 1; last >= 0 && slices.Contains(fileExtensions, strings.ToLower(strings.TrimPrefix(path.Ext(l.Path[last]), "."))) {
+		return l.Path[:last]
+	}
+	return l.Path
 }
 
 // bare returns a segment without the extension of a script.
@@ -116,7 +133,11 @@ func pathWrites(segments []string, hasID bool) bool {
 			return true
 		case afterID && last && states.is(name), doubtful && (afterID || beforeID && (i > 0 || last)):
 			return true
-		case beforeID && addsRecord.MatchString(name):
+		case doubtful && !oftenAPage.MatchString(name) && (beforeID || last && i >= 2 && doubtfulVerbs.is(name)): // a record may have a name, as in /users/bob/ban
+			return true
+		case beforeID && (addsRecord.MatchString(name) || gluedToDestroy(name)):
+			return true
+		case last && !strings.Contains(segment, "-") && countWords(name) <= 4 && destroyVerbs.in(strings.ReplaceAll(name, " del ", " ")): // a function's name, and no title
 			return true
 		}
 	}
@@ -126,6 +147,8 @@ func pathWrites(segments []string, hasID bool) bool {
 var (
 	// With no record beside them, these are the names of pages.
 	alsoAPage = regexp.MustCompile(`^(trash|undo|confirm|mark)$`)
+	// These are the names of pages wherever no id stands before them.
+	oftenAPage = regexp.MustCompile(`^(archive|spam|start|install|upgrade|update|process|release|watch|favou?rite|bookmark|rate|block|deploy)$`)
 	// With no record after them, these open a form.
 	addsRecord = regexp.MustCompile(`^(add|insert|set)\b|^set[a-z]{4,}$`)
 	notAVerb   = regexp.MustCompile(`^(.{0,2}|(l?ed|l?ing|l?ers?|ees?|ors?|l?ations?|ions?|ments?|ables?|ances?|als?|ives?|y|down|up|et\w*|point\w*|ting\w*)(list|\d*))$`)
@@ -153,6 +176,18 @@ func gluedVerb(verbs list, name string) bool {
 			}
 		}
 		if abbreviated.MatchString(word) {
+			return true
+		}
+	}
+	return false
+}
+
+// gluedToDestroy reports whether a word is a verb of destroying, in any language, joined to its object.
+// Other words look so too, so it counts only beside a record's id.
+func gluedToDestroy(word string) bool {
+	const shortestVerb, shortestObject = 5, 4
+	for n := shortestVerb; n <= len(word)-shortestObject && len(word) <= maxCommandLength && !strings.Contains(word, " "); n++ {
+		if destroyVerbs.is(word[:n]) && !notAVerb.MatchString(word[n:]) || destroyVerbs.is(word[len(word)-n:]) {
 			return true
 		}
 	}
@@ -188,7 +223,7 @@ var readPrefix = regexp.MustCompile(`^(view|show|list|get|fetch|load|search|find
 
 // reads reports whether a command is a known word for reading.
 func reads(command string) bool {
-	if changeVerbs.in(command) || doubtfulVerbs.in(command) || submitVerbs.in(command) {
+	if changeVerbs.in(command) || changeVerbs.is(readPrefix.ReplaceAllString(command, "")) || doubtfulVerbs.in(command) || submitVerbs.in(command) {
 		return false
 	}
 	return readCommands.ends(command) || readPrefix.MatchString(command)
@@ -203,14 +238,32 @@ func (l Link) fieldWrites(f Field) bool {
 		(doubtfulVerbs.is(name) && !commonName.MatchString(name) || name == "add") && IsRecordID(value)) {
 		return true
 	}
-	if IsSearchField(f) || len(value) > 2*maxCommandLength || strings.ContainsAny(value, " ?") {
+	if value == "" && strings.Contains(f.Name, "/") { // as in index.php?/users/delete/5
+		name, value = "q", f.Name
+	}
+	isRoute := routeInQuery.MatchString(name) && strings.Contains(value, "/") && !strings.Contains(value, "://")
+	if IsSearchField(f) && !isRoute || len(value) > 2*maxCommandLength || strings.ContainsAny(value, " ?") {
 		return false
 	}
-	if !choosesView.MatchString(name) {
-		return pathWrites(strings.FieldsFunc(value, func(r rune) bool { return r == '/' }), false) // as in ?route=/orders/5/cancel
+	oneRecord := l.hasID(ownIDName)
+	if oneRecord && states.is(name) && (value == "0" || value == "1") {
+		return true
 	}
-	oneRecord := slices.ContainsFunc(l.Query, func(f Field) bool { return words(f.Name) == "id" && IsRecordID(f.Value) })
-	return oneRecord && (changeVerbs.is(words(value)) || strings.Contains(name, "stat") && states.is(words(value)))
+	if isRoute || !choosesView.MatchString(name) {
+		return pathWrites(strings.FieldsFunc(value, func(r rune) bool { return r == '/' }), oneRecord) // as in ?route=/orders/5/cancel
+	}
+	return l.hasID(anyIDName) && changeVerbs.is(words(value)) || oneRecord && strings.Contains(name, "stat") && states.is(words(value))
+}
+
+var (
+	// Servers that cannot rewrite addresses take the whole path in one of these.
+	routeInQuery = regexp.MustCompile(`^(q|s|url)$`)
+	// An id by a longer name may be that of a list's owner, as in ?project_id=5&status=closed.
+	ownIDName, anyIDName = regexp.MustCompile(`^id$`), regexp.MustCompile(`(^| )\pL?id$`)
+)
+
+func (l Link) hasID(name *regexp.Regexp) bool {
+	return slices.ContainsFunc(l.Query, func(f Field) bool { return name.MatchString(words(f.Name)) && IsRecordID(f.Value) })
 }
 
 // IsSearchField reports whether a field's name or label says that it searches.
