@@ -4,12 +4,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 )
 
 var (
-	digitRun = regexp.MustCompile(`\b(\d{13,19}|\d{4}[ -]\d{6}[ -]\d{4,5}|\d{4}([ -]\d{4}){3})\b`)
+	digitRun = regexp.MustCompile(`\b(\d{13,19}|\d{4}[ .-]\d{6}[ .-]\d{4,5}|\d{4}([ .-]{1,3}\d{4}){3})\b`)
 	// Visa, Mastercard, American Express, Diners Club, Discover, JCB, UnionPay, Maestro and Mir, each at its lengths.
 	issued = whole(`4\d{12}(\d{3}){0,2}|(5[1-5]\d\d|222[1-9]|22[3-9]\d|2[3-6]\d\d|27[01]\d|2720|220[0-4])\d{12}|3[47]\d{13}|3(0[0-5]|[689]\d)\d{11}|` +
 		`(6011|64[4-9]\d|65\d\d|62\d\d|352[89]|35[3-8]\d|5018|5020|5038|5893|6304|6759|676[1-3])\d{12,15}`)
@@ -29,7 +30,8 @@ var (
 	month         = whole(`0?[1-9]|1[0-2]`)
 	year          = whole(`(20)?[2-4]\d`)
 	fourDigits    = whole(`\d{4}`)
-	asPrinted     = whole(`\d{4}[ -]\d{6}[ -]\d{4,5}|\d{4}([ -]\d{4}){3}`)
+	asPrinted     = whole(`\d{4}[ .-]\d{6}[ .-]\d{4,5}|\d{4}([ .-]{1,3}\d{4}){3}`)
+	grouping      = strings.NewReplacer(" ", "", "-", "", ".", "")
 	expiryMonth   = anyWord(`exp(iry|iration)? ?(month|mm)`)
 	restOfTheCard = regexp.MustCompile(`(?i)^[^/]{0,30}?(\b(0[1-9]|1[0-2]) ?/ ?(20)?\d\d([^/\d]|$)|\b(cvc|cvv)\W{0,3}\d{3})`)
 )
@@ -41,7 +43,7 @@ func cardIn(text string) int {
 	for i := 0; i < len(text) && digits < shortest; i++ { // far cheaper than the pattern, and nearly all text fails it
 		if c := text[i]; c >= '0' && c <= '9' {
 			digits++
-		} else if c != ' ' && c != '-' {
+		} else if c != ' ' && c != '-' && c != '.' {
 			digits = 0
 		}
 	}
@@ -49,7 +51,7 @@ func cardIn(text string) int {
 		return -1
 	}
 	for _, at := range digitRun.FindAllStringIndex(text, -1) {
-		if number := strings.ReplaceAll(strings.ReplaceAll(text[at[0]:at[1]], " ", ""), "-", ""); passesLuhn(number) && issued.MatchString(number) {
+		if number := grouping.Replace(text[at[0]:at[1]]); passesLuhn(number) && issued.MatchString(number) {
 			return at[1]
 		}
 	}
@@ -122,12 +124,23 @@ func (w Request) hasSplitNumber() bool {
 	return false
 }
 
-// plainDigits turns the wide digits and spaces of some keyboards into ordinary ones.
+// plainDigits turns the digits, spaces and dashes of other scripts and keyboards into ordinary ones.
 func plainDigits(text string) string {
 	if len(text) > maxWorded {
 		return text
 	}
-	return norm.NFKC.String(text)
+	return strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Dash, r) {
+			return '-'
+		} else if !unicode.IsDigit(r) {
+			return r
+		}
+		zero := r // each script's digits stand in a row, from its zero
+		for unicode.IsDigit(zero - 1) {
+			zero--
+		}
+		return '0' + (r-zero)%10
+	}, norm.NFKC.String(text))
 }
 
 // MaskCards hides all but the last four digits of what may be card numbers, unless the field's name says what else they are.

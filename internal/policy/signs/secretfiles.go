@@ -18,8 +18,8 @@ var (
 		.htpasswd htpasswd .s3cfg .boto .terraformrc .*_history kubeconfig *.kubeconfig kubeconfig.y*ml rclone.conf
 		id_rsa* id_dsa* id_ecdsa* id_ed25519* ssh_host_*_key *.key *.p8 *.p12 *.pfx *.ppk *.jks *.keystore *.keytab *.kdbx *.kdb *.ovpn secring.*
 		*.tfstate *.tfstate.* *.tfvars *.tfvars.json
-		credentials credentials.* *-credentials.json *_credentials.json secrets secret.* secrets.* *.secrets.* client_secret*.json service-account*.json service_account*.json serviceaccount*.json`)
-	secretPaths = strings.Fields(".docker/config.json etc/shadow etc/gshadow")
+		.credentials .credentials.* wallet.dat credentials credentials.* *-credentials.json *_credentials.json secrets secret.* secrets.* *.secrets.* client_secret*.json service-account*.json service_account*.json serviceaccount*.json`)
+	secretPaths = strings.Fields(".docker/config.json .codex/auth.json .composer/auth.json etc/shadow etc/gshadow")
 	// secretHomes hold secrets in every file that is not source code or a document.
 	secretHomes = strings.Fields("secrets .secrets")
 
@@ -47,9 +47,14 @@ var (
 	publicPEM   = regexp.MustCompile(`-----BEGIN [A-Z0-9 ]*(CERTIFICATE|PUBLIC KEY|PARAMETERS|CRL)`)
 	urlPassword = regexp.MustCompile(`://[^\s:/@"']*:([^\s/@"']{6,})@[\w-]+\.[\w.-]+`)
 	// secretSetting finds a password or a token in a configuration file, in any of their syntaxes.
-	secretSetting = regexp.MustCompile(`(?im)(?:passw(?:or)?d|secret|token|(?:api|access|secret|private)[_-]?key|secret_key_base)["']?[ \t]*[:=>][ \t]*["']?([^\s"'<,;]{12,})(?:["'<;]|[ \t\r]*$)`)
-	secretStandIn = regexp.MustCompile(`(?i)example|sample|dummy|fake|change.?(me|this)|your|placeholder|redacted|xxxx|00000|\*\*\*|\.\.\.|[{}<>()]|^[$%/~!^]|://|localhost|^(env|file|command):`)
+	secretSetting = regexp.MustCompile(`(?im)` + settingName + `["']?[ \t]*[:=>][ \t]*["']?([^\s"'<,;]{10,})(?:["'<;]|[ \t]+#|[ \t\r]*$)`)
+	// configurationCode is source code that apps keep their settings in, and quotedSetting a password written out there.
+	configurationCode = regexp.MustCompile(`(^|/)(wp-config|config(\.inc|\.local)?|configuration|(local_?)?settings(\.local)?|\.env\.local)\.(php|py)$`)
+	quotedSetting     = regexp.MustCompile(`(?i)` + settingName + `["']?\]?[ \t]*(?:=>|[:=,])[ \t]*["']([^\s"']{10,})["']`)
+	secretStandIn     = regexp.MustCompile(`(?i)example|sample|dummy|fake|change.?(me|this)|your|placeholder|insecure|redacted|xxxx|00000|\*\*\*|\.\.\.|[{}<>()]|^[$%/~!^]|://|localhost|^(env|file|command):`)
 )
+
+const settingName = `(?:passw(?:or)?[dt]|(?:\b|_)(?:pass|pwd|senha|contrase[nñ]a|wachtwoord)|secret|token|(?:api|access|secret|private)[_-]?key|secret_key_base)`
 
 func compileEach(patterns ...string) (all []*regexp.Regexp) {
 	for _, pattern := range patterns {
@@ -125,6 +130,8 @@ func HoldsSecret(name string, content []byte) bool {
 		return slices.ContainsFunc(token.FindAll(content, 50), func(found []byte) bool { return !secretStandIn.Match(found) })
 	}):
 		return true
+	case configurationCode.MatchString(name):
+		return slices.ContainsFunc(quotedSetting.FindAllSubmatch(content, -1), func(found [][]byte) bool { return looksChosen(found[1]) })
 	case isSource(name) || isExample(name) || len(content) > largestConfiguration:
 		return false
 	}
@@ -136,7 +143,7 @@ func HoldsSecret(name string, content []byte) bool {
 // hasSettingWord spares most files the slow search.
 func hasSettingWord(content []byte) bool {
 	content = bytes.ToLower(content)
-	return slices.ContainsFunc([]string{"passw", "secret", "token", "key"}, func(word string) bool { return bytes.Contains(content, []byte(word)) })
+	return slices.ContainsFunc([]string{"pass", "pwd", "senha", "contrase", "wachtwoord", "secret", "token", "key"}, func(word string) bool { return bytes.Contains(content, []byte(word)) })
 }
 
 // looksChosen tells a real password from a word, a version, a variable or a stand-in.
