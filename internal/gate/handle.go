@@ -119,7 +119,7 @@ func (g *Gate) forward(ctx context.Context, w http.ResponseWriter, r request, d 
 	}
 	if to, redirects := a.redirect(r.URL); redirects {
 		g.mu.Lock()
-		g.activity.noteRedirect(r, to, r.chosen || d.Rule != policy.RuleRead)
+		g.activity.noteRedirect(r, to, r.chosen || d.Rule != policy.RuleRead && d.Rule != policy.RuleAsset)
 		g.mu.Unlock()
 	}
 	g.skipUnseen(r.Request, a).relay(w)

@@ -62,14 +62,21 @@ func (p *PageTokens) Learn(name, value string, from signs.Source) {
 		if _, entered := p.entered.get(change.Hash(token)); entered || HoldsStandIn(token) || strings.Contains(p.screen, token) {
 			continue
 		}
-		eachPiece(token, func(start, end int) { p.pieces.put(token[start:end], true) })
+		uncovered := len(token)
+		eachPiece(token, func(start, end int) {
+			p.pieces.put(token[start:end], true)
+			uncovered -= end - start
+		})
+		if uncovered >= minPiece { // its pieces would leave too much of it to read
+			p.pieces.put(token, true)
+		}
 	}
 }
 
 // minPiece keeps the short parts of a token from masking ordinary words.
 const minPiece = 7
 
-// eachPiece finds the long runs of letters, digits, dashes and underscores. A percent escape ends one.
+// eachPiece finds the long runs of letters, digits, dashes and underscores. An escape ends one.
 func eachPiece(text string, found func(start, end int)) {
 	start := 0
 	for i := 0; i <= len(text); i++ {
@@ -79,12 +86,15 @@ func eachPiece(text string, found func(start, end int)) {
 		if i-start >= minPiece {
 			found(start, i)
 		}
-		if i+2 < len(text) && text[i] == '%' {
-			i += 2
+		if i < len(text) && (text[i] == '%' || text[i] == '\\') {
+			i += max(len(escape.FindString(text[i:min(len(text), i+12)]))-1, 0)
 		}
 		start = i + 1
 	}
 }
+
+// escape matches one character as an address spells it, however many addresses that is nested in, or as JSON does.
+var escape = regexp.MustCompile(`^(%(25)*[[:xdigit:]]{2}|\\u[[:xdigit:]]{4})`)
 
 func isPlain(c byte) bool {
 	return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9' || c == '-' || c == '_'
@@ -94,6 +104,9 @@ func isPlain(c byte) bool {
 func (p *PageTokens) Mask(text string) string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if _, known := p.pieces.get(text); known {
+		return change.MaskToken(text)
+	}
 	var masked strings.Builder
 	copied := 0
 	eachPiece(text, func(start, end int) {
@@ -110,15 +123,25 @@ func (p *PageTokens) Mask(text string) string {
 
 var addressField = regexp.MustCompile(`[?&;#]([^?&;#=]+)=([^&;#]*)`)
 
+// unescapeAll decodes a value that may be an address, with another inside it.
+func unescapeAll(value string) string { return wire.Unescape(wire.Unescape(value)) }
+
 // MaskURL learns an address's tokens, and returns it with them masked.
 func (p *PageTokens) MaskURL(address string) string {
 	for _, field := range addressField.FindAllStringSubmatch(address, -1) {
-		p.Learn(wire.Unescape(field[1]), wire.Unescape(field[2]), signs.FromField)
+		p.Learn(wire.Unescape(field[1]), unescapeAll(field[2]), signs.FromField)
+		p.Learn("", field[1], signs.FromField) // some apps make the token the field's name
 	}
 	for _, token := range signs.MarkedTokens(address) {
 		p.Learn("", token, signs.FromField)
 	}
-	masked := p.Mask(address)
+	masked := p.Mask(addressField.ReplaceAllStringFunc(address, func(field string) string {
+		name, value, _ := strings.Cut(field, "=")
+		if token := unescapeAll(value); p.Mask(token) == change.MaskToken(token) {
+			return name + "=" + change.MaskToken(token)
+		}
+		return field
+	}))
 	if masked != address {
 		p.mu.Lock()
 		defer p.mu.Unlock()

@@ -9,8 +9,8 @@ import (
 var (
 	antiForgery = regexp.MustCompile(`(?i)csrf|xsrf|(^|[-_.]|wp)nonce$|(?-i:[a-z]Nonce$)|^(sectok|sesskey|_token|form_?token|form_key|authenticity_token|_*requestverificationtoken)$`)
 	// These take a name as words gives it.
-	forgeryName = regexp.MustCompile(`(token|nonce)$|^(tok|tk|hash|post key|my post key|form id|security|sesc|crumb|seckey|sec)$`)
-	secretName  = regexp.MustCompile(`token|secret|nonce|credential|\b(jwt|bearer|auth|authorization|signature|sig|sid|apikey|sessionid|jsessionid|phpsessid)\b|` +
+	forgeryName = regexp.MustCompile(`(token|nonce)$|^(tok|tk|hash|post key|my post key|form id|security|sesc|crumb|seckey|sec|form ?hash|jeton)$`)
+	secretName  = regexp.MustCompile(`token|secret|nonce|credential|jeton|form ?hash|\b(jwt|bearer|auth|authorization|signature|sig|sid|apikey|sessionid|jsessionid|phpsessid)\b|` +
 		`\b(api|access|app|client|private|secret|session|subscription|auth|license) key\b|\bsession( id)?$`)
 	// A cursor is a token by name alone. A credential in an address reads as well as it writes.
 	cursorName     = regexp.MustCompile(`\b(page|paging|next|prev|continuation|cursor|after|before|marker|sync|skip|delta|search|max|tokens)\b|^(page|next|skip|delta)token$`)
@@ -46,7 +46,8 @@ func IsRevisionName(name string) bool { return revisionName.MatchString(name) }
 
 // IsCounter reports whether a field only makes one poll differ from the last.
 func IsCounter(f Field) bool {
-	return counterName.MatchString(words(f.Name)) || clockValue.MatchString(f.Value)
+	isRoute := f.Name == "r" && !strings.ContainsAny(f.Value, "0123456789") || strings.Contains(f.Value, "/")
+	return counterName.MatchString(words(f.Name)) && !isRoute || clockValue.MatchString(f.Value)
 }
 
 var (
@@ -55,6 +56,7 @@ var (
 	uuid       = regexp.MustCompile(`^(?i)[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$`)
 	plainWords = regexp.MustCompile(`^([A-Z]?[a-z]{1,12}[-_]?){1,3}$`)
 	oneWord    = regexp.MustCompile(`^[\w+/=.~|:$!*-]+$`)
+	structured = regexp.MustCompile(`[\s"{<]|://`)
 	// JSON web tokens, and the keys of makers who mark theirs.
 	tokenStarts = strings.Fields("eyJ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xox k_live_ k_test_ sk- AKIA AIza ya29.")
 	markedToken = regexp.MustCompile(`\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|\b(gh[pousr]_|github_pat_|glpat-|xox[abprs]-|[sr]k_(live|test)_|sk-|AKIA|AIza|ya29\.)[\w-]{16,}`)
@@ -84,6 +86,7 @@ const (
 	minNamed  = 8
 	minKept   = 12
 	minRandom = 16
+	minCode   = 20
 	maxToken  = 8 << 10
 )
 
@@ -117,15 +120,21 @@ func TokensIn(name, value string, from Source) (tokens []string) {
 }
 
 func isToken(name, value string, from Source) bool {
-	if len(value) < minNamed || len(value) > maxToken || strings.Contains(value, " ") || !oneWord.MatchString(value) {
+	if len(value) < minNamed || len(value) > maxToken {
 		return false
 	}
 	worded := words(name)
 	switch {
+	case IsAntiForgery(name) && !strings.ContainsAny(value, `"{<`):
+		return true
 	case cursorName.MatchString(worded) && !credentialName.MatchString(worded):
 		return false
-	case IsAntiForgery(name) || MarkedTokens(value) != nil:
+	case !oneWord.MatchString(value): // MediaWiki ends its tokens in +\
+		return secretName.MatchString(worded) && !structured.MatchString(value) && randomness(value) > 0.1
+	case MarkedTokens(value) != nil:
 		return true
+	case worded == "code" && len(value) >= minCode && !uuid.MatchString(value): // as a sign-in's redirect has
+		return randomness(value) >= 0.28
 	case secretName.MatchString(worded) || passwordWords.in(worded):
 		return !plainWords.MatchString(value) // or a session's title would be one
 	case uuid.MatchString(value) || IsIdentifierName(name) && !strings.HasSuffix(worded, "key") || IsRevisionName(name) || strings.HasPrefix(worded, "if "):
