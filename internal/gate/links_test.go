@@ -53,3 +53,32 @@ func TestAHeldWriteShowsNoToken(t *testing.T) {
 		}
 	}
 }
+
+func TestATokenIsInNoRecordOrRedirect(t *testing.T) {
+	const inAddress, inCookie, inLocation = "47fad74a5f4e8a9b", "47fa9c1d2e3f4a5b", "47fa0b6c7d8e9f1a"
+	r := newRig(t, func(w http.ResponseWriter, request *http.Request) {
+		if request.Method == http.MethodPost {
+			http.Redirect(w, request, "/done?token="+inLocation, http.StatusSeeOther)
+		}
+	})
+	r.client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	events := make(chan Event, 1)
+	r.config.Record = func(_ context.Context, e Event) error {
+		events <- e
+		return nil
+	}
+	defer r.Act(Cause{})()
+	held, _ := r.request("POST", "/save/"+inCookie+"?token="+inAddress, "", "Cookie", "xsrf="+inCookie)
+	sender, err := held.Connect(t.Context())
+	check(t, err)
+	response, err := sender.Send(t.Context())
+	check(t, err)
+	for _, shown := range []string{(<-events).URL, held.Change().Summary(), response.Location} {
+		if strings.Contains(shown, "47fa") || !strings.Contains(shown, "••••") {
+			t.Errorf("got %s", shown)
+		}
+	}
+	if got := (<-r.got).URL.String(); got != "/save/"+inCookie+"?token="+inAddress {
+		t.Errorf("the server got %s", got)
+	}
+}

@@ -37,3 +37,10 @@ func TestAControlMarksALinkThatEndsInAFilesName(t *testing.T) {
 		}
 	}
 }
+
+func TestATokenHoldsEvenAChosenAddress(t *testing.T) {
+	r := request(t, "GET /a?csrf=abc")
+	if got := load(t, shopWith(2, "")).Decide(r, r.Change(), Situation{Acting: true, Chosen: true}); got.Verdict != Hold {
+		t.Errorf("got %s", got.Verdict)
+	}
+}
