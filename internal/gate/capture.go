@@ -72,11 +72,12 @@ var errBrokenOff = errors.New("broken off")
 // readBody reserves memory before it reads. A body of unknown length may be of the largest size.
 func readBody(incoming *http.Request, memory *reservation) ([]byte, error) {
 	size := incoming.ContentLength
-	if size == 0 {
+	switch {
+	case size == 0:
 		return nil, nil
-	} else if size > wire.MaxBody {
+	case size > wire.MaxBody:
 		return nil, wire.ErrTooLarge
-	} else if size < 0 {
+	case size < 0:
 		size = wire.MaxBody
 	}
 	if err := memory.growTo(size); err != nil {
