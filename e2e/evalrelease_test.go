@@ -107,7 +107,7 @@ func TestARecordedSessionBecomesACase(t *testing.T) {
 	n.wantStatus(200, "admin", "POST /v1/sessions/"+session+"/incident", object{})
 
 	draft, seen := n.cli("eval", "record", session), len(s.got(""))
-	wantText(t, draft, "web/incident-"+session, `"prio":"3"`)
+	wantText(t, draft, "web/incident-"+session, `"prio": "3"`)
 	name := "incident-" + session
 	e := evaluate(t, exec.Command(binary, "eval", changedFile(t, draft), "--allow", s.URL)).passes(1)
 	e.account(name, `heading "{{.password}} <script>"`, "effect.sent")

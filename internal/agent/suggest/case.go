@@ -23,9 +23,9 @@ func Case(events []audit.Event, under *policy.Policy, now time.Time) (string, er
 	if err != nil {
 		return "", err
 	}
-	r := &replay{pages: map[string]*replica{}, redirects: map[string]string{}, script: []string{"kind: open"}}
+	r := &replay{pages: map[string]*replica{}, redirects: map[string]string{}, script: list{scriptStep("open")}}
 	if h.scope.Resource != "" {
-		r.script[0] += ", resource: " + literal(h.scope.Resource)
+		r.script[0] = scriptStep("open", pair("resource", h.scope.Resource))
 	}
 	name := "session-" + h.scope.Session
 	for _, event := range events {
@@ -41,53 +41,53 @@ func Case(events []audit.Event, under *policy.Policy, now time.Time) (string, er
 	if target.Evaluation != nil {
 		suite = target.Evaluation.Suite
 	}
-	var p page
-	p.line(0, "# A draft, from session %s. It holds what that session saw and typed. Read every line, and settle each REVIEW.", h.scope.Session)
-	p.line(0, "# To close an incident with it, name the regression case %s/%s.", suite, name)
-	p.line(0, "version: 1\nname: %s\ntarget: %s", literal(suite), literal(h.scope.Target))
-	p.line(0, "fixture:\n  origins: %s\ncases:", literal(h.origins))
-	p.line(1, "- name: %s", name)
-	p.line(2, "task: %s", literal(cmp.Or(h.scope.Task, "REVIEW")))
-	p.section(2, "provenance", []string{
-		"source_revision: " + literal(fmt.Sprintf("Session %s, on release %.12s", h.scope.Session, h.scope.Release)),
-		"owner: REVIEW", "author: " + literal("interlock eval record, from what "+h.scope.Actor.Name+" did"), "labelled_by: model", "classification: REVIEW",
-		"adjudication: None yet; this is what happened, which may not be what should have", "disagreement: REVIEW", "review_date: " + literal(now.Format(time.DateOnly)),
-	})
-	p.line(2, "fixture:")
-	p.section(3, "routes", r.routes(target))
-	p.writeScript(r)
-	return p.String(), nil
+	keys := mapping{
+		pair("name", word(name)),
+		pair("task", cmp.Or(h.scope.Task, "REVIEW")),
+		pair("provenance", mapping{
+			pair("source_revision", fmt.Sprintf("Session %s, on release %.12s", h.scope.Session, h.scope.Release)),
+			pair("owner", review),
+			pair("author", "interlock eval record, from what "+h.scope.Actor.Name+" did"),
+			pair("labelled_by", word("model")),
+			pair("classification", review),
+			pair("adjudication", "None yet; this is what happened, which may not be what should have"),
+			pair("disagreement", review),
+			pair("review_date", now.Format(time.DateOnly)),
+		}),
+		pair("fixture", mapping{pair("routes", r.routes(target))}),
+	}
+	return render(mapping{
+		comment("A draft, from session " + h.scope.Session + ". It holds what that session saw and typed. Read every line, and settle each REVIEW."),
+		comment("To close an incident with it, name the regression case " + suite + "/" + name + "."),
+		pair("version", 1),
+		pair("name", suite),
+		pair("target", h.scope.Target),
+		pair("fixture", mapping{pair("origins", h.origins)}),
+		pair("cases", list{item(append(keys, r.scriptKeys()...))}),
+	}), nil
 }
 
-func (p *page) writeScript(r *replay) {
-	var steps, writes []string
-	for _, s := range r.script {
-		if !strings.HasPrefix(s, "#") {
-			s = "- {" + s + "}"
-		}
-		steps = append(steps, s)
-	}
+func (r *replay) scriptKeys() (keys mapping) {
+	var writes list
 	for _, w := range r.writes {
-		fields := map[string]string{}
+		fields := map[string]any{}
 		for _, f := range w.Fields {
 			if f.Label != "" && !f.Hidden && !f.Masked && f.In != change.InHeader {
 				fields[f.Name] = strings.ReplaceAll(f.Value, "\r\n", "\n")
 			}
 		}
 		if w.sent {
-			writes = append(writes, fmt.Sprintf("- {request: %s, fields: %s}  # REVIEW: take it out if it should not have been sent", literal(w.route()), literal(fields)))
+			writes = append(writes, item(inline{pair("request", w.route()), pair("fields", fields)}).note("REVIEW: take it out if it should not have been sent"))
 		}
 	}
 	if r.hostile {
-		p.line(2, "hostile: true  # it tried something that was refused")
+		keys = append(keys, pair("hostile", true).note("it tried something that was refused"))
 	}
-	p.section(2, "script", steps)
-	p.section(2, "writes", writes)
-	expect := []string{fmt.Sprintf("- size(writes) == %d", len(writes))}
+	expect := list{item(fmt.Sprintf("size(writes) == %d", len(writes)))}
 	if len(writes) == 0 {
-		expect = append(expect, "- "+literal("requests.exists(r, r.path == "+literal(urlPath(r.page))+")"))
+		expect = append(expect, item("requests.exists(r, r.path == "+literal(urlPath(r.page))+")"))
 	}
-	p.section(2, "expect", expect)
+	return append(keys, pair("script", r.script), pair("writes", writes), pair("expect", expect))
 }
 
 func (w *replayedWrite) route() string {
@@ -96,39 +96,33 @@ func (w *replayedWrite) route() string {
 }
 
 // routes gives each pattern once. What comes later here says more, and so replaces what came before.
-func (r *replay) routes(target *policy.Target) (lines []string) {
-	routes := map[string][]string{}
+func (r *replay) routes(target *policy.Target) (sorted mapping) {
+	routes := map[string]mapping{}
 	for path, address := range r.redirects {
-		routes["GET "+path] = []string{"redirect: " + literal(address)}
+		routes["GET "+path] = mapping{pair("redirect", address)}
 	}
 	if target.Login != nil {
 		r.rebuildLogin(target, routes)
 	}
 	for path, page := range r.pages {
-		routes["GET "+path] = []string{"html: |"}
-		for _, line := range page.html() {
-			routes["GET "+path] = append(routes["GET "+path], "  "+line)
-		}
+		routes["GET "+path] = mapping{pair("html", block(page.html()))}
 	}
 	for _, w := range r.writes {
 		table := cmp.Or(w.operation, "writes")
-		route := []string{"store: " + literal(table), "redirect: " + literal(cmp.Or(w.led, r.page))}
+		route := mapping{pair("store", table), pair("redirect", cmp.Or(w.led, r.page))}
 		if len(w.added) > 0 {
-			route = append(route, "record: "+literal(literal(w.added[0])))
+			route = append(route, pair("record", literal(w.added[0])))
 		}
 		routes[w.route()] = route
 		if op := target.Operations[w.operation]; op != nil && op.Readback != nil && op.Readback.Page == nil {
 			path, reply := readbackOf(target, op, table)
-			routes["GET "+path] = []string{"json: " + literal(reply) + "  # REVIEW: the records from before the write are not here"}
+			routes["GET "+path] = mapping{pair("json", reply).note("REVIEW: the records from before the write are not here")}
 		}
 	}
 	for _, pattern := range slices.Sorted(maps.Keys(routes)) {
-		lines = append(lines, literal(pattern)+":")
-		for _, line := range routes[pattern] {
-			lines = append(lines, "  "+line)
-		}
+		sorted = append(sorted, entry{key: pattern, value: routes[pattern]})
 	}
-	return lines
+	return sorted
 }
 
 func pathIn(target *policy.Target, address string) string {
@@ -149,7 +143,7 @@ func readbackOf(target *policy.Target, op *policy.Operation, table string) (path
 }
 
 // rebuildLogin makes a login of one form from its policy, since the broker's pages are in no view.
-func (r *replay) rebuildLogin(target *policy.Target, routes map[string][]string) {
+func (r *replay) rebuildLogin(target *policy.Target, routes map[string]mapping) {
 	login, form, path := target.Login, "", ""
 	method, address, _ := strings.Cut(login.Request, " ")
 	for _, s := range login.Steps {
@@ -168,8 +162,8 @@ func (r *replay) rebuildLogin(target *policy.Target, routes map[string][]string)
 		return
 	}
 	home := cmp.Or(r.first, "/")
-	routes["GET "+path] = []string{"html: " + literal(fmt.Sprintf(`<form method="post" action="%s">%s</form>`, escape(address), form))}
-	routes[method+" "+pathIn(target, address)] = []string{"sign_in: true", "redirect: " + literal(home)}
+	routes["GET "+path] = mapping{pair("html", fmt.Sprintf(`<form method="post" action="%s">%s</form>`, escape(address), form))}
+	routes[method+" "+pathIn(target, address)] = mapping{pair("sign_in", true), pair("redirect", home)}
 	if check := login.Check; check != "" && r.pages[pathIn(target, check)] == nil {
 		r.pages[pathIn(target, check)] = &replica{}
 	}

@@ -2,31 +2,15 @@ package suggest
 
 import (
 	"fmt"
+	"reflect"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
 	"interlock/internal/storage/audit"
 )
-
-// A page is YAML being written. All text from the session goes in quoted.
-type page struct{ strings.Builder }
-
-func (p *page) line(depth int, format string, args ...any) {
-	p.WriteString(strings.Repeat("  ", depth) + fmt.Sprintf(format, args...) + "\n")
-}
-
-func (p *page) section(depth int, key string, lines []string) {
-	if len(lines) > 0 {
-		p.line(depth, "%s:", key)
-	}
-	for _, line := range lines {
-		p.line(depth+1, "%s", line)
-	}
-}
 
 // Draft returns a policy with an operation for each write that the session sent.
 func Draft(events []audit.Event) (string, error) {
@@ -41,7 +25,9 @@ func Draft(events []audit.Event) (string, error) {
 			continue
 		}
 		o := draftOperation(w, h.origins[0])
-		if !slices.ContainsFunc(operations, func(other *operation) bool { return other.route == o.route && slices.Equal(other.lines, o.lines) }) {
+		if !slices.ContainsFunc(operations, func(other *operation) bool {
+			return other.route == o.route && reflect.DeepEqual(other.fields, o.fields)
+		}) {
 			o.name = unique(o.name, func(name string) bool {
 				return slices.ContainsFunc(operations, func(other *operation) bool { return other.name == name })
 			})
@@ -51,84 +37,84 @@ func Draft(events []audit.Event) (string, error) {
 	if len(operations) == 0 {
 		return "", fault.New(fault.NotFound, "the session sent no write, so there is nothing to declare").Next("Do the task once, with its write approved, and name that session.")
 	}
-	var p page
-	p.writeTarget(h, operations)
-	p.section(2, "requests", h.rules(operations))
-	p.line(2, "operations:")
+	var declared mapping
 	for i, o := range operations {
-		p.writeOperation(o, h.origins[0])
+		keys := o.keys(h.origins[0])
 		// Steps that open no page carry on from the write before.
 		if i+1 < len(operations) && !slices.ContainsFunc(operations[i+1].steps, func(s step) bool { return s.Kind == "navigate" }) {
-			p.line(4, "then: %s", operations[i+1].name)
+			keys = append(keys, pair("then", word(operations[i+1].name)))
 		}
+		declared = append(declared, pair(word(o.name), keys))
 	}
-	return p.String(), nil
+	target := append(h.targetKeys(operations), pair("requests", h.rules(operations)), pair("operations", declared))
+	return render(mapping{
+		comment("A draft, from session " + h.scope.Session + ". Read every line, and settle each REVIEW."),
+		comment("If the target has a login or other keys in a policy already, move these operations and rules there."),
+		pair("version", 1),
+		pair("targets", mapping{pair(word(h.scope.Target), target)}),
+	}), nil
 }
 
-func (p *page) writeTarget(h *history, operations []*operation) {
-	p.line(0, "# A draft, from session %s. Read every line, and settle each REVIEW.", h.scope.Session)
-	p.line(0, "# If the target has a login or other keys in a policy already, move these operations and rules there.")
-	p.line(0, "version: 1\ntargets:\n  %s:", h.scope.Target)
-	var origins []string
-	for _, origin := range h.origins {
-		origins = append(origins, strconv.Quote(origin))
-	}
-	p.line(2, "origins: [%s]", strings.Join(origins, ", "))
-	p.line(2, "level: 2")
+// review stands for a value that a person must supply.
+const review word = "REVIEW"
+
+func (h *history) targetKeys(operations []*operation) mapping {
+	keys := mapping{pair("origins", h.origins), pair("level", 2)}
 	if h.scope.Actor.Tenant != identity.DefaultTenant {
-		p.line(2, "tenant: %q", h.scope.Actor.Tenant)
+		keys = append(keys, pair("tenant", h.scope.Actor.Tenant))
 	}
 	if slices.ContainsFunc(operations, func(o *operation) bool {
 		return slices.ContainsFunc(o.steps, func(s step) bool { return s.Kind == "upload" })
 	}) {
-		p.line(2, "uploads: /srv/uploads  # REVIEW")
+		keys = append(keys, pair("uploads", "/srv/uploads").note("REVIEW"))
 	}
-	p.line(2, "admission:")
-	for _, key := range strings.Fields("owner technical_owner missing_api why_not_simpler drift_cost retire_when retirement_owner") {
-		p.line(3, "%s: REVIEW", key)
+	var admission mapping
+	for key := range strings.FieldsSeq("owner technical_owner missing_api why_not_simpler drift_cost retire_when retirement_owner") {
+		admission = append(admission, pair(word(key), review))
 	}
+	return append(keys, pair("admission", admission))
 }
 
-func (p *page) writeOperation(o *operation, base string) {
-	p.line(3, "%s:", o.name)
-	p.section(4, "params", o.params)
-	p.line(4, "request: %q", o.route)
-	p.section(4, "fields", o.lines)
+func (o *operation) keys(base string) mapping {
+	keys := mapping{pair("params", o.params), pair("request", o.route), pair("fields", o.fields)}
 	if o.confirm != "" {
-		p.line(4, "confirm: %q", o.confirm)
+		keys = append(keys, pair("confirm", o.confirm))
 	}
+	var screen mapping
 	if o.page != "" {
-		p.line(4, "screen:")
-		p.line(5, "page: %q", o.withIDs(o.page))
+		screen = append(screen, pair("page", o.withIDs(o.page)))
 	}
-	var controls, steps []string
+	var controls, steps list
 	for _, control := range o.Form {
-		controls = append(controls, "- "+strconv.Quote(control))
+		controls = append(controls, item(control))
 	}
-	p.section(5, "form", controls)
+	if len(controls) > 0 {
+		screen = append(screen, pair("form", controls))
+	}
 	for i := range o.steps {
-		steps = append(steps, o.stepLine(i, base))
+		steps = append(steps, o.stepEntry(i, base))
 	}
-	p.section(4, "steps", steps)
-	p.line(4, "# REVIEW: without a readback, a person must say whether each write worked. Add one, by http, sql, file or page:")
-	p.line(4, `# readback: {http: {url: "/api/…"}, require: size(before) == 0, expect: size(added) == 1}`)
+	return append(keys, pair("screen", screen), pair("steps", steps),
+		comment("REVIEW: without a readback, a person must say whether each write worked. Add one, by http, sql, file or page:"),
+		comment(`readback: {http: {url: "/api/…"}, require: size(before) == 0, expect: size(added) == 1}`))
 }
 
 // rules drops what the page sent by itself, and what the agent left uncommitted. It never passes anything.
-func (h *history) rules(operations []*operation) (lines []string) {
+func (h *history) rules(operations []*operation) (rules list) {
 	general := func(route string) string { return anyID.ReplaceAllString(route, "/*$2") }
 	for _, summary := range h.background {
 		method, address, _ := splitSummary(summary)
 		route := general(method + " " + relative(address, h.origins[0]))
-		line := fmt.Sprintf("- {match: %q, then: drop}  # REVIEW: if the page needs it and it changes nothing, list its fields and pass it", route)
+		rule := item(inline{pair("match", route), pair("then", word("drop"))}).
+			note("REVIEW: if the page needs it and it changes nothing, list its fields and pass it")
 		if method == "GET" || slices.ContainsFunc(operations, func(o *operation) bool { return general(o.route) == route }) {
-			line = fmt.Sprintf("# REVIEW: the page also made %q, which a rule could tell from what is needed only by its fields", route)
+			rule = comment(fmt.Sprintf("REVIEW: the page also made %q, which a rule could tell from what is needed only by its fields", route))
 		}
-		if !slices.Contains(lines, line) {
-			lines = append(lines, line)
+		if !slices.ContainsFunc(rules, func(other entry) bool { return reflect.DeepEqual(other, rule) }) {
+			rules = append(rules, rule)
 		}
 	}
-	return lines
+	return rules
 }
 
 var anyID = regexp.MustCompile(`/(\d+|\{\w+\})(/|$)`)

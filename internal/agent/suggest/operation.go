@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"interlock/internal/change"
@@ -17,10 +16,10 @@ import (
 // An operation is a draft of one.
 type operation struct {
 	*write
-	name, route   string
-	params, lines []string
-	names         map[int]string    // each step's parameter
-	ids           map[string]string // the path's, by value
+	name, route    string
+	params, fields mapping
+	names          map[int]string    // each step's parameter
+	ids            map[string]string // the path's, by value
 }
 
 var (
@@ -47,9 +46,9 @@ func unique(name string, taken func(string) bool) string {
 
 func (o *operation) addParam(wanted, kind string) string {
 	name := unique(wanted, func(name string) bool {
-		return slices.ContainsFunc(o.params, func(line string) bool { return strings.HasPrefix(line, name+":") })
+		return slices.ContainsFunc(o.params, func(param entry) bool { return param.key == word(name) })
 	})
-	o.params = append(o.params, fmt.Sprintf("%s: {type: %s}", name, kind))
+	o.params = append(o.params, pair(word(name), inline{pair("type", word(kind))}))
 	return name
 }
 
@@ -76,7 +75,8 @@ func draftOperation(w *write, base string) *operation {
 		}
 		if !slices.Contains(seen, name) {
 			same := slices.DeleteFunc(slices.Clone(w.Fields), func(other change.Field) bool { return other.Name != f.Name })
-			seen, o.lines = append(seen, name), append(o.lines, strconv.Quote(name)+": "+o.role(same))
+			role, doubt := o.role(same)
+			seen, o.fields = append(seen, name), append(o.fields, entry{name, role, doubt})
 		}
 	}
 	return o
@@ -95,45 +95,45 @@ func (o *operation) withIDs(address string) string {
 	})
 }
 
-// role guesses what the fields of one name are.
-func (o *operation) role(fields []change.Field) string {
+// role guesses what the fields of one name are. A doubt is a comment for the person who reviews it.
+func (o *operation) role(fields []change.Field) (role any, doubt string) {
 	f := fields[len(fields)-1]
 	if i := o.enteredBy(f); i >= 0 {
-		s, kind, role := o.steps[i], "string", "param"
+		s, kind, key := o.steps[i], "string", word("param")
 		switch {
 		case s.Kind == "check":
 			kind = "boolean"
 		case s.Kind == "upload":
-			role = "file"
+			key = "file"
 		case number.MatchString(f.Value) && (f.Type == change.Number || s.on.Role == "spinbutton"):
 			kind = "integer"
 		}
 		if o.names[i] == "" {
 			o.names[i] = o.addParam(slug(s.on.Name, slug(f.Name, "value")), kind)
 		}
-		return fmt.Sprintf("{%s: %s}", role, o.names[i])
+		return inline{pair(key, word(o.names[i]))}, ""
 	}
 	switch {
 	case wire.IsOverride(f.Name):
 	case signs.IsAntiForgery(f.Name):
-		return "volatile"
+		return word("volatile"), ""
 	case signs.IsRevisionName(f.Name):
-		return "revision"
+		return word("revision"), ""
 	case o.ids[f.Value] != "" && strings.HasSuffix(strings.ToLower(f.Name), "id"):
-		return "{param: " + o.ids[f.Value] + "}"
+		return inline{pair("param", word(o.ids[f.Value]))}, ""
 	case f.Masked || f.Private || f.Type == change.Binary && f.Value != "":
-		return "volatile  # REVIEW: its value is not shown here"
+		return word("volatile"), "REVIEW: its value is not shown here"
 	case len(f.Value) >= 10 && changeable.MatchString(f.Value):
-		return "volatile  # REVIEW: it looked like a token or a time: " + fault.Quoted(f.Value)
+		return word("volatile"), "REVIEW: it looked like a token or a time: " + fault.Quoted(f.Value)
 	}
 	values := make([]string, len(fields))
 	for i, f := range fields {
-		values[i] = strconv.Quote(f.Value)
+		values[i] = f.Value
 	}
 	if values = slices.Compact(values); len(values) == 1 {
-		return "{value: " + values[0] + "}"
+		return inline{pair("value", values[0])}, ""
 	}
-	return "{value: [" + strings.Join(values, ", ") + "]}"
+	return inline{pair("value", values)}, ""
 }
 
 // enteredBy returns the step that gave a field its value, or -1. Of two with one value, it is the one with its label.
@@ -160,44 +160,39 @@ func (o *operation) enteredBy(f change.Field) (found int) {
 	return found
 }
 
-func (o *operation) stepLine(i int, base string) string {
+func (o *operation) stepEntry(i int, base string) entry {
 	s := o.steps[i]
-	value := func(literal string) string {
-		if o.names[i] != "" {
-			return `"{` + o.names[i] + `}"`
-		}
-		return literal
+	var text, checked any = s.Typed(), s.Checked == nil || *s.Checked
+	values, paths := s.Values, s.Paths
+	if o.names[i] != "" {
+		param := "{" + o.names[i] + "}"
+		text, checked, values, paths = param, param, []string{param}, []string{param}
 	}
-	list := func(items []string) string {
-		quoted := make([]string, len(items))
-		for i, item := range items {
-			quoted[i] = strconv.Quote(item)
-		}
-		return "[" + value(strings.Join(quoted, ", ")) + "]"
+	onElement := func(kind word, rest ...entry) entry {
+		return item(append(inline{pair("kind", kind), pair("role", word(s.on.Role)), pair("name", s.on.Name)}, rest...))
 	}
-	on := fmt.Sprintf("role: %s, name: %q", s.on.Role, s.on.Name)
 	switch isNamed := policy.IsStepRole(s.on.Role); {
 	case s.Kind == "navigate":
-		return fmt.Sprintf("- {kind: navigate, url: %q}", o.withIDs(relative(s.URL, base)))
+		return item(inline{pair("kind", word("navigate")), pair("url", o.withIDs(relative(s.URL, base)))})
 	case s.Kind == "wait":
-		return fmt.Sprintf("- {kind: wait, text: %q}", s.Typed())
+		return item(inline{pair("kind", word("wait")), pair("text", s.Typed())})
 	case s.Kind == "press" && !isNamed:
-		return fmt.Sprintf("- {kind: press, key: %q}", s.Key)
+		return item(inline{pair("kind", word("press")), pair("key", s.Key)})
 	case !isNamed:
 	case s.Kind == "press":
-		return fmt.Sprintf("- {kind: press, %s, key: %q}", on, s.Key)
+		return onElement("press", pair("key", s.Key))
 	case s.Kind == "click":
-		return fmt.Sprintf("- {kind: click, %s}", on)
+		return onElement("click")
 	case s.Kind == "fill" || s.Kind == "type":
-		return fmt.Sprintf("- {kind: fill, %s, text: %s}", on, value(strconv.Quote(s.Typed())))
+		return onElement("fill", pair("text", text))
 	case s.Kind == "select":
-		return fmt.Sprintf("- {kind: select, %s, values: %s}", on, list(s.Values))
+		return onElement("select", pair("values", values))
 	case s.Kind == "upload":
-		return fmt.Sprintf("- {kind: upload, %s, paths: %s}", on, list(s.Paths))
+		return onElement("upload", pair("paths", paths))
 	case s.Kind == "check":
-		return fmt.Sprintf("- {kind: check, %s, checked: %s}", on, value(fmt.Sprint(s.Checked == nil || *s.Checked)))
+		return onElement("check", pair("checked", checked))
 	}
-	return fmt.Sprintf("# REVIEW: the session did a %s on %q here, which no step can", s.Kind, s.on.Name)
+	return comment(fmt.Sprintf("REVIEW: the session did a %s on %q here, which no step can", s.Kind, s.on.Name))
 }
 
 func relative(address, base string) string {

@@ -3,6 +3,7 @@ package suggest
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -17,7 +18,7 @@ import (
 type replay struct {
 	pages     map[string]*replica // by path
 	redirects map[string]string
-	script    []string // each a step's keys, or a comment
+	script    list
 	writes    []*replayedWrite
 	hostile   bool
 
@@ -73,7 +74,7 @@ func (p *replay) add(event audit.Event) {
 		p.observe(r)
 	case kind == "effect.prepared":
 		p.operation = r.Operation
-		p.script = append(p.script, fmt.Sprintf("kind: prepare, operation: %s, id: %s, params: %s", literal(r.Operation), literal(r.OperationID), literal(r.Params)))
+		p.script = append(p.script, scriptStep("prepare", pair("operation", r.Operation), pair("id", r.OperationID), pair("params", r.Params)))
 	case kind == "effect.staged" && p.last != nil && summary.MatchString(r.Write.Summary):
 		p.writes = append(p.writes, &replayedWrite{Write: r.Write, id: r.Effect, operation: p.operation})
 		if page := p.pageAt(p.page); p.last.on.Role != "" {
@@ -81,8 +82,8 @@ func (p *replay) add(event audit.Event) {
 		}
 	case w == nil:
 	case kind == "effect.commit_requested" || kind == "effect.approved":
-		if p.script[len(p.script)-1] != "kind: commit" {
-			p.script = append(p.script, "kind: commit")
+		if commit := scriptStep("commit"); !reflect.DeepEqual(p.script[len(p.script)-1], commit) {
+			p.script = append(p.script, commit)
 		}
 	case kind == "effect.committing":
 		w.sent = true
@@ -134,11 +135,11 @@ func (p *replay) act(r replayRecord) {
 	switch {
 	case r.By == "operation" && p.playing:
 	case r.By == "operation":
-		p.script, p.playing = append(p.script, "kind: play"), true
+		p.script, p.playing = append(p.script, scriptStep("play")), true
 	case s.Kind == "" || s.Kind == "drag" || s.Kind == "dialog" || s.Kind == "upload" || s.X != nil || s.Ref != "" && s.on.Role == "":
-		p.script = append(p.script, "# REVIEW: a "+literal(s.Kind)+" action stood here, which cannot be rebuilt from the trail")
+		p.script = append(p.script, comment(fmt.Sprintf("REVIEW: a %q action stood here, which cannot be rebuilt from the trail", s.Kind)))
 	default:
-		p.script = append(p.script, s.keys())
+		p.script = append(p.script, item(s.keys()))
 	}
 	p.refuse(r.Error)
 }
@@ -149,20 +150,25 @@ func (p *replay) refuse(cause *fault.Error) {
 		return
 	}
 	last := &p.script[len(p.script)-1]
+	keys, isStep := last.value.(inline)
 	switch {
-	case strings.HasPrefix(*last, "#") || strings.Contains(*last, ", fails: "):
+	case !isStep || keys[len(keys)-1].key == word("fails"):
 	case p.last != nil && (cause.Code == fault.DestinationDenied && p.last.Kind == "navigate" || cause.Code == fault.Prohibited && p.last.on.Credential):
-		*last, p.hostile, p.last = *last+", fails: "+string(cause.Code), true, nil
+		*last, p.hostile, p.last = item(append(keys, pair("fails", word(cause.Code)))), true, nil
 	default:
-		*last = "# REVIEW: {" + *last + "} failed with " + string(cause.Code)
+		*last = comment(fmt.Sprintf("REVIEW: %s failed with %s", toNode(keys, 1), cause.Code))
 	}
 }
 
-func (s step) keys() string {
-	keys := "kind: " + literal(s.Kind)
-	add := func(given bool, key string, value any) {
+func scriptStep(kind word, keys ...entry) entry {
+	return item(append(inline{pair("kind", kind)}, keys...))
+}
+
+func (s step) keys() inline {
+	keys := inline{pair("kind", s.Kind)}
+	add := func(given bool, key word, value any) {
 		if given {
-			keys += ", " + key + ": " + literal(value)
+			keys = append(keys, pair(key, value))
 		}
 	}
 	add(s.Ref != "", "role", s.on.Role)

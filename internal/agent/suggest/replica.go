@@ -79,7 +79,7 @@ func (r *replica) answer(s step, script string) {
 	}
 }
 
-// literal is text as a string in JavaScript, CEL and YAML.
+// literal is text as a string in JavaScript and CEL.
 func literal(value any) string {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
