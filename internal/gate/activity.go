@@ -139,9 +139,9 @@ func (a *activity) note(r request, d policy.Decision) {
 }
 
 // noteSent ends the action's mark, and keeps its window open for what the page does next.
-func (a *activity) noteSent() {
+func (a *activity) noteSent(r wire.Request) {
 	a.cause.Mark, a.pending, a.until, a.editedUntil = signs.Unmarked, signs.Unmarked, time.Now().Add(windowTail), time.Time{}
-	a.entries.takeUnsent()
+	a.entries.noteSent(r)
 }
 
 func (a *activity) noteRedirect(r request, to wire.URL, chosen bool) {

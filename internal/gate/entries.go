@@ -26,6 +26,8 @@ type entry struct {
 	// whole and probes are the text and parts of it, as letters gives them.
 	whole  string
 	probes []string
+	// words are the first of a free text, which a write would have to carry as they are.
+	words  []string
 	unsent bool
 }
 
@@ -54,7 +56,12 @@ func (all *entries) add(added []Entry) {
 	for _, e := range added {
 		firstLine, _, _ := strings.Cut(strings.TrimSpace(e.Text), "\n")
 		longestWord := slices.MaxFunc(append(strings.Fields(e.Text), ""), func(a, b string) int { return len(a) - len(b) })
-		kept := &entry{field: e.Field, search: e.Search, unsent: !e.Search}
+		kept := &entry{field: e.Field, search: e.Search, unsent: !e.Search, words: freeWords(e)}
+		for _, earlier := range *all {
+			if earlier.field == e.Field { // its text may have been replaced
+				earlier.words = nil
+			}
+		}
 		for _, part := range []string{firstLine, longestWord} {
 			if probe := []rune(letters(fault.Clip(part, 10*maxProbe))); len(string(probe)) >= minProbe {
 				kept.probes = append(kept.probes, string(probe[:min(len(probe), maxProbe)]))

@@ -56,7 +56,7 @@ func (s *sender) Send(ctx context.Context) (change.Response, error) {
 	a := s.exchange(ctx)
 	to, redirects := a.redirect(s.request.URL)
 	g.mu.Lock()
-	g.activity.noteSent()
+	g.activity.noteSent(s.request.Request)
 	if redirects {
 		g.activity.noteRedirect(s.request, to, true)
 	}
