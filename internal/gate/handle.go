@@ -119,7 +119,11 @@ func (g *Gate) forward(ctx context.Context, w http.ResponseWriter, r request, d 
 	}
 	if to, redirects := a.redirect(r.URL); redirects {
 		g.mu.Lock()
-		g.activity.noteRedirect(r, to, r.chosen || d.Rule != policy.RuleRead && d.Rule != policy.RuleAsset)
+		// A pass rule covers its request, and not where that leads. Nor is the request suspect for leading back.
+		isRead := d.Rule == policy.RuleRead || d.Rule == policy.RuleAsset
+		if chosen := r.chosen || !isRead && (g.signingIn || g.takenOver); chosen || isRead {
+			g.activity.noteRedirect(r, to, chosen)
+		}
 		g.mu.Unlock()
 	}
 	g.skipUnseen(r.Request, a).relay(w)
