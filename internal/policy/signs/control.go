@@ -97,7 +97,7 @@ var (
 	namesRecord     = regexp.MustCompile(`[\d"“„«「:#]`)
 	// These change only what is shown.
 	viewCommand = regexp.MustCompile(`^(remove (from |all )?(filters?|sort(ing)?)|toggle (the )?menu)\b`)
-	verbLast    = []string{"bn", "de", "fa", "hi", "hu", "ja", "ko", "nl", "tr", "ur", "zh"}
+	verbLast    = []string{"bn", "de", "fa", "hi", "hu", "ja", "ko", "nl", "ta", "te", "tr", "ur", "zh"}
 	neverFirst  = []string{"ja", "ko"}
 )
 

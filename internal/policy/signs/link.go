@@ -1,6 +1,7 @@
 package signs
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -12,6 +13,11 @@ var (
 	commandNames = load("command-field")
 	searchNames  = load("search")
 	states       = load("state")
+	recordVerbs  = load("change-record")
+	formVerbs    = load("opens-form")
+	upkeepNouns  = load("upkeep")
+	recordNouns  = load("record")
+	collections  = load("collection")
 )
 
 // A Link is the address of a GET, decoded.
@@ -48,8 +54,7 @@ func (l Link) Sign() string {
 	case pathWrites(l.withoutFileName(), l.hasNumber()) || slices.ContainsFunc(l.Query, l.fieldWrites):
 		return VerbInAddress
 	case !l.Asset && slices.ContainsFunc(l.Query, func(f Field) bool {
-		command := f.command()
-		return command != "" && !reads(command)
+		return f.command() != "" && !f.reads() && !l.namesEvent(f)
 	}):
 		return UnknownCommand
 	}
@@ -108,7 +113,7 @@ func (l Link) hasNumber() bool {
 // NamesRecord reports whether the address has an id, and does not say that it only reads.
 func (l Link) NamesRecord() bool {
 	last := len(l.Path) - 1
-	if last >= 0 && readCommands.is(words(l.Path[last])) || slices.ContainsFunc(l.Query, func(f Field) bool { return reads(f.command()) }) {
+	if last >= 0 && readCommands.is(words(l.Path[last])) || slices.ContainsFunc(l.Query, func(f Field) bool { return f.reads() }) {
 		return false
 	}
 	return l.hasNumber() || slices.ContainsFunc(l.Path, IsRecordID) || slices.ContainsFunc(l.Query, func(f Field) bool { return IsIdentifierName(f.Name) })
@@ -129,11 +134,16 @@ func pathWrites(segments []string, hasID bool) bool {
 		doubtful := countWords(name) <= 3 && !screenParts.in(name) && !pageNouns.ends(name) && (doubtfulVerbs.starts(name) || doubtfulVerbs.ends(name))
 		switch {
 		case alsoAPage.MatchString(name) && !afterID && !beforeID:
+		case last && i > 0 && !beforeID && collections.is(words(segments[i-1])) && isTitle(segment):
 		case hasChangeVerb(name):
 			return true
 		case afterID && last && states.is(name), doubtful && (afterID || beforeID && (i > 0 || last)):
 			return true
 		case doubtful && !oftenAPage.MatchString(name) && (beforeID || last && i >= 2 && doubtfulVerbs.is(name)): // a record may have a name, as in /users/bob/ban
+			return true
+		case (afterID || beforeID) && actsOnRecord(name, afterID) && (last || !readCommands.is(words(bare(segments[i+1])))):
+			return true
+		case last && !oftenAPage.MatchString(name) && endsInCommand(segments):
 			return true
 		case beforeID && (addsRecord.MatchString(name) || gluedToDestroy(name)):
 			return true
@@ -144,7 +154,55 @@ func pathWrites(segments []string, hasID bool) bool {
 	return false
 }
 
+// actsOnRecord reports whether a name beside a record's id is a command, as in /items/5/submit.
+func actsOnRecord(name string, afterID bool) bool {
+	if countWords(name) > 3 || namesPage(name) {
+		return false
+	}
+	return recordVerbs.starts(name) || afterID && submitVerbs.starts(name) && !formVerbs.starts(name)
+}
+
+// namesPage reports whether a name that starts with a verb is a page's, as in "import history".
+func namesPage(name string) bool {
+	return pageNouns.ends(name) || screenParts.in(name) || readCommands.ends(name) && !upkeepNouns.ends(name)
+}
+
+// endsInCommand reports whether a path with no id ends in a verb and its object, as in /cache/clear or /create_backup.
+func endsInCommand(segments []string) bool {
+	segment, parent := bare(segments[len(segments)-1]), ""
+	if len(segments) > 1 {
+		parent = words(segments[len(segments)-2])
+	}
+	name := words(segment)
+	if countWords(name) > 3 || namesPage(name) || passwordWords.in(parent+" "+name) { // a password is asked for in a form
+		return false
+	}
+	for _, verbs := range []list{doubtfulVerbs, recordVerbs, submitVerbs} {
+		if object, found := verbs.cutStart(name); found && upkeepNouns.ends(cmp.Or(object, parent)) {
+			return true
+		}
+	}
+	if doubtfulVerbs.is(name) {
+		return parent != "" && !collections.is(parent)
+	}
+	return functionName.MatchString(segment) && (doubtfulVerbs.starts(name) || recordVerbs.starts(name) || submitVerbs.starts(name) && !formVerbs.starts(name))
+}
+
+// isTitle reports whether a segment reads as a person's name or a headline, though it starts with a verb.
+func isTitle(segment string) bool {
+	name := words(segment)
+	if !strings.Contains(segment, "-") || destroyVerbs.in(name) || recordNouns.ends(name) {
+		return false
+	}
+	if surname, found := strings.CutPrefix(name, "mark "); found {
+		return countWords(surname) == 1 && surname != "all" && !states.is(surname) && !doubtfulVerbs.is(surname) && !changeVerbs.is(surname)
+	}
+	return article.MatchString(name)
+}
+
 var (
+	functionName = regexp.MustCompile(`^\p{Ll}+(_|\p{Lu})[^-]+$`)
+	article      = regexp.MustCompile(` (the|a|an|your) `)
 	// With no record beside them, these are the names of pages.
 	alsoAPage = regexp.MustCompile(`^(trash|undo|confirm|mark)$`)
 	// These are the names of pages wherever no id stands before them.
@@ -221,12 +279,29 @@ func (f Field) command() string {
 
 var readPrefix = regexp.MustCompile(`^(view|show|list|get|fetch|load|search|find|edit|display|preview|export|download)`)
 
-// reads reports whether a command is a known word for reading.
-func reads(command string) bool {
+// namesEvent reports whether the field picks an event, as ?event=conference does. Some frameworks name commands so too.
+func (l Link) namesEvent(f Field) bool {
+	name := words(f.Value)
+	return words(f.Name) == "event" && name == strings.ToLower(strings.ReplaceAll(f.Value, "-", " ")) && !l.NamesRecord() &&
+		!doubtfulVerbs.in(name) && !submitVerbs.in(name) && !recordVerbs.in(name)
+}
+
+// reads reports whether the field's command is a known word for reading.
+func (f Field) reads() bool {
+	command := f.command()
 	if changeVerbs.in(command) || changeVerbs.is(readPrefix.ReplaceAllString(command, "")) || doubtfulVerbs.in(command) || submitVerbs.in(command) {
 		return false
 	}
-	return readCommands.ends(command) || readPrefix.MatchString(command)
+	if readPrefix.MatchString(command) {
+		return true
+	}
+	if i := strings.LastIndexAny(bare(f.Value), "./:"); i >= 0 && command == words(f.Value) {
+		command = words(bare(f.Value)[i+1:]) // what stands before is a module's name, as in widget.list
+	}
+	// An unknown word before a reading one may be the verb, as in rotate_log.
+	rest, found := readCommands.cutEnd(command)
+	return readPrefix.MatchString(command) ||
+		found && !slices.ContainsFunc(strings.Fields(rest), func(word string) bool { return !readCommands.is(word) && !recordNouns.is(word) })
 }
 
 func (l Link) fieldWrites(f Field) bool {
@@ -236,6 +311,9 @@ func (l Link) fieldWrites(f Field) bool {
 	}
 	if off := value == "0" || value == "false"; !off && !asksAbout.MatchString(name) && !searchNames.in(name) && (hasChangeVerb(name) ||
 		(doubtfulVerbs.is(name) && !commonName.MatchString(name) || name == "add") && IsRecordID(value)) {
+		return true
+	}
+	if value != "" && setsValue.MatchString(name) && (l.hasID(anyIDName) || slices.ContainsFunc(l.Path, IsRecordID)) {
 		return true
 	}
 	if value == "" && strings.Contains(f.Name, "/") { // as in index.php?/users/delete/5
@@ -256,6 +334,7 @@ func (l Link) fieldWrites(f Field) bool {
 }
 
 var (
+	setsValue = regexp.MustCompile(`^(new|set|change) ?(stat(e|us)?|stage|step|role|owner|assignee|priority|level|rank|position|parent|group|name|title|price|qty|quantity|value|val)( ?id)?$`)
 	// Servers that cannot rewrite addresses take the whole path in one of these.
 	routeInQuery = regexp.MustCompile(`^(q|s|url)$`)
 	// An id by a longer name may be that of a list's owner, as in ?project_id=5&status=closed.
