@@ -3,13 +3,17 @@ package browser
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
+
+	"golang.org/x/text/currency"
 )
 
 // An amount is a number as some country writes it.
 type amount struct {
 	negative bool
 	unit     string // the letters around it
+	scaled   bool   // they may multiply it, as in 5k
 	// whole and fraction are its digits, and mark is what stands between them.
 	whole, mark, fraction string
 }
@@ -33,10 +37,20 @@ func parseAmount(text string) (a amount, ok bool) {
 		negative: outer[1] != "" || outer[3] == "-" || outer[5] != "", unit: alphanumerics(outer[2] + outer[6]),
 		whole: alphanumerics(inner[1]), mark: inner[2], fraction: inner[3],
 	}
+	a.scaled = !isPlainUnit(alphanumerics(outer[6])) || slices.Contains([]string{"k", "m", "t"}, alphanumerics(outer[2]))
 	if a.mark != "" && strings.Contains(inner[1], a.mark) {
 		return a.asGrouped(), true
 	}
 	return a, true
+}
+
+// plainUnits are the currencies and measures that a field may add. A bare m may mean millions.
+var plainUnits = strings.Fields(`kr zł kč ft lei лв руб р грн din дин kn tl rs rp r us ca euro 円 元 원 đ บาท
+	mg kg g lb lbs oz mm cm km mi in m2 m3 ml l h hr hrs min s sec ms d day days pc pcs stk шт px pt c f kw kwh w v`)
+
+func isPlainUnit(unit string) bool {
+	_, err := currency.ParseISO(unit)
+	return unit == "" || err == nil || slices.Contains(plainUnits, unit)
 }
 
 // mayBeGrouped reports whether it is like 1.500, which is a thousand times more in some countries than in others.
@@ -54,9 +68,10 @@ func (a amount) value() string {
 }
 
 // equals reports whether a, which a field shows, is the amount that was asked for.
-func (a amount) equals(asked amount) bool {
+// DecimalMark is the field's, if it is known.
+func (a amount) equals(asked amount, decimalMark string) bool {
 	switch {
-	case !strings.Contains(a.unit, asked.unit):
+	case a.unit != asked.unit && (asked.unit != "" || a.scaled):
 		return false
 	case len(asked.whole) > 1 && asked.whole[0] == '0' && asked.mark == "": // a code, whose zeros count
 		return a.whole == asked.whole && a.value() == asked.value()
@@ -65,5 +80,11 @@ func (a amount) equals(asked amount) bool {
 	case asked.mayBeGrouped() && asked.mark == ",":
 		asked = asked.asGrouped()
 	}
-	return a.value() == asked.value() || a.mayBeGrouped() && a.asGrouped().value() == asked.value()
+	switch {
+	case !a.mayBeGrouped() || a.mark == decimalMark:
+		return a.value() == asked.value()
+	case decimalMark != "":
+		return a.asGrouped().value() == asked.value()
+	}
+	return a.mark == asked.mark && a.value() == asked.value() // it has only added zeros
 }

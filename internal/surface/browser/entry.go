@@ -64,7 +64,7 @@ func (e *element) finishEntry(ctx context.Context, text string, now typed, patie
 
 // accepts reports whether the field still has the value that was asked for, or has made a tag of it.
 func (e *element) accepts(ctx context.Context, asked string, now reading) bool {
-	if sameValue(now.Value, asked) {
+	if now.holds(asked) {
 		e.noteEntry(asked, now)
 		return true
 	}

@@ -86,7 +86,7 @@ func (e *element) fill(ctx context.Context, text string, patience time.Duration)
 	for _, p := range e.paces(text) {
 		now, err = e.replaceText(ctx, text, p, patience)
 		wentElsewhere := now.Value == "" && now.ChangedPage // as into a code editor, which would get it twice
-		if err != nil || now.Gone || !now.Kept || wentElsewhere || sameValue(now.Value, text) {
+		if err != nil || now.Gone || !now.Kept || wentElsewhere || now.holds(text) {
 			break
 		}
 		e.Value = now.Value
@@ -99,7 +99,7 @@ func (e *element) fill(ctx context.Context, text string, patience time.Duration)
 			Next("If the page passes the keyboard from box to box, use type.")
 	case now.Gone: // a page may answer input by moving on
 		return nil
-	case !sameValue(now.Value, text):
+	case !now.holds(text):
 		return e.notTaken(now.reading)
 	}
 	return e.finishEntry(ctx, text, now, patience)

@@ -180,6 +180,7 @@ func (e *element) planScroll(a surface.Action) (run, error) {
 type reading struct {
 	Gone, Open   bool
 	Value, Shown string
+	Notation     notation
 	Checked      *bool
 	Options      []option
 	// Of a custom select: the texts around it, and whether the option is marked as chosen.
@@ -215,5 +216,5 @@ func (e *element) confirmBy(ctx context.Context, took func(reading) bool, method
 
 func (e *element) notTaken(now reading) error {
 	return e.refuse("did not take that input; it holds %q", fault.Clip(now.Shown, 200)).
-		Next("The field may want another format, such as another decimal mark, or fewer characters. Look at the fresh view.")
+		Next("Type it in the field's own format, such as its order of day and month or its decimal mark, or with fewer characters. Look at the fresh view.")
 }

@@ -173,7 +173,7 @@ func (e *element) planType(a surface.Action) (run, error) {
 			return err
 		}
 		switch whole := start.Head + text + start.Tail; {
-		case e.Kind != "editor" && sameValue(now.Value, whole):
+		case e.Kind != "editor" && now.holds(whole):
 			e.noteEntry(whole, now.reading)
 		case now.Value == "" && now.ChangedPage: // as the hidden field of a terminal or a code editor does
 			e.world.tab.browser.tell("value_moved", "%s %q is empty: the page took the keys for itself, so check the view", e.Role, e.Name)

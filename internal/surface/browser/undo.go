@@ -16,7 +16,7 @@ func (e *element) planUndo(a surface.Action) func(context.Context) (run, error) 
 	return func(ctx context.Context) (run, error) {
 		var now reading
 		err := e.world.call(ctx, &now, "readBack", e.Ref)
-		if isGone(err) || err == nil && (now.Gone || sameValue(now.Value, before)) {
+		if isGone(err) || err == nil && (now.Gone || now.holds(before)) {
 			return nil, nil
 		}
 		if err != nil {
@@ -43,7 +43,7 @@ func (e *element) undoEdits(ctx context.Context, before string) error {
 		if err = e.world.tab.press(ctx, "Control+z"); err == nil {
 			err = e.world.call(ctx, &now, "readBack", e.Ref)
 		}
-		if err == nil && (now.Gone || sameValue(now.Value, before)) {
+		if err == nil && (now.Gone || now.holds(before)) {
 			return nil
 		}
 	}

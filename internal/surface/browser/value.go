@@ -10,8 +10,14 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
+// holds reports whether the field has the value that was asked for.
+func (r reading) holds(asked string) bool { return sameValue(r.Value, asked, r.Notation) }
+
 // sameValue reports whether a field that was given one text, and holds another, has only formatted it.
-func sameValue(held, asked string) bool {
+func sameValue(held, asked string, n notation) bool {
+	if heldLines, askedLines := plainLines(held), plainLines(asked); len(heldLines) > 1 || len(askedLines) > 1 {
+		return slices.Equal(heldLines, askedLines)
+	}
 	held, asked = plainText(held), plainText(asked)
 	if held == asked {
 		return true
@@ -23,9 +29,9 @@ func sameValue(held, asked string) bool {
 	askedAmount, askedIsAmount := parseAmount(asked)
 	switch {
 	case heldIsAmount && askedIsAmount:
-		return heldAmount.equals(askedAmount)
+		return heldAmount.equals(askedAmount, n.decimalMark())
 	case dateOrTime.MatchString(asked):
-		return sameDate(held, asked)
+		return sameDate(held, asked, n.dateOrder())
 	case askedIsAmount && (askedAmount.negative || strings.ContainsAny(asked, ".,")):
 		return false
 	case len(asked) > longestCode || strings.Count(held, "(") != strings.Count(held, ")"):
@@ -39,6 +45,19 @@ func sameValue(held, asked string) bool {
 
 // holdsText reports whether part is in whole, but for spacing and the marks that a mask adds.
 func holdsText(whole, part string) bool {
+	lines, parts := plainLines(whole), plainLines(part)
+	if len(parts) <= 1 {
+		return lineHolds(whole, part)
+	}
+	for ; len(lines) >= len(parts); lines = lines[1:] {
+		if slices.EqualFunc(lines[:len(parts)], parts, lineHolds) {
+			return true
+		}
+	}
+	return false
+}
+
+func lineHolds(whole, part string) bool {
 	part = codeGrouping.Replace(plainText(part))
 	return strings.Contains(strings.Map(func(r rune) rune {
 		if isAlphanumeric(r) || strings.ContainsRune(part, r) {
@@ -64,6 +83,16 @@ func plainText(text string) string {
 	return strings.Join(strings.Fields(strings.ToLower(typography.Replace(norm.NFKC.String(text)))), " ")
 }
 
+// plainLines leaves out empty lines, since editors put their own between paragraphs.
+func plainLines(text string) (lines []string) {
+	for line := range strings.Lines(text) {
+		if line = plainText(line); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
 func isAlphanumeric(r rune) bool { return unicode.In(r, unicode.L, unicode.N, unicode.M) }
 
 func alphanumerics(text string) string {
@@ -82,7 +111,8 @@ func onlyAddsMarks(held, asked string) bool {
 }
 
 // sameDate lets a field change the separators and the padding of a date or a time, and write an ISO date its own way.
-func sameDate(held, asked string) bool {
+// Order is that of the field's dates, if it is known.
+func sameDate(held, asked, order string) bool {
 	parts := func(text string) []string {
 		runs := digitRun.FindAllString(text, -1)
 		for i, run := range runs {
@@ -94,7 +124,13 @@ func sameDate(held, asked string) bool {
 		return true
 	}
 	day, err := time.Parse(time.DateOnly, asked)
-	return err == nil && slices.ContainsFunc([]string{"2 1 2006", "1 2 2006", "2 Jan 2006", "Jan 2 2006", "2 January 2006", "January 2 2006", "2006 1 2"}, func(layout string) bool {
+	layouts := []string{"2 Jan 2006", "Jan 2 2006", "2 January 2006", "January 2 2006", "2006 1 2"}
+	if day.Day() > 12 || day.Day() == int(day.Month()) { // it cannot be read as another date
+		layouts = append(layouts, dayFirst, monthFirst)
+	} else if order != "" {
+		layouts = append(layouts, order)
+	}
+	return err == nil && slices.ContainsFunc(layouts, func(layout string) bool {
 		shown, err := time.Parse(layout, strings.Join(strings.FieldsFunc(held, func(r rune) bool { return strings.ContainsRune(" ,./-年月日", r) }), " "))
 		return err == nil && shown.Equal(day)
 	})

@@ -6,7 +6,7 @@ func TestSameValue(t *testing.T) {
 	for asked, c := range map[string]struct{ same, different []string }{
 		"1234.50":         {[]string{"1,234.50", "1234.5", "$1,234.50", "1.234,50 €", "1\u202f234,50", "CHF 1’234.50", "1,234.500"}, []string{"123450", "123,450", "123.450", "123,450.00", "1,234", "1235", "-1,234.50", "1234.51", "101,234.50", "12.34.50", ""}},
 		"1234,50":         {[]string{"1.234,50", "1,234.50"}, []string{"123,450.00", "123450"}},
-		"1234":            {[]string{"1,234", "1.234", "1,234.00", "1234 kg", "１２３４"}, []string{"12.34", "123", "12340", "(1,234)"}},
+		"1234":            {[]string{"1,234", "1,234.00", "1234 kg", "１２３４"}, []string{"1.234", "12.34", "123", "12340", "(1,234)"}},
 		"1234567":         {[]string{"1,234,567", "1.234.567", "12,34,567", "123-4567"}, []string{"12,345.67"}},
 		"1.500":           {[]string{"1.5", "1.50"}, []string{"1,500", "1500", "1.500,00"}},
 		"1,500":           {[]string{"1500", "1,500.00"}, []string{"1.500", "1,50"}},
@@ -26,12 +26,12 @@ func TestSameValue(t *testing.T) {
 		"":                {[]string{"(___) ___-____", "$0.00", "+7 (___)"}, []string{"10", "old"}},
 	} {
 		for _, held := range c.same {
-			if !sameValue(held, asked) {
+			if !sameValue(held, asked, notation{Language: "en"}) {
 				t.Errorf("%q should count as %q", held, asked)
 			}
 		}
 		for _, held := range c.different {
-			if sameValue(held, asked) {
+			if sameValue(held, asked, notation{Language: "en"}) {
 				t.Errorf("%q should not count as %q", held, asked)
 			}
 		}

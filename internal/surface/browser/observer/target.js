@@ -9,7 +9,7 @@ import { Refusal } from "./refusal.js";
 import { NATIVE_CONTROLS, isChecked, isDisabled, isEditingHost, isReadOnly, labelsOf, nameOf, roleOf } from "./roles.js";
 import { clip, quoted, tidy } from "./strings.js";
 import { newlyStored, surroundingsOf } from "./surroundings.js";
-import { elementAt, focusedElement, nearest, styleOf } from "./tree.js";
+import { elementAt, enclosing, focusedElement, nearest, styleOf } from "./tree.js";
 import { describeControl, describeControls, heldValue, holdsMasked, isCredential, isMasked, maskKnownSecrets, shownValue } from "./values.js";
 import { isRendered } from "./visibility.js";
 
@@ -94,7 +94,9 @@ export async function readBack(ref) {
 export function readField(element) {
   if (!element || !dom.isConnected(element)) return { gone: true };
   const options = element instanceof HTMLSelectElement ? [...element.options].map(describeOption) : undefined;
-  return { value: heldValue(element), shown: shownValue(element), checked: isChecked(element), options, open: dom.matches(element, ":open") };
+  const declaring = enclosing(element, "[lang]");
+  const notation = { language: declaring && dom.getAttribute(declaring, "lang"), placeholder: dom.getAttribute(element, "placeholder") };
+  return { value: heldValue(element), shown: shownValue(element), notation, checked: isChecked(element), options, open: dom.matches(element, ":open") };
 }
 
 /** Whether keys would now go to a credential or a card, or into a frame where that cannot be told. */
