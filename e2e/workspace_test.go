@@ -255,7 +255,7 @@ func TestAMountedFolderDoesNotShowInterlocksOwn(t *testing.T) {
 	opened(t, s).script("grep -rs -e usable -e anary "+string(tools)).says("tool:usable", "!canary")
 }
 
-// The limit leaves room for a keeper that was built with the race detector.
+// The limit leaves room for an init that was built with the race detector.
 func TestMemoryIsBoundedForAllProcessesTogether(t *testing.T) {
 	t.Parallel()
 	f := newFolder(t, "notes.txt", "one\n", "check.sh", "true")

@@ -78,7 +78,7 @@ type Exit interface {
 	Serve(net.Listener)
 	// Pin identifies the TLS key that the exit presents for every host.
 	Pin() string
-	// Authority is the PEM certificate that vouches for that key, for programs that cannot pin one.
+	// Authority is the PEM certificate for that key, for programs that cannot pin one.
 	Authority() string
 	// Relay passes the listener's connections on to one host and port.
 	Relay(listener net.Listener, address string)

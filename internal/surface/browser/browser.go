@@ -56,7 +56,7 @@ type Browser struct {
 	drawing   func()              // waits until the last screenshot has its pixels
 	typedInto string              // the select that last had an option chosen by its letter
 	warm      bool                // a fill's checks have been compiled
-	unsettled tally
+	unsettled actionCount
 	entered   []entry // the fields that were filled since any other input
 	lastOfRun string  // the last ref of the run of fills that is being planned
 	nextRef   int

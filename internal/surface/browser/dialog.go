@@ -39,7 +39,7 @@ func (b *Browser) cancelDialog(ctx context.Context, t *tab) error {
 func (b *Browser) answer(ctx context.Context, t *tab, d *surface.Dialog, accept bool, text string) error {
 	b.mu.Lock()
 	if accept && d.Kind == "beforeunload" {
-		t.announced[t.main] = time.Now().Add(announcedPatience)
+		t.announced[t.main] = time.Now().Add(announcedTimeout)
 	}
 	b.mu.Unlock()
 	_, err := await(ctx, b, nil, send(b.conn, t.session, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: accept, PromptText: text}))

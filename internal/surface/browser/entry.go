@@ -37,7 +37,7 @@ func (e *element) noteEntry(asked string, now reading) {
 
 // finishEntry leaves the field and comes back, so that its change and blur handlers have their say now.
 // It does not where that could close a list of suggestions, or an editor that the page opened with the keyboard in it.
-func (e *element) finishEntry(ctx context.Context, text string, now typed, patience time.Duration) error {
+func (e *element) finishEntry(ctx context.Context, text string, now typed, timeout time.Duration) error {
 	if !now.Kept || now.ChangedPage || now.Waits || e.Suggests || e.Focused || e.Kind == "editor" {
 		e.noteEntry(text, now.reading)
 		return nil
@@ -46,7 +46,7 @@ func (e *element) finishEntry(ctx context.Context, text string, now typed, patie
 		reading
 		Selected bool
 	}
-	err := e.world.call(ctx, &left, "readAfterLeaving", e.Ref, patience.Milliseconds())
+	err := e.world.call(ctx, &left, "readAfterLeaving", e.Ref, timeout.Milliseconds())
 	if isGone(err) || err == nil && left.Gone {
 		return nil
 	}

@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	downloadsDir    = "downloads"
-	maxDownload     = 64 << 20
-	chooserPatience = 2 * time.Second
+	downloadsDir   = "downloads"
+	maxDownload    = 64 << 20
+	chooserTimeout = 2 * time.Second
 )
 
 func (b *Browser) downloadBehaviour() cdpbrowser.SetDownloadBehaviorParams {
@@ -104,7 +104,7 @@ func (e *element) openChooser(ctx context.Context) (opened chooser, err error) {
 	if err := e.click(ctx, leftClick); err != nil {
 		return opened, err
 	}
-	deadline := time.Now().Add(chooserPatience)
+	deadline := time.Now().Add(chooserTimeout)
 	err = b.until(ctx, func() (bool, time.Time) {
 		opened = *awaited
 		return opened.input != 0 || time.Now().After(deadline), deadline

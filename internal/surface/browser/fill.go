@@ -30,7 +30,7 @@ func (b *Browser) warmUp(shown []surface.Line) {
 	}
 }
 
-func (e *element) planFill(text string, patience time.Duration) (run, error) {
+func (e *element) planFill(text string, timeout time.Duration) (run, error) {
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	if e.ReadOnly {
 		return nil, e.refuse("is read-only")
@@ -46,14 +46,14 @@ func (e *element) planFill(text string, patience time.Duration) (run, error) {
 	case strings.Contains(text, "\n") && !e.takesLines():
 		return nil, fault.New(fault.InvalidAction, "%s %q takes one line", e.Role, e.Name).Next("Leave out the line ends.")
 	}
-	return func(ctx context.Context) error { return e.fill(ctx, text, patience) }, nil
+	return func(ctx context.Context) error { return e.fill(ctx, text, timeout) }, nil
 }
 
 func (e *element) takesLines() bool { return e.Kind == "textarea" || e.Kind == "editor" }
 
-// timerPatience is how long a field's timers get, if typing sets any. Whatever comes later is found
+// timerTimeout is how long a field's timers get, if typing sets any. Whatever comes later is found
 // before the next action, so only the fill whose result the agent will read waits for long.
-func (e *element) timerPatience(a surface.Action) time.Duration {
+func (e *element) timerTimeout(a surface.Action) time.Duration {
 	if a.Step == nil && a.Ref == e.world.tab.browser.lastOfRun {
 		return 300 * time.Millisecond
 	}
@@ -72,7 +72,7 @@ func (e *element) paces(text string) []pace {
 	return []pace{atOnce}
 }
 
-func (e *element) fill(ctx context.Context, text string, patience time.Duration) error {
+func (e *element) fill(ctx context.Context, text string, timeout time.Duration) error {
 	t := e.world.tab
 	e.forgetEntry()
 	if err := e.focus(ctx); err != nil {
@@ -84,7 +84,7 @@ func (e *element) fill(ctx context.Context, text string, patience time.Duration)
 	var now typed
 	var err error
 	for _, p := range e.paces(text) {
-		now, err = e.replaceText(ctx, text, p, patience)
+		now, err = e.replaceText(ctx, text, p, timeout)
 		wentElsewhere := now.Value == "" && now.ChangedPage // as into a code editor, which would get it twice
 		if err != nil || now.Gone || !now.Kept || wentElsewhere || now.holds(text) {
 			break
@@ -102,13 +102,13 @@ func (e *element) fill(ctx context.Context, text string, patience time.Duration)
 	case !now.holds(text):
 		return e.notTaken(now.reading)
 	}
-	return e.finishEntry(ctx, text, now, patience)
+	return e.finishEntry(ctx, text, now, timeout)
 }
 
 // replaceText types over what the field holds, and lets no key reach another.
-func (e *element) replaceText(ctx context.Context, text string, p pace, patience time.Duration) (typed, error) {
+func (e *element) replaceText(ctx context.Context, text string, p pace, timeout time.Duration) (typed, error) {
 	t := e.world.tab
-	return e.watchTyping(ctx, true, patience, func(start typingStart) error {
+	return e.watchTyping(ctx, true, timeout, func(start typingStart) error {
 		// A number field that holds nonsense says that it is empty.
 		if e.Value != "" || start.Head+start.Tail != "" || e.Kind == "number" || e.Kind == "editor" {
 			keys := []string{"Control+a"}

@@ -128,7 +128,7 @@ func (e *element) focus(ctx context.Context) error {
 	e.inPlace = s.Focused && e.Box != nil && slices.Equal(e.Box, s.Box)
 	if err == nil && (!s.Focused || w.parent != nil) { // only a click is sure to move the keyboard between frames
 		if err = e.takeFocusByClick(ctx); err == nil {
-			s, err = e.sight(ctx, -1)
+			s, err = e.hitTest(ctx, -1)
 		}
 	}
 	switch {

@@ -17,31 +17,31 @@ type point struct {
 	Y float64 `json:"y"`
 }
 
-// A sighting is where an element can be hit, or else what covers it.
-type sighting struct {
+// A hitResult is where an element can be hit, or else what covers it.
+type hitResult struct {
 	Point *point
 	Cover string
 	// Frames is set if its document has any.
 	Frames bool
-	holding
+	elementState
 }
 
-// A holding is the state of an element at the moment that it is aimed at.
-type holding struct {
+// An elementState is the state of an element at the moment that it is aimed at.
+type elementState struct {
 	Focused, Credential bool
 	Value               string
 	Box                 []int
 }
 
-// sight hit-tests an element, or one of its options, through every frame around it.
-func (e *element) sight(ctx context.Context, option int) (s sighting, err error) {
+// hitTest finds where to hit an element, or one of its options, through every frame around it.
+func (e *element) hitTest(ctx context.Context, option int) (s hitResult, err error) {
 	if e.at != nil {
 		_, err = e.world.tab.browser.atPoint(ctx, e.world.tab, *e.at, false)
-		return sighting{Point: e.at}, err
+		return hitResult{Point: e.at}, err
 	}
 	err = e.world.call(ctx, &s, "aim", e.Ref, option)
 	for w := e.world; err == nil && s.Point != nil && w.parent != nil; w = w.parent {
-		outer := sighting{holding: s.holding}
+		outer := hitResult{elementState: s.elementState}
 		err = w.parent.call(ctx, &outer, "aimThrough", w.frameRef, s.Point)
 		s = outer
 	}
@@ -49,14 +49,14 @@ func (e *element) sight(ctx context.Context, option int) (s sighting, err error)
 }
 
 // aim scrolls the element into view if need be: first just so, then clear of any bar at the viewport's edge.
-func (e *element) aim(ctx context.Context, option int) (sighting, error) {
-	s, err := e.sight(ctx, option)
+func (e *element) aim(ctx context.Context, option int) (hitResult, error) {
+	s, err := e.hitTest(ctx, option)
 	for _, margin := range []*dom.Rect{nil, {Y: -viewportHeight * 0.45, Width: 1, Height: viewportHeight * 0.95}} {
 		if err != nil || s.Point != nil {
 			return s, undelivered(err)
 		}
 		if err = e.reveal(ctx, option, margin); err == nil {
-			s, err = e.sight(ctx, option)
+			s, err = e.hitTest(ctx, option)
 		}
 	}
 	switch {
@@ -83,12 +83,12 @@ func (e *element) reveal(ctx context.Context, option int, around *dom.Rect) erro
 // approach moves the pointer until the element's frame sees it in the right place. Input finds
 // its way into a frame by where that frame was last drawn, which after a scroll is elsewhere.
 func (e *element) approach(ctx context.Context, at point) error {
-	const patience = 3 * time.Second
+	const timeout = 3 * time.Second
 	if e.world.parent == nil || e.at != nil { // a point in a screenshot has been drawn
 		return nil
 	}
 	t := e.world.tab
-	for nudge, deadline := 0.0, time.Now().Add(patience); time.Now().Before(deadline); nudge = 0.5 - nudge {
+	for nudge, deadline := 0.0, time.Now().Add(timeout); time.Now().Before(deadline); nudge = 0.5 - nudge {
 		arrived := false
 		err := t.input(ctx, t.mouse(input.DispatchMouseEventParams{Type: "mouseMoved", X: at.X + nudge, Y: at.Y}))
 		if err == nil {
@@ -195,8 +195,8 @@ func (e *element) confirm(ctx context.Context, took func(reading) bool) error {
 
 // confirmBy is confirm with the observer's method that gives the reading.
 func (e *element) confirmBy(ctx context.Context, took func(reading) bool, method string, args ...any) error {
-	const patience = 300 * time.Millisecond
-	for deadline := time.Now().Add(patience); ; {
+	const timeout = 300 * time.Millisecond
+	for deadline := time.Now().Add(timeout); ; {
 		var now reading
 		err := e.world.call(ctx, &now, method, args...)
 		if isGone(err) || err == nil && (now.Gone || took(now)) { // a page may answer input by moving on

@@ -149,7 +149,7 @@ func (b *Browser) blockedView(t *tab) surface.View {
 	return view
 }
 
-// A renderer joins the sheets of a page and its frames into one view.
+// A renderer joins the partial views of a page and its frames into one view.
 type renderer struct {
 	browser *Browser
 	lines   []surface.Line

@@ -12,8 +12,8 @@ import (
 	"interlock/internal/surface"
 )
 
-// stepPatience is how long a policy's step waits for its element to appear.
-const stepPatience = 3 * time.Second
+// stepTimeout is how long a policy's step waits for its element to appear.
+const stepTimeout = 3 * time.Second
 
 // An element is the target of an action, as the observer described it.
 type element struct {
@@ -113,7 +113,7 @@ func (e *element) plan(ctx context.Context, a surface.Action) (run, error) {
 	case "check":
 		return e.planCheck(a.Checked == nil || *a.Checked)
 	case "fill":
-		return e.planFill(a.Typed(), e.timerPatience(a))
+		return e.planFill(a.Typed(), e.timerTimeout(a))
 	case "select":
 		return e.planSelect(a.Values)
 	case "press":

@@ -54,16 +54,16 @@ func (e *element) planDrag(ctx context.Context, a surface.Action) (run, error) {
 	}
 	return func(ctx context.Context) error {
 		// Both points are fixed first, since pages rearrange themselves under a drag. The source comes last, for the press.
-		var from, end sighting
+		var from, end hitResult
 		_, err := to.aim(ctx, -1)
 		if err == nil {
 			_, err = e.aim(ctx, -1)
 		}
 		if err == nil {
-			end, err = to.sight(ctx, -1)
+			end, err = to.hitTest(ctx, -1)
 		}
 		if err == nil {
-			from, err = e.sight(ctx, -1)
+			from, err = e.hitTest(ctx, -1)
 		}
 		if err != nil {
 			return undelivered(err)

@@ -155,8 +155,8 @@ func (e *element) selectCustom(ctx context.Context, values []string) error {
 	for _, value := range values {
 		wanted := surface.Locator{Role: "option", Name: value}
 		var found []match
-		look := func(patience time.Duration) error {
-			return t.watch(ctx, patience, func(*world) (_ bool, err error) {
+		look := func(timeout time.Duration) error {
+			return t.watch(ctx, timeout, func(*world) (_ bool, err error) {
 				found, err = t.browser.locate(ctx, e.world, wanted, maxFrameDepth)
 				return len(found) > 0, err
 			})
@@ -171,11 +171,11 @@ func (e *element) selectCustom(ctx context.Context, values []string) error {
 				}
 			}
 			if err == nil {
-				err = look(stepPatience)
+				err = look(stepTimeout)
 			}
 		}
 		// A page may draw its list again for each key, and so replace the option as it is aimed at.
-		for deadline := time.Now().Add(stepPatience); err == nil; err = look(0) {
+		for deadline := time.Now().Add(stepTimeout); err == nil; err = look(0) {
 			if err = e.chooseOnly(ctx, found, value); !fault.Is(err, fault.StaleObservation) || time.Now().After(deadline) {
 				break
 			}

@@ -15,12 +15,12 @@ import (
 
 // How long each thing is waited for. None is a sleep: each ends when its thing does.
 const (
-	announcedPatience = 500 * time.Millisecond // a navigation that the page asked for, and that may be refused
-	readPatience      = time.Second            // a fetch that may be a long poll
-	writePatience     = 5 * time.Second        // a passed write, a script, or a frame
-	loadPatience      = 2 * time.Second        // images and the like, once the page is parsed
-	unreadPatience    = 25 * time.Millisecond  // a body that has arrived whole
-	settleTimeout     = 10 * time.Second       // everything but the page itself
+	announcedTimeout = 500 * time.Millisecond // a navigation that the page asked for, and that may be refused
+	readTimeout      = time.Second            // a fetch that may be a long poll
+	writeTimeout     = 5 * time.Second        // a passed write, a script, or a frame
+	loadTimeout      = 2 * time.Second        // images and the like, once the page is parsed
+	unreadTimeout    = 25 * time.Millisecond  // a body that has arrived whole
+	settleTimeout    = 10 * time.Second       // everything but the page itself
 )
 
 type request struct {
@@ -40,9 +40,9 @@ type activity struct {
 	requests  map[string]*request
 	announced map[cdp.FrameID]time.Time
 	loading   time.Time       // when to stop waiting for the page to load; zero once it has
-	polls     map[string]bool // addresses that have outlasted our patience before
+	polls     map[string]bool // addresses that have timed out before
 	started   int             // counts all that was begun
-	stirred   time.Time       // when the last event came
+	lastEvent time.Time       // when the last event came
 }
 
 func newActivity() activity {
@@ -55,11 +55,11 @@ func withoutQuery(url string) string {
 }
 
 func (a *activity) track(method string, e event, isMain bool, now time.Time) {
-	a.stirred = now
+	a.lastEvent = now
 	switch method {
 	case "Page.frameRequestedNavigation":
 		if e.Disposition == "currentTab" && strings.HasPrefix(e.URL, "http") {
-			a.announced[e.FrameID] = now.Add(announcedPatience)
+			a.announced[e.FrameID] = now.Add(announcedTimeout)
 			a.started++
 		}
 	case "Network.requestWillBeSent":
@@ -76,13 +76,13 @@ func (a *activity) track(method string, e event, isMain bool, now time.Time) {
 		// An answered navigation is over only when its page has replaced the old one.
 		if r := a.requests[e.RequestID]; r != nil && (!r.document || method == "Network.loadingFailed") {
 			if r.document && r.hasBody { // it is turning into a download
-				a.announced[r.frame] = now.Add(announcedPatience)
+				a.announced[r.frame] = now.Add(announcedTimeout)
 			}
 			delete(a.requests, e.RequestID)
 		}
 	case "Page.domContentEventFired":
 		if !a.loading.IsZero() {
-			a.loading = now.Add(loadPatience)
+			a.loading = now.Add(loadTimeout)
 		}
 	case "Page.loadEventFired":
 		a.loading = time.Time{}
@@ -96,11 +96,11 @@ func (a *activity) track(method string, e event, isMain bool, now time.Time) {
 
 func (a *activity) begin(e event, isMain bool, now time.Time) {
 	r := &request{method: e.Request.Method, url: e.Request.URL, frame: e.FrameID, loader: e.LoaderID, document: e.Type == "Document"}
-	patience := writePatience
+	timeout := writeTimeout
 	switch e.Type {
 	case "Document":
 		if delete(a.announced, e.FrameID); isMain {
-			patience = hangTimeout
+			timeout = hangTimeout
 		}
 	case "Script", "Stylesheet":
 		if e.LoaderID == "" { // a worker's script, whose end is reported to the worker
@@ -108,15 +108,15 @@ func (a *activity) begin(e event, isMain bool, now time.Time) {
 		}
 	case "XHR", "Fetch", "Ping":
 		if a.polls[withoutQuery(r.url)] {
-			patience = 50 * time.Millisecond // enough to be held
+			timeout = 50 * time.Millisecond // enough to be held
 		} else if r.method == "GET" {
-			patience = readPatience
+			timeout = readTimeout
 		}
 	default:
 		return
 	}
 	if strings.HasPrefix(r.url, "http") {
-		r.deadline = now.Add(patience)
+		r.deadline = now.Add(timeout)
 		a.requests[e.RequestID] = r
 		a.started++
 	}
@@ -145,7 +145,7 @@ func (t *tab) busyUntil(now time.Time) (next time.Time) {
 	for _, r := range t.requests {
 		// A fetch whose body the page never reads is never reported as finished.
 		if r.answered && !t.browser.config.Exit.Relays(r.method, r.url) {
-			r.answered, r.wasHeld, r.deadline = false, false, now.Add(unreadPatience)
+			r.answered, r.wasHeld, r.deadline = false, false, now.Add(unreadTimeout)
 			r.delivered = true
 		}
 		switch {
@@ -153,7 +153,7 @@ func (t *tab) busyUntil(now time.Time) (next time.Time) {
 			// Its time starts when the exit lets it go.
 			held, r.wasHeld = true, true
 		case r.wasHeld:
-			r.wasHeld, r.deadline = false, now.Add(writePatience)
+			r.wasHeld, r.deadline = false, now.Add(writeTimeout)
 			consider(r.deadline)
 		case r.deadline.After(now):
 			consider(r.deadline)
@@ -170,13 +170,13 @@ func (t *tab) busyUntil(now time.Time) (next time.Time) {
 	return next
 }
 
-// A tally counts actions, and those of them that put text in a field which stayed where it was.
-type tally struct{ actions, typedInPlace int }
+// An actionCount counts actions, and those of them that put text in a field which stayed where it was.
+type actionCount struct{ actions, typedInPlace int }
 
-func (t tally) onlyTyped() bool { return t.actions > 0 && t.typedInPlace == t.actions }
+func (t actionCount) onlyTyped() bool { return t.actions > 0 && t.typedInPlace == t.actions }
 
 // Settle returns when the page has nothing under way and has stopped changing, or is blocked.
-func (b *Browser) Settle(ctx context.Context, patience surface.Patience) error {
+func (b *Browser) Settle(ctx context.Context, mode surface.Patience) error {
 	deadline := time.Now().Add(settleTimeout)
 	for round := 0; ; round++ {
 		t, started, blocked := b.tab(), 0, false
@@ -199,18 +199,18 @@ func (b *Browser) Settle(ctx context.Context, patience surface.Patience) error {
 		if err == nil && t != b.tab() && round < 8 {
 			continue
 		}
-		if err != nil || blocked || patience == surface.Requests {
+		if err != nil || blocked || mode == surface.Requests {
 			return err
 		}
 		var stillAt int64
 		err = t.inMain(ctx, func(w *world) error { return w.call(ctx, &stillAt, "quiet", b.unsettled.onlyTyped()) })
-		b.unsettled = tally{}
+		b.unsettled = actionCount{}
 		if err != nil && !isGone(err) && !errors.Is(err, errBlocked) {
 			return err
 		}
 		b.mu.Lock()
 		// What began meanwhile needs no further frame if it was over before that one.
-		over := t.started == started || t.stirred.UnixMilli() < stillAt && t.busyUntil(time.Now()).IsZero()
+		over := t.started == started || t.lastEvent.UnixMilli() < stillAt && t.busyUntil(time.Now()).IsZero()
 		quiet := err == nil && over && t == b.current && len(b.downloads) == 0
 		b.mu.Unlock()
 		// A page that fetches without pause never comes to rest.

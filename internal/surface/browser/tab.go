@@ -115,7 +115,7 @@ func (b *Browser) attached(parent *tab, e event) {
 		}
 		if b.current != nil {
 			clear(b.current.announced)
-			t.announced[id] = time.Now().Add(announcedPatience)
+			t.announced[id] = time.Now().Add(announcedTimeout)
 			b.notice("tab_opened", "the page opened tab %d, which is now the current one", t.number)
 		}
 		b.tabs, b.current = append(b.tabs, t), t
@@ -206,7 +206,7 @@ func (t *tab) handle(method string, e event) {
 		t.dialog = nil
 	case "Page.windowOpen":
 		if t.browser.config.Popups && len(t.browser.tabs) < maxTabs {
-			t.announced[""] = time.Now().Add(announcedPatience)
+			t.announced[""] = time.Now().Add(announcedTimeout)
 		} else {
 			t.browser.notice("popup_denied", "a pop-up for %q was refused; navigate there, or `popups: true` in the policy would admit up to %d tabs", fault.Clip(e.URL, 300), maxTabs)
 		}

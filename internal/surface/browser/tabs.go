@@ -62,7 +62,7 @@ func (t *tab) back(ctx context.Context) error {
 		return fault.New(fault.NotActionable, "there is no page to go back to").Next("Navigate instead.")
 	}
 	t.browser.mu.Lock()
-	t.announced[t.main] = time.Now().Add(announcedPatience)
+	t.announced[t.main] = time.Now().Add(announcedTimeout)
 	t.browser.mu.Unlock()
 	_, err = call(ctx, t, t.session, page.NavigateToHistoryEntry, page.NavigateToHistoryEntryParams{EntryID: history.Entries[history.CurrentIndex-1].ID})
 	return err

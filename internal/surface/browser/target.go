@@ -128,7 +128,7 @@ func (b *Browser) focused(ctx context.Context, t *tab, a surface.Action) (*eleme
 func (b *Browser) findOne(ctx context.Context, t *tab, wanted surface.Locator) (match, error) {
 	var matches []match
 	var searched *world
-	err := t.watch(ctx, stepPatience, func(w *world) (found bool, err error) {
+	err := t.watch(ctx, stepTimeout, func(w *world) (found bool, err error) {
 		searched = w
 		matches, err = b.locate(ctx, w, wanted, 0)
 		return len(matches) > 0, err

@@ -46,7 +46,7 @@ type typed struct {
 }
 
 // watchTyping runs keys, and returns what the field then holds. If confined, they can reach no other element.
-func (e *element) watchTyping(ctx context.Context, confined bool, patience time.Duration, keys func(typingStart) error) (now typed, err error) {
+func (e *element) watchTyping(ctx context.Context, confined bool, timeout time.Duration, keys func(typingStart) error) (now typed, err error) {
 	w := e.world
 	var start typingStart
 	if err := w.call(ctx, &start, "beginTyping", confined, e.Ref); err != nil {
@@ -57,7 +57,7 @@ func (e *element) watchTyping(ctx context.Context, confined bool, patience time.
 		w.ask("endTyping", 0)
 		return now, err
 	}
-	if err = w.call(ctx, &now, "endTyping", patience.Milliseconds()); isGone(err) {
+	if err = w.call(ctx, &now, "endTyping", timeout.Milliseconds()); isGone(err) {
 		now.Gone, err = true, nil
 	}
 	if _, later := w.tab.progress(); later != requests {
@@ -162,10 +162,10 @@ func (e *element) planType(a surface.Action) (run, error) {
 	case strings.Contains(text, "\n") && !e.takesLines():
 		return nil, fault.New(fault.InvalidAction, "%s %q takes one line", e.Role, e.Name).Next("Leave out the line ends. To submit, press Enter.")
 	}
-	patience := e.timerPatience(a)
+	timeout := e.timerTimeout(a)
 	return e.withKeyboard(a, func(ctx context.Context) error {
 		var start typingStart
-		now, err := e.watchTyping(ctx, false, patience, func(s typingStart) error {
+		now, err := e.watchTyping(ctx, false, timeout, func(s typingStart) error {
 			start = s
 			return e.typeText(ctx, text, oneByOne)
 		})

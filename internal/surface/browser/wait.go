@@ -8,9 +8,9 @@ import (
 	"interlock/internal/surface"
 )
 
-// watch asks check after each change of the page, until it is true or patience ends.
-func (t *tab) watch(ctx context.Context, patience time.Duration, check func(*world) (bool, error)) error {
-	deadline := time.Now().Add(patience)
+// watch asks check after each change of the page, until it is true or the timeout ends.
+func (t *tab) watch(ctx context.Context, timeout time.Duration, check func(*world) (bool, error)) error {
+	deadline := time.Now().Add(timeout)
 	for done := false; !done; {
 		if err := t.inMain(ctx, func(w *world) (err error) {
 			if done, err = check(w); err != nil || done {
@@ -29,15 +29,15 @@ func (t *tab) watch(ctx context.Context, patience time.Duration, check func(*wor
 }
 
 func (b *Browser) wait(ctx context.Context, t *tab, a surface.Action) error {
-	patience := time.Duration(a.Seconds * float64(time.Second))
+	timeout := time.Duration(a.Seconds * float64(time.Second))
 	if a.Typed() == "" {
-		deadline := time.Now().Add(patience)
+		deadline := time.Now().Add(timeout)
 		return b.until(ctx, func() (bool, time.Time) {
 			return !time.Now().Before(deadline) || t.blocked() || t.holdsAny(), deadline
 		})
 	}
 	over := false
-	err := t.watch(ctx, patience, func(w *world) (bool, error) {
+	err := t.watch(ctx, timeout, func(w *world) (bool, error) {
 		r := renderer{browser: b, worlds: map[string]*world{}}
 		_, err := r.render(ctx, w, look{Budget: viewBudget, Find: a.Typed()}, 0, "")
 		b.mu.Lock()
@@ -48,7 +48,7 @@ func (b *Browser) wait(ctx context.Context, t *tab, a surface.Action) error {
 	if err != nil || over {
 		return err
 	}
-	return fault.New(fault.NotFound, "%q did not appear in %s", fault.Clip(a.Typed(), 100), patience).Next("Look at the fresh view, or wait longer.")
+	return fault.New(fault.NotFound, "%q did not appear in %s", fault.Clip(a.Typed(), 100), timeout).Next("Look at the fresh view, or wait longer.")
 }
 
 func (t *tab) holdsAny() bool {

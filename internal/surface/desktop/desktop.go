@@ -106,7 +106,7 @@ func (d *Desktop) Observe(ctx context.Context, q surface.Query) (view surface.Vi
 	return view, err
 }
 
-func (d *Desktop) heading(s sight) string {
+func (d *Desktop) heading(s snapshot) string {
 	switch {
 	case len(s.nodes) == 0 && d.screen.hasEnded():
 		return fmt.Sprintf("desktop %q has ended; launch one of: %s", d.Name, d.AppNames())
@@ -134,7 +134,7 @@ func (d *Desktop) linesOf(nodes []*node) (lines []surface.Line) {
 	return lines
 }
 
-func (d *Desktop) showPicture(s sight, numbered bool) (*surface.Image, error) {
+func (d *Desktop) showPicture(s snapshot, numbered bool) (*surface.Image, error) {
 	pixels, err := d.screen.x.pixels()
 	if err != nil {
 		return nil, err
@@ -163,7 +163,7 @@ func (d *Desktop) Capture(ctx context.Context) (func() (*surface.Image, error), 
 	pixels, err := d.screen.x.pixels()
 	masks := before.hidden
 	if err == nil && len(masks)+len(d.Config.Mask) > 0 {
-		var after sight
+		var after snapshot
 		after, err = d.screen.look(ctx, len(d.Config.Mask) > 0)
 		masks = append(masks, after.hidden...)
 	}
@@ -193,7 +193,7 @@ func (d *Desktop) shows(ctx context.Context, text string) bool {
 const lookAgain = "Nothing was done to it. Choose again from the fresh view."
 
 // find returns the control of a ref as it is now. It is never looked for by guess.
-func (d *Desktop) find(s sight, ref string) (*node, error) {
+func (d *Desktop) find(s snapshot, ref string) (*node, error) {
 	was := d.shown[ref]
 	if was == nil {
 		return nil, fault.New(fault.ForbiddenTarget, "no view has shown a ref %q", fault.Clip(ref, 40)).Next("Use a ref from a view, such as e5.")

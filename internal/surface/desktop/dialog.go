@@ -11,12 +11,12 @@ import (
 	"interlock/internal/surface"
 )
 
-func (s sight) within(window *node, role string) []*node {
+func (s snapshot) within(window *node, role string) []*node {
 	return slices.DeleteFunc(slices.Clone(s.nodes), func(n *node) bool { return n.window != window || n.role != role })
 }
 
 // question returns the dialog in front if it has only words and buttons. One with fields is worked like any window.
-func (s sight) question() *surface.Dialog {
+func (s snapshot) question() *surface.Dialog {
 	front := s.front()
 	if front == nil || slices.ContainsFunc(s.nodes, func(n *node) bool {
 		return n.window == front && n.isControl() && n.role != "button" && n.role != "checkbox"
@@ -35,7 +35,7 @@ func (s sight) question() *surface.Dialog {
 }
 
 // buttonThat returns the one button of the open dialog that plainly accepts it, or declines it.
-func (s sight) buttonThat(accepts bool) (*node, error) {
+func (s snapshot) buttonThat(accepts bool) (*node, error) {
 	question := s.question()
 	if question == nil {
 		return nil, fault.New(fault.NotActionable, "no dialog is open").Next("Look at the fresh view.")
@@ -56,8 +56,8 @@ func (s sight) buttonThat(accepts bool) (*node, error) {
 }
 
 // Settle waits for the app, and then has the session answer a dialog that it has opened.
-func (d *Desktop) Settle(ctx context.Context, patience surface.Patience) error {
-	if err := d.Base.Settle(ctx, patience); err != nil || d.screen == nil {
+func (d *Desktop) Settle(ctx context.Context, mode surface.Patience) error {
+	if err := d.Base.Settle(ctx, mode); err != nil || d.screen == nil {
 		return err
 	}
 	d.mu.Lock()
@@ -85,8 +85,8 @@ func (d *Desktop) meetDialog(ctx context.Context) error {
 	if answer == surface.LeaveOpen {
 		return nil
 	}
-	a := aim{Action: surface.Action{Kind: "dialog"}, sight: s, on: front}
-	g := gesture{give: func(ctx context.Context) error { return d.strike(ctx, a, []chord.Chord{{Key: "Escape"}}) }}
+	a := aim{Action: surface.Action{Kind: "dialog"}, snapshot: s, on: front}
+	g := gesture{give: func(ctx context.Context) error { return d.pressKeys(ctx, a, []chord.Chord{{Key: "Escape"}}) }}
 	if button, err := s.buttonThat(answer == surface.Accept); err == nil {
 		a.on, a.at = button, button.centre()
 		g, _ = d.clickGesture(a)                    // a plain click is never refused

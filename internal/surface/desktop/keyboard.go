@@ -52,10 +52,10 @@ func (d *Desktop) keyGesture(a aim) (g gesture, err error) {
 		}
 	}
 	g.give = func(ctx context.Context) error {
-		if err := d.takeKeyboard(ctx, a); err != nil {
+		if err := d.focusByClick(ctx, a); err != nil {
 			return err
 		}
-		if err := d.strike(ctx, a, chords); err != nil || a.Kind != "fill" {
+		if err := d.pressKeys(ctx, a, chords); err != nil || a.Kind != "fill" {
 			return err
 		}
 		return d.confirm(ctx, a.on, func(now *node) bool { return now.masked || d.screen.wholeText(ctx, now) == d.Conceal(text) })
@@ -80,8 +80,8 @@ func (d *Desktop) checkText(a aim, text string) error {
 	return nil
 }
 
-// takeKeyboard clicks only what a click does nothing else to.
-func (d *Desktop) takeKeyboard(ctx context.Context, a aim) error {
+// focusByClick clicks only what a click does nothing else to.
+func (d *Desktop) focusByClick(ctx context.Context, a aim) error {
 	if !a.HasElement() || a.keyboard() == a.on {
 		return nil
 	}
@@ -94,8 +94,8 @@ func (d *Desktop) takeKeyboard(ctx context.Context, a aim) error {
 	return d.confirm(ctx, a.on, func(now *node) bool { return now.has(focused) })
 }
 
-// strike presses keys, in bursts that the keyboard's spare keys can cover.
-func (d *Desktop) strike(ctx context.Context, a aim, chords []chord.Chord) error {
+// pressKeys presses keys, in bursts that the keyboard's spare keys can cover.
+func (d *Desktop) pressKeys(ctx context.Context, a aim, chords []chord.Chord) error {
 	x := d.screen.x
 	for len(chords) > 0 {
 		if err := d.screen.checkOwner(x.focused()); err != nil {
@@ -111,7 +111,7 @@ func (d *Desktop) strike(ctx context.Context, a aim, chords []chord.Chord) error
 		if err := x.flush(); err != nil || count == len(chords) {
 			return err
 		}
-		s, err := d.relook(ctx)
+		s, err := d.lookAgain(ctx)
 		if chords = chords[count:]; err != nil {
 			return err
 		}

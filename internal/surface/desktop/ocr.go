@@ -75,7 +75,7 @@ func (s *screen) runReader(ctx context.Context, picture []byte) (string, error) 
 	}
 	defer func() { _, _ = table.Close(), feed.Close() }()
 	defer context.AfterFunc(ctx, func() { _ = table.Close() })()
-	_, err = s.room.Start([]string{reader, "stdin", "stdout", "--psm", "11", "--dpi", "192", "-c", "debug_file=/dev/null", "tsv"}, false, stdin, stdout, stdout)
+	_, err = s.container.Start([]string{reader, "stdin", "stdout", "--psm", "11", "--dpi", "192", "-c", "debug_file=/dev/null", "tsv"}, false, stdin, stdout, stdout)
 	if err = errors.Join(err, stdin.Close(), stdout.Close(), table.SetDeadline(time.Now().Add(ocrTimeout))); err != nil {
 		return "", err
 	}

@@ -13,10 +13,10 @@ import (
 	"interlock/internal/surface/keystroke"
 )
 
-// An aim is an action, and what it would land on in a sight.
+// An aim is an action, and what it would land on in a snapshot.
 type aim struct {
 	surface.Action
-	sight
+	snapshot
 	on *node
 	at image.Point
 }
@@ -93,11 +93,11 @@ func (d *Desktop) prepare(ctx context.Context, a surface.Action) (target aim, g 
 	if d.screen == nil {
 		return target, g, d.NotRunning()
 	}
-	if target.sight, err = d.screen.look(ctx, true); err != nil {
+	if target.snapshot, err = d.screen.look(ctx, true); err != nil {
 		return target, g, err
 	}
 	target.Action = a
-	if target.on, target.at, err = d.locate(target.sight, a); err != nil {
+	if target.on, target.at, err = d.locate(target.snapshot, a); err != nil {
 		return target, g, err
 	}
 	n, front := target.on, target.front()
@@ -122,7 +122,7 @@ func refuse(n *node, format string, args ...any) *fault.Error {
 }
 
 // locate returns what an action names or, if it names nothing, what has the keyboard.
-func (d *Desktop) locate(s sight, a surface.Action) (n *node, at image.Point, err error) {
+func (d *Desktop) locate(s snapshot, a surface.Action) (n *node, at image.Point, err error) {
 	switch {
 	case a.Kind == "dialog":
 		n, err = s.buttonThat(*a.Accept)
@@ -149,7 +149,7 @@ func (d *Desktop) locate(s sight, a surface.Action) (n *node, at image.Point, er
 	return n, n.centre(), nil
 }
 
-func (s sight) only(wanted surface.Locator) (*node, error) {
+func (s snapshot) only(wanted surface.Locator) (*node, error) {
 	matches := slices.DeleteFunc(slices.Clone(s.nodes), func(n *node) bool { return n.role != wanted.Role || n.name != wanted.Name })
 	if len(matches) == 1 {
 		return matches[0], nil
@@ -182,7 +182,7 @@ func (d *Desktop) checkPicture(at image.Point) error {
 	return nil
 }
 
-func (s sight) screen() keystroke.Screen {
+func (s snapshot) screen() keystroke.Screen {
 	return keystroke.Screen{Lines: s.text(), Unmasked: strings.Join(s.unmasked, "\n")}
 }
 
@@ -200,7 +200,7 @@ func (d *Desktop) perform(ctx context.Context, a aim, g gesture) error {
 				d.mu.Lock()
 				defer d.mu.Unlock()
 				now, err := s.look(ctx, true)
-				if a.Kind == "click" && err == nil && now.at(a.at).signature() != a.sight.at(a.at).signature() {
+				if a.Kind == "click" && err == nil && now.at(a.at).signature() != a.snapshot.at(a.at).signature() {
 					err = refuse(a.on, "has moved")
 				}
 				return now.screen(), err

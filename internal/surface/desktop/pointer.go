@@ -102,10 +102,10 @@ func (d *Desktop) clickGesture(a aim) (gesture, error) {
 	}}, err
 }
 
-// relook waits for the app to answer the last input, and reads it.
-func (d *Desktop) relook(ctx context.Context) (sight, error) {
+// lookAgain waits for the app to answer the last input, and reads it.
+func (d *Desktop) lookAgain(ctx context.Context) (snapshot, error) {
 	if err := d.Base.Settle(ctx, surface.Rendering); err != nil {
-		return sight{}, err
+		return snapshot{}, err
 	}
 	return d.screen.look(ctx, false)
 }
@@ -113,7 +113,7 @@ func (d *Desktop) relook(ctx context.Context) (sight, error) {
 // confirm fails unless the input took. An app may answer input by moving on.
 func (d *Desktop) confirm(ctx context.Context, n *node, took func(now *node) bool) error {
 	for attempt := 0; ; attempt++ {
-		s, err := d.relook(ctx)
+		s, err := d.lookAgain(ctx)
 		i := slices.IndexFunc(s.nodes, func(now *node) bool { return now.object == n.object })
 		if err != nil || i < 0 || took(s.nodes[i]) {
 			return err
@@ -136,7 +136,7 @@ func (d *Desktop) selectGesture(a aim) (gesture, error) {
 		if err := d.clickAt(a.at); err != nil {
 			return err
 		}
-		s, err := d.relook(ctx)
+		s, err := d.lookAgain(ctx)
 		// Only among what the click has brought up.
 		i := slices.IndexFunc(s.nodes, func(n *node) bool {
 			return isOption(n) && !slices.ContainsFunc(a.nodes, func(was *node) bool { return was.object == n.object && was.box == n.box })
@@ -173,7 +173,7 @@ func (d *Desktop) scrollGesture(a aim) (gesture, error) {
 }
 
 func (d *Desktop) dragGesture(a aim) (gesture, error) {
-	_, to, err := d.locate(a.sight, surface.Action{Ref: a.To, X: a.ToX, Y: a.ToY})
+	_, to, err := d.locate(a.snapshot, surface.Action{Ref: a.To, X: a.ToX, Y: a.ToY})
 	return gesture{key: "drag", title: "Drag from " + a.at.String() + " to " + to.String(), usuallySubmits: true, give: func(ctx context.Context) error {
 		err := d.screen.checkOwner(d.screen.x.windowAt(to))
 		if err == nil {

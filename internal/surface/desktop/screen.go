@@ -19,11 +19,11 @@ import (
 
 const (
 	startTimeout = 20 * time.Second
-	// treePatience is how long after its first window an app may take to offer an accessibility tree.
-	treePatience = 2 * time.Second
-	runtimeDir   = sandbox.Scratch + "/run"
-	sessionBus   = "unix:path=" + runtimeDir + "/bus"
-	reader       = "tesseract"
+	// treeTimeout is how long after its first window an app may take to offer an accessibility tree.
+	treeTimeout = 2 * time.Second
+	runtimeDir  = sandbox.Scratch + "/run"
+	sessionBus  = "unix:path=" + runtimeDir + "/bus"
+	reader      = "tesseract"
 )
 
 // Packages says which Debian package has each program that a desktop needs. It can do without tesseract.
@@ -60,19 +60,19 @@ func needs() program.Needs {
 
 // A screen is one run of an app, on a display of its own.
 type screen struct {
-	base    *program.Base
-	room    *program.Room
-	x       *display
-	bus     *bus
-	app     *sandbox.Process
-	canRead bool
-	read    recognised
+	base      *program.Base
+	container *program.Container
+	x         *display
+	bus       *bus
+	app       *sandbox.Process
+	canRead   bool
+	read      recognised
 }
 
 func startScreen(ctx context.Context, base *program.Base) (_ *screen, err error) {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	s := &screen{base: base, room: base.Room, canRead: canRead()}
+	s := &screen{base: base, container: base.Container, canRead: canRead()}
 	said, log, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -85,14 +85,14 @@ func startScreen(ctx context.Context, base *program.Base) (_ *screen, err error)
 		_ = said.Close()
 	}()
 	if err = s.startServices(ctx, log); err == nil {
-		s.app, err = s.room.Launch(base.App().Argv, false, log, log, log)
+		s.app, err = s.container.Launch(base.App().Argv, false, log, log, log)
 	}
 	if _ = log.Close(); err == nil {
 		err = s.awaitWindow(ctx)
 	}
 	if err != nil {
 		s.close()
-		_ = s.room.Clear()
+		_ = s.container.Clear()
 		return nil, fault.New(fault.NotActionable, "%s did not start: %v: %s", base.Name, err, fault.Clip(<-lastWords, 600)).Next("`interlock doctor` names what a desktop needs.")
 	}
 	return s, nil
@@ -100,7 +100,7 @@ func startScreen(ctx context.Context, base *program.Base) (_ *screen, err error)
 
 // startServices connects to each before the app runs, so the app cannot stand in for one.
 func (s *screen) startServices(ctx context.Context, log *os.File) error {
-	if err := errors.Join(s.room.Give(".X11-unix/.made", nil), s.room.Give("run/.made", nil)); err != nil {
+	if err := errors.Join(s.container.Give(".X11-unix/.made", nil), s.container.Give("run/.made", nil)); err != nil {
 		return err
 	}
 	size := fmt.Sprintf("%dx%dx24", surface.Width, surface.Height)
@@ -113,11 +113,11 @@ func (s *screen) startServices(ctx context.Context, log *os.File) error {
 		}
 	}
 	for _, argv := range [][]string{{"at-spi-bus-launcher", "--launch-immediately", "--a11y=1"}, {"matchbox-window-manager", "-use_titlebar", "no", "-use_cursor", "no"}} {
-		if _, err := s.room.Start(argv, false, log, log, log); err != nil {
+		if _, err := s.container.Start(argv, false, log, log, log); err != nil {
 			return err
 		}
 	}
-	socket, err := s.room.Dial(sandbox.Scratch + "/.X11-unix/X0")
+	socket, err := s.container.Dial(sandbox.Scratch + "/.X11-unix/X0")
 	if err == nil {
 		s.x, err = openDisplay(socket, s.base.Stir)
 	}
@@ -125,7 +125,7 @@ func (s *screen) startServices(ctx context.Context, log *os.File) error {
 		return err
 	}
 	return s.poll(ctx, func() bool {
-		if socket, err := s.room.Dial(runtimeDir + "/at-spi/bus_0"); err == nil && s.bus == nil {
+		if socket, err := s.container.Dial(runtimeDir + "/at-spi/bus_0"); err == nil && s.bus == nil {
 			s.bus, _ = openBus(socket)
 		} else if err == nil {
 			_ = socket.Close()
@@ -141,7 +141,7 @@ func (s *screen) startReporting(ctx context.Context, argv []string, log *os.File
 		return err
 	}
 	defer func() { _ = ready.Close() }()
-	_, err = s.room.Start(argv, false, log, log, log, report)
+	_, err = s.container.Start(argv, false, log, log, log, report)
 	deadline, _ := ctx.Deadline()
 	if err = errors.Join(err, report.Close(), ready.SetDeadline(deadline)); err == nil {
 		_, err = bufio.NewReader(ready).ReadString('\n')
@@ -164,7 +164,7 @@ func (s *screen) awaitWindow(ctx context.Context) error {
 			mapped = time.Now()
 		}
 		seen, _ := s.look(ctx, false) // it may be too busy to answer yet
-		return len(seen.nodes) > 0 || time.Since(mapped) > treePatience
+		return len(seen.nodes) > 0 || time.Since(mapped) > treeTimeout
 	})
 	if s.base.Expect(submitPause, submitPause); err == nil && mapped.IsZero() {
 		return fmt.Errorf("it ended with status %d", s.app.Exit.Code)
@@ -198,7 +198,7 @@ func (s *screen) checkOwner(w window, err error) error {
 	}
 	var path string
 	if err == nil {
-		path, err = s.room.Executable(pid)
+		path, err = s.container.Executable(pid)
 	}
 	if err != nil || !s.base.IsListed(path) {
 		return fault.New(fault.ForbiddenTarget, "that input would go to %s, which is not listed for this app", cmp.Or(fault.Clip(path, 200), "no known program")).

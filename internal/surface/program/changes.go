@@ -35,7 +35,7 @@ func unfit(name string, cause any) error {
 // scan returns the changes that a patch may carry, and why each other may not.
 func (o *Overlay) scan() (edits map[string]edit, refusals []error) {
 	edits = map[string]edit{}
-	missing, room := maps.Clone(o.placed), int64(patch.MaxSize)
+	missing, budget := maps.Clone(o.placed), int64(patch.MaxSize)
 	keep := func(name string, content *patch.Content, err error) {
 		if err == nil && content.Hash() == o.placed[name].hash {
 			return
@@ -50,7 +50,7 @@ func (o *Overlay) scan() (edits map[string]edit, refusals []error) {
 		case !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
 			refusals = append(refusals, unfit(name, "its name cannot be shown"))
 		default:
-			edits[name], room = edit{o.placed[name].hash, content}, room-int64(content.Size())
+			edits[name], budget = edit{o.placed[name].hash, content}, budget-int64(content.Size())
 		}
 	}
 	err := sandbox.AsInside(func() error {
@@ -72,7 +72,7 @@ func (o *Overlay) scan() (edits map[string]edit, refusals []error) {
 				return nil
 			}
 			if target, err := o.Files.Readlink(name); err != nil || linkMark+target != o.placed[name].hash {
-				content, err := patch.Read(o.Files, name, room)
+				content, err := patch.Read(o.Files, name, budget)
 				keep(name, content, err)
 			}
 			return nil
@@ -92,10 +92,10 @@ func (o *Overlay) scan() (edits map[string]edit, refusals []error) {
 // edits returns how the files differ from the host's, through every app so far.
 func (b *Base) edits() (all map[string]edit, refusals []error) {
 	b.Rebase()
-	if all = maps.Clone(b.carried); b.Room == nil || b.Config.Setup.Root == "" {
+	if all = maps.Clone(b.carried); b.Container == nil || b.Config.Setup.Root == "" {
 		return all, nil
 	}
-	fresh, refusals := b.Room.scan()
+	fresh, refusals := b.Container.scan()
 	for name, e := range fresh {
 		if earlier, was := all[name]; was {
 			e.original = earlier.original
@@ -134,15 +134,15 @@ func (b *Base) Rebase() {
 	b.mu.Unlock()
 	for _, done := range applied {
 		for _, file := range done.Files {
-			if delete(b.carried, file.Path); b.Room == nil {
+			if delete(b.carried, file.Path); b.Container == nil {
 				continue
 			}
-			if done.reversal && b.Room.Shows(file.Path, false) {
-				if err := b.Room.Put(file.Path, file.New); err != nil {
+			if done.reversal && b.Container.Shows(file.Path, false) {
+				if err := b.Container.Put(file.Path, file.New); err != nil {
 					b.Fail("the copy could not follow the patch: " + err.Error())
 				}
 			}
-			b.Room.accept(file.Path, file.New)
+			b.Container.accept(file.Path, file.New)
 		}
 	}
 }

@@ -16,18 +16,18 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
-// jobPatience is how long an action waits for its command, so that its caller does not give up first.
-const jobPatience = 42 * time.Second
+// jobTimeout is how long an action waits for its command, so that its caller does not give up first.
+const jobTimeout = 42 * time.Second
 
 // A Job is a command whose output is kept. Nothing that it starts outlives it.
 type Job struct {
 	// Line is the command, for people.
 	Line string
 
-	room    *Room
-	done    chan struct{}
-	outcome string
-	err     error // for the action, or the wait, that sees it end
+	container *Container
+	done      chan struct{}
+	outcome   string
+	err       error // for the action, or the wait, that sees it end
 
 	mu      sync.Mutex
 	output  []byte
@@ -51,13 +51,13 @@ func CommandLine(argv []string) string {
 
 // Run runs a listed command in the present sandbox. It may still be running when Run returns.
 func (b *Base) Run(ctx context.Context, argv []string) (err error) {
-	if b.Job, err = b.startJob(b.Room, argv, func(*Job) error { return nil }); err != nil {
+	if b.Job, err = b.startJob(b.Container, argv, func(*Job) error { return nil }); err != nil {
 		return err
 	}
-	return b.awaitJob(ctx, jobPatience)
+	return b.awaitJob(ctx, jobTimeout)
 }
 
-func (b *Base) startJob(room *Room, argv []string, then func(*Job) error) (*Job, error) {
+func (b *Base) startJob(container *Container, argv []string, then func(*Job) error) (*Job, error) {
 	nothing, err := os.Open(os.DevNull)
 	if err != nil {
 		return nil, err
@@ -68,18 +68,18 @@ func (b *Base) startJob(room *Room, argv []string, then func(*Job) error) (*Job,
 		return nil, err
 	}
 	_ = input.Chmod(0o666) // so that the sandbox's user can open it as /dev/stderr
-	process, err := room.Start(argv, false, nothing, input, input)
+	process, err := container.Start(argv, false, nothing, input, input)
 	if _ = input.Close(); err != nil {
 		return nil, errors.Join(err, output.Close())
 	}
-	j, limits := &Job{Line: CommandLine(argv), room: room, done: make(chan struct{})}, b.Config.Setup.Limits
+	j, limits := &Job{Line: CommandLine(argv), container: container, done: make(chan struct{})}, b.Config.Setup.Limits
 	timer := time.AfterFunc(limits.Command, func() { j.stop("it ran for longer than " + limits.Command.String()) })
 	var reading sync.WaitGroup
 	reading.Go(func() { j.collect(output, limits.Output, b.Stir) })
 	go func() {
 		<-process.Done
 		timer.Stop()
-		_ = room.Clear() // if that fails, the room has gone
+		_ = container.Clear() // if that fails, the container has gone
 		reading.Wait()
 		if process.Exit.OutOfMemory {
 			j.stop("it used more than " + humanize.IBytes(limits.Memory) + " of memory")
@@ -117,7 +117,7 @@ func (j *Job) stop(why string) {
 	j.mu.Lock()
 	j.stopped = cmp.Or(j.stopped, why)
 	j.mu.Unlock()
-	_ = j.room.Clear()
+	_ = j.container.Clear()
 }
 
 // Ended reports whether the job has.
@@ -148,9 +148,9 @@ func (j *Job) Status() string {
 	return "$ " + j.Line + " (" + j.outcome + ")"
 }
 
-// awaitJob returns when the job has ended, or waits on a held write, or patience is over.
-func (b *Base) awaitJob(ctx context.Context, patience time.Duration) error {
-	deadline := time.Now().Add(patience)
+// awaitJob returns when the job has ended, or waits on a held write, or the timeout is over.
+func (b *Base) awaitJob(ctx context.Context, timeout time.Duration) error {
+	deadline := time.Now().Add(timeout)
 	if err := b.Until(ctx, func() (bool, time.Time) {
 		holding, _ := b.Config.Exit.Traffic()
 		return b.Job.Ended() || holding && b.Job.isRunning() || time.Now().After(deadline), deadline

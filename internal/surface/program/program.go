@@ -31,9 +31,9 @@ type Needs struct {
 // A Base is the part of a surface that does not depend on how it is seen or worked.
 type Base struct {
 	Config surface.Config
-	// Name is the app that was launched last, and Room its sandbox. That is nil before the first.
-	Name string
-	Room *Room
+	// Name is the app that was launched last, and Container its sandbox. That is nil before the first.
+	Name      string
+	Container *Container
 	// Job is the command, or the verification, that the last action started.
 	Job *Job
 
@@ -88,7 +88,7 @@ func (b *Base) App() surface.App { return b.Config.Setup.Apps[b.Name] }
 func (b *Base) Location() (shown, requested string) { return "app:" + b.Name, "" }
 
 // Visible reports whether an app has been launched.
-func (b *Base) Visible() bool { return b.Room != nil }
+func (b *Base) Visible() bool { return b.Container != nil }
 
 // Notice keeps something to tell the agent. Any goroutine may call it.
 func (b *Base) Notice(code, format string, args ...any) {
@@ -133,7 +133,7 @@ func (b *Base) Close() {
 	b.closing.Wait()
 }
 
-// Plan checks the actions that all three surfaces have. Start starts the app in a fresh Room, and
+// Plan checks the actions that all three surfaces have. Start starts the app in a fresh Container, and
 // shows reports whether some text is shown.
 func (b *Base) Plan(a surface.Action, start func(context.Context) error, shows func(context.Context, string) bool) (surface.Plan, error) {
 	switch a.Kind {
@@ -176,20 +176,20 @@ func (b *Base) NotRunning() error {
 
 // Enter ends the last app, and makes the sandbox of another. Changes to files that were not yet proposed come along.
 func (b *Base) Enter(ctx context.Context, name string) (err error) {
-	if b.Begin(); b.Room != nil {
-		_ = b.Room.Clear() // a room that has gone has no changes to keep
+	if b.Begin(); b.Container != nil {
+		_ = b.Container.Clear() // a container that has gone has no changes to keep
 		edits, refusals := b.edits()
 		for _, refusal := range refusals {
 			b.Notice("change_dropped", "a change was not kept: %v", refusal)
 		}
-		b.Room.close()
-		b.Room, b.carried = nil, edits
+		b.Container.close()
+		b.Container, b.carried = nil, edits
 	}
 	b.Name = name
 	b.App().Rules.Enter()
-	b.Room, err = b.openRoom(ctx, b.App(), b.carried, func() { b.Fail("the sandbox ended unexpectedly") })
+	b.Container, err = b.openContainer(ctx, b.App(), b.carried, func() { b.Fail("the sandbox ended unexpectedly") })
 	if err == nil {
-		b.tellLeftOut(b.Room.secrets)
+		b.tellLeftOut(b.Container.secrets)
 	}
 	return err
 }

@@ -27,7 +27,7 @@ func (b *Base) propose(ctx context.Context, a surface.Action) error {
 	}
 	edits, refusals := b.edits()
 	switch {
-	case b.Room == nil:
+	case b.Container == nil:
 		return b.NotRunning()
 	case refusals != nil:
 		return refusals[0]
@@ -44,12 +44,12 @@ func (b *Base) propose(ctx context.Context, a surface.Action) error {
 		return b.offer(ctx, proposed{Patch: p}, "")
 	}
 	// The agent's sandbox proves nothing, so the test runs on the host's files and the patch alone.
-	room, err := b.openRoom(ctx, surface.App{Commands: b.App().Commands, Env: b.App().Env, Rules: setup.Rules}, edits, func() {})
+	container, err := b.openContainer(ctx, surface.App{Commands: b.App().Commands, Env: b.App().Env, Rules: setup.Rules}, edits, func() {})
 	if err != nil {
 		return err
 	}
-	if b.Job, err = b.startJob(room, setup.Verify, func(j *Job) error {
-		if room.close(); !j.Passed() {
+	if b.Job, err = b.startJob(container, setup.Verify, func(j *Job) error {
+		if container.close(); !j.Passed() {
 			return fault.New(fault.PreconditionFailed, "the patch did not pass %s: %s", j.Line, j.outcome).Next("Nothing was proposed. Mend what the view shows, and propose again.")
 		}
 		output := j.Output()
@@ -58,10 +58,10 @@ func (b *Base) propose(ctx context.Context, a surface.Action) error {
 			Value: fault.Clip(strings.Join(output[max(0, len(output)-40):], "\n"), 8000),
 		})
 	}); err != nil {
-		room.close()
+		container.close()
 		return err
 	}
-	return b.awaitJob(ctx, jobPatience)
+	return b.awaitJob(ctx, jobTimeout)
 }
 
 // patchOf reads the originals, which must still be what was copied.
@@ -99,7 +99,7 @@ func (b *Base) proposeReversal(ctx context.Context, a surface.Action, edits map[
 		if _, edited := edits[file.Path]; edited {
 			return fault.New(fault.Conflict, "%s has changes that the reversal would lose", file.Path).Next("Reverse it from a new session.")
 		}
-		if err := b.Room.MayChange(file.Path, false); err != nil {
+		if err := b.Container.MayChange(file.Path, false); err != nil {
 			return err
 		}
 	}

@@ -14,8 +14,8 @@ const settleTimeout = 2 * time.Second
 // A pace is how the last input is waited for. Neither time is a sleep: the first ends
 // when the program answers, and the second is the pause that shows it to be done.
 type pace struct {
-	input, stirred time.Time
-	answer, pause  time.Duration
+	input, lastOutput time.Time
+	answer, pause     time.Duration
 }
 
 // Expect notes that input is about to be given. Any goroutine may call it.
@@ -28,7 +28,7 @@ func (b *Base) Expect(answer, pause time.Duration) {
 // Stir notes that the program has drawn or written something. Any goroutine may call it.
 func (b *Base) Stir() {
 	b.mu.Lock()
-	b.pace.stirred = time.Now()
+	b.pace.lastOutput = time.Now()
 	b.mu.Unlock()
 	b.changed.Fire()
 }
@@ -61,8 +61,8 @@ func (b *Base) Settle(ctx context.Context, _ surface.Patience) error {
 		p := b.pace
 		b.mu.Unlock()
 		rested := p.input.Add(p.answer)
-		if !p.stirred.IsZero() {
-			rested = p.stirred.Add(p.pause)
+		if !p.lastOutput.IsZero() {
+			rested = p.lastOutput.Add(p.pause)
 		}
 		holding, relaying := b.Config.Exit.Traffic()
 		// A command that was waiting for its write usually ends once that is answered.
@@ -74,11 +74,11 @@ func (b *Base) Settle(ctx context.Context, _ surface.Patience) error {
 }
 
 func (b *Base) wait(ctx context.Context, a surface.Action, shows func(context.Context, string) bool) error {
-	patience := time.Duration(a.Seconds * float64(time.Second))
+	timeout := time.Duration(a.Seconds * float64(time.Second))
 	if b.Job != nil && a.Typed() == "" {
-		return b.awaitJob(ctx, jobPatience)
+		return b.awaitJob(ctx, jobTimeout)
 	}
-	deadline, over := time.Now().Add(patience), false
+	deadline, over := time.Now().Add(timeout), false
 	err := b.Until(ctx, func() (bool, time.Time) {
 		holding, _ := b.Config.Exit.Traffic()
 		over = holding || a.Typed() != "" && shows(ctx, a.Typed())
@@ -87,5 +87,5 @@ func (b *Base) wait(ctx context.Context, a surface.Action, shows func(context.Co
 	if err != nil || over || a.Typed() == "" {
 		return err
 	}
-	return fault.New(fault.NotFound, "%q did not appear in %s", fault.Clip(a.Typed(), 100), patience).Next("Look at the fresh view, or wait longer.")
+	return fault.New(fault.NotFound, "%q did not appear in %s", fault.Clip(a.Typed(), 100), timeout).Next("Look at the fresh view, or wait longer.")
 }

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// pageBudget leaves room for the note of what was left out.
+	// pageBudget leaves space for the note of what was left out.
 	pageBudget = surface.Budget - 200
 	maxLine    = 2000
 )

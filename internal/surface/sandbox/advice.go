@@ -34,8 +34,8 @@ func sealingFailed(cause string) error {
 		Next("%s Then run `interlock doctor`. %s", Advice(), lastResort)
 }
 
-// keeperFailed is for a room that was sealed, so namespaces are not the cause.
-func keeperFailed(cause string) error {
+// initFailed is for a container that was sealed, so namespaces are not the cause.
+func initFailed(cause string) error {
 	return fault.New(fault.Unavailable, "the sandbox was sealed, but its first process could not run: %s", cause).
 		Next("It probably lacks memory or threads. Raise the target's limits.memory or limits.processes, and check what the machine has free.")
 }

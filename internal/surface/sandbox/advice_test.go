@@ -27,15 +27,15 @@ func TestAdviceFitsTheMachine(t *testing.T) {
 	}
 }
 
-func TestARoomThatIsTooSmallBlamesItsLimits(t *testing.T) {
+func TestAContainerThatIsTooSmallBlamesItsLimits(t *testing.T) {
 	var err error
-	for try := 0; err == nil; try++ { // now and then the keeper gets by on the memory that it already has
+	for try := 0; err == nil; try++ { // now and then the init gets by on the memory that it already has
 		if try == 200 {
 			t.Fatal("it always opened")
 		}
-		var room *Room
-		if room, err = OpenRoom(t.Context(), RoomSpec{Memory: 1, Disk: 1 << 20, Processes: 32}); err == nil {
-			room.Close()
+		var container *Container
+		if container, err = OpenContainer(t.Context(), ContainerSpec{Memory: 1, Disk: 1 << 20, Processes: 32}); err == nil {
+			container.Close()
 		}
 	}
 	if hint := fault.From(err).Hint; !strings.Contains(hint, "limits.memory") || strings.Contains(hint, "--unsealed") {

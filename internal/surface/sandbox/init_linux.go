@@ -59,8 +59,8 @@ func becomeProgram(selfArg, memoryArg string, argv []string) error {
 			return err
 		}
 	}
-	if argv[0] == keeperMarker {
-		return keep(argv[1], memory)
+	if argv[0] == containerMarker {
+		return serveContainer(argv[1], memory)
 	}
 	return fmt.Errorf("cannot run %s: %w", argv[0], syscall.Exec(argv[0], argv, environment))
 }

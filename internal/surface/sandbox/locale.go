@@ -40,7 +40,7 @@ var (
 	localeName = regexp.MustCompile(`^([a-z]{2,3}(?:_[A-Z]{2})?)(?:[.@]|$)`)
 )
 
-// ZoneEnv returns the variables that give a program in a room the host's time zone.
+// ZoneEnv returns the variables that give a program in a container the host's time zone.
 func ZoneEnv() map[string]string {
 	if zone := Zone(); !filepath.IsAbs(zone) {
 		return map[string]string{"TZ": zone}
@@ -57,7 +57,7 @@ func Language() string {
 	return strings.ReplaceAll(found[1], "_", "-")
 }
 
-// Locale returns the value of LANG for a program in a room. It is the host's language
+// Locale returns the value of LANG for a program in a container. It is the host's language
 // only if that locale is installed, since with a missing one programs cannot read UTF-8.
 func Locale() string {
 	name := strings.ReplaceAll(Language(), "-", "_")

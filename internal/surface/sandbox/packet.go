@@ -9,23 +9,23 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// keeperMarker, in place of a program, has the sandbox's init stay and take orders on descriptor 3.
-const keeperMarker = "__keeper"
+// containerMarker, in place of a program, has the sandbox's init stay and take requests on descriptor 3.
+const containerMarker = "__container"
 
 const (
 	maxPacket = 160 << 10
 	maxFiles  = 8
 )
 
-// An order is what a room asks of its keeper.
-type order struct {
+// A request is what a container asks of its init.
+type request struct {
 	Do, Path  string
 	Number    int
 	Argv, Env []string
 	Terminal  bool
 }
 
-type answer struct {
+type response struct {
 	Error, Path string
 	Number      int
 }

@@ -50,7 +50,7 @@ func openTTY(base *program.Base) (*tty, error) {
 	}
 	defer func() { _ = slave.Close() }()
 	t := &tty{base: base, master: master, connected: base.App().Connect != "", emulator: vt.NewEmulator(columns, rows)}
-	if t.process, err = base.Room.Launch(base.App().Argv, true, slave, slave, slave); err != nil {
+	if t.process, err = base.Container.Launch(base.App().Argv, true, slave, slave, slave); err != nil {
 		return nil, errors.Join(err, master.Close())
 	}
 	follow := func(on bool) func(ansi.Mode) {
@@ -63,7 +63,7 @@ func openTTY(base *program.Base) (*tty, error) {
 	t.emulator.SetScrollbackSize(1)
 	t.emulator.SetCallbacks(vt.Callbacks{EnableMode: follow(true), DisableMode: follow(false)})
 	go t.answerQueries()
-	go t.listen(base.Room)
+	go t.listen(base.Container)
 	return t, nil
 }
 
@@ -102,7 +102,7 @@ func (t *tty) answerQueries() {
 	}
 }
 
-func (t *tty) listen(room *program.Room) {
+func (t *tty) listen(container *program.Container) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			t.base.Fail(fmt.Sprint("the program's output could not be read: ", cause))
@@ -117,7 +117,7 @@ func (t *tty) listen(room *program.Room) {
 			return
 		}
 		if t.show(chunk[:n]) {
-			_ = room.Clear()
+			_ = container.Clear()
 			return
 		}
 	}
@@ -206,7 +206,7 @@ func (t *tty) screen() (s screen) {
 		}
 		raw = append(raw, line.String())
 	}
-	s.Lines, s.Unmasked = program.Lines(t.conceal(raw)), trimmed(raw)
+	s.Lines, s.Unmasked = program.Lines(t.mask(raw)), trimmed(raw)
 	s.State = fmt.Sprint(s.cursor, s.reversed) // a menu's choice may be only that
 	return s
 }
@@ -219,8 +219,8 @@ func trimmed(rows []string) string {
 	return strings.TrimRight(text.String(), "\n")
 }
 
-// conceal reads a full row together with the next, since what must be hidden may have wrapped.
-func (t *tty) conceal(raw []string) string {
+// mask reads a full row together with the next, since what must be hidden may have wrapped.
+func (t *tty) mask(raw []string) string {
 	var shown []string
 	for len(raw) > 0 {
 		count := 1

@@ -43,13 +43,13 @@ func (w Workspace) Observe(ctx context.Context, q surface.Query) (surface.View, 
 	if err != nil {
 		return surface.View{}, err
 	}
-	if name != "." && !w.Room.Shows(name, true) {
-		return surface.View{}, w.Room.MayChange(name, false)
+	if name != "." && !w.Container.Shows(name, true) {
+		return surface.View{}, w.Container.MayChange(name, false)
 	}
 	var lines []string
 	err = sandbox.AsInside(func() error {
-		info, err := w.Room.Files.Lstat(name)
-		if err = errors.Join(patch.CheckParents(w.Room.Files, name), err); err != nil {
+		info, err := w.Container.Files.Lstat(name)
+		if err = errors.Join(patch.CheckParents(w.Container.Files, name), err); err != nil {
 			return err
 		}
 		switch {
@@ -83,7 +83,7 @@ func (w Workspace) introduction() string {
 }
 
 func (w Workspace) show(name string) ([]string, error) {
-	content, err := patch.Read(w.Room.Files, name, patch.MaxSize)
+	content, err := patch.Read(w.Container.Files, name, patch.MaxSize)
 	if err != nil || content == nil {
 		return nil, err
 	}
@@ -99,7 +99,7 @@ func (w Workspace) show(name string) ([]string, error) {
 
 func (w Workspace) list(top string) (lines []string, err error) {
 	for queue := []string{top}; len(queue) > 0; queue = queue[1:] {
-		entries, err := fs.ReadDir(w.Room.Files.FS(), queue[0])
+		entries, err := fs.ReadDir(w.Container.Files.FS(), queue[0])
 		if queue[0] == top && err != nil {
 			return nil, err
 		} else if queue[0] != top && len(lines)+len(entries) > briefListing {
@@ -119,7 +119,7 @@ func (w Workspace) list(top string) (lines []string, err error) {
 
 // search matches names and lines, and passes over what it cannot read as text.
 func (w Workspace) search(ctx context.Context, top, wanted string) (found []string, err error) {
-	err = fs.WalkDir(w.Room.Files.FS(), top, func(name string, entry fs.DirEntry, err error) error {
+	err = fs.WalkDir(w.Container.Files.FS(), top, func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case ctx.Err() != nil || len(found) >= maxMatches:
 			found = append(found, "(the search stopped here; narrow it with path)")
@@ -131,7 +131,7 @@ func (w Workspace) search(ctx context.Context, top, wanted string) (found []stri
 		case program.Contains(name, wanted):
 			found = append(found, program.Lines(name)...)
 		}
-		if data, _ := sandbox.ReadFile(w.Room.Files, name, patch.MaxSize); patch.IsText(data) && program.Contains(string(data), wanted) {
+		if data, _ := sandbox.ReadFile(w.Container.Files, name, patch.MaxSize); patch.IsText(data) && program.Contains(string(data), wanted) {
 			for i, line := range program.Lines(string(data)) {
 				if program.Contains(line, wanted) && len(found) < maxMatches {
 					found = append(found, fmt.Sprintf("%s:%d|%s", name, i+1, fault.Clip(line, 300)))

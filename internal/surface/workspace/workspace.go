@@ -29,7 +29,7 @@ func Open(ctx context.Context, config surface.Config) (surface.Surface, error) {
 }
 
 func (w Workspace) ensure(ctx context.Context) error {
-	if w.Room != nil {
+	if w.Container != nil {
 		return nil
 	}
 	return w.Enter(ctx, "")
@@ -89,7 +89,7 @@ func (w Workspace) Plan(ctx context.Context, a surface.Action) (plan surface.Pla
 			return w.change(a)
 		}
 		if !w.undoes(a) {
-			err = w.Room.MayChange(a.Path, a.Kind == "delete")
+			err = w.Container.MayChange(a.Path, a.Kind == "delete")
 		}
 	default:
 		return w.Base.Plan(a, w.ensure, w.shows)
@@ -104,9 +104,9 @@ func (w Workspace) undoes(a surface.Action) bool {
 		return false
 	}
 	if a.Kind == "delete" {
-		return w.Room.Had(a.Path, nil)
+		return w.Container.Had(a.Path, nil)
 	}
-	return w.Room.Had(a.Path, &patch.Content{Data: []byte(a.Typed()), Executable: now != nil && now.Executable})
+	return w.Container.Had(a.Path, &patch.Content{Data: []byte(a.Typed()), Executable: now != nil && now.Executable})
 }
 
 // locate returns a path as it is below the root.
@@ -125,7 +125,7 @@ func (w Workspace) locate(given string) (string, error) {
 
 func (w Workspace) read(name string) (content *patch.Content, err error) {
 	err = sandbox.AsInside(func() (err error) {
-		content, err = patch.Read(w.Room.Files, name, patch.MaxSize)
+		content, err = patch.Read(w.Container.Files, name, patch.MaxSize)
 		return err
 	})
 	return content, err
@@ -146,7 +146,7 @@ func (w Workspace) change(a surface.Action) error {
 		}
 	}
 	if err == nil {
-		err = w.Room.Put(a.Path, now)
+		err = w.Container.Put(a.Path, now)
 	}
 	return unusable(a.Path, err)
 }

@@ -23,9 +23,9 @@ const (
 	lowPortOffset = 10_000
 )
 
-// A Room is a sandbox with one app's programs and files.
-type Room struct {
-	*sandbox.Room
+// A Container is a sandbox with one app's programs and files.
+type Container struct {
+	*sandbox.Container
 	*Overlay
 	programs map[string]Executable
 	env      []string
@@ -34,9 +34,9 @@ type Room struct {
 	close   func()
 }
 
-func (b *Base) roomSpec(app surface.App, host string) sandbox.RoomSpec {
+func (b *Base) containerSpec(app surface.App, host string) sandbox.ContainerSpec {
 	setup := b.Config.Setup
-	spec := sandbox.RoomSpec{Memory: setup.Limits.Memory, Disk: setup.Limits.Disk, Processes: setup.Limits.Processes, Texts: map[string]string{
+	spec := sandbox.ContainerSpec{Memory: setup.Limits.Memory, Disk: setup.Limits.Disk, Processes: setup.Limits.Processes, Texts: map[string]string{
 		authorityFile: b.Config.Exit.Authority(), "/etc/hosts": "127.0.0.1 localhost sandbox " + host + "\n",
 	}}
 	maps.Copy(spec.Texts, b.needs.Texts)
@@ -104,18 +104,18 @@ func insideAddress(declared string) (host string, port int) {
 	return host, port
 }
 
-// openRoom makes a sandbox for an app, with the host's files as they are now and the edits on top.
-func (b *Base) openRoom(ctx context.Context, app surface.App, edits map[string]edit, lost func()) (_ *Room, err error) {
+// openContainer makes a sandbox for an app, with the host's files as they are now and the edits on top.
+func (b *Base) openContainer(ctx context.Context, app surface.App, edits map[string]edit, lost func()) (_ *Container, err error) {
 	host, port := insideAddress(app.Connect)
-	spec, mounted := b.roomSpec(app, host), mountedSecrets(b.Config.Setup, app.Rules)
+	spec, mounted := b.containerSpec(app, host), mountedSecrets(b.Config.Setup, app.Rules)
 	for _, name := range mounted {
 		spec.Binds = append(spec.Binds, [2]string{os.DevNull, path.Join(sandbox.Work, name)})
 	}
-	box, err := sandbox.OpenRoom(ctx, spec)
+	box, err := sandbox.OpenContainer(ctx, spec)
 	if err != nil {
 		return nil, err
 	}
-	r := &Room{Room: box, programs: b.programs, address: strings.NewReplacer("{host}", host, "{port}", strconv.Itoa(port))}
+	r := &Container{Container: box, programs: b.programs, address: strings.NewReplacer("{host}", host, "{port}", strconv.Itoa(port))}
 	r.env = b.environment(app, r.address)
 	life, end := context.WithCancel(b.life)
 	var cleaning sync.WaitGroup
@@ -153,7 +153,7 @@ func (b *Base) openRoom(ctx context.Context, app surface.App, edits map[string]e
 }
 
 // Start runs a listed program, if it is still the file that was listed.
-func (r *Room) Start(argv []string, terminal bool, files ...*os.File) (*sandbox.Process, error) {
+func (r *Container) Start(argv []string, terminal bool, files ...*os.File) (*sandbox.Process, error) {
 	e, listed := r.programs[argv[0]]
 	if !listed {
 		return nil, fault.New(fault.ForbiddenTarget, "%q is not a listed program", fault.Clip(argv[0], 80)).Next("Only the user can list it, in the policy.")
@@ -170,7 +170,7 @@ func (r *Room) Start(argv []string, terminal bool, files ...*os.File) (*sandbox.
 }
 
 // Launch runs an app's own command.
-func (r *Room) Launch(command []string, terminal bool, files ...*os.File) (*sandbox.Process, error) {
+func (r *Container) Launch(command []string, terminal bool, files ...*os.File) (*sandbox.Process, error) {
 	argv := []string{command[0]}
 	for _, word := range command[1:] {
 		argv = append(argv, r.address.Replace(word))

@@ -13,8 +13,8 @@ import (
 // maxText is how many characters of one element can be read.
 const maxText = 1 << 20
 
-// A sight is all that is shown at one moment, in reading order.
-type sight struct {
+// A snapshot is all that is shown at one moment, in reading order.
+type snapshot struct {
 	nodes    []*node
 	hidden   []image.Rectangle // in every screenshot
 	unmasked []string
@@ -22,7 +22,7 @@ type sight struct {
 }
 
 // look reads the accessibility tree or, if there is none and orPixels is set, the pixels.
-func (s *screen) look(ctx context.Context, orPixels bool) (seen sight, err error) {
+func (s *screen) look(ctx context.Context, orPixels bool) (seen snapshot, err error) {
 	windows, err := s.bus.windows(ctx)
 	if err != nil {
 		return seen, fault.New(fault.NotActionable, "the app cannot be read: %v", err).Next("Wait and observe again, or launch it afresh.")
@@ -45,7 +45,7 @@ func (s *screen) look(ctx context.Context, orPixels bool) (seen sight, err error
 		if n.role != "" && onScreen {
 			seen.unmasked = append(seen.unmasked, n.line(""))
 		}
-		if s.conceal(n) && onScreen {
+		if s.mask(n) && onScreen {
 			seen.hidden = append(seen.hidden, n.box.Inset(-1))
 		}
 		if n.role != "" && onScreen && (n.isControl() || n.name+n.value != "" || n == window) {
@@ -61,8 +61,8 @@ func (s *screen) look(ctx context.Context, orPixels bool) (seen sight, err error
 	return seen, nil
 }
 
-// conceal masks a field whose name the policy matches, and any text that it matches. It reports whether the element's pixels must go too.
-func (s *screen) conceal(n *node) bool {
+// mask masks a field whose name the policy matches, and any text that it matches. It reports whether the element's pixels must go too.
+func (s *screen) mask(n *node) bool {
 	name, value := s.base.Conceal(n.name), s.base.Conceal(n.value)
 	if n.masked = n.isCredential() || n.takesText() && name != n.name; n.masked && n.role != pixelRole {
 		return n.value != ""
@@ -83,7 +83,7 @@ func (s *screen) wholeText(ctx context.Context, n *node) string {
 	return s.base.Conceal(text)
 }
 
-func (s sight) text() (lines []string) {
+func (s snapshot) text() (lines []string) {
 	for _, n := range s.nodes {
 		lines = append(lines, n.line(""))
 	}
@@ -91,7 +91,7 @@ func (s sight) text() (lines []string) {
 }
 
 // keyboard returns what has it. Where that is not known it is a credential field, if any is shown.
-func (s sight) keyboard() *node {
+func (s snapshot) keyboard() *node {
 	for _, has := range []func(*node) bool{
 		func(n *node) bool { return n.has(focused) && n.isControl() && n.window.has(active) },
 		func(n *node) bool { return n.has(focused) && n.isControl() },
@@ -105,7 +105,7 @@ func (s sight) keyboard() *node {
 }
 
 // front returns the dialog that keeps the other windows from taking input, if there is one.
-func (s sight) front() (front *node) {
+func (s snapshot) front() (front *node) {
 	for _, n := range s.nodes {
 		if n == n.window && (n.has(active) && n.role != "window" || n.has(modal) && (front == nil || !front.has(active))) {
 			front = n
@@ -115,7 +115,7 @@ func (s sight) front() (front *node) {
 }
 
 // at returns the last control at a point, which is the innermost or the one in front.
-func (s sight) at(p image.Point) *node {
+func (s snapshot) at(p image.Point) *node {
 	found, front := &node{state: sensitive}, s.front()
 	for _, n := range s.nodes {
 		if n.isControl() && p.In(n.box) && (front == nil || n.window == front || n.window.role == "") && (found.role != "menuitem" || n.role == "menuitem") {
@@ -126,7 +126,7 @@ func (s sight) at(p image.Point) *node {
 }
 
 // controls are the fields of a window, by which a request's values get their labels.
-func (s sight) controls(window *node) (controls []change.Control) {
+func (s snapshot) controls(window *node) (controls []change.Control) {
 	for _, n := range s.nodes {
 		if n.takesText() && n.window == window {
 			controls = append(controls, change.Control{Label: n.name, Value: n.value, Masked: n.masked, Line: n.role + " " + fault.Quoted(n.name)})

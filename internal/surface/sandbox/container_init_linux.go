@@ -23,14 +23,14 @@ const (
 	spareThreads   = 4
 )
 
-// A keeper is a room's process 1. The room's programs can neither trace nor kill it, so they cannot forge an exit status.
-type keeper struct {
+// A containerInit is a container's process 1. The container's programs can neither trace nor kill it, so they cannot forge an exit status.
+type containerInit struct {
 	mu          sync.Mutex
 	reporters   map[int]*os.File // by process id
 	outOfMemory bool
 }
 
-func keep(processes string, memory uint64) error {
+func serveContainer(processes string, memory uint64) error {
 	most, err := strconv.ParseUint(processes, 10, 64)
 	if err != nil {
 		return err
@@ -42,16 +42,16 @@ func keep(processes string, memory uint64) error {
 	if err := errors.Join(err, file.Close(), unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0), unix.Setrlimit(unix.RLIMIT_NPROC, &unix.Rlimit{Cur: most, Max: most})); err != nil {
 		return err
 	}
-	k := &keeper{reporters: map[int]*os.File{}}
-	signal.Notify(make(chan os.Signal, 1)) // or Go would obey them
-	go k.watch(memory)
+	c := &containerInit{reporters: map[int]*os.File{}}
+	signal.Notify(make(chan os.Signal, 1)) // or Go would exit on them
+	go c.watch(memory)
 	for {
-		var o order
-		files, err := receivePacket(control.(*net.UnixConn), &o)
+		var req request
+		files, err := receivePacket(control.(*net.UnixConn), &req)
 		if err != nil {
 			return err
 		}
-		a, given, err := k.obey(o, files)
+		a, given, err := c.handle(req, files)
 		if err != nil {
 			a.Error = err.Error()
 		}
@@ -62,7 +62,7 @@ func keep(processes string, memory uint64) error {
 	}
 }
 
-// reserveThreads leaves Go some idle threads, since it could start none once programs have used up the room's.
+// reserveThreads leaves Go some idle threads, since it could start none once programs have used up the container's.
 func reserveThreads() {
 	var locked, done sync.WaitGroup
 	locked.Add(spareThreads)
@@ -77,92 +77,92 @@ func reserveThreads() {
 	done.Wait()
 }
 
-func (k *keeper) obey(o order, files []*os.File) (a answer, given []*os.File, err error) {
+func (c *containerInit) handle(req request, files []*os.File) (a response, given []*os.File, err error) {
 	var fd int
-	switch o.Do {
+	switch req.Do {
 	case "run":
-		a.Number, err = k.run(o, files[0], files[1:])
+		a.Number, err = c.run(req, files[0], files[1:])
 		return a, nil, err
 	case "clear":
-		k.clear()
+		c.clear()
 		return a, nil, nil
 	case "executable":
-		a.Path, err = os.Readlink(fmt.Sprintf("/proc/%d/exe", o.Number))
+		a.Path, err = os.Readlink(fmt.Sprintf("/proc/%d/exe", req.Number))
 		return a, nil, err
 	case "open":
-		fd, err = unix.Open(o.Path, unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+		fd, err = unix.Open(req.Path, unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
 	case "listen":
 		if fd, err = unix.Socket(unix.AF_INET, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0); err == nil {
-			err = errors.Join(unix.Bind(fd, &unix.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}, Port: o.Number}), unix.Listen(fd, 16))
+			err = errors.Join(unix.Bind(fd, &unix.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}, Port: req.Number}), unix.Listen(fd, 16))
 		}
 	default:
 		if fd, err = unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0); err == nil {
-			err = unix.Connect(fd, &unix.SockaddrUnix{Name: o.Path})
+			err = unix.Connect(fd, &unix.SockaddrUnix{Name: req.Path})
 		}
 	}
 	if err != nil {
 		_ = unix.Close(fd)
 		return a, nil, err
 	}
-	return a, []*os.File{os.NewFile(uintptr(fd), o.Do)}, nil
+	return a, []*os.File{os.NewFile(uintptr(fd), req.Do)}, nil
 }
 
-func (k *keeper) run(o order, reporter *os.File, files []*os.File) (int, error) {
+func (c *containerInit) run(req request, reporter *os.File, files []*os.File) (int, error) {
 	defer closeAll(files)
-	attributes := &syscall.ProcAttr{Dir: Work, Env: o.Env, Sys: &syscall.SysProcAttr{Setsid: true, Setctty: o.Terminal}}
+	attributes := &syscall.ProcAttr{Dir: Work, Env: req.Env, Sys: &syscall.SysProcAttr{Setsid: true, Setctty: req.Terminal}}
 	for _, file := range files {
 		attributes.Files = append(attributes.Files, file.Fd())
 	}
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	pid, err := syscall.ForkExec(o.Path, o.Argv, attributes)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	pid, err := syscall.ForkExec(req.Path, req.Argv, attributes)
 	if err != nil {
 		return 0, errors.Join(err, reporter.Close())
 	}
-	k.reporters[pid], k.outOfMemory = reporter, false
+	c.reporters[pid], c.outOfMemory = reporter, false
 	return pid, nil
 }
 
 // reap reports the processes that have ended, and says whether any are left.
-func (k *keeper) reap(options int) bool {
-	k.mu.Lock()
-	defer k.mu.Unlock()
+func (c *containerInit) reap(options int) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	for {
 		var status unix.WaitStatus
 		pid, err := unix.Wait4(-1, &status, options|unix.WALL, nil)
 		if pid <= 0 && !errors.Is(err, unix.EINTR) {
 			return err == nil
 		}
-		if reporter := k.reporters[pid]; reporter != nil {
-			exit := Exit{Code: status.ExitStatus(), OutOfMemory: k.outOfMemory}
+		if reporter := c.reporters[pid]; reporter != nil {
+			exit := Exit{Code: status.ExitStatus(), OutOfMemory: c.outOfMemory}
 			if status.Signaled() {
 				exit.Code = 128 + int(status.Signal())
 			}
 			_, _ = json.NewEncoder(reporter).Encode(exit), reporter.Close()
-			delete(k.reporters, pid)
+			delete(c.reporters, pid)
 		}
 	}
 }
 
 // clear relies on the kernel to signal all processes at once, so that none escapes by forking.
-func (k *keeper) clear() {
+func (c *containerInit) clear() {
 	_ = unix.Kill(-1, unix.SIGKILL)
-	k.reap(0)
+	c.reap(0)
 }
 
 // watch reaps, and ends all programs if together they use too much memory, which no resource limit bounds.
-func (k *keeper) watch(memory uint64) {
+func (c *containerInit) watch(memory uint64) {
 	ended := make(chan os.Signal, 1)
 	signal.Notify(ended, unix.SIGCHLD)
 	for tick := time.Tick(memoryInterval); ; {
 		select {
 		case <-ended:
-			k.reap(unix.WNOHANG)
+			c.reap(unix.WNOHANG)
 		case <-tick:
-			if k.reap(unix.WNOHANG) && memoryInUse() > memory {
-				k.mu.Lock()
-				k.outOfMemory = true
-				k.mu.Unlock()
+			if c.reap(unix.WNOHANG) && memoryInUse() > memory {
+				c.mu.Lock()
+				c.outOfMemory = true
+				c.mu.Unlock()
 				_ = unix.Kill(-1, unix.SIGKILL)
 			}
 		}

@@ -16,14 +16,14 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Work is the folder in which a room's programs start. It is in memory, and ends with the room.
+// Work is the folder in which a container's programs start. It is in memory, and ends with the container.
 const Work = "/work"
 
-// orderTimeout bounds an order, which the keeper answers at once unless its room has been wrecked.
-const orderTimeout = 10 * time.Second
+// requestTimeout bounds a request, which the init answers at once unless its container is broken.
+const requestTimeout = 10 * time.Second
 
-// A RoomSpec says what a room holds and how much it may use.
-type RoomSpec struct {
+// A ContainerSpec says what a container holds and how much it may use.
+type ContainerSpec struct {
 	// Binds are read-only: the host's path for each path inside, outer ones first.
 	Binds [][2]string
 	// Covers are paths within those that must look empty.
@@ -36,8 +36,8 @@ type RoomSpec struct {
 	Processes uint64
 }
 
-// A Room is a sandbox in which programs come and go. Its first process, the keeper, starts them.
-type Room struct {
+// A Container is a sandbox in which programs come and go. Its first process, the init, starts them.
+type Container struct {
 	*Box
 	// Work is its working folder. Use it within AsInside.
 	Work *os.Root
@@ -46,31 +46,31 @@ type Room struct {
 	control *net.UnixConn
 }
 
-// OpenRoom returns a sealed room that runs nothing yet.
-func OpenRoom(ctx context.Context, spec RoomSpec) (*Room, error) {
+// OpenContainer returns a sealed container that runs nothing yet.
+func OpenContainer(ctx context.Context, spec ContainerSpec) (*Container, error) {
 	pair, err := packetPair()
 	if err != nil {
 		return nil, err
 	}
-	ends := []*os.File{os.NewFile(uintptr(pair[0]), "control"), os.NewFile(uintptr(pair[1]), "keeper")}
+	ends := []*os.File{os.NewFile(uintptr(pair[0]), "control"), os.NewFile(uintptr(pair[1]), "init")}
 	defer closeAll(ends)
 	control, err := net.FileConn(ends[0])
 	if err != nil {
 		return nil, err
 	}
-	r := &Room{control: control.(*net.UnixConn)}
+	r := &Container{control: control.(*net.UnixConn)}
 	if r.Box, err = Start(ctx, spec.box(ends[1])); err != nil {
 		return nil, errors.Join(err, control.Close())
 	}
-	_ = ends[1].Close() // so that a keeper which dies is heard at once
-	folder, err := r.file(order{Do: "open", Path: Work})
+	_ = ends[1].Close() // so that an init which dies is heard at once
+	folder, err := r.file(request{Do: "open", Path: Work})
 	if err == nil {
 		r.Work, err = os.OpenRoot(fmt.Sprintf("/proc/self/fd/%d", folder.Fd()))
 		_ = folder.Close()
 	}
 	if err != nil {
 		r.Close()
-		return nil, keeperFailed(fmt.Sprintf("%v: %s", err, r.Stderr()))
+		return nil, initFailed(fmt.Sprintf("%v: %s", err, r.Stderr()))
 	}
 	return r, nil
 }
@@ -78,9 +78,9 @@ func OpenRoom(ctx context.Context, spec RoomSpec) (*Room, error) {
 // User returns the id of the user inside.
 func User() int { return cmp.Or(os.Geteuid(), nobody) }
 
-func (spec RoomSpec) box(control *os.File) Spec {
+func (spec ContainerSpec) box(control *os.File) Spec {
 	size := strconv.FormatUint(spec.Disk, 10)
-	// In a user namespace of its own, a program could mount itself more room.
+	// In a user namespace of its own, a program could mount itself more space.
 	layout := []string{"--as-pid-1", "--disable-userns", "--size", size, "--tmpfs", Work, "--size", size, "--tmpfs", Scratch}
 	for _, path := range []string{"/bin", "/sbin"} {
 		if target, err := os.Readlink(path); err == nil {
@@ -101,21 +101,21 @@ func (spec RoomSpec) box(control *os.File) Spec {
 	for path, text := range spec.Texts {
 		texts[path] = text
 	}
-	return Spec{Argv: []string{keeperMarker, strconv.FormatUint(spec.Processes, 10)}, Files: []*os.File{control}, MemoryLimit: spec.Memory, layout: layout, texts: texts}
+	return Spec{Argv: []string{containerMarker, strconv.FormatUint(spec.Processes, 10)}, Files: []*os.File{control}, MemoryLimit: spec.Memory, layout: layout, texts: texts}
 }
 
-// Close ends the room and all that is in it.
-func (r *Room) Close() {
+// Close ends the container and all that is in it.
+func (r *Container) Close() {
 	r.Kill()
 	if _ = r.control.Close(); r.Work != nil {
 		_ = r.Work.Close()
 	}
 }
 
-func (r *Room) ask(o order, files ...*os.File) (a answer, given []*os.File, err error) {
+func (r *Container) ask(o request, files ...*os.File) (a response, given []*os.File, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if err = errors.Join(r.control.SetDeadline(time.Now().Add(orderTimeout)), sendPacket(r.control, o, files)); err == nil {
+	if err = errors.Join(r.control.SetDeadline(time.Now().Add(requestTimeout)), sendPacket(r.control, o, files)); err == nil {
 		given, err = receivePacket(r.control, &a)
 	}
 	if err != nil {
@@ -128,7 +128,7 @@ func (r *Room) ask(o order, files ...*os.File) (a answer, given []*os.File, err 
 	return a, given, nil
 }
 
-func (r *Room) file(o order) (*os.File, error) {
+func (r *Container) file(o request) (*os.File, error) {
 	_, given, err := r.ask(o)
 	if err == nil && len(given) != 1 {
 		closeAll(given)
@@ -141,8 +141,8 @@ func (r *Room) file(o order) (*os.File, error) {
 }
 
 // Listen accepts the connections that are made to a loopback port inside.
-func (r *Room) Listen(port int) (net.Listener, error) {
-	socket, err := r.file(order{Do: "listen", Number: port})
+func (r *Container) Listen(port int) (net.Listener, error) {
+	socket, err := r.file(request{Do: "listen", Number: port})
 	if err != nil {
 		return nil, err
 	}
@@ -150,9 +150,9 @@ func (r *Room) Listen(port int) (net.Listener, error) {
 	return net.FileListener(socket)
 }
 
-// Dial connects to a Unix socket inside. The keeper resolves the path, so no link can lead out.
-func (r *Room) Dial(path string) (net.Conn, error) {
-	socket, err := r.file(order{Do: "dial", Path: path})
+// Dial connects to a Unix socket inside. The init resolves the path, so no link can lead out.
+func (r *Container) Dial(path string) (net.Conn, error) {
+	socket, err := r.file(request{Do: "dial", Path: path})
 	if err != nil {
 		return nil, err
 	}
@@ -161,18 +161,18 @@ func (r *Room) Dial(path string) (net.Conn, error) {
 }
 
 // Executable returns the path of what a process runs, by its id inside.
-func (r *Room) Executable(pid int) (string, error) {
-	a, _, err := r.ask(order{Do: "executable", Number: pid})
+func (r *Container) Executable(pid int) (string, error) {
+	a, _, err := r.ask(request{Do: "executable", Number: pid})
 	return a.Path, err
 }
 
-// Clear ends every program in the room, and waits for that.
-func (r *Room) Clear() error {
-	_, _, err := r.ask(order{Do: "clear"})
+// Clear ends every program in the container, and waits for that.
+func (r *Container) Clear() error {
+	_, _, err := r.ask(request{Do: "clear"})
 	return err
 }
 
-// A Command is a program to run in a room. No shell is involved.
+// A Command is a program to run in a container. No shell is involved.
 type Command struct {
 	Path      string
 	Argv, Env []string
@@ -199,12 +199,12 @@ type Exit struct {
 }
 
 // Run starts a command.
-func (r *Room) Run(c Command) (*Process, error) {
+func (r *Container) Run(c Command) (*Process, error) {
 	report, reporter, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
-	a, _, err := r.ask(order{Do: "run", Path: c.Path, Argv: c.Argv, Env: c.Env, Terminal: c.Terminal}, append([]*os.File{reporter}, c.Files...)...)
+	a, _, err := r.ask(request{Do: "run", Path: c.Path, Argv: c.Argv, Env: c.Env, Terminal: c.Terminal}, append([]*os.File{reporter}, c.Files...)...)
 	if _ = reporter.Close(); err != nil {
 		return nil, errors.Join(err, report.Close())
 	}
@@ -212,7 +212,7 @@ func (r *Room) Run(c Command) (*Process, error) {
 	p := &Process{ID: a.Number, Done: done}
 	go func() {
 		defer close(done)
-		if json.NewDecoder(report).Decode(&p.Exit) != nil { // the room has gone, which is never success
+		if json.NewDecoder(report).Decode(&p.Exit) != nil { // the container has gone, which is never success
 			p.Exit = Exit{Code: 128 + int(unix.SIGKILL)}
 		}
 		_ = report.Close()
