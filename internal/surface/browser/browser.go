@@ -55,7 +55,6 @@ type Browser struct {
 	ahead     map[string]*element // by ref
 	drawing   func()              // waits until the last screenshot has its pixels
 	typedInto string              // the select that last had an option chosen by its letter
-	warm      bool                // a fill's checks have been compiled
 	unsettled actionCount
 	entered   []entry // the fields that were filled since any other input
 	lastOfRun string  // the last ref of the run of fills that is being planned

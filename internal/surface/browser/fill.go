@@ -16,20 +16,6 @@ func (e *element) takesText() bool {
 	return slices.Contains([]string{"text", "search", "email", "url", "tel", "number", "password", "textarea", "editor"}, e.Kind)
 }
 
-// warmUp has the observer compile a fill's checks, when the first text field is shown. Later pages reuse them.
-func (b *Browser) warmUp(shown []surface.Line) {
-	if b.warm {
-		return
-	}
-	for _, line := range shown {
-		if role, _, _ := strings.Cut(strings.TrimSpace(line.Text), " "); line.Ref != "" && (role == "textbox" || role == "searchbox") {
-			b.shown[line.Ref].ask("warmUp", line.Ref)
-			b.warm = true
-			return
-		}
-	}
-}
-
 func (e *element) planFill(text string, timeout time.Duration) (run, error) {
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	if e.ReadOnly {

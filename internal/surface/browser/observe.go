@@ -85,7 +85,6 @@ func (b *Browser) read(ctx context.Context, t *tab, q surface.Query) (view surfa
 				b.shown[line.Ref] = r.worlds[line.Ref]
 			}
 		}
-		b.warmUp(r.lines)
 		return nil
 	}
 	switch {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/dom"
@@ -132,13 +131,10 @@ func (w *world) call(ctx context.Context, result any, method string, args ...any
 	return w.answer(ctx, w.ask(method, args...), result)
 }
 
-// waitingMethods are those of the observer that answer later. Awaiting the others would only slow them.
-var waitingMethods = []string{"quiet", "changed", "nextFrame", "readBack", "keyPause", "endTyping", "readAfterLeaving"}
-
 // ask is the first half of call, so that several calls can travel together.
 func (w *world) ask(method string, args ...any) pending[runtime.CallFunctionOnResult] {
 	return w.start(runtime.CallFunctionOnParams{
-		FunctionDeclaration: "function (request) { return this.call(...request) }", AwaitPromise: new(slices.Contains(waitingMethods, method)),
+		FunctionDeclaration: "function (request) { return this.call(...request) }", AwaitPromise: new(true),
 	}, append([]any{method, w.tab.browser.nextRef}, args...)) // as one argument, since Chromium compiles each
 }
 

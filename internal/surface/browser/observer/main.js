@@ -10,13 +10,13 @@ import { changed, nextFrame, quiet, watchPage } from "./quiet.js";
 import { elementOf, refCounter } from "./refs.js";
 import { Refusal } from "./refusal.js";
 import { pointAt, screenAreas, selection } from "./screen.js";
-import { aim, aimThrough, inspect, inspectRun, linkTo, pointer, readBack, warmUp } from "./target.js";
+import { aim, aimThrough, inspect, inspectRun, linkTo, pointer, readBack } from "./target.js";
 import { learnSecrets, mark } from "./values.js";
 import { locate, look, namesOf } from "./view.js";
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const methods = {
-  look, locate, namesOf, inspect, inspectRun, readBack, readChoice, keyboardIsSafe, linkTo, aim, aimThrough, warmUp,
+  look, locate, namesOf, inspect, inspectRun, readBack, readChoice, keyboardIsSafe, linkTo, aim, aimThrough,
   screenAreas, pointAt, selection, quiet, changed, nextFrame,
   guardPress, afterPress, cancelPress, endPress, beginTyping, keyPause, endTyping, readAfterLeaving, showsBeside, guardSubmit, endSubmit,
   arrived: () => pointer.arrived,

@@ -10,7 +10,7 @@ import { NATIVE_CONTROLS, isChecked, isDisabled, isEditingHost, isReadOnly, labe
 import { clip, quoted, tidy } from "./strings.js";
 import { newlyStored, surroundingsOf } from "./surroundings.js";
 import { elementAt, enclosing, focusedElement, nearest, styleOf } from "./tree.js";
-import { describeControl, describeControls, heldValue, holdsMasked, isCredential, isMasked, maskKnownSecrets, shownValue } from "./values.js";
+import { describeControls, heldValue, holdsMasked, isCredential, isMasked, maskKnownSecrets, shownValue } from "./values.js";
 import { isRendered } from "./visibility.js";
 
 /** @typedef {{x: number, y: number}} Point */
@@ -169,14 +169,6 @@ export function findPoint(element) {
     }
   }
   return { cover };
-}
-
-/** Runs a fill's checks and drops the result, so that they are compiled by the time that the agent has chosen one. @param {string} ref */
-export function warmUp(ref) {
-  const field = resolveRef(ref);
-  inspect(ref, false);
-  if (field instanceof HTMLInputElement) describeControl(field, true);
-  aim(ref, -1);
 }
 
 addEventListener("pointermove", ({ isTrusted, clientX, clientY }) => {

@@ -114,7 +114,7 @@ export function describeControls(element) {
 }
 
 /** @param {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} control @param {boolean} own Whether it is of the form acted on. */
-export function describeControl(control, own) {
+function describeControl(control, own) {
   const hidden = !control.checkVisibility() && !labelsOf(control).some((label) => label.checkVisibility());
   const name = hidden ? "" : nameOf(control);
   const takesInput = roleOf(control) !== "button" || control.type === "file";
