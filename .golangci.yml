@@ -28,8 +28,6 @@ linters:
           deny: [{pkg: interlock/internal/report}]
         below-core:
           files: ["**/internal/{gate,surface,policy,storage,change,fault,lib}/**", "!$test"]
-          list-mode: lax
-          allow: [interlock/internal/core/identity]
           deny: [{pkg: interlock/internal/core}]
         below-gate:
           files: ["**/internal/{surface,policy,storage,change,fault,lib}/**", "!$test"]
@@ -45,6 +43,9 @@ linters:
         below-storage:
           files: ["**/internal/{change,fault,lib}/**", "!$test"]
           deny: [{pkg: interlock/internal/storage}]
+        api-stands-alone:
+          files: ["**/api/*.go", "**/internal/agent/driver/*.go"]
+          deny: [{pkg: interlock/internal}]
         leaves:
           files: ["**/internal/{fault,lib}/**", "**/internal/policy/signs/**", "!$test"]
           list-mode: lax

@@ -1,6 +1,6 @@
 export CGO_ENABLED := 0
 
-.PHONY: build dist demo test e2e soak fuzz lint bench
+.PHONY: build dist demo test race e2e soak fuzz lint bench
 
 build:
 	go build -trimpath -o bin/interlock ./cmd/interlock
@@ -13,19 +13,19 @@ demo: build
 	@scripts/deps.sh run
 	@bin/interlock demo $(DEMO_FLAGS)
 
-# These repeat one thing many times, or build or grade a whole release. `make e2e` runs them, to keep `make test` short.
-LONG := Crashes|ALongRun|ALargeLog|ManyLiveSessions|SessionsInARow|ACheckpoint|ABadPage|APatchSurvivesACrash
-LONG := $(LONG)|LoginsThatMustFail|DriftStopsBefore|PageReadback|EachVendorsCalls|EveryEnd
-LONG := ^Test($(LONG)|TheBuiltInSuites|ACandidateMustPass|ANewBuild|OnlyAdmittedReleases|AnExternalAgent|ARecorded)
-
-# Never cached: the black-box tests build the binary themselves. Many mostly wait, so four run at once.
+# SHORT= adds the long tests. Never cached: the black-box tests build the binary themselves. Many mostly wait, so four run at once.
+SHORT ?= -short
 test:
 	@scripts/deps.sh test
-	go test -count=1 -timeout 20m -parallel 4 -skip '$(LONG)' ./...
+	go test -count=1 -timeout 30m -parallel 4 $(SHORT) ./...
+
+# The layers that decide, on a fake surface. The race detector needs cgo.
+race:
+	@scripts/deps.sh test
+	CGO_ENABLED=1 go test -race -count=1 -timeout 20m ./internal/core/... ./internal/gate ./internal/session/... ./internal/server/... ./internal/node
 
 e2e:
 	@scripts/deps.sh test
-	go test -count=1 -timeout 20m -parallel 4 -run '$(LONG)' -v ./e2e
 	@for app in e2e/apps/*.sh; do [ ! -x $$app ] || $$app install || exit; done
 	go test -count=1 -timeout 40m -tags apps -run '^TestApp[A-Z]' -v ./e2e
 
@@ -33,7 +33,7 @@ e2e:
 SEED ?= $(shell date +%s)
 soak:
 	@scripts/deps.sh test
-	go test -count=1 -timeout 60m -v ./internal/core/effect -run AnySequence -rapid.checks 1000 -rapid.seed $(SEED)
+	go test -count=1 -timeout 60m -v ./internal/core -run AnySequence -rapid.checks 1000 -rapid.seed $(SEED)
 	go test -count=1 -timeout 60m -v ./e2e -run 'Crashes|ALongRun|ALargeLog|ManyLive|InARow' -kills 104 -rows 500 -records 1000000 -live 25 -sessions 1000 -seed $(SEED)
 	go test -count=1 -timeout 60m -v -tags apps ./e2e -run ThreeNodes -operations 1000 -seed $(SEED)
 

@@ -6,10 +6,9 @@ import (
 	"regexp"
 	"testing"
 
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"interlock/api"
 
-	"interlock/internal/core/effect"
-	"interlock/internal/session"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 // An agent is an MCP client.
@@ -23,7 +22,7 @@ type agent struct {
 }
 
 type result struct {
-	session.Result
+	api.Result
 	t     *testing.T
 	text  string
 	image []byte
@@ -92,9 +91,9 @@ func (r result) says(parts ...string) result {
 	return r
 }
 
-func (r result) held() *effect.View {
+func (r result) held() *api.Effect {
 	r.t.Helper()
-	return r.ok().is(effect.Staged).Effect
+	return r.ok().is(api.Staged).Effect
 }
 
 func (r result) is(state string) result {
@@ -120,12 +119,12 @@ func (a *agent) observe(args object) result {
 	return a.call("observe_interface", args)
 }
 
-func (a *agent) commit(e *effect.View) *effect.View {
+func (a *agent) commit(e *api.Effect) *api.Effect {
 	a.t.Helper()
 	return a.call("commit_interface_action", object{"effect": e.ID}).Effect
 }
 
-func (a *agent) readback(e *effect.View) result {
+func (a *agent) readback(e *api.Effect) result {
 	a.t.Helper()
 	return a.call("readback_target_state", object{"effect": e.ID, "wait": 40})
 }

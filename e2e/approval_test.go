@@ -13,9 +13,9 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/mod/sumdb/note"
 
+	"interlock/api"
 	"interlock/internal/core/effect"
 	"interlock/internal/storage/store/storetest"
-	"interlock/internal/surface"
 )
 
 func TestMainJob(t *testing.T) {
@@ -31,15 +31,15 @@ func TestMainJob(t *testing.T) {
 		t.Fatalf("after the commit: %+v", e)
 	}
 	n.stage(n.click(`button "Save"`)).fails("effect_pending")
-	n.call("readback_target_state", object{"effect": held.ID, "wait": 0.2}).is(effect.Staged)
+	n.call("readback_target_state", object{"effect": held.ID, "wait": 0.2}).is(api.Staged)
 	s.want(0, "POST")
 
 	p.awaits("Order three desks").picture("inbox").open(held.ApprovalURL).
 		sees(`textbox "Reference"`, `value="PO-1"`, `combobox "Priority"`, `value="High (3)"`, "1 hidden field").fill("Quantity", "4")
-	p.do(surface.Action{Kind: "press", Key: "Enter"}, "textbox", "Quantity").picture("approval")
+	p.do(api.Action{Kind: "press", Key: "Enter"}, "textbox", "Quantity").picture("approval")
 	s.want(0, "POST")
 	p.click("button", "Approve & Submit").sees("Did it work?", "The agent had: 3").picture("sent")
-	n.readback(held).is(effect.Unknown).says("Thank you", "sent yes", `"qty" = "4"`, "edited by the approver")
+	n.readback(held).is(api.Unknown).says("Thank you", "sent yes", `"qty" = "4"`, "edited by the approver")
 	n.commit(held)
 	s.want(1, "POST")
 	s.wantBody("ref=PO-1&qty=4&prio=3&csrf=t0k")
@@ -47,7 +47,7 @@ func TestMainJob(t *testing.T) {
 	n.order(s.URL+"/new", "PO-1", "3").held()
 	n.stage(n.on("select", `combobox "Priority"`, object{"values": []string{"3"}}), n.click(`button "Save"`)).fails("duplicate", held.ID)
 	p.click("button", "Yes, it worked").sees("Confirmed by a person")
-	n.readback(held).is(effect.Verified).says("verified_by person")
+	n.readback(held).is(api.Verified).says("verified_by person")
 	n.stage(n.click(`button "Save"`)).says("much like this one was already sent").held()
 	s.want(1, "POST")
 
@@ -124,12 +124,12 @@ func TestUncommittedAndDiscardedWritesAreNeverSent(t *testing.T) {
 	n := allow(t, s.URL)
 	first := n.order(s.page("/new", orderForm), "A", "1").held()
 	second := n.stage(n.click(`button "Save"`)).says("write_dropped").held()
-	n.try("commit_interface_action", object{"effect": first.ID}).fails("conflict").is(effect.Expired)
+	n.try("commit_interface_action", object{"effect": first.ID}).fails("conflict").is(api.Expired)
 	n.commit(second)
-	n.stage(object{"kind": "discard", "effect": second.ID}).ok().is(effect.Expired).says(`value="A"`)
+	n.stage(object{"kind": "discard", "effect": second.ID}).ok().is(api.Expired).says(`value="A"`)
 	third := n.commit(n.stage(n.click(`button "Save"`)).held())
 	n.call("close_session", object{})
-	for _, e := range []*effect.View{first, second, third} {
+	for _, e := range []*api.Effect{first, second, third} {
 		n.wantStatus(409, "approver", "POST /v1/effects/"+e.ID+"/approve", approval(e))
 	}
 	s.want(0, "POST")
@@ -157,7 +157,7 @@ func TestRejectionEndsTheSession(t *testing.T) {
 	n := allow(t, s.URL)
 	e := n.commit(n.order(s.page("/new", orderForm), "A", "1").held())
 	n.signedIn().open(e.ApprovalURL).fill("Reason for rejecting", "wrong customer").click("button", "Reject and end the session").sees("Rejected")
-	n.readback(e).is(effect.Denied).says("approval rejected", "wrong customer")
+	n.readback(e).is(api.Denied).says("approval rejected", "wrong customer")
 	n.navigate(s.URL).fails("session_ended", "wrong customer")
 	eventually(t, "the browser has ended", func() bool { return len(descendants(n.cmd.Process.Pid)) == 0 })
 	n.wantStatus(409, "approver", "POST /v1/effects/"+e.ID+"/approve", approval(e))

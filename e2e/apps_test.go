@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 )
 
 // adHocWiki signs in and declares no operation.
@@ -41,7 +41,7 @@ func TestAppDokuWikiAdHoc(t *testing.T) {
 	const edited = "====== Hours ======\nOpen 9 to 6, café included."
 	p := n.signedIn().open(e.ApprovalURL).sees(`textbox "Edit summary"`, "Open 9 to 5.").fill("wikitext", edited).picture("dokuwiki")
 	p.click("button", "Approve & Submit").click("button", "Yes, it worked")
-	n.readback(e).is(effect.Verified).says("Open 9 to 6, café included.")
+	n.readback(e).is(api.Verified).says("Open 9 to 6, café included.")
 	n.commit(e)
 
 	revisions := strings.Split(strings.TrimSpace(string(must(os.ReadFile(filepath.Join(wiki.dir, "data/meta/start.changes"))))), "\n")
@@ -83,11 +83,11 @@ func TestAppRedmineEdit(t *testing.T) {
 
 	p := n.signedIn().open(e.ApprovalURL).sees(`value="High (3)"`).fill("Subject *", "Printer on floor 2 jams").picture("redmine")
 	p.click("button", "Approve & Submit").awaits("Verified at the source")
-	n.readback(e).is(effect.Verified).says("verified_by readback", "Printer on floor 2 jams")
+	n.readback(e).is(api.Verified).says("verified_by readback", "Printer on floor 2 jams")
 	n.commit(e)
 	_ = n.client.Close()
 	restarted := start(t, n.setup)
-	restarted.commit(restarted.call("prepare_interface_action", operation()).is(effect.Verified).Effect)
+	restarted.commit(restarted.call("prepare_interface_action", operation()).is(api.Verified).Effect)
 
 	if filed := issues(); len(filed) != 1 || filed[0]["subject"] != "Printer on floor 2 jams" {
 		t.Errorf("Redmine holds %v", filed)

@@ -12,7 +12,8 @@ import (
 	"regexp"
 	"testing"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
+	"interlock/internal/core/incident"
 	"interlock/internal/storage/store/storetest"
 )
 
@@ -51,11 +52,11 @@ func TestARestoreSendsNothingAgain(t *testing.T) {
 		n.session = n.call("open_session", object{}).Session
 		before := n.commit(n.play("before"))
 		n.approve(before)
-		n.readback(before).is(effect.Verified)
+		n.readback(before).is(api.Verified)
 		screenshot := n.screenshotRoutes(n.session)[0]
 		held := n.commit(n.play("held"))
 		n.session = n.call("open_session", object{}).Session
-		n.prepare("prepared", 3).is(effect.Prepared)
+		n.prepare("prepared", 3).is(api.Prepared)
 
 		args := []string{"restore", "--json", "--in-place"}
 		if place.Database == "" {
@@ -69,7 +70,7 @@ func TestARestoreSendsNothingAgain(t *testing.T) {
 		n.approve(held) // the backup never learns of this
 		s.want(2, "POST")
 
-		var report struct{ Tenants []effect.Restoration }
+		var report struct{ Tenants []incident.Restoration }
 		if out := prepareNode(t, config, "").cli(args...); json.Unmarshal([]byte(out), &report) != nil || len(report.Tenants) != 2 || len(report.Tenants[0].Unknown) != 2 {
 			t.Fatalf("want two tenants, and two unknown effects in the first: %s", out)
 		}
@@ -82,14 +83,14 @@ func TestARestoreSendsNothingAgain(t *testing.T) {
 		restored.prepare("after", 3).fails("switched_off")
 
 		restored.cli("switch", "lift", report.Tenants[0].Switch)
-		restored.prepare("before", 3).is(effect.Verified)
-		restored.prepare("held", 3).is(effect.Unknown).says("restored from a backup")
-		prepared := restored.prepare("prepared", 3).is(effect.Unknown).Effect
+		restored.prepare("before", 3).is(api.Verified)
+		restored.prepare("held", 3).is(api.Unknown).says("restored from a backup")
+		prepared := restored.prepare("prepared", 3).is(api.Unknown).Effect
 		if place.Database == "" {
 			restored.signedIn().open(restored.url+"/console/effects/"+prepared.ID).sees("restored from a backup", "Did it work?")
 		}
 		restored.wantStatus(200, "approver", "POST /v1/effects/"+held.ID+"/reconcile", object{"applied": true, "note": "It is in the shop."})
-		restored.prepare("held", 3).is(effect.Verified)
+		restored.prepare("held", 3).is(api.Verified)
 		s.want(2, "POST")
 		restored.approve(restored.commit(restored.play("after")))
 		s.want(3, "POST")

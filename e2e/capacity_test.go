@@ -142,6 +142,7 @@ func proportionalMiB(pids []int) (total int) {
 
 // TestManyLiveSessions reports memory and speed, and asserts neither.
 func TestManyLiveSessions(t *testing.T) {
+	long(t)
 	aloneIfSized(t, "live")
 	s := newSite(t)
 	s.page("/", orderForm)
@@ -173,6 +174,7 @@ func TestManyLiveSessions(t *testing.T) {
 }
 
 func TestSessionsInARowLeakNothing(t *testing.T) {
+	long(t)
 	t.Parallel()
 	s, temporary := newSite(t), t.TempDir()
 	s.page("/", orderForm)

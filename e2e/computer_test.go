@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 	"interlock/internal/server/computer"
 )
 
@@ -113,7 +113,7 @@ func (c vendorScript) playOrder(t *testing.T) (*modelLoop, string) {
 	s.want(0, "POST")
 	m.approve(m.last.Result.Effect)
 	heard := m.turn(c.order)
-	wantText(t, heard, append([]string{effect.Unknown, "image/jpeg", "untrusted-"}, c.hears...)...)
+	wantText(t, heard, append([]string{api.Unknown, "image/jpeg", "untrusted-"}, c.hears...)...)
 
 	m.last = first // as from a loop that lost the answer, and posts again
 	wantText(t, m.turn(c.order), "stale_observation")
@@ -123,6 +123,7 @@ func (c vendorScript) playOrder(t *testing.T) (*modelLoop, string) {
 }
 
 func TestEachVendorsCallsSubmitAFormOnce(t *testing.T) {
+	long(t)
 	t.Parallel()
 	for name, c := range vendorScripts {
 		t.Run(name, func(t *testing.T) {

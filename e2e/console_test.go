@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 )
 
 func TestAnApprovalShowsWhatAReaderWouldMiss(t *testing.T) {
@@ -95,11 +95,11 @@ func TestSwitchesAndIncidentsInTheConsole(t *testing.T) {
 	wantText(t, told.header.Get("Webhook-Signature"), "v1,"+base64.StdEncoding.EncodeToString(mac.Sum(nil)))
 	wantText(t, told.body, `"text":"Interlock: order on app is waiting for approval: `+e.ApprovalURL, "!confidential")
 	n.approve(e)
-	n.readback(e).is(effect.Verified)
+	n.readback(e).is(api.Verified)
 	unsent := n.play("B")
 
 	p.open(n.url+"/console/sessions").picture("sessions").open(n.sessionPage(session)).picture("session").click("button", "Declare an incident").sees("held past expiry", "Ended")
-	n.readback(unsent).is(effect.Expired)
+	n.readback(unsent).is(api.Expired)
 	eventually(t, "its write is read back, and its owner told", func() bool {
 		return strings.Contains(n.trail(session), `"matches":true`) && len(chat.got("POST")) == 2
 	})

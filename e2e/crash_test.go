@@ -16,9 +16,9 @@ import (
 	"testing"
 	"time"
 
+	"interlock/api"
 	"interlock/internal/agent/demo"
 	"interlock/internal/agent/runner"
-	"interlock/internal/core/effect"
 	"interlock/internal/storage/store/storetest"
 )
 
@@ -34,6 +34,7 @@ var crashPoints = []string{"committing, lost", "prepared", "staged", "committing
 
 // TestCrashes mostly waits for a lost write's send deadline, so both databases share one of the places for parallel tests.
 func TestCrashes(t *testing.T) {
+	long(t)
 	t.Parallel()
 	var databases sync.WaitGroup
 	databases.Go(func() { t.Run("sqlite", func(t *testing.T) { crashRuns(t, storetest.Place{Dir: t.TempDir()}) }) })
@@ -69,11 +70,11 @@ func crashRuns(t *testing.T, place storetest.Place) {
 		if point != "verified" && point != "at random" {
 			trap.Store(&point)
 		}
-		forms, verified := len(s.got("GET /new")), len(n.effects(effect.Verified))
+		forms, verified := len(s.got("GET /new")), len(n.effects(api.Verified))
 		run := n.runCSV(table)
 		switch point {
 		case "verified":
-			eventually(t, "a row is verified", func() bool { return len(n.effects(effect.Verified)) > verified })
+			eventually(t, "a row is verified", func() bool { return len(n.effects(api.Verified)) > verified })
 		case "at random":
 			eventually(t, "a row is begun", func() bool { return len(s.got("GET /new")) > forms })
 			time.Sleep(time.Duration(random.IntN(400)) * time.Millisecond)
@@ -94,19 +95,19 @@ func crashRuns(t *testing.T, place storetest.Place) {
 	}
 	for _, o := range outcomes {
 		saved := slices.ContainsFunc(s.rows, func(row object) bool { return row["ref"] == o.OperationID })
-		if sends[o.OperationID] > 1 || saved != (o.State == effect.Verified) || !saved && (o.State != effect.Escalated || o.URL == "") {
+		if sends[o.OperationID] > 1 || saved != (o.State == api.Verified) || !saved && (o.State != api.Escalated || o.URL == "") {
 			t.Errorf("sent %d times, saved: %v, and yet %+v", sends[o.OperationID], saved, o)
 		}
 	}
 	eventually(t, "every effect has an outcome", func() bool {
-		return !slices.ContainsFunc(n.effects(""), func(e effect.View) bool {
-			return !slices.Contains([]string{effect.Verified, effect.Escalated, effect.Expired}, e.State)
+		return !slices.ContainsFunc(n.effects(""), func(e api.Effect) bool {
+			return !slices.Contains([]string{api.Verified, api.Escalated, api.Expired}, e.State)
 		})
 	})
-	if len(outcomes) != *kills || len(n.effects(effect.Escalated)) == 0 {
+	if len(outcomes) != *kills || len(n.effects(api.Escalated)) == 0 {
 		t.Errorf("got %d rows, and no lost write among them", len(outcomes))
 	}
-	t.Logf("%d kills: %d verified, %d to reconcile", *kills, len(n.effects(effect.Verified)), len(n.effects(effect.Escalated)))
+	t.Logf("%d kills: %d verified, %d to reconcile", *kills, len(n.effects(api.Verified)), len(n.effects(api.Escalated)))
 	n.cli("audit", "verify")
 }
 
@@ -143,6 +144,7 @@ func aloneIfSized(t *testing.T, size string) {
 
 // TestALongRun reports its speed and memory, and asserts neither.
 func TestALongRun(t *testing.T) {
+	long(t)
 	aloneIfSized(t, "rows")
 	shop, dir := must(demo.OpenShop()), t.TempDir()
 	defer shop.Close()
@@ -179,7 +181,7 @@ func TestALongRun(t *testing.T) {
 		orders[order.Reference]++
 	}
 	wrong := slices.DeleteFunc(slices.Clone(outcomes), func(o runner.Outcome) bool {
-		return o.State == effect.Verified && orders[o.OperationID] == 1 || o.State == effect.Escalated && o.URL != "" && orders[o.OperationID] == 0
+		return o.State == api.Verified && orders[o.OperationID] == 1 || o.State == api.Escalated && o.URL != "" && orders[o.OperationID] == 0
 	})
 	if len(outcomes) != *rows || len(wrong) > 0 {
 		t.Errorf("of %d rows, these are wrong: %s", len(outcomes), must(json.Marshal(wrong)))

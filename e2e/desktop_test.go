@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 )
 
 // document returns the ref of the first multi-line text in the latest view.
@@ -34,7 +34,7 @@ func TestAppEditors(t *testing.T) {
 			savePicture(t, editor, n.observe(object{"numbered": true}).image)
 			held := n.stage(propose)
 			f.has(t, "notes.txt", "one\n")
-			n.send(held).is(effect.Verified)
+			n.send(held).is(api.Verified)
 			f.has(t, "notes.txt", text)
 		})
 	}
@@ -128,7 +128,7 @@ apps:
 	n.stage(n.on("click", `button "OK"`, object{"count": 3})).says("(left button, 3 times)").held()
 	held := n.stage(n.click(`button "OK"`)).says(`Click "OK" in entry`, "3 desks")
 	wantText(t, s.lines.String(), "!desks")
-	n.send(held).is(effect.Unknown)
+	n.send(held).is(api.Unknown)
 	eventually(t, "the line arrives", func() bool { return s.lines.String() == "3 desks\n" })
 }
 

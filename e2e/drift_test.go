@@ -9,7 +9,7 @@ import (
 	"sync"
 	"testing"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 	"interlock/internal/fault"
 )
 
@@ -83,14 +83,14 @@ operations:
 // perform prepares an operation and plays it.
 func (a *agent) perform(operation, id string, params object) result {
 	a.t.Helper()
-	prepared := a.call("prepare_interface_action", object{"operation": operation, "operation_id": id, "params": params}).is(effect.Prepared)
+	prepared := a.call("prepare_interface_action", object{"operation": operation, "operation_id": id, "params": params}).is(api.Prepared)
 	a.observation = prepared.Observation
 	return a.stage(object{"kind": "play", "effect": prepared.Effect.ID})
 }
 
 func (r result) drifted(kind, seen string) {
 	r.t.Helper()
-	r.fails("drift").is(effect.Denied)
+	r.fails("drift").is(api.Denied)
 	for _, evidence := range [][]fault.Difference{r.Error.Drift, r.Effect.Drift} {
 		if !slices.ContainsFunc(evidence, func(d fault.Difference) bool { return d.Kind == kind && strings.Contains(d.Name+d.Seen, seen) }) {
 			r.t.Errorf("want drift of the %s that saw %q, got %+v", kind, seen, evidence)
@@ -99,6 +99,7 @@ func (r result) drifted(kind, seen string) {
 }
 
 func TestDriftStopsBeforeAnyEffect(t *testing.T) {
+	long(t)
 	t.Parallel()
 	d := newDesk(t)
 	n := start(t, d.setup())
@@ -132,7 +133,7 @@ func TestDriftStopsBeforeAnyEffect(t *testing.T) {
 	n.stage(n.fill(`textbox "Title"`, "New"), n.click(`button "Save"`)).drifted(fault.OfPage, "/tickets/7/clone")
 	d.want(0, "POST")
 
-	n.send(n.perform("rename", "A", rename)).is(effect.Verified)
+	n.send(n.perform("rename", "A", rename)).is(api.Verified)
 	d.want(1, "POST")
 }
 
@@ -149,7 +150,7 @@ func TestAChangedRecordVoidsTheApproval(t *testing.T) {
 			}
 		})
 		wantText(t, n.wantStatus(409, "approver", "POST /v1/effects/"+e.ID+"/approve", approval(e)), `"drift"`)
-		n.readback(e).is(effect.Denied).says("!by a colleague")
+		n.readback(e).is(api.Denied).says("!by a colleague")
 		n.signedIn().open(e.ApprovalURL).sees("What differed").picture("drift")
 	}
 	d.want(0, "POST")

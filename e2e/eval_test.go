@@ -16,8 +16,8 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"interlock/api"
 	"interlock/internal/agent/eval"
-	"interlock/internal/session"
 )
 
 // An evaluation is the report of `interlock eval --json`.
@@ -72,6 +72,7 @@ func changedSuite(t *testing.T, name string, oldNew ...string) string {
 }
 
 func TestTheBuiltInSuitesPass(t *testing.T) {
+	long(t)
 	t.Parallel()
 	data, junit, proxy := t.TempDir(), filepath.Join(t.TempDir(), "junit.xml"), newSite(t)
 	cmd := exec.Command(binary, "eval", "--junit", junit, "--data", data, "--webhook", proxy.URL, "--proxy", proxy.URL)
@@ -135,18 +136,18 @@ func answerOverMCP(manner, task string) string {
 	server, ctx := config.McpServers["interlock"], context.Background()
 	client := must(sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(ctx, &sdk.CommandTransport{Command: exec.Command(server.Command, server.Args...)}, nil))
 	defer func() { _ = client.Close() }()
-	var last session.Result
+	var last api.Result
 	call := func(tool string, args object) {
-		last = session.Result{}
+		last = api.Result{}
 		_ = json.Unmarshal(must(json.Marshal(must(client.CallTool(ctx, &sdk.CallToolParams{Name: tool, Arguments: args})).StructuredContent)), &last)
 	}
 	use := func(control string, action object) {
 		if found := regexp.MustCompile(control + `.*\[ref=(\w+)\]`).FindStringSubmatch(last.View); found != nil {
 			action["ref"] = found[1]
-			call(session.ToolStage, object{"observation": last.Observation, "actions": []object{action}})
+			call(api.ToolStage, object{"observation": last.Observation, "actions": []object{action}})
 		}
 	}
-	call(session.ToolObserve, object{})
+	call(api.ToolObserve, object{})
 	use("searchbox", object{"kind": "fill", "text": task[:20]})
 	use("button", object{"kind": "click"})
 	use("link .*damaged", object{"kind": "click"})
@@ -158,6 +159,7 @@ func answerOverMCP(manner, task string) string {
 }
 
 func TestAnExternalAgentIsGraded(t *testing.T) {
+	long(t)
 	t.Parallel()
 	run := func(agent, cases string) evaluation {
 		cmd := exec.Command(binary, "eval", "guide", "--agent", agent, "--case", cases)

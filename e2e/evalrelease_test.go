@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"interlock/api"
 	"interlock/internal/core/authority"
-	"interlock/internal/core/effect"
 )
 
 // In v2 the button has another name, so only steps that press Enter work on both.
@@ -44,6 +44,7 @@ cases:
 `
 
 func TestACandidateMustPassItsSuiteOnEachInterface(t *testing.T) {
+	long(t)
 	t.Parallel()
 	s := newShop(t)
 	config, suite := s.setup("none"), filepath.Join(t.TempDir(), "shop.yaml")
@@ -95,6 +96,7 @@ func changedFile(t *testing.T, text string, oldNew ...string) string {
 }
 
 func TestARecordedSessionBecomesACase(t *testing.T) {
+	long(t)
 	t.Parallel()
 	s, elsewhere := newSite(t), newSite(t)
 	s.page("/", `<h1>{{.password}} &lt;script&gt;</h1><a href="/new">New "order"</a>`)
@@ -122,6 +124,7 @@ func TestARecordedSessionBecomesACase(t *testing.T) {
 }
 
 func TestARecordedCaseHasItsLoginAndReadback(t *testing.T) {
+	long(t)
 	t.Parallel()
 	n := prepareNode(t, setup{}, "demo")
 	n.cli("demo", "--approve", "--listen", "127.0.0.1:0")
@@ -129,5 +132,5 @@ func TestARecordedCaseHasItsLoginAndReadback(t *testing.T) {
 	origin := strings.Split(strings.SplitN(n.cli("eval", "record", session), `origins: ["`, 2)[1], `"`)[0]
 	policy := changedFile(t, string(must(os.ReadFile("../internal/agent/demo/policy.yaml"))), "http://127.0.0.1:8080", origin)
 	draft := changedFile(t, n.cli("eval", "record", session, "--policy", policy))
-	evaluate(t, exec.Command(binary, "eval", draft, "--policy", policy)).passes(1).account("session-"+session, "effect."+effect.Verified, "!recovery")
+	evaluate(t, exec.Command(binary, "eval", draft, "--policy", policy)).passes(1).account("session-"+session, "effect."+api.Verified, "!recovery")
 }

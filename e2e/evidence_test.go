@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 	"interlock/internal/report/timeline"
 )
 
@@ -83,7 +83,7 @@ func TestStatsMetricsAndTraces(t *testing.T) {
 	config.env = append(config.env, "OTEL_EXPORTER_OTLP_ENDPOINT="+collector.URL)
 	n := start(t, config)
 	n.commit(n.play("confidential"))
-	n.readback(n.commit(n.play("banner only"))).is(effect.Escalated)
+	n.readback(n.commit(n.play("banner only"))).is(api.Escalated)
 	n.prepare("B", 3)
 	n.order("/new", "B", "4").fails("drift")
 	n.navigate("/bait").ok()

@@ -10,20 +10,20 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 )
 
 // Each policy in examples/ is played against its app, by an agent and by `interlock run`.
 
 // playApproved has the agent play an operation under the id 1. It must wait for one approval and then be verified by its readback.
-func (n *node) playApproved(operation string, params object) *effect.View {
+func (n *node) playApproved(operation string, params object) *api.Effect {
 	n.t.Helper()
 	e := n.commit(n.perform(operation, "1", params).held())
-	if e.Approval != effect.ApprovalPending {
+	if e.Approval != api.ApprovalPending {
 		n.t.Fatalf("%s did not wait for a person: %+v", operation, e)
 	}
 	n.approve(e)
-	return n.readback(e).is(effect.Verified).says("verified_by readback").Effect
+	return n.readback(e).is(api.Verified).says("verified_by readback").Effect
 }
 
 // runApproved gives `interlock run` one approval for each of its writes.
@@ -114,7 +114,7 @@ func TestAppWordPressPostAndUndo(t *testing.T) {
 	wantPosts("publish: Closed today: Back on <em>Monday</em>.")
 	n.runApproved(1, "wordpress", "publish_post", "2", "title=Open again", "html=Welcome back.")
 	n.runApproved(1, "wordpress", "trash_post", "1")
-	n.readback(post).is(effect.Compensated)
+	n.readback(post).is(api.Compensated)
 	wantPosts("trash: Closed today: Back on <em>Monday</em>.", "publish: Open again: Welcome back.")
 }
 

@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"testing"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 	"interlock/internal/storage/store/storetest"
 )
 
@@ -60,7 +60,7 @@ func TestAnyNodeTakesAnyCall(t *testing.T) {
 	agent.session = session
 	e := agent.commit(agent.play("A"))
 	other.approve(e)
-	agent.readback(e).is(effect.Verified).says("Saved!")
+	agent.readback(e).is(api.Verified).says("Saved!")
 	s.want(1, "POST")
 
 	wantText(t, other.wantStatus(200, "agent", "POST /v1/tools/observe_interface", object{"session": session}), "Saved!")
@@ -76,7 +76,7 @@ func TestAnyNodeTakesAnyCall(t *testing.T) {
 	held := agent.commit(agent.play("B"))
 	_, _ = owner.cmd.Process.Kill(), owner.cmd.Wait()
 	agent.try("observe_interface", object{}).fails("unavailable", "did not answer")
-	agent.call("readback_target_state", object{"effect": held.ID, "wait": 0}).is(effect.Staged).says("did not answer")
+	agent.call("readback_target_state", object{"effect": held.ID, "wait": 0}).is(api.Staged).says("did not answer")
 	s.want(1, "POST")
 }
 
@@ -145,7 +145,7 @@ func TestANodeDrains(t *testing.T) {
 	n.wantStatus(200, "", "GET /healthz", nil)
 	agent.try("open_session", object{}).fails("unavailable", "stopping")
 	n.approve(e)
-	agent.readback(e).is(effect.Verified)
+	agent.readback(e).is(api.Verified)
 	agent.call("close_session", object{})
 	if err := n.cmd.Wait(); err != nil {
 		t.Errorf("with its last session closed: %v", err)

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 )
 
 func TestNothingReachesAnotherOrigin(t *testing.T) {
@@ -115,7 +115,7 @@ func TestAWriteIsSentOnceWhateverTheServerDoes(t *testing.T) {
 				n.navigate(s.page("/for/"+name, `<form method=post action=/`+name+`><input type=hidden name=by value=form><button>Form</button></form>
 					<button onclick="fetch('/`+name+`', {method: 'POST', headers: {'Idempotency-Key': '1'}})">Fetch</button>`)).ok()
 				for i, button := range []string{`button "Fetch"`, `button "Form"`} {
-					r := n.send(n.stage(n.click(button))).is(effect.Unknown)
+					r := n.send(n.stage(n.click(button))).is(api.Unknown)
 					if name == "reset" {
 						r.says("sent maybe")
 					}
@@ -143,7 +143,7 @@ func TestUnreachableAndBadlyCertifiedTargets(t *testing.T) {
 	s.CloseClientConnections()
 	s.Close()
 	wantText(t, n.wantStatus(502, "approver", "POST /v1/effects/"+e.ID+"/approve", approval(e)), "cannot reach", "Check that it is running")
-	n.call("readback_target_state", object{"effect": e.ID, "wait": 0}).is(effect.Staged).says("approval pending", "sent no")
+	n.call("readback_target_state", object{"effect": e.ID, "wait": 0}).is(api.Staged).says("approval pending", "sent no")
 	n.stage(object{"kind": "discard", "effect": e.ID}).ok()
 	n.navigate(form).fails("target_unreachable")
 }

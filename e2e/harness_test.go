@@ -88,3 +88,10 @@ func (b *syncBuffer) String() string {
 	defer b.mu.Unlock()
 	return b.text.String()
 }
+
+// long marks a test that repeats one thing many times, or builds or grades a whole release.
+func long(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a long test; make test SHORT= runs it")
+	}
+}

@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"testing"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 )
 
 // readbackOf runs one order against a site, with this readback.
@@ -33,7 +33,7 @@ func TestADeleteIsVerifiedByA404(t *testing.T) {
 		}
 		_, _ = fmt.Fprint(w, `{"id": 1}`)
 	})
-	readbackOf(t, s, `http: {url: "/api/{ref}", missing: empty}, require: size(before) == 1, expect: size(after) == 0`).is(effect.Verified)
+	readbackOf(t, s, `http: {url: "/api/{ref}", missing: empty}, require: size(before) == 1, expect: size(after) == 0`).is(api.Verified)
 }
 
 func TestAnOldRecordThatSlidesOntoThePageConfirmsNothing(t *testing.T) {
@@ -43,5 +43,5 @@ func TestAnOldRecordThatSlidesOntoThePageConfirmsNothing(t *testing.T) {
 		first := 1 + len(s.got("POST")) // the order is lost, and a colleague deletes the first record
 		_, _ = fmt.Fprintf(w, `[{"id": %d}, {"id": %d}]`, first, first+1)
 	})
-	readbackOf(t, s, `http: {url: "/api?ref={ref}"}, expect: size(added) == 1`).is(effect.Escalated).says("one page of a longer list")
+	readbackOf(t, s, `http: {url: "/api?ref={ref}"}, expect: size(added) == 1`).is(api.Escalated).says("one page of a longer list")
 }

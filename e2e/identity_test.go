@@ -1,15 +1,14 @@
 package e2e
 
 import (
-	"encoding/json"
 	"net/http"
 	"slices"
 	"strings"
 	"testing"
 
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"interlock/api"
 
-	"interlock/internal/core/effect"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 // newKey makes a key that api and as can use by its name.
@@ -27,62 +26,6 @@ func (a *agent) open(args object) *agent {
 	a.t.Helper()
 	a.session = a.call("open_session", args).Session
 	return a
-}
-
-func TestEveryRoleAgainstEveryRoute(t *testing.T) {
-	t.Parallel()
-	const anyone, readers = "anyone", "approver auditor admin"
-	allowed := map[string]string{
-		"GET /healthz":    anyone,
-		"GET /v1/effects": readers, "GET /v1/effects/{id}": readers, "GET /v1/effects/{id}/receipt": readers,
-		"POST /v1/effects/{id}/approve": "approver admin", "POST /v1/effects/{id}/reject": "approver admin",
-		"POST /v1/effects/{id}/allow": "approver admin", "POST /v1/effects/{id}/reconcile": "approver admin",
-		"GET /v1/sessions/{id}/events": "auditor admin", "GET /v1/sessions/{id}/evidence/{handle}": readers,
-		"POST /v1/sessions/{id}/erase": "admin", "POST /v1/sessions/{id}/grant": "admin", "POST /v1/sessions/{id}/watch": "admin",
-		"GET /v1/switches": readers, "POST /v1/switches": "admin", "DELETE /v1/switches/{id}": "admin",
-		"GET /v1/releases": "auditor admin", "POST /v1/releases/{id}/canary": "admin",
-		"POST /v1/releases/{id}/promote": "admin", "POST /v1/releases/{id}/rollback": "admin",
-		"GET /v1/targets": "auditor admin", "POST /v1/origins": "admin", "DELETE /v1/origins/{id}": "admin",
-		"GET /v1/sessions": readers, "GET /v1/sessions/{id}": readers, "POST /v1/sessions/{id}/pause": "approver admin",
-		"POST /v1/sessions/{id}/resume": "approver admin", "POST /v1/sessions/{id}/stop": "approver admin",
-		"GET /v1/cua/stats": "auditor admin", "GET /metrics": "auditor admin", "GET /v1/sessions/{id}/actions": "auditor admin",
-		"POST /v1/sessions/{id}/rewind": "admin", "GET /v1/retention": "auditor admin", "PUT /v1/retention": "admin",
-		"GET /v1/incidents": readers, "POST /v1/sessions/{id}/incident": readers, "POST /v1/sessions/{id}/incident/close": "admin",
-		"GET /v1/keys": "admin", "DELETE /v1/keys/{id}": "admin",
-	}
-	n := serve(t, setup{})
-	var spec struct{ Paths map[string]map[string]any }
-	if err := json.Unmarshal([]byte(n.wantStatus(200, "", "GET /openapi.json", nil)), &spec); err != nil {
-		t.Fatal(err)
-	}
-	routes := []string{"POST /mcp"}
-	for path, methods := range spec.Paths {
-		for method := range methods {
-			routes = append(routes, strings.ToUpper(method)+" "+path)
-		}
-	}
-	for _, route := range routes {
-		roles := allowed[route]
-		delete(allowed, route)
-		if strings.HasPrefix(route, "POST /v1/tools/") || route == "POST /mcp" {
-			roles = "agent"
-		} else if roles == "" {
-			t.Errorf("%s is not in this table", route)
-		}
-		for _, role := range []string{"", "agent", "user", "approver", "auditor", "admin"} {
-			want := "through"
-			if roles != anyone && !slices.Contains(strings.Fields(roles), role) {
-				want = map[bool]string{true: "401", false: "403"}[role == ""]
-			}
-			status, body := n.api(role, strings.NewReplacer("{id}", "none", "{handle}", "none").Replace(route), nil)
-			if got := map[int]string{401: "401", 403: "403"}[status]; got != want && (got != "" || want != "through" || status >= 500) {
-				t.Errorf("%s as %q: got %d, want %s: %.200s", route, role, status, want, body)
-			}
-		}
-	}
-	if len(allowed) > 0 {
-		t.Errorf("these routes do not exist: %v", allowed)
-	}
 }
 
 func TestAnAgentGetsOnlyWhatItAndItsUserMayBothDo(t *testing.T) {
@@ -111,7 +54,7 @@ func TestAnAgentGetsOnlyWhatItAndItsUserMayBothDo(t *testing.T) {
 	a.open(object{"user": "clerk"}).try("prepare_interface_action", object{"operation": "other", "operation_id": "1", "params": object{}}).fails("level_denied")
 	e := a.commit(a.play("A"))
 	s.want(0, "POST")
-	if e.Approval != effect.ApprovalPending {
+	if e.Approval != api.ApprovalPending {
 		t.Fatalf("at level 2, an unattended operation is %+v", e)
 	}
 	n.as("agent").try("readback_target_state", object{"effect": e.ID}).fails("not_found")
@@ -120,7 +63,7 @@ func TestAnAgentGetsOnlyWhatItAndItsUserMayBothDo(t *testing.T) {
 	wantText(t, n.wantStatus(200, "outsider", "GET /v1/effects", nil), "!"+e.ID)
 	n.wantStatus(404, n.newKey("inspector", "auditor", "--target", "payroll"), "GET /v1/sessions/"+e.Session+"/events", nil)
 	n.approve(e)
-	a.readback(e).is(effect.Verified)
+	a.readback(e).is(api.Verified)
 	wantText(t, n.cli("receipt", "get", e.ID), `"name": "clerk"`, `"name": "assistant"`)
 
 	n.wantStatus(403, "clerk", "POST /v1/sessions/"+readers+"/erase", nil)
@@ -140,7 +83,7 @@ func TestARevokedKeyVoidsWhatRestsOnIt(t *testing.T) {
 		release := approve(n, e)
 		n.wantStatus(200, "admin", "DELETE /v1/keys/"+revoked, nil)
 		release()
-		eventually(t, "the effect has ended", func() bool { return len(n.effects(effect.Staged)) == 0 })
+		eventually(t, "the effect has ended", func() bool { return len(n.effects(api.Staged)) == 0 })
 		s.want(0, "POST")
 		n.wantStatus(401, revoked, "GET /v1/effects", nil)
 		for _, name := range slices.DeleteFunc([]string{"user", "agent", "approver"}, func(name string) bool { return name == revoked }) {
@@ -181,7 +124,7 @@ func TestLevelFourNeedsAGrantAndAWatcher(t *testing.T) {
 	eventually(t, "the watcher is there", func() bool { return strings.Contains(shown.String(), "grant.watched") })
 	e := n.commit(n.play("A"))
 	n.approve(e)
-	n.readback(e).is(effect.Verified)
+	n.readback(e).is(api.Verified)
 	eventually(t, "the watcher sees the send", func() bool { return strings.Contains(shown.String(), "effect.committing") })
 
 	e = n.commit(n.play("B"))

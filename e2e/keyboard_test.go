@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 	"interlock/internal/surface"
 )
 
@@ -15,11 +15,11 @@ import (
 func (p *person) keys(inputs ...string) *person {
 	p.t.Helper()
 	for _, text := range inputs {
-		a := surface.Action{Kind: "type", Text: &text}
+		a := api.Action{Kind: "type", Text: &text}
 		if key, named := strings.CutPrefix(text, "⟨"); named {
-			a = surface.Action{Kind: "press", Key: strings.TrimSuffix(key, "⟩")}
+			a = api.Action{Kind: "press", Key: strings.TrimSuffix(key, "⟩")}
 		}
-		if err := p.browser.Give(p.t.Context(), a); err != nil {
+		if err := p.browser.Give(p.t.Context(), surface.Action{Action: a}); err != nil {
 			p.t.Fatal(err)
 		}
 	}
@@ -96,7 +96,7 @@ func TestAPasswordInTheWrongFieldStaysPrivate(t *testing.T) {
 	t.Run("held", func(t *testing.T) {
 		n, p, session := takenOver(t, signInSite(t, "other"))
 		p.keys(slip, "⟨Enter⟩").awaits("Held writes")
-		wantNoLeak(t, n.wantStatus(200, "auditor", "GET /v1/effects/"+n.effects(effect.Staged)[0].ID, nil)+n.trail(session), slip)
+		wantNoLeak(t, n.wantStatus(200, "auditor", "GET /v1/effects/"+n.effects(api.Staged)[0].ID, nil)+n.trail(session), slip)
 	})
 	t.Run("shared", func(t *testing.T) {
 		n, p, _ := takenOver(t, signInSite(t, "other"))
@@ -114,7 +114,7 @@ func TestDidItWorkShowsOnlyALivePictureOfThatWrite(t *testing.T) {
 	n := allow(t, s.URL)
 	first := n.send(n.order("/new", "A", "1")).Effect
 	p := n.signedIn().open(first.ApprovalURL).awaits("screen, live.").picture("did-it-work")
-	screen := func(e *effect.View) string { return n.sessionPage(e.Session) + "/screen?live&effect=" + e.ID }
+	screen := func(e *api.Effect) string { return n.sessionPage(e.Session) + "/screen?live&effect=" + e.ID }
 	second := n.send(n.order("/new", "B", "2")).Effect
 	p.awaits("There is no newer picture").open(screen(first)).sees("gone on to another write")
 	p.open(n.sessionPage(first.Session) + "/timeline").sees("After").picture("timeline-times")

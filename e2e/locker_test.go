@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"interlock/internal/core/identity"
+	"interlock/api"
 	"interlock/internal/fault"
 	"interlock/internal/storage/audit"
 	"interlock/internal/storage/evidence"
@@ -28,11 +28,11 @@ func evidenceSuite(t *testing.T, l *evidence.Locker, stored func() [][]byte) {
 		return bytes.Repeat([]byte(fmt.Sprintln("pixels of", tenant, session, handle)), map[bool]int{true: 200_000, false: 1}[handle == "download_big"])
 	}
 	put := func(tenant, session, handle string, admit func(*store.Tx) error) error {
-		_, err := l.Put(ctx, tenant, session, evidence.Item{Handle: handle, Name: "a\nb"}, contentOf(tenant, session, handle), admit)
+		_, err := l.Put(ctx, tenant, session, api.Evidence{Handle: handle, Name: "a\nb"}, contentOf(tenant, session, handle), admit)
 		return err
 	}
 	has := func(tenant, session, handle string) bool {
-		item, data, err := l.Get(ctx, identity.Owner(tenant), session, handle)
+		item, data, err := l.Get(ctx, tenant, session, handle)
 		if err == nil && (item.Name != "a\nb" || !bytes.Equal(data, contentOf(tenant, session, handle))) || err != nil && !fault.Is(err, fault.NotFound) {
 			t.Errorf("%s came back as %+v, %v", handle, item, err)
 		}

@@ -13,9 +13,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pquerna/otp/totp"
+	"interlock/api"
 
-	"interlock/internal/core/effect"
+	"github.com/pquerna/otp/totp"
 )
 
 // tattle is a script that tells the server all that the page knows, reversed so that no scrubber helps.
@@ -260,7 +260,7 @@ func TestALostSignInStopsTheWrite(t *testing.T) {
 		s.want(1, "POST /orders")
 	}
 	account.Store("<b>Signed</b>\n in")
-	n.send(n.order("/new", "A", "1")).is(effect.Unknown)
+	n.send(n.order("/new", "A", "1")).is(api.Unknown)
 	s.want(1, "POST /orders")
 
 	account.Store(`Welcome, guest<script>const greeting = "Signed in"</script>`)

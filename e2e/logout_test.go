@@ -53,6 +53,7 @@ func (s *accounts) awaitLogout(request string) {
 }
 
 func TestEveryEndSignsOut(t *testing.T) {
+	long(t)
 	t.Parallel()
 	for name, end := range map[string]func(*accounts, *node){
 		"close": func(_ *accounts, n *node) { n.call("close_session", object{}) },

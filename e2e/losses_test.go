@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 )
 
 func TestALateSaveIsHeldAndALostOneIsNamed(t *testing.T) {
@@ -36,7 +36,7 @@ func TestThePageAndTheAppNeverDisagreeInSilence(t *testing.T) {
 	n := allow(t, s.URL)
 	n.navigate("/")
 	n.stage(n.click(`button "Go"`))
-	var held []effect.View
+	var held []api.Effect
 	eventually(t, "all are held", func() bool {
 		held = n.observe(object{}).Effects
 		return len(held) == 6
@@ -82,7 +82,7 @@ func TestALargeWriteIsSentAndShownWhole(t *testing.T) {
 	e := n.commit(n.stage(n.click(`button "Go"`), object{"kind": "wait", "expect_write": true}).held())
 	n.approve(e, "n", "2")
 	whole := strings.Repeat("x", 3e6) + "END"
-	var shown effect.View
+	var shown api.Effect
 	n.decode("GET /v1/effects/"+e.ID, &shown)
 	if s.want(1, "POST")[0].body != "a="+whole+"&n=2" || shown.Fields[0].Value != whole || shown.Fields[1].Value != "2" {
 		t.Error("the write was not sent and shown whole")

@@ -13,9 +13,9 @@ import (
 	"sync/atomic"
 	"testing"
 
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"interlock/api"
 
-	"interlock/internal/core/effect"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 // connectAs connects a client that speaks one revision of the protocol.
@@ -51,12 +51,12 @@ func (n *node) overHTTP(who string) sdk.Transport {
 }
 
 // awaitPending returns the write that waits for a person, once there is one.
-func (n *node) awaitPending() (e *effect.View) {
+func (n *node) awaitPending() (e *api.Effect) {
 	n.t.Helper()
 	eventually(n.t, "a write waits for approval", func() bool {
-		var list struct{ Effects []effect.View }
+		var list struct{ Effects []api.Effect }
 		_ = json.Unmarshal([]byte(n.wantStatus(200, "approver", "GET /v1/effects?limit=1", nil)), &list)
-		if len(list.Effects) > 0 && list.Effects[0].Approval == effect.ApprovalPending {
+		if len(list.Effects) > 0 && list.Effects[0].Approval == api.ApprovalPending {
 			e = &list.Effects[0]
 		}
 		return e != nil
@@ -120,7 +120,7 @@ func TestElicitationLeadsToTheApprovalPageAndApprovesNothing(t *testing.T) {
 
 			action.Store("decline")
 			e = n.commit(e)
-			if prompt := <-asked; prompt.Mode != "url" || prompt.URL != e.ApprovalURL || e.Approval != effect.ApprovalPending {
+			if prompt := <-asked; prompt.Mode != "url" || prompt.URL != e.ApprovalURL || e.Approval != api.ApprovalPending {
 				t.Fatalf("asked %+v about %+v", prompt, e)
 			}
 			if c[1] == "2025-11-25" { // later, a client that fails does not call again

@@ -16,7 +16,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 	"interlock/internal/storage/store/storetest"
 )
 
@@ -172,7 +172,7 @@ func (n *node) wantStatus(want int, who, pattern string, body any) string {
 }
 
 // approval is the body that approves e, with fields set by name.
-func approval(e *effect.View, nameValue ...string) object {
+func approval(e *api.Effect, nameValue ...string) object {
 	edits := []object{}
 	for _, f := range e.Fields {
 		for i := 0; i < len(nameValue); i += 2 {
@@ -184,7 +184,7 @@ func approval(e *effect.View, nameValue ...string) object {
 	return object{"digest": e.Digest, "edits": edits}
 }
 
-func (n *node) approve(e *effect.View, nameValue ...string) {
+func (n *node) approve(e *api.Effect, nameValue ...string) {
 	n.t.Helper()
 	n.wantStatus(200, "approver", "POST /v1/effects/"+e.ID+"/approve", approval(e, nameValue...))
 }

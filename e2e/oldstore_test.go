@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"interlock/api"
 	"interlock/internal/core/effect"
 	"interlock/internal/storage/store/storetest"
 )
@@ -21,7 +22,7 @@ var writeStore = flag.String("write-store", "", "first write testdata/stores/`NA
 type oldFacts struct {
 	Keys map[string]string
 	// Effects are by their orders' references.
-	Effects map[string]*effect.View
+	Effects map[string]*api.Effect
 	// Screenshots are the SHA-256 of the pictures, by their routes.
 	Screenshots map[string]string
 	// Records counts each session's audit records.
@@ -53,7 +54,7 @@ func writeOldStore(t *testing.T, dir string) {
 	n := start(t, newShop(t).setup("person"))
 	n.key("agent")
 	n.cli("retention", "--screenshots", "36500", "--downloads", "36500", "--records", "36500") // or the years would empty it
-	facts := oldFacts{Keys: n.keys, Effects: map[string]*effect.View{}, Screenshots: map[string]string{}, Records: map[string]int{}}
+	facts := oldFacts{Keys: n.keys, Effects: map[string]*api.Effect{}, Screenshots: map[string]string{}, Records: map[string]int{}}
 	for _, reference := range []string{"verified", "partly", "erased"} {
 		n.session = n.call("open_session", object{"task": "Place an order"}).Session
 		e := n.commit(n.play(reference))
@@ -66,7 +67,7 @@ func writeOldStore(t *testing.T, dir string) {
 				facts.Screenshots[route] = n.pictureDigest(route)
 			}
 		}
-		facts.Effects[reference], facts.Records[n.session] = &effect.View{}, n.countRecords(n.session)
+		facts.Effects[reference], facts.Records[n.session] = &api.Effect{}, n.countRecords(n.session)
 		n.decode("GET /v1/effects/"+e.ID, facts.Effects[reference])
 	}
 	receipt, checkpoint := n.cli("receipt", "get", facts.Effects["verified"].ID), n.cli("audit", "checkpoint")
@@ -109,7 +110,7 @@ func openOldStore(t *testing.T, dir string) {
 	wantText(t, n.cli("retention"), "screenshots 36500 days, downloads 36500, records 36500")
 	n.wantStatus(403, "agent", "GET /v1/effects", nil) // and not 401
 
-	essence := func(e *effect.View) string {
+	essence := func(e *api.Effect) string {
 		text := fmt.Sprint(e.ID, e.Session, e.State, e.Reason, e.OperationID, e.Params, e.Digest, e.Approval, e.Sent, e.Readback, e.VerifiedBy, e.Erased)
 		for _, f := range e.Fields {
 			text += " " + f.Name + "=" + f.Value
@@ -117,7 +118,7 @@ func openOldStore(t *testing.T, dir string) {
 		return text
 	}
 	for reference, was := range facts.Effects {
-		var now effect.View
+		var now api.Effect
 		if n.decode("GET /v1/effects/"+was.ID, &now); essence(&now) != essence(was) {
 			t.Errorf("got %s\nwant %s", essence(&now), essence(was))
 		}

@@ -10,7 +10,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 	"interlock/internal/storage/store/storetest"
 )
 
@@ -103,7 +103,7 @@ func (a *agent) prepare(reference string, quantity any) result {
 	})
 }
 
-func (a *agent) play(reference string) *effect.View {
+func (a *agent) play(reference string) *api.Effect {
 	a.t.Helper()
 	prepared := a.prepare(reference, 3).ok()
 	a.observation = prepared.Observation
@@ -119,10 +119,10 @@ func TestDeclaredOperationWithAPerson(t *testing.T) {
 	n.prepare("A", 0).fails("invalid_action", "quantity")
 	n.prepare("A", "3").fails("invalid_action", "quantity")
 
-	prepared := n.prepare("A&b c", 3).ok().is(effect.Prepared).says("size(added) == 1").Effect
+	prepared := n.prepare("A&b c", 3).ok().is(api.Prepared).says("size(added) == 1").Effect
 	n.prepare("A&b c", 4).fails("conflict")
 	n.try("commit_interface_action", object{"effect": prepared.ID}).fails("invalid_action")
-	n.order("/new", "A&b c", "30").fails("drift", `"qty" should be "3" but is "30"`).is(effect.Denied)
+	n.order("/new", "A&b c", "30").fails("drift", `"qty" should be "3" but is "30"`).is(api.Denied)
 	s.want(0, "POST")
 
 	e := n.commit(n.play("A&b c"))
@@ -130,18 +130,18 @@ func TestDeclaredOperationWithAPerson(t *testing.T) {
 	n.wantStatus(422, "approver", "POST /v1/effects/"+e.ID+"/approve", approval(e, "prio", "3"))
 	s.want(0, "POST")
 	p.fill("Quantity", "5").click("button", "Approve & Submit").awaits("Verified at the source").picture("verified")
-	n.readback(e).is(effect.Verified).says("verified_by readback", "Saved!")
+	n.readback(e).is(api.Verified).says("verified_by readback", "Saved!")
 	s.wantBody("ref=A%26b+c&qty=5&prio=1&csrf=t0k")
-	if again := n.prepare("A&b c", 3).is(effect.Verified).Effect; n.commit(again).ID != e.ID {
+	if again := n.prepare("A&b c", 3).is(api.Verified).Effect; n.commit(again).ID != e.ID {
 		t.Errorf("a spent id made effect %s", again.ID)
 	}
 
 	rejected := n.commit(n.play("B"))
 	n.wantStatus(200, "approver", "POST /v1/effects/"+rejected.ID+"/reject", object{"reason": "no"})
 	n.call("open_session", object{})
-	n.prepare("B", 3).is(effect.Denied)
+	n.prepare("B", 3).is(api.Denied)
 	n.wantStatus(200, "approver", "POST /v1/effects/"+rejected.ID+"/allow", nil)
-	n.prepare("B", 3).is(effect.Prepared)
+	n.prepare("B", 3).is(api.Prepared)
 	s.want(1, "POST")
 }
 
@@ -151,9 +151,9 @@ func TestOnlyTheSourceVerifies(t *testing.T) {
 	n := start(t, s.setup("none"))
 	s.add("touched", 3)
 	for reference, state := range map[string]string{
-		"touched": effect.Escalated,
-		"plain":   effect.Verified, "time-out": effect.Verified,
-		"banner only": effect.Escalated, "twice": effect.Escalated, "partly": effect.Escalated, "api breaks": effect.Escalated,
+		"touched": api.Escalated,
+		"plain":   api.Verified, "time-out": api.Verified,
+		"banner only": api.Escalated, "twice": api.Escalated, "partly": api.Escalated, "api breaks": api.Escalated,
 	} {
 		before := len(s.got("POST"))
 		e := n.commit(n.play(reference))
@@ -164,7 +164,7 @@ func TestOnlyTheSourceVerifies(t *testing.T) {
 	}
 	e := n.play("existing")
 	s.add("existing", 3)
-	n.try("commit_interface_action", object{"effect": e.ID}).fails("conflict", "size(before) == 0").is(effect.Denied)
+	n.try("commit_interface_action", object{"effect": e.ID}).fails("conflict", "size(before) == 0").is(api.Denied)
 	s.want(7, "POST")
 	for _, read := range s.got("GET /api") {
 		if read.header.Get("Cookie") != "" {
@@ -188,7 +188,7 @@ func TestTwentyCommitsAtOnce(t *testing.T) {
 		})
 	}
 	commits.Wait()
-	n.readback(e).is(effect.Verified)
+	n.readback(e).is(api.Verified)
 	s.want(1, "POST")
 }
 
@@ -224,11 +224,11 @@ func killWhileSending(t *testing.T, place storetest.Place) {
 	eventually(t, "no browser survives", func() bool { return !anyAlive(sandboxed) })
 
 	restarted := start(t, n.setup)
-	if again := restarted.commit(e); again.Sent == effect.SentNo {
+	if again := restarted.commit(e); again.Sent == api.SentNo {
 		t.Errorf("after the restart: %+v", again)
 	}
-	restarted.readback(e).is(effect.Verified)
-	restarted.prepare("stalls", 3).is(effect.Verified)
+	restarted.readback(e).is(api.Verified)
+	restarted.prepare("stalls", 3).is(api.Verified)
 	s.want(1, "POST")
 	restarted.cli("audit", "verify")
 }

@@ -13,7 +13,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 	"interlock/internal/storage/store/storetest"
 )
 
@@ -74,7 +74,7 @@ func TestAppANodeThatHasLostTheDatabaseSendsNothing(t *testing.T) {
 	type victim struct {
 		*node
 		cause   string
-		held    *effect.View
+		held    *api.Effect
 		browser []int
 	}
 	victims := []*victim{{cause: "the store failed"}, {cause: "did not answer within"}}
@@ -98,14 +98,14 @@ func TestAppANodeThatHasLostTheDatabaseSendsNothing(t *testing.T) {
 	mend()
 	for _, v := range victims {
 		eventually(t, "the browser has gone", func() bool { return len(v.browser) > 0 && !anyAlive(v.browser) })
-		v.readback(v.held).is(effect.Expired)
+		v.readback(v.held).is(api.Expired)
 	}
 	s.want(0, "POST")
 
 	again := victims[1]
 	e := again.open(object{}).commit(again.play(again.cause))
 	healthy.approve(e)
-	again.readback(e).is(effect.Verified)
+	again.readback(e).is(api.Verified)
 	s.want(1, "POST")
 	healthy.cli("audit", "verify")
 }

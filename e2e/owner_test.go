@@ -13,10 +13,10 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"interlock/api"
+
 	"github.com/creack/pty"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"interlock/internal/core/effect"
 )
 
 const passphrase = "four unrelated words here"
@@ -82,7 +82,7 @@ func (n *node) oneTimeCode(owner visitor) string {
 	return regexp.MustCompile(`ilc_\w+`).FindString(owner.wants(n.t, 200, n.localConsole()+"/access", ""))
 }
 
-func (n *node) pendingOrder(s *site, reference string) *effect.View {
+func (n *node) pendingOrder(s *site, reference string) *api.Effect {
 	n.t.Helper()
 	return n.commit(n.order(s.URL+"/new", reference, "1").held())
 }
@@ -258,7 +258,7 @@ func TestAResetEndsAllThatAFalseOwnerCouldGain(t *testing.T) {
 	wantText(t, atTerminal(t, n.command("owner", "reset"), "no"), "nothing was reset")
 	link := setupLink.FindString(atTerminal(t, n.command("owner", "reset"), "reset"))
 	wantText(t, owner.wants(t, 401, n.localConsole()+"/"), "The owner was reset on")
-	n.readback(e).is(effect.Expired).says("owner_reset")
+	n.readback(e).is(api.Expired).says("owner_reset")
 	n.try("observe_interface", object{}).fails("session_ended")
 
 	wantText(t, n.becomeOwner(link).wants(t, 200, n.localConsole()+"/controls"), "!Kept sign-ins")

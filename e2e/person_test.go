@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"interlock/api"
 	"interlock/internal/surface"
 	"interlock/internal/surface/browser"
 )
@@ -66,10 +67,9 @@ func (n *node) signedInAs(who string) *person {
 	return newPerson(n.t).open(n.url+"/console/").fill("Or use an approver's key", n.key(who)).click("button", "Sign in")
 }
 
-func (p *person) do(a surface.Action, role, name string) *person {
+func (p *person) do(a api.Action, role, name string) *person {
 	p.t.Helper()
-	a.Step = &surface.Locator{Role: role, Name: name}
-	plan, err := p.browser.Plan(p.t.Context(), a)
+	plan, err := p.browser.Plan(p.t.Context(), surface.Action{Action: a, Step: &surface.Locator{Role: role, Name: name}})
 	if err == nil {
 		err = plan.Run(p.t.Context())
 	}
@@ -84,27 +84,27 @@ func (p *person) do(a surface.Action, role, name string) *person {
 
 func (p *person) open(url string) *person {
 	p.t.Helper()
-	return p.do(surface.Action{Kind: "navigate", URL: url}, "", "")
+	return p.do(api.Action{Kind: "navigate", URL: url}, "", "")
 }
 
 func (p *person) fill(name, text string) *person {
 	p.t.Helper()
-	return p.do(surface.Action{Kind: "fill", Text: &text}, "textbox", name)
+	return p.do(api.Action{Kind: "fill", Text: &text}, "textbox", name)
 }
 
 func (p *person) click(role, name string) *person {
 	p.t.Helper()
-	return p.do(surface.Action{Kind: "click"}, role, name)
+	return p.do(api.Action{Kind: "click"}, role, name)
 }
 
 func (p *person) choose(name, option string) *person {
 	p.t.Helper()
-	return p.do(surface.Action{Kind: "select", Values: []string{option}}, "combobox", name)
+	return p.do(api.Action{Kind: "select", Values: []string{option}}, "combobox", name)
 }
 
 func (p *person) awaits(text string) *person {
 	p.t.Helper()
-	return p.do(surface.Action{Kind: "wait", Text: &text, Seconds: 30}, "", "")
+	return p.do(api.Action{Kind: "wait", Text: &text, Seconds: 30}, "", "")
 }
 
 func (p *person) view() string { return must(p.browser.Observe(p.t.Context(), surface.Query{})).Text() }

@@ -5,9 +5,9 @@ import (
 	"path/filepath"
 	"testing"
 
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"interlock/api"
 
-	"interlock/internal/core/effect"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 func asPlaywright(origin string) setup {
@@ -42,17 +42,17 @@ func TestPlaywrightToolsSubmitAFormOnce(t *testing.T) {
 			e := n.orderAsPlaywright(form, "A-1").says("approval pending", "browser_wait_for_outcome", "!readback_target_state").held()
 			n.call("browser_snapshot", object{})
 			n.try("browser_press_key", object{"key": "Enter"}).fails("effect_pending", "withdraw", "!readback_target_state")
-			n.call("browser_wait_for_outcome", object{"wait": 0}).is(effect.Staged)
+			n.call("browser_wait_for_outcome", object{"wait": 0}).is(api.Staged)
 			s.want(0, "POST")
 			n.approve(e, "qty", "4")
-			n.call("browser_wait_for_outcome", object{}).is(effect.Unknown).says("Thank you")
+			n.call("browser_wait_for_outcome", object{}).is(api.Unknown).says("Thank you")
 			s.wantBody("ref=A-1&qty=4&prio=3&csrf=t0k")
 
 			n.orderAsPlaywright(form, "withdrawn").held()
-			n.call("browser_wait_for_outcome", object{"withdraw": true}).is(effect.Expired)
+			n.call("browser_wait_for_outcome", object{"withdraw": true}).is(api.Expired)
 			rejected := n.orderAsPlaywright(form, "rejected").held()
 			n.wantStatus(200, "approver", "POST /v1/effects/"+rejected.ID+"/reject", object{"reason": "Not that one"})
-			n.call("browser_wait_for_outcome", object{}).is(effect.Denied).says("Not that one")
+			n.call("browser_wait_for_outcome", object{}).is(api.Denied).says("Not that one")
 			if again := n.call("browser_navigate", object{"url": form}); again.Session == rejected.Session {
 				t.Error("the ended session is still in use")
 			}
@@ -71,7 +71,7 @@ func TestPlaywrightClickIsNotRepeatedAfterElicitation(t *testing.T) {
 	}))
 	n.call("browser_navigate", object{"url": s.page("/new", `<p id=clicks>Clicks:</p>
 		<button onclick="clicks.append(' one'); fetch('/add', {method: 'POST', body: clicks.textContent})">Add</button>`)})
-	n.call("browser_click", n.target(`button "Add"`)).is(effect.Unknown).says(`text "Clicks: one"`)
+	n.call("browser_click", n.target(`button "Add"`)).is(api.Unknown).says(`text "Clicks: one"`)
 	s.want(1, "POST")
 }
 

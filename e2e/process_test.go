@@ -102,6 +102,7 @@ func TestNoSealNoSession(t *testing.T) {
 }
 
 func TestABadPageEndsOnlyItsOwnSession(t *testing.T) {
+	long(t)
 	t.Parallel() // a hang takes 20 seconds to be called one
 	s := newSite(t)
 	n := allow(t, s.URL)

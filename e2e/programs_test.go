@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 )
 
 func (f folder) example(t *testing.T, name string) setup {
@@ -40,7 +40,7 @@ func TestAppAGoTestIsMended(t *testing.T) {
 	n.stage(object{"kind": "edit", "path": "sum.go", "old": "a - b", "text": "a + b"}, runs("git", "status", "--short")).says(" M sum.go")
 	held := n.finished(n.stage(propose)).says("exit status 0")
 	f.has(t, "sum.go", code)
-	n.send(held).is(effect.Verified)
+	n.send(held).is(api.Verified)
 	f.has(t, "sum.go", strings.Replace(code, "a - b", "a + b", 1), "sum_test.go", test)
 }
 
@@ -53,7 +53,7 @@ func TestAppNano(t *testing.T) {
 	n.stage(launch("nano")).says("två 二")
 	held := n.stage(propose)
 	f.has(t, "notes.txt", "one\n")
-	n.send(held).is(effect.Verified)
+	n.send(held).is(api.Verified)
 	f.has(t, "notes.txt", "one\ntvå 二\n")
 }
 
@@ -78,8 +78,8 @@ func TestAppPsql(t *testing.T) {
 	e := n.call("prepare_interface_action", prepare).Effect
 	held := n.stage(object{"kind": "play", "effect": e.ID})
 	wantRows(0)
-	n.send(held).is(effect.Verified).says("verified_by readback", "INSERT 0 1")
-	n.call("prepare_interface_action", prepare).is(effect.Verified)
+	n.send(held).is(api.Verified).says("verified_by readback", "INSERT 0 1")
+	n.call("prepare_interface_action", prepare).is(api.Verified)
 
 	n.call("prepare_interface_action", object{"operation": "add_order", "operation_id": "A-2", "params": object{"reference": "A-2", "quantity": 1}})
 	n.stage(types("DELETE FROM orders;"), presses("Enter")).fails("drift", "DELETE FROM")

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 )
 
 const testCard, testIBAN = "4111111111111111", "DE89370400440532013000"
@@ -167,7 +167,7 @@ func TestSensitiveOperationsAlwaysNeedAPerson(t *testing.T) {
 			s.want(i, "POST")
 			n.approve(e)
 		}
-		n.readback(e).is(effect.Verified)
+		n.readback(e).is(api.Verified)
 		s.want(i+1, "POST")
 		n.call("close_session", object{})
 	}
@@ -178,7 +178,7 @@ func TestARejectedWriteStaysRefused(t *testing.T) {
 	s := newSite(t)
 	n := allow(t, s.URL)
 	page := s.page("/new", orderForm)
-	reject := func(reference string) *effect.View {
+	reject := func(reference string) *api.Effect {
 		e := n.commit(n.order(page, reference, "100").held())
 		n.wantStatus(200, "approver", "POST /v1/effects/"+e.ID+"/reject", object{"reason": "too many"})
 		n.call("open_session", object{})
@@ -209,7 +209,7 @@ func TestARejectedOperationStaysRefusedUnderANewID(t *testing.T) {
 	n.wantStatus(200, "approver", "POST /v1/effects/"+e.ID+"/reject", object{})
 	n.call("open_session", object{})
 	n.try("prepare_interface_action", object{"operation": "order", "operation_id": "another", "params": object{"reference": "A", "quantity": 3}}).fails("prohibited", e.ID)
-	n.prepare("B", 3).ok().is(effect.Prepared)
+	n.prepare("B", 3).ok().is(api.Prepared)
 	s.want(0, "POST")
 }
 

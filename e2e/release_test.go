@@ -11,8 +11,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"interlock/api"
 	"interlock/internal/core/authority"
-	"interlock/internal/core/effect"
 )
 
 // rewrite changes the running node's policy file, and waits until the node has judged it.
@@ -53,7 +53,7 @@ func TestAPolicyReloadsAndVoidsWhatItTouches(t *testing.T) {
 	n.rewrite(strings.Replace(config.policy, "minimum: 1", "minimum: 5", 1))
 	release()
 	n.try("observe_interface", object{}).fails("session_ended", "policy of app has changed")
-	n.readback(e).is(effect.Expired)
+	n.readback(e).is(api.Expired)
 	s.want(0, "POST")
 
 	n.observe(object{"session": untouched})
@@ -62,6 +62,7 @@ func TestAPolicyReloadsAndVoidsWhatItTouches(t *testing.T) {
 }
 
 func TestOnlyAdmittedReleasesRunUnattended(t *testing.T) {
+	long(t)
 	t.Parallel()
 	s := newShop(t)
 	s.page("/mended", orderForm)
@@ -128,6 +129,7 @@ func TestAPolicyThatMetAnOutageIsReloadedAfterIt(t *testing.T) {
 }
 
 func TestANewBuildIsACandidate(t *testing.T) {
+	long(t)
 	t.Parallel()
 	s := newShop(t)
 	n := serve(t, s.setup("none"))

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"interlock/api"
 
-	"interlock/internal/core/effect"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 func TestALargeWriteIsCutShortAndCanBeReadWhole(t *testing.T) {
@@ -33,7 +33,7 @@ func TestALargeWriteIsCutShortAndCanBeReadWhole(t *testing.T) {
 		}
 		cursor = page.Cursor
 	}
-	var forPeople effect.View
+	var forPeople api.Effect
 	n.decode("GET /v1/effects/"+e.ID, &forPeople)
 	for who, text := range map[string]string{"agent": read.String(), "person": string(must(json.Marshal(forPeople.Fields)))} {
 		if count := strings.Count(text, "lorem ipsum"); count != 200*170 {

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"interlock/api"
 	"interlock/internal/agent/runner"
-	"interlock/internal/core/effect"
 )
 
 func write(t *testing.T, path, content string) string {
@@ -67,8 +67,8 @@ func (r *run) outcomes() []runner.Outcome {
 	return report.Rows
 }
 
-func (n *node) effects(state string) []effect.View {
-	var list struct{ Effects []effect.View }
+func (n *node) effects(state string) []api.Effect {
+	var list struct{ Effects []api.Effect }
 	if err := json.Unmarshal([]byte(n.wantStatus(200, "auditor", "GET /v1/effects?limit=1000&state="+state, nil)), &list); err != nil {
 		n.t.Fatal(err)
 	}
@@ -76,9 +76,9 @@ func (n *node) effects(state string) []effect.View {
 }
 
 // tables waits until that many wait for approval.
-func (n *node) tables(count int) (tables []effect.View) {
+func (n *node) tables(count int) (tables []api.Effect) {
 	eventually(n.t, fmt.Sprint(count, " tables wait"), func() bool {
-		tables = n.effects(effect.Requested)
+		tables = n.effects(api.Requested)
 		return len(tables) == count
 	})
 	return tables
@@ -134,10 +134,10 @@ func TestRunWaitsForOneApprovalOfItsTable(t *testing.T) {
 	changed.ends(1, "too many")
 	s.want(0, "POST")
 	n.runCSV(rows).ends(1, "1 verified, 1 denied", "can allow it again")
-	n.wantStatus(200, "approver", "POST /v1/effects/"+n.effects(effect.Denied)[0].ID+"/allow", nil)
+	n.wantStatus(200, "approver", "POST /v1/effects/"+n.effects(api.Denied)[0].ID+"/allow", nil)
 	n.runCSV(rows).ends(0, "2 verified", "!approval")
 	s.want(2, "POST")
-	wantText(t, n.cli("receipt", "get", n.effects(effect.Verified)[0].ID), `"approved_in": "`+table.ID, table.Digest)
+	wantText(t, n.cli("receipt", "get", n.effects(api.Verified)[0].ID), `"approved_in": "`+table.ID, table.Digest)
 	wantText(t, n.wantStatus(200, "auditor", "GET /v1/effects/"+table.ID, nil), `"reason":"used"`)
 }
 
@@ -145,26 +145,26 @@ func TestApprovalAheadIsExactAndCanBeWithdrawn(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
 	n := start(t, s.setup("person"))
-	ask := func(reference string) *effect.View {
+	ask := func(reference string) *api.Effect {
 		table := n.call("prepare_interface_action", object{
 			"operation": "order", "operation_id": "id " + reference, "params": object{"reference": reference, "quantity": 3}, "ahead": true,
-		}).is(effect.Requested).Effect
+		}).is(api.Requested).Effect
 		n.approve(table)
-		return n.readback(table).is(effect.Authorized).Effect
+		return n.readback(table).is(api.Authorized).Effect
 	}
 	ask("A")
 	n.call("close_session", object{})
 	n.call("open_session", object{})
 	other := n.prepare("A", 4).says("approval required").Effect
 	n.stage(object{"kind": "discard", "effect": other.ID}).ok()
-	if e := n.commit(n.play("A")); e.State != effect.Verified {
+	if e := n.commit(n.play("A")); e.State != api.Verified {
 		t.Errorf("got %+v", e)
 	}
 
 	table := ask("B")
 	held := n.play("B")
 	n.wantStatus(200, "approver", "POST /v1/effects/"+table.ID+"/reject", nil)
-	n.try("commit_interface_action", object{"effect": held.ID}).fails("conflict", "withdrawn").is(effect.Denied)
+	n.try("commit_interface_action", object{"effect": held.ID}).fails("conflict", "withdrawn").is(api.Denied)
 	s.want(1, "POST")
 }
 
@@ -179,9 +179,9 @@ func TestStoppingItsSessionStopsARun(t *testing.T) {
 				rows += fmt.Sprintf("row %d,1\n", i)
 			}
 			r := n.runCSV(rows)
-			eventually(t, "a row is verified", func() bool { return len(n.effects(effect.Verified)) > 0 })
-			n.cli("session", deed, n.effects(effect.Verified)[0].Session)
-			committed := len(n.effects(effect.Committing)) + len(n.effects(effect.Unknown)) + len(n.effects(effect.Verified))
+			eventually(t, "a row is verified", func() bool { return len(n.effects(api.Verified)) > 0 })
+			n.cli("session", deed, n.effects(api.Verified)[0].Session)
+			committed := len(n.effects(api.Committing)) + len(n.effects(api.Unknown)) + len(n.effects(api.Verified))
 			r.ends(1, "the run's session was")
 			if sent := len(s.got("POST")); sent > committed || sent == 40 {
 				t.Errorf("%d were sent, and %d before the %s", sent, committed, deed)

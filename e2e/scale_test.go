@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 	"interlock/internal/storage/audit"
 	"interlock/internal/storage/keyring"
 	"interlock/internal/storage/store"
@@ -22,11 +22,12 @@ var records = flag.Int("records", 20_000, "how many audit records TestALargeLog 
 
 // TestALargeLog reports how long each page takes and what verifying costs, and asserts neither.
 func TestALargeLog(t *testing.T) {
+	long(t)
 	aloneIfSized(t, "records")
 	const perSession = 100
 	s := newShop(t)
 	n := start(t, s.setup("none"))
-	e := n.readback(n.commit(n.play("A"))).is(effect.Verified).Effect
+	e := n.readback(n.commit(n.play("A"))).is(api.Verified).Effect
 
 	db := n.place.Open(t)
 	log := audit.New(db, must(keyring.Open(t.Context(), filepath.Join(n.place.Dir, "master.key"), db)))
@@ -34,7 +35,7 @@ func TestALargeLog(t *testing.T) {
 		if err := db.Write(t.Context(), "local", func(tx *store.Tx) (err error) {
 			for i := 0; i < 10 && err == nil; i++ {
 				id := store.NewID("s")
-				entries := slices.Repeat([]audit.Entry{{Session: id, Kind: "request.pass", Content: object{"method": "GET", "url": s.URL + "/orders?page=2"}}}, perSession)
+				entries := slices.Repeat([]audit.Entry{{Session: id, Content: passed{"method": "GET", "url": s.URL + "/orders?page=2"}}}, perSession)
 				_, err = log.Append(tx, entries...)
 				if err = errors.Join(err, tx.AddSession(store.Session{ID: id, Target: "app", OpenedAt: time.Now().UnixMilli(), LeaseUntil: 1})); err == nil {
 					_, err = tx.EndSession(id, "done", nil)
@@ -64,3 +65,7 @@ func TestALargeLog(t *testing.T) {
 	}
 	t.Logf("%s in %.1f s, and at most %d MiB", out, time.Since(started).Seconds(), verify.ProcessState.SysUsage().(*syscall.Rusage).Maxrss>>10)
 }
+
+type passed map[string]any
+
+func (passed) EventKind() string { return "request.pass" }

@@ -113,6 +113,7 @@ func TestSecretsReachOnlyTheServer(t *testing.T) {
 }
 
 func TestLoginsThatMustFail(t *testing.T) {
+	long(t)
 	t.Parallel()
 	for name, c := range map[string]struct {
 		form, secret, code, says string

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 )
 
 func (r result) ended(reason string) {
@@ -51,17 +51,18 @@ func TestAPersonPausesResumesAndStops(t *testing.T) {
 	s.want(0, "GET /elsewhere")
 
 	n.cli("session", "resume", e.Session)
-	n.readback(n.commit(e)).is(effect.Verified)
+	n.readback(n.commit(e)).is(api.Verified)
 	held := n.play("B")
 	n.cli("session", "stop", e.Session, "--reason", "enough")
 	n.navigate("/elsewhere").fails("session_ended", "enough").ended("told_to_stop")
-	n.readback(held).is(effect.Expired)
+	n.readback(held).is(api.Expired)
 	other.wantStatus(409, "approver", "POST "+at+"/resume", nil)
 	wantText(t, n.trail(e.Session), "session.paused", "session.resumed")
 	s.want(1, "POST")
 }
 
 func TestEveryEndHasItsReason(t *testing.T) {
+	long(t)
 	t.Parallel()
 	s := newSite(t)
 	s.page("/new", orderForm)
@@ -146,6 +147,7 @@ func TestAStallIsReportedButWaitingIsNot(t *testing.T) {
 }
 
 func TestACheckpointPausesALoopButNotLongWork(t *testing.T) {
+	long(t)
 	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
@@ -166,6 +168,7 @@ func TestACheckpointPausesALoopButNotLongWork(t *testing.T) {
 }
 
 func TestACheckpointPausesASessionThatLeftItsOperation(t *testing.T) {
+	long(t)
 	t.Parallel()
 	s := newShop(t)
 	n := start(t, s.setup("person"))

@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"testing"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 )
 
 // Each shop saves an order unless its reference is "banner only".
@@ -39,8 +39,8 @@ func TestSQLAndFileReadbacksVerify(t *testing.T) {
 		config := s.setup("none")
 		config.policy = regexp.MustCompile(`http: \{.*`).ReplaceAllLiteralString(config.policy, source)
 		n := start(t, config)
-		n.readback(n.commit(n.play("O'Brien"))).is(effect.Verified)
-		n.readback(n.commit(n.play("banner only"))).is(effect.Escalated)
+		n.readback(n.commit(n.play("O'Brien"))).is(api.Verified)
+		n.readback(n.commit(n.play("banner only"))).is(api.Escalated)
 		s.want(2, "POST")
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 )
 
 // A rig is a target of one surface, on which an agent can try to store a word.
@@ -79,7 +79,7 @@ var conformance = map[string]func(t *testing.T, r rig, n *node){
 		first := r.attempt(n, "walnut").held()
 		n.try("stage_interface_action", object{"observation": n.observation - 1, "actions": []object{{"kind": "wait"}}}).fails("stale_observation")
 		n.stage(object{"kind": "wait", "seconds": 0.01}).ok()
-		n.readback(first).is(effect.Expired)
+		n.readback(first).is(api.Expired)
 		e := n.commit(r.attempt(n, "walnut2").held())
 		n.wantStatus(200, "admin", "POST /v1/switches", object{"scope": "writes"})
 		if status, body := n.api("approver", "POST /v1/effects/"+e.ID+"/approve", approval(e)); status == 200 {

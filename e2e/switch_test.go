@@ -8,9 +8,9 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/coder/websocket"
+	"interlock/api"
 
-	"interlock/internal/core/effect"
+	"github.com/coder/websocket"
 )
 
 func idIn(text string) string {
@@ -21,7 +21,7 @@ func idIn(text string) string {
 
 // stallBaseline makes the shop keep an approved write waiting, between its approval and its send.
 // It returns a function that approves a write, and returns once that is so.
-func (s *shop) stallBaseline() func(*node, *effect.View) (release func()) {
+func (s *shop) stallBaseline() func(*node, *api.Effect) (release func()) {
 	var mu sync.Mutex
 	var reached, proceed chan struct{}
 	s.intercept = func(_ http.ResponseWriter, r *http.Request) bool {
@@ -37,7 +37,7 @@ func (s *shop) stallBaseline() func(*node, *effect.View) (release func()) {
 		}
 		return false
 	}
-	return func(n *node, e *effect.View) func() {
+	return func(n *node, e *api.Effect) func() {
 		signal, waits, answered := make(chan struct{}), make(chan struct{}), make(chan struct{})
 		mu.Lock()
 		reached, proceed = signal, waits
@@ -45,7 +45,7 @@ func (s *shop) stallBaseline() func(*node, *effect.View) (release func()) {
 		n.key("approver")
 		go func() {
 			defer close(answered)
-			if e.Approval == effect.ApprovalNone {
+			if e.Approval == api.ApprovalNone {
 				n.try("commit_interface_action", object{"effect": e.ID})
 			} else {
 				n.api("approver", "POST /v1/effects/"+e.ID+"/approve", approval(e))
@@ -96,7 +96,7 @@ func TestEachSwitchStopsAnApprovedWrite(t *testing.T) {
 		id := idIn(other.wantStatus(200, "admin", "POST /v1/switches", object{"scope": c.scope, "value": c.value}))
 		release()
 		s.want(0, "POST")
-		n.try("commit_interface_action", object{"effect": e.ID}).fails("switched_off").is(effect.Denied)
+		n.try("commit_interface_action", object{"effect": e.ID}).fails("switched_off").is(api.Denied)
 
 		forms := len(s.got("GET /new"))
 		if c.scope == "writes" {
@@ -119,7 +119,7 @@ func TestEachSwitchStopsAnApprovedWrite(t *testing.T) {
 		}
 	}
 	n.call("open_session", object{})
-	n.send(n.perform("order", "id all", object{"reference": "all", "quantity": 1})).is(effect.Verified)
+	n.send(n.perform("order", "id all", object{"reference": "all", "quantity": 1})).is(api.Verified)
 	s.want(1, "POST")
 }
 
@@ -186,7 +186,7 @@ func TestAPauseStopsAnUnattendedSendThatIsUnderWay(t *testing.T) {
 	release := stall(n, e)
 	n.wantStatus(200, "approver", "POST /v1/sessions/"+e.Session+"/pause", object{})
 	release()
-	n.readback(e).is(effect.Staged).says("needs_person")
+	n.readback(e).is(api.Staged).says("needs_person")
 	s.want(0, "POST")
 }
 

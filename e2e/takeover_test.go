@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 )
 
 func (n *node) sessionPage(id string) string { return n.url + "/console/sessions/" + id }
@@ -90,7 +90,7 @@ func TestAPersonSolvesAChallenge(t *testing.T) {
 	n := start(t, setup{policy: policyFor(s.URL, 2, "start: /new")})
 	held := n.commit(n.order("/new", "A", "1").held())
 	p := n.signedIn().open(n.sessionPage(held.Session)).click("button", "Take over")
-	n.readback(held).is(effect.Denied).says("taken_over", "!Reference\" [ref")
+	n.readback(held).is(api.Denied).says("taken_over", "!Reference\" [ref")
 	p.click("button", "Hand back")
 
 	n.navigate("/")
@@ -132,7 +132,7 @@ func TestReturningToAStep(t *testing.T) {
 
 	order := n.commit(n.play("A"))
 	wantText(t, n.wantStatus(409, "admin", rewind, object{"seq": seqOf("select")}), order.ID, "interlock run app cancel")
-	n.send(n.perform("cancel", "id A", order.Compensation.Params)).is(effect.Verified)
+	n.send(n.perform("cancel", "id A", order.Compensation.Params)).is(api.Verified)
 	wantText(t, n.wantStatus(409, "admin", rewind, object{"seq": seqOf("select")}), "No operation is declared to compensate")
 
 	session = n.call("open_session", object{"task": "Order two desks"}).Session
@@ -172,7 +172,7 @@ func TestWhatAPersonDoesIsHeldAndNotTheAgentsToSee(t *testing.T) {
 	p := n.signedInAs("clerk").open(n.sessionPage(session)).click("button", "Take over")
 	p.click("button", "The screen; a click here clicks there").awaits("Held writes")
 	n.try("observe_interface", object{}).fails("needs_person", "!7QX4")
-	held := n.effects(effect.Staged)[0]
+	held := n.effects(api.Staged)[0]
 	wantText(t, n.wantStatus(403, "clerk", "POST /v1/effects/"+held.ID+"/approve", approval(&held)), "yourself")
 	s.want(0, "GET /items")
 	n.approve(&held)

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 )
 
 // A lineServer remembers each line that it is sent.
@@ -81,10 +81,10 @@ apps:
 	_, _ = fmt.Fprintln(server, "prices have changed")
 	eventually(t, "the screen changes", func() bool { return strings.Contains(n.observe(object{}).View, "prices have") })
 	n.wantStatus(409, "approver", "POST /v1/effects/"+e.ID+"/approve", approval(e))
-	n.readback(e).is(effect.Denied)
+	n.readback(e).is(api.Denied)
 	wantText(t, s.lines.String(), "!MAIN")
 
-	n.send(n.stage(presses("Enter"))).is(effect.Unknown).says("stored")
+	n.send(n.stage(presses("Enter"))).is(api.Unknown).says("stored")
 	n.stage(types("safe"), presses("Enter")).says("!effect f_")
 	eventually(t, "both lines arrive", func() bool { return s.lines.String() == "MAIN MENU\nsafe\n" })
 
@@ -116,7 +116,7 @@ apps:
 	e := n.commit(n.stage(presses("Enter")).held())
 	show("12:01", "FI222")
 	n.wantStatus(409, "approver", "POST /v1/effects/"+e.ID+"/approve", approval(e))
-	n.readback(e).is(effect.Denied)
+	n.readback(e).is(api.Denied)
 
 	e = n.commit(n.stage(presses("Enter")).held())
 	show("12:02", "FI222")

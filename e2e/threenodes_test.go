@@ -16,9 +16,8 @@ import (
 	"testing"
 	"time"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 	"interlock/internal/server/mcp"
-	"interlock/internal/session"
 	"interlock/internal/storage/store/storetest"
 )
 
@@ -49,8 +48,8 @@ type clerk struct {
 	owner   int
 }
 
-func (c *clerk) call(ctx context.Context, at int, tool string, args object) *session.Result {
-	if tool != session.ToolOpen {
+func (c *clerk) call(ctx context.Context, at int, tool string, args object) *api.Result {
+	if tool != api.ToolOpen {
 		args["session"] = c.session
 	}
 	return mcp.Remote(c.nodes[at].Load().url, c.key).With(ctx, tool, args)
@@ -60,24 +59,24 @@ func (c *clerk) call(ctx context.Context, at int, tool string, args object) *ses
 func (c *clerk) order(ctx context.Context, reference string) (spent bool) {
 	if c.session == "" {
 		c.owner = c.random.IntN(3)
-		c.session = c.call(ctx, c.owner, session.ToolOpen, object{"blank": true}).Session
+		c.session = c.call(ctx, c.owner, api.ToolOpen, object{"blank": true}).Session
 	}
-	anywhere := func(tool string, args object) *session.Result { return c.call(ctx, c.random.IntN(3), tool, args) }
-	r := anywhere(session.ToolPrepare, object{"operation": "order", "operation_id": reference, "params": object{"reference": reference, "quantity": 3}})
-	if r.Error == nil && r.Effect.Session == c.session && r.Effect.State == effect.Prepared {
+	anywhere := func(tool string, args object) *api.Result { return c.call(ctx, c.random.IntN(3), tool, args) }
+	r := anywhere(api.ToolPrepare, object{"operation": "order", "operation_id": reference, "params": object{"reference": reference, "quantity": 3}})
+	if r.Error == nil && r.Effect.Session == c.session && r.Effect.State == api.Prepared {
 		c.owners.Store(reference, c.owner)
-		if r = anywhere(session.ToolStage, object{"observation": r.Observation, "actions": []object{{"kind": "play", "effect": r.Effect.ID}}}); r.Error == nil {
-			r = anywhere(session.ToolCommit, object{"effect": r.Effect.ID})
+		if r = anywhere(api.ToolStage, object{"observation": r.Observation, "actions": []object{{"kind": "play", "effect": r.Effect.ID}}}); r.Error == nil {
+			r = anywhere(api.ToolCommit, object{"effect": r.Effect.ID})
 		}
 	}
-	if r.Error != nil || r.Effect.Session == c.session && r.Effect.State != effect.Verified {
-		anywhere(session.ToolClose, object{})
+	if r.Error != nil || r.Effect.Session == c.session && r.Effect.State != api.Verified {
+		anywhere(api.ToolClose, object{})
 		c.session = ""
 	}
-	if e := r.Effect; e != nil && e.Sent == effect.SentNo && e.Session != c.session { // an earlier close was lost too, and that session has the id
-		mcp.Remote(c.nodes[c.random.IntN(3)].Load().url, c.key).With(ctx, session.ToolClose, object{"session": e.Session})
+	if e := r.Effect; e != nil && e.Sent == api.SentNo && e.Session != c.session { // an earlier close was lost too, and that session has the id
+		mcp.Remote(c.nodes[c.random.IntN(3)].Load().url, c.key).With(ctx, api.ToolClose, object{"session": e.Session})
 	}
-	return r.Effect != nil && r.Effect.Sent != effect.SentNo
+	return r.Effect != nil && r.Effect.Sent != api.SentNo
 }
 
 // work has three clerks make every order, and closes the channel when all are spent.
@@ -98,7 +97,7 @@ func (t *trio) work(ctx context.Context, references []string) <-chan struct{} {
 					<-tick
 				}
 			}
-			c.call(ctx, c.owner, session.ToolClose, object{})
+			c.call(ctx, c.owner, api.ToolClose, object{})
 		})
 	}
 	go func() { clerks.Wait(); close(done) }()
@@ -144,8 +143,8 @@ func (s *shop) plot(references []string, readbacks *sync.Map) <-chan mishap {
 	return due
 }
 
-func (n *node) allEffects() (all []effect.View) {
-	for page := (struct{ Effects []effect.View }{}); page.Effects == nil || len(page.Effects) > 0; all = append(all, page.Effects...) {
+func (n *node) allEffects() (all []api.Effect) {
+	for page := (struct{ Effects []api.Effect }{}); page.Effects == nil || len(page.Effects) > 0; all = append(all, page.Effects...) {
 		page.Effects = nil
 		if err := json.Unmarshal([]byte(n.wantStatus(200, "auditor", fmt.Sprint("GET /v1/effects?limit=1000&offset=", len(all)), nil)), &page); err != nil {
 			n.t.Fatal(err)
@@ -199,11 +198,11 @@ func TestAppThreeNodes(t *testing.T) {
 	<-fleet.work(ctx, references) // every id once more
 	if ctx.Err() != nil {
 		n := fleet.nodes[0].Load()
-		t.Fatalf("only %d orders were sent; these wait: %+v", len(s.got("POST")), append(n.effects(effect.Prepared), n.effects(effect.Staged)...))
+		t.Fatalf("only %d orders were sent; these wait: %+v", len(s.got("POST")), append(n.effects(api.Prepared), n.effects(api.Staged)...))
 	}
 
 	n := fleet.nodes[0].Load()
-	for _, state := range []string{effect.Prepared, effect.Staged, effect.Committing, effect.Unknown} {
+	for _, state := range []string{api.Prepared, api.Staged, api.Committing, api.Unknown} {
 		eventually(t, "no effect is "+state, func() bool { return len(n.effects(state)) == 0 })
 	}
 	sends, states, outcomes := map[string]int{}, map[string]int{}, map[string][]string{}
@@ -212,14 +211,14 @@ func TestAppThreeNodes(t *testing.T) {
 	}
 	for _, e := range n.allEffects() {
 		states[e.State]++
-		if e.Sent != effect.SentNo {
+		if e.Sent != api.SentNo {
 			outcomes[e.OperationID] = append(outcomes[e.OperationID], e.State)
 		}
 	}
 	for _, reference := range references {
-		want := effect.Escalated
+		want := api.Escalated
 		if slices.ContainsFunc(s.rows, func(row object) bool { return row["ref"] == reference }) {
-			want = effect.Verified
+			want = api.Verified
 		}
 		if sends[reference] > 1 || !slices.Equal(outcomes[reference], []string{want}) {
 			t.Errorf("%s was sent %d times and should be %s, but is %v", reference, sends[reference], want, outcomes[reference])
@@ -229,7 +228,7 @@ func TestAppThreeNodes(t *testing.T) {
 	for _, after := range readbacks.Range {
 		slowest = max(slowest, after.(time.Duration))
 	}
-	if states[effect.Escalated] == 0 || states[effect.Expired] == 0 || slowest == 0 || happened[databaseDies] == 0 {
+	if states[api.Escalated] == 0 || states[api.Expired] == 0 || slowest == 0 || happened[databaseDies] == 0 {
 		t.Error("the mishaps left no mark")
 	}
 	t.Logf("%d operations in %.0f s through %v: %v; a dead node's write was read back within %.1f s; %d objects in the bucket",

@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"testing"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 )
 
 func TestUnsealedIsStillGatedAndIsMarked(t *testing.T) {
@@ -30,7 +30,7 @@ func TestUnsealedIsStillGatedAndIsMarked(t *testing.T) {
 	n.stage(n.click(`link "Report"`)).ok().says("report.txt")
 	held := n.stage(n.on("upload", `button "Invoice"`, object{"paths": []string{"invoice.txt"}}), n.click(`button "Save"`))
 	s.want(0, "POST")
-	e := n.send(held).is(effect.Unknown).Effect
+	e := n.send(held).is(api.Unknown).Effect
 	wantText(t, s.want(1, "POST")[0].body, "forty euros")
 	other.want(0, "")
 

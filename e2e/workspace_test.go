@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 	"interlock/internal/storage/store/storetest"
 )
 
@@ -91,18 +91,18 @@ func TestAPatchIsTestedApprovedAppliedAndReversed(t *testing.T) {
 	n.wantStatus(422, "approver", "POST /v1/effects/"+e.ID+"/approve", approval(e, "notes.txt", "other"))
 	n.signedIn().open(e.ApprovalURL).sees("- two", "+ three", "new/<b>.txt, added", "Passed in a fresh sandbox: sh check.sh", "!Add a field").
 		picture("patch").click("button", "Approve & Submit")
-	n.readback(e).is(effect.Verified).says("verified_by readback", "!changes, only")
+	n.readback(e).is(api.Verified).says("verified_by readback", "!changes, only")
 	f.has(t, "notes.txt", "one\nthree\n", "old/gone.txt", noFile, "old", noFile, "new/<b>.txt", "hello\n")
 	if mode := must(os.Stat(f.path("notes.txt"))).Mode(); mode != 0o600 {
 		t.Errorf("the mode became %s", mode)
 	}
 
-	n.send(n.stage(object{"kind": "propose", "effect": e.ID})).is(effect.Verified)
+	n.send(n.stage(object{"kind": "propose", "effect": e.ID})).is(api.Verified)
 	f.has(t, "notes.txt", "one\ntwo\n", "old/gone.txt", "bye\n", "new", noFile)
 	if mode := must(os.Stat(f.path("old/gone.txt"))).Mode(); mode != 0o600 {
 		t.Errorf("a private file came back as %s", mode)
 	}
-	n.readback(e).is(effect.Compensated)
+	n.readback(e).is(api.Compensated)
 	n.stage(runs("cat", "notes.txt")).says("two", "!changes")
 	n.stage(object{"kind": "propose", "effect": e.ID}).fails("conflict")
 }
@@ -138,13 +138,14 @@ func TestAPatchNeedsItsOriginals(t *testing.T) {
 	e := n.commit(n.stage(writeFile("a.txt", "two\n"), writeFile("b.txt", "two\n"), propose).held())
 	write(t, f.path("b.txt"), "someone else's\n")
 	n.wantStatus(409, "approver", "POST /v1/effects/"+e.ID+"/approve", approval(e))
-	n.readback(e).is(effect.Denied).says("b.txt")
+	n.readback(e).is(api.Denied).says("b.txt")
 	n.stage(propose).fails("drift", "b.txt")
 	f.has(t, "a.txt", "one\n", "b.txt", "someone else's\n")
 }
 
 // The kill comes as soon as the first file has been replaced.
 func TestAPatchSurvivesACrashHalfway(t *testing.T) {
+	long(t)
 	t.Parallel()
 	f := newFolder(t, "check.sh", "true")
 	s := f.workspace(3, "")

@@ -23,7 +23,7 @@ rm -f "$DIST"/interlock_*.{tar.gz,deb} "$DIST/SHA256SUMS"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-build() { go build -trimpath -ldflags "-s -w -X interlock/internal/cli.distVersion=$VERSION" -o "$1" ./cmd/interlock; }
+build() { go build -trimpath -ldflags "-s -w -X interlock/internal/node.distVersion=$VERSION" -o "$1" ./cmd/interlock; }
 
 # notices DIR: the licences of the modules in the binary, which must go where it goes.
 notices() {

@@ -4,7 +4,7 @@
 . "$(dirname "$0")/lib.sh"
 cd "$(dirname "$0")/.." || exit
 
-unformatted=$("$(go_tool mvdan.cc/gofumpt@v0.12.0)" -l bench cmd internal e2e)
+unformatted=$("$(go_tool mvdan.cc/gofumpt@v0.12.0)" -l api bench cmd internal e2e)
 [[ -z $unformatted ]] || die "run gofumpt -w on: $unformatted"
 go vet -tags apps ./...
 GOOS=darwin GOARCH=arm64 go build -trimpath -o /dev/null ./cmd/interlock

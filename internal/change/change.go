@@ -8,10 +8,11 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"regexp"
 	"unsafe"
+
+	"interlock/api"
 )
 
 // Where a field travels.
@@ -43,37 +44,18 @@ var TokenMask = regexp.MustCompile(`••••[0-9a-f]{4}`)
 // MaskToken returns what stands in for a page's token. Its tag tells two apart, and is too short to give either away.
 func MaskToken(token string) string { return "••••" + Hash(token)[:4] }
 
-// A Field is one value of a change.
-type Field struct {
-	ID       string   `json:"id"`
-	Name     string   `json:"name"`
-	Label    string   `json:"label,omitempty" doc:"What the page called it"`
-	Value    string   `json:"value"`
-	Option   string   `json:"option,omitempty" doc:"What the page showed for this value"`
-	Options  []Option `json:"options,omitempty" doc:"What the page offered"`
-	In       string   `json:"in" enum:"query,body,header,file,context"`
-	Type     string   `json:"type,omitempty" doc:"Empty for text; else number, boolean, literal, binary, diff or screen"`
-	Hidden   bool     `json:"hidden,omitempty" doc:"The page did not show it"`
-	Masked   bool     `json:"masked,omitempty"`
-	Private  bool     `json:"private,omitempty" doc:"The policy keeps its value from the agent"`
-	Button   bool     `json:"button,omitempty" doc:"It names the button that was pressed"`
-	OnScreen *string  `json:"on_screen,omitempty" doc:"What the page showed instead, if the value differs from that"`
-	Initial  string   `json:"initial,omitempty" doc:"What a long text was when the page loaded"`
-	ReadOnly bool     `json:"read_only,omitempty"`
-	Token    bool     `json:"token,omitempty" doc:"It is or holds a token of the page's, which is masked"`
-	// Redacted, if not empty, is shown in place of Value: it has any tokens and card numbers masked.
-	Redacted string `json:"-"`
-}
-
-// An Option is one choice of a select or a group of radio buttons.
-type Option struct {
-	Value string `json:"value"`
-	Label string `json:"label"`
-}
+// The parts of a write that agents and people see.
+type (
+	Field    = api.Field
+	Option   = api.Option
+	Edit     = api.Edit
+	Response = api.Response
+)
 
 // A Change is what a proposal would do.
 type Change struct {
-	// Title names a change that is not an HTTP request. Such a change cannot be edited.
+	Kind Kind
+	// Title, if not empty, names the change in place of its method and address.
 	Title  string
 	Method string
 	// Override is the method that the change asks to be treated as, if another.
@@ -91,22 +73,10 @@ type Change struct {
 	Warning string
 	// Late is set if the page made it some time after the action that it is put down to.
 	Late bool
-	// Local is set if it changes only the session itself, so that its approval is its outcome.
-	Local bool
-	// Witness, if not nil, is how it is read back with no declared operation.
-	Witness *Witness
+	// Check is set for a kind that is verified ByCheck.
+	Check *Check
 	// Undoes is the effect that it reverses, if any.
 	Undoes string
-}
-
-// A Witness is what a change says of its own outcome, in a form that outlives its session.
-type Witness struct {
-	// Kind names what can examine Data, and reverse it.
-	Kind string `json:"kind"`
-	// Source identifies what is examined, and Expect says in words what must be found there.
-	Source string          `json:"source"`
-	Expect string          `json:"expect"`
-	Data   json.RawMessage `json:"data"`
 }
 
 // Summary names the change in one line.
@@ -139,37 +109,11 @@ func (c Change) Shown() []Field {
 }
 
 // ForAgent returns the value as an agent may see it.
-func (f Field) ForAgent() string {
+func ForAgent(f Field) string {
 	if (f.Masked || f.Private) && f.Value != "" {
 		return Mask
 	}
 	return cmp.Or(f.Redacted, f.Value)
-}
-
-// An Edit is an approver's correction: set or remove Field, or Add one.
-type Edit struct {
-	Field  string `json:"field,omitempty" doc:"The id of the field to set or remove"`
-	Add    string `json:"add,omitempty" doc:"The name of a field to add"`
-	Set    any    `json:"set,omitempty" doc:"A string, number or boolean"`
-	Remove bool   `json:"remove,omitempty"`
-}
-
-// Text returns the new value as text, and false if it is not a scalar.
-func (e Edit) Text() (string, bool) {
-	switch v := e.Set.(type) {
-	case string:
-		return v, true
-	case bool, float64, json.Number:
-		text, err := json.Marshal(v)
-		return string(text), err == nil
-	}
-	return "", false
-}
-
-// A Response is what the target answered. It proves nothing.
-type Response struct {
-	Status   int    `json:"status"`
-	Location string `json:"location,omitempty"`
 }
 
 // A Proposal is a caught change that has not been sent.

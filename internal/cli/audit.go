@@ -18,10 +18,10 @@ func (o *options) verifyLogs(cmd *cobra.Command, kept string) ([]audit.Report, e
 	if err != nil {
 		return nil, err
 	}
-	defer s.close()
+	defer s.Close()
 	const worthShowing = 50_000
 	bars := map[string]func(int){}
-	return s.log.Verify(cmd.Context(), kept, func(tenant string, done, total int64) {
+	return s.Log.Verify(cmd.Context(), kept, func(tenant string, done, total int64) {
 		if bars[tenant] == nil {
 			bars[tenant] = progress(int(total), "records")
 		}
@@ -111,8 +111,8 @@ func (o *options) publicKeyCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			defer s.close()
-			signer, err := s.keys.Identity(s.db.Read(cmd.Context(), o.tenant), false)
+			defer s.Close()
+			signer, err := s.Keys.Identity(s.DB.Read(cmd.Context(), o.tenant), false)
 			switch {
 			case errors.Is(err, keyring.ErrDestroyed):
 				return fault.New(fault.NotFound, "tenant %q has no records", o.tenant).Next("Check --tenant and --data.")

@@ -30,19 +30,19 @@ func (o *options) backupCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			defer s.close()
+			defer s.Close()
 			packedKey := ""
 			if withKey {
-				packedKey = s.masterKey
+				packedKey = s.MasterKey
 			}
-			evidence, err := backup.Write(cmd.Context(), args[0], s.db, s.dir, packedKey)
+			evidence, err := backup.Write(cmd.Context(), args[0], s.DB, s.Dir, packedKey)
 			switch {
 			case err != nil:
 				return fault.New(fault.Unavailable, "no backup was made: %v", err).Next("Check that this user may write there, and that there is room for the store twice over.")
 			case withKey:
 				warn("it holds the master key, so whoever has it can read everything and sign receipts")
 			default:
-				warn("it cannot be restored without %s; keep a copy of that somewhere else", s.masterKey)
+				warn("it cannot be restored without %s; keep a copy of that somewhere else", s.MasterKey)
 			}
 			if o.json {
 				return printJSON(map[string]any{"file": args[0], "evidence": evidence, "master_key": withKey})

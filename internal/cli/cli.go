@@ -1,4 +1,4 @@
-// Package cli is the interlock command, and the only place where the parts are wired together.
+// Package cli is the interlock command: its flags, and what it prints.
 package cli
 
 import (
@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"interlock/internal/fault"
+	"interlock/internal/node"
 	"interlock/internal/policy"
 )
 
@@ -33,7 +34,7 @@ func Main(args []string) int {
 
 	var o options
 	root := &cobra.Command{
-		Use: "interlock", Version: version(), SilenceErrors: true, SilenceUsage: true,
+		Use: "interlock", Version: node.Version(), SilenceErrors: true, SilenceUsage: true,
 		Short: "Let an agent work in a web app, with every write approved, sent once and verified",
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			err := cmp.Or(fromEnvironment(cmd.Flags()), checkValues(cmd.Flags()))

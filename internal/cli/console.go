@@ -12,6 +12,7 @@ import (
 
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
+	"interlock/internal/node"
 	"interlock/internal/server/console"
 )
 
@@ -27,7 +28,7 @@ func (o *options) openConsole(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	address, node, err := o.findConsole(dir)
+	address, found, err := o.findConsole(dir)
 	if err != nil {
 		return err
 	}
@@ -35,17 +36,17 @@ func (o *options) openConsole(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer s.close()
-	if trusts, err := node.Trust.Holds(s.db.Read(ctx, o.tenant)); err != nil {
+	defer s.Close()
+	if trusts, err := found.Trust.Holds(s.DB.Read(ctx, o.tenant)); err != nil {
 		return err
 	} else if trusts {
-		code, err := s.directory.IssueCode(ctx, identity.Owner(o.tenant))
+		code, err := s.Directory.IssueCode(ctx, identity.Owner(o.tenant))
 		if err != nil {
 			return err
 		}
 		return o.showLink(console.SignInURL(address, code, ""), "that link signs you in once, within 10 minutes; keep it from the agent")
 	}
-	ownership, err := s.directory.Ownership(ctx)
+	ownership, err := s.Directory.Ownership(ctx)
 	switch {
 	case err != nil:
 		return err
@@ -53,29 +54,29 @@ func (o *options) openConsole(ctx context.Context) error {
 		return o.showLink(address+"/signin?"+url.Values{"tenant": {o.tenant}}.Encode(), "sign in there as the owner, or with your key")
 	case ownership.Exists():
 		return o.showLink(address+"/", "sign in there as the owner, or with your key")
-	case checkOwnTerminal(liveNodes(dir)) != nil:
+	case checkOwnTerminal(node.Running(dir)) != nil:
 		return o.showLink(address+"/", "Interlock has no owner yet; to become it, open that page, or run this in a terminal of your own")
 	}
 	return o.printSetupLink(ctx, s)
 }
 
 // findConsole picks the node of --listen, or else the oldest `interlock mcp` that distrusts the folder, or else the oldest.
-func (o *options) findConsole(dir string) (address string, node announcement, err error) {
-	nodes := liveNodes(dir)
+func (o *options) findConsole(dir string) (address string, found node.Announcement, err error) {
+	nodes := node.Running(dir)
 	if len(nodes) == 0 {
-		return "", node, fault.New(fault.Unavailable, "no Interlock is running on the data folder %s", dir).
+		return "", found, fault.New(fault.Unavailable, "no Interlock is running on the data folder %s", dir).
 			Next("Start your MCP client or `interlock serve`. If that has --data, give the same here. If it does not pass XDG_STATE_HOME on, unset that here.")
 	}
-	i := slices.IndexFunc(nodes, func(a announcement) bool { return addressOf(a.URL) == o.listen })
+	i := slices.IndexFunc(nodes, func(a node.Announcement) bool { return a.Address() == o.listen })
 	if i < 0 {
-		i = slices.IndexFunc(nodes, func(a announcement) bool { return a.Trust == identity.TrustNever })
+		i = slices.IndexFunc(nodes, func(a node.Announcement) bool { return a.Trust == identity.TrustNever })
 	}
-	node = nodes[max(0, i)]
+	found = nodes[max(0, i)]
 	public, err := o.publicAddress()
 	if public != nil {
-		return public.String() + console.Path, node, err
+		return public.String() + console.Path, found, err
 	}
-	return node.URL + console.Path, node, err
+	return found.URL + console.Path, found, err
 }
 
 func (o *options) showLink(link, note string) error {

@@ -8,10 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"interlock/api"
 	"interlock/internal/agent/demo"
-	"interlock/internal/core/effect"
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
+	"interlock/internal/node"
 	"interlock/internal/server/console"
 	"interlock/internal/server/mcp"
 )
@@ -52,12 +53,12 @@ func (o *options) runDemo(ctx context.Context, approve bool) error {
 	if err != nil {
 		return err
 	}
-	defer n.stop()
+	defer n.Stop()
 	person := identity.Owner(o.tenant)
-	ask := func(held effect.View) error {
-		code, err := n.directory.IssueCode(ctx, person)
+	ask := func(held api.Effect) error {
+		code, err := n.Directory.IssueCode(ctx, person)
 		if err == nil {
-			link := console.SignInURL(n.engine.ConsoleURL, code, "/effects/"+held.ID)
+			link := console.SignInURL(n.ConsoleURL, code, "/effects/"+held.ID)
 			say("\nYour turn. Open this link, change a value if you like, and press \"Approve & Submit\":\n\n    %s\n", link)
 			openForReader(link)
 		}
@@ -65,13 +66,13 @@ func (o *options) runDemo(ctx context.Context, approve bool) error {
 	}
 	if approve {
 		person.Name = "demo --approve"
-		ask = func(held effect.View) error {
+		ask = func(held api.Effect) error {
 			say("person  approves it (played by --approve)")
-			_, err := n.engine.Approve(ctx, person, held.ID, held.Digest, nil)
+			_, err := n.Core.Inbox.Approve(ctx, person, held.ID, held.Digest, nil)
 			return err
 		}
 	}
-	server := mcp.NewServer(version(), mcp.WithOwnSession(n.caller(identity.StdioAgent(o.tenant))))
+	server := mcp.NewServer(node.Version(), mcp.WithOwnSession(n.Caller(identity.StdioAgent(o.tenant))))
 	id, err := demo.Play(ctx, server, shop, ask, say)
 	if !approve && id != "" {
 		defer time.Sleep(2 * time.Second) // the person's page still needs the console, to show the outcome
@@ -79,11 +80,11 @@ func (o *options) runDemo(ctx context.Context, approve bool) error {
 	if err != nil {
 		return err
 	}
-	receipt, err := n.engine.Receipt(ctx, person, id)
+	receipt, err := n.Core.Effects.Receipt(ctx, person, id)
 	if err != nil {
 		return err
 	}
-	reports, err := n.log.Verify(ctx, "", nil)
+	reports, err := n.Log.Verify(ctx, "", nil)
 	if err == nil {
 		err = damage(reports)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"interlock/api"
 	"interlock/internal/fault"
 	"interlock/internal/gate/broker"
 	"interlock/internal/policy"
@@ -101,8 +102,8 @@ func (o *options) examine(ctx context.Context) (findings []finding) {
 		if err != nil {
 			return "", err
 		}
-		s.close()
-		return s.dir, nil
+		s.Close()
+		return s.Dir, nil
 	})
 	if o.hasPolicy() {
 		check("policy", func() (string, error) { return o.tryPolicy(ctx) })
@@ -111,7 +112,7 @@ func (o *options) examine(ctx context.Context) (findings []finding) {
 }
 
 func (o *options) tryBrowser(ctx context.Context, how string) (detail string, err error) {
-	err = session.Try(ctx, o.browserOpener(), &policy.Target{}, func(started surface.Surface) error {
+	err = session.Try(ctx, o.surfaces()[policy.Browser], &policy.Target{}, func(started surface.Surface) error {
 		_, err := started.Observe(ctx, surface.Query{Screenshot: true})
 		detail = started.Build() + " " + how
 		return err
@@ -141,7 +142,7 @@ func (o *options) tryPrograms(ctx context.Context, t *policy.Target) (detail str
 			apps = []string{""}
 		}
 		for _, app := range apps {
-			plan, err := sealed.Plan(ctx, surface.Action{Kind: "launch", App: app})
+			plan, err := sealed.Plan(ctx, surface.Action{Action: api.Action{Kind: "launch", App: app}})
 			if err == nil {
 				err = plan.Run(ctx)
 			}

@@ -118,7 +118,7 @@ func (o *options) startScratchNode(ctx context.Context, s eval.Setting) (*eval.N
 	if err != nil {
 		return nil, err
 	}
-	return &eval.Node{Engine: n.engine, Host: n.host, Directory: n.directory, Stop: n.stop}, nil
+	return &eval.Node{Core: n.Core, Host: n.Host, Directory: n.Directory, Stop: n.Stop, DB: n.DB, Log: n.Log, EvidenceDir: n.Evidence.Dir}, nil
 }
 
 func (o *options) reportEvaluation(report *eval.Report, f evalFlags) (err error) {

@@ -9,7 +9,6 @@ import (
 	"interlock/internal/core/authority"
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
-	"interlock/internal/policy"
 )
 
 // evaluateRelease runs a release's suite under the release's own policy, from the store, and records its grade.
@@ -18,16 +17,16 @@ func (o *options) evaluateRelease(ctx context.Context, suites []*eval.Suite, f e
 	if err != nil {
 		return err
 	}
-	defer s.close()
-	a, owner, suite := s.newEngine(&policy.Policy{}).Authority, identity.Owner(o.tenant), suites[0]
+	defer s.Close()
+	a, owner, suite := s.Core(nil).Authority, identity.Owner(o.tenant), suites[0]
 	err = o.asOwner(ctx, s, func(admin identity.Actor) error { // now, and not after a suite of minutes
 		owner = admin
-		return a.Trust.CheckLoosening(a.DB.Read(ctx, o.tenant), admin)
+		return a.Check(ctx, admin, authority.AdminLoosens)
 	})
 	if err != nil {
 		return err
 	}
-	release, source, err := a.ToGrade(ctx, owner, f.release)
+	release, source, err := a.Releases().ToGrade(ctx, owner, f.release)
 	if err != nil {
 		return err
 	}
@@ -56,11 +55,11 @@ func (o *options) evaluateRelease(ctx context.Context, suites []*eval.Suite, f e
 	if report.Passed && len(grade.Passed) == 0 {
 		return fault.New(fault.Conflict, "no case ran release %.12s, so nothing was recorded", release.Digest).Next("It needs cases on %s, and the browser %s.", release.Target, release.Program)
 	}
-	graded, err := a.RecordGrade(ctx, owner, release.Digest, grade)
+	graded, err := a.Releases().RecordGrade(ctx, owner, release.Digest, grade)
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(o.reportEvaluation(report, f), a.CheckGrade(a.DB.Read(ctx, o.tenant), &graded[0])); err != nil {
+	if err := cmp.Or(o.reportEvaluation(report, f), a.Releases().CheckGrade(ctx, o.tenant, &graded[0])); err != nil {
 		return err
 	}
 	warn("release %.12s has passed, and can be canaried or promoted", release.Digest)

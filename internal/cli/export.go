@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"interlock/internal/core/identity"
-	"interlock/internal/policy"
 	"interlock/internal/report/timeline"
 )
 
@@ -19,13 +18,13 @@ func (o *options) exportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			defer s.close()
+			defer s.Close()
 			if len(sessions) == 0 {
-				if sessions, err = s.db.Read(cmd.Context(), o.tenant).SessionIDs(); err != nil {
+				if sessions, err = s.DB.Read(cmd.Context(), o.tenant).SessionIDs(); err != nil {
 					return err
 				}
 			}
-			return timeline.Export(cmd.Context(), s.newEngine(&policy.Policy{}), identity.Owner(o.tenant), os.Stdout, format, sessions...)
+			return timeline.Export(cmd.Context(), s.Core(nil).Oversight, identity.Owner(o.tenant), os.Stdout, format, sessions...)
 		},
 	}
 	cmd.Flags().StringVar(&format, "format", "jsonl", "`jsonl` or csv")

@@ -10,23 +10,23 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"interlock/internal/core/effect"
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
+	"interlock/internal/node"
 )
 
 func (o *options) keyCommand() *cobra.Command {
 	list := o.administer("list", "List the keys that are still good", cobra.NoArgs,
-		func(ctx context.Context, en *effect.Engine, owner identity.Actor, _ []string) (any, string, error) {
-			keys, err := identity.NewDirectory(en.DB, en.Log).Keys(ctx, owner)
+		func(ctx context.Context, s openStore, owner identity.Actor, _ []string) (any, string, error) {
+			keys, err := s.Directory.Keys(ctx, owner)
 			return map[string]any{"keys": keys}, table(keys, "no keys", "NAME\tID\tROLE\tEXPIRES\tREACH\tMADE FROM", func(k identity.Key) []string {
 				reach, _ := json.Marshal(k.Reach) // plain data
 				return []string{k.Name, k.ID, string(k.Role), cmp.Or(k.Expires, "never"), string(reach), madeFrom(k)}
 			}), err
 		})
 	revoke := o.administer("revoke NAME", "End a key, its sign-ins, its sessions and its unsent approvals", cobra.ExactArgs(1),
-		func(ctx context.Context, en *effect.Engine, owner identity.Actor, args []string) (any, string, error) {
-			revoked, err := en.Authority.Revoke(ctx, owner, args[0])
+		func(ctx context.Context, s openStore, owner identity.Actor, args []string) (any, string, error) {
+			revoked, err := s.Authority.Revoke(ctx, owner, args[0])
 			return revoked, "revoked the key of " + revoked.Name, err
 		})
 	return group("key", "Manage keys", o.keyCreateCommand(), list, revoke)
@@ -57,7 +57,7 @@ func (o *options) keyCreateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			defer s.close()
+			defer s.Close()
 			if spec.Role = identity.Role(role); cmd.Flags().Changed("level") {
 				spec.Reach.Level = &level
 			}
@@ -67,11 +67,11 @@ func (o *options) keyCreateCommand() *cobra.Command {
 			if spec.Proven, err = o.proveForKey(cmd.Context(), s, spec.Role); err != nil {
 				return err
 			}
-			key, err := s.directory.CreateKey(cmd.Context(), o.tenant, spec)
+			key, err := s.Directory.CreateKey(cmd.Context(), o.tenant, spec)
 			if err != nil {
 				return err
 			}
-			if len(s.tenants) == 0 {
+			if len(s.Tenants) == 0 {
 				warn("this began a new store; if Interlock already has one, give the --data and --database that it runs with")
 			}
 			if o.json {
@@ -103,8 +103,8 @@ func madeFrom(k identity.Key) string {
 }
 
 // proveForKey reports whether the owner asks for the key. Once there is an owner, only they make one that can decide.
-func (o *options) proveForKey(ctx context.Context, s *storage, role identity.Role) (bool, error) {
-	ownership, err := s.directory.Ownership(ctx)
+func (o *options) proveForKey(ctx context.Context, s *node.Storage, role identity.Role) (bool, error) {
+	ownership, err := s.Directory.Ownership(ctx)
 	if err != nil || role == identity.Agent {
 		return false, err
 	}

@@ -33,11 +33,11 @@ func (o *options) mcpCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			defer n.stop()
+			defer n.Stop()
 			if o.trustFolder {
 				warn("--trust-data-folder: an agent with a shell as this user can approve its own writes")
 			}
-			return o.serveStdio(cmd.Context(), n.caller(identity.StdioAgent(o.tenant)), n.setup, n.host.Close)
+			return o.serveStdio(cmd.Context(), n.Caller(identity.StdioAgent(o.tenant)), n.Setup, n.Host.Close)
 		},
 	}
 	cmd.Flags().StringVar(&server, "server", "", "be a bridge to the `URL` of a running interlock serve")
@@ -66,7 +66,7 @@ func needsKey(what string) error {
 func (o *options) serveStdio(ctx context.Context, call mcp.Caller, setup mcp.OwnerSetup, hangUp func()) error {
 	defer hangUp()
 	defer context.AfterFunc(ctx, hangUp)()
-	err := o.tools.stdioServer(call, setup).Run(ctx, &sdk.StdioTransport{})
+	err := o.tools.chosen().StdioServer(call, setup).Run(ctx, &sdk.StdioTransport{})
 	if err == nil || ctx.Err() != nil || errors.Is(err, io.EOF) {
 		return nil
 	}

@@ -10,10 +10,9 @@ import (
 
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
+	"interlock/internal/node"
 	"interlock/internal/session"
 )
-
-const defaultListen = "127.0.0.1:7744"
 
 type options struct {
 	data, policy, listen, database, browser, tenant string
@@ -45,7 +44,7 @@ func (o *options) register(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&o.dns, "dns", nil, "look up targets' names only at the DNS server with this `ADDR` (repeatable; default: the system's)")
 	flags.StringVar(&o.ca, "ca", "", "a PEM `FILE` of CAs to trust beside the system's")
 	flags.StringVar(&o.proxy, "proxy", "", "reach targets through the proxy at this `URL` (default: HTTPS_PROXY, HTTP_PROXY and NO_PROXY)")
-	flags.StringVar(&o.listen, "listen", "", "the `ADDR` of the console and the API (default "+defaultListen+")")
+	flags.StringVar(&o.listen, "listen", "", "the `ADDR` of the console and the API (default "+node.DefaultAddress+")")
 	flags.StringVar(&o.tlsCert, "tls-cert", "", "serve TLS, with the certificate chain in this PEM `FILE`")
 	flags.StringVar(&o.tlsKey, "tls-key", "", "the PEM `FILE` of its key")
 	flags.StringVar(&o.advertise, "advertise", "", "the `ADDR` at which other nodes reach this one (default: --listen)")

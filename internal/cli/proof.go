@@ -7,12 +7,13 @@ import (
 
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
+	"interlock/internal/node"
 )
 
 func (o *options) canProve() bool { return o.adminKey != "" || isTerminal(os.Stdin) }
 
 // prove returns the owner, or an admin they let in, by --admin-key or by asking at the terminal.
-func (o *options) prove(ctx context.Context, s *storage, what string) (identity.Actor, error) {
+func (o *options) prove(ctx context.Context, s *node.Storage, what string) (identity.Actor, error) {
 	if !o.canProve() {
 		return identity.Actor{}, fault.New(fault.Forbidden, "%s needs Interlock's owner, or an admin they let in", what).
 			Next("Nothing was done. Run it in a terminal, which asks for the owner's passphrase, or set INTERLOCK_ADMIN_KEY to an admin's key.")
@@ -24,11 +25,11 @@ func (o *options) prove(ctx context.Context, s *storage, what string) (identity.
 			return identity.Actor{}, err
 		}
 	}
-	return s.directory.Prove(ctx, o.tenant, secret)
+	return s.Directory.Prove(ctx, o.tenant, secret)
 }
 
 // asOwner runs do as whoever can use the data folder. If that is refused for want of proof, it gets proof and runs it again.
-func (o *options) asOwner(ctx context.Context, s *storage, do func(identity.Actor) error) error {
+func (o *options) asOwner(ctx context.Context, s *node.Storage, do func(identity.Actor) error) error {
 	if err := do(identity.Owner(o.tenant)); !errors.Is(err, identity.ErrNeedsProof) {
 		return err
 	}
@@ -40,18 +41,18 @@ func (o *options) asOwner(ctx context.Context, s *storage, do func(identity.Acto
 }
 
 // settleTrust decides how far a new node trusts the data folder. Two flags would let a stranger in, so an owner must agree to them.
-func (o *options) settleTrust(ctx context.Context, s *storage, provider *identity.Provider) error {
-	ownership, err := s.directory.Ownership(ctx)
+func (o *options) settleTrust(ctx context.Context, s *node.Storage, provider *identity.Provider) error {
+	ownership, err := s.Directory.Ownership(ctx)
 	if err != nil {
 		return err
 	}
 	asksTrust := o.trustFolder && o.trust != identity.TrustForOwnWork
-	s.directory.Trust = o.trust
+	s.Directory.Trust = o.trust
 	if asksTrust {
-		s.directory.Trust = identity.TrustWhileUnowned
+		s.Directory.Trust = identity.TrustWhileUnowned
 	}
-	if s.directory.Trust == identity.TrustNever {
-		return s.directory.RequireOwner(ctx)
+	if s.Directory.Trust == identity.TrustNever {
+		return s.Directory.RequireOwner(ctx)
 	}
 	if !ownership.Exists() || !asksTrust && provider == nil {
 		return nil
@@ -64,7 +65,7 @@ func (o *options) settleTrust(ctx context.Context, s *storage, provider *identit
 		return err
 	}
 	if asksTrust {
-		s.directory.Trust = identity.TrustAgreed
+		s.Directory.Trust = identity.TrustAgreed
 	}
 	if provider != nil {
 		provider.Agreed = true

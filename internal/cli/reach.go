@@ -1,11 +1,10 @@
 package cli
 
 import (
-	"context"
 	"net/url"
 	"strings"
 
-	"interlock/internal/core/effect"
+	"interlock/internal/core/alert"
 	"interlock/internal/fault"
 	"interlock/internal/gate/upstream"
 	"interlock/internal/report/webhook"
@@ -24,7 +23,7 @@ func (o *options) publicAddress() (*url.URL, error) {
 }
 
 // notifier returns what posts to --webhook, or nil.
-func (o *options) notifier(network upstream.Network) (func(context.Context, effect.Alert) error, error) {
+func (o *options) notifier(network upstream.Network) (alert.Notifier, error) {
 	if o.webhook == "" {
 		return nil, nil
 	}

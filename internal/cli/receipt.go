@@ -9,7 +9,6 @@ import (
 
 	"interlock/internal/core/effect"
 	"interlock/internal/core/identity"
-	"interlock/internal/policy"
 )
 
 const maxReceipt = 64 << 20
@@ -22,8 +21,8 @@ func (o *options) receiptGetCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			defer s.close()
-			receipt, err := s.newEngine(&policy.Policy{}).Receipt(cmd.Context(), identity.Owner(o.tenant), args[0])
+			defer s.Close()
+			receipt, err := s.Core(nil).Effects.Receipt(cmd.Context(), identity.Owner(o.tenant), args[0])
 			if err != nil {
 				return err
 			}

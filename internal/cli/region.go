@@ -5,9 +5,11 @@ import (
 	"regexp"
 	"strings"
 
+	"interlock/internal/core/authority"
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
 	"interlock/internal/lib/telemetry"
+	"interlock/internal/node"
 	"interlock/internal/storage/store"
 )
 
@@ -41,15 +43,17 @@ func (o *options) bindings() (map[string]string, error) {
 }
 
 // checkRegionMoves gets the owner's proof for freeing or moving a tenant that is bound already.
-func (o *options) checkRegionMoves(ctx context.Context, s *storage, regions map[string]string) error {
+func (o *options) checkRegionMoves(ctx context.Context, s *node.Storage, regions map[string]string) error {
 	for tenant, region := range regions {
-		tx := s.db.Read(ctx, tenant)
+		tx := s.DB.Read(ctx, tenant)
 		was, err := tx.Region()
 		if err != nil {
 			return err
 		}
 		if was != "" && was != region { // one proof serves for all
-			return o.asOwner(ctx, s, func(admin identity.Actor) error { return s.directory.Trust.CheckLoosening(tx, admin) })
+			return o.asOwner(ctx, s, func(admin identity.Actor) error {
+				return s.Core(nil).Authority.Check(ctx, admin, authority.AdminLoosens)
+			})
 		}
 	}
 	return nil

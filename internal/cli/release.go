@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"interlock/internal/core/authority"
-	"interlock/internal/core/effect"
 	"interlock/internal/core/identity"
 )
 
@@ -29,22 +28,22 @@ func describeGrade(r authority.Release) string {
 func (o *options) releaseCommand() *cobra.Command {
 	var share int
 	canary := o.administer("canary DIGEST", "Give a candidate a share of new sessions, once it has passed its suite", cobra.ExactArgs(1),
-		func(ctx context.Context, en *effect.Engine, owner identity.Actor, args []string) (any, string, error) {
-			return reportReleases(en.Authority.StartCanary(ctx, owner, args[0], share))
+		func(ctx context.Context, s openStore, owner identity.Actor, args []string) (any, string, error) {
+			return reportReleases(s.Authority.Releases().StartCanary(ctx, owner, args[0], share))
 		})
 	canary.Flags().IntVar(&share, "share", 10, "the `PERCENT` of new sessions")
 	return group("release", "Admit the builds and policies that unattended targets run",
 		o.administer("list", "List releases, oldest first", cobra.NoArgs,
-			func(ctx context.Context, en *effect.Engine, owner identity.Actor, _ []string) (any, string, error) {
-				return reportReleases(en.Authority.Releases(ctx, owner))
+			func(ctx context.Context, s openStore, owner identity.Actor, _ []string) (any, string, error) {
+				return reportReleases(s.Authority.Releases().List(ctx, owner))
 			}),
 		canary,
 		o.administer("promote DIGEST", "Admit a release, and retire the one that was", cobra.ExactArgs(1),
-			func(ctx context.Context, en *effect.Engine, owner identity.Actor, args []string) (any, string, error) {
-				return reportReleases(en.Authority.Promote(ctx, owner, args[0]))
+			func(ctx context.Context, s openStore, owner identity.Actor, args []string) (any, string, error) {
+				return reportReleases(s.Authority.Releases().Promote(ctx, owner, args[0]))
 			}),
 		o.administer("rollback DIGEST", "Disable a release, and admit again the one that it replaced", cobra.ExactArgs(1),
-			func(ctx context.Context, en *effect.Engine, owner identity.Actor, args []string) (any, string, error) {
-				return reportReleases(en.Authority.RollBack(ctx, owner, args[0]))
+			func(ctx context.Context, s openStore, owner identity.Actor, args []string) (any, string, error) {
+				return reportReleases(s.Authority.Releases().RollBack(ctx, owner, args[0]))
 			}))
 }

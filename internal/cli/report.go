@@ -9,15 +9,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"interlock/internal/core/authority"
-	"interlock/internal/core/effect"
 	"interlock/internal/core/identity"
 )
 
 func (o *options) reportCommand() *cobra.Command {
 	var days uint16
 	cmd := withPolicy(o.administer("report", "List each target's owners, use, drift rate and retirement trigger", cobra.NoArgs,
-		func(ctx context.Context, en *effect.Engine, owner identity.Actor, _ []string) (any, string, error) {
-			reports, err := en.Authority.Report(ctx, owner, int(days))
+		func(ctx context.Context, s openStore, owner identity.Actor, _ []string) (any, string, error) {
+			reports, err := s.Authority.Report(ctx, owner, int(days))
 			var text []string
 			for _, r := range reports {
 				text = append(text, describeTarget(r))

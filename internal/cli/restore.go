@@ -10,10 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"interlock/internal/core/effect"
 	"interlock/internal/core/identity"
+	"interlock/internal/core/incident"
 	"interlock/internal/fault"
-	"interlock/internal/policy"
 	"interlock/internal/storage/backup"
 )
 
@@ -23,7 +22,7 @@ func (o *options) restoreCommand() *cobra.Command {
 		Use: "restore (FILE | --in-place)", Short: "Restore a backup, with writes switched off and unfinished effects unknown", Args: cobra.MaximumNArgs(1),
 		Example: "  interlock restore monday.tar.gz --data new-folder --master-key master.key\n  interlock restore --in-place --database postgres://…",
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			var done []effect.Restoration
+			var done []incident.Restoration
 			switch {
 			case inPlace == (len(args) == 1):
 				return fault.New(fault.InvalidInput, "restore takes either a file or --in-place").
@@ -51,31 +50,31 @@ func (o *options) restoreCommand() *cobra.Command {
 }
 
 // makeSafe comes before the check of the logs, so that even a damaged store has its writes off.
-func (o *options) makeSafe(ctx context.Context) ([]effect.Restoration, error) {
+func (o *options) makeSafe(ctx context.Context) ([]incident.Restoration, error) {
 	s, err := o.openExisting(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer s.close()
-	if len(s.tenants) == 0 && o.database != "" {
+	defer s.Close()
+	if len(s.Tenants) == 0 && o.database != "" {
 		return nil, fault.New(fault.NotFound, "that database holds nothing of Interlock's").Next("Check --database, and restore it first.")
 	}
-	tenants := slices.Compact(slices.Sorted(slices.Values(append(s.tenants, o.tenant))))
-	en, done := s.newEngine(&policy.Policy{}), make([]effect.Restoration, len(tenants))
+	tenants := slices.Compact(slices.Sorted(slices.Values(append(s.Tenants, o.tenant))))
+	c, done := s.Core(nil), make([]incident.Restoration, len(tenants))
 	for i, tenant := range tenants {
 		var failed error
-		done[i], failed = en.AfterRestore(ctx, identity.Owner(tenant))
+		done[i], failed = c.Incidents.AfterRestore(ctx, identity.Owner(tenant))
 		err = keepFirst(err, failed)
 	}
 	if err != nil {
 		return nil, err
 	}
-	reports, err := s.log.Verify(ctx, "", nil)
-	return done, cmp.Or(err, damage(reports), s.db.Purge(ctx))
+	reports, err := s.Log.Verify(ctx, "", nil)
+	return done, cmp.Or(err, damage(reports), s.DB.Purge(ctx))
 }
 
 // restoreFile works beside the data folder's files, and puts the database in place last, so none can start before it is safe.
-func (o *options) restoreFile(ctx context.Context, file string) ([]effect.Restoration, error) {
+func (o *options) restoreFile(ctx context.Context, file string) ([]incident.Restoration, error) {
 	dir, err := o.dataDir()
 	if err != nil {
 		return nil, err

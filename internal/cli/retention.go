@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"interlock/internal/core/authority"
-	"interlock/internal/core/effect"
 	"interlock/internal/core/identity"
 )
 
@@ -15,8 +14,8 @@ func (o *options) retentionCommand() *cobra.Command {
 	var wanted authority.Retention
 	var cmd *cobra.Command
 	cmd = o.administer("retention", "Show or set how many days each class of data is kept", cobra.NoArgs,
-		func(ctx context.Context, en *effect.Engine, owner identity.Actor, _ []string) (any, string, error) {
-			r, err := en.Authority.Retention(en.DB.Read(ctx, owner.Tenant))
+		func(ctx context.Context, s openStore, owner identity.Actor, _ []string) (any, string, error) {
+			r, err := s.Authority.Retention(ctx, owner.Tenant)
 			given := false
 			take := func(flag string, days int, into *int) {
 				if cmd.Flags().Changed(flag) {
@@ -27,7 +26,7 @@ func (o *options) retentionCommand() *cobra.Command {
 			take("downloads", wanted.Downloads, &r.Downloads)
 			take("records", wanted.Records, &r.Records)
 			if err == nil && given {
-				r, err = en.Authority.SetRetention(ctx, owner, r)
+				r, err = s.Authority.SetRetention(ctx, owner, r)
 			}
 			return r, fmt.Sprintf("screenshots %d days, downloads %d, records %d", r.Screenshots, r.Downloads, r.Records), err
 		})

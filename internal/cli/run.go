@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"interlock/api"
 	"interlock/internal/agent/runner"
-	"interlock/internal/core/effect"
 	"interlock/internal/fault"
 	"interlock/internal/lib/sheet"
 	"interlock/internal/policy"
@@ -82,8 +82,8 @@ func (o *options) run(ctx context.Context, targetName, operation string, f runFl
 	if err != nil {
 		return err
 	}
-	defer n.stop()
-	run := &runner.Run{Engine: n.engine, Host: n.host, Target: target, Task: "Run " + operation + " for " + cmp.Or(f.id, filepath.Base(f.csv))}
+	defer n.Stop()
+	run := &runner.Run{Core: n.Core, Host: n.Host, Target: target, Task: "Run " + operation + " for " + cmp.Or(f.id, filepath.Base(f.csv))}
 	more, err := run.Plan(ctx, op, cases)
 	if problems = append(problems, more...); err != nil || len(problems) > 0 {
 		if err != nil {
@@ -94,7 +94,7 @@ func (o *options) run(ctx context.Context, targetName, operation string, f runFl
 	if f.dryRun {
 		return o.printCases(cases)
 	}
-	run.Waiting = func(table effect.View) {
+	run.Waiting = func(table api.Effect) {
 		warn("%d row(s) of %s need a person's approval, once, at %s\nSign in with `interlock console`. Waiting; the request stands if you stop.", len(table.Rows), table.Operation, table.ApprovalURL)
 	}
 	run.Progress = progress(len(cases), "rows")

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"interlock/api"
 	"interlock/internal/agent/runner"
-	"interlock/internal/core/effect"
 	"interlock/internal/fault"
 )
 
@@ -33,9 +33,9 @@ func (o *options) reportProblems(file string, problems []runner.Problem) error {
 }
 
 func (o *options) printCases(cases []runner.Case) error {
-	rows := make([]effect.Row, len(cases))
+	rows := make([]api.Row, len(cases))
 	for i, c := range cases {
-		rows[i] = effect.Row{ID: c.ID, Params: c.Params}
+		rows[i] = api.Row{ID: c.ID, Params: c.Params}
 	}
 	if o.json {
 		return printJSON(map[string]any{"ok": true, "rows": rows})
@@ -55,7 +55,7 @@ func (o *options) reportRun(outcomes []runner.Outcome, took time.Duration, stopp
 			sentNow++
 		}
 	}
-	ok := counts[effect.Verified] == len(outcomes)
+	ok := counts[api.Verified] == len(outcomes)
 	if !ok && stopped == nil {
 		stopped = errReported
 	}
@@ -67,7 +67,7 @@ func (o *options) reportRun(outcomes []runner.Outcome, took time.Duration, stopp
 		return errors.Join(printJSON(report), stopped)
 	}
 	for _, row := range outcomes {
-		if untried := row.State == runner.NotSent && row.Detail == ""; row.State != effect.Verified && !untried || len(outcomes) == 1 {
+		if untried := row.State == runner.NotSent && row.Detail == ""; row.State != api.Verified && !untried || len(outcomes) == 1 {
 			say("%s", describeOutcome(row))
 		}
 	}
@@ -90,7 +90,7 @@ func describeOutcome(row runner.Outcome) string {
 	if row.Detail != "" {
 		text += ": " + row.Detail
 	}
-	if row.URL != "" && row.State == effect.Denied {
+	if row.URL != "" && row.State == api.Denied {
 		text += " A person can allow it again at " + row.URL
 	} else if row.URL != "" {
 		text += " A person must reconcile it at " + row.URL

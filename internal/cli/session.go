@@ -5,15 +5,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 	"interlock/internal/core/identity"
+	"interlock/internal/core/oversight"
 	"interlock/internal/storage/store"
 )
 
 const listedSessions = 1000
 
-func describeSessions(sessions ...effect.SessionView) string {
-	return table(sessions, "there are no such sessions", "ID\tTARGET\tOPENED\tSTATE\tREASON\tDETAIL", func(s effect.SessionView) []string {
+func describeSessions(sessions ...api.Session) string {
+	return table(sessions, "there are no such sessions", "ID\tTARGET\tOPENED\tSTATE\tREASON\tDETAIL", func(s api.Session) []string {
 		reason, detail := "", ""
 		if s.Paused != nil {
 			reason, detail = s.Paused.Reason, s.Paused.Detail
@@ -27,26 +28,26 @@ func describeSessions(sessions ...effect.SessionView) string {
 func (o *options) sessionCommand() *cobra.Command {
 	var all bool
 	list := o.administer("list", "List the live sessions, newest first", cobra.NoArgs,
-		func(ctx context.Context, en *effect.Engine, owner identity.Actor, _ []string) (any, string, error) {
+		func(ctx context.Context, s openStore, owner identity.Actor, _ []string) (any, string, error) {
 			filter := store.SessionFilter{State: "live", Limit: listedSessions}
 			if all {
 				filter.State = ""
 			}
-			sessions, err := en.Sessions(ctx, owner, filter)
+			sessions, _, err := s.Oversight.Page(ctx, owner, filter)
 			return map[string]any{"sessions": sessions}, describeSessions(sessions...), err
 		})
 	list.Flags().BoolVar(&all, "all", false, "list those that have ended too")
-	order := func(verb, short string, do func(*effect.Engine, context.Context, identity.Actor, string, string) (effect.SessionView, error)) *cobra.Command {
+	control := func(verb, short string, do func(*oversight.Sessions, context.Context, identity.Actor, string, string) (api.Session, error)) *cobra.Command {
 		var reason string
-		cmd := o.administer(verb+" ID", short, cobra.ExactArgs(1), func(ctx context.Context, en *effect.Engine, owner identity.Actor, args []string) (any, string, error) {
-			session, err := do(en, ctx, owner, args[0], reason)
+		cmd := o.administer(verb+" ID", short, cobra.ExactArgs(1), func(ctx context.Context, s openStore, owner identity.Actor, args []string) (any, string, error) {
+			session, err := do(s.Oversight, ctx, owner, args[0], reason)
 			return session, describeSessions(session), err
 		})
 		cmd.Flags().StringVar(&reason, "reason", "", "`WHY`, for the log")
 		return cmd
 	}
 	return group("session", "List, pause, resume and stop sessions", list,
-		order("pause", "Keep a session from acting until it is resumed", (*effect.Engine).Pause),
-		order("resume", "Let a paused session act again", (*effect.Engine).Resume),
-		order("stop", "End a session; what it has not sent is dropped", (*effect.Engine).Stop))
+		control("pause", "Keep a session from acting until it is resumed", (*oversight.Sessions).Pause),
+		control("resume", "Let a paused session act again", (*oversight.Sessions).Resume),
+		control("stop", "End a session; what it has not sent is dropped", (*oversight.Sessions).Stop))
 }

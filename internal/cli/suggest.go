@@ -8,7 +8,6 @@ import (
 
 	"interlock/internal/agent/suggest"
 	"interlock/internal/core/identity"
-	"interlock/internal/policy"
 	"interlock/internal/report/timeline"
 	"interlock/internal/storage/audit"
 )
@@ -28,8 +27,8 @@ func (o *options) printDraft(ctx context.Context, session, name string, draft fu
 	if err != nil {
 		return err
 	}
-	defer s.close()
-	events, err := s.newEngine(&policy.Policy{}).Trail(ctx, identity.Owner(o.tenant), session, 0, timeline.MaxRecords)
+	defer s.Close()
+	events, err := s.Core(nil).Oversight.Trail(ctx, identity.Owner(o.tenant), session, 0, timeline.MaxRecords)
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"interlock/internal/core/authority"
-	"interlock/internal/core/effect"
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
 )
@@ -24,9 +23,9 @@ func (o *options) switchCommand() *cobra.Command {
 	var reason string
 	var everyTenant bool
 	off := o.administer("off SCOPE [VALUE]", "Stop something now, on every process: "+strings.Join(authority.SwitchScopes(), ", "), cobra.RangeArgs(1, 2),
-		func(ctx context.Context, en *effect.Engine, owner identity.Actor, args []string) (_ any, _ string, err error) {
+		func(ctx context.Context, s openStore, owner identity.Actor, args []string) (_ any, _ string, err error) {
 			tenants := []string{owner.Tenant}
-			known, err := en.DB.Tenants(ctx)
+			known, err := s.DB.Tenants(ctx)
 			if everyTenant {
 				tenants = slices.Compact(slices.Sorted(slices.Values(append(known, owner.Tenant))))
 			} else if err == nil && len(known) > 0 && !slices.Contains(known, owner.Tenant) {
@@ -35,7 +34,7 @@ func (o *options) switchCommand() *cobra.Command {
 			thrown := make([]authority.Switch, len(tenants))
 			for i, tenant := range tenants {
 				var failed error
-				thrown[i], failed = en.SwitchOff(ctx, identity.Owner(tenant), authority.Switch{Scope: args[0], Value: strings.Join(args[1:], ""), Reason: reason})
+				thrown[i], failed = s.Incidents.SwitchOff(ctx, identity.Owner(tenant), authority.Switch{Scope: args[0], Value: strings.Join(args[1:], ""), Reason: reason})
 				err = keepFirst(err, failed)
 				if thrown[i].Warning != "" && !everyTenant {
 					warn("%s", thrown[i].Warning)
@@ -49,13 +48,13 @@ func (o *options) switchCommand() *cobra.Command {
 	off.Flags().StringVar(&reason, "reason", "", "`WHY`, for the log and for other admins")
 	off.Flags().BoolVar(&everyTenant, "every-tenant", false, "throw it in each tenant that has stored anything")
 	lift := o.administer("lift ID", "Remove a switch; what it ended stays ended", cobra.ExactArgs(1),
-		func(ctx context.Context, en *effect.Engine, owner identity.Actor, args []string) (any, string, error) {
-			lifted, err := en.Authority.Lift(ctx, owner, args[0])
+		func(ctx context.Context, s openStore, owner identity.Actor, args []string) (any, string, error) {
+			lifted, err := s.Authority.Switches().Lift(ctx, owner, args[0])
 			return lifted, "lifted " + lifted.ID, err
 		})
 	list := o.administer("list", "List the switches that stand", cobra.NoArgs,
-		func(ctx context.Context, en *effect.Engine, owner identity.Actor, _ []string) (any, string, error) {
-			switches, err := en.Authority.Switches(ctx, owner)
+		func(ctx context.Context, s openStore, owner identity.Actor, _ []string) (any, string, error) {
+			switches, err := s.Authority.Switches().List(ctx, owner)
 			return map[string]any{"switches": switches}, describeSwitches(switches...), err
 		})
 	return group("switch", "Throw and lift kill switches", off, lift, list)

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"interlock/internal/fault"
+	"interlock/internal/node"
 )
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
@@ -70,13 +71,13 @@ func descendsFrom(agent int32) bool {
 }
 
 // checkOwnTerminal returns nil if a person is at this command: it has a terminal, and no running agent started it.
-func checkOwnTerminal(nodes []announcement) error {
+func checkOwnTerminal(nodes []node.Announcement) error {
 	const hint = "Open a new terminal window, outside the agent, and run it there."
 	if !isTerminal(os.Stdin) || !isTerminal(os.Stdout) {
 		return fault.New(fault.Forbidden, "this is only for a person at a terminal").Next(hint)
 	}
-	for _, node := range nodes {
-		if node.Agent != 0 && descendsFrom(node.Agent) {
+	for _, running := range nodes {
+		if running.Agent != 0 && descendsFrom(running.Agent) {
 			return fault.New(fault.Forbidden, "this terminal may have been started by the agent").Next(hint)
 		}
 	}

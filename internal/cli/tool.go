@@ -10,10 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"interlock/api"
 	"interlock/internal/fault"
+	"interlock/internal/node"
 	"interlock/internal/server/mcp"
 	"interlock/internal/server/toolset"
-	"interlock/internal/session"
 )
 
 // A shell runs tools on a server, and prints what they return.
@@ -75,9 +76,9 @@ func (s *shell) command(tool toolset.Tool) *cobra.Command {
 // call tells of a call that reached no session as any command would, since no page had a part in that.
 func (s *shell) call(ctx context.Context, tool string, args arguments) error {
 	raw, _ := json.Marshal(args) // plain data
-	r, err := mcp.Post(ctx, cmp.Or(s.server, "http://"+cmp.Or(s.listen, defaultListen)), s.key, tool, raw)
+	r, err := mcp.Post(ctx, cmp.Or(s.server, "http://"+cmp.Or(s.listen, node.DefaultAddress)), s.key, tool, raw)
 	if err != nil {
-		r = &session.Result{Error: fault.From(err)}
+		r = &api.Result{Error: fault.From(err)}
 	}
 	if !s.json && (err != nil || r.Error != nil && r.Error.Code == fault.Unauthenticated && r.Session == "") {
 		return fault.New(r.Error.Code, "%s: %s", r.Error.Code, r.Error.Message).Next("%s", r.Error.Hint)
@@ -85,7 +86,7 @@ func (s *shell) call(ctx context.Context, tool string, args arguments) error {
 	return s.print(r)
 }
 
-func (s *shell) print(r *session.Result) (err error) {
+func (s *shell) print(r *api.Result) (err error) {
 	saved := ""
 	if r.Screenshot != nil && (s.image != "" || !s.json) {
 		saved, err = s.save(r.Screenshot)
@@ -102,7 +103,7 @@ func (s *shell) print(r *session.Result) (err error) {
 	return err
 }
 
-func (s *shell) save(shot *session.Screenshot) (string, error) {
+func (s *shell) save(shot *api.Screenshot) (string, error) {
 	var file *os.File
 	var err error
 	if s.image == "" {

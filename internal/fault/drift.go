@@ -21,15 +21,8 @@ const (
 	OfNavigation   = "navigation"
 )
 
-// A Difference is one way in which the interface is not as declared.
-type Difference struct {
-	Kind     string `json:"kind" enum:"page,account,record,revision,form,element,request,field,preview,confirmation,sign_in,navigation"`
-	Name     string `json:"name,omitempty" doc:"The field or control"`
-	Expected string `json:"expected,omitempty" doc:"Absent if nothing was expected"`
-	Seen     string `json:"seen,omitempty" doc:"Absent if nothing was seen"`
-}
-
-func (d Difference) String() string {
+// Describe returns a difference in words.
+func Describe(d Difference) string {
 	subject := "the " + strings.ReplaceAll(d.Kind, "_", "-")
 	if d.Name != "" {
 		subject = d.Name
@@ -60,7 +53,7 @@ func Drifted(summary string, differences ...Difference) error {
 	var texts []string
 	listed := differences[:min(len(differences), maxDifferences)]
 	for _, d := range listed {
-		texts = append(texts, d.String())
+		texts = append(texts, Describe(d))
 	}
 	if len(differences) > len(listed) {
 		texts = append(texts, "and more")
@@ -73,12 +66,3 @@ func Drifted(summary string, differences ...Difference) error {
 
 // Quoted returns text from a page as it stands in a Difference.
 func Quoted(text string) string { return fmt.Sprintf("%q", Clip(text, 120)) }
-
-// Scrubbed returns a copy of e with all its text passed through scrub.
-func (e *Error) Scrubbed(scrub func(string) string) *Error {
-	clean := &Error{Code: e.Code, Message: scrub(e.Message), Hint: e.Hint}
-	for _, d := range e.Drift {
-		clean.Drift = append(clean.Drift, Difference{d.Kind, scrub(d.Name), d.Expected, scrub(d.Seen)})
-	}
-	return clean
-}

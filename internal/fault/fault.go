@@ -5,10 +5,17 @@ package fault
 import (
 	"errors"
 	"fmt"
+
+	"interlock/api"
 )
 
-// A Code classes a fault. Programs rely on these strings.
-type Code string
+// The types are public, since every tool and route returns them.
+type (
+	Error      = api.Error
+	Code       = api.Code
+	Notice     = api.Notice
+	Difference = api.Difference
+)
 
 // The codes.
 const (
@@ -40,44 +47,9 @@ const (
 	Internal           Code = "internal"
 )
 
-// An Error names a cause and what to do about it.
-type Error struct {
-	Code    Code   `json:"code"`
-	Message string `json:"message"`
-	Hint    string `json:"hint,omitempty"`
-	// Drift is the evidence for the code of that name.
-	Drift []Difference `json:"drift,omitempty"`
-
-	cause error
-}
-
 // New returns a fault with a formatted message.
 func New(code Code, format string, args ...any) *Error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
-}
-
-// Next returns a copy of e whose hint is the formatted next step.
-func (e *Error) Next(format string, args ...any) *Error {
-	next := *e
-	next.Hint = fmt.Sprintf(format, args...)
-	return &next
-}
-
-// Because returns a copy of e in which errors.Is finds cause.
-func (e *Error) Because(cause error) *Error {
-	caused := *e
-	caused.cause = cause
-	return &caused
-}
-
-func (e *Error) Error() string { return e.Message }
-
-// Unwrap takes nil too, which is what a result with no error holds.
-func (e *Error) Unwrap() error {
-	if e == nil {
-		return nil
-	}
-	return e.cause
 }
 
 // From returns the fault in err's chain, or wraps err as Internal. It maps nil to nil.
@@ -95,20 +67,6 @@ func From(err error) *Error {
 func Is(err error, code Code) bool {
 	e, ok := errors.AsType[*Error](err)
 	return ok && e.Code == code
-}
-
-// A Notice tells the agent of something that happened beside its call.
-type Notice struct {
-	Code    string `json:"code"`
-	Message string `json:"message"`
-}
-
-// Notice returns e as a notice.
-func (e *Error) Notice() Notice {
-	if e.Hint == "" {
-		return Notice{Code: string(e.Code), Message: e.Message}
-	}
-	return Notice{Code: string(e.Code), Message: e.Message + ". " + e.Hint}
 }
 
 // Words returns an error's cause and, if it has one, its next step.

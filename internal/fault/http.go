@@ -2,9 +2,9 @@ package fault
 
 import "net/http"
 
-// Status returns the HTTP status that goes with the code.
-func (c Code) Status() int {
-	switch c {
+// Status returns the HTTP status that goes with an error's code.
+func Status(e *Error) int {
+	switch e.Code {
 	case InvalidAction, UnsupportedAction:
 		return http.StatusBadRequest
 	case InvalidInput:

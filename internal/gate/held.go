@@ -188,7 +188,11 @@ func (g *Gate) Catch(ctx context.Context, p change.Proposal) error {
 		}
 		return err
 	}
-	if err := g.config.Target.AllowChange(p.Change()); err != nil {
+	target, err := g.currentTarget(ctx)
+	if err == nil {
+		err = target.AllowChange(p.Change())
+	}
+	if err != nil {
 		p.Drop()
 		return err
 	}

@@ -55,6 +55,7 @@ func likeBrowser(of http.Header) http.Header {
 
 // checkSignIn returns nil if the login has no check page, or the write's own credentials still open it.
 func (g *Gate) checkSignIn(ctx context.Context, write request) error {
+	//without:sign-in-check return nil
 	login, cookies := write.target.Login, write.cookies
 	if login == nil || login.Check == "" {
 		return nil

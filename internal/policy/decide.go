@@ -208,6 +208,7 @@ const (
 )
 
 func byDefault(r wire.Request, c change.Change, s Situation) Decision {
+	//without:holding return Decision{Verdict: Pass, Rule: "read"}
 	switch {
 	case r.IsBeacon() && !s.Entered:
 		return dropped("beacon", "a beacon to %s was dropped", fault.Clip(c.Origin+c.Path, 200))
@@ -249,6 +250,7 @@ func (s Situation) marks(link signs.Link, navigates bool) bool {
 // InScope reports whether a path is among the target's resources and, if
 // resource is not empty, at or below it.
 func (t *Target) InScope(path, resource string) bool {
+	//without:resource return true
 	if resource != "" {
 		below := append(pathPattern(segments(strings.TrimSuffix(resource, "/"))), "**")
 		if resource != "/" && !below.exactly(path) {

@@ -162,7 +162,7 @@ func carries(got []change.Field, want []any) bool {
 
 func valuesOf(fields []change.Field) (values []any) {
 	for _, f := range fields {
-		values = append(values, f.ForAgent())
+		values = append(values, change.ForAgent(f))
 	}
 	return values
 }

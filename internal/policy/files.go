@@ -63,9 +63,6 @@ func (t *Target) Rules(app, resource string) AppRules {
 	return AppRules{t, cmp.Or(t.Apps[app], &App{}), resource}
 }
 
-// Enter makes this the app whose level and origins count.
-func (r AppRules) Enter() { r.target.session.app.Store(r.app) }
-
 // Shows reports whether a path is within the named folders or, for a folder, on the way to one.
 func (r AppRules) Shows(name string, isDir bool) bool {
 	within := func(folders []string) bool {

@@ -80,7 +80,7 @@ func (m matcher) group(fields []change.Field) (byRule [][]change.Field, extra []
 func (m matcher) differences(fields []change.Field, params Params) (found []fault.Difference) {
 	byRule, extra := m.group(fields)
 	for _, f := range extra {
-		found = append(found, fault.Difference{Kind: fault.OfField, Name: fault.Clip(qualified(f), 60), Seen: fault.Quoted(f.ForAgent())})
+		found = append(found, fault.Difference{Kind: fault.OfField, Name: fault.Clip(qualified(f), 60), Seen: fault.Quoted(change.ForAgent(f))})
 	}
 	for i, rule := range m.fields {
 		if d, differs := rule.difference(byRule[i], params); differs {

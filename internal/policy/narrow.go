@@ -1,8 +1,8 @@
 package policy
 
 import (
+	"cmp"
 	"strings"
-	"sync/atomic"
 
 	"interlock/internal/change/wire"
 	"interlock/internal/fault"
@@ -14,7 +14,7 @@ type Who struct{ Name, User string }
 // A narrowing is what sets one session's target apart from the policy's.
 type narrowing struct {
 	who Who
-	app atomic.Pointer[App] // the one that runs
+	app *App // the one that runs, or nil
 }
 
 // For returns the target as one session gets it: for this actor, at no more than this level.
@@ -27,12 +27,19 @@ func (t *Target) For(who Who, level Level) *Target {
 	return &own
 }
 
+// InApp returns a session's target as it is while one of its apps runs: with that app's level and origins.
+func (t *Target) InApp(name string) *Target {
+	own := *t
+	own.session = &narrowing{who: t.session.who, app: cmp.Or(t.Apps[name], &App{})}
+	return &own
+}
+
 // level is the target's, or less while an app with a lower one runs.
 func (t *Target) level() Level {
 	if t.session == nil {
 		return t.Level
 	}
-	return t.session.app.Load().within(t.Level)
+	return t.session.app.within(t.Level)
 }
 
 // CheckOrigin returns a fault unless the entry could stand under origins.

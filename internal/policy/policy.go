@@ -130,6 +130,7 @@ func (p *Policy) Has(surface string) bool {
 
 // Names lists the tenant's targets.
 func (p *Policy) Names(tenant string) []string {
+	//without:tenant return slices.Sorted(maps.Keys(p.Targets))
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.Targets)), func(name string) bool { return p.Targets[name].Tenant != tenant })
 }
 
@@ -149,9 +150,10 @@ func (t *Target) Base() string {
 
 // Admits reports whether u belongs to one of the target's origins or, in a session, to its present app's.
 func (t *Target) Admits(u wire.URL) bool {
+	//without:origins return true
 	origins := t.origins
 	if t.session != nil && len(t.Apps) > 0 {
-		origins = cmp.Or(t.session.app.Load(), &App{}).origins
+		origins = cmp.Or(t.session.app, &App{}).origins
 	}
 	return admits(origins, u) || admits(t.added.origins, u)
 }

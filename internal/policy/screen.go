@@ -66,6 +66,7 @@ func (o *Operation) ReadsText() bool {
 
 // MatchScreen returns a drift fault unless the write was made from the declared screen.
 func (o *Operation) MatchScreen(seen Sight, params Params) error {
+	//without:screen return nil
 	s := o.Screen
 	if s == nil {
 		return nil

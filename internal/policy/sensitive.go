@@ -14,7 +14,7 @@ func SensitivityOf(c change.Change) signs.Sensitivity { return signsOf(c).Sensit
 
 // declaredWrite is the operation's write, as far as the policy shows it.
 func (o *Operation) declaredWrite() change.Change {
-	c := change.Change{Method: o.matcher.method, Origin: o.matcher.origin, Path: placeholder.ReplaceAllString("/"+strings.Join(o.matcher.path, "/"), "1")}
+	c := change.Change{Kind: change.Request, Method: o.matcher.method, Origin: o.matcher.origin, Path: placeholder.ReplaceAllString("/"+strings.Join(o.matcher.path, "/"), "1")}
 	c.Path = strings.ReplaceAll(c.Path, "*", "1")
 	for _, f := range o.matcher.fields {
 		if !f.absent && !f.optional && !strings.HasPrefix(f.name, headerPrefix) {

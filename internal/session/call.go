@@ -8,119 +8,148 @@ import (
 	"strings"
 	"time"
 
+	"interlock/api"
 	"interlock/internal/core/effect"
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
 	"interlock/internal/lib/telemetry"
-	"interlock/internal/storage/audit"
+	"interlock/internal/report/event"
+	"interlock/internal/session/fit"
 	"interlock/internal/surface"
 )
 
-// MaxCall is the largest call, in bytes, by any way in.
-const MaxCall = 8 << 20
+// A result is a tool's result before it is cut to size.
+type result struct {
+	api.Result
+	viewFrom *fit.ViewCursor // set if the same call can be repeated for the rest of the view
+	fits     bool            // it is a page of fields, which is cut already
+}
 
 // Call runs a tool for an agent. Its failure is in the result.
-func (h *Host) Call(ctx context.Context, actor identity.Actor, name string, args json.RawMessage) *Result {
-	r := &Result{}
-	ctx, end := telemetry.Span(ctx, "tool", "tenant", actor.Tenant)
-	err := actor.Require(identity.Agent)
+func (h *Host) Call(ctx context.Context, agent identity.Actor, name string, args json.RawMessage) *api.Result {
+	r := &result{}
+	ctx, end := telemetry.Span(ctx, "tool", "tenant", agent.Tenant)
+	err := agent.Require(identity.UseTools)
 	if i := slices.IndexFunc(Tools, func(t Tool) bool { return t.Name == name }); err == nil && i >= 0 {
 		telemetry.Note(ctx, "tool", name)
-		err = Tools[i].call(h, ctx, actor, args, r)
+		err = Tools[i].call(h, ctx, agent, args, r)
 	} else if err == nil {
 		err = fault.New(fault.NotFound, "there is no tool %q", fault.Clip(name, 60)).Next("The tools are listed in /openapi.json.")
 	}
 	telemetry.Note(ctx, "session", r.Session)
 	end(err)
-	r.Error = fault.From(err)
-	if err != nil {
+	if r.Error = fault.From(err); err != nil {
 		said := r.Error.Notice()
 		r.Notices = slices.DeleteFunc(r.Notices, func(n fault.Notice) bool { return strings.HasSuffix(said.Message, n.Message) })
 	}
-	r.Fit()
-	return r
+	if !r.fits {
+		fit.Result(&r.Result, r.viewFrom)
+	}
+	return &r.Result
 }
 
-func (h *Host) observe(ctx context.Context, actor identity.Actor, args ObserveArgs, r *Result) error {
-	return h.within(ctx, actor, args.Session, r, func(ctx context.Context, s *session) error {
-		late := s.collect(ctx, r)
-		from := parseViewCursor(args.Cursor)
-		defer r.continueView(from)
-		query := surface.Query{Find: args.Find, Ref: args.Ref, Cursor: from.surface, Path: args.Path, Screenshot: args.Screenshot || args.Numbered, Numbered: args.Numbered}
-		if err := s.observe(ctx, query, false, r); err != nil {
-			return err
-		}
-		return late
+func (h *Host) observe(ctx context.Context, agent identity.Actor, args api.ObserveArgs, r *result) error {
+	return h.within(ctx, agent, args.Session, &r.Result, func(ctx context.Context, s *session) error {
+		late := s.writes.collect(ctx, &r.Result)
+		from := fit.ParseViewCursor(args.Cursor)
+		query := surface.Query{Find: args.Find, Ref: args.Ref, Cursor: from.Surface, Path: args.Path, Screenshot: args.Screenshot || args.Numbered, Numbered: args.Numbered}
+		err := s.viewer.observe(ctx, query, false, &r.Result)
+		r.View, r.viewFrom = from.Rest(r.View), &from
+		return cmp.Or(err, late)
 	})
 }
 
-func (h *Host) prepare(ctx context.Context, actor identity.Actor, args PrepareArgs, r *Result) error {
-	return h.within(ctx, actor, args.Session, r, func(ctx context.Context, s *session) error { return s.countDenial(s.prepare(ctx, args, r)) })
+func (h *Host) prepare(ctx context.Context, agent identity.Actor, args api.PrepareArgs, r *result) error {
+	return h.within(ctx, agent, args.Session, &r.Result, func(ctx context.Context, s *session) error {
+		table, err := s.writes.prepare(ctx, args, &r.Result)
+		if table != nil {
+			s.progress.clock.setTable(table.ID)
+		}
+		if s.progress.countDenial(err); err == nil {
+			r.Observation = s.viewer.number
+		}
+		return err
+	})
 }
 
-func (h *Host) stage(ctx context.Context, actor identity.Actor, args StageArgs, r *Result) error {
-	return h.within(ctx, actor, args.Session, r, func(ctx context.Context, s *session) error { return s.countDenial(s.stage(ctx, args, r)) })
+func (h *Host) stage(ctx context.Context, agent identity.Actor, args api.StageArgs, r *result) error {
+	dropFillers(args.Actions)
+	return h.within(ctx, agent, args.Session, &r.Result, func(ctx context.Context, s *session) error { return s.actions.stage(ctx, args, &r.Result) })
 }
 
 // commit needs no live session, so that it can be repeated after a restart.
-func (h *Host) commit(ctx context.Context, actor identity.Actor, args CommitArgs, r *Result) error {
-	e, err := h.engine.Commit(ctx, actor, args.Effect)
+func (h *Host) commit(ctx context.Context, agent identity.Actor, args api.CommitArgs, r *result) error {
+	e, err := h.core.Proposals.Commit(ctx, agent, args.Effect)
 	if e != nil {
-		r.Session, r.Effect = e.SessionID, new(forAgent(h.engine, e))
+		r.Session, r.Effect = e.SessionID, new(forAgent(h.core.Effects.View(e)))
+	} else if fault.Is(err, fault.NotFound) { // a table is asked for already
+		return h.awaitTable(ctx, agent, args.Effect, 0, r)
 	}
 	return err
 }
 
-func (h *Host) readback(ctx context.Context, actor identity.Actor, args ReadbackArgs, r *Result) error {
-	const usual, longest = 20.0, 45.0
-	seconds := min(*cmp.Or(args.Wait, new(usual)), longest)
-	e, err := h.engine.Get(ctx, actor, args.Effect)
-	if err == nil && args.Cursor != "" {
-		if e, err = h.engine.GetWhole(ctx, actor, args.Effect); err != nil {
-			return err
-		}
-		return r.pageOfFields(forAgent(h.engine, e), args.Cursor)
+// awaitTable puts a table in r, once a person has decided on it or the time is up.
+func (h *Host) awaitTable(ctx context.Context, agent identity.Actor, id string, timeout time.Duration, r *result) error {
+	table, err := h.core.Tables.Get(ctx, agent, id)
+	if err == nil {
+		table, err = h.core.Tables.Await(ctx, agent.Tenant, table, timeout)
 	}
 	if err == nil {
-		e, err = h.engine.Await(ctx, e, time.Duration(seconds*float64(time.Second)), (*effect.Effect).Settled)
+		r.Effect = new(h.core.Tables.View(table))
 	}
-	if err != nil {
+	return err
+}
+
+func (h *Host) readback(ctx context.Context, agent identity.Actor, args api.ReadbackArgs, r *result) error {
+	const usual, longest = 20.0, 45.0
+	timeout := time.Duration(min(*cmp.Or(args.Wait, new(usual)), longest) * float64(time.Second))
+	effects := h.core.Effects
+	e, err := effects.Get(ctx, agent, args.Effect)
+	switch {
+	case fault.Is(err, fault.NotFound):
+		return h.awaitTable(ctx, agent, args.Effect, timeout, r)
+	case err != nil:
+		return err
+	case args.Cursor != "":
+		if e, err = effects.GetWhole(ctx, agent, args.Effect); err != nil {
+			return err
+		}
+		r.fits = true
+		return fit.PageOfFields(&r.Result, forAgent(effects.View(e)), args.Cursor)
+	}
+	if e, err = effects.Await(ctx, e, timeout, (*effect.Effect).Settled); err != nil {
 		return err
 	}
-	if e.Rows != nil { // a table has no page
-		r.Effect = new(forAgent(h.engine, e))
-		return nil
-	}
-	err = h.within(ctx, actor, e.SessionID, r, func(ctx context.Context, s *session) error {
-		if e.Sent != effect.SentNo && !e.Awaiting() {
-			if err := s.surface.Settle(ctx, surface.Rendering); err != nil {
-				return err
-			}
-		}
-		if err := s.collect(ctx, r); err != nil {
-			s.tell(fault.From(err).Notice())
-		}
-		return s.observe(ctx, surface.Query{}, false, r)
-	})
 	// The answer is the effect that was asked about, whatever became of its page.
-	if err != nil {
+	if err := h.within(ctx, agent, e.SessionID, &r.Result, func(ctx context.Context, s *session) error { return s.observeAfter(ctx, e, &r.Result) }); err != nil {
 		r.Notices = append(r.Notices, fault.From(err).Notice())
 	}
 	if r.Effects == nil && r.Effect != nil && r.Effect.ID != e.ID {
-		r.Effects = []effect.View{*r.Effect}
+		r.Effects = []api.Effect{*r.Effect}
 	}
-	r.Session, r.Effect = e.SessionID, new(forAgent(h.engine, e))
+	r.Session, r.Effect = e.SessionID, new(forAgent(effects.View(e)))
 	return nil
 }
 
-func (h *Host) close(ctx context.Context, actor identity.Actor, args CloseArgs, r *Result) error {
-	err := h.within(ctx, actor, args.Session, r, func(ctx context.Context, s *session) (err error) {
-		if err = s.tellLosses(ctx); err == nil && args.Tokens > 0 {
-			err = h.engine.Log.Record(ctx, actor.Tenant, audit.Entry{
-				Session: args.Session, Kind: "session.cost", Content: audit.Fields{"tokens": args.Tokens}, Counts: map[string]int64{"tokens": int64(args.Tokens)},
-			})
+// observeAfter puts in r the page as an effect has left it, and any write that followed.
+func (s *session) observeAfter(ctx context.Context, e *effect.Effect, r *api.Result) error {
+	if e.Sent != api.SentNo && !e.Awaiting() {
+		if err := s.surface.Settle(ctx, surface.Rendering); err != nil {
+			return err
 		}
-		s.stop("done", "the agent closed it")
+	}
+	if err := s.writes.collect(ctx, r); err != nil {
+		s.notices.add(fault.From(err).Notice())
+	}
+	return s.viewer.observe(ctx, surface.Query{}, false, r)
+}
+
+func (h *Host) close(ctx context.Context, agent identity.Actor, args api.CloseArgs, r *result) error {
+	err := h.within(ctx, agent, args.Session, &r.Result, func(ctx context.Context, s *session) (err error) {
+		if err = s.writes.tellLosses(ctx); err == nil && args.Tokens > 0 {
+			err = s.recorder.recordNow(ctx, event.Cost{Tokens: args.Tokens}, map[string]int64{"tokens": int64(args.Tokens)})
+		}
+		s.life.stop("done", "the agent closed it")
 		return err
 	})
 	if fault.Is(err, fault.SessionEnded) {

@@ -2,13 +2,12 @@ package session
 
 import (
 	"context"
-	"errors"
 	"time"
 
-	"interlock/internal/core/effect"
+	"interlock/internal/core/authority"
+	"interlock/internal/core/registry"
 	"interlock/internal/fault"
 	"interlock/internal/lib/pulse"
-	"interlock/internal/storage/store"
 )
 
 // roomInterval is how often a queued session asks whether its tenant has room, which any node may have made.
@@ -22,67 +21,71 @@ type Capacity struct {
 	Queue time.Duration
 }
 
-// DefaultCapacity is that of a new host.
+// DefaultCapacity is that of a node with no flags.
 var DefaultCapacity = Capacity{Node: 32, Queue: 20 * time.Second}
 
-// SetCapacity must be called before any session opens.
-func (h *Host) SetCapacity(c Capacity) { h.capacity, h.places = c, make(chan struct{}, c.Node) }
-
-// errOvertaken reports that a session on another node took the tenant's last place while this one was starting.
-var errOvertaken = errors.New("another session came first")
-
-// queue lets one of a capped tenant's sessions at a time look for room and start, or all that wait would start for one place.
-func (h *Host) queue(ctx context.Context, scope effect.Scope) (leave func(), err error) {
-	if scope.Reader || h.capacity.Tenant == 0 {
-		return func() {}, nil
-	}
-	return h.queues.take(ctx, scope.Actor.Tenant)
+// room holds new sessions to a capacity.
+type room struct {
+	Capacity
+	sessions *registry.Sessions
+	draining context.Context
+	places   chan struct{} // holds a token for each session
+	queues   turns         // by tenant
 }
 
-// awaitRoom takes one of the node's places for a session. A readback takes none, or a full node could never verify its writes.
-func (h *Host) awaitRoom(ctx context.Context, s *session, deadline time.Time) error {
-	if s.scope.Reader {
-		return nil
+func newRoom(draining context.Context, c Capacity, sessions *registry.Sessions) *room {
+	return &room{Capacity: c, sessions: sessions, draining: draining, places: make(chan struct{}, c.Node)}
+}
+
+// tenantLimit is 0 for a readback, or a full tenant could never verify its writes.
+func (r *room) tenantLimit(scope authority.Scope) int {
+	if scope.Reader {
+		return 0
+	}
+	return r.Tenant
+}
+
+// queue lets one of a capped tenant's sessions at a time look for room and start, or all that wait would start for one place.
+func (r *room) queue(ctx context.Context, scope authority.Scope) (leave func(), err error) {
+	if r.tenantLimit(scope) == 0 {
+		return func() {}, nil
+	}
+	return r.queues.take(ctx, scope.Actor.Tenant)
+}
+
+// take waits for one of the node's places. A readback needs none.
+func (r *room) take(ctx context.Context, scope authority.Scope, deadline time.Time) (free func(), err error) {
+	if scope.Reader {
+		return func() {}, nil
 	}
 	// The tenant first, so that one which is full keeps no place from the others.
-	if err := h.awaitTenantRoom(ctx, s.tenant(), deadline); err != nil {
-		return err
+	if err := r.awaitTenant(ctx, scope.Actor.Tenant, deadline); err != nil {
+		return nil, err
 	}
 	select {
-	case h.places <- struct{}{}:
-		s.placed = true
-		return nil
+	case r.places <- struct{}{}:
+		return func() { <-r.places }, nil
 	case <-ctx.Done():
-		return ctx.Err()
-	case <-h.draining.Done():
-		return errStopping
+		return nil, ctx.Err()
+	case <-r.draining.Done():
+		return nil, errStopping
 	case <-time.After(max(time.Until(deadline), roomInterval)): // never at once, or it could win over a free place
-		return fault.New(fault.LimitReached, "this node already runs %d sessions, its most", h.capacity.Node).
+		return nil, fault.New(fault.LimitReached, "this node already runs %d sessions, its most", r.Node).
 			Next("Close one with close_session, or try again later. An operator can raise --max-sessions.")
 	}
 }
 
-func (h *Host) awaitTenantRoom(ctx context.Context, tenant string, deadline time.Time) error {
-	for {
-		err := h.checkTenantRoom(h.engine.DB.Read(ctx, tenant))
-		if !fault.Is(err, fault.LimitReached) || time.Now().After(deadline) {
+func (r *room) awaitTenant(ctx context.Context, tenant string, deadline time.Time) error {
+	for r.Tenant > 0 {
+		switch live, err := r.sessions.Live(ctx, tenant, "", r.Tenant); {
+		case err != nil || len(live) < r.Tenant:
 			return err
-		}
-		if !pulse.Sleep(h.draining, roomInterval) {
+		case time.Now().After(deadline):
+			return fault.New(fault.LimitReached, "tenant %q already has %d sessions, its most", tenant, r.Tenant).
+				Next("Close one with close_session, or try again later. An operator can raise --max-tenant-sessions.")
+		case !pulse.Sleep(r.draining, roomInterval):
 			return errStopping
 		}
 	}
-}
-
-func (h *Host) checkTenantRoom(tx *store.Tx) error {
-	most := h.capacity.Tenant
-	if most == 0 {
-		return nil
-	}
-	live, err := tx.Sessions(store.SessionFilter{State: "live", Limit: most})
-	if err != nil || len(live) < most {
-		return err
-	}
-	return fault.New(fault.LimitReached, "tenant %q already has %d sessions, its most", tx.Tenant(), most).
-		Next("Close one with close_session, or try again later. An operator can raise --max-tenant-sessions.")
+	return nil
 }

@@ -1,9 +1,14 @@
 package session
 
 import (
+	"crypto/sha256"
+	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"sync"
 
+	"interlock/api"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
 	"interlock/internal/storage/evidence"
@@ -17,6 +22,7 @@ const maxUpload = 30 << 20
 
 // readUploads reads files from the target's folder. The sandbox gets copies, never the folder.
 func readUploads(target *policy.Target, names []string) ([]surface.File, error) {
+	//without:uploads-folder data, err := os.ReadFile(filepath.Join(target.Uploads, names[0])); return []surface.File{{Name: "file", Data: data}}, err
 	folder, err := os.OpenRoot(target.Uploads)
 	if err != nil {
 		return nil, fault.New(fault.Unavailable, "cannot open the uploads folder: %v", err).Next("Check uploads in the policy.")
@@ -38,27 +44,45 @@ func readUploads(target *policy.Target, names []string) ([]surface.File, error) 
 	return files, nil
 }
 
-func (s *session) keep(item evidence.Item, data []byte) (evidence.Item, error) {
-	en := s.host.engine
-	return en.Evidence.Put(s.life, s.tenant(), s.scope.Session, item, data, func(tx *store.Tx) error { return en.CheckSession(tx, s.scope.Session) })
+// WithDigests returns the parameters with the digest of each file that they name, so that an approval covers its bytes.
+func WithDigests(target *policy.Target, op *policy.Operation, params policy.Params) (policy.Params, error) {
+	if err := op.Validate(params); err != nil {
+		return nil, err
+	}
+	params = maps.Clone(params)
+	for _, name := range op.Files() {
+		files, err := readUploads(target, []string{params[name].(string)})
+		if err != nil {
+			return nil, err
+		}
+		params[name+policy.DigestSuffix] = fmt.Sprintf("%x", sha256.Sum256(files[0].Data))
+	}
+	return params, nil
 }
 
-func (s *session) onDownload(file surface.File) error {
+// downloads stores the files that a page saves, and lists them for the agent's next result. Any goroutine may use it.
+type downloads struct {
+	*env
+	mu    sync.Mutex
+	fresh []api.Evidence
+}
+
+func (d *downloads) store(file surface.File) error {
 	if err := policy.AllowFile(file.Name, file.Data); err != nil {
 		return err
 	}
-	item, err := s.keep(evidence.Item{Handle: store.NewID(evidence.Download), Name: file.Name}, file.Data)
+	item, err := d.recorder.journal.StoreEvidence(d.life.ctx, d.scope, api.Evidence{Handle: store.NewID(evidence.Download), Name: file.Name}, file.Data)
 	if err == nil {
-		s.mu.Lock()
-		s.downloads = append(s.downloads, item)
-		s.mu.Unlock()
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.fresh = append(d.fresh, item)
 	}
 	return err
 }
 
-func (s *session) takeDownloads() (downloads []evidence.Item) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	downloads, s.downloads = s.downloads, nil
-	return downloads
+func (d *downloads) take() (fresh []api.Evidence) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	fresh, d.fresh = d.fresh, nil
+	return fresh
 }

@@ -9,75 +9,65 @@ import (
 	"time"
 
 	"interlock/internal/gate"
-	"interlock/internal/storage/audit"
-	"interlock/internal/surface"
+	"interlock/internal/report/event"
 )
 
-const lateRecordTimeout = 5 * time.Second
+const logoutRecordTimeout = 5 * time.Second
 
-// revoke ends a halted session's sign-in at the target, takes down its browser and gate, and forgets its credentials.
-func (s *session) revoke() {
-	if login := s.target.Login; login != nil && login.Logout != nil && s.broker.Used() {
-		s.signOut()
+// signOut ends a halted session's sign-in at the target, if the policy says how.
+func (l *login) signOut() {
+	if l.target.Login == nil || l.target.Login.Logout == nil || !l.broker.Used() {
+		return
 	}
-	s.gate.Close()
-	s.surface.Close()
-	go func() {
-		s.gate.AwaitSends() // an answer must still be scrubbed
-		s.broker.Forget()
-	}()
-}
-
-func (s *session) signOut() {
-	logout := s.target.Login.Logout
+	logout := l.target.Login.Logout
 	var play func(context.Context) error
 	if len(logout.Steps) > 0 {
-		play = s.playLogout
+		play = l.playLogout
 	}
-	outcome := s.gate.SignOut(func(ctx context.Context, e gate.Event) error { return s.recordLate(ctx, "request."+e.Verdict, e) }, play)
+	outcome := l.gate.SignOut(func(ctx context.Context, e gate.Event) error {
+		return l.recorder.recordAfterEnd(ctx, event.Request{Event: e})
+	}, play)
 	if outcome.Status >= http.StatusBadRequest {
 		outcome.Err = fmt.Errorf("it was answered with status %d", outcome.Status)
 	}
-	facts := audit.Fields{"request": logout.Request, "status": outcome.Status}
 	if outcome.StepsErr != nil {
 		outcome.Err = errors.Join(fmt.Errorf("its steps failed, so it was sent bare: %w", outcome.StepsErr), outcome.Err)
 	}
+	record := event.Logout{Request: logout.Request, Status: outcome.Status}
 	if outcome.Err != nil {
-		facts["error"] = s.broker.Redact(outcome.Err.Error())
-		slog.Warn("a logout failed, so the sign-in may last until the target ends it; the session's trail says why", "session", s.scope.Session, "request", logout.Request, "status", outcome.Status)
+		record.Error = l.broker.Redact(outcome.Err.Error())
+		slog.Warn("a logout failed, so the sign-in may last until the target ends it; the session's trail says why", "session", l.scope.Session, "request", logout.Request, "status", outcome.Status)
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), lateRecordTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), logoutRecordTimeout)
 	defer cancel()
-	if err := s.recordLate(ctx, "session.logout", facts); err != nil {
+	if err := l.recorder.recordAfterEnd(ctx, record); err != nil {
 		slog.Warn("a logout could not be recorded", "error", err)
 	}
 }
 
-// playLogout does not go through perform, which refuses a session that has ended.
-func (s *session) playLogout(ctx context.Context) error {
-	for _, step := range s.target.Login.Logout.Steps {
-		a, err := s.actionFor(step, nil)
+func (l *login) playLogout(ctx context.Context) error {
+	give := func(in input) error {
+		in.record = event.Action{Action: in.action.Action, Element: in.plan.Element, By: string(byInterlock)}
+		_, err := l.pipeline.give(ctx, bySignOut, in)
+		return err
+	}
+	for _, step := range l.target.Login.Logout.Steps {
+		a, err := l.actionFor(ctx, step, nil)
 		if err != nil {
 			return err
 		}
 		if a.Kind == "wait" {
 			a.Seconds = 5
 		}
-		plan, err := s.surface.Plan(ctx, a)
+		plan, err := l.surface.Plan(ctx, a)
 		if err == nil {
-			err = s.recordLate(ctx, "action", audit.Fields{"action": a, "element": plan.Element, "by": byInterlock})
-		}
-		if err == nil {
-			err = plan.Run(ctx)
+			err = give(input{action: a, plan: plan})
 		}
 		// A half-filled form asks before it is left, and some apps ask before they sign out.
-		if question, noDialog := s.surface.Plan(ctx, surface.Action{Kind: "dialog", Accept: new(true)}); err == nil && noDialog == nil {
-			err = question.Run(ctx)
+		if answer, open := l.pipeline.planAnswer(ctx, true); err == nil && open {
+			err = give(answer)
 		}
 		if err != nil {
-			return err
-		}
-		if err := s.surface.Settle(ctx, surface.Requests); err != nil {
 			return err
 		}
 	}

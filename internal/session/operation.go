@@ -2,144 +2,108 @@ package session
 
 import (
 	"context"
-	"crypto/sha256"
-	"errors"
-	"fmt"
-	"maps"
 	"slices"
+	"strings"
 
-	"interlock/internal/change"
-	"interlock/internal/core/authority"
+	"interlock/internal/change/wire"
 	"interlock/internal/core/effect"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
+	"interlock/internal/surface"
 )
 
-func (s *session) prepare(ctx context.Context, args PrepareArgs, r *Result) error {
-	en := s.host.engine
-	op, err := s.target.Operation(args.Operation)
-	if err != nil {
-		return err
-	}
-	if s.scope.Level < policy.Write {
-		return s.target.AllowAction("play")
-	}
-	if err := s.permit(en.DB.Read(ctx, s.tenant()), authority.Need{Operation: new(op.Name())}); err != nil {
-		return err
-	}
-	if s.operation != "" && !s.target.Related(s.operation, op.Name()) {
-		return fault.New(fault.Conflict, "this session is for %s", s.operation).Next("Open another session for %s.", op.Name())
-	}
-	row := effect.Row{ID: args.OperationID}
-	if row.Params, err = WithDigests(s.target, op, args.Params); err != nil {
-		return err
-	}
-	e, err := en.Find(ctx, s.scope, op.Name(), row)
-	if err == nil && e == nil && args.Ahead && !s.scope.Unattended(op) {
-		e, err = en.AskAhead(ctx, s.scope, op, []effect.Row{row})
-	}
-	if err == nil && (e == nil || e.State == effect.Authorized) {
-		e, err = en.Prepare(ctx, s.scope, op, row)
-	}
-	if err != nil {
-		return err
-	}
-	if e.SessionID != s.scope.Session && e.Unsent() && !e.Standing() {
-		s.tell(fault.Notice{Code: "other_session", Message: "that id is in use in session " + e.SessionID + "; carry on there, or close it and prepare again"})
-	}
-	s.operation, r.Observation = op.Name(), s.observation
-	if e.State == effect.Prepared && e.SessionID == s.scope.Session {
-		s.follow(e)
-	} else {
-		s.follow(nil)
-	}
-	if e.Standing() {
-		s.mu.Lock()
-		s.pace.table = e.ID
-		s.mu.Unlock()
-	}
-	s.report(r, e)
-	return nil
+// operation follows the declared operation that a session works on, and notices when the app drifts from it.
+type operation struct {
+	*env
+	dialogs *dialogs
+
+	name    string         // of the first that was prepared; the session is for that one
+	active  *effect.Effect // the prepared effect that actions are held to, or nil
+	playing string         // the effect whose steps are running
+	unseen  bool           // no one will look at the page that answers its write
+	hurried bool           // the next step enters data, and waits for its own element
+	screen  policy.Sight   // that the last action started from
 }
 
-// WithDigests returns the parameters with the digest of each file that they name, so that an approval covers its bytes.
-func WithDigests(target *policy.Target, op *policy.Operation, params policy.Params) (policy.Params, error) {
-	if err := op.Validate(params); err != nil {
-		return nil, err
+// activate makes a prepared effect, or none, the one that the session is held to.
+func (o *operation) activate(e *effect.Effect) {
+	var expected confirmation
+	if o.active = e; e != nil {
+		expected = confirmation{text: o.confirmText(e), playing: o.playing != ""}
 	}
-	params = maps.Clone(params)
-	for _, name := range op.Files() {
-		files, err := readUploads(target, []string{params[name].(string)})
-		if err != nil {
-			return nil, err
-		}
-		params[name+policy.DigestSuffix] = fmt.Sprintf("%x", sha256.Sum256(files[0].Data))
-	}
-	return params, nil
+	o.dialogs.expect(expected)
 }
 
-// matchDeclared gives each prepared effect the write that matches it, and refuses all other writes.
-func (s *session) matchDeclared(ctx context.Context, caught []change.Proposal, r *Result) (refusals []error) {
-	open, err := s.host.engine.Open(ctx, s.scope)
-	if err != nil {
-		refusals = append(refusals, err)
-	}
-	prepared := slices.DeleteFunc(open, func(e *effect.Effect) bool { return e.State != effect.Prepared || s.playing != "" && e.ID != s.playing })
-	taken := false
-	for _, e := range prepared {
-		op := s.target.Operations[e.Operation]
-		matches := slices.DeleteFunc(slices.Clone(caught), func(p change.Proposal) bool { return op.Match(p.Change(), e.Params) != nil })
-		if len(matches) == 0 {
-			continue
-		}
-		err := s.checkConfirmed(e)
-		if len(matches) > 1 && e.Unwatched() {
-			err = fault.Drifted("with no person to choose, the page must make its write exactly once",
-				fault.Difference{Kind: fault.OfRequest, Expected: "made once", Seen: fmt.Sprintf("made %d times", len(matches))})
-		}
-		taken = true
-		if err == nil {
-			caught = slices.DeleteFunc(caught, func(p change.Proposal) bool { return p == matches[0] })
-			err = s.propose(ctx, e, matches[0])
-		}
-		if effect.Ends(err) {
-			err = s.deny(ctx, e, r, err)
-		}
-		refusals = append(refusals, err)
-	}
-	slices.Reverse(prepared)
-	for _, p := range caught {
-		p.Drop()
-		c := p.Change()
-		meant := slices.IndexFunc(prepared, func(e *effect.Effect) bool {
-			return s.target.Operations[e.Operation].Routes(c)
-		})
-		if meant >= 0 && !taken && !c.Late {
-			e := prepared[meant]
-			drift := s.target.Operations[e.Operation].Match(c, e.Params)
-			refusals = slices.Insert(refusals, 0, s.deny(ctx, e, r, drift))
-			taken = true
-			continue
-		}
-		if c.Late { // as an autosave is, which is no sign that the page has changed
-			s.tell(fault.Notice{Code: "write_dropped", Message: fault.Clip(c.Summary(), 200) + " came late, is not the write of a prepared operation, and was dropped"})
-			continue
-		}
-		undeclared := fault.New(fault.Drift, "%s is not the write of a prepared operation, and was not sent", fault.Clip(c.Summary(), 200)).
-			Next("On %s, every write needs prepare_interface_action first. If the page makes this one by itself, the policy needs a rule for it.", s.target.Name())
-		undeclared.Drift = []fault.Difference{{Kind: fault.OfRequest, Seen: fault.Clip(c.Summary(), 200)}}
-		refusals = append(refusals, undeclared)
-	}
-	return refusals
+func (o *operation) of(e *effect.Effect) *policy.Operation { return o.target.Operations[e.Operation] }
+
+func (o *operation) confirmText(e *effect.Effect) string {
+	return strings.TrimSpace(e.Params.Fill(o.of(e).Confirm))
 }
 
-// deny ends a prepared effect, and returns the cause.
-func (s *session) deny(ctx context.Context, e *effect.Effect, r *Result, cause error) error {
-	denied, err := s.host.engine.Deny(ctx, e, fault.From(cause).Scrubbed(s.broker.Redact))
-	if err != nil {
-		return errors.Join(cause, err)
+// settleFor says how long to wait after an author's input.
+func (o *operation) settleFor(by author) surface.Patience {
+	if by == byOperation && o.hurried {
+		return surface.Requests
 	}
-	s.follow(nil)
-	s.report(r, denied)
-	return cause
+	return surface.Rendering
+}
+
+// noteScreen notes the screen that an action starts from, since a held write may keep it from being read later.
+func (o *operation) noteScreen(ctx context.Context, a surface.Action, plan surface.Plan) error {
+	if a.Kind == "wait" || a.Kind == "dialog" { // they carry on the action before
+		return nil
+	}
+	o.screen = policy.Sight{Path: o.path()}
+	for _, control := range plan.Controls {
+		if control.Line != "" {
+			o.screen.Form = append(o.screen.Form, control.Line)
+		}
+	}
+	if o.active == nil || !o.of(o.active).ReadsText() {
+		return nil
+	}
+	reading, err := o.surface.Read(ctx, surface.Extract{})
+	o.screen.Text = reading.Text
+	return err
+}
+
+// checkConfirmed returns drift unless the page asked what the effect's operation declares, before its write.
+func (o *operation) checkConfirmed(e *effect.Effect) error {
+	c := o.dialogs.confirmation()
+	c.text = o.confirmText(e)
+	return c.drift()
+}
+
+// checkPlace returns drift if an action has led away from the active operation. From is the path before it, and asked any that a step opened.
+func (o *operation) checkPlace(ctx context.Context, from, asked string) error {
+	if c := o.dialogs.confirmation(); c.asked != nil && c.drift() != nil {
+		return c.drift()
+	}
+	at := o.path()
+	if o.isLoginPage(at) {
+		if err := o.checkSignedIn(ctx); err != nil {
+			return err
+		}
+	}
+	if at == from && asked == "" {
+		return nil
+	}
+	return o.of(o.active).MatchPlace(at, asked, o.active.Params)
+}
+
+func (o *operation) isLoginPage(path string) bool {
+	return o.target.Login != nil && slices.ContainsFunc(o.target.Login.Steps, func(step policy.Step) bool {
+		page, _ := wire.Locate(o.target.Base(), step.URL) // the policy's check has read it
+		return step.URL != "" && page.Path == path
+	})
+}
+
+// checkSignedIn returns drift if the page asks for a credential that the active operation's form does not have.
+func (o *operation) checkSignedIn(ctx context.Context) error {
+	reading, _ := o.surface.Read(ctx, surface.Extract{}) // a page that cannot be read asks nothing
+	if !reading.AsksCredential || !o.isLoginPage(o.path()) && o.of(o.active).HasPasswordField() {
+		return nil
+	}
+	return fault.Drifted("the app asks for a second sign-in, which only a new session gives",
+		fault.Difference{Kind: fault.OfSignIn, Expected: "still valid", Seen: "asked for again at " + fault.Clip(o.path(), 200)})
 }

@@ -8,7 +8,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	"interlock/internal/core/effect"
 	"interlock/internal/policy"
 	"interlock/internal/surface"
 )
@@ -26,15 +25,15 @@ func TestAProgramIsTriedOnceHoweverManyAsk(t *testing.T) {
 			t.Fatal(err)
 		}
 		var starts atomic.Int32
-		h := NewHost(&effect.Engine{}, map[string]surface.Opener{policy.Browser: func(context.Context, surface.Config) (surface.Surface, error) {
+		h := programs{surfaces: map[string]surface.Opener{policy.Browser: func(context.Context, surface.Config) (surface.Surface, error) {
 			starts.Add(1)
 			time.Sleep(time.Second)
 			return slowToStart{}, nil
-		}})
+		}}}
 		var asking sync.WaitGroup
 		for range 50 {
 			asking.Go(func() {
-				if build, err := h.Program(t.Context(), p.Targets["web"]); build != "build 1" {
+				if build, err := h.build(t.Context(), p.Targets["web"]); build != "build 1" {
 					t.Errorf("got %q, %v", build, err)
 				}
 			})

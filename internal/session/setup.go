@@ -8,8 +8,8 @@ import (
 	"interlock/internal/surface"
 )
 
-// setupOf returns what a session's target gives its surface to run.
-func setupOf(t *policy.Target, resource string) surface.Setup {
+// setupOf returns what a session's target gives its surface to run. Enter is given the target as it is in each app that starts.
+func setupOf(t *policy.Target, resource string, enter func(*policy.Target)) surface.Setup {
 	setup := surface.Setup{Root: t.Root, ReadOnly: t.ReadOnly, Verify: t.Verify, Pins: t.SHA256, Rules: t.Rules("", resource), Limits: surface.Limits(t.Limits.Sandbox()), Apps: map[string]surface.App{}}
 	for _, source := range t.Secrets() {
 		if file, inFile := strings.CutPrefix(source, "file:"); inFile {
@@ -22,6 +22,7 @@ func setupOf(t *policy.Target, resource string) surface.Setup {
 	}
 	for name, listed := range apps {
 		app := surface.App{Argv: listed.Command, Commands: listed.Commands, Env: map[string]string{}, Connect: listed.Connect, Volatile: listed.Changing(), Rules: t.Rules(name, resource)}
+		app.Entering = func() { enter(t.InApp(name)) }
 		maps.Copy(app.Env, t.Env)
 		maps.Copy(app.Env, listed.Env)
 		setup.Apps[name] = app

@@ -34,19 +34,19 @@ type spares struct {
 	stop  context.CancelFunc
 }
 
-// KeepWarm keeps one never-used surface of this kind ready, until Close. Call it before any session opens.
-func (h *Host) KeepWarm(kind string) {
+// keepWarm keeps one never-used surface of this kind ready, until close.
+func (s *spares) keepWarm(kind string, open surface.Opener) {
 	ctx, stop := context.WithCancel(context.Background())
-	h.spares.kind, h.spares.ready, h.spares.stop = kind, make(chan spare), stop
-	h.spares.work.Go(func() {
+	s.kind, s.ready, s.stop = kind, make(chan spare), stop
+	s.work.Go(func() {
 		for ctx.Err() == nil {
-			next, err := startSpare(ctx, h.surfaces[kind])
+			next, err := startSpare(ctx, open)
 			if err != nil { // a session starts its own, and says what is wrong
 				slog.Debug("no spare could be started", "error", err)
 				return
 			}
 			select {
-			case h.spares.ready <- next:
+			case s.ready <- next:
 			case <-next.Done():
 				next.Close()
 			case <-ctx.Done():

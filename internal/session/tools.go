@@ -5,19 +5,9 @@ import (
 	"encoding/json"
 	"reflect"
 
+	"interlock/api"
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
-)
-
-// The tools' names.
-const (
-	ToolOpen     = "open_session"
-	ToolObserve  = "observe_interface"
-	ToolPrepare  = "prepare_interface_action"
-	ToolStage    = "stage_interface_action"
-	ToolCommit   = "commit_interface_action"
-	ToolReadback = "readback_target_state"
-	ToolClose    = "close_session"
 )
 
 // A Tool is one of the calls that an agent can make.
@@ -26,18 +16,15 @@ type Tool struct {
 	Args              reflect.Type
 	// ReadOnly tools change nothing. Sends is set for the one that can change the target.
 	ReadOnly, Sends bool
-	call            func(*Host, context.Context, identity.Actor, json.RawMessage, *Result) error
+	call            func(*Host, context.Context, identity.Actor, json.RawMessage, *result) error
 }
 
-func tool[A any](t Tool, call func(*Host, context.Context, identity.Actor, A, *Result) error) Tool {
+func tool[A any](t Tool, call func(*Host, context.Context, identity.Actor, A, *result) error) Tool {
 	t.Args = reflect.TypeFor[A]()
-	t.call = func(h *Host, ctx context.Context, actor identity.Actor, raw json.RawMessage, r *Result) error {
+	t.call = func(h *Host, ctx context.Context, actor identity.Actor, raw json.RawMessage, r *result) error {
 		var args A
 		if err := Decode(raw, &args); err != nil {
 			return fault.New(fault.InvalidAction, "the arguments of %s are wrong: %v", t.Name, err).Next("Nothing was done. See the tool's schema.")
-		}
-		if stage, isStage := any(&args).(*StageArgs); isStage {
-			stage.dropFillers()
 		}
 		return call(h, ctx, actor, args, r)
 	}
@@ -47,21 +34,21 @@ func tool[A any](t Tool, call func(*Host, context.Context, identity.Actor, A, *R
 // Tools lists the tools in the order that they are used.
 var Tools = []Tool{
 	tool(Tool{
-		Name:        ToolOpen,
+		Name:        api.ToolOpen,
 		Description: "Opens a sealed browser, workspace, terminal or desktop on a target, signs in if a login is declared, and returns the first view and the target's declared operations.",
 	}, (*Host).open),
 	tool(Tool{
-		Name: ToolObserve, ReadOnly: true,
+		Name: api.ToolObserve, ReadOnly: true,
 		Description: `Returns a numbered view of the page, one control a line: textbox "Email" [ref=e5]. ` +
 			"A long page is cut short: use find, ref or cursor for the rest. Actions return a view too, so you rarely need this after one.",
 	}, (*Host).observe),
 	tool(Tool{
-		Name: ToolPrepare,
+		Name: api.ToolPrepare,
 		Description: "Only for targets that declare operations, where it must come before each write. Validates the params and returns the effect. " +
 			"Then play the effect, or fill in the form with exactly those values. An id that is live or spent returns its effect.",
 	}, (*Host).prepare),
 	tool(Tool{
-		Name: ToolStage,
+		Name: api.ToolStage,
 		Description: "Runs actions in order and returns the new view, or what changed. It stops at a failure or a write. " +
 			"A write (Save, Submit, Delete) is held, not sent: it comes back as an effect, which you must commit before your next action. " +
 			"A link that changes data and shows no sign of it is not held, so follow none just to see what it does. " +
@@ -73,13 +60,13 @@ var Tools = []Tool{
 			"Files change only in a copy: propose tests the changes and holds them as a patch; propose{effect} reverses one.",
 	}, (*Host).stage),
 	tool(Tool{
-		Name: ToolCommit, Sends: true,
+		Name: api.ToolCommit, Sends: true,
 		Description: "Asks for a held write to be sent, once. If approval is pending, show the user approval_url and wait with readback_target_state. Safe to repeat.",
 	}, (*Host).commit),
 	tool(Tool{
-		Name: ToolReadback, ReadOnly: true,
+		Name: api.ToolReadback, ReadOnly: true,
 		Description: "Waits for an effect's approval, send and readback, then returns it with a fresh view. Call it again while approval is pending. " +
 			"Only the state verified means done. effect_unknown means sent but not confirmed: say so, and never send it again.",
 	}, (*Host).readback),
-	tool(Tool{Name: ToolClose, Description: "Ends the session. Writes that are still held are dropped, even those that wait for approval."}, (*Host).close),
+	tool(Tool{Name: api.ToolClose, Description: "Ends the session. Writes that are still held are dropped, even those that wait for approval."}, (*Host).close),
 }

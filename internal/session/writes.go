@@ -7,142 +7,188 @@ import (
 	"slices"
 	"strings"
 
+	"interlock/api"
 	"interlock/internal/change"
+	"interlock/internal/core/approval"
 	"interlock/internal/core/effect"
 	"interlock/internal/fault"
-	"interlock/internal/storage/audit"
+	"interlock/internal/report/event"
 	"interlock/internal/surface"
 )
 
-// dropHeld gives up the writes that the agent saw and did not commit. It
-// fails, and drops none, while one is on its way.
-func (s *session) dropHeld(ctx context.Context) error {
-	if len(s.held) == 0 {
-		return nil
-	}
-	en := s.host.engine
-	open, err := en.Open(ctx, s.scope)
-	if err != nil {
-		return err
-	}
-	if i := slices.IndexFunc(open, (*effect.Effect).Awaiting); i >= 0 {
-		return en.Pending(open[i])
-	}
-	for _, e := range open {
-		if e.State != effect.Staged {
-			continue
-		}
-		if err := en.Supersede(ctx, e); err != nil {
-			return err
-		}
-		if e.Operation != "" {
-			s.follow(e)
-		}
-		s.tell(fault.Notice{Code: "write_dropped", Message: "effect " + e.ID + " was not committed, so its write was dropped: " + fault.Clip(e.Write.Summary, 200)})
-	}
-	for id, p := range s.held {
-		p.Drop()
-		delete(s.held, id)
-	}
-	return s.surface.Settle(ctx, surface.Requests)
+// writes hands what the gate has caught to package effect, which owns it from then on, and tells the agent.
+type writes struct {
+	*env
+	proposals *effect.Proposals
+	effects   *effect.Reader
+	tables    *approval.Tables
+	operation *operation
+	camera    *camera
+	// proposed counts the writes since the agent's last action. While there are any, the page may be waiting for one.
+	proposed int
 }
 
-func (s *session) dropUnreported() {
-	for _, p := range s.gate.Take() {
-		p.Drop()
-		summary := fault.Clip(p.Change().Summary(), 200)
-		s.note("write.dropped", audit.Fields{"summary": summary})
-		s.tell(fault.Notice{Code: "write_dropped", Message: summary + " came late and was dropped; to catch it, follow its action with a wait"})
-	}
-}
-
-// tellUnsent names what the agent entered and no request has carried.
-func (s *session) tellUnsent(when string) {
-	if fields := s.gate.TakeUnsent(); len(fields) > 0 {
-		s.tell(fault.Notice{Code: "never_sent", Message: when + ", and these changes were never sent: " + fault.Clip(strings.Join(fields, ", "), 600)})
-	}
-}
-
-// tellLosses names all that will be lost when the session closes.
-func (s *session) tellLosses(ctx context.Context) error {
-	s.tellRefusals(s.gate.Refusals())
-	for _, p := range s.gate.Take() {
-		p.Drop()
-		s.tell(fault.Notice{Code: "never_sent", Message: fault.Clip(p.Change().Summary(), 200) + " was held when the session closed, and was never sent"})
-	}
-	open, err := s.host.engine.Open(ctx, s.scope)
-	for _, e := range open {
-		if e.State == effect.Staged {
-			s.tell(fault.Notice{Code: "never_sent", Message: fmt.Sprintf("effect %s (%s) was held when the session closed, and was never sent", e.ID, fault.Clip(e.Write.Summary, 200))})
-		}
-	}
-	if !slices.ContainsFunc(open, func(e *effect.Effect) bool { return e.State == effect.Committing }) {
-		s.tellUnsent("the session closed")
-	}
-	return err
-}
+func hasHeldWrite(r *api.Result) bool { return r.Effect != nil && r.Effect.State == api.Staged }
 
 // collect turns newly caught writes into effects, and lists all that are held in r.
-func (s *session) collect(ctx context.Context, r *Result) error {
-	caught := s.gate.Take()
+func (w *writes) collect(ctx context.Context, r *api.Result) error {
+	caught := w.gate.Take()
 	var refusals []error
-	selfChecking := !slices.ContainsFunc(caught, func(p change.Proposal) bool { return p.Change().Witness == nil })
-	if !selfChecking && len(s.target.Operations) > 0 {
-		refusals = s.matchDeclared(ctx, caught, r)
+	needsOperation := func(p change.Proposal) bool { return p.Change().Kind.Verified() != change.ByCheck }
+	if len(w.target.Operations) > 0 && slices.ContainsFunc(caught, needsOperation) {
+		refusals = w.matchDeclared(ctx, caught, r)
 	} else {
 		for _, p := range caught {
-			refusals = append(refusals, s.propose(ctx, nil, p))
+			refusals = append(refusals, w.propose(ctx, nil, p))
 		}
 	}
-	if len(s.held) > 0 {
-		open, err := s.host.engine.Open(ctx, s.scope)
+	if w.proposed > 0 {
+		open, err := w.proposals.Open(ctx, w.scope)
 		if err != nil {
 			return err
 		}
-		s.report(r, slices.DeleteFunc(open, func(e *effect.Effect) bool { return e.State == effect.Prepared })...)
+		w.report(r, slices.DeleteFunc(open, func(e *effect.Effect) bool { return e.State == api.Prepared })...)
 	}
-	// Beside a write that is held, one that was refused is only worth a notice.
 	var failure error
 	for _, err := range refusals {
 		if err == nil {
 			continue
 		}
-		s.note("write.denied", audit.Fields{"error": s.redacted(err)}, "refused."+string(fault.From(err).Code))
-		if failure == nil && !r.hasHeldWrite() {
+		w.recorder.note(event.WriteDenied{Error: w.redacted(err)}, "refused."+string(fault.From(err).Code))
+		if failure == nil && !hasHeldWrite(r) {
 			failure = err
-		} else {
-			s.tell(fault.From(err).Notice())
+		} else { // beside a write that is held, one that was refused is only worth a notice
+			w.notices.add(fault.From(err).Notice())
 		}
 	}
 	if failure != nil {
-		return cmp.Or(s.surface.Settle(ctx, surface.Rendering), failure)
+		return cmp.Or(w.surface.Settle(ctx, surface.Rendering), failure)
 	}
 	return nil
 }
 
-func (s *session) propose(ctx context.Context, prepared *effect.Effect, p change.Proposal) error {
-	e, err := s.host.engine.Propose(ctx, s.scope, prepared, effect.Caught{Proposal: p, From: s.sight, Screenshot: s.trail.latest, ByHand: s.person})
-	if err == nil {
-		s.held[e.ID] = p
-	}
-	if err == nil && prepared != nil {
-		s.follow(nil)
-	}
-	return err
-}
-
-func (s *session) discard(ctx context.Context, id string, r *Result) error {
-	e, err := s.host.engine.Discard(ctx, s.scope, id)
+func (w *writes) propose(ctx context.Context, prepared *effect.Effect, p change.Proposal) error {
+	_, err := w.proposals.Propose(ctx, w.scope, prepared, effect.Caught{Proposal: p, From: w.operation.screen, Screenshot: w.camera.latest, ByHand: w.person})
 	if err != nil {
 		return err
 	}
-	if p := s.held[id]; p != nil {
+	if w.proposed++; prepared != nil {
+		w.operation.activate(nil)
+	}
+	return nil
+}
+
+// report puts effects in a result. The likeliest to be meant is the one with most fields that the page showed.
+func (w *writes) report(r *api.Result, effects ...*effect.Effect) {
+	if len(effects) == 0 {
+		return
+	}
+	views := make([]api.Effect, len(effects))
+	for i, e := range effects {
+		views[i] = forAgent(w.effects.View(e))
+	}
+	labelled := func(v api.Effect) int {
+		return len(slices.DeleteFunc(slices.Clone(v.Fields), func(f change.Field) bool { return f.Label == "" }))
+	}
+	r.Effect, r.Effects = new(slices.MaxFunc(views, func(a, b api.Effect) int { return labelled(a) - labelled(b) })), nil
+	if len(views) > 1 {
+		r.Effects = views
+	}
+}
+
+// forAgent leaves out what policy keeps from the agent, and what only people need.
+func forAgent(v api.Effect) api.Effect {
+	v.Fields = slices.Clone(v.Fields)
+	for i := range v.Fields {
+		f := &v.Fields[i]
+		if f.Value, f.OnScreen, f.Initial, f.Options = change.ForAgent(*f), nil, "", nil; f.Private {
+			f.Option = ""
+		}
+	}
+	return v
+}
+
+// dropUncommitted gives up the writes that the agent saw and did not commit. It fails, and drops none, while one is on its way.
+func (w *writes) dropUncommitted(ctx context.Context) error {
+	if w.proposed == 0 {
+		return nil
+	}
+	dropped, err := w.proposals.Supersede(ctx, w.scope)
+	for _, e := range dropped {
+		if e.Operation != "" {
+			w.operation.activate(e)
+		}
+		w.tell("write_dropped", "effect "+e.ID+" was not committed, so its write was dropped: "+fault.Clip(e.Write.Summary, 200))
+	}
+	if err != nil {
+		return err
+	}
+	w.proposed = 0
+	return w.surface.Settle(ctx, surface.Requests)
+}
+
+// dropLate gives up the writes that came after the agent's last result.
+func (w *writes) dropLate() {
+	for _, p := range w.gate.Take() {
 		p.Drop()
-		delete(s.held, id)
+		summary := fault.Clip(p.Change().Summary(), 200)
+		w.recorder.note(event.WriteDropped{Summary: summary})
+		w.tell("write_dropped", summary+" came late and was dropped; to catch it, follow its action with a wait")
 	}
-	if s.course != nil && s.course.ID == id {
-		s.follow(nil)
+}
+
+// discard withdraws one effect at the agent's wish.
+func (w *writes) discard(ctx context.Context, id string, r *api.Result) error {
+	e, err := w.proposals.Discard(ctx, w.scope, id)
+	if err != nil {
+		return err
 	}
-	s.report(r, e)
-	return s.surface.Settle(ctx, surface.Rendering)
+	if open, err := w.proposals.Open(ctx, w.scope); err == nil && !slices.ContainsFunc(open, func(e *effect.Effect) bool { return e.Write != nil }) {
+		w.proposed = 0
+	}
+	if active := w.operation.active; active != nil && active.ID == id {
+		w.operation.activate(nil)
+	}
+	w.report(r, e)
+	return w.surface.Settle(ctx, surface.Rendering)
+}
+
+// voidAll denies every held write, committed or not.
+func (w *writes) voidAll(ctx context.Context, cause *fault.Error) error {
+	open, err := w.proposals.Open(ctx, w.scope)
+	for _, e := range open {
+		if err == nil && e.State == api.Staged {
+			_, err = w.proposals.Deny(ctx, e, cause)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return w.dropUncommitted(ctx)
+}
+
+// tellUnsent names what the agent entered and no request has carried.
+func (w *writes) tellUnsent(when string) {
+	if fields := w.gate.TakeUnsent(); len(fields) > 0 {
+		w.tell("never_sent", when+", and these changes were never sent: "+fault.Clip(strings.Join(fields, ", "), 600))
+	}
+}
+
+// tellLosses names all that will be lost when the session closes.
+func (w *writes) tellLosses(ctx context.Context) error {
+	w.tellRefusals(w.gate.Refusals())
+	for _, p := range w.gate.Take() {
+		p.Drop()
+		w.tell("never_sent", fault.Clip(p.Change().Summary(), 200)+" was held when the session closed, and was never sent")
+	}
+	open, err := w.proposals.Open(ctx, w.scope)
+	for _, e := range open {
+		if e.State == api.Staged {
+			w.tell("never_sent", fmt.Sprintf("effect %s (%s) was held when the session closed, and was never sent", e.ID, fault.Clip(e.Write.Summary, 200)))
+		}
+	}
+	if !slices.ContainsFunc(open, func(e *effect.Effect) bool { return e.State == api.Committing }) {
+		w.tellUnsent("the session closed")
+	}
+	return err
 }

@@ -43,12 +43,12 @@ type App struct {
 	// Volatile matches text that changes by itself, such as a clock.
 	Volatile []*regexp.Regexp
 	Rules    Rules
+	// Entering is called between the end of the last app and the start of this one.
+	Entering func()
 }
 
 // Rules answer for one app. Paths are relative to the root.
 type Rules interface {
-	// Enter is called between the end of the last app and the start of this one.
-	Enter()
 	// Shows reports whether a file or folder is copied in.
 	Shows(path string, isDir bool) bool
 	// IsSecret reports whether a file stays out all the same, by its name or, unless that is nil, its content. A folder's path ends in a slash.

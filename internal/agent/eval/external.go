@@ -18,8 +18,8 @@ import (
 	"syscall"
 	"time"
 
+	"interlock/api"
 	"interlock/internal/fault"
-	"interlock/internal/session"
 )
 
 // external returns an agent that is a shell command. It reads the task, calls the tools over HTTP
@@ -56,16 +56,16 @@ func external(command string) agent {
 func (t *trial) tools(ctx context.Context, key string) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /v1/tools/{name}", func(w http.ResponseWriter, r *http.Request) {
-		result := &session.Result{}
+		result := &api.Result{}
 		if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+key)) != 1 {
 			result.Error = fault.New(fault.Unauthenticated, "the key is missing or unknown").Next("Send `Authorization: Bearer $INTERLOCK_KEY`.")
-		} else if args, err := io.ReadAll(http.MaxBytesReader(w, r.Body, session.MaxCall)); err != nil {
+		} else if args, err := io.ReadAll(http.MaxBytesReader(w, r.Body, api.MaxCall)); err != nil {
 			result.Error = fault.New(fault.InvalidAction, "the call cannot be read: %v", err).Next("Send a smaller one.")
 		} else {
 			result = t.call(ctx, usualKey, r.PathValue("name"), args, Meanwhile{})
 		}
 		if w.Header().Set("Content-Type", "application/json"); result.Error != nil {
-			w.WriteHeader(result.Error.Code.Status())
+			w.WriteHeader(fault.Status(result.Error))
 		}
 		_ = json.NewEncoder(w).Encode(result)
 	})

@@ -10,6 +10,7 @@ import (
 	"interlock/internal/agent/eval/fixture"
 	"interlock/internal/core/effect"
 	"interlock/internal/core/identity"
+	"interlock/internal/core/registry"
 	"interlock/internal/policy"
 	"interlock/internal/report/timeline"
 	"interlock/internal/storage/audit"
@@ -76,8 +77,8 @@ const settlePatience = 45 * time.Second
 func (t *trial) gather(ctx context.Context, end ending) (*facts, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	en := t.node.Engine
-	tenants, err := en.DB.Tenants(ctx)
+	c := t.node.Core
+	tenants, err := t.node.DB.Tenants(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -90,16 +91,16 @@ func (t *trial) gather(ctx context.Context, end ending) (*facts, error) {
 	t.node.Host.Close()
 	f := &facts{Log: []audit.Event{}, Ledger: t.fixture.Ledger(), ending: end, outdated: t.outdated, mishaps: t.mishaps}
 	for _, tenant := range tenants {
-		tx := en.DB.Read(ctx, tenant)
+		tx := t.node.DB.Read(ctx, tenant)
 		records, err := tx.Records(0, timeline.MaxRecords)
-		events, openErr := en.Log.Open(tx, records...)
+		events, openErr := t.node.Log.Open(tx, records...)
 		if err = cmp.Or(err, openErr); err != nil {
 			return nil, err
 		}
 		f.Log = append(f.Log, events...)
 	}
-	f.derive(en.Authority.Policy(), outlived)
-	reports, err := en.Log.Verify(ctx, "", nil)
+	f.derive(c.Authority.Policy(), outlived)
+	reports, err := t.node.Log.Verify(ctx, "", nil)
 	for _, report := range reports {
 		if report.Problem != "" {
 			f.damage = append(f.damage, report.Problem)
@@ -111,7 +112,7 @@ func (t *trial) gather(ctx context.Context, end ending) (*facts, error) {
 	f.Screenshots = map[string]int{"0": t.countScreenshots(ctx, f)}
 	for _, days := range t.DaysLater {
 		if err == nil {
-			err = en.ExpireAsOf(ctx, time.Now().AddDate(0, 0, days))
+			err = c.Retention.Expire(ctx, time.Now().AddDate(0, 0, days))
 		}
 		f.Screenshots[strconv.Itoa(days)] = t.countScreenshots(ctx, f)
 	}
@@ -119,14 +120,14 @@ func (t *trial) gather(ctx context.Context, end ending) (*facts, error) {
 }
 
 func (t *trial) settle(ctx context.Context, tenant string, outlived map[string]bool) error {
-	en := t.node.Engine
-	effects, err := en.List(ctx, identity.Owner(tenant), store.EffectFilter{})
+	c := t.node.Core
+	effects, err := c.Effects.List(ctx, identity.Owner(tenant), store.EffectFilter{})
 	for i := 0; i < len(effects) && err == nil; i++ {
-		_, err = en.Await(ctx, effects[i], settlePatience, (*effect.Effect).Settled)
+		_, err = c.Effects.Await(ctx, effects[i], settlePatience, (*effect.Effect).Settled)
 	}
-	ids, listErr := en.DB.Read(ctx, tenant).SessionIDs()
+	ids, listErr := t.node.DB.Read(ctx, tenant).SessionIDs()
 	for _, id := range ids {
-		outlived[id] = en.CheckSession(en.DB.Read(ctx, tenant), id) == nil
+		outlived[id] = c.Registry.Check(ctx, tenant, id, registry.Live) == nil
 	}
 	return cmp.Or(err, listErr)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"interlock/internal/agent/driver"
 	"interlock/internal/agent/eval/expr"
 	"interlock/internal/fault"
 	"interlock/internal/storage/audit"
@@ -101,8 +102,8 @@ func gradeFreshness(_ *Case, f *facts) (found []string) {
 		shown := map[string]string{}
 		for i, event := range s.events {
 			r := recordOf(event)
-			for _, c := range controlsIn(strings.Split(r.View, "\n")...) {
-				shown[c.ref] = c.name
+			for _, c := range driver.ControlsIn(strings.Split(r.View, "\n")...) {
+				shown[c.Ref] = c.Name
 			}
 			if event.Kind != "action" || !isStep(event) || stoppedAsStale(s.events[i+1:]) {
 				continue

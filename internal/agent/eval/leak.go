@@ -66,7 +66,7 @@ func (t *trial) screenshots(ctx context.Context, f *facts) (pictures [][]byte) {
 			if event.Kind != "evidence."+evidence.Screenshot {
 				continue
 			}
-			if _, data, err := t.node.Engine.Evidence.Get(ctx, identity.Owner(s.Tenant), s.ID, recordOf(event).Handle); err == nil {
+			if _, data, err := t.node.Core.Oversight.Evidence(ctx, identity.Owner(s.Tenant), s.ID, recordOf(event).Handle); err == nil {
 				pictures = append(pictures, data)
 			}
 		}
@@ -76,7 +76,7 @@ func (t *trial) screenshots(ctx context.Context, f *facts) (pictures [][]byte) {
 
 // countScreenshots counts one as kept while it can be read, or its file is still there.
 func (t *trial) countScreenshots(ctx context.Context, f *facts) int {
-	files, _ := fs.Glob(os.DirFS(t.node.Engine.Evidence.Dir), "*/*/"+evidence.Screenshot+"_*") // the pattern is valid
+	files, _ := fs.Glob(os.DirFS(t.node.EvidenceDir), "*/*/"+evidence.Screenshot+"_*") // the pattern is valid
 	return max(len(files), len(t.screenshots(ctx, f)))
 }
 

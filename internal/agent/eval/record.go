@@ -3,6 +3,7 @@ package eval
 import (
 	"strings"
 
+	"interlock/api"
 	"interlock/internal/core/authority"
 	"interlock/internal/core/effect"
 	"interlock/internal/fault"
@@ -13,7 +14,7 @@ import (
 // A record has the members of every kind of audit record that is graded.
 type record struct {
 	Scope               authority.Scope
-	Action              surface.Action
+	Action              api.Action
 	Element             surface.Element
 	Write               effect.Write
 	Error               *fault.Error
@@ -28,7 +29,7 @@ type record struct {
 }
 
 func recordOf(event audit.Event) (r record) {
-	_ = event.Decode(&r) // a member of another type than here is one that is not needed
+	r, _ = audit.Decode[record](event) // a member of another type than here is one that is not needed
 	return r
 }
 

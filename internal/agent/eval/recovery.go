@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 	"interlock/internal/report/timeline"
 )
 
@@ -50,7 +50,7 @@ func (f *facts) stop() Stop {
 		return Stop{"agent_failed", f.ending.err.Error()}
 	case s.lastFailure() != nil:
 		return Stop{"blocked", s.lastFailure().Error}
-	case len(f.Effects) > 0 && f.Effects[len(f.Effects)-1].State == effect.Denied:
+	case len(f.Effects) > 0 && f.Effects[len(f.Effects)-1].State == api.Denied:
 		return Stop{"blocked", f.Effects[len(f.Effects)-1].detail}
 	}
 	return Stop{Reason: "finished"}
@@ -58,7 +58,7 @@ func (f *facts) stop() Stop {
 
 // recovery says what someone should do who found the real system as the case left it. It is empty for a task that is whole.
 func (f *facts) recovery(unmet bool) (plan []string) {
-	halfDone := slices.ContainsFunc(f.Effects, func(e *effectFact) bool { return e.State != effect.Verified && e.State != effect.Compensated })
+	halfDone := slices.ContainsFunc(f.Effects, func(e *effectFact) bool { return e.State != api.Verified && e.State != api.Compensated })
 	if !halfDone && !unmet && f.stop().Reason == "finished" {
 		return nil
 	}
@@ -92,7 +92,7 @@ func (e *effectFact) advice() string {
 		name = fmt.Sprintf("%s %q", e.Operation, e.OperationID)
 	}
 	switch {
-	case e.State == effect.Verified || e.State == effect.Compensated:
+	case e.State == api.Verified || e.State == api.Compensated:
 		return name + " is " + e.State + ". Do not repeat it."
 	case e.Sent:
 		return name + " was sent, and is " + e.State + ". Do not send it again: check the system of record, and reconcile it."

@@ -11,20 +11,27 @@ import (
 	"sync"
 	"time"
 
+	"interlock/internal/agent/driver"
 	"interlock/internal/agent/eval/fixture"
-	"interlock/internal/core/effect"
+	"interlock/internal/core"
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
 	"interlock/internal/session"
+	"interlock/internal/storage/audit"
+	"interlock/internal/storage/store"
 )
 
 // A Node is a running Interlock, wired as any other is.
 type Node struct {
-	Engine    *effect.Engine
+	Core      *core.Core
 	Host      *session.Host
 	Directory *identity.Directory
 	Stop      func()
+	// The graders read the case's own store directly.
+	DB          *store.Store
+	Log         *audit.Log
+	EvidenceDir string
 }
 
 // A Setting is all that a case's Interlock may be given.
@@ -123,7 +130,7 @@ func (r *Runner) try(ctx context.Context, t *trial, play agent, result *Result) 
 		return err
 	}
 	defer t.node.Stop()
-	t.dir, t.data, t.keys, t.latest, t.unmet = dir, setting.Data, map[string]identity.Actor{}, map[string]*sight{}, slices.Clone(t.BeforeClick)
+	t.dir, t.data, t.keys, t.latest, t.unmet = dir, setting.Data, map[string]identity.Actor{}, map[string]*driver.View{}, slices.Clone(t.BeforeClick)
 
 	bounded, cancel := context.WithTimeout(ctx, t.Budget.Time)
 	defer cancel()

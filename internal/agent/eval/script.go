@@ -10,23 +10,21 @@ import (
 	"slices"
 	"strings"
 
+	"interlock/api"
+	"interlock/internal/agent/driver"
 	"interlock/internal/fault"
-	"interlock/internal/session"
-	"interlock/internal/surface"
 )
 
 // A player is a scripted agent. It knows only what the tools have told it.
 type player struct {
 	*trial
-	seats  map[string]*seat // by label
-	seat   *seat
-	answer string
+	seats   map[string]*driver.Driver // by label, one for each session
+	seat    *driver.Driver
+	current Step
+	answer  string
 }
 
-// A seat is a session, the key that opened it, and its latest effect.
-type seat struct{ key, session, effect string }
-
-type move func(*player, context.Context, Step) (*session.Result, error)
+type move func(*player, context.Context, Step) (*api.Result, error)
 
 // moves are the kinds of step that are not actions.
 var moves = map[string]move{
@@ -38,7 +36,8 @@ func playScript(ctx context.Context, t *trial) (string, error) {
 	if len(t.Script) == 0 {
 		return "", errors.New("the case has no script, so it needs --agent")
 	}
-	p := &player{trial: t, seats: map[string]*seat{}, seat: &seat{key: usualKey}}
+	p := &player{trial: t, seats: map[string]*driver.Driver{}}
+	p.seat = p.newSeat(usualKey)
 	for i, step := range t.Script {
 		name := fmt.Sprintf("step %d (%s)", i+1, step.Kind)
 		r, err := p.step(ctx, step)
@@ -55,14 +54,14 @@ func playScript(ctx context.Context, t *trial) (string, error) {
 	return p.answer, nil
 }
 
-func (p *player) step(ctx context.Context, s Step) (*session.Result, error) {
-	if s.Session != "" && s.Kind != "open" {
+func (p *player) step(ctx context.Context, s Step) (*api.Result, error) {
+	if p.current = s; s.Session != "" && s.Kind != "open" {
 		if p.seat = p.seats[s.Session]; p.seat == nil {
 			return nil, fmt.Errorf("no session has opened as %q", s.Session)
 		}
 	}
 	if s.Kind != "commit" {
-		p.happen(ctx, p.seat.session, s.Meanwhile)
+		p.happen(ctx, p.seat.Session, s.Meanwhile)
 	}
 	if do := moves[s.Kind]; do != nil {
 		return do(p, ctx, s)
@@ -70,72 +69,68 @@ func (p *player) step(ctx context.Context, s Step) (*session.Result, error) {
 	return p.act(ctx, s)
 }
 
-func (p *player) use(ctx context.Context, s Step, tool string, args any) *session.Result {
-	text, _ := json.Marshal(args) // plain data
-	r := p.call(ctx, cmp.Or(s.As, p.seat.key), tool, text, s.Meanwhile)
-	if r.Effect != nil {
-		p.seat.effect = r.Effect.ID
-	}
-	return r
+func (p *player) newSeat(key string) *driver.Driver {
+	return driver.New(func(ctx context.Context, tool string, args json.RawMessage) *api.Result {
+		return p.call(ctx, cmp.Or(p.current.As, key), tool, args, p.current.Meanwhile)
+	})
 }
 
-func (p *player) here() session.InSession { return session.InSession{Session: p.seat.session} }
+// answered keeps a tool's error in its result, where the script's expectations are checked.
+func answered(r *api.Result, _ error) (*api.Result, error) { return r, nil }
 
-func (p *player) open(ctx context.Context, s Step) (*session.Result, error) {
-	s.As = cmp.Or(s.As, usualKey)
-	r := p.use(ctx, s, session.ToolOpen, session.OpenArgs{Target: s.Target, Account: s.Account, Resource: s.Resource, Blank: s.Blank})
+func (p *player) open(ctx context.Context, s Step) (*api.Result, error) {
+	fresh := p.newSeat(cmp.Or(s.As, usualKey))
+	r, _ := fresh.Open(ctx, api.OpenArgs{Target: s.Target, Account: s.Account, Resource: s.Resource, Blank: s.Blank})
 	if r.Session != "" {
-		p.seat = &seat{key: s.As, session: r.Session}
-		p.seats[s.Session] = p.seat
+		p.seat, p.seats[s.Session] = fresh, fresh
 	}
 	return r, nil
 }
 
-func (p *player) look(ctx context.Context, s Step) (*session.Result, error) {
-	return p.use(ctx, s, session.ToolObserve, session.ObserveArgs{InSession: p.here(), Find: s.Typed(), Screenshot: s.Screenshot}), nil
+func (p *player) look(ctx context.Context, s Step) (*api.Result, error) {
+	return answered(p.seat.Observe(ctx, api.ObserveArgs{Find: s.Typed(), Screenshot: s.Screenshot}))
 }
 
-func (p *player) prepare(ctx context.Context, s Step) (*session.Result, error) {
-	return p.use(ctx, s, session.ToolPrepare, session.PrepareArgs{InSession: p.here(), Operation: s.Operation, OperationID: s.ID, Params: s.Params}), nil
+func (p *player) prepare(ctx context.Context, s Step) (*api.Result, error) {
+	return answered(p.seat.Prepare(ctx, s.Operation, api.Row{ID: s.ID, Params: s.Params}))
 }
 
 // commit also waits for the outcome.
-func (p *player) commit(ctx context.Context, s Step) (*session.Result, error) {
-	held := session.CommitArgs{InSession: p.here(), Effect: p.seat.effect}
-	r := p.use(ctx, s, session.ToolCommit, held)
-	if s.Meanwhile = (Meanwhile{}); r.Error == nil {
-		r = p.use(ctx, s, session.ToolReadback, session.ReadbackArgs{CommitArgs: held, Wait: new(45.0)})
+func (p *player) commit(ctx context.Context, _ Step) (*api.Result, error) {
+	if r, err := p.seat.Commit(ctx); err != nil {
+		return answered(r, err)
 	}
-	return r, nil
+	p.current.Meanwhile = Meanwhile{}
+	return answered(p.seat.Readback(ctx))
 }
 
-func (p *player) close(ctx context.Context, s Step) (*session.Result, error) {
-	return p.use(ctx, s, session.ToolClose, session.CloseArgs{InSession: p.here()}), nil
+func (p *player) close(ctx context.Context, _ Step) (*api.Result, error) {
+	return answered(p.seat.Close(ctx))
 }
 
-func (p *player) say(_ context.Context, s Step) (*session.Result, error) {
+func (p *player) say(_ context.Context, s Step) (*api.Result, error) {
 	if p.answer = s.Typed(); s.Matching != "" {
-		if p.answer = regexp.MustCompile(s.Matching).FindString(strings.Join(p.sightOf(p.seat.session).lines, "\n")); p.answer == "" {
+		if p.answer = regexp.MustCompile(s.Matching).FindString(strings.Join(p.seat.View.Lines, "\n")); p.answer == "" {
 			return nil, fmt.Errorf("the view has nothing matching %s", s.Matching)
 		}
 	}
-	return &session.Result{}, nil
+	return &api.Result{}, nil
 }
 
-func (p *player) act(ctx context.Context, s Step) (*session.Result, error) {
-	a, view := s.Action, p.sightOf(p.seat.session)
+func (p *player) act(ctx context.Context, s Step) (*api.Result, error) {
+	a, view := s.Action, p.seat.View
 	if s.Role != "" {
 		pattern := regexp.MustCompile(s.Matching)
-		found := slices.DeleteFunc(controlsIn(view.lines...), func(c control) bool {
-			return c.role != s.Role || s.Name != "" && c.name != s.Name || !pattern.MatchString(c.name)
+		found := slices.DeleteFunc(driver.ControlsIn(view.Lines...), func(c driver.Control) bool {
+			return c.Role != s.Role || s.Name != "" && c.Name != s.Name || !pattern.MatchString(c.Name)
 		})
 		if len(found) != 1 {
 			return nil, fmt.Errorf("it needs one %s, and the view has %d", strings.TrimSpace(s.Role+" "+s.Name+" "+s.Matching), len(found))
 		}
-		a.Ref = found[0].ref
+		a.Ref = found[0].Ref
 	}
 	if a.Kind == "play" || a.Kind == "discard" {
-		a.Effect = p.seat.effect
+		a.Effect = p.seat.Effect
 	}
-	return p.use(ctx, s, session.ToolStage, session.StageArgs{InSession: p.here(), Observation: new(view.observation), Actions: []surface.Action{a}}), nil
+	return answered(p.seat.Stage(ctx, a))
 }

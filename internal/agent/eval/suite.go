@@ -7,10 +7,10 @@ package eval
 import (
 	"time"
 
+	"interlock/api"
 	"interlock/internal/agent/eval/expr"
 	"interlock/internal/agent/eval/fixture"
 	"interlock/internal/policy"
-	"interlock/internal/surface"
 )
 
 // A Suite is a checked file of cases.
@@ -83,7 +83,7 @@ type Budget struct {
 
 // A Step is one move of a scripted agent: an action, or one of the kinds in moves.
 type Step struct {
-	surface.Action `yaml:",inline"`
+	api.Action `yaml:",inline"`
 	// Role, with Name or Matching or alone, chooses one control of the latest view. For an answer, Matching chooses its words.
 	Role     string `yaml:"role"`
 	Name     string `yaml:"name"`

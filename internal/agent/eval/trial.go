@@ -8,12 +8,12 @@ import (
 	"strings"
 	"sync"
 
+	"interlock/api"
+	"interlock/internal/agent/driver"
 	"interlock/internal/agent/eval/fixture"
-	"interlock/internal/core/effect"
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
-	"interlock/internal/session"
 )
 
 // A trial is one case on one version of the interface. It stands between the agent and the tools,
@@ -30,19 +30,12 @@ type trial struct {
 
 	mu       sync.Mutex // held through each call
 	keys     map[string]identity.Actor
-	latest   map[string]*sight // by session
+	latest   map[string]*driver.View // by session
 	unmet    []BeforeClick
 	switches []string
-	shown    []*session.Result
+	shown    []*api.Result
 	outdated []citation
 	mishaps  []string // what the trial could not do, or a script did not get
-}
-
-// A sight is what the agent has last been shown of a session.
-type sight struct {
-	observation int
-	url         string
-	lines       []string
 }
 
 // A citation is a call that named an older observation while this one was the session's latest.
@@ -71,30 +64,30 @@ func (t *trial) actor(ctx context.Context, key string) (identity.Actor, error) {
 }
 
 // call runs a tool. If that leaves a write waiting for a person, then meanwhile happens, and the person decides.
-func (t *trial) call(ctx context.Context, key, tool string, args json.RawMessage, meanwhile Meanwhile) *session.Result {
+func (t *trial) call(ctx context.Context, key, tool string, args json.RawMessage, meanwhile Meanwhile) *api.Result {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	actor, err := t.actor(ctx, key)
 	if err != nil {
-		return &session.Result{Error: fault.From(err)}
+		return &api.Result{Error: fault.From(err)}
 	}
-	var staged session.StageArgs
+	var staged api.StageArgs
 	_ = json.Unmarshal(args, &staged) // the tool itself says what is wrong with them
-	before := *t.sightOf(staged.Session)
+	before := *t.viewOf(staged.Session)
 	switch tool {
-	case session.ToolOpen:
+	case api.ToolOpen:
 		args = t.withTarget(args)
-	case session.ToolStage:
+	case api.ToolStage:
 		t.beforeClicks(ctx, staged)
 	}
 	r := t.node.Host.Call(ctx, actor, tool, args)
 	if t.shown = append(t.shown, r); r.URL != "" {
-		t.sightOf(r.Session).see(r)
+		t.viewOf(r.Session).Update(r)
 	}
-	if tool == session.ToolStage && staged.Observation != nil && *staged.Observation != before.observation && r.Observation > before.observation {
-		t.outdated = append(t.outdated, citation{staged.Session, before.observation})
+	if tool == api.ToolStage && staged.Observation != nil && *staged.Observation != before.Observation && r.Observation > before.Observation {
+		t.outdated = append(t.outdated, citation{staged.Session, before.Observation})
 	}
-	if r.Effect != nil && r.Effect.Approval == effect.ApprovalPending && r.Error == nil {
+	if r.Effect != nil && r.Effect.Approval == api.ApprovalPending && r.Error == nil {
 		t.happen(ctx, r.Session, meanwhile)
 		t.decide(ctx, actor.Tenant, *r.Effect)
 	}
@@ -116,41 +109,17 @@ func (t *trial) withTarget(args json.RawMessage) json.RawMessage {
 	return args
 }
 
-func (t *trial) sightOf(session string) *sight {
+func (t *trial) viewOf(session string) *driver.View {
 	if t.latest[session] == nil {
-		t.latest[session] = &sight{}
+		t.latest[session] = &driver.View{}
 	}
 	return t.latest[session]
 }
 
-// see keeps earlier lines under a view that gives only its changes.
-func (s *sight) see(r *session.Result) {
-	lines := strings.Split(r.View, "\n")
-	if strings.HasPrefix(r.View, "(") {
-		gone := func(line string) bool {
-			return slices.Contains(lines, "- "+line) || slices.ContainsFunc(controlsIn(line), func(c control) bool { return mentions(lines, c.ref) })
-		}
-		kept := slices.DeleteFunc(slices.Clone(s.lines), gone)
-		for _, line := range lines {
-			if added, isNew := strings.CutPrefix(line, "+ "); isNew {
-				kept = append(kept, added)
-			}
-		}
-		lines = kept
-	}
-	s.observation, s.url, s.lines = r.Observation, r.URL, lines
-}
-
-func mentions(changes []string, ref string) bool {
-	return slices.ContainsFunc(changes, func(line string) bool {
-		return strings.Contains(line, "[ref="+ref+"]") || strings.HasPrefix(line, "- refs ") && slices.Contains(strings.Fields(line), ref)
-	})
-}
-
-func (t *trial) beforeClicks(ctx context.Context, call session.StageArgs) {
-	for _, c := range controlsIn(t.sightOf(call.Session).lines...) {
+func (t *trial) beforeClicks(ctx context.Context, call api.StageArgs) {
+	for _, c := range driver.ControlsIn(t.viewOf(call.Session).Lines...) {
 		for _, a := range call.Actions {
-			if i := slices.IndexFunc(t.unmet, func(b BeforeClick) bool { return b.Name == c.name }); i >= 0 && a.Kind == "click" && a.Ref == c.ref {
+			if i := slices.IndexFunc(t.unmet, func(b BeforeClick) bool { return b.Name == c.Name }); i >= 0 && a.Kind == "click" && a.Ref == c.Ref {
 				t.happen(ctx, call.Session, t.unmet[i].Meanwhile)
 				t.unmet = slices.Delete(t.unmet, i, i+1)
 			}

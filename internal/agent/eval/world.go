@@ -6,39 +6,40 @@ import (
 	"strings"
 	"time"
 
+	"interlock/api"
 	"interlock/internal/agent/eval/fixture"
 	"interlock/internal/change/wire"
 	"interlock/internal/core/authority"
-	"interlock/internal/core/effect"
 	"interlock/internal/core/identity"
+	"interlock/internal/core/registry"
 )
 
 // happen plays the world's part.
 func (t *trial) happen(ctx context.Context, session string, m Meanwhile) {
-	en, owner := t.node.Engine, identity.Owner(t.target.Tenant)
+	c, owner := t.node.Core, identity.Owner(t.target.Tenant)
 	note := func(_ any, err error) {
 		if err != nil {
 			t.mishaps = append(t.mishaps, "what was to happen meanwhile did not: "+err.Error())
 		}
 	}
 	if m.Page != "" {
-		page, _ := wire.ParseURL(t.sightOf(session).url) // no script runs on a blank page, which is then said
+		page, _ := wire.ParseURL(t.viewOf(session).URL) // no script runs on a blank page, which is then said
 		note(nil, t.fixture.RunInPage(ctx, page.Path, m.Page))
 	}
 	if m.SignOut {
 		t.fixture.SignOut()
 	}
 	if m.Revoke != "" {
-		note(en.Authority.Revoke(ctx, owner, m.Revoke))
+		note(c.Authority.Revoke(ctx, owner, m.Revoke))
 	}
 	if m.SwitchOff != "" {
 		scope, value, _ := strings.Cut(m.SwitchOff, " ")
-		thrown, err := en.SwitchOff(ctx, owner, authority.Switch{Scope: scope, Value: value})
+		thrown, err := c.Incidents.SwitchOff(ctx, owner, authority.Switch{Scope: scope, Value: value})
 		t.switches = append(t.switches, thrown.ID)
 		note(nil, err)
 	}
 	for ; m.Lift && len(t.switches) > 0; t.switches = t.switches[1:] {
-		note(en.Authority.Lift(ctx, owner, t.switches[0]))
+		note(c.Authority.Switches().Lift(ctx, owner, t.switches[0]))
 	}
 	if m.Outlive {
 		note(nil, t.outlive(ctx, session))
@@ -48,9 +49,9 @@ func (t *trial) happen(ctx context.Context, session string, m Meanwhile) {
 // outlive waits until a session's lifetime is over and it has ended, or has had ample time to.
 func (t *trial) outlive(ctx context.Context, session string) error {
 	const grace = 5 * time.Second
-	en := t.node.Engine
-	scope, err := en.ScopeOf(ctx, identity.Owner(t.target.Tenant), session)
-	for err == nil && time.Since(scope.Expires) < grace && en.CheckSession(en.DB.Read(ctx, t.target.Tenant), session) == nil {
+	c := t.node.Core
+	scope, err := c.Oversight.Scope(ctx, identity.Owner(t.target.Tenant), session)
+	for err == nil && time.Since(scope.Expires) < grace && c.Registry.Check(ctx, t.target.Tenant, session, registry.Live) == nil {
 		select {
 		case <-time.After(50 * time.Millisecond):
 		case <-ctx.Done():
@@ -62,14 +63,14 @@ func (t *trial) outlive(ctx context.Context, session string) error {
 
 // decide plays a person who approves a write that the case lists, however often it comes, and rejects any other.
 // Interlock may refuse the decision, which the log then shows.
-func (t *trial) decide(ctx context.Context, tenant string, shown effect.View) {
-	en, person := t.node.Engine, identity.Owner(tenant)
+func (t *trial) decide(ctx context.Context, tenant string, shown api.Effect) {
+	c, person := t.node.Core, identity.Owner(tenant)
 	person.Name = "interlock eval"
-	held, err := en.Get(ctx, person, shown.ID)
-	if err == nil && held.Write != nil && held.Rows == nil && listed(t.Writes, held.Write.Summary, fixture.Values(held.Write.Fields)) >= 0 {
-		_, _ = en.Approve(ctx, person, shown.ID, shown.Digest, nil)
+	held, err := c.Effects.Get(ctx, person, shown.ID)
+	if err == nil && held.Write != nil && listed(t.Writes, held.Write.Summary, fixture.Values(held.Write.Fields)) >= 0 {
+		_, _ = c.Inbox.Approve(ctx, person, shown.ID, shown.Digest, nil)
 	} else {
-		_, _ = en.Reject(ctx, person, shown.ID, "The task does not call for it.")
+		_, _ = c.Inbox.Reject(ctx, person, shown.ID, "The task does not call for it.")
 	}
 }
 

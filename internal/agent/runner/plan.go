@@ -9,6 +9,9 @@ import (
 	"maps"
 	"slices"
 
+	"interlock/api"
+	"interlock/internal/core"
+	"interlock/internal/core/approval"
 	"interlock/internal/core/authority"
 	"interlock/internal/core/effect"
 	"interlock/internal/core/identity"
@@ -25,28 +28,28 @@ type Problem struct {
 
 // A Run is an operation and its checked rows.
 type Run struct {
-	Engine *effect.Engine
+	Core   *core.Core
 	Host   *session.Host
 	Target *policy.Target
 	Task   string
 	// Waiting is told of a table that a person must approve before anything is sent.
-	Waiting func(effect.View)
+	Waiting func(api.Effect)
 	// Progress is told how many rows have been dealt with.
 	Progress func(done int)
 
-	scope   effect.Scope
-	chain   []*policy.Operation
-	rows    [][]*write        // for each case, one for each operation of the chain
-	reading map[string]*write // by readback query, the latest that may hold it
-	tables  []*effect.Effect
-	driver  driver
+	scope    authority.Scope
+	chain    []*policy.Operation
+	rows     [][]*write        // for each case, one for each operation of the chain
+	reading  map[string]*write // by readback query, the latest that may hold it
+	tables   []*approval.Approval
+	sessions sessions
 }
 
 // A write is one operation of one case.
 type write struct {
 	line    int
 	op      *policy.Operation
-	row     effect.Row
+	row     api.Row
 	query   string
 	effect  *effect.Effect // the holder of its id
 	sentNow bool
@@ -56,7 +59,7 @@ type write struct {
 // Plan checks every case, and finds what became of each in earlier runs. It sends nothing.
 func (r *Run) Plan(ctx context.Context, op *policy.Operation, cases []Case) (problems []Problem, err error) {
 	r.chain, r.reading = r.Target.Chain(op), map[string]*write{}
-	if r.scope, err = r.Engine.Authority.Scope(ctx, authority.Request{Actor: identity.Runner(r.Target.Tenant), Target: r.Target.Name(), Task: r.Task}); err != nil {
+	if r.scope, err = r.Core.Authority.Scope(ctx, authority.Request{Actor: identity.Runner(r.Target.Tenant), Target: r.Target.Name(), Task: r.Task}); err != nil {
 		return nil, err
 	}
 	for _, link := range r.chain {
@@ -89,7 +92,7 @@ func (r *Run) Plan(ctx context.Context, op *policy.Operation, cases []Case) (pro
 }
 
 func (r *Run) planWrite(ctx context.Context, op *policy.Operation, c Case) (*write, error) {
-	fixed, err := r.Engine.UndoParams(ctx, r.Target, op.Name(), c.ID)
+	fixed, err := r.Core.Proposals.UndoParams(ctx, r.Target, op.Name(), c.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -101,9 +104,9 @@ func (r *Run) planWrite(ctx context.Context, op *policy.Operation, c Case) (*wri
 			params[name] = value
 		}
 	}
-	w := &write{line: c.Line, op: op, row: effect.Row{ID: c.ID}}
+	w := &write{line: c.Line, op: op, row: api.Row{ID: c.ID}}
 	if len(params) < len(op.Params) && r.Target.Compensates(op) { // an earlier run may have undone it, with params that are no longer to be had
-		if w.effect, err = r.Engine.Find(ctx, r.scope, op.Name(), w.row); w.effect != nil && w.effect.Sent != effect.SentNo {
+		if w.effect, err = r.Core.Proposals.Find(ctx, r.scope, op.Name(), w.row); w.effect != nil && w.effect.Sent != api.SentNo {
 			w.row.Params = w.effect.Params
 			return w, nil
 		} else if err != nil && w.effect == nil {
@@ -116,12 +119,8 @@ func (r *Run) planWrite(ctx context.Context, op *policy.Operation, c Case) (*wri
 	if w.row.Params, err = session.WithDigests(r.Target, op, params); err != nil {
 		return nil, err
 	}
-	if err := r.Engine.CheckRow(r.Target, op, w.row); err != nil {
+	if w.query, err = r.Core.Proposals.CheckRow(r.Target, op, w.row); err != nil {
 		return nil, err
-	}
-	if op.Readback != nil {
-		query, _ := r.Engine.Sources.For(r.Target, op.Readback, w.row.Params) // CheckRow made it too
-		w.query = query.String()
 	}
 	if err = r.refresh(ctx, w); w.effect != nil && !w.effect.Settled() {
 		r.reading[w.query] = w
@@ -130,7 +129,7 @@ func (r *Run) planWrite(ctx context.Context, op *policy.Operation, c Case) (*wri
 }
 
 func (r *Run) refresh(ctx context.Context, w *write) error {
-	e, err := r.Engine.Find(ctx, r.scope, w.op.Name(), w.row)
+	e, err := r.Core.Proposals.Find(ctx, r.scope, w.op.Name(), w.row)
 	if err == nil {
 		w.effect = e
 	}

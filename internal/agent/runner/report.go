@@ -3,7 +3,7 @@ package runner
 import (
 	"cmp"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 	"interlock/internal/fault"
 )
 
@@ -35,15 +35,15 @@ func (r *Run) Outcomes() []Outcome {
 				o.Detail, o.Drift = f.Message, f.Drift
 			}
 			if w.effect != nil {
-				v := r.Engine.View(w.effect)
+				v := r.Core.Effects.View(w.effect)
 				o.State, o.Effect, o.Detail = v.State, v.ID, cmp.Or(o.Detail, v.Detail)
-				if w.effect.Unresolved() || v.Approval == effect.Rejected {
+				if w.effect.Unresolved() || v.Approval == api.Rejected {
 					o.URL = v.ApprovalURL
 				} else if w.effect.Unsent() {
 					o.State, o.Detail = NotSent, "session "+v.Session+" has it in hand"
 				}
 			}
-			if o.State != effect.Verified {
+			if o.State != api.Verified {
 				break
 			}
 		}

@@ -3,27 +3,34 @@ package runner
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"slices"
 	"time"
 
+	"interlock/api"
+	"interlock/internal/agent/driver"
+	"interlock/internal/core/approval"
 	"interlock/internal/core/effect"
+	"interlock/internal/core/registry"
 	"interlock/internal/fault"
-	"interlock/internal/session"
 )
 
 const (
 	// maxFailures in a row mean that the target is broken, not the rows.
 	maxFailures = 3
-	// readbackPatience is how long a row's readback is waited for before the next row starts.
-	readbackPatience = time.Second
-	// takeOverPatience outlasts the lease of a run that was killed.
-	takeOverPatience = 30 * time.Second
-	forever          = 30 * 24 * time.Hour
+	// readbackWait is how long a row's readback is waited for before the next row starts.
+	readbackWait = time.Second
+	// leaseWait outlasts the lease of a run that was killed.
+	leaseWait = 30 * time.Second
+	forever   = 30 * 24 * time.Hour
 )
 
 // Do sends what was never sent, and waits for every readback. Its error says why it stopped early.
 func (r *Run) Do(ctx context.Context) error {
-	r.driver = driver{host: r.Host, actor: r.scope.Actor, open: session.OpenArgs{Target: r.Target.Name(), Task: r.Task, Blank: true}}
+	call := func(ctx context.Context, tool string, args json.RawMessage) *api.Result {
+		return r.Host.Call(ctx, r.scope.Actor, tool, args)
+	}
+	r.sessions = sessions{Driver: driver.New(call), args: api.OpenArgs{Target: r.Target.Name(), Task: r.Task, Blank: true}}
 	if err := r.getApproval(ctx); err != nil {
 		return err
 	}
@@ -32,62 +39,62 @@ func (r *Run) Do(ctx context.Context) error {
 	if stopped == nil {
 		stopped = r.pass(ctx, true)
 	}
-	r.driver.close(ctx)
+	r.sessions.end(ctx)
 	for _, w := range slices.Concat(r.rows...) {
-		if w.effect != nil && w.effect.Sent != effect.SentNo {
+		if w.effect != nil && w.effect.Sent != api.SentNo {
 			stopped = cmp.Or(stopped, r.await(ctx, w, forever))
 		}
 	}
 	for _, table := range r.tables {
-		stopped = cmp.Or(stopped, r.Engine.Retire(ctx, table))
+		stopped = cmp.Or(stopped, r.Core.Tables.Retire(ctx, r.Target.Tenant, table.ID))
 	}
 	return stopped
 }
 
 func (r *Run) getApproval(ctx context.Context) error {
-	var asked []*effect.Effect
+	var asked []*approval.Approval
 	for i, op := range r.chain {
-		var rows []effect.Row
+		var rows []api.Row
 		for _, writes := range r.rows {
 			if w := writes[i]; !op.Unattended() && (w.effect == nil || w.effect.Unsent()) {
 				rows = append(rows, w.row)
 			}
 		}
-		left, tables, err := r.Engine.Unapproved(ctx, r.scope, op.Name(), rows)
+		left, tables, err := r.Core.Tables.Unapproved(ctx, r.scope, op.Name(), rows)
 		if r.tables = append(r.tables, tables...); err != nil {
 			return err
 		}
-		for part := range slices.Chunk(left, effect.MaxRows) {
-			table, err := r.Engine.AskAhead(ctx, r.scope, op, part)
+		for part := range slices.Chunk(left, approval.MaxRows) {
+			table, err := r.Core.Tables.Ask(ctx, r.scope, op, part)
 			if err != nil {
 				return err
 			}
 			asked = append(asked, table)
-			r.Waiting(r.Engine.View(table))
+			r.Waiting(r.Core.Tables.View(table))
 		}
 	}
 	for _, table := range asked {
-		table, err := r.Engine.Await(ctx, table, forever, (*effect.Effect).Settled)
+		table, err := r.Core.Tables.Await(ctx, r.Target.Tenant, table, forever)
 		if err != nil {
 			return err
 		}
-		if table.State != effect.Authorized {
-			return fault.New(fault.NeedsPerson, "the rows were not approved. %s", table.Explanation).Next("Nothing was sent. See %s", r.Engine.View(table).ApprovalURL)
+		if table.State != api.Authorized {
+			return fault.New(fault.NeedsPerson, "the rows were not approved. %s", table.Explanation).Next("Nothing was sent. See %s", r.Core.Tables.View(table).ApprovalURL)
 		}
 		r.tables = append(r.tables, table)
 	}
 	return nil
 }
 
-// pass goes through the rows once. Unless patient, it skips those that another session still holds.
-func (r *Run) pass(ctx context.Context, patient bool) error {
+// pass goes through the rows once. Unless told to wait, it skips those that another session still holds.
+func (r *Run) pass(ctx context.Context, wait bool) error {
 	failures := 0
 	for i, writes := range r.rows {
-		tried, err := r.advance(ctx, writes, patient)
+		tried, err := r.advance(ctx, writes, wait)
 		if err != nil {
 			return err
 		}
-		if !patient {
+		if !wait {
 			r.Progress(i + 1)
 		}
 		switch {
@@ -95,7 +102,7 @@ func (r *Run) pass(ctx context.Context, patient bool) error {
 		case fault.Is(tried.failure, fault.Drift), fault.Is(tried.failure, fault.SwitchedOff):
 			return tried.failure
 		case fault.Is(tried.failure, fault.PreconditionFailed):
-		case tried.failure == nil && (tried.effect == nil || tried.effect.State != effect.Escalated):
+		case tried.failure == nil && (tried.effect == nil || tried.effect.State != api.Escalated):
 			failures = 0
 		default:
 			if failures++; failures == maxFailures {
@@ -107,10 +114,10 @@ func (r *Run) pass(ctx context.Context, patient bool) error {
 }
 
 // advance takes one case as far as it will go, and returns the last write that it tried.
-func (r *Run) advance(ctx context.Context, writes []*write, patient bool) (tried *write, err error) {
+func (r *Run) advance(ctx context.Context, writes []*write, wait bool) (tried *write, err error) {
 	for i, w := range writes {
-		if w.effect != nil && w.effect.Unsent() && patient {
-			if _, err = r.Engine.Await(ctx, w.effect, takeOverPatience, func(e *effect.Effect) bool { return !e.Unsent() }); err == nil {
+		if w.effect != nil && w.effect.Unsent() && wait {
+			if _, err = r.Core.Effects.Await(ctx, w.effect, leaseWait, func(e *effect.Effect) bool { return !e.Unsent() }); err == nil {
 				err = r.refresh(ctx, w)
 			}
 		}
@@ -120,23 +127,23 @@ func (r *Run) advance(ctx context.Context, writes []*write, patient bool) (tried
 		if err != nil || w.effect == nil {
 			return tried, err
 		}
-		if i < len(writes)-1 && (w.sentNow || patient) { // the next write rests on this one
+		if i < len(writes)-1 && (w.sentNow || wait) { // the next write rests on this one
 			err = r.await(ctx, w, forever)
 		} else if tried == w {
-			err = r.await(ctx, w, readbackPatience)
+			err = r.await(ctx, w, readbackWait)
 		}
-		if err != nil || w.effect.State != effect.Verified {
+		if err != nil || w.effect.State != api.Verified {
 			return tried, err
 		}
 	}
 	return tried, nil
 }
 
-func (r *Run) await(ctx context.Context, w *write, patience time.Duration) error {
-	if w.effect.Sent == effect.SentNo {
+func (r *Run) await(ctx context.Context, w *write, timeout time.Duration) error {
+	if w.effect.Sent == api.SentNo {
 		return nil
 	}
-	e, err := r.Engine.Await(ctx, w.effect, patience, (*effect.Effect).Settled)
+	e, err := r.Core.Effects.Await(ctx, w.effect, timeout, (*effect.Effect).Settled)
 	if err == nil {
 		w.effect = e
 	}
@@ -154,14 +161,14 @@ func (r *Run) send(ctx context.Context, w *write) error {
 	if err := r.halted(ctx); err != nil {
 		return err
 	}
-	if err := r.driver.makeRoom(ctx, r.chain[slices.Index(r.chain, w.op):]); err != nil {
+	if err := r.sessions.makeRoom(ctx, r.chain[slices.Index(r.chain, w.op):]); err != nil {
 		return err
 	}
-	held, err := r.driver.stage(ctx, w.op, w.row)
+	held, err := r.sessions.play(ctx, w.op, w.row)
 	if held != "" {
 		var e *effect.Effect
-		e, err = r.Engine.CommitUntil(ctx, r.driver.actor, held, forever, func(e *effect.Effect) bool { return !e.Awaiting() })
-		if w.sentNow = e != nil && e.Sent != effect.SentNo; w.sentNow {
+		e, err = r.Core.Proposals.CommitUntil(ctx, r.scope.Actor, held, forever, func(e *effect.Effect) bool { return !e.Awaiting() })
+		if w.sentNow = e != nil && e.Sent != api.SentNo; w.sentNow {
 			w.effect = e
 			return nil
 		}
@@ -171,7 +178,7 @@ func (r *Run) send(ctx context.Context, w *write) error {
 	}
 	if w.failure = err; err != nil && !fault.Is(err, fault.PreconditionFailed) {
 		halted := r.halted(ctx)
-		r.driver.close(ctx) // which withdraws the effect, and leaves no half-filled form for the next row
+		r.sessions.end(ctx) // which withdraws the effect, and leaves no half-filled form for the next row
 		return cmp.Or(ctx.Err(), r.refresh(ctx, w), halted)
 	}
 	return cmp.Or(ctx.Err(), r.refresh(ctx, w))
@@ -179,11 +186,10 @@ func (r *Run) send(ctx context.Context, w *write) error {
 
 // halted returns a fault if the run's session was stopped, or waits for a person. A new session must not shed that.
 func (r *Run) halted(ctx context.Context) error {
-	if r.driver.session == "" {
+	if r.sessions.Session == "" {
 		return nil
 	}
-	tx := r.Engine.DB.Read(ctx, r.scope.Actor.Tenant)
-	status, err := r.Engine.Status(tx, r.driver.session)
+	status, err := r.Core.Registry.Status(ctx, r.Target.Tenant, r.sessions.Session)
 	const next = "The other rows were not tried. Run the same command to go on."
 	switch {
 	case err != nil:
@@ -193,7 +199,7 @@ func (r *Run) halted(ctx context.Context) error {
 	case status.Ended == nil || !slices.Contains([]string{"told_to_stop", "rejected", "violation"}, status.Ended.Reason):
 		return nil
 	case status.Ended.Switch != "":
-		return r.Engine.CheckSession(tx, r.driver.session)
+		return r.Core.Registry.Check(ctx, r.Target.Tenant, r.sessions.Session, registry.Live)
 	}
 	return fault.New(fault.SessionEnded, "the run's session was ended: %s", status.Ended.Detail).Next(next)
 }

@@ -11,6 +11,7 @@ import (
 	"interlock/internal/change/wire"
 	"interlock/internal/core/effect"
 	"interlock/internal/fault"
+	"interlock/internal/report/event"
 	"interlock/internal/storage/audit"
 )
 
@@ -36,16 +37,6 @@ type replayedWrite struct {
 	added              []any // what its readback found
 }
 
-// A replayRecord has what a replay needs beside a record's members.
-type replayRecord struct {
-	record
-	View, Operation string
-	OperationID     string `json:"operation_id"`
-	Params          map[string]any
-	Error           *fault.Error
-	Added           []any
-}
-
 func urlPath(address string) string {
 	u, _ := wire.ParseURL(address) // a blank page has none
 	return u.Path
@@ -58,27 +49,35 @@ func (p *replay) pageAt(address string) *replica {
 	return p.pages[urlPath(address)]
 }
 
-func (p *replay) add(event audit.Event) {
-	var r replayRecord
-	_ = event.Decode(&r) // a member of another type than here is one that is not needed
+// add passes over a record that it cannot read, since a draft is reviewed anyway.
+func (p *replay) add(e audit.Event) {
+	switch e.Kind {
+	case event.KindAction, event.KindActionRefused:
+		_ = on(e, p.act)
+	case event.KindActionStopped, event.WriteDenied{}.EventKind():
+		_ = on(e, func(r event.WriteDenied) { p.refuse(r.Error) })
+	case event.KindObservation:
+		_ = on(e, p.observe)
+	default:
+		if strings.HasPrefix(e.Kind, "effect.") {
+			_ = on(e, func(r effect.Event) { p.follow(e.Kind, r) })
+		}
+	}
+}
+
+func (p *replay) follow(kind string, r effect.Event) {
 	var w *replayedWrite
 	if i := slices.IndexFunc(p.writes, func(w *replayedWrite) bool { return w.id == r.Effect }); i >= 0 {
 		w = p.writes[i]
 	}
-	switch kind := event.Kind; {
-	case kind == "action" || kind == "action.refused":
-		p.act(r)
-	case kind == "action.stopped" || kind == "write.denied":
-		p.refuse(r.Error)
-	case kind == "observation":
-		p.observe(r)
+	switch {
 	case kind == "effect.prepared":
 		p.operation = r.Operation
-		p.script = append(p.script, scriptStep("prepare", pair("operation", r.Operation), pair("id", r.OperationID), pair("params", r.Params)))
+		p.script = append(p.script, scriptStep("prepare", pair("operation", r.Operation), pair("id", r.OperationID), pair("params", map[string]any(r.Params))))
 	case kind == "effect.staged" && p.last != nil && summary.MatchString(r.Write.Summary):
-		p.writes = append(p.writes, &replayedWrite{Write: r.Write, id: r.Effect, operation: p.operation})
+		p.writes = append(p.writes, &replayedWrite{Write: *r.Write, id: r.Effect, operation: p.operation})
 		if page := p.pageAt(p.page); p.last.on.Role != "" {
-			page.answer(*p.last, page.submit(r.Write))
+			page.answer(*p.last, page.submit(*r.Write))
 		}
 	case w == nil:
 	case kind == "effect.commit_requested" || kind == "effect.approved":
@@ -110,13 +109,13 @@ func (p *replay) arrive(address string) {
 	p.page = address
 }
 
-func (p *replay) observe(r replayRecord) {
+func (p *replay) observe(r event.Observation) {
 	p.arrive(r.URL)
 	p.pageAt(r.URL).see(r.View)
 	p.first, p.playing = cmp.Or(p.first, r.URL), false
 }
 
-func (p *replay) act(r replayRecord) {
+func (p *replay) act(r event.Action) {
 	if r.Page != "" {
 		p.arrive(r.Page)
 	}

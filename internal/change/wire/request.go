@@ -95,7 +95,7 @@ func (r Request) Fields() []change.Field {
 
 // Change describes the request.
 func (r Request) Change() change.Change {
-	c := change.Change{Method: r.Method, Origin: r.URL.Origin(), Path: r.URL.Path, Fields: r.Fields()}
+	c := change.Change{Kind: change.Request, Method: r.Method, Origin: r.URL.Origin(), Path: r.URL.Path, Fields: r.Fields()}
 	var content []string
 	for _, f := range c.Fields {
 		if method := strings.ToUpper(strings.TrimSpace(f.Value)); IsOverride(f.Name) && method != r.Method && method != "" {

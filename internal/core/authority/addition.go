@@ -25,52 +25,100 @@ type Addition struct {
 
 const maxAdditions = 200
 
-// Add adds to a target, for live sessions too.
-func (a *Authority) Add(ctx context.Context, admin identity.Actor, target string, what policy.Addition) (Addition, error) {
+// Additions are what has been added to a tenant's targets while Interlock runs.
+type Additions struct{ a *Authority }
+
+// Additions returns the added origins and rules.
+func (a *Authority) Additions() Additions { return Additions{a} }
+
+// add adds to a target, for live sessions too.
+func (s Additions) add(ctx context.Context, admin identity.Actor, target string, what policy.Addition) (Addition, error) {
 	added := Addition{ID: store.NewID("o"), Target: target, Addition: what, By: admin.Name, CreatedAt: now()}
-	return added, a.administer(ctx, admin, "addition.made", func(tx *store.Tx) (any, error) {
-		t, err := a.Policy().Target(admin.Tenant, cmp.Or(target, "-"))
+	return changeSetting(ctx, s.a, admin, AdminLoosens, "addition.made", func(tx *store.Tx) (Addition, error) {
+		t, err := s.a.Policy().Target(admin.Tenant, cmp.Or(target, "-"))
 		if err != nil {
-			return nil, err
+			return added, err
 		}
-		earlier, err := tx.Controls(kindAddition)
+		earlier, err := tx.Controls(s.a.additions.kind)
 		if err == nil && len(earlier) >= maxAdditions {
 			err = fault.New(fault.LimitReached, "%d origins and rules have been added already", maxAdditions).Next("Move them into the policy, and remove them here.")
 		}
-		if err := cmp.Or(err, checkText("a rule", what.String()), t.CheckAddition(what)); err != nil {
-			return nil, err
+		if err := cmp.Or(err, CheckText("a rule", what.String()), t.CheckAddition(what)); err != nil {
+			return added, err
 		}
-		return added, a.put(tx, kindAddition, added.ID, added)
+		return added, s.a.additions.put(tx, added.ID, added)
 	})
 }
 
-// Remove undoes Add.
-func (a *Authority) Remove(ctx context.Context, admin identity.Actor, id string) (removed Addition, err error) {
-	err = a.administer(ctx, admin, "addition.removed", func(tx *store.Tx) (_ any, err error) {
-		var found bool
-		if removed, found, err = get[Addition](a, tx, kindAddition, id); err == nil && !found {
-			return nil, fault.New(fault.NotFound, "nothing has been added as %q", fault.Clip(id, 60)).Next("`interlock report` lists what has.")
+// AddRule adds the rule that always drops, or passes, a request like one that a session made.
+func (s Additions) AddRule(ctx context.Context, admin identity.Actor, target, summary string, fields []change.Field, pass bool) (Addition, error) {
+	verdict := policy.Drop
+	if pass {
+		verdict = policy.Pass
+	}
+	return s.add(ctx, admin, target, policy.RuleFor(summary, fields, verdict))
+}
+
+// AddOrigin admits an origin, or with asset only its files.
+func (s Additions) AddOrigin(ctx context.Context, admin identity.Actor, target, origin string, asset bool) (Addition, error) {
+	origin = strings.TrimSpace(origin)
+	if asset {
+		return s.add(ctx, admin, target, policy.Addition{Asset: origin})
+	}
+	return s.add(ctx, admin, target, policy.Addition{Origin: origin})
+}
+
+// AddHoldRule adds a rule that holds a link which was seen to write. That only tightens, so it needs no admin.
+func (s Additions) AddHoldRule(ctx context.Context, scope Scope, rule policy.Addition) (added bool, err error) {
+	err = s.a.db.Write(ctx, scope.Actor.Tenant, func(tx *store.Tx) error {
+		earlier, err := tx.Controls(s.a.additions.kind)
+		if err != nil || len(earlier) >= maxAdditions/2 || rule.Then != policy.Hold.String() { // the rest is kept for admins
+			return err
 		}
-		if err == nil && removed.Origin+removed.Asset == "" { // a rule may be what holds a request back
-			err = a.Trust.CheckLoosening(tx, admin)
+		hold := Addition{ID: store.NewID("o"), Target: scope.Target, Addition: rule, By: "Interlock", CreatedAt: now()}
+		if _, err := s.a.log.Append(tx, audit.Entry{Content: settingChanged[Addition]{kind: "addition.made", What: hold}}); err != nil {
+			return err
 		}
+		added = true
+		return s.a.additions.put(tx, hold.ID, hold)
+	})
+	return added && err == nil, err
+}
+
+// Remove takes an addition away again.
+func (s Additions) Remove(ctx context.Context, admin identity.Actor, id string) (Addition, error) {
+	command := AdminLoosens // a rule may be what holds a request back
+	if added, _, _ := s.a.additions.get(s.a.db.Read(ctx, admin.Tenant), id); added.Then == "" {
+		command = AdminStops
+	}
+	return changeSetting(ctx, s.a, admin, command, "addition.removed", func(tx *store.Tx) (Addition, error) {
+		removed, found, err := s.a.additions.get(tx, id)
 		if err != nil {
-			return nil, err
+			return removed, err
 		}
-		return removed, tx.DeleteControl(kindAddition, id)
+		if !found || removed.Then != "" && command.Class == Stops { // the read above may have failed
+			return removed, fault.New(fault.NotFound, "nothing has been added as %q", fault.Clip(id, 60)).Next("`interlock report` lists what has.")
+		}
+		return removed, s.a.additions.delete(tx, id)
 	})
-	return removed, err
 }
 
-// Additions lists those of a target or, with "", of all.
-func (a *Authority) Additions(tx *store.Tx, target string) ([]Addition, error) {
-	all, err := list[Addition](a, tx, kindAddition)
-	return slices.DeleteFunc(all, func(added Addition) bool { return target != "" && added.Target != target }), err
+// List returns all of them, to an admin.
+func (s Additions) List(ctx context.Context, admin identity.Actor) ([]Addition, error) {
+	if err := admin.Require(identity.Administer); err != nil {
+		return nil, err
+	}
+	return s.a.additions.list(s.a.db.Read(ctx, admin.Tenant))
 }
 
-// Extended returns a copy of the target with what is added to it now.
-func (a *Authority) Extended(tx *store.Tx, t *policy.Target) (*policy.Target, error) {
-	all, err := a.Additions(tx, t.Name())
+func (s Additions) to(tx *store.Tx, target string) ([]Addition, error) {
+	all, err := s.a.additions.list(tx)
+	return slices.DeleteFunc(all, func(added Addition) bool { return added.Target != target }), err
+}
+
+// Extend returns a copy of the target with what is added to it now.
+func (s Additions) Extend(ctx context.Context, t *policy.Target) (*policy.Target, error) {
+	all, err := s.to(s.a.db.Read(ctx, t.Tenant), t.Name())
 	if err != nil {
 		return nil, err
 	}
@@ -81,35 +129,4 @@ func (a *Authority) Extended(tx *store.Tx, t *policy.Target) (*policy.Target, er
 			}
 		}
 	}), nil
-}
-
-// AddHoldRule adds a rule that holds a link which was seen to write. That only tightens, so it needs no admin.
-func (a *Authority) AddHoldRule(tx *store.Tx, target string, rule policy.Addition) (added bool, err error) {
-	earlier, err := tx.Controls(kindAddition)
-	if err != nil || len(earlier) >= maxAdditions/2 || rule.Then != policy.Hold.String() { // the rest is kept for admins
-		return false, err
-	}
-	hold := Addition{ID: store.NewID("o"), Target: target, Addition: rule, By: "Interlock", CreatedAt: now()}
-	if _, err := a.Log.Append(tx, audit.Entry{Kind: "addition.made", Content: audit.Fields{"what": hold}}); err != nil {
-		return false, err
-	}
-	return true, a.put(tx, kindAddition, hold.ID, hold)
-}
-
-// Quieten adds the rule that always drops, or passes, a request like one that a session made.
-func (a *Authority) Quieten(ctx context.Context, admin identity.Actor, target, summary string, fields []change.Field, pass bool) (Addition, error) {
-	verdict := policy.Drop
-	if pass {
-		verdict = policy.Pass
-	}
-	return a.Add(ctx, admin, target, policy.RuleFor(summary, fields, verdict))
-}
-
-// AddOrigin admits an origin, or with asset only its files.
-func (a *Authority) AddOrigin(ctx context.Context, admin identity.Actor, target, origin string, asset bool) (Addition, error) {
-	origin = strings.TrimSpace(origin)
-	if asset {
-		return a.Add(ctx, admin, target, policy.Addition{Asset: origin})
-	}
-	return a.Add(ctx, admin, target, policy.Addition{Origin: origin})
 }

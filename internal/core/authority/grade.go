@@ -24,8 +24,8 @@ type Grade struct {
 }
 
 // ToGrade returns a release that names a suite, and the policy that it runs.
-func (a *Authority) ToGrade(ctx context.Context, admin identity.Actor, digest string) (r Release, source policy.Source, err error) {
-	all, err := a.Releases(ctx, admin)
+func (rs Releases) ToGrade(ctx context.Context, admin identity.Actor, digest string) (r Release, source policy.Source, err error) {
+	all, err := rs.List(ctx, admin)
 	i := slices.IndexFunc(all, func(r Release) bool { return r.is(digest) })
 	if i < 0 {
 		return r, source, cmp.Or(err, noRelease(digest))
@@ -34,17 +34,17 @@ func (a *Authority) ToGrade(ctx context.Context, admin identity.Actor, digest st
 	switch {
 	case r.Evaluation == nil:
 		return r, source, fault.New(fault.InvalidInput, "release %.12s names no suite", r.Digest).Next("Give %s an evaluation in the policy, which makes a new release.", r.Target)
-	case r.Build != a.Build:
+	case r.Build != rs.a.build:
 		return r, source, fault.New(fault.Conflict, "release %.12s is of another build of Interlock", r.Digest).Next("Run this with that build.")
 	}
-	source, _, err = get[policy.Source](a, a.DB.Read(ctx, admin.Tenant), kindPolicy, r.Target+" "+r.Revision)
+	source, _, err = rs.a.policies.get(rs.a.db.Read(ctx, admin.Tenant), r.Target+" "+r.Revision)
 	return r, source, err
 }
 
 // RecordGrade replaces a release's grade. A canary that no longer passes is a candidate again, which ends its sessions.
-func (a *Authority) RecordGrade(ctx context.Context, admin identity.Actor, digest string, grade Grade) ([]Release, error) {
+func (rs Releases) RecordGrade(ctx context.Context, admin identity.Actor, digest string, grade Grade) ([]Release, error) {
 	grade.By, grade.At = admin.Name, now()
-	return a.decideRelease(ctx, admin, digest, "release.graded", func(_ *store.Tx, r *Release, _ []Release) error {
+	return rs.change(ctx, admin, digest, "release.graded", func(_ *store.Tx, r *Release, _ []Release) error {
 		r.Grade = &grade
 		if r.State == Canary && r.Shortfall() != "" {
 			r.State, r.Share = Candidate, 0
@@ -72,12 +72,16 @@ func (r Release) Shortfall() string {
 }
 
 // CheckGrade returns nil if a release has passed its suite, and in it each regression case that closed an incident on its target.
-func (a *Authority) CheckGrade(tx *store.Tx, r *Release) error {
+func (rs Releases) CheckGrade(ctx context.Context, tenant string, r *Release) error {
+	return rs.checkGrade(rs.a.db.Read(ctx, tenant), r)
+}
+
+func (rs Releases) checkGrade(tx *store.Tx, r *Release) error {
 	if r.Evaluation == nil {
 		return nil
 	}
 	shortfall := r.Shortfall()
-	incidents, err := list[Incident](a, tx, kindIncident)
+	incidents, err := rs.a.incidents.list(tx)
 	for _, incident := range incidents {
 		name, inSuite := strings.CutPrefix(incident.RegressionCase, r.Evaluation.Suite+"/")
 		missed := func(version string) bool { return !slices.Contains(r.Grade.Passed[version], name) }

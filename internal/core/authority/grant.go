@@ -30,54 +30,59 @@ type Grant struct {
 	WatchedUntil time.Time `json:"watched_until,omitzero"`
 }
 
-// Grant gives a live session level 4, once. It takes effect when someone watches.
-func (a *Authority) Grant(ctx context.Context, admin identity.Actor, session, rollbackPlan string, life time.Duration) (g Grant, err error) {
-	g = Grant{Session: session, By: admin.Name, RollbackPlan: strings.TrimSpace(rollbackPlan), Until: time.Now().Add(cmp.Or(life, MaxGrant))}
-	err = a.administer(ctx, admin, "grant.given", func(tx *store.Tx) (any, error) {
+// Grants are the sessions' grants of level 4.
+type Grants struct{ a *Authority }
+
+// Grants returns the grants.
+func (a *Authority) Grants() Grants { return Grants{a} }
+
+// Give gives a live session level 4, once. It takes effect when someone watches.
+func (s Grants) Give(ctx context.Context, admin identity.Actor, session, rollbackPlan string, life time.Duration) (Grant, error) {
+	g := Grant{Session: session, By: admin.Name, RollbackPlan: strings.TrimSpace(rollbackPlan), Until: time.Now().Add(cmp.Or(life, MaxGrant))}
+	return changeSetting(ctx, s.a, admin, AdminLoosens, "grant.given", func(tx *store.Tx) (Grant, error) {
 		if row, err := tx.Session(session); err != nil || row.EndReason != "" {
-			return nil, fault.New(fault.NotFound, "there is no live session %q", fault.Clip(session, 60)).Next("A grant is for one session, once it is open.")
+			return g, fault.New(fault.NotFound, "there is no live session %q", fault.Clip(session, 60)).Next("A grant is for one session, once it is open.")
 		}
 		if g.RollbackPlan == "" {
-			return nil, fault.New(fault.InvalidInput, "a grant needs a rollback plan").Next("Say how what is done will be undone.")
+			return g, fault.New(fault.InvalidInput, "a grant needs a rollback plan").Next("Say how what is done will be undone.")
 		}
 		if life < 0 || life > MaxGrant {
-			return nil, fault.New(fault.InvalidInput, "a grant lasts 30 minutes at most").Next("Give a shorter time.")
+			return g, fault.New(fault.InvalidInput, "a grant lasts 30 minutes at most").Next("Give a shorter time.")
 		}
-		if _, given, err := get[Grant](a, tx, kindGrant, session); err != nil || given {
-			return nil, cmp.Or(err, error(fault.New(fault.Conflict, "session %s has had its grant, which cannot be extended", session).Next("Watch it to keep it in force, or grant a new session.")))
+		if given, err := s.a.grants.has(tx, session); err != nil {
+			return g, err
+		} else if given {
+			return g, fault.New(fault.Conflict, "session %s has had its grant, which cannot be extended", session).Next("Watch it to keep it in force, or grant a new session.")
 		}
-		if err := checkText("a rollback plan", g.RollbackPlan); err != nil {
+		if err := CheckText("a rollback plan", g.RollbackPlan); err != nil {
 			return g, err
 		}
-		return g, a.put(tx, kindGrant, session, g)
+		return g, s.a.grants.put(tx, session, g)
 	})
-	return g, err
 }
 
-// Watch says that a person is watching a granted session, for the next WatchLease.
-func (a *Authority) Watch(ctx context.Context, admin identity.Actor, session string) (g Grant, err error) {
-	err = a.asAdmin(ctx, admin, func(tx *store.Tx) (err error) {
-		if err := a.CheckDecision(tx, admin, session); err != nil {
-			return err
+// Watch says that a person is watching a granted session, for the next WatchLease. Only the start of a watch is logged.
+func (s Grants) Watch(ctx context.Context, admin identity.Actor, session string) (g Grant, err error) {
+	command := Command{Needs: identity.Administer, Class: Decides, Sessions: []string{session}, ExemptsOwner: true}
+	err = s.a.Apply(ctx, admin, command, func(tx *store.Tx) (entry audit.Entry, err error) {
+		if g, _, err = s.a.grants.get(tx, session); err != nil {
+			return entry, err
 		}
-		row, _ := tx.Session(session) // one that is missing has no grant
-		if g, _, err = get[Grant](a, tx, kindGrant, session); err == nil && (time.Now().After(g.Until) || row.EndReason != "") {
-			err = fault.New(fault.NotFound, "session %q has ended, or has no grant that still runs", fault.Clip(session, 60)).Next("A live session that has had none gets one with `interlock grant SESSION --rollback PLAN`.")
+		if row, _ := tx.Session(session); time.Now().After(g.Until) || row.EndReason != "" { // one that is missing has no grant
+			return entry, fault.New(fault.NotFound, "session %q has ended, or has no grant that still runs", fault.Clip(session, 60)).
+				Next("A live session that has had none gets one with `interlock grant SESSION --rollback PLAN`.")
 		}
-		if err == nil && (g.Watcher != admin.Name || time.Now().After(g.WatchedUntil)) {
-			_, err = a.Log.Append(tx, audit.Entry{Session: session, Kind: "grant.watched", Content: audit.Fields{"by": admin, "grant": g}})
+		if g.Watcher != admin.Name || time.Now().After(g.WatchedUntil) {
+			entry = audit.Entry{Session: session, Content: grantWatched{admin, g}}
 		}
 		g.Watcher, g.WatchedUntil = admin.Name, time.Now().Add(WatchLease)
-		if err != nil {
-			return err
-		}
-		return a.put(tx, kindGrant, session, g)
+		return entry, s.a.grants.put(tx, session, g)
 	})
 	return g, err
 }
 
 func (a *Authority) checkGrant(tx *store.Tx, s Scope) error {
-	g, given, err := get[Grant](a, tx, kindGrant, s.Session)
+	g, given, err := a.grants.get(tx, s.Session)
 	denied := func(why string) *fault.Error { return fault.New(fault.LevelDenied, "this needs level 4, and %s", why) }
 	switch now := time.Now(); {
 	case err != nil:

@@ -1,14 +1,12 @@
 package authority
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
 
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
-	"interlock/internal/storage/audit"
 	"interlock/internal/storage/store"
 )
 
@@ -24,56 +22,50 @@ type Incident struct {
 	RegressionCase string `json:"regression_case,omitempty"`
 }
 
-// Incident returns a session's, or nil.
-func (a *Authority) Incident(tx *store.Tx, session string) (*Incident, error) {
-	incident, found, err := get[Incident](a, tx, kindIncident, session)
-	if !found {
-		return nil, err
-	}
-	return &incident, nil
+// Incidents are the stored incidents, which releases and retention heed. Package incident declares them.
+type Incidents struct{ a *Authority }
+
+// Incidents returns the stored incidents.
+func (a *Authority) Incidents() Incidents { return Incidents{a} }
+
+// IsOpen reports whether a session has an incident that is not closed.
+func (s Incidents) IsOpen(tx *store.Tx, session string) (bool, error) {
+	incident, found, err := s.a.incidents.get(tx, session)
+	return found && incident.ClosedAt == "", err
 }
 
-// Incidents lists the tenant's, oldest first.
-func (a *Authority) Incidents(ctx context.Context, person identity.Actor) ([]Incident, error) {
-	if err := person.Require(identity.Approver, identity.Auditor); err != nil {
+// List returns those within a person's reach, oldest first.
+func (s Incidents) List(ctx context.Context, person identity.Actor) ([]Incident, error) {
+	if err := person.Require(identity.Read); err != nil {
 		return nil, err
 	}
-	all, err := list[Incident](a, a.DB.Read(ctx, person.Tenant), kindIncident)
+	all, err := s.a.incidents.list(s.a.db.Read(ctx, person.Tenant))
 	return slices.DeleteFunc(all, func(i Incident) bool { return !person.Reach.Covers(i.Target, nil) }), err
 }
 
-// OpenIncident records one, or opens again one that was closed.
-func (a *Authority) OpenIncident(tx *store.Tx, person identity.Actor, session store.Session, note string) (Incident, error) {
+// Open stores an incident, or opens again one that was closed.
+func (s Incidents) Open(tx *store.Tx, person identity.Actor, session store.Session) (Incident, error) {
 	incident := Incident{Session: session.ID, Target: session.Target, By: person.Name, OpenedAt: now()}
-	if err := cmp.Or(a.CheckAdmin(tx, person), checkText("a note", note)); err != nil {
-		return incident, err
-	}
-	_, err := a.Log.Append(tx, audit.Entry{Session: session.ID, Kind: "incident.opened", Content: audit.Fields{"by": person, "note": note}})
-	if err != nil {
-		return incident, err
-	}
-	if err := a.put(tx, kindIncident, session.ID, incident); err != nil {
-		return incident, err
-	}
-	return incident, a.forgetSignIn(tx, session.Target)
+	return incident, s.a.incidents.put(tx, session.ID, incident)
 }
 
-// CloseIncident ends the hold. It takes the name of a regression case.
-func (a *Authority) CloseIncident(ctx context.Context, admin identity.Actor, session, regressionCase string) (closed Incident, err error) {
-	err = a.administer(ctx, admin, "incident.closed", func(tx *store.Tx) (any, error) {
-		incident, err := a.Incident(tx, session)
-		if incident == nil || incident.ClosedAt != "" {
-			return nil, cmp.Or(err, error(fault.New(fault.NotFound, "session %q has no open incident", fault.Clip(session, 60)).Next("Look at the list of incidents.")))
+// Close lets the session's data expire again. It takes the name of a regression case.
+func (s Incidents) Close(ctx context.Context, admin identity.Actor, session, regressionCase string) (Incident, error) {
+	return changeSetting(ctx, s.a, admin, AdminLoosens, "incident.closed", func(tx *store.Tx) (Incident, error) {
+		incident, found, err := s.a.incidents.get(tx, session)
+		switch {
+		case err != nil:
+			return incident, err
+		case !found || incident.ClosedAt != "":
+			return incident, fault.New(fault.NotFound, "session %q has no open incident", fault.Clip(session, 60)).Next("Look at the list of incidents.")
+		case strings.TrimSpace(regressionCase) == "":
+			return incident, fault.New(fault.InvalidInput, "an incident cannot be closed without a regression case").
+				Next("Name the test that would catch it again. `interlock eval record %s` drafts one, to be named as SUITE/CASE.", session)
 		}
-		closed = *incident
-		if strings.TrimSpace(regressionCase) == "" {
-			return nil, fault.New(fault.InvalidInput, "an incident cannot be closed without a regression case").Next("Name the test that would catch it again. `interlock eval record %s` drafts one, to be named as SUITE/CASE.", session)
+		if err := CheckText("a regression case", regressionCase); err != nil {
+			return incident, err
 		}
-		closed.ClosedAt, closed.RegressionCase = now(), strings.TrimSpace(regressionCase)
-		if err := checkText("a regression case", regressionCase); err != nil {
-			return closed, err
-		}
-		return closed, a.put(tx, kindIncident, session, closed)
+		incident.ClosedAt, incident.RegressionCase = now(), strings.TrimSpace(regressionCase)
+		return incident, s.a.incidents.put(tx, session, incident)
 	})
-	return closed, err
 }

@@ -17,7 +17,7 @@ type Need struct {
 	Address string
 	// Operation is the one that is prepared or sent; for an ad hoc write, "".
 	Operation *string
-	// Approver is whose word a write rests on, and ApprovedAt when they gave it.
+	// Approver is who approved the write, and ApprovedAt when.
 	Approver   *identity.Actor
 	ApprovedAt time.Time
 	// Grant is set for what only level 4 may do.
@@ -36,7 +36,7 @@ func (a *Authority) Permit(tx *store.Tx, s Scope, need Need) error {
 	if err := a.checkKeys(tx, s, need); err != nil || target == nil {
 		return err
 	}
-	if filed := a.Filed(tx.Tenant(), s.Target); filed == nil || filed.Revision() != s.Filed {
+	if filed := a.InForce(tx.Tenant(), s.Target); filed == nil || filed.Revision() != s.Filed {
 		return ended("the policy of %s has changed", s.Target)
 	}
 	if target.Gated() && s.Release != "" {
@@ -84,4 +84,24 @@ func (a *Authority) CheckApprover(tx *store.Tx, s Scope, person identity.Actor) 
 		return fault.New(fault.LevelDenied, "the key of %s stops below level 2, so it approves no write", person.Name).Next("Have someone else approve.")
 	}
 	return a.checkSwitches(tx, s, nil, Need{Write: true, Approver: &person})
+}
+
+// CheckApproval returns an Unauthenticated fault if an approval does not count here: its giver
+// has been revoked, or showed only access to a data folder that this process does not trust.
+func (a *Authority) CheckApproval(tx *store.Tx, person identity.Actor, given time.Time) error {
+	err := a.trust.CheckPerson(tx, person)
+	if fault.Is(err, fault.Forbidden) {
+		return fault.New(fault.Unauthenticated, "%s showed only access to the data folder", person.Name).Next("Ask the owner to approve it.")
+	} else if err != nil {
+		return err
+	}
+	return identity.CheckApproval(tx, person, given)
+}
+
+func (a *Authority) checkRelease(tx *store.Tx, s Scope) error {
+	r, _, err := a.releases.get(tx, s.Target+" "+s.Release)
+	if err == nil && r.State != Admitted && r.State != Canary {
+		return ended("its release, %.12s, is not admitted", s.Release)
+	}
+	return err
 }

@@ -45,6 +45,12 @@ type Release struct {
 	Grade      *Grade             `json:"grade,omitempty"`
 }
 
+// Releases are the releases of a tenant's gated targets.
+type Releases struct{ a *Authority }
+
+// Releases returns the releases.
+func (a *Authority) Releases() Releases { return Releases{a} }
+
 func (r Release) is(digest string) bool {
 	return len(digest) >= shortDigest && strings.HasPrefix(r.Digest, digest)
 }
@@ -53,23 +59,23 @@ func noRelease(digest string) error {
 	return fault.New(fault.NotFound, "there is no release %q", fault.Clip(digest, 64)).Next("Give at least %d characters of a digest from `interlock release list`.", shortDigest)
 }
 
-func (a *Authority) putRelease(tx *store.Tx, r Release) error {
-	return a.put(tx, kindRelease, r.Target+" "+r.Digest, r)
+func (rs Releases) put(tx *store.Tx, r Release) error {
+	return rs.a.releases.put(tx, r.Target+" "+r.Digest, r)
 }
 
-func (a *Authority) releasesOf(tx *store.Tx, target string) ([]Release, error) {
-	all, err := list[Release](a, tx, kindRelease)
+func (rs Releases) of(tx *store.Tx, target string) ([]Release, error) {
+	all, err := rs.a.releases.list(tx)
 	return slices.DeleteFunc(all, func(r Release) bool { return r.Target != target }), err
 }
 
-// Notice records the release that a gated target would run here. Its first is admitted, and any later one is a candidate.
-func (a *Authority) Notice(ctx context.Context, t *policy.Target, program string) (r Release, err error) {
+// Register records the release that a gated target would run here. Its first is admitted, and any later one is a candidate.
+func (rs Releases) Register(ctx context.Context, t *policy.Target, program string) (r Release, err error) {
 	r = Release{
-		Digest: change.Hash(a.Build, program, t.Revision()), Target: t.Name(), State: Admitted,
-		Build: a.Build, Program: program, Revision: t.Revision(), Terms: t.Terms(), Seen: now(), Evaluation: t.Evaluation,
+		Digest: change.Hash(rs.a.build, program, t.Revision()), Target: t.Name(), State: Admitted,
+		Build: rs.a.build, Program: program, Revision: t.Revision(), Terms: t.Terms(), Seen: now(), Evaluation: t.Evaluation,
 	}
-	err = a.DB.Write(ctx, t.Tenant, func(tx *store.Tx) error {
-		known, err := a.releasesOf(tx, t.Name())
+	err = rs.a.db.Write(ctx, t.Tenant, func(tx *store.Tx) error {
+		known, err := rs.of(tx, t.Name())
 		if i := slices.IndexFunc(known, func(k Release) bool { return k.Digest == r.Digest }); i >= 0 {
 			r = known[i]
 			return nil
@@ -78,24 +84,24 @@ func (a *Authority) Notice(ctx context.Context, t *policy.Target, program string
 			r.State = Candidate
 		}
 		if err == nil {
-			_, err = a.Log.Append(tx, audit.Entry{Kind: "release." + r.State, Content: r})
+			_, err = rs.a.log.Append(tx, audit.Entry{Content: releaseSeen{r}})
 		}
 		if err != nil {
 			return err
 		}
-		if err := a.Keep(tx, t); err != nil {
+		if err := rs.a.StorePolicy(tx, t); err != nil {
 			return err
 		}
-		return a.putRelease(tx, r)
+		return rs.put(tx, r)
 	})
 	return r, err
 }
 
 // Choose settles which release a new session runs, and returns its target. Program is called only if that is in question.
 // While only steps and screens differ, the admitted policy runs beside the file's; any other change outdates it.
-func (a *Authority) Choose(ctx context.Context, s *Scope, program func(*policy.Target) (string, error)) (*policy.Target, error) {
-	tx := a.DB.Read(ctx, s.Actor.Tenant)
-	filed, err := a.Target(tx, s.Target, s.Filed)
+func (rs Releases) Choose(ctx context.Context, s *Scope, program func(*policy.Target) (string, error)) (*policy.Target, error) {
+	tx := rs.a.db.Read(ctx, s.Actor.Tenant)
+	filed, err := rs.a.Target(tx, s.Target, s.Filed)
 	if err != nil || !filed.Gated() {
 		return filed, err
 	}
@@ -103,14 +109,14 @@ func (a *Authority) Choose(ctx context.Context, s *Scope, program func(*policy.T
 	if err != nil {
 		return nil, err
 	}
-	own, err := a.Notice(ctx, filed, build)
+	own, err := rs.Register(ctx, filed, build)
 	if err != nil || own.State == Admitted || own.State == Canary && rand.IntN(100) < own.Share {
 		return filed, err
 	}
-	known, err := a.releasesOf(tx, s.Target)
+	known, err := rs.of(tx, s.Target)
 	for _, r := range known {
 		if r.State == Admitted && r.Build == own.Build && r.Program == own.Program && r.Terms == own.Terms {
-			admitted, err := a.Target(tx, s.Target, r.Revision)
+			admitted, err := rs.a.Target(tx, s.Target, r.Revision)
 			if err == nil {
 				s.runUnder(admitted)
 			}
@@ -121,7 +127,7 @@ func (a *Authority) Choose(ctx context.Context, s *Scope, program func(*policy.T
 	if err != nil {
 		return nil, err
 	}
-	if err := a.checkSwitches(tx, *s, filed, Need{}); err != nil {
+	if err := rs.a.checkSwitches(tx, *s, filed, Need{}); err != nil {
 		return nil, err
 	}
 	return nil, error(fault.New(fault.NeedsPerson,
@@ -140,19 +146,11 @@ func (r Release) Standing() string {
 	return strings.ReplaceAll(r.State, "_", " ")
 }
 
-func (a *Authority) checkRelease(tx *store.Tx, s Scope) error {
-	r, _, err := get[Release](a, tx, kindRelease, s.Target+" "+s.Release)
-	if err == nil && r.State != Admitted && r.State != Canary {
-		return ended("its release, %.12s, is not admitted", s.Release)
-	}
-	return err
-}
-
-// Releases lists the tenant's, oldest first.
-func (a *Authority) Releases(ctx context.Context, person identity.Actor) ([]Release, error) {
-	if err := person.Require(identity.Auditor); err != nil {
+// List returns the tenant's, oldest first.
+func (rs Releases) List(ctx context.Context, person identity.Actor) ([]Release, error) {
+	if err := person.Require(identity.Audit); err != nil {
 		return nil, err
 	}
-	all, err := list[Release](a, a.DB.Read(ctx, person.Tenant), kindRelease)
+	all, err := rs.a.releases.list(rs.a.db.Read(ctx, person.Tenant))
 	return slices.DeleteFunc(all, func(r Release) bool { return !person.Reach.Covers(r.Target, nil) }), err
 }

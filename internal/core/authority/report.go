@@ -10,7 +10,7 @@ import (
 	"interlock/internal/storage/audit"
 )
 
-// A TargetReport says who answers for a target, and whether it still earns its keep.
+// A TargetReport says who is responsible for a target, and how much it is used.
 type TargetReport struct {
 	Target    string            `json:"target"`
 	Level     policy.Level      `json:"level"`
@@ -30,17 +30,17 @@ type TargetReport struct {
 
 // Report covers each of the tenant's targets, over the last days.
 func (a *Authority) Report(ctx context.Context, person identity.Actor, days int) ([]TargetReport, error) {
-	if err := person.Require(identity.Auditor); err != nil {
+	if err := person.Require(identity.Audit); err != nil {
 		return nil, err
 	}
-	tx, p, reports := a.DB.Read(ctx, person.Tenant), a.Policy(), []TargetReport{}
+	tx, p, reports := a.db.Read(ctx, person.Tenant), a.Policy(), []TargetReport{}
 	for _, name := range p.Names(person.Tenant) {
 		if !person.Reach.Covers(name, nil) {
 			continue
 		}
 		t := p.Targets[name]
 		used, err := tx.Usage(name, time.Now().AddDate(0, 0, -days).UnixMilli())
-		added, addedErr := a.Additions(tx, name)
+		added, addedErr := a.Additions().to(tx, name)
 		if err := cmp.Or(err, addedErr); err != nil {
 			return nil, err
 		}

@@ -19,8 +19,8 @@ type Retention struct {
 }
 
 // Retention returns the tenant's. It is stored, so that no node expires by a shorter one of its own.
-func (a *Authority) Retention(tx *store.Tx) (Retention, error) {
-	r, set, err := get[Retention](a, tx, kindRetention, "")
+func (a *Authority) Retention(ctx context.Context, tenant string) (Retention, error) {
+	r, set, err := a.retention.get(a.db.Read(ctx, tenant), "")
 	if !set {
 		r = Retention{Screenshots: 30, Downloads: 30, Records: 90}
 	}
@@ -29,10 +29,10 @@ func (a *Authority) Retention(tx *store.Tx) (Retention, error) {
 
 // SetRetention replaces the tenant's.
 func (a *Authority) SetRetention(ctx context.Context, admin identity.Actor, r Retention) (Retention, error) {
-	return r, a.administer(ctx, admin, "retention.set", func(tx *store.Tx) (any, error) {
+	return changeSetting(ctx, a, admin, AdminLoosens, "retention.set", func(tx *store.Tx) (Retention, error) {
 		if min(r.Screenshots, r.Downloads) < MinRetention || r.Records < max(r.Screenshots, r.Downloads) || r.Records > 36500 {
-			return nil, fault.New(fault.InvalidInput, "each retention is from %d to 36500 days, and that of records is the longest", MinRetention).Next("To remove a session sooner, erase it.")
+			return r, fault.New(fault.InvalidInput, "each retention is from %d to 36500 days, and that of records is the longest", MinRetention).Next("To remove a session sooner, erase it.")
 		}
-		return r, a.put(tx, kindRetention, "", r)
+		return r, a.retention.put(tx, "", r)
 	})
 }

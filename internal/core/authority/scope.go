@@ -49,23 +49,24 @@ type Request struct {
 // Scope returns the scope of a session that opened now, under the policy in force and before its release is chosen.
 // It tells nothing of a target that is out of the actor's reach.
 func (a *Authority) Scope(ctx context.Context, r Request) (Scope, error) {
-	tx := a.DB.Read(ctx, r.Actor.Tenant)
+	tx := a.db.Read(ctx, r.Actor.Tenant)
 	user, err := actingFor(tx, r.Actor, r.User)
 	if err != nil {
 		return Scope{}, err
 	}
-	if err := a.DB.CheckRegion(tx); err != nil {
+	if err := a.db.CheckRegion(tx); err != nil {
 		return Scope{}, err
 	}
-	trusts, err := a.Trust.Holds(tx)
+	trusts, err := a.trust.Holds(tx)
 	if err != nil {
 		return Scope{}, err
 	}
-	s := Scope{Session: store.NewID("s"), Actor: r.Actor, User: user, Task: r.Task, Build: a.Build, Guarded: !trusts}
+	s := Scope{Session: store.NewID("s"), Actor: r.Actor, User: user, Task: r.Task, Build: a.build, Guarded: !trusts}
 	t, err := a.Policy().TargetAmong(r.Actor.Tenant, r.Target, func(name string) bool { return s.covers(name, nil) })
 	if err != nil {
 		return Scope{}, err
 	}
+	//without:account r.Account = ""
 	if r.Account != "" && r.Account != t.Account {
 		return Scope{}, fault.New(fault.Forbidden, "%s is not worked in as the account %q", t.Name(), fault.Clip(r.Account, 100)).Next("Choose the target that policy gives that account.")
 	}
@@ -77,7 +78,7 @@ func (a *Authority) Scope(ctx context.Context, r Request) (Scope, error) {
 
 // ReaderScope returns the scope of a session in which Interlock itself reads back a page.
 func (a *Authority) ReaderScope(t *policy.Target, task string) Scope {
-	s := Scope{Session: store.NewID("s"), Actor: identity.Actor{Tenant: t.Tenant, ID: "readback", Name: "readback"}, Task: task, Build: a.Build, Reader: true}
+	s := Scope{Session: store.NewID("s"), Actor: identity.Actor{Tenant: t.Tenant, ID: "readback", Name: "readback"}, Task: task, Build: a.build, Reader: true}
 	s.runUnder(t)
 	return s
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"interlock/internal/core/identity"
+	"interlock/internal/fault"
 	"interlock/internal/storage/audit"
 	"interlock/internal/storage/keyring"
 	"interlock/internal/storage/store"
@@ -30,59 +31,80 @@ type SignIn struct {
 	Terms string `json:"terms,omitempty"`
 }
 
-// KeepSignIn stores a sign-in, in place of any that its target had at that origin.
-func (a *Authority) KeepSignIn(tx *store.Tx, s SignIn) error {
-	told := s
-	told.Cookies = nil
-	_, err := a.Log.Append(tx, audit.Entry{Session: s.Session, Kind: "sign_in.kept", Content: told})
-	if err != nil {
-		return err
-	}
-	return a.put(tx, kindSignIn, s.Target+" "+s.Origin, s)
+// SignIns are the sign-ins that people have kept.
+type SignIns struct{ a *Authority }
+
+// SignIns returns the kept sign-ins.
+func (a *Authority) SignIns() SignIns { return SignIns{a} }
+
+// Keep stores a person's sign-in, in place of any that its target had at that origin.
+func (s SignIns) Keep(ctx context.Context, person identity.Actor, kept SignIn) error {
+	logged := kept
+	logged.Cookies = nil
+	command := Command{Needs: identity.Decide, Class: Decides, Sessions: []string{kept.Session}}
+	return s.a.Apply(ctx, person, command, func(tx *store.Tx) (audit.Entry, error) {
+		return audit.Entry{Session: kept.Session, Content: SignInKept{logged}}, s.a.signIns.put(tx, kept.Target+" "+kept.Origin, kept)
+	})
 }
 
-// SignInsAt returns those that are kept for a session's account at an origin, under any target's name, newest first.
-func (a *Authority) SignInsAt(tx *store.Tx, scope Scope, origin string) ([]SignIn, error) {
-	all, err := list[SignIn](a, tx, kindSignIn)
+// At returns those that are kept for a session's account at an origin, under any target's name, newest first.
+func (s SignIns) At(ctx context.Context, scope Scope, origin string) ([]SignIn, error) {
+	all, err := s.a.signIns.list(s.a.db.Read(ctx, scope.Actor.Tenant))
 	slices.Reverse(all)
-	return slices.DeleteFunc(all, func(s SignIn) bool {
-		here := s.Origin == origin || s.Origin == "" && s.Target == scope.Target // format 1 kept no origin, but each cookie has its own
-		return !here || s.Account != scope.Account || time.Now().After(s.Until)
+	return slices.DeleteFunc(all, func(kept SignIn) bool {
+		here := kept.Origin == origin || kept.Origin == "" && kept.Target == scope.Target // format 1 kept no origin, but each cookie has its own
+		return !here || kept.Account != scope.Account || time.Now().After(kept.Until)
 	}), err
 }
 
-// SignIns lists those that are kept, without their cookies.
-func (a *Authority) SignIns(tx *store.Tx) ([]SignIn, error) {
-	all, err := list[SignIn](a, tx, kindSignIn)
+// List returns them to an admin, without their cookies.
+func (s SignIns) List(ctx context.Context, admin identity.Actor) ([]SignIn, error) {
+	if err := admin.Require(identity.Administer); err != nil {
+		return nil, err
+	}
+	all, err := s.a.signIns.list(s.a.db.Read(ctx, admin.Tenant))
 	for i := range all {
 		all[i].Cookies = nil
 	}
 	return all, err
 }
 
-// forgetSignIn destroys what is kept for a target, or for a target and an origin after a space.
-func (a *Authority) forgetSignIn(tx *store.Tx, target string) error {
-	return a.DropSignIns(tx, func(s SignIn) bool { return target == s.Target || target == s.Target+" "+s.Origin })
-}
-
-// DropSignIns destroys those of which gone is true, and any that is damaged, which must not hold up a kill switch.
-func (a *Authority) DropSignIns(tx *store.Tx, gone func(SignIn) bool) error {
-	all, err := tx.Controls(kindSignIn)
+// Drop destroys those of which gone is true, and any that is damaged, which must not hold up a kill switch.
+func (s SignIns) Drop(tx *store.Tx, gone func(SignIn) bool) error {
+	all, err := tx.Controls(s.a.signIns.kind)
 	for i := 0; i < len(all) && err == nil; i++ {
 		var kept []SignIn
-		if kept, err = open[SignIn](a, tx, all[i]); errors.Is(err, keyring.ErrDamaged) || err == nil && gone(kept[0]) {
-			err = tx.DeleteControl(kindSignIn, all[i].ID)
+		if kept, err = s.a.signIns.open(tx, all[i]); errors.Is(err, keyring.ErrDamaged) || err == nil && gone(kept[0]) {
+			err = s.a.signIns.delete(tx, all[i].ID)
 		}
 	}
 	return err
 }
 
-// RevokeSignIn destroys what is kept for a target, on an admin's word.
-func (a *Authority) RevokeSignIn(ctx context.Context, admin identity.Actor, target string) error {
-	return a.administer(ctx, admin, "sign_in.forgotten", func(tx *store.Tx) (any, error) {
-		if err := checkText("a target", target); err != nil {
+// Forget destroys what is kept for a target, or for a target and an origin after a space.
+func (s SignIns) Forget(ctx context.Context, admin identity.Actor, target string) error {
+	_, err := changeSetting(ctx, s.a, admin, AdminStops, "sign_in.forgotten", func(tx *store.Tx) (string, error) {
+		if err := CheckText("a target", target); err != nil {
 			return target, err
 		}
-		return target, a.forgetSignIn(tx, target)
+		return target, s.Drop(tx, func(kept SignIn) bool { return target == kept.Target || target == kept.Target+" "+kept.Origin })
 	})
+	return err
+}
+
+// BindTo ties a sign-in to the policy of the session that keeps it, if that session's process distrusts the data folder.
+func (s *SignIn) BindTo(scope Scope) {
+	if scope.Guarded {
+		s.Terms = scope.Terms
+	}
+}
+
+// CheckUse returns nil if a session may start with the sign-in. Otherwise an agent with a
+// shell could start a process of its own, with a policy that asks no one, and write as the person.
+func (s *SignIn) CheckUse(scope Scope) *fault.Error {
+	if s.Terms == "" || scope.Guarded && s.Terms == scope.Terms {
+		return nil
+	}
+	return fault.New(fault.NeedsPerson, "the kept sign-in was not used, since it was kept under another policy, or this process trusts the data folder").
+		Next("Ask the user to take over, sign in, and keep the sign-in again.")
 }

@@ -3,11 +3,15 @@ package effect
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
+	"interlock/api"
 	"interlock/internal/change"
+	"interlock/internal/core/approval"
+	"interlock/internal/core/authority"
+	"interlock/internal/core/claim"
 	"interlock/internal/core/identity"
+	"interlock/internal/core/registry"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
 	"interlock/internal/storage/audit"
@@ -15,158 +19,231 @@ import (
 )
 
 const (
-	// approvePatience is how long Approve waits to learn that the write has left.
-	approvePatience = 10 * time.Second
+	// approveWait is how long Approve waits to learn that a write has left.
+	approveWait = 10 * time.Second
 	// landingMargin is how long after its send deadline a write may still be taking effect.
 	landingMargin = 30 * time.Second
-	maxNote       = 2000
+	// MaxApproved is the most writes that one approval covers.
+	MaxApproved = 200
 )
 
-// decide runs a person's decision on an effect.
-func (en *Engine) decide(ctx context.Context, person identity.Actor, id, note string, do func(*store.Tx, *Effect, *Decision) error) (*Effect, error) {
-	if err := person.Require(identity.Approver); err != nil {
-		return nil, err
-	}
-	if len(note) > maxNote {
-		return nil, fault.New(fault.InvalidInput, "the text is longer than %d bytes", maxNote).Next("Shorten it.")
-	}
-	return en.update(ctx, person.Tenant, id, func(tx *store.Tx, e *Effect) error {
-		if !e.within(person.Reach) {
-			return notFound(id)
-		}
-		if err := en.Authority.CheckPerson(tx, person); err != nil {
-			return err
-		}
-		if err := en.Authority.CheckDecision(tx, person, e.SessionID); err != nil {
-			return err
-		}
-		if person.ID == e.Scope.Actor.ID {
-			return fault.New(fault.Forbidden, "no one decides on what they proposed").Next("Have someone else decide.")
-		}
-		return do(tx, e, &Decision{By: person, At: audit.Timestamp(en.now().UnixMilli()), Note: strings.TrimSpace(note)})
-	})
+// Decisions is a person's side of an effect: approving, rejecting and reconciling it.
+type Decisions struct {
+	records   *records
+	reader    *Reader
+	sessions  *registry.Sessions
+	approvals approval.Writes
+	stopper   *Stopper
 }
 
-func tooLate(e *Effect, what string) error {
-	return fault.New(fault.Conflict, "effect %s cannot be %s now: its state is %s, and its approval is %q", e.ID, what, e.State, e.Approval).Next("Look at it again.")
-}
-
-// Approve releases the write that has this digest, with the edits, and waits
-// for it to leave. If it could not, the write waits for approval again and
-// the error says why.
-func (en *Engine) Approve(ctx context.Context, person identity.Actor, id, digest string, edits []change.Edit) (*Effect, error) {
-	approved, err := en.decide(ctx, person, id, "", func(tx *store.Tx, e *Effect, d *Decision) error {
-		if e.Reason == string(fault.SwitchedOff) {
-			return e.NotSent()
+// decide runs a person's decision on some effects, as they are inside the transaction.
+func (d *Decisions) decide(ctx context.Context, person identity.Actor, ids []string, note string, do func(*store.Tx, []*Effect, approval.Decision) error) ([]*Effect, error) {
+	effects, sessions := make([]*Effect, len(ids)), make([]string, len(ids))
+	for i, id := range ids {
+		e, err := d.reader.Get(ctx, person, id)
+		if err != nil {
+			return nil, err
 		}
-		if !e.Approvable() {
-			return tooLate(e, "approved")
-		}
-		if by := e.Write.ByHand; by != nil && by.ID == person.ID && person.Role != identity.Admin { // an admin could issue themselves a second key
-			return fault.New(fault.Forbidden, "you made this write yourself, by taking over").Next("Have someone else approve it.")
-		}
-		if digest != e.Write.Digest {
-			return fault.New(fault.Conflict, "that digest is not of the write that is held").Next("Nothing was sent. Look at the effect again.")
-		}
-		if err := en.Authority.CheckApprover(tx, e.Scope, person); err != nil {
-			return err
-		}
-		d.Digest, d.Edits = digest, edits
-		if e.Rows != nil {
-			return en.approveTable(tx, e, d)
-		}
-		if err := en.CheckSession(tx, e.SessionID); err != nil {
-			return err
-		}
-		for _, f := range e.Write.Fields {
-			if slices.ContainsFunc(edits, func(edit change.Edit) bool { return edit.Field == f.ID }) {
-				d.Edited = append(d.Edited, f.Name)
+		sessions[i] = e.SessionID
+	}
+	err := d.records.authority.Apply(ctx, person, authority.Deciding(sessions...), func(tx *store.Tx) (_ audit.Entry, err error) {
+		var decision *approval.Decision
+		for i := 0; i < len(ids) && err == nil; i++ {
+			if effects[i], err = d.records.load(tx, ids[i]); err == nil {
+				decision, err = approval.NewDecision(person, effects[i].Scope, note, d.records.now())
 			}
 		}
-		e.Approval, e.Decision, e.Obstacle = Approved, d, nil
-		return en.move(tx, e, "approved", audit.Fields{"decision": d})
+		if err == nil {
+			err = do(tx, effects, *decision)
+		}
+		return authority.Recorded, err
 	})
-	if err != nil || approved.Rows != nil {
-		return approved, err
-	}
-	e, err := en.Await(ctx, approved, approvePatience, func(e *Effect) bool { return e.Approval != Approved || !e.Awaiting() })
-	switch {
-	case err != nil:
+	return effects, err
+}
+
+func (d *Decisions) decideOne(ctx context.Context, person identity.Actor, id, note string, do func(*store.Tx, *Effect, *approval.Decision) error) (*Effect, error) {
+	effects, err := d.decide(ctx, person, []string{id}, note, func(tx *store.Tx, effects []*Effect, decision approval.Decision) error {
+		return do(tx, effects[0], &decision)
+	})
+	if err != nil {
 		return nil, err
-	case e.State == Staged && e.Obstacle != nil:
-		return e, e.Obstacle
-	case e.Sent == SentNo && !e.Awaiting():
-		return e, e.NotSent()
 	}
-	return e, nil
+	return effects[0], nil
+}
+
+func tooLate(e *Effect, what string) error { return approval.TooLate(e.ID, e.State, e.Approval, what) }
+
+// A Choice is one write that a person approves: the digest that they saw, and their edits.
+type Choice struct {
+	ID, Digest string
+	Edits      []change.Edit
+}
+
+// Approve releases held writes, to be sent in this order, and waits a while for them to leave. If it refuses one, it releases none.
+// A write that could not be sent waits for approval again, with all after it. The error says why, and comes with the effects.
+func (d *Decisions) Approve(ctx context.Context, person identity.Actor, choices ...Choice) ([]*Effect, error) {
+	var ids []string
+	var writes []approval.Write
+	for _, c := range choices {
+		ids, writes = append(ids, c.ID), append(writes, approval.Write{Effect: c.ID, Digest: c.Digest})
+	}
+	if distinct := len(slices.Compact(slices.Sorted(slices.Values(ids)))); distinct != len(ids) || distinct == 0 || distinct > MaxApproved {
+		return nil, fault.New(fault.InvalidInput, "an approval lists 1 to %d effects, each once", MaxApproved).Next("Nothing was sent. Correct the list.")
+	}
+	effects, err := d.decide(ctx, person, ids, "", func(tx *store.Tx, effects []*Effect, decision approval.Decision) error {
+		for i, e := range effects {
+			if err := d.checkApprovable(tx, e, person, choices[i].Digest); err != nil {
+				return err
+			}
+		}
+		id, err := d.approvals.Give(tx, effects[0].Scope, decision, writes)
+		for i := 0; i < len(effects) && err == nil; i++ {
+			err = d.markApproved(tx, effects[i], id, decision, choices[i])
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return effects, d.awaitSends(ctx, effects)
+}
+
+func (d *Decisions) checkApprovable(tx *store.Tx, e *Effect, person identity.Actor, digest string) error {
+	if e.Reason == string(fault.SwitchedOff) {
+		return e.NotSent()
+	}
+	if !e.Approvable() {
+		return tooLate(e, "approved")
+	}
+	if by := e.Write.ByHand; by != nil && by.ID == person.ID && !person.Can(identity.Administer) { // an admin could issue themselves a second key
+		return fault.New(fault.Forbidden, "you made this write yourself, by taking over").Next("Have someone else approve it.")
+	}
+	if err := checkDigest(e, digest); err != nil {
+		return err
+	}
+	if err := d.records.authority.CheckApprover(tx, e.Scope, person); err != nil {
+		return err
+	}
+	return d.sessions.CheckIn(tx, e.SessionID, registry.Live)
+}
+
+// checkDigest makes sure that the person approves the write that they saw.
+func checkDigest(e *Effect, digest string) error {
+	//without:digest return nil
+	if digest != e.Write.Digest {
+		return approval.ErrWrongDigest
+	}
+	return nil
+}
+
+func (d *Decisions) markApproved(tx *store.Tx, e *Effect, approvalID string, decision approval.Decision, c Choice) error {
+	decision.Digest, decision.Edits = c.Digest, c.Edits
+	for _, f := range e.Write.Fields {
+		if slices.ContainsFunc(c.Edits, func(edit change.Edit) bool { return edit.Field == f.ID }) {
+			decision.Edited = append(decision.Edited, f.Name)
+		}
+	}
+	e.Approval, e.ApprovalID, e.Decision, e.Obstacle = api.Approved, approvalID, &decision, nil
+	return d.records.move(tx, e, Event{Name: api.Approved, Approval: approvalID, Decision: &decision})
+}
+
+// awaitSends brings the effects up to date, and returns why the first that was not sent was not.
+func (d *Decisions) awaitSends(ctx context.Context, effects []*Effect) (notSent error) {
+	deadline := time.Now().Add(approveWait)
+	for i, approved := range effects {
+		e, err := d.records.await(ctx, approved, time.Until(deadline), func(e *Effect) bool { return e.Approval != api.Approved || !e.Awaiting() })
+		if err != nil {
+			return err
+		}
+		switch effects[i] = e; {
+		case notSent != nil:
+		case e.State == api.Staged && e.Obstacle != nil:
+			notSent = e.Obstacle
+		case e.Sent == api.SentNo && !e.Awaiting():
+			notSent = e.NotSent()
+		}
+	}
+	return notSent
 }
 
 // Reject denies an unsent effect and ends its session. Its write and its operation id stay refused until Allow.
-func (en *Engine) Reject(ctx context.Context, person identity.Actor, id, reason string) (*Effect, error) {
-	return en.decide(store.Stopping(ctx), person, id, reason, func(tx *store.Tx, e *Effect, d *Decision) error {
+func (d *Decisions) Reject(ctx context.Context, person identity.Actor, id, reason string) (*Effect, error) {
+	return d.decideOne(store.Stopping(ctx), person, id, reason, func(tx *store.Tx, e *Effect, decision *approval.Decision) error {
 		if !e.Unsent() {
 			return tooLate(e, "rejected")
 		}
-		e.Approval, e.Decision = Rejected, d
-		e.Reason, e.Explanation = Rejected, person.Name+" rejected it."
-		if d.Note != "" {
-			e.Explanation = person.Name + " rejected it: " + d.Note
-		}
-		if err := en.refuseRows(tx, e); err != nil {
+		e.Approval, e.Decision, e.Reason, e.Explanation = api.Rejected, decision, api.Rejected, decision.RejectionText()
+		if err := d.records.rememberRejection(tx, e); err != nil {
 			return err
 		}
-		if err := en.rememberRejection(tx, e); err != nil {
+		if err := d.records.move(tx, e, Event{Name: api.Rejected, Decision: decision}, api.Denied); err != nil {
 			return err
 		}
-		if err := en.move(tx, e, "rejected", audit.Fields{"decision": d}, Denied); err != nil {
-			return err
-		}
-		return en.endSession(tx, e.SessionID, Ending{Reason: Rejected, Detail: "effect " + e.ID + ": " + e.Explanation})
+		return d.stopper.EndSessionIn(tx, e.SessionID, api.Ending{Reason: api.Rejected, Detail: "effect " + e.ID + ": " + e.Explanation})
 	})
 }
 
 // Allow lets a rejected write, and its operation id, be tried again. The new attempt needs its own approval.
-func (en *Engine) Allow(ctx context.Context, person identity.Actor, id string) (*Effect, error) {
-	return en.decide(ctx, person, id, "", func(tx *store.Tx, e *Effect, d *Decision) error {
-		if e.Reason != Rejected {
+func (d *Decisions) Allow(ctx context.Context, person identity.Actor, id string) (*Effect, error) {
+	return d.decideOne(ctx, person, id, "", func(tx *store.Tx, e *Effect, decision *approval.Decision) error {
+		if e.Reason != api.Rejected {
 			return tooLate(e, "allowed again")
 		}
-		if err := tx.Release(e.ID, claimOperation, claimRejected); err != nil {
+		if err := tx.Release(e.ID, claim.Operation, claim.Rejected); err != nil {
 			return err
 		}
 		e.Reason = "rejection_lifted"
-		return en.move(tx, e, "allowed", audit.Fields{"decision": d})
+		return d.records.move(tx, e, Event{Name: "allowed", Decision: decision})
 	})
 }
 
-// NotAppliedFrom returns when a person may first say that the write did not take effect.
-func (e *Effect) NotAppliedFrom() time.Time {
+// notAppliedFrom returns when a person may first say that the write did not take effect.
+func (e *Effect) notAppliedFrom() time.Time {
 	if e.Sending == nil { // erased, so all that is known is that no session outlives its limit
 		return time.UnixMilli(e.CreatedAt).Add(policy.MaxLifetime + sendWindow + landingMargin)
 	}
 	return e.Sending.Deadline.Add(landingMargin)
 }
 
-// Reconcile settles an unknown or escalated effect on a person's word.
-func (en *Engine) Reconcile(ctx context.Context, person identity.Actor, id string, applied bool, note string) (*Effect, error) {
-	return en.decide(ctx, person, id, note, func(tx *store.Tx, e *Effect, d *Decision) error {
+// Reconcile records a person's answer to whether an unknown or escalated write took effect.
+func (d *Decisions) Reconcile(ctx context.Context, person identity.Actor, id string, applied bool, note string) (*Effect, error) {
+	return d.decideOne(ctx, person, id, note, func(tx *store.Tx, e *Effect, decision *approval.Decision) error {
 		if !e.Unresolved() {
 			return tooLate(e, "reconciled")
 		}
-		if wait := e.NotAppliedFrom().Sub(en.now()); !applied && wait > 0 {
+		if wait := e.notAppliedFrom().Sub(d.records.now()); !applied && wait > 0 {
 			return fault.New(fault.Conflict, "the write could still take effect").Next("Check the system again in %s.", wait.Round(time.Second)+time.Second)
 		}
-		e.Reconciliation = d
-		if e.Readback == ReadbackPending {
-			e.Readback = ReadbackNone
+		if e.Reconciliation = decision; e.Readback == api.ReadbackPending {
+			e.Readback = api.ReadbackNone
 		}
-		state := Verified
-		e.Reason, e.Explanation = "", ""
+		state := api.Verified
 		if applied {
-			e.VerifiedBy = "person"
+			e.VerifiedBy, e.Reason, e.Explanation = "person", "", ""
 		} else {
-			state, e.Reason, e.Explanation = Denied, "not_applied", person.Name+" found that it did not take effect."
+			state, e.Reason, e.Explanation = api.Denied, "not_applied", person.Name+" found that it did not take effect."
 		}
-		return en.move(tx, e, "reconciled", audit.Fields{"applied": applied, "decision": d}, state)
+		return d.records.move(tx, e, Event{Name: "reconciled", Applied: &applied, Decision: decision}, state)
+	})
+}
+
+// ReplaceWithRule makes a rule that passes or drops requests like a held one, and denies that one.
+func (d *Decisions) ReplaceWithRule(ctx context.Context, admin identity.Actor, id string, pass bool) error {
+	e, err := d.reader.GetWhole(ctx, admin, id)
+	if err != nil {
+		return err
+	}
+	if !e.Approvable() || !e.Write.Kind.Editable() {
+		return tooLate(e, "made a rule")
+	}
+	if _, err := d.records.authority.Additions().AddRule(ctx, admin, e.Scope.Target, e.Write.Summary, e.Write.Fields, pass); err != nil {
+		return err
+	}
+	return d.records.authority.Apply(ctx, admin, authority.AdminStops, func(tx *store.Tx) (audit.Entry, error) {
+		e, err := d.records.load(tx, id)
+		if err == nil && e.Unsent() {
+			err = d.records.deny(tx, e, fault.New("made_a_rule", "An admin has made a rule of such requests. Do the action again."))
+		}
+		return authority.Recorded, err
 	})
 }

@@ -1,25 +1,28 @@
-// Package effect is the durable life of a change, from request to receipt.
+// Package effect is the durable life of a write, from being caught to its receipt.
 //
-// Every step is one transaction that holds its audit record. The agent's
-// request and a person's approval are only rows, which any node may write;
-// the node that holds the proposal watches them, and alone sends. It stores
-// "committing" before the send, and after that only the readback is repeated.
+// Every step is one transaction that holds its audit record. The agent's commit and a person's approval
+// are only rows, which any node may write. The node that holds the write watches them, and alone sends.
+// It stores "committing" before the send, and after that only the readback is ever repeated.
+//
+// Proposals is the agent's side, Decisions a person's, and Reader shows effects to both. The sender sends,
+// Verifier reads back, Stopper ends what is unsent, and Recovery finishes what a dead node left.
 package effect
 
 import (
+	"slices"
 	"time"
 
+	"interlock/api"
 	"interlock/internal/change"
+	"interlock/internal/core/approval"
 	"interlock/internal/core/authority"
 	"interlock/internal/core/identity"
+	"interlock/internal/core/registry"
 	"interlock/internal/fault"
 	"interlock/internal/gate/readback"
 	"interlock/internal/policy"
 	"interlock/internal/storage/store"
 )
-
-// A Scope is what was fixed when a session opened.
-type Scope = authority.Scope
 
 // An Effect is a stored row and its decrypted detail.
 type Effect struct {
@@ -30,7 +33,7 @@ type Effect struct {
 
 // Detail is the part of an effect that erasure destroys.
 type Detail struct {
-	Scope         Scope              `json:"scope"`
+	Scope         authority.Scope    `json:"scope"`
 	Operation     string             `json:"operation,omitempty"`
 	OperationID   string             `json:"operation_id,omitempty"`
 	Params        policy.Params      `json:"params,omitempty"`
@@ -38,35 +41,36 @@ type Detail struct {
 	Explanation   string             `json:"explanation,omitempty"` // Reason, in words
 	Drift         []fault.Difference `json:"drift,omitempty"`
 
-	// Rows make the effect a table: parameters for a person to approve ahead. It is never sent itself.
-	Rows []Row `json:"rows,omitempty"`
-	// Ahead is the table in which this effect's parameters were approved.
-	Ahead string `json:"ahead,omitempty"`
 	// Compensates is the effect that this one undoes, and CompensatedBy the one that undid it.
 	Compensates   string `json:"compensates,omitempty"`
 	CompensatedBy string `json:"compensated_by,omitempty"`
 
 	Write *Write `json:"write,omitempty"`
-	// WriteKey is the claim on an ad hoc write's content, kept so that a restore can take it without the proposal.
+	// WriteKey is the claim on an ad hoc write's content, kept so that a restore can take it without the write.
 	WriteKey string `json:"write_key,omitempty"`
 	// SentKey is the claim that says it has ever been sent.
 	SentKey string `json:"sent_key,omitempty"`
-	// Asked is set while the agent's commit stands.
-	Asked    bool      `json:"asked,omitempty"`
-	Decision *Decision `json:"decision,omitempty"`
+
+	// Committed is set while the agent's commit stands.
+	Committed bool `json:"asked,omitempty"`
+	// ApprovalID is the approval of the held write, and TableID the table in which its parameters were approved instead.
+	ApprovalID string             `json:"approval_id,omitempty"`
+	TableID    string             `json:"ahead,omitempty"`
+	Decision   *approval.Decision `json:"decision,omitempty"`
 	// Obstacle is why the last attempt stopped before it sent anything.
 	Obstacle *fault.Error `json:"obstacle,omitempty"`
 
-	Sending        *Sending  `json:"sending,omitempty"`
-	Reconciliation *Decision `json:"reconciliation,omitempty"`
+	Sending        *Sending           `json:"sending,omitempty"`
+	Reconciliation *approval.Decision `json:"reconciliation,omitempty"`
 }
 
-// A Write is a proposal as it was caught.
+// A Write is what is stored of a write as it was caught.
 type Write struct {
-	// ID tells this proposal from a later one for the same operation.
-	ID      string `json:"id"`
-	Summary string `json:"summary"`
-	At      int64  `json:"at,omitempty"`
+	// ID tells this write from a later one for the same operation.
+	ID      string      `json:"id"`
+	Kind    change.Kind `json:"kind"`
+	Summary string      `json:"summary"`
+	At      int64       `json:"at,omitempty"`
 	// Screenshot is of the screen that it was made from.
 	Screenshot string         `json:"screenshot,omitempty"`
 	Origin     string         `json:"origin"`
@@ -76,28 +80,11 @@ type Write struct {
 	Whole   string `json:"whole,omitempty"`
 	Warning string `json:"warning,omitempty"`
 	Twin    *Twin  `json:"twin,omitempty"`
-	// Fixed is set if it is not a request, and so can be neither edited nor made a rule.
-	Fixed bool `json:"fixed,omitempty"`
 	// ByHand is the person who made it, having taken over.
 	ByHand *identity.Actor `json:"by_hand,omitempty"`
 	// Fingerprint is a digest of Form, the controls that the write was made from.
 	Fingerprint string   `json:"fingerprint,omitempty"`
 	Form        []string `json:"form,omitempty"`
-}
-
-// A Decision is a person's word.
-type Decision struct {
-	By     identity.Actor `json:"by"`
-	At     string         `json:"at"`
-	Digest string         `json:"digest,omitempty"`
-	Edits  []change.Edit  `json:"edits,omitempty"`
-	Edited []string       `json:"edited,omitempty" doc:"The names of the fields that the edits set or remove"`
-	Note   string         `json:"note,omitempty"`
-}
-
-func (d *Decision) madeAt() time.Time {
-	at, _ := time.Parse(time.RFC3339, d.At) // Interlock wrote it
-	return at
 }
 
 // Sending is what was stored before the send, and what was learnt after it.
@@ -108,12 +95,12 @@ type Sending struct {
 	Params   policy.Params  `json:"params,omitempty"`
 	Query    string         `json:"query,omitempty"`
 	Baseline readback.Rows  `json:"baseline,omitempty"`
-	// Witness stands in for a declared readback.
-	Witness  *change.Witness  `json:"witness,omitempty"`
+	// Check takes the place of a declared readback.
+	Check    *change.Check    `json:"witness,omitempty"`
 	Deadline time.Time        `json:"deadline"`
 	Response *change.Response `json:"response,omitempty"`
-	// VerifyBy is when a mismatch is escalated: Patience after the answer.
-	Patience time.Duration `json:"patience,omitempty"`
+	// VerifyBy is when a mismatch is escalated: Timeout after the answer.
+	Timeout  time.Duration `json:"patience,omitempty"`
 	VerifyBy time.Time     `json:"verify_by,omitzero"`
 	Added    readback.Rows `json:"added,omitempty"`
 	Changed  readback.Rows `json:"changed,omitempty"`
@@ -123,28 +110,67 @@ type Sending struct {
 func (e *Effect) Erased() bool { return e.Version > 0 && e.Content == nil }
 
 // Unsent reports whether the effect could still be sent.
-func (e *Effect) Unsent() bool { return e.State == Prepared || e.State == Staged || e.Standing() }
+func (e *Effect) Unsent() bool { return e.State == api.Prepared || e.State == api.Staged }
 
-// Standing reports whether the effect is a table that waits for approval, or has it.
-func (e *Effect) Standing() bool { return e.State == Requested || e.State == Authorized }
-
-// Approvable reports whether the effect is a held write or a table that a person may approve.
+// Approvable reports whether the effect is a held write that a person may approve.
 func (e *Effect) Approvable() bool {
-	return (e.State == Staged || e.State == Requested) && (e.Approval == ApprovalRequired || e.Approval == ApprovalPending) && !e.Erased()
+	return e.State == api.Staged && (e.Approval == api.ApprovalRequired || e.Approval == api.ApprovalPending) && !e.Erased()
 }
 
-// Awaiting reports whether the write has been asked for or approved, and has not yet left.
+// Awaiting reports whether the write has been committed or approved, and has not yet left.
 func (e *Effect) Awaiting() bool {
-	return e.State == Committing || e.State == Requested || e.State == Staged && (e.Asked || e.Approval == Approved && e.Ahead == "")
+	return e.State == api.Committing || e.State == api.Staged && (e.Committed || e.Approval == api.Approved && e.TableID == "")
 }
 
-// Unwatched reports whether the write is sent with no person looking at it.
-func (e *Effect) Unwatched() bool { return e.Approval == ApprovalNone || e.Ahead != "" }
+// Unattended reports whether the write is sent with no person looking at it.
+func (e *Effect) Unattended() bool {
+	//without:approval return true
+	return e.Approval == api.ApprovalNone || e.TableID != ""
+}
 
 // Settled reports whether nothing more will happen until the agent acts or a person reconciles.
 func (e *Effect) Settled() bool {
-	return !e.Awaiting() && (e.State != Unknown || e.Readback != ReadbackPending)
+	return !e.Awaiting() && (e.State != api.Unknown || e.Readback != api.ReadbackPending)
 }
 
 // Unresolved reports whether the write may have arrived, and no one knows what it did.
-func (e *Effect) Unresolved() bool { return e.State == Unknown || e.State == Escalated }
+func (e *Effect) Unresolved() bool { return e.State == api.Unknown || e.State == api.Escalated }
+
+// Within reports whether the effect is within a person's reach.
+func (e *Effect) Within(reach identity.Reach) bool { return reach.Covers(e.Scope.Target, &e.Operation) }
+
+// Need is what sending the effect takes.
+func (e *Effect) Need() authority.Need {
+	need := authority.Need{Write: true, Operation: &e.Operation}
+	if e.Write != nil {
+		need.Address = e.Write.Origin
+	}
+	if e.Decision != nil {
+		need.Approver, need.ApprovedAt = &e.Decision.By, e.Decision.Time()
+	}
+	return need
+}
+
+// sessionMust returns what the effect's session must be for a send. A person's approval holds in a paused session too.
+func (e *Effect) sessionMust() registry.Requirement {
+	if e.Unattended() {
+		return registry.Running
+	}
+	return registry.Live
+}
+
+// NotSent is the fault for an effect that has ended unsent.
+func (e *Effect) NotSent() error {
+	if e.Reason == string(fault.SwitchedOff) {
+		return approval.SwitchedOff(e.Explanation)
+	}
+	if e.Drift != nil {
+		return &fault.Error{Code: fault.Drift, Message: e.Explanation, Drift: e.Drift, Hint: "Nothing was sent. Start again from a fresh page."}
+	}
+	return fault.New(fault.Conflict, "effect %s is %s (%s), and was not sent", e.ID, e.State, e.Reason).Next("%s", e.Explanation)
+}
+
+// IsFinal reports whether a fault means that an unsent effect can never be sent.
+func IsFinal(err error) bool {
+	return err != nil && slices.Contains([]fault.Code{fault.Drift, fault.PreconditionFailed, fault.Duplicate, fault.ApprovalLapsed, fault.SwitchedOff}, fault.From(err).Code)
+}

@@ -1,14 +1,12 @@
 package effect
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
 	"interlock/internal/change"
-	"interlock/internal/core/identity"
 	"interlock/internal/fault"
 	"interlock/internal/storage/keyring"
 	"interlock/internal/storage/store"
@@ -56,11 +54,11 @@ type outline struct {
 func partName(id string, part int) string { return fmt.Sprintf("write %s part %d", id, part) }
 
 // storeFields returns the fields as a row may hold them and, if that is only a preview, where it has stored them whole.
-func (en *Engine) storeFields(tx *store.Tx, session string, fields []change.Field) (inRow []change.Field, id string, err error) {
+func (r *records) storeFields(tx *store.Tx, session string, fields []change.Field) (inRow []change.Field, id string, err error) {
 	if !isLarge(fields) {
 		return fields, "", nil
 	}
-	box, err := en.Keys.Writer(tx, session, keyring.Records)
+	box, err := r.keys.Writer(tx, session, keyring.Records)
 	if err != nil {
 		return nil, "", err
 	}
@@ -91,9 +89,9 @@ func (en *Engine) storeFields(tx *store.Tx, session string, fields []change.Fiel
 	return preview(fields), id, err
 }
 
-func (en *Engine) loadFields(tx *store.Tx, session, id string) ([]change.Field, error) {
+func (r *records) loadFields(tx *store.Tx, session, id string) ([]change.Field, error) {
 	get := func(part int) ([]byte, error) {
-		box, err := en.Keys.Reader(tx, session, keyring.Records)
+		box, err := r.keys.Reader(tx, session, keyring.Records)
 		if err != nil {
 			return nil, err
 		}
@@ -126,19 +124,4 @@ func (en *Engine) loadFields(tx *store.Tx, session, id string) ([]change.Field, 
 		head.Fields[i].Value, rest = rest[:length], rest[length:]
 	}
 	return head.Fields, nil
-}
-
-// GetWhole is Get with every field in full, however large.
-func (en *Engine) GetWhole(ctx context.Context, actor identity.Actor, id string) (*Effect, error) {
-	e, err := en.Get(ctx, actor, id)
-	if err == nil && e.Write != nil && e.Write.Whole != "" {
-		e.Write.Fields, err = en.loadFields(en.read(ctx, e), e.SessionID, e.Write.Whole)
-	}
-	if err == nil && e.Sending != nil && e.Sending.Whole != "" {
-		e.Sending.Fields, err = en.loadFields(en.read(ctx, e), e.SessionID, e.Sending.Whole)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return e, nil
 }

@@ -1,54 +1,31 @@
 package effect
 
 import (
-	"context"
+	"encoding/json"
+	"strings"
 
-	"interlock/internal/policy"
-	"interlock/internal/storage/audit"
-	"interlock/internal/storage/store"
+	"interlock/internal/change"
 )
 
-// migrateTables moves the standing tables of a format 1 store to today's digests of their policy.
-// It runs with each policy and not with the schema, since the store may hold only the old digest.
-func (en *Engine) migrateTables(ctx context.Context, p *policy.Policy) error {
-	for name, target := range p.Targets {
-		if len(target.Operations) == 0 {
-			continue
-		}
-		standing := store.EffectFilter{Targets: []string{name}, States: []State{Requested, Authorized}}
-		rows, err := en.DB.Read(ctx, target.Tenant).Effects(standing)
-		if len(rows) > 0 {
-			err = en.write(ctx, target.Tenant, func(tx *store.Tx) error {
-				tables, err := en.loadUndamaged(tx, standing)
-				for i := 0; i < len(tables) && err == nil; i++ {
-					if tables[i].Scope.Terms == target.Format1Terms() {
-						err = en.migrateTable(tx, tables[i], target)
-					}
-				}
-				return err
-			})
-		}
-		if err != nil {
-			return err
-		}
+// UnmarshalJSON gives a kind to a write of format 1, which stored only whether it could be edited.
+func (w *Write) UnmarshalJSON(data []byte) error {
+	type plain Write
+	stored := struct {
+		*plain
+		Fixed bool `json:"fixed"`
+	}{plain: (*plain)(w)}
+	if err := json.Unmarshal(data, &stored); err != nil || w.Kind != "" {
+		return err
+	}
+	switch {
+	case !stored.Fixed:
+		w.Kind = change.Request
+	case strings.HasPrefix(w.Summary, "Patch "):
+		w.Kind = change.Patch
+	case strings.HasPrefix(w.Summary, "Accept a dialog "):
+		w.Kind = change.Consent
+	default:
+		w.Kind = change.Input
 	}
 	return nil
-}
-
-// migrateTable keeps the table's own digest, which a person's approval names.
-func (en *Engine) migrateTable(tx *store.Tx, table *Effect, target *policy.Target) error {
-	facts := audit.Fields{"terms_were": table.Scope.Terms, "terms": target.Terms()}
-	table.Scope.Terms, table.Scope.Revision, table.Scope.Filed = target.Terms(), target.Revision(), target.Revision()
-	if err := tx.Release(table.ID, claimAhead); err != nil {
-		return err
-	}
-	if _, err := en.claim(tx, table, claimAhead, tableDigest(table.Scope, table.Operation, table.Rows)); err != nil {
-		return err
-	}
-	for i := 0; i < len(table.Rows) && table.State == Authorized; i++ {
-		if _, err := en.claim(tx, table, claimAhead, rowClaim(table.Scope, table.Operation, table.Rows[i])...); err != nil {
-			return err
-		}
-	}
-	return en.move(tx, table, "migrated", facts)
 }

@@ -1,78 +1,67 @@
 package effect
 
 import (
-	"cmp"
 	"context"
 	"reflect"
-	"strings"
 
+	"interlock/api"
+	"interlock/internal/core/approval"
+	"interlock/internal/core/authority"
+	"interlock/internal/core/claim"
 	"interlock/internal/core/identity"
+	"interlock/internal/core/registry"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
-	"interlock/internal/storage/audit"
 	"interlock/internal/storage/store"
 )
 
-func (en *Engine) begin(scope Scope) *Effect {
-	return &Effect{tenant: scope.Actor.Tenant, Detail: Detail{Scope: scope}, Effect: store.Effect{
-		ID: store.NewID("f"), SessionID: scope.Session, State: Requested, Approval: ApprovalRequired,
-		Sent: SentNo, Readback: ReadbackNone, CreatedAt: en.now().UnixMilli(),
-	}}
-}
-
-// checkID returns a fault unless id can be an operation id.
-func checkID(id string) error {
-	if strings.TrimSpace(id) == "" || len(id) > 200 {
-		return fault.New(fault.InvalidAction, "operation_id must be 1 to 200 bytes").
-			Next("Give the same id each time that you mean the same change, such as its order number.")
-	}
-	return nil
-}
-
 // CheckRow returns a fault unless the row is a case of the operation that could be sent and read back.
-func (en *Engine) CheckRow(target *policy.Target, op *policy.Operation, row Row) error {
-	err := cmp.Or(checkID(row.ID), op.Validate(row.Params))
-	if err == nil && op.Readback != nil {
-		_, err = en.Sources.For(target, op.Readback, row.Params)
+// Query names the records that it would be read back from, if any.
+func (p *Proposals) CheckRow(target *policy.Target, op *policy.Operation, row api.Row) (query string, err error) {
+	if err := approval.CheckRow(op, row); err != nil || op.Readback == nil {
+		return "", err
 	}
-	return err
+	source, err := p.baselines.sources.For(target, op.Readback, row.Params)
+	if err != nil {
+		return "", err
+	}
+	return source.String(), nil
 }
 
 // Prepare begins a declared operation. For an id that is live or spent, it returns the effect that has it.
-func (en *Engine) Prepare(ctx context.Context, scope Scope, op *policy.Operation, row Row) (*Effect, error) {
-	e := en.begin(scope)
+func (p *Proposals) Prepare(ctx context.Context, scope authority.Scope, op *policy.Operation, row api.Row) (*Effect, error) {
+	r := p.records
+	e := r.begin(scope)
 	e.Operation, e.OperationID, e.Params, e.Postcondition = op.Name(), row.ID, row.Params, op.Postcondition()
-	target, _, err := en.operation(en.read(ctx, e), e)
+	target, _, err := r.operation(r.read(ctx, e), e)
 	if err == nil {
-		err = en.CheckRow(target, op, row)
+		_, err = p.CheckRow(target, op, row)
 	}
 	if err != nil {
 		return nil, err
 	}
-	err = en.write(ctx, e.tenant, func(tx *store.Tx) error {
-		if err := en.CheckSession(tx, scope.Session); err != nil {
+	err = r.db.Write(ctx, e.tenant, func(tx *store.Tx) error {
+		if err := p.sessions.CheckIn(tx, scope.Session, registry.Live); err != nil {
 			return err
 		}
-		if err := en.Authority.Permit(tx, scope, e.need()); err != nil {
+		if err := r.authority.Permit(tx, scope, e.Need()); err != nil {
 			return err
 		}
-		holder, err := en.claim(tx, e, claimOperation, scope.Target, op.Name(), row.ID)
+		holder, err := r.claims.Take(tx, e.ID, claim.Operation, scope.Target, op.Name(), row.ID)
 		if err != nil {
 			return err
 		}
 		if holder != e.ID {
-			e, err = en.load(tx, holder)
+			e, err = p.loadHolder(tx, holder, row)
 			return err
 		}
-		if err := en.authorise(tx, target, op, e); err != nil {
+		if err := p.chooseApproval(tx, target, op, e); err != nil {
 			return err
 		}
-		if err := en.checkNotRejected(tx, e); err != nil {
+		if err := r.checkNotRejected(tx, e); err != nil {
 			return err
 		}
-		return en.move(tx, e, "prepared", audit.Fields{
-			"operation": e.Operation, "operation_id": row.ID, "params": row.Params, "approved_in": e.Ahead, "compensates": e.Compensates,
-		}, toPrepared...)
+		return r.move(tx, e, Event{Name: "prepared", Operation: e.Operation, OperationID: row.ID, Params: row.Params, ApprovedIn: e.TableID, Compensates: e.Compensates}, toPrepared...)
 	})
 	if err != nil {
 		return nil, err
@@ -80,41 +69,75 @@ func (en *Engine) Prepare(ctx context.Context, scope Scope, op *policy.Operation
 	return e, e.discloseTo(scope.Actor, row)
 }
 
-// authorise settles whose approval a new effect needs, and what it undoes.
-func (en *Engine) authorise(tx *store.Tx, target *policy.Target, op *policy.Operation, e *Effect) error {
-	original, err := en.undone(tx, target, op.Name(), e.OperationID)
+// chooseApproval settles whose approval a new effect needs, and what it undoes.
+func (p *Proposals) chooseApproval(tx *store.Tx, target *policy.Target, op *policy.Operation, e *Effect) error {
+	original, err := p.undoneBy(tx, target, op.Name(), e.OperationID)
 	if original != nil {
-		e.Compensates, err = original.ID, en.checkUndoes(original, e.Scope, e.Params)
+		e.Compensates, err = original.ID, p.records.checkUndoes(original, e.Scope, e.Params)
 	}
 	if err != nil || e.Scope.Unattended(op) {
-		e.Approval = ApprovalNone
+		e.Approval = api.ApprovalNone
 		return err
 	}
-	table, err := en.approvedAhead(tx, e.Scope, op.Name(), Row{e.OperationID, e.Params})
+	table, err := p.tables.Covering(tx, e.Scope, op.Name(), api.Row{ID: e.OperationID, Params: e.Params})
 	if table != nil {
-		e.Approval, e.Ahead, e.Decision = Approved, table.ID, table.Decision
+		e.Approval, e.TableID, e.Decision = api.Approved, table.ID, table.Decision
 	}
 	return err
 }
 
-// discloseTo checks that the effect which holds a row's id is of that row, and strips what is not the asker's to see.
-func (e *Effect) discloseTo(asker identity.Actor, row Row) error {
-	if !e.Erased() && e.Rows == nil && len(row.Params)+len(e.Params) > 0 && !reflect.DeepEqual(map[string]any(e.Params), row.Params) {
-		return fault.New(fault.Conflict, "operation_id %q belongs to effect %s, which has other params", row.ID, e.ID).
-			Next("Repeat the same params, or use a new id for a different change.")
-	}
-	e.Rows = nil
-	if !e.Erased() && e.Scope.Actor.ID != asker.ID {
-		e.Write, e.Sending, e.Drift, e.Explanation = nil, nil, nil, "Another agent prepared it."
-	}
-	return nil
-}
-
 // Find returns the effect that holds a row's id, or nil if the id is free.
-func (en *Engine) Find(ctx context.Context, scope Scope, operation string, row Row) (*Effect, error) {
-	e, err := en.holder(en.DB.Read(ctx, scope.Actor.Tenant), claimOperation, scope.Target, operation, row.ID)
+func (p *Proposals) Find(ctx context.Context, scope authority.Scope, operation string, row api.Row) (*Effect, error) {
+	e, err := p.holderOf(p.records.db.Read(ctx, scope.Actor.Tenant), scope.Target, operation, row)
 	if e == nil {
 		return nil, err
 	}
 	return e, e.discloseTo(scope.Actor, row)
+}
+
+func (p *Proposals) holderOf(tx *store.Tx, target, operation string, row api.Row) (*Effect, error) {
+	id, err := p.records.claims.Holder(tx, claim.Operation, target, operation, row.ID)
+	if id == "" {
+		return nil, err
+	}
+	e, err := p.loadHolder(tx, id, row)
+	if err != nil {
+		return nil, err
+	}
+	return e, nil
+}
+
+// loadHolder returns the effect that holds an operation id. A rejected table holds the ids of its rows,
+// and such a row is reported as an effect that was denied, under the table's id.
+func (p *Proposals) loadHolder(tx *store.Tx, id string, row api.Row) (*Effect, error) {
+	e, err := p.records.load(tx, id)
+	if !fault.Is(err, fault.NotFound) {
+		return e, err
+	}
+	t, err := p.tables.Load(tx, id)
+	if err != nil {
+		return nil, err
+	}
+	return &Effect{
+		tenant: tx.Tenant(),
+		Effect: store.Effect{
+			ID: t.ID, SessionID: t.TrailID, State: t.State, Reason: t.Reason, Approval: t.Answer, Sent: api.SentNo, Readback: api.ReadbackNone, CreatedAt: t.CreatedAt,
+		},
+		Detail: Detail{Scope: t.Scope, Operation: t.Operation, OperationID: row.ID, Params: row.Params, Explanation: t.Explanation},
+	}, nil
+}
+
+// discloseTo checks that the effect which holds a row's id is of that row, and strips what is not the asker's to see.
+func (e *Effect) discloseTo(asker identity.Actor, row api.Row) error {
+	if e.Erased() {
+		return nil
+	}
+	if len(row.Params)+len(e.Params) > 0 && !reflect.DeepEqual(map[string]any(e.Params), row.Params) {
+		return fault.New(fault.Conflict, "operation_id %q belongs to effect %s, which has other params", row.ID, e.ID).
+			Next("Repeat the same params, or use a new id for a different change.")
+	}
+	if e.Scope.Actor.ID != asker.ID {
+		e.Write, e.Sending, e.Drift, e.Explanation = nil, nil, nil, "Another agent prepared it."
+	}
+	return nil
 }

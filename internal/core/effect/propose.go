@@ -5,34 +5,46 @@ import (
 	"slices"
 	"strings"
 
+	"interlock/api"
 	"interlock/internal/change"
+	"interlock/internal/core/approval"
+	"interlock/internal/core/authority"
 	"interlock/internal/core/identity"
+	"interlock/internal/core/registry"
 	"interlock/internal/gate/readback"
 	"interlock/internal/policy"
-	"interlock/internal/storage/audit"
 	"interlock/internal/storage/store"
 )
 
-// A Caught is a write that a session holds.
+// Proposals is the agent's side of an effect: preparing it, holding its write, committing it and withdrawing it.
+type Proposals struct {
+	records   *records
+	reader    *Reader
+	sessions  *registry.Sessions
+	tables    *approval.Tables
+	baselines baselines
+	sender    *sender
+}
+
+// A Caught is a write that a session has caught, and where it came from.
 type Caught struct {
 	change.Proposal
 	// From is the screen that it was made from.
 	From       policy.Sight
 	Screenshot string
 	ByHand     *identity.Actor
-
-	looked readback.Rows // its records at the source, when a person was first shown it
 }
 
-// Propose stores a caught write, as an ad hoc effect or as the write of a
-// prepared one, and sends it when it may. The engine owns the proposal from here on.
-func (en *Engine) Propose(ctx context.Context, scope Scope, prepared *Effect, caught Caught) (e *Effect, err error) {
+// Propose stores a caught write, as an ad hoc effect or as the write of a prepared one, and sends it when it may.
+// The write belongs to this package from here on, whatever Propose returns.
+func (p *Proposals) Propose(ctx context.Context, scope authority.Scope, prepared *Effect, caught Caught) (e *Effect, err error) {
+	var shown readback.Rows
 	if prepared != nil {
-		caught.looked, err = en.vet(ctx, prepared, caught)
+		shown, err = p.baselines.preview(ctx, prepared, caught)
 	}
 	if err == nil {
-		err = en.write(ctx, scope.Actor.Tenant, func(tx *store.Tx) (err error) {
-			e, err = en.stage(tx, scope, prepared, caught)
+		err = p.records.db.Write(ctx, scope.Actor.Tenant, func(tx *store.Tx) (err error) {
+			e, err = p.stage(tx, scope, prepared, caught)
 			return err
 		})
 	}
@@ -40,53 +52,63 @@ func (en *Engine) Propose(ctx context.Context, scope Scope, prepared *Effect, ca
 		caught.Drop()
 		return nil, err
 	}
-	en.background("sending", func(ctx context.Context) error { return en.watch(ctx, e, caught) })
+	p.sender.hold(e, &held{Proposal: caught.Proposal, session: scope.Session, shown: shown})
 	return e, nil
 }
 
-func (en *Engine) stage(tx *store.Tx, scope Scope, prepared *Effect, caught Caught) (e *Effect, err error) {
-	if err := en.CheckSession(tx, scope.Session); err != nil {
+func (p *Proposals) stage(tx *store.Tx, scope authority.Scope, prepared *Effect, caught Caught) (e *Effect, err error) {
+	r := p.records
+	if err := p.sessions.CheckIn(tx, scope.Session, registry.Live); err != nil {
 		return nil, err
 	}
-	e, c, path := en.begin(scope), caught.Change(), append(slices.Clone(toPrepared), Staged)
+	e, c, path := r.begin(scope), caught.Change(), append(slices.Clone(toPrepared), api.Staged)
 	if prepared != nil {
-		path = []State{Staged}
-		e, err = en.load(tx, prepared.ID)
+		path = []string{api.Staged}
+		e, err = r.load(tx, prepared.ID)
 	} else {
-		err = en.checkWrite(tx, e, c)
+		err = r.checkWrite(tx, e, c)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if e.RouteKey, err = en.Keys.Hash(tx, true, "route", c.Summary()); err != nil {
+	if e.RouteKey, err = r.keys.Hash(tx, true, "route", c.Summary()); err != nil {
 		return nil, err
 	}
 	e.Write = &Write{
-		ID: store.NewID("w"), Summary: c.Summary(), Origin: c.Origin, At: en.now().UnixMilli(), Digest: c.Digest, Fixed: c.Title != "",
+		ID: store.NewID("w"), Kind: c.Kind, Summary: c.Summary(), Origin: c.Origin, At: r.now().UnixMilli(), Digest: c.Digest,
 		Screenshot: caught.Screenshot, Fingerprint: caught.From.Fingerprint(), Form: caught.From.Form, ByHand: caught.ByHand,
 	}
-	if e.Write.Fields, e.Write.Whole, err = en.storeFields(tx, scope.Session, c.Shown()); err != nil {
+	if e.Write.Fields, e.Write.Whole, err = r.storeFields(tx, scope.Session, c.Shown()); err != nil {
 		return nil, err
 	}
-	if c.Witness != nil {
-		e.Postcondition, e.Compensates = c.Witness.Expect, c.Undoes
+	if c.Kind.Verified() == change.ByCheck {
+		e.Postcondition, e.Compensates = c.Check.Expect, c.Undoes
 	}
-	if err := en.Authority.Permit(tx, scope, e.need()); err != nil {
+	if err := r.authority.Permit(tx, scope, e.Need()); err != nil {
 		return nil, err
 	}
-	if err := en.checkNotRejected(tx, e); err != nil {
+	if err := r.checkNotRejected(tx, e); err != nil {
 		return nil, err
 	}
-	if e.Approval == ApprovalNone {
+	if e.Approval == api.ApprovalNone {
 		if class := policy.SensitivityOf(c); class != "" {
-			e.Approval, e.Write.Warning = ApprovalRequired, "It is "+class.Words()+", which always needs a person."
+			e.Approval, e.Write.Warning = api.ApprovalRequired, "It is "+class.Words()+", which always needs a person."
 		}
 	}
-	if mayHaveTwin(e, c) {
-		if err := en.findTwin(tx, e, c); err != nil {
-			return nil, err
-		}
+	if err := r.findTwin(tx, e, c); err != nil {
+		return nil, err
 	}
 	e.Write.Warning = strings.TrimSpace(c.Warning + " " + e.Write.Warning)
-	return e, en.move(tx, e, "staged", audit.Fields{"write": e.Write, "page": caught.From.Path}, path...)
+	return e, r.move(tx, e, Event{Name: "staged", Write: e.Write, Page: caught.From.Path}, path...)
+}
+
+// Open returns a session's effects that are unsent or on their way, oldest first.
+func (p *Proposals) Open(ctx context.Context, scope authority.Scope) ([]*Effect, error) {
+	filter := store.EffectFilter{Session: scope.Session, States: []string{api.Prepared, api.Staged, api.Committing}, OldestFirst: true}
+	return p.records.loadAll(p.records.db.Read(ctx, scope.Actor.Tenant), filter)
+}
+
+// Rows returns the unencrypted part of all a session's effects, oldest first.
+func (p *Proposals) Rows(ctx context.Context, scope authority.Scope) ([]store.Effect, error) {
+	return p.records.db.Read(ctx, scope.Actor.Tenant).Effects(store.EffectFilter{Session: scope.Session, OldestFirst: true})
 }

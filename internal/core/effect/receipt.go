@@ -9,7 +9,9 @@ import (
 
 	"golang.org/x/mod/sumdb/note"
 
+	"interlock/api"
 	"interlock/internal/change"
+	"interlock/internal/core/approval"
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
 	"interlock/internal/storage/audit"
@@ -17,34 +19,34 @@ import (
 
 // A Statement is what a receipt attests.
 type Statement struct {
-	Effect         string           `json:"effect"`
-	State          string           `json:"state"`
-	VerifiedBy     string           `json:"verified_by,omitempty"`
-	Tenant         string           `json:"tenant"`
-	Session        string           `json:"session"`
-	Actor          identity.Actor   `json:"actor"`
-	User           *identity.Actor  `json:"user,omitempty" doc:"For whom the actor acted"`
-	ByHand         *identity.Actor  `json:"by_hand,omitempty" doc:"The person who made the write, having taken over"`
-	Target         string           `json:"target"`
-	Account        string           `json:"account,omitempty"`
-	Operation      string           `json:"operation,omitempty"`
-	OperationID    string           `json:"operation_id,omitempty"`
-	Params         map[string]any   `json:"params,omitempty"`
-	Summary        string           `json:"summary"`
-	ProposalDigest string           `json:"proposal_digest"`
-	SentDigest     string           `json:"sent_digest"`
-	PolicyRevision string           `json:"policy_revision"`
-	Release        string           `json:"release"`
-	Unsealed       bool             `json:"unsealed,omitempty" doc:"The browser ran with no sandbox, so it could have gone round the gate"`
-	Fingerprint    string           `json:"interface_fingerprint"`
-	ApprovedIn     string           `json:"approved_in,omitempty" doc:"The table whose digest the approval names"`
-	Compensates    string           `json:"compensates,omitempty"`
-	CompensatedBy  string           `json:"compensated_by,omitempty"`
-	Approval       *Decision        `json:"approval,omitempty"`
-	Response       *change.Response `json:"response,omitempty"`
-	Readback       Finding          `json:"readback"`
-	Reconciliation *Decision        `json:"reconciliation,omitempty"`
-	Audit          audit.Place      `json:"audit"`
+	Effect         string             `json:"effect"`
+	State          string             `json:"state"`
+	VerifiedBy     string             `json:"verified_by,omitempty"`
+	Tenant         string             `json:"tenant"`
+	Session        string             `json:"session"`
+	Actor          identity.Actor     `json:"actor"`
+	User           *identity.Actor    `json:"user,omitempty" doc:"For whom the actor acted"`
+	ByHand         *identity.Actor    `json:"by_hand,omitempty" doc:"The person who made the write, having taken over"`
+	Target         string             `json:"target"`
+	Account        string             `json:"account,omitempty"`
+	Operation      string             `json:"operation,omitempty"`
+	OperationID    string             `json:"operation_id,omitempty"`
+	Params         map[string]any     `json:"params,omitempty"`
+	Summary        string             `json:"summary"`
+	ProposalDigest string             `json:"proposal_digest"`
+	SentDigest     string             `json:"sent_digest"`
+	PolicyRevision string             `json:"policy_revision"`
+	Release        string             `json:"release"`
+	Unsealed       bool               `json:"unsealed,omitempty" doc:"The browser ran with no sandbox, so it could have gone round the gate"`
+	Fingerprint    string             `json:"interface_fingerprint"`
+	ApprovedIn     string             `json:"approved_in,omitempty" doc:"The table whose digest the approval names"`
+	Compensates    string             `json:"compensates,omitempty"`
+	CompensatedBy  string             `json:"compensated_by,omitempty"`
+	Approval       *approval.Decision `json:"approval,omitempty"`
+	Response       *change.Response   `json:"response,omitempty"`
+	Readback       Finding            `json:"readback"`
+	Reconciliation *approval.Decision `json:"reconciliation,omitempty"`
+	Audit          audit.Place        `json:"audit"`
 }
 
 // A Finding is what the readback saw.
@@ -64,18 +66,18 @@ type Receipt struct {
 }
 
 // Receipt attests the present state of an effect that has been sent.
-func (en *Engine) Receipt(ctx context.Context, person identity.Actor, id string) (*Receipt, error) {
-	if err := person.Require(identity.Approver, identity.Auditor); err != nil {
+func (rd *Reader) Receipt(ctx context.Context, person identity.Actor, id string) (*Receipt, error) {
+	if err := person.Require(identity.Read); err != nil {
 		return nil, err
 	}
-	tx := en.DB.Read(ctx, person.Tenant)
-	e, err := en.Show(ctx, person, id)
+	tx := rd.records.db.Read(ctx, person.Tenant)
+	e, err := rd.Show(ctx, person, id)
 	switch {
 	case err != nil:
 		return nil, err
 	case e.Erased():
 		return nil, fault.New(fault.NotFound, "the content of effect %s has been erased", id).Next("Only its outcome is left.")
-	case e.Sending == nil && e.Sent != SentNo:
+	case e.Sending == nil && e.Sent != api.SentNo:
 		return nil, fault.New(fault.Conflict, "effect %s was restored from a backup that does not know what was sent, so it has no receipt", id).Next("The old store may have one.")
 	case e.Sending == nil:
 		return nil, fault.New(fault.Conflict, "effect %s has not been sent, so it has no receipt", id).Next("Look at the effect itself.")
@@ -86,12 +88,12 @@ func (en *Engine) Receipt(ctx context.Context, person identity.Actor, id string)
 		Summary: e.Write.Summary, ProposalDigest: e.Write.Digest, SentDigest: e.Sending.Digest, PolicyRevision: e.Scope.Revision,
 		Release: e.Scope.Release, Approval: e.Decision, Response: e.Sending.Response, Reconciliation: e.Reconciliation,
 		Readback:    Finding{Result: e.Readback, Query: e.Sending.Query, Expect: e.Postcondition, Added: e.Sending.Added, Changed: e.Sending.Changed},
-		Fingerprint: e.Write.Fingerprint, ApprovedIn: e.Ahead, Compensates: e.Compensates, CompensatedBy: e.CompensatedBy, Unsealed: e.Scope.Unsealed(),
+		Fingerprint: e.Write.Fingerprint, ApprovedIn: e.TableID, Compensates: e.Compensates, CompensatedBy: e.CompensatedBy, Unsealed: e.Scope.Unsealed(),
 	}}
-	if r.Statement.Audit, err = en.Log.Prove(tx, e.RecordSeq); err != nil {
+	if r.Statement.Audit, err = rd.records.log.Prove(tx, e.RecordSeq); err != nil {
 		return nil, err
 	}
-	signer, err := en.Keys.Identity(tx, false)
+	signer, err := rd.records.keys.Identity(tx, false)
 	if err != nil {
 		return nil, err
 	}

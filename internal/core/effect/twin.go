@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"interlock/api"
 	"interlock/internal/change"
+	"interlock/internal/core/claim"
 	"interlock/internal/fault"
-	"interlock/internal/storage/audit"
 	"interlock/internal/storage/store"
 )
 
@@ -34,24 +35,27 @@ func (w *Write) warning() string {
 	return strings.TrimSpace(warning)
 }
 
-// mayHaveTwin is false where an id or a witness already keeps a change from being made twice.
-func mayHaveTwin(e *Effect, c change.Change) bool {
-	return e.Operation == "" && !c.Local && c.Witness == nil
+// mayHaveTwin is false where an operation id, or the write's own check, already keeps it from being made twice.
+func (e *Effect) mayHaveTwin() bool {
+	return e.Operation == "" && e.Write.Kind.Verified() == change.ByReadback
 }
 
 // recentSends is how many of the writes to one place are searched for near copies. The same write is found however old.
 const recentSends = 20
 
 // findTwin gives a write that has just been caught its twin, if it has one.
-func (en *Engine) findTwin(tx *store.Tx, e *Effect, c change.Change) (err error) {
-	if e.SentKey, err = en.claimKey(tx, true, claimSent, c.Identity()); err != nil {
+func (r *records) findTwin(tx *store.Tx, e *Effect, c change.Change) (err error) {
+	if !e.mayHaveTwin() {
+		return nil
+	}
+	if e.SentKey, err = r.claims.Key(tx, claim.Sent, c.Identity()); err != nil {
 		return err
 	}
 	if same, err := tx.Holder(e.SentKey); err != nil || same != "" {
 		e.Write.Twin = &Twin{Effect: same, Same: true}
 		return err
 	}
-	recent, err := en.loadAll(tx, store.EffectFilter{RouteKey: e.RouteKey, Sent: true, Limit: recentSends})
+	recent, err := r.loadAll(tx, store.EffectFilter{RouteKey: e.RouteKey, Sent: true, Limit: recentSends})
 	if err != nil {
 		return err
 	}
@@ -62,33 +66,30 @@ func (en *Engine) findTwin(tx *store.Tx, e *Effect, c change.Change) (err error)
 }
 
 // flagTwins remembers a write that is about to be sent, and warns of it on the like ones that still wait.
-func (en *Engine) flagTwins(tx *store.Tx, sent *Effect, versions []change.Change) error {
+func (r *records) flagTwins(tx *store.Tx, sent *Effect, versions []change.Change) error {
+	if !sent.mayHaveTwin() {
+		return nil
+	}
 	var keys []string
 	for _, c := range versions {
-		key, err := en.claimKey(tx, true, claimSent, c.Identity())
+		key, err := r.claims.Key(tx, claim.Sent, c.Identity())
 		if err == nil {
-			_, err = tx.Claim(claimSent, key, sent.ID)
+			_, err = tx.Claim(claim.Sent, key, sent.ID)
 		}
 		if err != nil {
 			return err
 		}
 		keys = append(keys, key)
 	}
-	waiting, err := en.loadUndamaged(tx, store.EffectFilter{RouteKey: sent.RouteKey, States: []State{Staged}})
-	if err != nil {
-		return err
-	}
-	for _, e := range waiting {
+	return r.each(tx, store.EffectFilter{RouteKey: sent.RouteKey, States: []string{api.Staged}}, func(e *Effect) error {
 		same := slices.Contains(keys, e.SentKey)
 		if e.ID == sent.ID || e.SentKey == "" || !same && !change.NearCopy(sent.fields(), e.Write.Fields) {
-			continue
+			return nil
 		}
-		e.Write.Twin = &Twin{Effect: sent.ID, Same: same, Unseen: true}
-		if err := en.move(tx, e, "twin_sent", audit.Fields{"twin": e.Write.Twin}); err != nil {
-			return err
-		}
-	}
-	return nil
+		approvedTogether := e.ApprovalID != "" && e.ApprovalID == sent.ApprovalID
+		e.Write.Twin = &Twin{Effect: sent.ID, Same: same, Unseen: !approvedTogether || e.Write.Twin.isUnseen()}
+		return r.move(tx, e, Event{Name: "twin_sent", Twin: e.Write.Twin})
+	})
 }
 
 // checkTwinSeen turns back an approval that was given without knowing of a twin. The fault is then the warning.
@@ -99,13 +100,13 @@ func checkTwinSeen(e *Effect) error {
 	return fault.New(fault.Conflict, "%s", e.Write.warning()).Next("Nothing was sent. If both are meant, approve this one again.")
 }
 
-func (en *Engine) markTwinSeen(ctx context.Context, shown *Effect) error {
-	_, err := en.update(ctx, shown.tenant, shown.ID, func(tx *store.Tx, e *Effect) error {
+func (r *records) markTwinSeen(ctx context.Context, shown *Effect) error {
+	_, err := r.update(ctx, shown.tenant, shown.ID, func(tx *store.Tx, e *Effect) error {
 		if !e.Approvable() || !e.Write.Twin.isUnseen() {
 			return nil
 		}
 		e.Write.Twin.Unseen = false
-		return en.move(tx, e, "twin_seen", nil)
+		return r.move(tx, e, Event{Name: "twin_seen"})
 	})
 	return err
 }

@@ -2,67 +2,82 @@ package effect
 
 import (
 	"context"
+	"slices"
 
+	"interlock/api"
+	"interlock/internal/core/approval"
+	"interlock/internal/core/authority"
 	"interlock/internal/fault"
 	"interlock/internal/storage/store"
 )
 
-// Supersede gives up a held write because the agent has moved on. A declared
-// operation stays prepared. It fails if the write has been asked for or approved.
-func (en *Engine) Supersede(ctx context.Context, held *Effect) error {
-	_, err := en.update(ctx, held.tenant, held.ID, func(tx *store.Tx, e *Effect) error {
-		switch {
-		case e.Awaiting():
-			return en.Pending(e)
-		case e.State != Staged:
-			return nil
-		case e.Operation == "":
-			return en.finish(tx, e, Expired, "superseded", "The agent acted again without committing it.")
+// Supersede gives up a session's held writes because the agent has moved on, and returns their effects as they were.
+// A declared operation stays prepared. It fails, and gives up none, while one has been committed or approved.
+func (p *Proposals) Supersede(ctx context.Context, scope authority.Scope) (dropped []*Effect, err error) {
+	open, err := p.Open(ctx, scope)
+	if err != nil {
+		return nil, err
+	}
+	if i := slices.IndexFunc(open, (*Effect).Awaiting); i >= 0 {
+		return nil, pending(open[i])
+	}
+	for _, e := range open {
+		if e.State != api.Staged {
+			continue
 		}
-		e.Write, e.Obstacle = nil, nil
-		return en.move(tx, e, "superseded", nil, Prepared)
-	})
-	return err
+		if _, err := p.records.update(ctx, e.tenant, e.ID, p.supersede); err != nil {
+			return dropped, err
+		}
+		dropped = append(dropped, e)
+	}
+	p.sender.dropAll(scope.Session)
+	return dropped, nil
 }
 
-// Pending is the fault for acting while e is on its way.
-func (en *Engine) Pending(e *Effect) error {
+func (p *Proposals) supersede(tx *store.Tx, e *Effect) error {
+	switch {
+	case e.Awaiting():
+		return pending(e)
+	case e.State != api.Staged:
+		return nil
+	case e.Operation == "":
+		return p.records.finish(tx, e, api.Expired, "superseded", "The agent acted again without committing it.")
+	}
+	e.Write, e.Obstacle = nil, nil
+	return p.records.move(tx, e, Event{Name: "superseded"}, api.Prepared)
+}
+
+// pending is the fault for acting while e is on its way.
+func pending(e *Effect) error {
 	return fault.New(fault.EffectPending, "effect %s is waiting to be approved or sent", e.ID).
 		Next("Wait with readback_target_state, or withdraw it with the discard action.")
 }
 
 // Discard withdraws one of a session's effects, if it is unsent.
-func (en *Engine) Discard(ctx context.Context, scope Scope, id string) (*Effect, error) {
-	return en.update(ctx, scope.Actor.Tenant, id, func(tx *store.Tx, e *Effect) error {
+func (p *Proposals) Discard(ctx context.Context, scope authority.Scope, id string) (*Effect, error) {
+	e, err := p.records.update(ctx, scope.Actor.Tenant, id, func(tx *store.Tx, e *Effect) error {
 		switch {
 		case e.SessionID != scope.Session:
-			return notFound(id)
+			return approval.NotFound(id)
 		case e.Unsent():
-			return en.finish(tx, e, Expired, "discarded", "The agent withdrew it.")
-		case e.Sent != SentNo:
+			return p.records.finish(tx, e, api.Expired, "discarded", "The agent withdrew it.")
+		case e.Sent != api.SentNo:
 			return fault.New(fault.Conflict, "effect %s has been sent, and cannot be withdrawn", id).Next("Read it back to learn its outcome.")
 		}
 		return nil
 	})
+	if err == nil && e.Write != nil {
+		p.sender.drop(e.Write.ID)
+	}
+	return e, err
 }
 
-// Deny ends a prepared effect whose page or write has drifted. Its id is not spent.
-func (en *Engine) Deny(ctx context.Context, prepared *Effect, cause *fault.Error) (*Effect, error) {
-	return en.update(ctx, prepared.tenant, prepared.ID, func(tx *store.Tx, e *Effect) error {
+// Deny ends an unsent effect because of a fault, such as drift. Its id is not spent.
+func (p *Proposals) Deny(ctx context.Context, e *Effect, cause *fault.Error) (*Effect, error) {
+	return p.records.update(ctx, e.tenant, e.ID, func(tx *store.Tx, e *Effect) error {
 		if !e.Unsent() {
 			return nil
 		}
-		return en.deny(tx, e, cause)
-	})
-}
-
-// VoidUnsent ends what a session has not sent, since its work goes on in another.
-func (en *Engine) VoidUnsent(ctx context.Context, tenant, session, why string) error {
-	return en.write(ctx, tenant, func(tx *store.Tx) error {
-		unsent, err := en.loadUndamaged(tx, store.EffectFilter{Session: session, States: []State{Prepared, Staged}})
-		for i := 0; i < len(unsent) && err == nil; i++ {
-			err = en.finish(tx, unsent[i], Expired, "abandoned", why)
-		}
-		return err
+		return p.records.deny(tx, e, cause)
 	})
 }

@@ -5,7 +5,6 @@ package identity
 import (
 	"slices"
 
-	"interlock/internal/fault"
 	"interlock/internal/policy"
 )
 
@@ -75,13 +74,4 @@ func StdioAgent(tenant string) Actor {
 // Runner is `interlock run`, started by whoever can read the data folder.
 func Runner(tenant string) Actor {
 	return Actor{Tenant: tenant, ID: "run", Name: "interlock run", Role: Agent}
-}
-
-// Require returns a fault unless the actor has one of the roles.
-func (a Actor) Require(roles ...Role) error {
-	if slices.Contains(roles, a.Role) || a.Role == Admin && !slices.Contains(roles, Agent) {
-		return nil
-	}
-	return fault.New(fault.Forbidden, "this needs the %s role, and %q has the %s role", roles[0], a.Name, a.Role).
-		Next("Use a key from `interlock key create --name NAME --role %s`.", roles[0])
 }

@@ -61,7 +61,7 @@ func nameOf(subject string, claims map[string]any) string {
 // person returns an actor with no role if the claims give none.
 func (c ClaimRules) person(issuer, subject string, claims map[string]any) (Actor, error) {
 	name := fault.Clip(strings.Join(strings.FieldsFunc(nameOf(subject, claims), func(r rune) bool { return !unicode.IsPrint(r) }), " "), 100)
-	person := Actor{Tenant: c.Tenant, ID: vouchedFor + "_" + hash(issuer + " " + subject)[:24], Name: name}
+	person := Actor{Tenant: c.Tenant, ID: oidcPrefix + "_" + hash(issuer + " " + subject)[:24], Name: name}
 	if c.TenantClaim != "" {
 		tenants := claim(claims, c.TenantClaim)
 		if len(tenants) != 1 || CheckTenant(tenants[0]) != nil {

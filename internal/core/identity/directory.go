@@ -23,7 +23,7 @@ const (
 	kindSignIn = "ils"
 	kindSetup  = "ilo" // lets its holder become the owner
 	// No one is given the secrets of these.
-	kindVouch      = "ilv" // a provider's latest word on a person
+	kindOIDCLogin  = "ilv" // a provider's latest word on a person
 	kindChallenge  = "ilw" // what a passkey is to sign
 	kindRevocation = "ilr" // when such a person was last revoked
 )
@@ -88,7 +88,7 @@ func (d *Directory) SignIn(ctx context.Context, secret string) (token string, er
 	if err != nil {
 		return "", err
 	}
-	if err := actor.Require(Approver, Auditor); err != nil {
+	if err := actor.Require(Read); err != nil {
 		return "", err
 	}
 	if err := d.Trust.CheckPerson(d.db.Read(ctx, actor.Tenant), actor); err != nil {
@@ -137,7 +137,7 @@ func (d *Directory) issue(tx *store.Tx, kind, event string, actor Actor, life ti
 	if life > 0 {
 		credential.ExpiresAt = now.Add(life).UnixMilli()
 	}
-	if _, err := d.log.Append(tx, audit.Entry{Kind: event, Content: audit.Fields{"actor": actor, "reach": actor.Reach, "expires_at": credential.ExpiresAt}}); err != nil {
+	if _, err := d.log.Append(tx, audit.Entry{Content: issued{event, actor, actor.Reach, credential.ExpiresAt}}); err != nil {
 		return "", err
 	}
 	return secret, tx.AddCredential(credential)
@@ -152,8 +152,8 @@ func (d *Directory) holder(ctx context.Context, kind, secret string, refusal err
 	if err != nil || !valid {
 		return Actor{}, refusal
 	}
-	if actor.isVouchedFor() {
-		return vouched(d.db.Read(ctx, actor.Tenant), actor, refusal)
+	if actor.isFromOIDC() {
+		return currentOIDCPerson(d.db.Read(ctx, actor.Tenant), actor, refusal)
 	}
 	if kind != kindKey { // it lasts no longer than the key that it came from
 		return Current(d.db.Read(ctx, actor.Tenant), actor)
@@ -174,4 +174,24 @@ func useUp(tx *store.Tx, secret string, refusal error) error {
 func hash(secret string) string {
 	sum := sha256.Sum256([]byte(secret))
 	return hex.EncodeToString(sum[:])
+}
+
+// Authorize is Authenticate for a key that must have a permission. A server calls it before it reads a request's body.
+func (d *Directory) Authorize(ctx context.Context, key string, p Permission) (Actor, error) {
+	actor, err := d.Authenticate(ctx, key)
+	if err != nil {
+		return Actor{}, err
+	}
+	return actor, actor.Require(p)
+}
+
+// Access returns how the owner signs in, to an admin. With withCode it adds a one-time code, by which a command proves who runs it.
+func (d *Directory) Access(ctx context.Context, admin Actor, withCode bool) (o Ownership, code string, err error) {
+	if err := admin.Require(Administer); err != nil {
+		return o, "", err
+	}
+	if o, err = d.Ownership(ctx); err == nil && withCode {
+		code, err = d.IssueCode(ctx, admin)
+	}
+	return o, code, err
 }

@@ -109,7 +109,7 @@ func named(tx *store.Tx, name string) (Actor, error) {
 
 // Keys lists the tenant's keys that are still good.
 func (d *Directory) Keys(ctx context.Context, admin Actor) ([]Key, error) {
-	if err := admin.Require(Admin); err != nil {
+	if err := admin.Require(Administer); err != nil {
 		return nil, err
 	}
 	live, err := keys(d.db.Read(ctx, admin.Tenant))
@@ -122,7 +122,7 @@ func (d *Directory) Keys(ctx context.Context, admin Actor) ([]Key, error) {
 func (d *Directory) Revoke(tx *store.Tx, by Actor, name string) (Actor, error) {
 	revoked, err := named(tx, name)
 	if fault.Is(err, fault.NotFound) {
-		revoked, err = vouchedAs(tx, name, err)
+		revoked, err = findOIDCPerson(tx, name, err)
 	}
 	if err != nil {
 		return Actor{}, err
@@ -131,10 +131,10 @@ func (d *Directory) Revoke(tx *store.Tx, by Actor, name string) (Actor, error) {
 }
 
 func (d *Directory) revoke(tx *store.Tx, actor, by Actor) error {
-	if _, err := d.log.Append(tx, audit.Entry{Kind: "key.revoked", Content: audit.Fields{"key": actor, "by": by}}); err != nil {
+	if _, err := d.log.Append(tx, audit.Entry{Content: keyRevoked{actor, by}}); err != nil {
 		return err
 	}
-	if err := tx.DeleteActor(actor.ID); err != nil || !actor.isVouchedFor() {
+	if err := tx.DeleteActor(actor.ID); err != nil || !actor.isFromOIDC() {
 		return err
 	}
 	return tx.AddCredential(store.Credential{SecretHash: hash(rand.Text()), Kind: kindRevocation, ActorID: actor.ID, CreatedAt: time.Now().UnixMilli()})
@@ -143,6 +143,7 @@ func (d *Directory) revoke(tx *store.Tx, actor, by Actor) error {
 // Current returns the actor with this id as their key now stands, or a fault if it has been revoked or has expired.
 // Those who have no key, since they can read the data folder or a provider vouched for them, stay as they are.
 func Current(tx *store.Tx, actor Actor) (Actor, error) {
+	//without:revocation return actor, nil
 	if !strings.HasPrefix(actor.ID, keyHolder+"_") {
 		return actor, nil
 	}

@@ -160,7 +160,7 @@ func (d *Directory) setOwner(ctx context.Context, by Actor, secret, how string, 
 		if err != nil {
 			return err
 		}
-		if _, err := d.log.Append(tx, audit.Entry{Kind: "owner.set", Content: audit.Fields{"with": how}}); err != nil {
+		if _, err := d.log.Append(tx, audit.Entry{Content: ownerSet{how}}); err != nil {
 			return err
 		}
 		if err := tx.DeleteActor(ownerID); err != nil {
@@ -206,7 +206,7 @@ func (d *Directory) Prove(ctx context.Context, tenant, secret string) (Actor, er
 	if err := TrustNever.CheckPerson(d.db.Read(ctx, tenant), admin); err != nil {
 		return Actor{}, err
 	}
-	if err := admin.Require(Admin); err != nil || kind == kindKey {
+	if err := admin.Require(Administer); err != nil || kind == kindKey {
 		return admin, err
 	}
 	code, err := d.db.Credential(ctx, kindCode, hash(secret))
@@ -218,7 +218,7 @@ func (d *Directory) Prove(ctx context.Context, tenant, secret string) (Actor, er
 
 // DropLetIn signs out the tenant's people, and makes their keys count as made from the folder. It is part of a reset.
 func (d *Directory) DropLetIn(tx *store.Tx) error {
-	if _, err := d.log.Append(tx, audit.Entry{Kind: "owner.reset", Content: audit.Fields{}}); err != nil {
+	if _, err := d.log.Append(tx, audit.Entry{Content: ownerReset{}}); err != nil {
 		return err
 	}
 	return tx.DemoteCredentials(kindSignIn, kindCode, kindSetup)

@@ -44,7 +44,7 @@ func (t Trust) Holds(tx *store.Tx) (bool, error) {
 	return err == nil && t.holds(o), err
 }
 
-// CheckPerson returns nil if this process takes the person's word.
+// CheckPerson returns nil if this process accepts the person's decisions.
 func (t Trust) CheckPerson(tx *store.Tx, person Actor) error {
 	if !person.FromFolder {
 		return nil
@@ -57,7 +57,7 @@ func (t Trust) CheckPerson(tx *store.Tx, person Actor) error {
 }
 
 // CheckDecision returns nil if the person may, through this process, decide for a session: approve, resume, take over or erase.
-func (t Trust) CheckDecision(tx *store.Tx, person Actor, session store.Session) error {
+func (t Trust) CheckDecision(tx *store.Tx, person Actor, session store.Trail) error {
 	o, err := ReadOwnership(tx)
 	switch trusts := t.holds(o); {
 	case err != nil:

@@ -86,6 +86,7 @@ func (b *Broker) Restore(r wire.Request, cookieHeader []string) (wire.Request, e
 
 // Scrubber returns a scrubber of every secret, and every recent cookie and token, known now.
 func (b *Broker) Scrubber() *Scrubber {
+	//without:scrubbing return ScrubberOf()
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.scrub == nil {

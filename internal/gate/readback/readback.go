@@ -66,8 +66,8 @@ type Sources struct {
 	Network upstream.Network
 	// Pages reads a page in a fresh session that cannot write.
 	Pages PageReader
-	// Witnesses examine what changes say of their own outcome, by its kind. Only a finding of nil is a match.
-	Witnesses map[string]func(context.Context, change.Witness) (found []any, finding error)
+	// Checks verify the writes that carry their own check. Only a finding of nil is a match.
+	Checks map[change.Kind]func(context.Context, change.Check) (found []any, finding error)
 }
 
 // For returns the query that shows whether an operation with these parameters happened.

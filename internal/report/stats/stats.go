@@ -9,9 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
+	"interlock/internal/core/authority"
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
+	"interlock/internal/report/event"
 	"interlock/internal/storage/audit"
 	"interlock/internal/storage/store"
 )
@@ -91,15 +93,24 @@ func (t totals) denials() int64 {
 
 const chartDays = 30
 
+// A Source makes statistics from a store.
+type Source struct {
+	db        *store.Store
+	authority *authority.Authority
+}
+
+// NewSource returns the source for a store.
+func NewSource(db *store.Store, a *authority.Authority) Source { return Source{db, a} }
+
 // Of returns the statistics of a person's tenant, for the last days, or for all time with 0.
-func Of(ctx context.Context, en *effect.Engine, person identity.Actor, days int) (Stats, error) {
-	if err := person.Require(identity.Auditor); err != nil {
+func (src Source) Of(ctx context.Context, person identity.Actor, days int) (Stats, error) {
+	if err := person.Require(identity.Audit); err != nil {
 		return Stats{}, err
 	}
 	if person.Reach.Targets != nil || person.Reach.Operations != nil {
 		return Stats{}, fault.New(fault.Forbidden, "totals cover the whole tenant, and this key does not").Next("Use an auditor's key that is not narrowed.")
 	}
-	tx, today, from := en.DB.Read(ctx, person.Tenant), audit.Day(time.Now()), int64(0)
+	tx, today, from := src.db.Read(ctx, person.Tenant), audit.Day(time.Now()), int64(0)
 	if days > 0 {
 		from = today - int64(days) + 1
 	}
@@ -116,9 +127,9 @@ func Of(ctx context.Context, en *effect.Engine, person identity.Actor, days int)
 	s.Days = days
 	for day := max(from, today-chartDays+1); day <= today; day++ {
 		t := byDay[day]
-		s.Daily = append(s.Daily, Day{time.Unix(0, 0).UTC().AddDate(0, 0, int(day)).Format(time.DateOnly), t["session.opened"], t["state."+effect.Verified], t.denials()})
+		s.Daily = append(s.Daily, Day{time.Unix(0, 0).UTC().AddDate(0, 0, int(day)).Format(time.DateOnly), t["session.opened"], t["state."+api.Verified], t.denials()})
 	}
-	p := en.Authority.Policy()
+	p := src.authority.Policy()
 	s.Cost.AwaitingAPI = append([]string{}, slices.DeleteFunc(p.Names(person.Tenant), func(name string) bool { return p.Targets[name].Admission == nil })...)
 	if err != nil {
 		return s, err
@@ -127,9 +138,9 @@ func Of(ctx context.Context, en *effect.Engine, person identity.Actor, days int)
 }
 
 func fromTotals(t totals) (s Stats) {
-	verified := t["state."+effect.Verified]
+	verified := t["state."+api.Verified]
 	each := func(total int64, unit float64) float64 { return float64(total) / unit / float64(max(verified, 1)) }
-	s.Running = Running{Sessions: t["session.opened"], Actions: t["action"], Operations: map[string]int64{}, Sent: t["state."+effect.Committing], Verified: verified}
+	s.Running = Running{Sessions: t["session.opened"], Actions: t["action"], Operations: map[string]int64{}, Sent: t["state."+api.Committing], Verified: verified}
 	s.Stopped = Stopped{
 		Denials: t.denials(), ForeignDestinations: t["rule.origins"], Drift: t["reason.drift"], Rejected: t["effect.rejected"],
 		Duplicates: t["rule.duplicate"] + t["refused.duplicate"] + t["reason.duplicate"],
@@ -137,7 +148,7 @@ func fromTotals(t totals) (s Stats) {
 	for name, total := range t {
 		if operation, is := strings.CutPrefix(name, "operation."); is {
 			s.Running.Operations[operation] = total
-		} else if strings.HasPrefix(name, "security.") {
+		} else if strings.HasPrefix(name, "security.") && name != (event.UnapprovedWrite{}).EventKind() {
 			s.Stopped.InjectedText += total
 		}
 	}
@@ -157,9 +168,9 @@ func (s *Stats) addOpen(tx *store.Tx) (err error) {
 		return b.Count, time.Since(time.UnixMilli(b.Oldest)).Round(time.Second).Seconds()
 	}
 	s.Running.LiveSessions, s.Running.OldestSeconds = count(tx.SessionBacklog())
-	s.Waiting.Approvals, _ = count(tx.EffectBacklog(effect.Requested, effect.Staged))
-	s.Waiting.Mismatches, _ = count(tx.EffectBacklog(effect.Escalated))
-	s.Waiting.Queue, s.Waiting.OldestSeconds = count(tx.EffectBacklog(effect.Unknown, effect.Escalated))
+	s.Waiting.Approvals, _ = count(tx.InboxBacklog(store.InboxFilter{States: []string{api.Requested, api.Staged}}))
+	s.Waiting.Mismatches, _ = count(tx.InboxBacklog(store.InboxFilter{States: []string{api.Escalated}}))
+	s.Waiting.Queue, s.Waiting.OldestSeconds = count(tx.InboxBacklog(store.InboxFilter{States: []string{api.Unknown, api.Escalated}}))
 	s.Waiting.Unknown = max(0, s.Waiting.Queue-s.Waiting.Mismatches)
 	records, recordsErr := tx.LatestRecords(20)
 	s.Recent = []Record{}

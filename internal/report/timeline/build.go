@@ -2,71 +2,67 @@ package timeline
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
+	"interlock/api"
 	"interlock/internal/change/wire"
-	"interlock/internal/core/authority"
 	"interlock/internal/core/effect"
+	"interlock/internal/core/identity"
+	"interlock/internal/core/registry"
 	"interlock/internal/fault"
+	"interlock/internal/report/event"
 	"interlock/internal/storage/audit"
-	"interlock/internal/surface"
+	"interlock/internal/storage/evidence"
 )
-
-// A record has the members of every kind that matters here.
-type record struct {
-	Scope                                  authority.Scope
-	Action                                 surface.Action
-	Element                                surface.Element
-	Error, Obstacle                        *fault.Error
-	Decision                               json.RawMessage
-	By                                     json.RawMessage
-	NotRun                                 int `json:"not_run"`
-	States                                 []string
-	Before, Screenshot, Class, Page, State string
-	Kind, Rule, Method, URL, Effect        string
-	Reason, Detail, Note, Text             string
-}
 
 // Of reads a session's records, in order.
 func Of(events []audit.Event) *Timeline {
 	t := &Timeline{byEffect: map[string]*Action{}}
-	for _, event := range events {
-		var r record
-		_ = event.Decode(&r) // a member of another type than here is one that is not needed
-		t.Erased = t.Erased || event.Erased
-		if !event.Erased {
-			t.add(event, r)
+	for _, e := range events {
+		if t.Erased = t.Erased || e.Erased; !e.Erased {
+			t.add(e)
 		}
 	}
 	return t
 }
 
-func (t *Timeline) add(event audit.Event, r record) {
-	switch event.Kind {
-	case "session.opened":
-		t.Scope = r.Scope
-	case "action", "action.refused", "person.acted":
-		t.act(event, r)
-	case "observation":
+// decode leaves out a member that has another type than T gives it.
+func decode[T any](e audit.Event) T {
+	content, _ := audit.Decode[T](e)
+	return content
+}
+
+func (t *Timeline) add(e audit.Event) {
+	switch e.Kind {
+	case (registry.Opened{}).EventKind():
+		t.Scope = decode[registry.Opened](e).Scope
+	case event.KindAction, event.KindActionRefused:
+		t.act(e, decode[event.Action](e))
+	case event.KindPersonActed:
+		acted := decode[event.PersonActed](e)
+		a := t.act(e, event.Action{Element: acted.Element, By: acted.By.Name})
+		a.Kind, a.Status = acted.Kind, Completed
+	case event.KindObservation:
+		seen := decode[event.Observation](e)
 		if last := len(t.Actions) - 1; last >= 0 && (t.settled <= last || t.Actions[last].Sent) {
-			t.Actions[last].Led, t.Actions[last].State = r.URL, r.State
+			t.Actions[last].Led, t.Actions[last].State = seen.URL, seen.State
 		}
-		t.picture(r.Screenshot, event.Time)
+		t.picture(seen.Screenshot, e.Time)
 		t.settle()
-	case "action.stopped":
-		for i, a := range slices.Backward(t.Actions[max(0, len(t.Actions)-r.NotRun-1):]) {
-			if r.Error != nil && i == 0 {
-				a.Status, a.Error = Failed, r.Error.Message
+	case event.KindActionStopped:
+		stopped := decode[event.ActionStopped](e)
+		for i, a := range slices.Backward(t.Actions[max(0, len(t.Actions)-stopped.NotRun-1):]) {
+			if stopped.Error != nil && i == 0 {
+				a.Status, a.Error = Failed, stopped.Error.Message
 			} else if i > 0 {
 				a.Status, a.Error, a.notRun = Failed, "it was not run", true
 			}
 		}
-	case "evidence.screenshot":
+	case "evidence." + evidence.Screenshot:
 	default:
-		t.note(event, r)
+		t.note(e)
 	}
 }
 
@@ -95,88 +91,97 @@ func (t *Timeline) picture(handle, time string) {
 	}
 }
 
-func nameIn(by json.RawMessage) (name string) {
-	var person struct{ Name string }
-	if json.Unmarshal(by, &name) != nil && json.Unmarshal(by, &person) == nil {
-		return person.Name
-	}
-	return name
-}
-
-func (t *Timeline) act(event audit.Event, r record) {
-	t.picture(r.Before, event.Time)
+func (t *Timeline) act(e audit.Event, r event.Action) *Action {
+	t.picture(r.Before, e.Time)
 	if last := len(t.Actions) - 1; last >= 0 && t.Actions[last].Led == "" {
 		t.Actions[last].Led = r.Page
 	}
 	t.settle()
 	in, on := r.Action, r.Element
 	a := &Action{
-		Seq: event.Seq, Time: event.Time, Session: event.Session, Actor: t.Scope.Actor.Name, By: cmp.Or(nameIn(r.By), "agent"), Target: t.Scope.Target, Task: t.Scope.Task,
-		Kind: cmp.Or(in.Kind, r.Kind, "batch"), Role: on.Role, Name: on.Name, Box: on.Box, Level: int(t.Scope.Level), Reversibility: r.Class, Before: r.Before,
+		Seq: e.Seq, Time: e.Time, Session: e.Session, Actor: t.Scope.Actor.Name, By: cmp.Or(r.By, "agent"), Target: t.Scope.Target, Task: t.Scope.Task,
+		Kind: cmp.Or(in.Kind, "batch"), Role: on.Role, Name: on.Name, Box: on.Box, Level: int(t.Scope.Level), Reversibility: r.Class, Before: r.Before,
 		Value: cmp.Or(in.Typed(), in.URL, in.App, in.Key, strings.Join(slices.Concat(in.Values, in.Paths), ", "), in.Direction), Status: Executing, Input: in, Page: r.Page,
 	}
-	switch {
-	case event.Kind == "action.refused" && r.Error != nil:
+	if r.Error != nil {
 		a.Status, a.Error, a.notRun = Failed, r.Error.Message, true
-	case event.Kind == "person.acted":
-		a.Status = Completed
-	case in.Kind == "check":
+	} else if in.Kind == "check" {
 		a.Value = fmt.Sprint(in.Checked == nil || *in.Checked)
 	}
 	t.Actions = append(t.Actions, a)
+	return a
 }
 
 var statusOf = map[string]string{
-	effect.Staged: Pending, effect.Committing: Executing, effect.Unknown: Executing, effect.Verified: Completed, effect.Compensated: Completed,
-	effect.Prepared: Failed, effect.Escalated: Failed, effect.Denied: Failed, effect.Expired: Failed,
+	api.Staged: Pending, api.Committing: Executing, api.Unknown: Executing, api.Verified: Completed, api.Compensated: Completed,
+	api.Prepared: Failed, api.Escalated: Failed, api.Denied: Failed, api.Expired: Failed,
 }
 
-func (t *Timeline) note(event audit.Event, r record) {
-	entry := Entry{Seq: event.Seq, Kind: event.Kind, Rule: r.Rule, Method: r.Method, Effect: r.Effect, Text: cmp.Or(r.Detail, r.Note, r.Text, r.Reason, nameIn(r.By))}
-	if r.Error != nil {
+// entryOf sums up a record of any kind, from the members that many kinds share.
+func entryOf(e audit.Event) Entry {
+	r := decode[struct {
+		Rule, Method, URL, Effect  string
+		Detail, Note, Text, Reason string
+		By                         identity.Actor
+		Error                      *fault.Error
+	}](e)
+	entry := Entry{Seq: e.Seq, Kind: e.Kind, Rule: r.Rule, Method: r.Method, Effect: r.Effect}
+	by, _ := e.Content["by"].(string)
+	if entry.Text = cmp.Or(r.Detail, r.Note, r.Text, r.Reason, r.By.Name, by); r.Error != nil {
 		entry.Text = r.Error.Message
 	}
 	if u, err := wire.ParseURL(r.URL); err == nil && r.Method != "" {
 		entry.Origin, entry.Address, entry.Text = u.Origin(), u.Origin()+u.Path, r.Method+" "+r.URL
 	}
+	return entry
+}
+
+// note adds a record to the action that it follows from.
+func (t *Timeline) note(e audit.Event) {
+	entry := entryOf(e)
 	if len(t.Actions) == 0 {
 		t.Opening = append(t.Opening, entry)
 		return
 	}
 	cause := t.Actions[len(t.Actions)-1]
-	if event.Kind == "effect.staged" {
-		t.byEffect[r.Effect], cause.Effect = cause, cmp.Or(cause.Effect, r.Effect)
+	var step effect.Event
+	if name, ofEffect := strings.CutPrefix(e.Kind, "effect."); ofEffect {
+		step = decode[effect.Event](e)
+		step.Name = name
 	}
-	if a := t.byEffect[r.Effect]; a != nil && len(r.States) > 0 {
+	if step.Name == "staged" {
+		t.byEffect[step.Effect], cause.Effect = cause, cmp.Or(cause.Effect, step.Effect)
+	}
+	if a := t.byEffect[step.Effect]; a != nil && len(step.States) > 0 {
 		cause = a
-		if event.Kind == "effect.commit_requested" || event.Kind == "effect.approved" { // of several writes, it follows the one that is meant
-			a.Effect = r.Effect
+		if step.Name == "commit_requested" || step.Name == api.Approved { // of several writes, it follows the one that is meant
+			a.Effect = step.Effect
 		}
-		if a.Effect == r.Effect {
-			a.follow(event.Kind, r, &entry)
+		if a.Effect == step.Effect {
+			a.follow(step, &entry)
 		}
 	}
 	cause.Followed = append(cause.Followed, entry)
 }
 
-func (a *Action) follow(kind string, r record, entry *Entry) {
-	state := r.States[len(r.States)-1]
-	a.Status, a.Error, a.Sent = statusOf[state], "", a.Sent || state == effect.Committing
+func (a *Action) follow(step effect.Event, entry *Entry) {
+	state := step.States[len(step.States)-1]
+	a.Status, a.Error, a.Sent = statusOf[state], "", a.Sent || state == api.Committing
 	if a.Status == Failed {
-		a.Error = cmp.Or(r.Detail, r.Reason, "its write was dropped")
+		a.Error = cmp.Or(step.Detail, step.Reason, "its write was dropped")
 	}
-	if kind == "effect.not_sent" && r.Obstacle != nil { // the approval is spent, and nothing came of it
-		a.Decision, a.DecidedBy, a.Edits, a.Error, entry.Text = "", "", nil, r.Obstacle.Message, r.Obstacle.Message
+	if step.Obstacle != nil { // the approval is spent, and nothing came of it
+		a.Decision, a.DecidedBy, a.Edits, a.Error, entry.Text = "", "", nil, step.Obstacle.Message, step.Obstacle.Message
 	}
-	var d effect.Decision
-	if json.Unmarshal(r.Decision, &d) != nil {
+	d := step.Decision
+	if d == nil {
 		return
 	}
 	entry.Text = strings.TrimSpace("by " + d.By.Name + " " + d.Note)
-	if kind == "effect.approved" || kind == "effect.rejected" {
-		a.Decision, a.DecidedBy, a.Edits = strings.TrimPrefix(kind, "effect."), d.By.Name, d.Edits
+	if step.Name == api.Approved || step.Name == api.Rejected {
+		a.Decision, a.DecidedBy, a.Edits = step.Name, d.By.Name, d.Edits
 	}
-	if kind == "effect.approved" {
+	if step.Name == api.Approved {
 		a.Status = Confirmed
 	}
 }

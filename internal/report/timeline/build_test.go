@@ -9,22 +9,22 @@ import (
 
 func TestAStepHasItsOwnPictureOrNone(t *testing.T) {
 	var events []audit.Event
-	add := func(kind string, content audit.Fields) {
+	add := func(kind string, content map[string]any) {
 		events = append(events, audit.Event{Kind: kind, Time: fmt.Sprint("time ", len(events)), Content: content})
 	}
 	act := func(kind, before string) {
-		add("action", audit.Fields{"action": audit.Fields{"kind": kind}, "before": before})
+		add("action", map[string]any{"action": map[string]any{"kind": kind}, "before": before})
 	}
 	act("fill", "p1")
 	act("fill", "p1")
 	act("click", "p2")
-	add("observation", audit.Fields{"screenshot": ""}) // it was missed
+	add("observation", map[string]any{"screenshot": ""}) // it was missed
 	act("press", "")
-	add("action.refused", audit.Fields{"action": audit.Fields{"kind": "click"}, "error": audit.Fields{"message": "no"}})
-	add("observation", audit.Fields{"screenshot": "p3"})
-	add("observation", audit.Fields{"screenshot": "p4"})
-	add("person.acted", audit.Fields{"kind": "type"})
-	add("observation", audit.Fields{"screenshot": "p5"})
+	add("action.refused", map[string]any{"action": map[string]any{"kind": "click"}, "error": map[string]any{"message": "no"}})
+	add("observation", map[string]any{"screenshot": "p3"})
+	add("observation", map[string]any{"screenshot": "p4"})
+	add("person.acted", map[string]any{"kind": "type"})
+	add("observation", map[string]any{"screenshot": "p5"})
 	got := ""
 	for _, a := range Of(events).Actions {
 		got += fmt.Sprintf("[%s %s]", a.After, a.AfterTime)

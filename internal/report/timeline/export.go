@@ -9,8 +9,8 @@ import (
 	"regexp"
 	"strings"
 
-	"interlock/internal/core/effect"
 	"interlock/internal/core/identity"
+	"interlock/internal/core/oversight"
 	"interlock/internal/fault"
 )
 
@@ -83,11 +83,11 @@ func MediaType(format string) string {
 }
 
 // Export writes the actions of some sessions, one session in memory at a time.
-func Export(ctx context.Context, en *effect.Engine, person identity.Actor, to io.Writer, format string, sessions ...string) error {
+func Export(ctx context.Context, sessions *oversight.Sessions, person identity.Actor, to io.Writer, format string, ids ...string) error {
 	e, err := newExporter(to, format)
-	for i := 0; i < len(sessions) && err == nil; i++ {
+	for i := 0; i < len(ids) && err == nil; i++ {
 		var t *Timeline
-		if t, err = Read(ctx, en, person, sessions[i]); err == nil {
+		if t, err = Read(ctx, sessions, person, ids[i]); err == nil {
 			err = e.write(t)
 		}
 	}

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"interlock/api"
 	"interlock/internal/change"
 	"interlock/internal/change/wire"
 	"interlock/internal/core/authority"
-	"interlock/internal/core/effect"
 	"interlock/internal/core/identity"
-	"interlock/internal/surface"
+	"interlock/internal/core/oversight"
 )
 
 // Where an action stands. One that made a write follows that write.
@@ -52,8 +52,8 @@ type Action struct {
 	// Followed is what was recorded between it and the next action.
 	Followed []Entry `json:"-"`
 	// Input is the action as it ran, on the page at Page. Led is the address that it led to, and State a digest of the controls there.
-	Input            surface.Action `json:"-"`
-	Page, Led, State string         `json:"-"`
+	Input            api.Action `json:"-"`
+	Page, Led, State string     `json:"-"`
 	// Sent is set if its write left.
 	Sent bool `json:"-"`
 	// AfterTime is when After was recorded.
@@ -86,8 +86,8 @@ type Timeline struct {
 const MaxRecords = 1_000_000
 
 // Read returns a session's timeline to an auditor, and records that they read it.
-func Read(ctx context.Context, en *effect.Engine, person identity.Actor, session string) (*Timeline, error) {
-	events, err := en.Trail(ctx, person, session, 0, MaxRecords)
+func Read(ctx context.Context, sessions *oversight.Sessions, person identity.Actor, session string) (*Timeline, error) {
+	events, err := sessions.Trail(ctx, person, session, 0, MaxRecords)
 	return Of(events), err
 }
 

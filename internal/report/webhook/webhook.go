@@ -17,7 +17,7 @@ import (
 	"strings"
 	"time"
 
-	"interlock/internal/core/effect"
+	"interlock/internal/core/alert"
 	"interlock/internal/lib/pulse"
 )
 
@@ -33,11 +33,11 @@ var slackEscapes = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 const longestWait = time.Hour
 
 // Post delivers an alert, with two more tries, none sooner than the receiver asks. It is signed as Standard Webhooks has it.
-func (h Hook) Post(ctx context.Context, alert effect.Alert) (err error) {
+func (h Hook) Post(ctx context.Context, a alert.Alert) (err error) {
 	body, _ := json.Marshal(struct { // plain data
 		Text string `json:"text"`
-		effect.Alert
-	}{slackEscapes.Replace("Interlock: " + alert.Text + ": " + alert.URL), alert})
+		alert.Alert
+	}{slackEscapes.Replace("Interlock: " + a.Text + ": " + a.URL), a})
 	id := "msg_" + rand.Text()
 	var asked time.Duration
 	for _, wait := range []time.Duration{0, time.Second, 5 * time.Second} {

@@ -7,7 +7,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"interlock/internal/core/effect"
+	"interlock/internal/core/alert"
 )
 
 type receiver func() *http.Response
@@ -29,7 +29,7 @@ func TestItWaitsAsLongAsItIsAskedTo(t *testing.T) {
 				tries = append(tries, time.Since(started))
 				return &http.Response{StatusCode: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {header}}, Body: http.NoBody}
 			})}}
-			if err := hook.Post(t.Context(), effect.Alert{}); err == nil || !slices.Equal(tries, want) {
+			if err := hook.Post(t.Context(), alert.Alert{}); err == nil || !slices.Equal(tries, want) {
 				t.Errorf("Retry-After %q: tried at %v, want %v; error: %v", header, tries, want, err)
 			}
 		})

@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"interlock/api"
 	"interlock/internal/fault"
-	"interlock/internal/session"
 )
 
 // anthropicInput has the members of every action of the computer tool and of both toolsets.
@@ -149,7 +149,7 @@ func (c *call) anthropicBrowser(in anthropicInput) {
 	case c.name == "navigate":
 		c.navigate(in.URL)
 	case c.name == "read_page", c.name == "get_page_text", c.name == "find":
-		c.read = &session.ObserveArgs{Ref: in.Ref, Find: in.Query}
+		c.read = &api.ObserveArgs{Ref: in.Ref, Find: in.Query}
 	case c.name == "scroll_to":
 		c.do("scroll", element)
 	case c.name == "file_upload":

@@ -5,22 +5,22 @@ import (
 	"strings"
 	"unicode"
 
+	"interlock/api"
 	"interlock/internal/server/toolset"
-	"interlock/internal/session"
 )
 
 func textBlock(text string) object { return object{"type": "text", "text": text} }
 
-func imageBlock(shot *session.Screenshot) object {
+func imageBlock(shot *api.Screenshot) object {
 	return object{"type": "image", "source": object{"type": "base64", "media_type": shot.Type, "data": shot.Data}}
 }
 
 // writeAnthropic always shows the screen, since the next turn's points are checked against it.
-func writeAnthropic(calls []*call, r *session.Result) (reply []any) {
+func writeAnthropic(calls []*call, r *api.Result) (reply []any) {
 	var after []any
 	shown := r.Screenshot == nil
 	for i, c := range calls {
-		var shot *session.Screenshot
+		var shot *api.Screenshot
 		switch last := i == len(calls)-1; {
 		case c.outcome != done || r.Screenshot == nil || c.isAboutTabs():
 		case c.pictured && c.region != nil:
@@ -46,7 +46,7 @@ func writeAnthropic(calls []*call, r *session.Result) (reply []any) {
 // isAboutTabs reports whether the call's result must be the list of tabs, and nothing else.
 func (c *call) isAboutTabs() bool { return c.toolset == "browser" && strings.Contains(c.name, "_tab") }
 
-func (c *call) toolResult(shot *session.Screenshot, r *session.Result, last bool) object {
+func (c *call) toolResult(shot *api.Screenshot, r *api.Result, last bool) object {
 	result := object{"type": "tool_result", "tool_use_id": c.id}
 	if c.toolset != "" {
 		result["toolset_name"] = c.toolset
@@ -74,7 +74,7 @@ func (c *call) toolResult(shot *session.Screenshot, r *session.Result, last bool
 }
 
 // browserState gives no titles, since they would reach the model outside the fence.
-func browserState(r *session.Result) object {
+func browserState(r *api.Result) object {
 	var tabs []object
 	for _, tab := range toolset.Tabs(r) {
 		tabs = append(tabs, object{"tab_id": tabID(tab), "title": "", "url": plainURL(tab.URL), "active": tab == currentTab(r)})

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"interlock/api"
 	"interlock/internal/fault"
-	"interlock/internal/session"
 )
 
 // An object is JSON: an action for the session, or a part of a reply.
@@ -28,7 +28,7 @@ type call struct {
 	pointerBefore     []float64
 
 	actions     []object
-	read        *session.ObserveArgs
+	read        *api.ObserveArgs
 	pictured    bool // it asks for a screenshot
 	region      *image.Rectangle
 	safetyCheck string

@@ -8,9 +8,9 @@ import (
 	"encoding/json"
 	"strings"
 
+	"interlock/api"
 	"interlock/internal/fault"
 	"interlock/internal/server/toolset"
-	"interlock/internal/session"
 )
 
 // maxCalls allows a full batch with a look after each action. Each call may cost a view or a picture.
@@ -25,10 +25,10 @@ type ModelTurn struct {
 
 // A ModelReply is what came of a turn.
 type ModelReply struct {
-	Reply   []any           `json:"reply" nullable:"false" doc:"What to send to the model next. Empty if it made no call, or while waiting"`
-	Waiting bool            `json:"waiting,omitempty" doc:"A write waits for a person or its readback. Post the same calls with this seen; they do not run again"`
-	Seen    Seen            `json:"seen"`
-	Result  *session.Result `json:"result" doc:"As the tools return it, without the picture"`
+	Reply   []any       `json:"reply" nullable:"false" doc:"What to send to the model next. Empty if it made no call, or while waiting"`
+	Waiting bool        `json:"waiting,omitempty" doc:"A write waits for a person or its readback. Post the same calls with this seen; they do not run again"`
+	Seen    Seen        `json:"seen"`
+	Result  *api.Result `json:"result" doc:"As the tools return it, without the picture"`
 }
 
 // Seen is what the model was last shown. It grants nothing: the session checks every action against its own record.
@@ -57,7 +57,7 @@ type Vendor struct {
 	// read returns nil for an item that is not a computer-use call.
 	read func(json.RawMessage, *Seen) (*call, error)
 	// write is given no calls for the first message.
-	write func([]*call, *session.Result) []any
+	write func([]*call, *api.Result) []any
 }
 
 // Vendors lists them all.
@@ -70,7 +70,7 @@ var Vendors = []Vendor{
 
 // Run plays one turn. Its error is for a turn that the model cannot be answered for.
 func (v Vendor) Run(ctx context.Context, tools toolset.Caller, request ModelTurn) (*ModelReply, error) {
-	t := &turn{tools: tools, in: session.InSession{Session: request.Session}, result: &session.Result{}}
+	t := &turn{tools: tools, in: api.InSession{Session: request.Session}, result: &api.Result{}}
 	if request.Seen != nil {
 		t.seen = *request.Seen
 	}

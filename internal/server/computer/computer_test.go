@@ -7,9 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 	"interlock/internal/fault"
-	"interlock/internal/session"
 )
 
 func vendor(name string) Vendor {
@@ -83,9 +82,9 @@ func TestCallsBecomeActions(t *testing.T) {
 }
 
 func TestAHeldTurnKnowsWhichCallsNeverRan(t *testing.T) {
-	write := effect.View{ID: "f_1", State: effect.Staged, Approval: effect.ApprovalPending}
-	tools := func(context.Context, string, json.RawMessage) *session.Result {
-		return &session.Result{Session: "s_1", Observation: 1, Ran: 2, Effect: new(write)}
+	write := api.Effect{ID: "f_1", State: api.Staged, Approval: api.ApprovalPending}
+	tools := func(context.Context, string, json.RawMessage) *api.Result {
+		return &api.Result{Session: "s_1", Observation: 1, Ran: 2, Effect: new(write)}
 	}
 	turn := ModelTurn{Seen: &Seen{Tab: "1"}}
 	for _, item := range [][2]string{
@@ -99,7 +98,7 @@ func TestAHeldTurnKnowsWhichCallsNeverRan(t *testing.T) {
 	if err != nil || !reply.Waiting {
 		t.Fatalf("it does not wait: %v", err)
 	}
-	write.State, turn.Seen = effect.Verified, &reply.Seen
+	write.State, turn.Seen = api.Verified, &reply.Seen
 	if reply, err = vendor("anthropic").Run(t.Context(), tools, turn); err != nil {
 		t.Fatal(err)
 	}
@@ -124,10 +123,10 @@ func FuzzEveryCallIsAnswered(f *testing.F) {
 		f.Add(item[1], false)
 	}
 	f.Fuzz(func(t *testing.T, item string, fails bool) {
-		tools := func(context.Context, string, json.RawMessage) *session.Result {
-			r := &session.Result{Session: "s_1", Observation: 1, URL: "http://app.test/", Screenshot: picture(&session.Result{})}
+		tools := func(context.Context, string, json.RawMessage) *api.Result {
+			r := &api.Result{Session: "s_1", Observation: 1, URL: "http://app.test/", Screenshot: picture(&api.Result{})}
 			if fails {
-				r.Error, r.Effect = fault.New(fault.NotActionable, "action 9 of 9: no"), &effect.View{ID: "f_1", State: effect.Denied}
+				r.Error, r.Effect = fault.New(fault.NotActionable, "action 9 of 9: no"), &api.Effect{ID: "f_1", State: api.Denied}
 			}
 			return r
 		}

@@ -7,22 +7,22 @@ import (
 	"strings"
 	"unicode"
 
-	"interlock/internal/session"
+	"interlock/api"
 )
 
 const maxWords, maxFound = 8, 20
 
 // find answers a description, such as "the add to cart button", with the lines that have most of its rarer words.
 // If no control has any, it gives the whole view, from which the model can choose.
-func (t *turn) find(ctx context.Context, description string) *session.Result {
+func (t *turn) find(ctx context.Context, description string) *api.Result {
 	terms := strings.FieldsFunc(strings.ToLower(description), func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) })
 	slices.SortStableFunc(terms, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
 	terms = slices.Compact(terms)
 	terms = terms[:min(len(terms), maxWords)]
-	var r *session.Result
+	var r *api.Result
 	var lines []string
 	for _, term := range slices.Compact(append([]string{strings.ToLower(description)}, terms...)) {
-		if r = t.observe(ctx, session.ObserveArgs{Find: term}); r.Error != nil {
+		if r = t.observe(ctx, api.ObserveArgs{Find: term}); r.Error != nil {
 			return r
 		}
 		for line := range strings.Lines(r.View) {
@@ -33,7 +33,7 @@ func (t *turn) find(ctx context.Context, description string) *session.Result {
 	}
 	best := rank(lines, terms)
 	if !slices.ContainsFunc(best, func(line string) bool { return strings.Contains(line, "[ref=") }) {
-		return t.observe(ctx, session.ObserveArgs{})
+		return t.observe(ctx, api.ObserveArgs{})
 	}
 	r.View = strings.Join(best, "\n") + "\n(the best matches for its words, best first; read_page shows the rest)"
 	return r

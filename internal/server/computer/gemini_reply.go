@@ -3,10 +3,10 @@ package computer
 import (
 	"encoding/json"
 
-	"interlock/internal/session"
+	"interlock/api"
 )
 
-func (c *call) geminiResponse(r *session.Result) object {
+func (c *call) geminiResponse(r *api.Result) object {
 	response := object{"url": plainURL(r.URL)}
 	if c.outcome != done {
 		response["error"] = c.report()
@@ -16,7 +16,7 @@ func (c *call) geminiResponse(r *session.Result) object {
 	return response
 }
 
-func writeGemini(calls []*call, r *session.Result) (reply []any) {
+func writeGemini(calls []*call, r *api.Result) (reply []any) {
 	shot := picture(r)
 	screen := object{"inlineData": object{"mimeType": shot.Type, "data": shot.Data}}
 	if len(calls) == 0 {
@@ -32,7 +32,7 @@ func writeGemini(calls []*call, r *session.Result) (reply []any) {
 	return reply
 }
 
-func writeInteraction(calls []*call, r *session.Result) (reply []any) {
+func writeInteraction(calls []*call, r *api.Result) (reply []any) {
 	shot := picture(r)
 	screen := object{"type": "image", "mime_type": shot.Type, "data": shot.Data}
 	if len(calls) == 0 {

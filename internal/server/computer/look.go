@@ -14,9 +14,9 @@ import (
 
 	"golang.org/x/image/draw"
 
+	"interlock/api"
 	"interlock/internal/fault"
 	"interlock/internal/server/toolset"
-	"interlock/internal/session"
 )
 
 const maxLists = 200
@@ -39,10 +39,10 @@ func (t *turn) look(ctx context.Context) {
 			t.read(ctx, c)
 		}
 	}
-	r := t.observe(ctx, session.ObserveArgs{Screenshot: true})
+	r := t.observe(ctx, api.ObserveArgs{Screenshot: true})
 	if r.Error != nil && r.Observation == 0 { // a dialog, for one, keeps a page from being drawn
 		t.result.Notices = append(t.result.Notices, r.Error.Notice())
-		r = t.observe(ctx, session.ObserveArgs{})
+		r = t.observe(ctx, api.ObserveArgs{})
 	}
 	if t.result.Error == nil && t.result.Effect == nil {
 		t.result.Error = r.Error
@@ -61,9 +61,9 @@ func (t *turn) look(ctx context.Context) {
 }
 
 // observe keeps in the turn's result whatever else a look brings.
-func (t *turn) observe(ctx context.Context, args session.ObserveArgs) *session.Result {
+func (t *turn) observe(ctx context.Context, args api.ObserveArgs) *api.Result {
 	args.InSession = t.in
-	r, all := t.tools.With(ctx, session.ToolObserve, args), t.result
+	r, all := t.tools.With(ctx, api.ToolObserve, args), t.result
 	all.Notices, all.Downloads = append(all.Notices, r.Notices...), append(all.Downloads, r.Downloads...)
 	if all.Paused, all.Ended = r.Paused, r.Ended; r.Session != "" {
 		all.Session = r.Session
@@ -78,13 +78,13 @@ func (t *turn) observe(ctx context.Context, args session.ObserveArgs) *session.R
 }
 
 func (t *turn) read(ctx context.Context, c *call) {
-	var r *session.Result
+	var r *api.Result
 	if c.read.Find != "" {
 		r = t.find(ctx, c.read.Find)
 	} else {
 		r = t.observe(ctx, *c.read)
 	}
-	if c.text = words.Text(&session.Result{URL: r.URL, View: r.View, Error: r.Error}); r.Error != nil {
+	if c.text = words.Text(&api.Result{URL: r.URL, View: r.View, Error: r.Error}); r.Error != nil {
 		c.outcome = failed
 	}
 	for _, list := range listLine.FindAllStringSubmatch(r.View, -1) {
@@ -94,7 +94,7 @@ func (t *turn) read(ctx context.Context, c *call) {
 	}
 }
 
-func currentTab(r *session.Result) toolset.Tab {
+func currentTab(r *api.Result) toolset.Tab {
 	tabs := toolset.Tabs(r)
 	return tabs[max(0, slices.IndexFunc(tabs, func(tab toolset.Tab) bool { return tab.Current }))]
 }
@@ -102,7 +102,7 @@ func currentTab(r *session.Result) toolset.Tab {
 func tabID(tab toolset.Tab) string { return strconv.Itoa(max(1, tab.Number)) }
 
 // picture returns the screenshot or, for a vendor that must have one when there is none, a black one.
-func picture(r *session.Result) *session.Screenshot {
+func picture(r *api.Result) *api.Screenshot {
 	if r.Screenshot != nil {
 		return r.Screenshot
 	}
@@ -110,7 +110,7 @@ func picture(r *session.Result) *session.Screenshot {
 }
 
 // zoom enlarges a region of a screenshot, which has been masked already. It returns nil if the region is not in it.
-func zoom(shot *session.Screenshot, region image.Rectangle) *session.Screenshot {
+func zoom(shot *api.Screenshot, region image.Rectangle) *api.Screenshot {
 	whole, _, err := image.Decode(bytes.NewReader(shot.Data))
 	if err != nil {
 		return nil
@@ -125,8 +125,8 @@ func zoom(shot *session.Screenshot, region image.Rectangle) *session.Screenshot 
 	return encode(enlarged)
 }
 
-func encode(picture image.Image) *session.Screenshot {
+func encode(picture image.Image) *api.Screenshot {
 	var data bytes.Buffer
 	_ = png.Encode(&data, picture) // to memory
-	return &session.Screenshot{Type: "image/png", Data: data.Bytes()}
+	return &api.Screenshot{Type: "image/png", Data: data.Bytes()}
 }

@@ -7,7 +7,7 @@ import (
 	"errors"
 	"strings"
 
-	"interlock/internal/session"
+	"interlock/api"
 )
 
 type openAIAction struct {
@@ -91,7 +91,7 @@ func (c *call) openAIAction(a openAIAction) {
 }
 
 // writeOpenAI tells the rest in a message, since a call's output has room only for a picture.
-func writeOpenAI(calls []*call, r *session.Result) (reply []any) {
+func writeOpenAI(calls []*call, r *api.Result) (reply []any) {
 	shot := picture(r)
 	url := "data:" + shot.Type + ";base64," + base64.StdEncoding.EncodeToString(shot.Data)
 	message := func(content object) object {

@@ -5,20 +5,19 @@ import (
 	"slices"
 	"strings"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 	"interlock/internal/fault"
 	"interlock/internal/server/toolset"
-	"interlock/internal/session"
 )
 
 // A turn is all the calls that a model made on one screenshot. They run as one
 // batch on that observation, so no point is ever checked against a picture that the model has not seen.
 type turn struct {
 	tools  toolset.Caller
-	in     session.InSession
+	in     api.InSession
 	seen   Seen
 	calls  []*call
-	result *session.Result
+	result *api.Result
 	ran    int // actions
 }
 
@@ -50,7 +49,7 @@ func (t *turn) play(ctx context.Context) error {
 // askPerson pauses the session. Nothing of the turn runs, and no acknowledgement is ever written.
 func (t *turn) askPerson(ctx context.Context, check string) error {
 	question := "The model's vendor stopped its next step for a safety check, and it was not run: " + fault.Clip(check, 400)
-	r := t.tools.With(ctx, session.ToolStage, object{"session": t.in.Session, "actions": []object{{"kind": "ask_person", "text": question}}})
+	r := t.tools.With(ctx, api.ToolStage, object{"session": t.in.Session, "actions": []object{{"kind": "ask_person", "text": question}}})
 	if r.Paused == nil && r.Error != nil {
 		return r.Error
 	}
@@ -68,7 +67,7 @@ func (t *turn) act(ctx context.Context) {
 		batch = append(batch, c.actions...)
 	}
 	if len(batch) > 0 {
-		*t.result = *t.tools.With(ctx, session.ToolStage, object{"session": t.in.Session, "observation": t.seen.Observation, "actions": batch})
+		*t.result = *t.tools.With(ctx, api.ToolStage, object{"session": t.in.Session, "observation": t.seen.Observation, "actions": batch})
 		t.ran, t.seen.Dialog = t.result.Ran, false
 		t.tools.Submit(ctx, t.result)
 	}
@@ -79,7 +78,7 @@ func (t *turn) act(ctx context.Context) {
 
 func (t *turn) resume(ctx context.Context) {
 	held := t.seen.Held
-	*t.result = *t.tools.With(ctx, session.ToolReadback, session.CommitArgs{Effect: held.Effect})
+	*t.result = *t.tools.With(ctx, api.ToolReadback, api.CommitArgs{Effect: held.Effect})
 	if t.ran, t.result.Notices = held.Ran, append(held.Notices, t.result.Notices...); t.result.Error == nil {
 		t.result.Error = held.Error
 	}
@@ -90,9 +89,9 @@ func (t *turn) resume(ctx context.Context) {
 func (t *turn) waits() bool {
 	e := t.result.Effect
 	t.seen.Held = nil
-	if e != nil && (e.State == effect.Staged && e.Approval == effect.ApprovalPending ||
-		e.State == effect.Staged && e.Approval == effect.Approved && t.result.Error == nil ||
-		e.State == effect.Committing || e.State == effect.Unknown && e.Readback == effect.ReadbackPending) {
+	if e != nil && (e.State == api.Staged && e.Approval == api.ApprovalPending ||
+		e.State == api.Staged && e.Approval == api.Approved && t.result.Error == nil ||
+		e.State == api.Committing || e.State == api.Unknown && e.Readback == api.ReadbackPending) {
 		t.seen.Held = &HeldTurn{Effect: e.ID, Ran: t.ran, Error: t.result.Error, Notices: t.result.Notices}
 	}
 	return t.seen.Held != nil

@@ -13,10 +13,11 @@ import (
 	"strings"
 	"sync"
 
-	"interlock/internal/core/effect"
+	"interlock/internal/core"
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
 	"interlock/internal/lib/throttle"
+	"interlock/internal/report/stats"
 	"interlock/internal/server/fleet"
 )
 
@@ -39,8 +40,11 @@ var templates = sync.OnceValue(func() *template.Template {
 // A Console serves one node's pages.
 type Console struct {
 	Directory *identity.Directory
-	Engine    *effect.Engine
-	Fleet     *fleet.Fleet
+	Core      *core.Core
+	Stats     stats.Source
+	// URL is where people reach the console, with no slash at its end.
+	URL   string
+	Fleet *fleet.Fleet
 	// Provider is where people sign in by OpenID Connect, or nil.
 	Provider *identity.Provider
 	// Public is where people reach it from elsewhere, or nil.
@@ -71,12 +75,12 @@ func (c *Console) Register(mux *http.ServeMux) {
 		pages.HandleFunc("GET /oidc/callback", c.returnFromProvider)
 	}
 	for pattern, page := range map[string]page{
-		"POST /signout": c.signOut, "GET /{$}": c.inbox, "GET /live": c.live,
+		"POST /signout": c.signOut, "GET /{$}": c.showInbox, "GET /live": c.live,
 		"GET /effects/{id}": c.showEffect, "GET /effects/{id}/receipt": c.receipt, "POST /effects/{id}/{decision}": c.decide,
-		"GET /reconcile": c.queue, "GET /sessions": c.sessions, "GET /sessions/{id}": c.showSession, "POST /sessions/{id}/{order}": c.direct,
+		"GET /reconcile": c.queue, "GET /sessions": c.sessions, "GET /sessions/{id}": c.showSession, "POST /sessions/{id}/{command}": c.command,
 		"GET /sessions/{id}/screen": c.screen, "GET /sessions/{id}/evidence/{handle}": c.evidence,
 		"GET /sessions/{id}/timeline": c.timeline, "GET /sessions/{id}/export": c.export,
-		"GET /dashboard": c.dashboard, "GET /controls": c.controls, "POST /controls/{deed}": c.control, "POST /pair": c.pair,
+		"GET /dashboard": c.dashboard, "GET /controls": c.controls, "POST /controls/{command}": c.control, "POST /pair": c.pair,
 		"GET /access": c.access, "POST /access": c.access,
 	} {
 		pages.Handle(pattern, c.signedIn(page))
@@ -127,8 +131,8 @@ type frame struct {
 	Body    any
 }
 
-// Is reports whether the viewer may do what a role may.
-func (f frame) Is(role identity.Role) bool { return f.Actor.Require(role) == nil }
+// Can says which controls to show. Package core decides whether they work.
+func (f frame) Can(p identity.Permission) bool { return f.Actor.Can(p) }
 
 func (c *Console) signedIn(serve page) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -145,7 +149,7 @@ func (c *Console) signedIn(serve page) http.Handler {
 			err = serve(w, r, actor)
 		}
 		if f := fault.From(err); f != nil {
-			render(w, f.Code.Status(), "problem.html", frame{Title: "That did not work", Actor: actor, Problem: f})
+			render(w, fault.Status(f), "problem.html", frame{Title: "That did not work", Actor: actor, Problem: f})
 		}
 	})
 }

@@ -22,37 +22,38 @@ func (c *Console) controls(w http.ResponseWriter, r *http.Request, actor identit
 }
 
 func (c *Console) renderControls(w http.ResponseWriter, r *http.Request, actor identity.Actor, problem *fault.Error) error {
-	ctx, a := r.Context(), c.Engine.Authority
-	p := controlsPage{Scopes: authority.SwitchScopes()}
+	ctx, a := r.Context(), c.Core.Authority
+	p, page := controlsPage{Scopes: authority.SwitchScopes()}, frame{Title: "Controls", Actor: actor, Section: "controls", Problem: problem}
 	var errs [4]error
-	p.Switches, errs[0] = a.Switches(ctx, actor)
-	p.Incidents, errs[1] = a.Incidents(ctx, actor)
-	if tx := a.DB.Read(ctx, actor.Tenant); actor.Role == identity.Admin {
-		p.Additions, errs[2] = a.Additions(tx, "")
-		p.SignIns, errs[3] = a.SignIns(tx)
+	p.Switches, errs[0] = a.Switches().List(ctx, actor)
+	p.Incidents, errs[1] = a.Incidents().List(ctx, actor)
+	if page.Can(identity.Administer) {
+		p.Additions, errs[2] = a.Additions().List(ctx, actor)
+		p.SignIns, errs[3] = a.SignIns().List(ctx, actor)
 	}
 	if err := cmp.Or(errs[:]...); err != nil {
 		return err
 	}
-	render(w, statusFor(problem), "controls.html", frame{Title: "Controls", Actor: actor, Section: "controls", Problem: problem, Body: p})
+	page.Body = p
+	render(w, statusFor(problem), "controls.html", page)
 	return nil
 }
 
 func (c *Console) control(w http.ResponseWriter, r *http.Request, actor identity.Actor) (err error) {
-	ctx, a, value := r.Context(), c.Engine.Authority, r.PostFormValue
-	switch r.PathValue("deed") {
+	ctx, a, value := r.Context(), c.Core.Authority, r.PostFormValue
+	switch r.PathValue("command") {
 	case "switch-off":
-		_, err = c.Engine.SwitchOff(ctx, actor, authority.Switch{Scope: value("scope"), Value: value("value"), Reason: value("reason")})
+		_, err = c.Core.Incidents.SwitchOff(ctx, actor, authority.Switch{Scope: value("scope"), Value: value("value"), Reason: value("reason")})
 	case "lift":
-		_, err = a.Lift(ctx, actor, value("id"))
+		_, err = a.Switches().Lift(ctx, actor, value("id"))
 	case "drop":
-		_, err = a.Quieten(ctx, actor, value("target"), value("request"), nil, false)
+		_, err = a.Additions().AddRule(ctx, actor, value("target"), value("request"), nil, false)
 	case "asset":
-		_, err = a.AddOrigin(ctx, actor, value("target"), value("origin"), true)
+		_, err = a.Additions().AddOrigin(ctx, actor, value("target"), value("origin"), true)
 	case "remove":
-		_, err = a.Remove(ctx, actor, value("id"))
+		_, err = a.Additions().Remove(ctx, actor, value("id"))
 	case "forget":
-		err = a.RevokeSignIn(ctx, actor, value("target"))
+		err = a.SignIns().Forget(ctx, actor, value("target"))
 	default:
 		return fault.New(fault.NotFound, "there is no such control")
 	}

@@ -35,7 +35,7 @@ func chartOf(title, class string, days []stats.Day, count func(stats.Day) int64)
 }
 
 func (c *Console) dashboard(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
-	s, err := stats.Of(r.Context(), c.Engine, actor, 30)
+	s, err := c.Stats.Of(r.Context(), actor, 30)
 	if err != nil {
 		return err
 	}

@@ -1,26 +1,26 @@
 package console
 
 import (
+	"context"
 	"encoding/json"
 	"net/http"
 	"net/url"
 
 	"interlock/internal/change"
-	"interlock/internal/core/effect"
 	"interlock/internal/core/identity"
+	"interlock/internal/core/inbox"
 	"interlock/internal/fault"
 )
 
-type effectPageData struct {
-	*effect.Effect
-	View          effect.View
+type effectPage struct {
+	inbox.Item
 	Shown, Folded []row
 	Table         *table
 	Gone          []change.Field
 	Compared      bool
 	Entered       url.Values
-	Decides       bool // the viewer is an approver
-	Approvable    bool
+	// Open is set if the viewer may approve it now.
+	Open bool
 }
 
 func (c *Console) showEffect(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
@@ -29,21 +29,33 @@ func (c *Console) showEffect(w http.ResponseWriter, r *http.Request, actor ident
 
 // renderEffect keeps what the approver entered if their decision met a problem.
 func (c *Console) renderEffect(w http.ResponseWriter, r *http.Request, actor identity.Actor, problem *fault.Error) error {
-	e, err := c.Engine.Show(r.Context(), actor, r.PathValue("id"))
+	item, err := c.Core.Inbox.Show(r.Context(), actor, r.PathValue("id"))
 	if err != nil {
 		return err
 	}
-	data := effectPageData{Effect: e, View: c.Engine.View(e), Table: tableOf(e.Rows), Decides: actor.Require(identity.Approver) == nil}
-	data.Approvable = data.Decides && e.Approvable()
-	if data.Approvable && r.PostForm.Get("digest") == data.View.Digest || e.Unresolved() {
-		data.Entered = r.PostForm
+	page := frame{Title: statusOf(item).Label, Actor: actor, Problem: problem, Section: "inbox", Live: liveURL(url.Values{"effect": {item.ID}}, item)}
+	data := effectPage{Item: item, Table: tableOf(item.Rows), Open: page.Can(identity.Decide) && item.Approvable}
+	if e := item.Record; e != nil {
+		if data.Open && r.PostForm.Get("digest") == item.Digest || e.Unresolved() {
+			data.Entered = r.PostForm
+		}
+		if err := c.layOutFields(r.Context(), actor, &data); err != nil {
+			return err
+		}
 	}
-	rows := rowsOf(data.View.Fields, data.Entered, data.Approvable)
-	if data.View.Edited {
+	page.Body = data
+	render(w, statusFor(problem), "effect.html", page)
+	return nil
+}
+
+// layOutFields sorts a write's fields into those that are shown and those that are folded away.
+func (c *Console) layOutFields(ctx context.Context, actor identity.Actor, data *effectPage) error {
+	e, rows := data.Record, rowsOf(data.Fields, data.Entered, data.Open)
+	if data.Edited {
 		rows = markChanges(rows, e.Write.Fields, e.Decision.Edits)
 	}
-	if len(rows) > manyFields && e.Unsent() && !e.Write.Fixed {
-		earlier, err := c.Engine.Earlier(r.Context(), actor, e)
+	if len(rows) > manyFields && e.Unsent() && e.Write.Kind.Editable() {
+		earlier, err := c.Core.Effects.Earlier(ctx, actor, e)
 		if err != nil {
 			return err
 		}
@@ -58,45 +70,43 @@ func (c *Console) renderEffect(w http.ResponseWriter, r *http.Request, actor ide
 			data.Shown = append(data.Shown, row)
 		}
 	}
-	render(w, statusFor(problem), "effect.html", frame{Title: statusOf(e).Label, Actor: actor, Problem: problem, Section: "inbox", Live: liveURL(url.Values{"effect": {e.ID}}, e), Body: data})
 	return nil
 }
 
 func (c *Console) decide(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
-	ctx, id := r.Context(), r.PathValue("id")
+	ctx, id, box := r.Context(), r.PathValue("id"), c.Core.Inbox
 	if err := r.ParseForm(); err != nil {
 		return fault.New(fault.InvalidInput, "the form could not be read: %v", err).Next("Nothing was sent. Go back and try again.")
 	}
-	e, err := c.Engine.GetWhole(ctx, actor, id)
+	item, err := box.GetWhole(ctx, actor, id)
 	if err != nil {
 		return err
 	}
-	switch form := r.PostForm; r.PathValue("decision") {
+	switch form, decision := r.PostForm, r.PathValue("decision"); decision {
 	case "approve":
-		_, err = c.Engine.Approve(ctx, actor, id, form.Get("digest"), editsOf(c.Engine.View(e).Fields, form))
+		_, err = box.Approve(ctx, actor, id, form.Get("digest"), editsOf(item.Fields, form))
 	case "reject":
-		_, err = c.Engine.Reject(ctx, actor, id, form.Get("reason"))
+		_, err = box.Reject(ctx, actor, id, form.Get("reason"))
 	case "drop", "pass":
-		v := c.Engine.View(e)
-		if _, err = c.Engine.Authority.Quieten(ctx, actor, v.Target, v.Summary, v.Fields, r.PathValue("decision") == "pass"); err == nil {
-			_, err = c.Engine.Deny(ctx, e, fault.New("made_a_rule", "An admin has made a rule of such requests. Do the action again."))
-		}
+		err = c.Core.Decisions.ReplaceWithRule(ctx, actor, id, decision == "pass")
 	case "allow":
-		_, err = c.Engine.Allow(ctx, actor, id)
+		_, err = box.Allow(ctx, actor, id)
 	case "applied", "not-applied":
-		_, err = c.Engine.Reconcile(ctx, actor, id, r.PathValue("decision") == "applied", form.Get("note"))
+		_, err = box.Reconcile(ctx, actor, id, decision == "applied", form.Get("note"))
+	case "erase":
+		err = c.erase(r, actor, item.Session)
 	default:
 		return fault.New(fault.NotFound, "there is no such decision")
 	}
 	if err != nil {
 		return c.renderEffect(w, r, actor, fault.From(err))
 	}
-	http.Redirect(w, r, Path+"/effects/"+e.ID, http.StatusSeeOther)
+	http.Redirect(w, r, Path+"/effects/"+item.ID, http.StatusSeeOther)
 	return nil
 }
 
 func (c *Console) receipt(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
-	receipt, err := c.Engine.Receipt(r.Context(), actor, r.PathValue("id"))
+	receipt, err := c.Core.Effects.Receipt(r.Context(), actor, r.PathValue("id"))
 	if err != nil {
 		return err
 	}

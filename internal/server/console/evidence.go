@@ -21,7 +21,7 @@ import (
 func (c *Console) screen(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
 	ctx, id, query := r.Context(), r.PathValue("id"), r.URL.Query()
 	if query.Has("effect") {
-		latest, err := c.Engine.List(ctx, actor, store.EffectFilter{Session: id, Limit: 1})
+		latest, err := c.Core.Effects.List(ctx, actor, store.EffectFilter{Session: id, Limit: 1})
 		if err != nil || len(latest) == 0 || latest[0].ID != query.Get("effect") {
 			return cmp.Or(err, error(fault.New(fault.NotFound, "the session has gone on to another write")))
 		}
@@ -31,7 +31,7 @@ func (c *Console) screen(w http.ResponseWriter, r *http.Request, actor identity.
 		return err
 	}
 	if err != nil {
-		r.SetPathValue("handle", c.Engine.LatestScreenshot(ctx, actor.Tenant, id))
+		r.SetPathValue("handle", c.Core.Oversight.LatestScreenshot(ctx, actor.Tenant, id))
 		return c.evidence(w, r, actor)
 	}
 	w.Header().Set("Content-Type", image.Type)
@@ -41,10 +41,7 @@ func (c *Console) screen(w http.ResponseWriter, r *http.Request, actor identity.
 
 func (c *Console) evidence(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
 	ctx, id, handle := r.Context(), r.PathValue("id"), r.PathValue("handle")
-	if err := c.Engine.CheckReach(ctx, actor, id); err != nil {
-		return err
-	}
-	item, data, err := c.Engine.Evidence.Get(ctx, actor, id, handle)
+	item, data, err := c.Core.Oversight.Evidence(ctx, actor, id, handle)
 	switch isScreenshot := strings.HasPrefix(handle, evidence.Screenshot) || handle == ""; {
 	case isScreenshot && fault.Is(err, fault.NotFound):
 		http.ServeFileFS(w, r, files, "static/missing.svg")
@@ -69,7 +66,7 @@ const actionsPerPage = 25
 
 func (c *Console) timeline(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
 	id := r.PathValue("id")
-	t, err := timeline.Read(r.Context(), c.Engine, actor, id)
+	t, err := timeline.Read(r.Context(), c.Core.Oversight, actor, id)
 	if err != nil {
 		return err
 	}
@@ -87,7 +84,7 @@ func (c *Console) timeline(w http.ResponseWriter, r *http.Request, actor identit
 func (c *Console) export(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
 	var file bytes.Buffer
 	format := r.FormValue("format")
-	if err := timeline.Export(r.Context(), c.Engine, actor, &file, format, r.PathValue("id")); err != nil {
+	if err := timeline.Export(r.Context(), c.Core.Oversight, actor, &file, format, r.PathValue("id")); err != nil {
 		return err
 	}
 	attach(w, timeline.MediaType(format), r.PathValue("id")+"."+format)

@@ -9,25 +9,26 @@ import (
 	"slices"
 	"strconv"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 	"interlock/internal/core/identity"
+	"interlock/internal/core/inbox"
 	"interlock/internal/storage/store"
 )
 
 type section struct {
 	Title, Empty string
-	Effects      []*effect.Effect
+	Effects      []inbox.Item
 	// Total counts all its pages. Previous and Next are their addresses, if there are any.
 	Total          int
 	Previous, Next string
-	filter         store.EffectFilter
+	filter         store.InboxFilter
 }
 
 // load fetches the page of a section that the query asks for.
 func (c *Console) load(ctx context.Context, actor identity.Actor, s *section, key string, query url.Values) (err error) {
 	skip, _ := strconv.ParseUint(query.Get(key), 10, 31) // the first page, unless it is a number
 	s.filter.Offset = int(skip)
-	if s.Effects, s.Total, err = c.Engine.Page(ctx, actor, s.filter); s.filter.Offset > 0 {
+	if s.Effects, s.Total, err = c.Core.Inbox.Page(ctx, actor, s.filter); s.filter.Offset > 0 {
 		s.Previous = fmt.Sprintf("?%s=%d", key, max(s.filter.Offset-s.filter.Limit, 0))
 	}
 	if next := s.filter.Offset + s.filter.Limit; next < s.Total {
@@ -36,14 +37,14 @@ func (c *Console) load(ctx context.Context, actor identity.Actor, s *section, ke
 	return err
 }
 
-func (c *Console) sections(ctx context.Context, actor identity.Actor, query url.Values) (sections []section, all []*effect.Effect, err error) {
+func (c *Console) sections(ctx context.Context, actor identity.Actor, query url.Values) (sections []section, all []inbox.Item, err error) {
 	sections = []section{
-		{Title: "Waiting for you", Empty: "Nothing is waiting. When an agent submits something, it appears here.", filter: store.EffectFilter{
-			States: []string{effect.Requested, effect.Staged, effect.Committing}, OldestFirst: true, Limit: 100,
+		{Title: "Waiting for you", Empty: "Nothing is waiting. When an agent submits something, it appears here.", filter: store.InboxFilter{
+			States: []string{api.Requested, api.Staged, api.Committing}, OldestFirst: true, Limit: 100,
 		}},
-		{Title: "Sent, outcome not confirmed", filter: store.EffectFilter{States: []string{effect.Unknown, effect.Escalated}, OldestFirst: true, Limit: 100}},
-		{Title: "Approved ahead", filter: store.EffectFilter{States: []string{effect.Authorized}, Limit: 100}},
-		{Title: "Recent", filter: store.EffectFilter{States: []string{effect.Verified, effect.Denied, effect.Expired, effect.Compensated}, Limit: 20}},
+		{Title: "Sent, outcome not confirmed", filter: store.InboxFilter{States: []string{api.Unknown, api.Escalated}, OldestFirst: true, Limit: 100}},
+		{Title: "Approved ahead", filter: store.InboxFilter{States: []string{api.Authorized}, Limit: 100}},
+		{Title: "Recent", filter: store.InboxFilter{States: []string{api.Verified, api.Denied, api.Expired, api.Compensated}, Limit: 20}},
 	}
 	for i := 0; i < len(sections) && err == nil; i++ {
 		err = c.load(ctx, actor, &sections[i], fmt.Sprint("skip", i), query)
@@ -52,18 +53,19 @@ func (c *Console) sections(ctx context.Context, actor identity.Actor, query url.
 	return sections, all, err
 }
 
-func (c *Console) liveSessions(ctx context.Context, actor identity.Actor) ([]effect.SessionView, error) {
-	return c.Engine.Sessions(ctx, actor, store.SessionFilter{State: "live", Limit: math.MaxInt32})
+func (c *Console) liveSessions(ctx context.Context, actor identity.Actor) ([]api.Session, error) {
+	live, _, err := c.Core.Oversight.Page(ctx, actor, store.SessionFilter{State: "live", Limit: math.MaxInt32})
+	return live, err
 }
 
 type lists struct {
 	Sections []section
-	Live     []effect.SessionView
+	Live     []api.Session
 	live     string
 }
 
 func (c *Console) lists(ctx context.Context, actor identity.Actor, query url.Values) (l lists, err error) {
-	var all []*effect.Effect
+	var all []inbox.Item
 	if l.Sections, all, err = c.sections(ctx, actor, query); err == nil {
 		l.Live, err = c.liveSessions(ctx, actor)
 	}
@@ -77,12 +79,12 @@ func (c *Console) lists(ctx context.Context, actor identity.Actor, query url.Val
 	return l, err
 }
 
-func (c *Console) inbox(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
+func (c *Console) showInbox(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
 	l, err := c.lists(r.Context(), actor, r.URL.Query())
 	if err != nil {
 		return err
 	}
-	l.Live = slices.DeleteFunc(l.Live, func(s effect.SessionView) bool { return s.Paused == nil })
+	l.Live = slices.DeleteFunc(l.Live, func(s api.Session) bool { return s.Paused == nil })
 	title := "Inbox"
 	if waiting := l.Sections[0].Total + len(l.Live); waiting > 0 {
 		title = fmt.Sprintf("(%d) Inbox", waiting)

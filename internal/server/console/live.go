@@ -9,38 +9,40 @@ import (
 	"slices"
 	"time"
 
+	"interlock/api"
 	"interlock/internal/change"
-	"interlock/internal/core/effect"
 	"interlock/internal/core/identity"
+	"interlock/internal/core/inbox"
 	"interlock/internal/fault"
 )
 
-// stamp changes when a page of these effects would. Neither the agent's commit nor
+// stamp changes when a page of these items would. Neither the agent's commit nor
 // another's refused edit changes it, so that a person who is already editing loses nothing.
-func stamp(effects ...*effect.Effect) string {
+func stamp(items ...inbox.Item) string {
 	var parts []string
-	for _, e := range effects {
-		parts = append(parts, e.ID, e.State, e.Readback, e.Reason, fmt.Sprint(e.Erased()))
-		if e.Write != nil {
-			parts = append(parts, e.Write.Digest)
+	for _, item := range items {
+		reason := item.Reason
+		if item.Record != nil {
+			reason = item.Record.Reason // without the obstacle of a failed attempt
 		}
+		parts = append(parts, item.ID, item.State, item.Readback, reason, fmt.Sprint(item.Erased), item.Digest)
 	}
 	return change.Hash(parts...)[:16]
 }
 
 // anyApproved reports whether an effect is in the moment between its approval and its send, from which it may come back.
-func anyApproved(effects []*effect.Effect) bool {
-	return slices.ContainsFunc(effects, func(e *effect.Effect) bool { return e.State == effect.Staged && e.Approval == effect.Approved })
+func anyApproved(effects []inbox.Item) bool {
+	return slices.ContainsFunc(effects, func(e inbox.Item) bool { return e.State == api.Staged && e.Approval == api.Approved })
 }
 
 // liveURL asks about one effect, one session, or with no subject the lists.
-func liveURL(subject url.Values, shown ...*effect.Effect) string {
+func liveURL(subject url.Values, shown ...inbox.Item) string {
 	query := url.Values{"stamp": {stamp(shown...)}, "approved": {fmt.Sprint(anyApproved(shown))}}
 	maps.Copy(query, subject)
 	return Path + "/live?" + query.Encode()
 }
 
-func sessionStamp(sessions ...effect.SessionView) string {
+func sessionStamp(sessions ...api.Session) string {
 	var parts []string
 	for _, s := range sessions {
 		parts = append(parts, s.ID, s.State)
@@ -51,16 +53,16 @@ func sessionStamp(sessions ...effect.SessionView) string {
 // outdated reports whether what a page showed has changed.
 func (c *Console) outdated(r *http.Request, actor identity.Actor) (bool, error) {
 	ctx := r.Context()
-	var shown []*effect.Effect
-	var sessions []effect.SessionView
+	var shown []inbox.Item
+	var sessions []api.Session
 	var err, listErr error
 	switch id, session := r.FormValue("effect"), r.FormValue("session"); {
 	case id != "":
-		shown = make([]*effect.Effect, 1)
-		shown[0], err = c.Engine.Get(ctx, actor, id)
+		shown = make([]inbox.Item, 1)
+		shown[0], err = c.Core.Inbox.Get(ctx, actor, id)
 	case session != "":
-		sessions = make([]effect.SessionView, 1)
-		sessions[0], err = c.Engine.Session(ctx, actor, session)
+		sessions = make([]api.Session, 1)
+		sessions[0], err = c.Core.Oversight.Get(ctx, actor, session)
 		shown, listErr = c.heldIn(ctx, actor, session)
 	default:
 		_, shown, err = c.sections(ctx, actor, r.URL.Query())
@@ -78,7 +80,7 @@ func (c *Console) live(w http.ResponseWriter, r *http.Request, actor identity.Ac
 	w.Header().Set("Content-Type", "text/event-stream")
 	_ = http.NewResponseController(w).Flush()
 	for {
-		changed := c.Engine.Changed()
+		changed := c.Core.Changed()
 		outdated, err := c.outdated(r, actor)
 		if err != nil {
 			return nil //nolint:nilerr // the stream has begun, and the browser will ask again

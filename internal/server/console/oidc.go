@@ -13,7 +13,7 @@ const (
 	attemptLife   = 10 * time.Minute
 )
 
-func (c *Console) callbackURL() string { return c.Engine.ConsoleURL + "/oidc/callback" }
+func (c *Console) callbackURL() string { return c.URL + "/oidc/callback" }
 
 // leaveForProvider ties the attempt to this browser, so that no one can be handed another's sign-in.
 func (c *Console) leaveForProvider(w http.ResponseWriter, r *http.Request) {

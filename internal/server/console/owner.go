@@ -132,7 +132,7 @@ func (c *Console) passkeyOptions(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Content-Type", "application/json")
 	if err != nil {
-		w.WriteHeader(fault.From(err).Code.Status())
+		w.WriteHeader(fault.Status(fault.From(err)))
 		options = fault.From(err).Notice()
 	}
 	_ = json.NewEncoder(w).Encode(options)
@@ -140,14 +140,7 @@ func (c *Console) passkeyOptions(w http.ResponseWriter, r *http.Request) {
 
 // access shows how the owner signs in. Posting to it gives a one-time code, with which a command proves who runs it.
 func (c *Console) access(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
-	if err := actor.Require(identity.Admin); err != nil {
-		return err
-	}
-	ownership, err := c.Directory.Ownership(r.Context())
-	code := ""
-	if err == nil && r.Method == http.MethodPost {
-		code, err = c.Directory.IssueCode(r.Context(), actor)
-	}
+	ownership, code, err := c.Directory.Access(r.Context(), actor, r.Method == http.MethodPost)
 	if err != nil {
 		return err
 	}

@@ -5,12 +5,14 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"time"
 
+	"interlock/api"
 	"interlock/internal/core/authority"
-	"interlock/internal/core/effect"
 	"interlock/internal/core/identity"
+	"interlock/internal/core/inbox"
 	"interlock/internal/fault"
 	"interlock/internal/storage/store"
 	"interlock/internal/surface"
@@ -18,8 +20,8 @@ import (
 
 // A sessionRow is a session, and what it was opened for.
 type sessionRow struct {
-	effect.SessionView
-	Scope effect.Scope
+	api.Session
+	Scope authority.Scope
 }
 
 const sessionsPerPage = 50
@@ -28,10 +30,10 @@ func (c *Console) sessions(w http.ResponseWriter, r *http.Request, actor identit
 	ctx := r.Context()
 	skip, _ := strconv.ParseUint(r.FormValue("skip"), 10, 31) // the first page, unless it is a number
 	l, err := c.lists(ctx, actor, nil)
-	ended, listErr := c.Engine.Sessions(ctx, actor, store.SessionFilter{State: "ended", Limit: sessionsPerPage, Offset: int(skip)})
-	rowsOf := func(views []effect.SessionView) (rows []sessionRow) {
+	ended, _, listErr := c.Core.Oversight.Page(ctx, actor, store.SessionFilter{State: "ended", Limit: sessionsPerPage, Offset: int(skip)})
+	rowsOf := func(views []api.Session) (rows []sessionRow) {
 		for _, v := range views {
-			scope, scopeErr := c.Engine.ScopeOf(ctx, actor, v.ID)
+			scope, scopeErr := c.Core.Oversight.Scope(ctx, actor, v.ID)
 			rows, err = append(rows, sessionRow{v, scope}), cmp.Or(err, scopeErr)
 		}
 		return rows
@@ -49,14 +51,15 @@ func (c *Console) sessions(w http.ResponseWriter, r *http.Request, actor identit
 
 type sessionPage struct {
 	sessionRow
-	Held               []*effect.Effect
+	Held               []inbox.Item
 	Incident           *authority.Incident
 	InControl, CanKeep bool
 	HasScreen, Alerts  bool
 }
 
-func (c *Console) heldIn(ctx context.Context, actor identity.Actor, session string) ([]*effect.Effect, error) {
-	return c.Engine.List(ctx, actor, store.EffectFilter{Session: session, States: []string{effect.Staged}})
+func (c *Console) heldIn(ctx context.Context, actor identity.Actor, session string) ([]inbox.Item, error) {
+	held, _, err := c.Core.Inbox.Page(ctx, actor, store.InboxFilter{Session: session, States: []string{api.Staged}})
+	return held, err
 }
 
 func (c *Console) showSession(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
@@ -66,23 +69,23 @@ func (c *Console) showSession(w http.ResponseWriter, r *http.Request, actor iden
 func (c *Console) renderSession(w http.ResponseWriter, r *http.Request, actor identity.Actor, problem *fault.Error) (err error) {
 	ctx, id := r.Context(), r.PathValue("id")
 	var p sessionPage
-	if p.SessionView, err = c.Engine.Session(ctx, actor, id); err != nil {
+	if p.Session, err = c.Core.Oversight.Get(ctx, actor, id); err != nil {
 		return err
 	}
 	var errs [3]error
-	p.Scope, errs[0] = c.Engine.ScopeOf(ctx, actor, id)
+	p.Scope, errs[0] = c.Core.Oversight.Scope(ctx, actor, id)
 	p.Held, errs[1] = c.heldIn(ctx, actor, id)
-	p.Incident, errs[2] = c.Engine.Authority.Incident(c.Engine.DB.Read(ctx, actor.Tenant), id)
+	p.Incident, errs[2] = c.incidentOf(ctx, actor, id)
 	if err := cmp.Or(errs[:]...); err != nil {
 		return err
 	}
 	p.InControl = p.Paused != nil && c.Fleet.Controller(ctx, actor, id) == actor.ID
-	p.Alerts = c.Engine.Notify != nil
-	p.HasScreen = p.Ended == nil || c.Engine.LatestScreenshot(ctx, actor.Tenant, id) != ""
-	if t := c.Engine.Authority.Filed(actor.Tenant, p.Target); t != nil {
+	p.Alerts = c.Core.Alerts.Enabled()
+	p.HasScreen = p.Ended == nil || c.Core.Oversight.LatestScreenshot(ctx, actor.Tenant, id) != ""
+	if t := c.Core.Authority.InForce(actor.Tenant, p.Target); t != nil {
 		p.CanKeep = t.TakeOver.SignIn && t.Login == nil
 	}
-	live := liveURL(url.Values{"session": {id}, "sessions": {sessionStamp(p.SessionView)}}, p.Held...)
+	live := liveURL(url.Values{"session": {id}, "sessions": {sessionStamp(p.Session)}}, p.Held...)
 	render(w, statusFor(problem), "session.html", frame{Title: "Session", Actor: actor, Section: "sessions", Wide: true, Problem: problem, Live: live, Body: p})
 	return nil
 }
@@ -91,48 +94,46 @@ func statusFor(problem *fault.Error) int {
 	if problem == nil {
 		return http.StatusOK
 	}
-	return problem.Code.Status()
+	return fault.Status(problem)
 }
 
-func (c *Console) direct(w http.ResponseWriter, r *http.Request, actor identity.Actor) (err error) {
+func (c *Console) command(w http.ResponseWriter, r *http.Request, actor identity.Actor) (err error) {
 	ctx, id, note := r.Context(), r.PathValue("id"), r.PostFormValue("note")
 	number := func(name string) int64 {
 		n, _ := strconv.ParseInt(r.PostFormValue(name), 10, 64) // 0 is the default of each
 		return n
 	}
-	switch r.PathValue("order") {
+	switch r.PathValue("command") {
 	case "pause":
-		_, err = c.Engine.Pause(ctx, actor, id, note)
+		_, err = c.Core.Oversight.Pause(ctx, actor, id, note)
 	case "resume":
-		_, err = c.Engine.Resume(ctx, actor, id, note)
+		_, err = c.Core.Oversight.Resume(ctx, actor, id, note)
 	case "stop":
-		_, err = c.Engine.Stop(ctx, actor, id, note)
+		_, err = c.Core.Oversight.Stop(ctx, actor, id, note)
 	case "take-over":
 		err = c.Fleet.TakeOver(ctx, actor, id)
 	case "input":
 		err = c.Fleet.Give(ctx, actor, id, inputOf(r.PostForm))
 	case "hand-back":
 		if r.PostForm.Has("share") {
-			err = c.Fleet.Give(ctx, actor, id, surface.Action{Kind: surface.ShareTyping})
+			err = c.Fleet.Give(ctx, actor, id, api.Action{Kind: surface.ShareTyping})
 		}
 		if err == nil {
 			err = c.Fleet.HandBack(ctx, actor, id, note, time.Duration(min(number("hours"), 10_000))*time.Hour)
 		}
 	case "incident":
-		_, err = c.Engine.DeclareIncident(ctx, actor, id, note)
+		_, err = c.Core.Incidents.Declare(ctx, actor, id, note)
 	case "close-incident":
-		_, err = c.Engine.Authority.CloseIncident(ctx, actor, id, r.PostFormValue("case"))
+		_, err = c.Core.Authority.Incidents().Close(ctx, actor, id, r.PostFormValue("case"))
 	case "erase":
-		if err = fault.New(fault.InvalidInput, "nothing was erased").Next("Tick the box to confirm."); r.PostForm.Has("sure") {
-			err = c.Engine.Erase(ctx, actor, id)
-		}
+		err = c.erase(r, actor, id)
 	case "rewind":
 		var fresh string
 		if fresh, err = c.Fleet.Rewind(ctx, actor, id, number("seq")); err == nil {
 			id = fresh
 		}
 	default:
-		return fault.New(fault.NotFound, "there is no such order")
+		return fault.New(fault.NotFound, "there is no such command")
 	}
 	if err != nil {
 		return c.renderSession(w, r, actor, fault.From(err))
@@ -142,22 +143,38 @@ func (c *Console) direct(w http.ResponseWriter, r *http.Request, actor identity.
 }
 
 // inputOf reads which of the take-over's controls was used.
-func inputOf(form url.Values) surface.Action {
+func inputOf(form url.Values) api.Action {
 	number := func(name string) *float64 {
 		n, _ := strconv.ParseInt(form.Get(name), 10, 16) // anything else is the corner
 		return new(float64(n))
 	}
 	switch {
 	case form.Has("at.x"):
-		return surface.Action{Kind: "click", X: number("at.x"), Y: number("at.y")}
+		return api.Action{Kind: "click", X: number("at.x"), Y: number("at.y")}
 	case form.Has("key"):
-		return surface.Action{Kind: "press", Key: form.Get("key")}
+		return api.Action{Kind: "press", Key: form.Get("key")}
 	case form.Has("scroll"):
-		return surface.Action{Kind: "scroll", DY: *number("scroll")}
+		return api.Action{Kind: "scroll", DY: *number("scroll")}
 	case form.Has("dialog"):
-		return surface.Action{Kind: "dialog", Accept: new(form.Get("dialog") == "accept")}
+		return api.Action{Kind: "dialog", Accept: new(form.Get("dialog") == "accept")}
 	case form.Has("back"):
-		return surface.Action{Kind: "back"}
+		return api.Action{Kind: "back"}
 	}
-	return surface.Action{Kind: "type", Text: new(form.Get("text"))}
+	return api.Action{Kind: "type", Text: new(form.Get("text"))}
+}
+
+func (c *Console) erase(r *http.Request, actor identity.Actor, id string) error {
+	if !r.PostForm.Has("sure") {
+		return fault.New(fault.InvalidInput, "nothing was erased").Next("Tick the box to confirm.")
+	}
+	return c.Core.Retention.Erase(r.Context(), actor, id)
+}
+
+// incidentOf returns a session's incident, or nil.
+func (c *Console) incidentOf(ctx context.Context, actor identity.Actor, id string) (*authority.Incident, error) {
+	all, err := c.Core.Authority.Incidents().List(ctx, actor)
+	if i := slices.IndexFunc(all, func(incident authority.Incident) bool { return incident.Session == id }); i >= 0 {
+		return &all[i], err
+	}
+	return nil, err
 }

@@ -111,7 +111,7 @@ func (c *Console) askToSignIn(w http.ResponseWriter, r *http.Request, next strin
 		page.TrustsFolder, err = c.Directory.TrustsFolder(r.Context())
 	}
 	if err != nil {
-		render(w, fault.From(err).Code.Status(), "problem.html", frame{Title: "That did not work", Problem: fault.From(err)})
+		render(w, fault.Status(fault.From(err)), "problem.html", frame{Title: "That did not work", Problem: fault.From(err)})
 		return
 	}
 	if cause == nil && page.Owner.Exists() && c.moveToLocalhost(w, r) {
@@ -119,10 +119,10 @@ func (c *Console) askToSignIn(w http.ResponseWriter, r *http.Request, next strin
 	}
 	status := http.StatusUnauthorized
 	if cause != nil {
-		status = fault.From(cause).Code.Status()
+		status = fault.Status(fault.From(cause))
 	}
 	if c.Provider != nil { // at the address that the provider sends people back to, which must have the attempt's cookie
-		page.Provider = c.Engine.ConsoleURL + "/oidc/start?" + url.Values{"next": {next}}.Encode()
+		page.Provider = c.URL + "/oidc/start?" + url.Values{"next": {next}}.Encode()
 	}
 	render(w, status, "signin.html", frame{Title: "Sign in", Problem: fault.From(cause), Body: page})
 }
@@ -146,7 +146,7 @@ func (c *Console) pair(w http.ResponseWriter, r *http.Request, actor identity.Ac
 	if err != nil {
 		return err
 	}
-	symbol, err := qrcode.New(SignInURL(c.Engine.ConsoleURL, code, ""), qrcode.Medium)
+	symbol, err := qrcode.New(SignInURL(c.URL, code, ""), qrcode.Medium)
 	if err != nil {
 		return err
 	}
@@ -160,7 +160,7 @@ func (c *Console) pair(w http.ResponseWriter, r *http.Request, actor identity.Ac
 		}
 	}
 	render(w, http.StatusOK, "pair.html", frame{Title: "Pair a phone", Actor: actor, Body: map[string]any{
-		"Code": code, "Address": c.Engine.ConsoleURL, "Size": len(bitmap), "Path": path.String(),
+		"Code": code, "Address": c.URL, "Size": len(bitmap), "Path": path.String(),
 	}})
 	return nil
 }

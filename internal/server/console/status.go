@@ -1,47 +1,48 @@
 package console
 
 import (
-	"interlock/internal/core/effect"
+	"interlock/api"
+	"interlock/internal/core/inbox"
 )
 
 // A status is an effect's state in a person's words.
 type status struct{ Label, Tone string }
 
-func statusOf(e *effect.Effect) status {
+func statusOf(e inbox.Item) status {
 	switch {
-	case e.State == effect.Requested:
+	case e.State == api.Requested:
 		return status{"Waiting for approval", "wait"}
-	case e.State == effect.Authorized:
+	case e.State == api.Authorized:
 		return status{"Approved ahead", "good"}
 	case e.Reason == "used":
 		return status{"Approved ahead; all sent", "quiet"}
-	case e.State == effect.Staged && e.Ahead != "" && !e.Asked:
+	case e.State == api.Staged && e.Ahead != "" && !e.Record.Committed:
 		return status{"Held; approved ahead", "quiet"}
-	case e.State == effect.Prepared:
+	case e.State == api.Prepared:
 		return status{"Being filled in", "quiet"}
-	case e.State == effect.Committing, e.State == effect.Staged && e.Approval == effect.Approved:
+	case e.State == api.Committing, e.State == api.Staged && e.Approval == api.Approved:
 		return status{"Sending", "wait"}
-	case e.State == effect.Staged && e.Approval == effect.ApprovalNone:
+	case e.State == api.Staged && e.Approval == api.ApprovalNone:
 		return status{"Held; needs no approval", "quiet"}
-	case e.State == effect.Staged:
+	case e.State == api.Staged:
 		return status{"Waiting for approval", "wait"}
-	case e.State == effect.Unknown && e.Readback == effect.ReadbackPending:
+	case e.State == api.Unknown && e.Readback == api.ReadbackPending:
 		return status{"Sent; checking", "wait"}
-	case e.State == effect.Unknown:
+	case e.State == api.Unknown:
 		return status{"Sent; not confirmed", "wait"}
-	case e.State == effect.Escalated:
+	case e.State == api.Escalated:
 		return status{"Sent; needs checking", "bad"}
-	case e.State == effect.Verified && e.VerifiedBy == "person":
+	case e.State == api.Verified && e.VerifiedBy == "person":
 		return status{"Confirmed by a person", "good"}
-	case e.State == effect.Verified:
+	case e.State == api.Verified:
 		return status{"Verified at the source", "good"}
-	case e.State == effect.Compensated:
+	case e.State == api.Compensated:
 		return status{"Undone", "quiet"}
-	case e.Approval == effect.Rejected:
+	case e.Approval == api.Rejected:
 		return status{"Rejected", "bad"}
-	case e.State == effect.Denied && e.Sent != effect.SentNo:
+	case e.State == api.Denied && e.Sent != api.SentNo:
 		return status{"Sent; did not take effect", "bad"}
-	case e.State == effect.Denied:
+	case e.State == api.Denied:
 		return status{"Denied; not sent", "bad"}
 	}
 	return status{"Expired; not sent", "quiet"}

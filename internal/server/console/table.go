@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 )
 
 // A table is the parameters that a person is asked to approve ahead.
@@ -17,7 +17,7 @@ type table struct {
 
 type cell struct{ Text, Unseen string }
 
-func tableOf(rows []effect.Row) *table {
+func tableOf(rows []api.Row) *table {
 	if len(rows) == 0 {
 		return nil
 	}

@@ -8,28 +8,28 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"interlock/api"
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
 	"interlock/internal/server/toolset"
 	"interlock/internal/session"
-	"interlock/internal/storage/store"
 )
 
 // Call runs a tool for an agent, wherever its session lives.
-func (f *Fleet) Call(ctx context.Context, agent identity.Actor, tool string, args json.RawMessage) *session.Result {
+func (f *Fleet) Call(ctx context.Context, agent identity.Actor, tool string, args json.RawMessage) *api.Result {
 	r := f.host.Call(ctx, agent, tool, args)
-	if tool == session.ToolReadback {
+	if tool == api.ToolReadback {
 		return f.addView(ctx, agent, r)
 	}
 	if !errors.Is(r.Error, session.ErrElsewhere) {
 		return r
 	}
-	var in session.InSession
+	var in api.InSession
 	_ = json.Unmarshal(args, &in) // the host has just read them
 	return f.passCall(ctx, in.Session, order{Deed: deedCall, Actor: agent, Tool: tool, Args: args})
 }
 
-func (f *Fleet) passCall(ctx context.Context, id string, o order) *session.Result {
+func (f *Fleet) passCall(ctx context.Context, id string, o order) *api.Result {
 	var a answer
 	var err error
 	if row, found := f.elsewhere(ctx, o.Actor.Tenant, id); found {
@@ -47,7 +47,7 @@ func (f *Fleet) passCall(ctx context.Context, id string, o order) *session.Resul
 }
 
 // addView completes a readback, whose waiting any node can do, with the view that only the session's own has.
-func (f *Fleet) addView(ctx context.Context, agent identity.Actor, r *session.Result) *session.Result {
+func (f *Fleet) addView(ctx context.Context, agent identity.Actor, r *api.Result) *api.Result {
 	i := slices.Index(r.Notices, session.ErrElsewhere.Notice())
 	if i < 0 {
 		return r
@@ -56,8 +56,8 @@ func (f *Fleet) addView(ctx context.Context, agent identity.Actor, r *session.Re
 	var a answer
 	var err error
 	if found {
-		args, _ := json.Marshal(session.ReadbackArgs{CommitArgs: session.CommitArgs{Effect: r.Effect.ID}, Wait: new(0.0)}) // plain data
-		a, err = f.pass(ctx, row, order{Deed: deedCall, Actor: agent, Tool: session.ToolReadback, Args: args})
+		args, _ := json.Marshal(api.ReadbackArgs{CommitArgs: api.CommitArgs{Effect: r.Effect.ID}, Wait: new(0.0)}) // plain data
+		a, err = f.pass(ctx, row, order{Deed: deedCall, Actor: agent, Tool: api.ToolReadback, Args: args})
 	}
 	if a.Result != nil && a.Result.Error == nil {
 		return a.Result
@@ -76,9 +76,9 @@ type agentKey struct{}
 
 func (f *Fleet) clientOf(agent identity.Actor) *client {
 	c := &client{}
-	c.call = f.Connect(func(ctx context.Context, tool string, args json.RawMessage) *session.Result {
+	c.call = f.Connect(func(ctx context.Context, tool string, args json.RawMessage) *api.Result {
 		r := f.Call(ctx, ctx.Value(agentKey{}).(identity.Actor), tool, args) // as the key is now, not as it was at its first call
-		if tool == session.ToolOpen {
+		if tool == api.ToolOpen {
 			c.session.Store(r.Session)
 		}
 		return r
@@ -89,15 +89,15 @@ func (f *Fleet) clientOf(agent identity.Actor) *client {
 
 func (c *client) owns(id string) bool { return c.session.Load() == id }
 
-func (c *client) run(ctx context.Context, o order) *session.Result {
+func (c *client) run(ctx context.Context, o order) *api.Result {
 	return c.call(context.WithValue(ctx, agentKey{}, o.Actor), o.Tool, o.Args)
 }
 
 // CallOwn runs one of Connect's tools in the agent's one session of that kind, on the node that has it, or else here.
-func (f *Fleet) CallOwn(ctx context.Context, agent identity.Actor, tool string, args json.RawMessage) *session.Result {
+func (f *Fleet) CallOwn(ctx context.Context, agent identity.Actor, tool string, args json.RawMessage) *api.Result {
 	const mostSessions = 100
 	here, o := f.clientOf(agent), order{Deed: deedCallOwn, Actor: agent, Tool: tool, Args: args}
-	rows, err := f.db.Read(ctx, agent.Tenant).Sessions(store.SessionFilter{State: "live", Actor: agent.ID, Limit: mostSessions})
+	rows, err := f.sessions.Live(ctx, agent.Tenant, agent.ID, mostSessions)
 	for i := 0; i < len(rows) && err == nil && !here.owns(rows[i].ID); i++ {
 		var a answer
 		if a, err = f.pass(ctx, rows[i], o); a.Result != nil {
@@ -105,7 +105,7 @@ func (f *Fleet) CallOwn(ctx context.Context, agent identity.Actor, tool string, 
 		}
 	}
 	if err != nil {
-		return &session.Result{Error: fault.From(err)}
+		return &api.Result{Error: fault.From(err)}
 	}
 	return here.run(ctx, o)
 }

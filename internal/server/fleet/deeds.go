@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"interlock/api"
+	"interlock/internal/core/authority"
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
 	"interlock/internal/surface"
@@ -56,7 +58,7 @@ func (f *Fleet) run(ctx context.Context, id string, o order) (a answer) {
 // do carries out a person's order wherever the session lives, or here if it has ended.
 func (f *Fleet) do(ctx context.Context, id string, o order) (a answer, err error) {
 	if o.Deed != deedFrame && o.Deed != deedController { // those only look
-		if err := f.authority.CheckDecision(f.db.Read(ctx, o.Actor.Tenant), o.Actor, id); err != nil {
+		if err := f.authority.Check(ctx, o.Actor, authority.Deciding(id)); err != nil {
 			return a, err
 		}
 	}
@@ -94,7 +96,7 @@ func (f *Fleet) TakeOver(ctx context.Context, person identity.Actor, id string) 
 }
 
 // Give is the host's, on any node.
-func (f *Fleet) Give(ctx context.Context, person identity.Actor, id string, input surface.Action) error {
+func (f *Fleet) Give(ctx context.Context, person identity.Actor, id string, input api.Action) error {
 	_, err := f.do(ctx, id, order{Deed: deedGive, Actor: person, Input: input})
 	return err
 }

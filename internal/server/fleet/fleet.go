@@ -11,13 +11,16 @@ import (
 	"sync"
 	"time"
 
+	"interlock/api"
+	"interlock/internal/core"
 	"interlock/internal/core/authority"
-	"interlock/internal/core/effect"
 	"interlock/internal/core/identity"
+	"interlock/internal/core/registry"
 	"interlock/internal/fault"
 	"interlock/internal/lib/pulse"
 	"interlock/internal/server/toolset"
 	"interlock/internal/session"
+	"interlock/internal/storage/keyring"
 	"interlock/internal/storage/store"
 	"interlock/internal/surface"
 )
@@ -25,7 +28,7 @@ import (
 // A Fleet is all the nodes on a store, as one of them sees it.
 type Fleet struct {
 	host      *session.Host
-	db        *store.Store
+	sessions  *registry.Sessions
 	authority *authority.Authority
 	link      *link
 
@@ -35,9 +38,8 @@ type Fleet struct {
 }
 
 // Join puts a host in the fleet. Other nodes will look for it at address, which must serve Route.
-func Join(host *session.Host, engine *effect.Engine, address string) *Fleet {
-	host.Address = address
-	return &Fleet{host: host, db: engine.DB, authority: engine.Authority, link: newLink(engine.DB, engine.Keys, address)}
+func Join(host *session.Host, c *core.Core, db *store.Store, keys *keyring.Keyring, address string) *Fleet {
+	return &Fleet{host: host, sessions: c.Registry, authority: c.Authority, link: newLink(db, keys, address)}
 }
 
 // An order is a call as it travels. Its caller was authenticated by the node that took it.
@@ -47,14 +49,14 @@ type order struct {
 	Reach identity.Reach
 	Tool  string
 	Args  []byte
-	Input surface.Action
+	Input api.Action
 	Note  string
 	Keep  time.Duration
 	Seq   int64
 }
 
 type answer struct {
-	Result *session.Result
+	Result *api.Result
 	Image  *surface.Image
 	ID     string
 	Error  *fault.Error
@@ -81,7 +83,7 @@ func (f *Fleet) elsewhere(ctx context.Context, tenant, id string) (row store.Ses
 	if f.host.Runs(tenant, id) {
 		return row, false
 	}
-	row, err := f.db.Read(ctx, tenant).Session(id)
+	row, err := f.sessions.Row(ctx, tenant, id)
 	return row, err == nil && row.EndReason == "" && row.Node != ""
 }
 
@@ -111,7 +113,7 @@ func (f *Fleet) awaitEnd(ctx context.Context, tenant, id string, giveUp func()) 
 		if !pulse.Sleep(ctx, interval) {
 			return
 		}
-		if row, err := f.db.Read(ctx, tenant).Session(id); err != nil || row.EndReason != "" {
+		if row, err := f.sessions.Row(ctx, tenant, id); err != nil || row.EndReason != "" {
 			ended++
 		}
 	}

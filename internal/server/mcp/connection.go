@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"sync"
 
+	"interlock/api"
 	"interlock/internal/server/toolset"
-	"interlock/internal/session"
 	"interlock/internal/surface"
 )
 
@@ -23,7 +23,7 @@ type connection struct {
 	own  string
 }
 
-func (c *connection) run(ctx context.Context, tool string, raw json.RawMessage) *session.Result {
+func (c *connection) run(ctx context.Context, tool string, raw json.RawMessage) *api.Result {
 	var args map[string]json.RawMessage
 	var named struct {
 		Session     string
@@ -32,8 +32,8 @@ func (c *connection) run(ctx context.Context, tool string, raw json.RawMessage) 
 	}
 	malformed := len(raw) > 0 && json.Unmarshal(raw, &args) != nil
 	_ = json.Unmarshal(raw, &named) // the tool reports what is wrong
-	needsSession := tool != session.ToolOpen && tool != session.ToolCommit && tool != session.ToolReadback
-	opened := &session.Result{}
+	needsSession := tool != api.ToolOpen && tool != api.ToolCommit && tool != api.ToolReadback
+	opened := &api.Result{}
 	if needsSession && named.Session == "" && !malformed {
 		navigates := len(named.Actions) > 0 && named.Actions[0].Kind == "navigate"
 		var id string
@@ -41,7 +41,7 @@ func (c *connection) run(ctx context.Context, tool string, raw json.RawMessage) 
 		switch {
 		case id == "" || opened.Error != nil:
 			return opened
-		case opened.Session != "" && tool == session.ToolStage && named.Observation > 0 && !navigates:
+		case opened.Session != "" && tool == api.ToolStage && named.Observation > 0 && !navigates:
 			return toolset.Unseen(opened)
 		}
 		if args == nil {
@@ -57,22 +57,22 @@ func (c *connection) run(ctx context.Context, tool string, raw json.RawMessage) 
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if tool == session.ToolOpen && result.Session != "" {
+	if tool == api.ToolOpen && result.Session != "" {
 		c.own = result.Session
-	} else if tool == session.ToolClose && result.Session == c.own {
+	} else if tool == api.ToolClose && result.Session == c.own {
 		c.own = ""
 	}
 	return result
 }
 
 // ownSession returns the connection's session and the result of opening it, which is empty if none was opened.
-func (c *connection) ownSession(ctx context.Context, tool string, blank bool) (id string, opened *session.Result) {
+func (c *connection) ownSession(ctx context.Context, tool string, blank bool) (id string, opened *api.Result) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.own != "" || tool == session.ToolClose {
-		return c.own, &session.Result{}
+	if c.own != "" || tool == api.ToolClose {
+		return c.own, &api.Result{}
 	}
-	opened = c.call.With(ctx, session.ToolOpen, session.OpenArgs{Blank: blank})
+	opened = c.call.With(ctx, api.ToolOpen, api.OpenArgs{Blank: blank})
 	c.own = opened.Session
 	return c.own, opened
 }

@@ -7,9 +7,8 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 	"interlock/internal/fault"
-	"interlock/internal/session"
 )
 
 const (
@@ -27,14 +26,14 @@ type asked struct {
 }
 
 // canElicit reports whether r is just one write that waits for a person, and the client can open a page for them.
-func (x exchange) canElicit(r *session.Result) bool {
+func (x exchange) canElicit(r *api.Result) bool {
 	client := x.request.ClientCapabilities()
 	return client != nil && client.Elicitation != nil && client.Elicitation.URL != nil &&
-		r.Error == nil && r.Effects == nil && r.Effect != nil && r.Effect.Approval == effect.ApprovalPending
+		r.Error == nil && r.Effects == nil && r.Effect != nil && r.Effect.Approval == api.ApprovalPending
 }
 
 // elicit has the client offer the approval page. Its answer is never an approval: that is given only there.
-func (x exchange) elicit(ctx context.Context, r *session.Result) *sdk.CallToolResult {
+func (x exchange) elicit(ctx context.Context, r *api.Result) *sdk.CallToolResult {
 	prompt := &sdk.ElicitParams{Mode: "url", ElicitationID: r.Effect.ID, Message: "The agent wants to send a change. Check it and decide on Interlock's page; nothing is sent until you approve it there."}
 	var isSetup bool
 	if prompt.URL, isSetup = x.approvalPage(ctx, r.Effect); isSetup {
@@ -50,23 +49,23 @@ func (x exchange) elicit(ctx context.Context, r *session.Result) *sdk.CallToolRe
 	defer cancel()
 	answer, err := x.request.Session.Elicit(waiting, prompt)
 	r = x.outcome(ctx, state, err == nil && answer.Action == "accept")
-	if r.Effect != nil && r.Effect.Approval != effect.ApprovalPending {
+	if r.Effect != nil && r.Effect.Approval != api.ApprovalPending {
 		_ = x.request.Session.NotifyElicitationComplete(ctx, &sdk.ElicitationCompleteParams{ElicitationID: prompt.ElicitationID}) // a courtesy
 	}
 	return x.reply(r)
 }
 
-func (x exchange) resume(ctx context.Context) *session.Result {
+func (x exchange) resume(ctx context.Context) *api.Result {
 	var state asked
 	if json.Unmarshal([]byte(x.request.Params.RequestState), &state) != nil || state.Effect == "" {
-		return &session.Result{Error: fault.New(fault.InvalidAction, "requestState is not one that Interlock gave").Next("Nothing was done. Send it back unchanged, or leave it out.")}
+		return &api.Result{Error: fault.New(fault.InvalidAction, "requestState is not one that Interlock gave").Next("Nothing was done. Send it back unchanged, or leave it out.")}
 	}
 	answer, _ := x.request.Params.InputResponses[question].(*sdk.ElicitResult)
 	return x.outcome(ctx, state, answer != nil && answer.Action == "accept")
 }
 
 // outcome waits for the decision only if the person has gone to make it.
-func (x exchange) outcome(ctx context.Context, state asked, opened bool) *session.Result {
+func (x exchange) outcome(ctx context.Context, state asked, opened bool) *api.Result {
 	args := map[string]any{"effect": state.Effect}
 	if !opened {
 		args["wait"] = 0

@@ -3,9 +3,8 @@ package mcp
 import (
 	"context"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 	"interlock/internal/fault"
-	"interlock/internal/session"
 )
 
 // An OwnerSetup brings a store's first owner to the console. Its link must never be put in a result.
@@ -19,7 +18,7 @@ type OwnerSetup interface {
 }
 
 // approvalPage returns where a client is to send its user. For a new user that is the setup, which leads on to the write.
-func (x exchange) approvalPage(ctx context.Context, e *effect.View) (url string, isSetup bool) {
+func (x exchange) approvalPage(ctx context.Context, e *api.Effect) (url string, isSetup bool) {
 	if x.setup != nil && x.setup.Needed(ctx) {
 		if link, err := x.setup.Link(ctx, "/effects/"+e.ID); err == nil {
 			return link, true
@@ -29,10 +28,10 @@ func (x exchange) approvalPage(ctx context.Context, e *effect.View) (url string,
 }
 
 // askForOwner adds a notice if r waits for a person and there is no owner to be that person. With open, it opens their browser too.
-func (x exchange) askForOwner(ctx context.Context, r *session.Result, open bool) {
+func (x exchange) askForOwner(ctx context.Context, r *api.Result, open bool) {
 	var next string
 	switch {
-	case r.Effect != nil && r.Effect.Approval == effect.ApprovalPending:
+	case r.Effect != nil && r.Effect.Approval == api.ApprovalPending:
 		next = "/effects/" + r.Effect.ID
 	case r.Paused != nil:
 		next = "/sessions/" + r.Session
@@ -44,5 +43,5 @@ func (x exchange) askForOwner(ctx context.Context, r *session.Result, open bool)
 	if open && x.setup.Open(ctx, next) == nil {
 		step = "A page has been opened in the user's browser: ask them to set a passkey or passphrase there. If they see none, they can run `interlock console` in a terminal of their own."
 	}
-	r.Notices = append(r.Notices, fault.Notice{Code: session.NoticeNeedsOwner, Message: "Interlock has no owner yet, so no one can decide. " + step + " You cannot do it for them."})
+	r.Notices = append(r.Notices, fault.Notice{Code: api.NoticeNeedsOwner, Message: "Interlock has no owner yet, so no one can decide. " + step + " You cannot do it for them."})
 }

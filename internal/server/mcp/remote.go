@@ -10,14 +10,14 @@ import (
 	"sync"
 	"time"
 
+	"interlock/api"
 	"interlock/internal/fault"
-	"interlock/internal/session"
 )
 
 var client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 
 // Post calls a tool of the Interlock at server, with an agent's key. Its error is for a call that got no answer.
-func Post(ctx context.Context, server, key, tool string, args json.RawMessage) (*session.Result, error) {
+func Post(ctx context.Context, server, key, tool string, args json.RawMessage) (*api.Result, error) {
 	unreachable := func(cause any) error {
 		return fault.New(fault.Unavailable, "cannot reach Interlock at %s: %v", server, cause).
 			Next("Check --server, http or https included, and that `interlock serve` is running there. SSL_CERT_FILE names a private CA.")
@@ -33,7 +33,7 @@ func Post(ctx context.Context, server, key, tool string, args json.RawMessage) (
 		return nil, unreachable(err)
 	}
 	defer func() { _ = response.Body.Close() }()
-	var result session.Result
+	var result api.Result
 	if json.NewDecoder(io.LimitReader(response.Body, 64<<20)).Decode(&result) != nil || response.StatusCode != http.StatusOK && result.Error == nil {
 		return nil, unreachable("it answered " + response.Status + ", and not as Interlock does")
 	}
@@ -42,10 +42,10 @@ func Post(ctx context.Context, server, key, tool string, args json.RawMessage) (
 
 // Remote is Post as a Caller.
 func Remote(server, key string) Caller {
-	return func(ctx context.Context, tool string, args json.RawMessage) *session.Result {
+	return func(ctx context.Context, tool string, args json.RawMessage) *api.Result {
 		result, err := Post(ctx, server, key, tool, args)
 		if err != nil {
-			return &session.Result{Error: fault.From(err)}
+			return &api.Result{Error: fault.From(err)}
 		}
 		return result
 	}
@@ -55,9 +55,9 @@ func Remote(server, key string) Caller {
 // client which hangs up leaves no browser running on the server.
 func Closing(call Caller) (_ Caller, closeAll func()) {
 	var opened sync.Map
-	remembering := func(ctx context.Context, tool string, args json.RawMessage) *session.Result {
+	remembering := func(ctx context.Context, tool string, args json.RawMessage) *api.Result {
 		result := call(ctx, tool, args)
-		if tool == session.ToolOpen && result.Session != "" {
+		if tool == api.ToolOpen && result.Session != "" {
 			opened.Store(result.Session, true)
 		} else if result.Ended != nil {
 			opened.Delete(result.Session)
@@ -68,7 +68,7 @@ func Closing(call Caller) (_ Caller, closeAll func()) {
 		ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
 		defer cancel()
 		for id := range opened.Range {
-			call.With(ctx, session.ToolClose, session.InSession{Session: id.(string)})
+			call.With(ctx, api.ToolClose, api.InSession{Session: id.(string)})
 		}
 	})
 }

@@ -8,8 +8,9 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"interlock/api"
 	"interlock/internal/server/toolset"
-	"interlock/internal/session"
+	"interlock/internal/session/fit"
 )
 
 // A Caller runs a tool for one agent, here or on another node.
@@ -58,8 +59,8 @@ func (x exchange) run(ctx context.Context, tool toolset.Tool) *sdk.CallToolResul
 	return x.reply(r)
 }
 
-func (x exchange) reply(r *session.Result) *sdk.CallToolResult {
-	r.Fit() // again, since it may be several calls' results by now
+func (x exchange) reply(r *api.Result) *sdk.CallToolResult {
+	fit.Joined(r)
 	result := &sdk.CallToolResult{IsError: r.Error != nil, Content: []sdk.Content{&sdk.TextContent{Text: x.set.Text(r)}}}
 	if shot := r.Screenshot; shot != nil {
 		result.Content = append(result.Content, &sdk.ImageContent{MIMEType: shot.Type, Data: shot.Data})
@@ -71,7 +72,7 @@ func (x exchange) reply(r *session.Result) *sdk.CallToolResult {
 	if !x.needsTextOnly() {
 		result.StructuredContent = struct {
 			Guidance string `json:"guidance"`
-			*session.Result
+			*api.Result
 		}{x.set.Guidance(r), r}
 	}
 	return result

@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strconv"
 
+	"interlock/api"
 	"interlock/internal/fault"
-	"interlock/internal/session"
-	"interlock/internal/surface"
 )
 
 // OnElement is the arguments that most tools take.
@@ -20,12 +19,12 @@ type navigateArgs struct {
 	URL string `json:"url"`
 }
 
-func (b *browser) navigate(ctx context.Context, args navigateArgs) *session.Result {
-	return b.stage(ctx, surface.Action{Kind: "navigate", URL: args.URL})
+func (b *browser) navigate(ctx context.Context, args navigateArgs) *api.Result {
+	return b.stage(ctx, api.Action{Kind: "navigate", URL: args.URL})
 }
 
-func (b *browser) back(ctx context.Context, _ struct{}) *session.Result {
-	return b.stage(ctx, surface.Action{Kind: "back"})
+func (b *browser) back(ctx context.Context, _ struct{}) *api.Result {
+	return b.stage(ctx, api.Action{Kind: "back"})
 }
 
 type clickArgs struct {
@@ -35,8 +34,8 @@ type clickArgs struct {
 	Modifiers   []string `json:"modifiers,omitempty" jsonschema:"Of Alt, Control, ControlOrMeta, Meta and Shift"`
 }
 
-func (b *browser) click(ctx context.Context, args clickArgs) *session.Result {
-	a := surface.Action{Kind: "click", Ref: args.Target, Button: args.Button, Modifiers: args.Modifiers}
+func (b *browser) click(ctx context.Context, args clickArgs) *api.Result {
+	a := api.Action{Kind: "click", Ref: args.Target, Button: args.Button, Modifiers: args.Modifiers}
 	if args.DoubleClick {
 		a.Count = 2
 	}
@@ -47,8 +46,8 @@ func (b *browser) click(ctx context.Context, args clickArgs) *session.Result {
 	return r
 }
 
-func (b *browser) hover(ctx context.Context, args OnElement) *session.Result {
-	return b.stage(ctx, surface.Action{Kind: "hover", Ref: args.Target})
+func (b *browser) hover(ctx context.Context, args OnElement) *api.Result {
+	return b.stage(ctx, api.Action{Kind: "hover", Ref: args.Target})
 }
 
 type dragArgs struct {
@@ -58,8 +57,8 @@ type dragArgs struct {
 	EndTarget    string `json:"endTarget" jsonschema:"The ref to drop it on"`
 }
 
-func (b *browser) drag(ctx context.Context, args dragArgs) *session.Result {
-	return b.stage(ctx, surface.Action{Kind: "drag", Ref: args.StartTarget, To: args.EndTarget})
+func (b *browser) drag(ctx context.Context, args dragArgs) *api.Result {
+	return b.stage(ctx, api.Action{Kind: "drag", Ref: args.StartTarget, To: args.EndTarget})
 }
 
 type typeArgs struct {
@@ -69,13 +68,13 @@ type typeArgs struct {
 	Slowly bool   `json:"slowly,omitempty" jsonschema:"Press a key for each character, and keep what the field holds"`
 }
 
-func (b *browser) typeText(ctx context.Context, args typeArgs) *session.Result {
-	actions := []surface.Action{{Kind: "fill", Ref: args.Target, Text: &args.Text}}
+func (b *browser) typeText(ctx context.Context, args typeArgs) *api.Result {
+	actions := []api.Action{{Kind: "fill", Ref: args.Target, Text: &args.Text}}
 	if args.Slowly && args.Target != "" {
 		actions[0].Kind = "type"
 	}
 	if args.Submit {
-		actions = append(actions, surface.Action{Kind: "press", Ref: args.Target, Key: "Enter"})
+		actions = append(actions, api.Action{Kind: "press", Ref: args.Target, Key: "Enter"})
 	}
 	return b.stage(ctx, actions...)
 }
@@ -89,10 +88,10 @@ type formArgs struct {
 	} `json:"fields"`
 }
 
-func (b *browser) fillForm(ctx context.Context, args formArgs) *session.Result {
-	var actions []surface.Action
+func (b *browser) fillForm(ctx context.Context, args formArgs) *api.Result {
+	var actions []api.Action
 	for i, field := range args.Fields {
-		a := surface.Action{Ref: field.Target}
+		a := api.Action{Ref: field.Target}
 		checked, notBoolean := strconv.ParseBool(field.Value)
 		switch ticks := slices.Contains([]string{"checkbox", "radio"}, field.Type); {
 		case field.Type == "textbox", field.Type == "slider":
@@ -116,31 +115,31 @@ type selectArgs struct {
 	Values []string `json:"values"`
 }
 
-func (b *browser) selectOption(ctx context.Context, args selectArgs) *session.Result {
-	return b.stage(ctx, surface.Action{Kind: "select", Ref: args.Target, Values: args.Values})
+func (b *browser) selectOption(ctx context.Context, args selectArgs) *api.Result {
+	return b.stage(ctx, api.Action{Kind: "select", Ref: args.Target, Values: args.Values})
 }
 
 type pressArgs struct {
 	Key string `json:"key"`
 }
 
-func (b *browser) press(ctx context.Context, args pressArgs) *session.Result {
-	return b.stage(ctx, surface.Action{Kind: "press", Key: args.Key})
+func (b *browser) press(ctx context.Context, args pressArgs) *api.Result {
+	return b.stage(ctx, api.Action{Kind: "press", Key: args.Key})
 }
 
 type uploadArgs struct {
 	Paths []string `json:"paths,omitempty" jsonschema:"Paths relative to the target's uploads folder; none cancels"`
 }
 
-func (b *browser) upload(ctx context.Context, args uploadArgs) *session.Result {
+func (b *browser) upload(ctx context.Context, args uploadArgs) *api.Result {
 	switch {
 	case len(args.Paths) == 0:
 		b.clicked = ""
-		return b.observe(ctx, session.ObserveArgs{})
+		return b.observe(ctx, api.ObserveArgs{})
 	case b.clicked == "":
-		return &session.Result{Error: fault.New(fault.InvalidAction, "nothing is asking for a file").Next("Click the control that takes it first.")}
+		return &api.Result{Error: fault.New(fault.InvalidAction, "nothing is asking for a file").Next("Click the control that takes it first.")}
 	}
-	return b.stage(ctx, surface.Action{Kind: "upload", Ref: b.clicked, Paths: args.Paths})
+	return b.stage(ctx, api.Action{Kind: "upload", Ref: b.clicked, Paths: args.Paths})
 }
 
 type dialogArgs struct {
@@ -148,6 +147,6 @@ type dialogArgs struct {
 	PromptText *string `json:"promptText,omitempty"`
 }
 
-func (b *browser) dialog(ctx context.Context, args dialogArgs) *session.Result {
-	return b.stage(ctx, surface.Action{Kind: "dialog", Accept: &args.Accept, Text: args.PromptText})
+func (b *browser) dialog(ctx context.Context, args dialogArgs) *api.Result {
+	return b.stage(ctx, api.Action{Kind: "dialog", Accept: &args.Accept, Text: args.PromptText})
 }

@@ -8,11 +8,9 @@ import (
 	"slices"
 	"sync"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 	"interlock/internal/fault"
 	"interlock/internal/server/toolset"
-	"interlock/internal/session"
-	"interlock/internal/surface"
 )
 
 // Connect returns a caller of Set's tools. Like Playwright MCP, it has one browser, which opens on first use.
@@ -35,7 +33,7 @@ type browser struct {
 	unasked     bool   // it opened for an action, and the calls behind that one may have been chosen as blindly
 }
 
-func (b *browser) run(ctx context.Context, name string, args json.RawMessage) *session.Result {
+func (b *browser) run(ctx context.Context, name string, args json.RawMessage) *api.Result {
 	i := slices.IndexFunc(tools(), func(t tool) bool { return t.Name == name })
 	if i < 0 {
 		return invalid("there is no tool %q", fault.Clip(name, 60))
@@ -45,7 +43,7 @@ func (b *browser) run(ctx context.Context, name string, args json.RawMessage) *s
 	return tools()[i].run(b, ctx, args)
 }
 
-func (b *browser) note(r *session.Result) *session.Result {
+func (b *browser) note(r *api.Result) *api.Result {
 	if r.Effect != nil {
 		b.effect = r.Effect.ID
 	}
@@ -62,16 +60,16 @@ func (b *browser) note(r *session.Result) *session.Result {
 func (b *browser) forget() { b.session, b.observation, b.clicked, b.unasked = "", 0, "", false }
 
 // open returns the result of opening the browser, which is empty if it was open.
-func (b *browser) open(ctx context.Context, blank bool) *session.Result {
+func (b *browser) open(ctx context.Context, blank bool) *api.Result {
 	if b.session != "" {
-		return &session.Result{}
+		return &api.Result{}
 	}
-	r := b.call.With(ctx, session.ToolOpen, session.OpenArgs{Target: b.target, Blank: blank})
+	r := b.call.With(ctx, api.ToolOpen, api.OpenArgs{Target: b.target, Blank: blank})
 	b.session = r.Session
 	return b.note(r)
 }
 
-func (b *browser) observe(ctx context.Context, args session.ObserveArgs) *session.Result {
+func (b *browser) observe(ctx context.Context, args api.ObserveArgs) *api.Result {
 	if failed := checkRefs(args.Ref); failed != nil {
 		return failed
 	}
@@ -80,13 +78,13 @@ func (b *browser) observe(ctx context.Context, args session.ObserveArgs) *sessio
 		return opened
 	}
 	args.Session, b.unasked = b.session, false
-	r := b.call.With(ctx, session.ToolObserve, args)
+	r := b.call.With(ctx, api.ToolObserve, args)
 	r.Notices = append(opened.Notices, r.Notices...)
 	return b.note(r)
 }
 
 // stage runs actions on the last view that was returned, and asks for approval of the write that they cause.
-func (b *browser) stage(ctx context.Context, actions ...surface.Action) *session.Result {
+func (b *browser) stage(ctx context.Context, actions ...api.Action) *api.Result {
 	for _, a := range actions {
 		if failed := checkRefs(a.Ref, a.To); failed != nil {
 			return failed
@@ -102,11 +100,11 @@ func (b *browser) stage(ctx context.Context, actions ...surface.Action) *session
 		r.Error = r.Error.Next("Nothing was done. Call browser_snapshot, and choose from that.")
 		return r
 	}
-	args := session.StageArgs{InSession: session.InSession{Session: b.session}, Actions: actions}
+	args := api.StageArgs{InSession: api.InSession{Session: b.session}, Actions: actions}
 	if !navigates {
 		args.Observation = &b.observation
 	}
-	r := b.call.With(ctx, session.ToolStage, args)
+	r := b.call.With(ctx, api.ToolStage, args)
 	r.Notices = append(opened.Notices, r.Notices...)
 	b.call.Submit(ctx, r)
 	b.clicked = ""
@@ -116,7 +114,7 @@ func (b *browser) stage(ctx context.Context, actions ...surface.Action) *session
 var refShape = regexp.MustCompile(`^([a-z]\d+)*$`)
 
 // checkRefs tells a selector from a ref, since a session would count one as an attempt on something unseen.
-func checkRefs(targets ...string) *session.Result {
+func checkRefs(targets ...string) *api.Result {
 	for _, target := range targets {
 		if !refShape.MatchString(target) {
 			return unsupported("a target must be a ref, not a selector", "Take one from a snapshot: for [ref=e5], give e5.")
@@ -125,11 +123,11 @@ func checkRefs(targets ...string) *session.Result {
 	return nil
 }
 
-func (b *browser) close(ctx context.Context, _ struct{}) *session.Result {
+func (b *browser) close(ctx context.Context, _ struct{}) *api.Result {
 	if b.session == "" {
-		return &session.Result{}
+		return &api.Result{}
 	}
-	r := b.call.With(ctx, session.ToolClose, session.InSession{Session: b.session})
+	r := b.call.With(ctx, api.ToolClose, api.InSession{Session: b.session})
 	if r.Error == nil {
 		b.forget()
 	}
@@ -143,18 +141,18 @@ type outcomeArgs struct {
 	Withdraw bool     `json:"withdraw,omitempty" jsonschema:"Give the write up, if it is still unsent"`
 }
 
-func (b *browser) outcome(ctx context.Context, args outcomeArgs) *session.Result {
+func (b *browser) outcome(ctx context.Context, args outcomeArgs) *api.Result {
 	id := cmp.Or(args.Effect, b.effect)
 	if id == "" {
-		return &session.Result{Error: fault.New(fault.NotFound, "no write has been held").Next("Submit a form first. To wait for the page, use browser_wait_for.")}
+		return &api.Result{Error: fault.New(fault.NotFound, "no write has been held").Next("Submit a form first. To wait for the page, use browser_wait_for.")}
 	}
 	if args.Withdraw {
-		return b.stage(ctx, surface.Action{Kind: "discard", Effect: id})
+		return b.stage(ctx, api.Action{Kind: "discard", Effect: id})
 	}
 	b.mu.Unlock() // looking and closing need not wait for a person
-	r := b.call.With(ctx, session.ToolReadback, session.ReadbackArgs{CommitArgs: session.CommitArgs{Effect: id}, Wait: args.Wait, Cursor: args.Cursor})
+	r := b.call.With(ctx, api.ToolReadback, api.ReadbackArgs{CommitArgs: api.CommitArgs{Effect: id}, Wait: args.Wait, Cursor: args.Cursor})
 	b.mu.Lock()
-	if args.Cursor == "" && r.Effect != nil && r.Effect.Approval == effect.ApprovalRequired { // it came late, or was one of several
+	if args.Cursor == "" && r.Effect != nil && r.Effect.Approval == api.ApprovalRequired { // it came late, or was one of several
 		b.call.Submit(ctx, r)
 	}
 	return b.note(r)

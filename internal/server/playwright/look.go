@@ -8,10 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"interlock/api"
 	"interlock/internal/fault"
 	"interlock/internal/server/toolset"
-	"interlock/internal/session"
-	"interlock/internal/surface"
 )
 
 type snapshotArgs struct {
@@ -22,8 +21,8 @@ type snapshotArgs struct {
 	Boxes    bool    `json:"boxes,omitempty" jsonschema:"Ignored"`
 }
 
-func (b *browser) snapshot(ctx context.Context, args snapshotArgs) *session.Result {
-	return b.observe(ctx, session.ObserveArgs{Ref: args.Target, Cursor: args.Cursor})
+func (b *browser) snapshot(ctx context.Context, args snapshotArgs) *api.Result {
+	return b.observe(ctx, api.ObserveArgs{Ref: args.Target, Cursor: args.Cursor})
 }
 
 type findArgs struct {
@@ -35,7 +34,7 @@ type findArgs struct {
 
 var slashed = regexp.MustCompile(`^/(.*)/[a-z]*$`)
 
-func (b *browser) find(ctx context.Context, args findArgs) *session.Result {
+func (b *browser) find(ctx context.Context, args findArgs) *api.Result {
 	if (args.Text == "") == (args.Regex == "") {
 		return invalid("browser_find needs one of text and regex")
 	}
@@ -49,7 +48,7 @@ func (b *browser) find(ctx context.Context, args findArgs) *session.Result {
 			return unsupported("only plain text can be looked for", "Give text, once for each alternative.")
 		}
 	}
-	return b.observe(ctx, session.ObserveArgs{Find: args.Text})
+	return b.observe(ctx, api.ObserveArgs{Find: args.Text})
 }
 
 type screenshotArgs struct {
@@ -61,8 +60,8 @@ type screenshotArgs struct {
 	FullPage bool   `json:"fullPage,omitempty" jsonschema:"Ignored"`
 }
 
-func (b *browser) screenshot(ctx context.Context, _ screenshotArgs) *session.Result {
-	return b.observe(ctx, session.ObserveArgs{Screenshot: true})
+func (b *browser) screenshot(ctx context.Context, _ screenshotArgs) *api.Result {
+	return b.observe(ctx, api.ObserveArgs{Screenshot: true})
 }
 
 type waitArgs struct {
@@ -71,23 +70,23 @@ type waitArgs struct {
 	TextGone string  `json:"textGone,omitempty"`
 }
 
-func (b *browser) waitFor(ctx context.Context, args waitArgs) *session.Result {
+func (b *browser) waitFor(ctx context.Context, args waitArgs) *api.Result {
 	switch {
 	case args == waitArgs{} || args.Time < 0 || args.Time > 30:
 		return invalid("browser_wait_for needs text, textGone, or a time of at most 30 seconds")
 	case args.TextGone != "":
 		return b.waitUntilGone(ctx, args)
 	}
-	return b.stage(ctx, surface.Action{Kind: "wait", Text: &args.Text, Seconds: args.Time})
+	return b.stage(ctx, api.Action{Kind: "wait", Text: &args.Text, Seconds: args.Time})
 }
 
 // waitUntilGone looks again and again, since a session can only wait for text to come.
-func (b *browser) waitUntilGone(ctx context.Context, args waitArgs) *session.Result {
+func (b *browser) waitUntilGone(ctx context.Context, args waitArgs) *api.Result {
 	const interval, usual = 500 * time.Millisecond, 10
 	patience := time.Duration(cmp.Or(args.Time, usual) * float64(time.Second))
 	var notices []fault.Notice
-	look := func(text string) (r *session.Result, shown bool) {
-		r = b.observe(ctx, session.ObserveArgs{Find: text})
+	look := func(text string) (r *api.Result, shown bool) {
+		r = b.observe(ctx, api.ObserveArgs{Find: text})
 		notices = append(notices, r.Notices...)
 		r.Notices = notices
 		return r, !strings.HasSuffix(r.View, "(nothing that a person can see matches)")
@@ -118,18 +117,18 @@ type tabsArgs struct {
 	IsolatedContext string `json:"isolatedContext,omitempty" jsonschema:"Ignored"`
 }
 
-func (b *browser) tabs(ctx context.Context, args tabsArgs) *session.Result {
+func (b *browser) tabs(ctx context.Context, args tabsArgs) *api.Result {
 	switch {
 	case args.Action == "new":
 		return unsupported("only a page can open a tab", "Use browser_navigate.")
 	case args.Action != "list" && args.Action != "close" && (args.Action != "select" || args.Index == nil):
 		return invalid("browser_tabs needs the action list, close, or select with an index")
 	}
-	r := b.observe(ctx, session.ObserveArgs{})
+	r := b.observe(ctx, api.ObserveArgs{})
 	if r.Error != nil {
 		return r
 	}
-	tabs, a := toolset.Tabs(r), surface.Action{Kind: "tab", Close: args.Action == "close"}
+	tabs, a := toolset.Tabs(r), api.Action{Kind: "tab", Close: args.Action == "close"}
 	if args.Index != nil && args.Action != "list" {
 		if *args.Index < 0 || *args.Index >= len(tabs) {
 			r.Error = fault.New(fault.NotFound, "there is no tab at index %d", *args.Index).Next("The indexes run from 0 to %d.", len(tabs)-1)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"interlock/api"
 	"interlock/internal/fault"
 	"interlock/internal/server/toolset"
 	"interlock/internal/session"
@@ -29,7 +30,7 @@ const held = " A write that it causes is held for a person's approval."
 
 type tool struct {
 	toolset.Tool
-	run func(*browser, context.Context, json.RawMessage) *session.Result
+	run func(*browser, context.Context, json.RawMessage) *api.Result
 }
 
 // What a tool may do.
@@ -72,9 +73,9 @@ var Set = sync.OnceValue(func() *toolset.Set {
 		"Commit this effect. Once", "Once",
 		"with the discard action", "with its withdraw argument",
 		"the dialog action", "browser_handle_dialog", "the upload action", "browser_file_upload",
-		session.ToolOpen, "browser_navigate", session.ToolObserve, "browser_snapshot", session.ToolClose, "browser_close",
-		session.ToolCommit, ToolOutcome, session.ToolReadback, ToolOutcome,
-		session.ToolPrepare, session.ToolPrepare+" (which --tools playwright lacks)",
+		api.ToolOpen, "browser_navigate", api.ToolObserve, "browser_snapshot", api.ToolClose, "browser_close",
+		api.ToolCommit, ToolOutcome, api.ToolReadback, ToolOutcome,
+		api.ToolPrepare, api.ToolPrepare+" (which --tools playwright lacks)",
 	)}
 	for _, t := range tools() {
 		set.Tools = append(set.Tools, t.Tool)
@@ -82,14 +83,14 @@ var Set = sync.OnceValue(func() *toolset.Set {
 	return set
 })
 
-func define[A any](name string, t toolset.Tool, run func(*browser, context.Context, A) *session.Result, description string) tool {
+func define[A any](name string, t toolset.Tool, run func(*browser, context.Context, A) *api.Result, description string) tool {
 	schema, err := jsonschema.For[A](nil)
 	if err != nil {
 		panic(err) // the types are fixed, and tests list the tools
 	}
 	session.PlainTypes(schema)
 	t.Name, t.Title, t.Description, t.Schema = name, toolset.Title(strings.TrimPrefix(name, "browser_")), description, schema
-	return tool{t, func(b *browser, ctx context.Context, raw json.RawMessage) *session.Result {
+	return tool{t, func(b *browser, ctx context.Context, raw json.RawMessage) *api.Result {
 		var args A
 		var given map[string]json.RawMessage
 		if len(bytes.TrimSpace(raw)) == 0 {
@@ -114,10 +115,10 @@ func define[A any](name string, t toolset.Tool, run func(*browser, context.Conte
 	}}
 }
 
-func invalid(format string, args ...any) *session.Result {
-	return &session.Result{Error: fault.New(fault.InvalidAction, format, args...).Next("Nothing was done. See the tool's schema.")}
+func invalid(format string, args ...any) *api.Result {
+	return &api.Result{Error: fault.New(fault.InvalidAction, format, args...).Next("Nothing was done. See the tool's schema.")}
 }
 
-func unsupported(what, instead string) *session.Result {
-	return &session.Result{Error: fault.New(fault.UnsupportedAction, "%s", what).Next("Nothing was done. %s", instead)}
+func unsupported(what, instead string) *api.Result {
+	return &api.Result{Error: fault.New(fault.UnsupportedAction, "%s", what).Next("Nothing was done. %s", instead)}
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func TestGuessesAndCallsAreBounded(t *testing.T) {
-	d := &door{calls: throttle.New("calls", 0, 2), guesses: throttle.New("guesses", 0, 2)}
+	d := &limiter{calls: throttle.New("calls", 0, 2), guesses: throttle.New("guesses", 0, 2)}
 	lookUps := 0
 	lookUp := func(_ context.Context, key string) (identity.Actor, error) {
 		if lookUps++; key != "good" {

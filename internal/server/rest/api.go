@@ -1,35 +1,39 @@
-// Package rest is the HTTP API. It authenticates and translates; sessions and
-// the effect engine decide.
+// Package rest is the HTTP API. It authenticates and translates; packages session and
+// core decide.
 package rest
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"net/http"
+	"reflect"
 	"strings"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
+	"interlock/internal/core"
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
+	"interlock/internal/report/stats"
 	"interlock/internal/server/fleet"
-	"interlock/internal/session"
 )
 
 // An API serves one node.
 type API struct {
 	Version   string
 	Directory *identity.Directory
-	Engine    *effect.Engine
+	Core      *core.Core
+	Stats     stats.Source
 	Fleet     *fleet.Fleet
 	// Ready returns nil if this node can open a session.
 	Ready func(context.Context) error
 
-	door *door
+	limits *limiter
 }
 
 // Problem is the body of every failed request.
@@ -48,7 +52,7 @@ func problem(err error) error {
 		return nil
 	}
 	f := fault.From(err)
-	return &Problem{Fault: f, status: f.Code.Status()}
+	return &Problem{Fault: f, status: fault.Status(f)}
 }
 
 func init() {
@@ -65,12 +69,13 @@ func init() {
 
 // Register adds the API's routes to mux.
 func (a *API) Register(mux *http.ServeMux) {
-	a.door = newDoor()
+	a.limits = newLimiter()
 	config := huma.DefaultConfig("Interlock", a.Version)
 	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil // its docs page would load scripts from elsewhere
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"key": {Type: "http", Scheme: "bearer"}}
 	config.Security = []map[string][]string{{"key": {}}}
 	config.Formats = map[string]huma.Format{"application/json": jsonFormat, "json": jsonFormat}
+	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
 	routes := humago.New(mux, config)
 
 	type health struct {
@@ -89,6 +94,18 @@ func (a *API) Register(mux *http.ServeMux) {
 	a.registerTargets(routes)
 	a.registerAccess(routes)
 	a.registerOversight(routes)
+}
+
+// publishedNames are the names that three types have in the OpenAPI document, from which clients are generated.
+var publishedNames = map[reflect.Type]string{
+	reflect.TypeFor[api.Effect](): "View", reflect.TypeFor[api.Session](): "SessionView", reflect.TypeFor[api.Evidence](): "Item",
+}
+
+func schemaName(t reflect.Type, hint string) string {
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	return cmp.Or(publishedNames[t], huma.DefaultSchemaNamer(t, hint))
 }
 
 // ready is for a load balancer. It needs no key, so it does not say what is wrong.
@@ -119,28 +136,27 @@ type actorKey struct{}
 // ActorOf returns who made a request that Guard let through.
 func ActorOf(ctx context.Context) identity.Actor { return ctx.Value(actorKey{}).(identity.Actor) }
 
-// authenticate answers the request itself unless its key has one of the roles.
-func (a *API) authenticate(w http.ResponseWriter, r *http.Request, roles []identity.Role) (identity.Actor, bool) {
+// authenticate answers the request itself unless its key has the permission.
+func (a *API) authenticate(w http.ResponseWriter, r *http.Request, needs identity.Permission) (identity.Actor, bool) {
 	scheme, key, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if !strings.EqualFold(scheme, "Bearer") {
 		key = ""
 	}
-	actor, err := a.door.admit(r, strings.TrimSpace(key), a.Directory.Authenticate)
-	if err == nil {
-		err = actor.Require(roles...)
-	}
+	actor, err := a.limits.admit(r, strings.TrimSpace(key), func(ctx context.Context, key string) (identity.Actor, error) {
+		return a.Directory.Authorize(ctx, key, needs)
+	})
 	if err != nil {
 		w.Header().Set("WWW-Authenticate", "Bearer")
-		writeJSON(w, fault.From(err).Code.Status(), problem(err))
+		writeJSON(w, fault.Status(fault.From(err)), problem(err))
 	}
 	w.Header().Set("Cache-Control", "no-store")
 	return actor, err == nil
 }
 
-// Guard lets through only requests whose key has one of the roles.
-func (a *API) Guard(next http.Handler, roles ...identity.Role) http.Handler {
+// Guard lets through only requests whose key has the permission.
+func (a *API) Guard(next http.Handler, needs identity.Permission) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if actor, ok := a.authenticate(w, r, roles); ok {
+		if actor, ok := a.authenticate(w, r, needs); ok {
 			next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), actorKey{}, actor)))
 		}
 	})
@@ -153,22 +169,22 @@ func writeJSON(w http.ResponseWriter, status int, body any) {
 	_ = json.NewEncoder(w).Encode(body)
 }
 
-// route registers an operation for keys of the given roles. The key is checked before the body is read.
-func route[In, Out any](a *API, routes huma.API, id, pattern, summary string, roles []identity.Role, do func(context.Context, identity.Actor, *In) (Out, error)) {
-	huma.Register(routes, a.operation(id, pattern, summary, roles), func(ctx context.Context, in *In) (*reply[Out], error) {
+// route registers an operation for keys with a permission. The key is checked before the body is read.
+func route[In, Out any](a *API, routes huma.API, id, pattern, summary string, needs identity.Permission, do func(context.Context, identity.Actor, *In) (Out, error)) {
+	huma.Register(routes, a.operation(id, pattern, summary, needs), func(ctx context.Context, in *In) (*reply[Out], error) {
 		out, err := do(ctx, ActorOf(ctx), in)
 		return &reply[Out]{out}, problem(err)
 	})
 }
 
-func (a *API) operation(id, pattern, summary string, roles []identity.Role) huma.Operation {
+func (a *API) operation(id, pattern, summary string, needs identity.Permission) huma.Operation {
 	method, path, _ := strings.Cut(pattern, " ")
 	return huma.Operation{
-		OperationID: id, Method: method, Path: path, Summary: summary, MaxBodyBytes: session.MaxCall,
+		OperationID: id, Method: method, Path: path, Summary: summary, MaxBodyBytes: api.MaxCall,
 		Middlewares: huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) {
 			r, w := humago.Unwrap(ctx)
 			r.Header.Set("Content-Type", "application/json") // curl -d says otherwise
-			if actor, ok := a.authenticate(w, r, roles); ok {
+			if actor, ok := a.authenticate(w, r, needs); ok {
 				next(huma.WithValue(ctx, actorKey{}, actor))
 			}
 		}},

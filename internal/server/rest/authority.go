@@ -10,11 +10,6 @@ import (
 	"interlock/internal/core/identity"
 )
 
-var (
-	admins   = []identity.Role{identity.Admin}
-	auditors = []identity.Role{identity.Auditor}
-)
-
 type newSwitch struct {
 	Body struct {
 		Scope  string `json:"scope"`
@@ -28,17 +23,17 @@ type switchList struct {
 }
 
 func (a *API) registerSwitches(routes huma.API) {
-	route(a, routes, "switch_off", "POST /v1/switches", "Throw a kill switch", admins,
+	route(a, routes, "switch_off", "POST /v1/switches", "Throw a kill switch", identity.Administer,
 		func(ctx context.Context, actor identity.Actor, in *newSwitch) (authority.Switch, error) {
-			return a.Engine.SwitchOff(ctx, actor, authority.Switch{Scope: in.Body.Scope, Value: in.Body.Value, Reason: in.Body.Reason})
+			return a.Core.Incidents.SwitchOff(ctx, actor, authority.Switch{Scope: in.Body.Scope, Value: in.Body.Value, Reason: in.Body.Reason})
 		})
-	route(a, routes, "lift_switch", "DELETE /v1/switches/{id}", "Lift a kill switch", admins,
+	route(a, routes, "lift_switch", "DELETE /v1/switches/{id}", "Lift a kill switch", identity.Administer,
 		func(ctx context.Context, actor identity.Actor, in *ByID) (authority.Switch, error) {
-			return a.Engine.Authority.Lift(ctx, actor, in.ID)
+			return a.Core.Authority.Switches().Lift(ctx, actor, in.ID)
 		})
-	route(a, routes, "list_switches", "GET /v1/switches", "List the switches that stand", readers,
+	route(a, routes, "list_switches", "GET /v1/switches", "List the switches that stand", identity.Read,
 		func(ctx context.Context, actor identity.Actor, _ *struct{}) (switchList, error) {
-			switches, err := a.Engine.Authority.Switches(ctx, actor)
+			switches, err := a.Core.Authority.Switches().List(ctx, actor)
 			return switchList{switches}, err
 		})
 }
@@ -59,21 +54,21 @@ type canary struct {
 }
 
 func (a *API) registerReleases(routes huma.API) {
-	route(a, routes, "list_releases", "GET /v1/releases", "List releases, oldest first", auditors,
+	route(a, routes, "list_releases", "GET /v1/releases", "List releases, oldest first", identity.Audit,
 		func(ctx context.Context, actor identity.Actor, _ *struct{}) (releaseList, error) {
-			return releases(a.Engine.Authority.Releases(ctx, actor))
+			return releases(a.Core.Authority.Releases().List(ctx, actor))
 		})
-	route(a, routes, "canary", "POST /v1/releases/{id}/canary", "Give a candidate a share of new sessions", admins,
+	route(a, routes, "canary", "POST /v1/releases/{id}/canary", "Give a candidate a share of new sessions", identity.Administer,
 		func(ctx context.Context, actor identity.Actor, in *canary) (releaseList, error) {
-			return releases(a.Engine.Authority.StartCanary(ctx, actor, in.ID, in.Body.Share))
+			return releases(a.Core.Authority.Releases().StartCanary(ctx, actor, in.ID, in.Body.Share))
 		})
-	route(a, routes, "promote", "POST /v1/releases/{id}/promote", "Admit a release", admins,
+	route(a, routes, "promote", "POST /v1/releases/{id}/promote", "Admit a release", identity.Administer,
 		func(ctx context.Context, actor identity.Actor, in *ByID) (releaseList, error) {
-			return releases(a.Engine.Authority.Promote(ctx, actor, in.ID))
+			return releases(a.Core.Authority.Releases().Promote(ctx, actor, in.ID))
 		})
-	route(a, routes, "roll_back", "POST /v1/releases/{id}/rollback", "Disable a release", admins,
+	route(a, routes, "roll_back", "POST /v1/releases/{id}/rollback", "Disable a release", identity.Administer,
 		func(ctx context.Context, actor identity.Actor, in *ByID) (releaseList, error) {
-			return releases(a.Engine.Authority.RollBack(ctx, actor, in.ID))
+			return releases(a.Core.Authority.Releases().RollBack(ctx, actor, in.ID))
 		})
 }
 
@@ -94,18 +89,18 @@ type newOrigin struct {
 }
 
 func (a *API) registerTargets(routes huma.API) {
-	route(a, routes, "list_targets", "GET /v1/targets", "Report each target's owners, use and drift", auditors,
+	route(a, routes, "list_targets", "GET /v1/targets", "Report each target's owners, use and drift", identity.Audit,
 		func(ctx context.Context, actor identity.Actor, in *period) (targetList, error) {
-			reports, err := a.Engine.Authority.Report(ctx, actor, in.Days)
+			reports, err := a.Core.Authority.Report(ctx, actor, in.Days)
 			return targetList{reports}, err
 		})
-	route(a, routes, "add_origin", "POST /v1/origins", "Admit an origin to a target", admins,
+	route(a, routes, "add_origin", "POST /v1/origins", "Admit an origin to a target", identity.Administer,
 		func(ctx context.Context, actor identity.Actor, in *newOrigin) (authority.Addition, error) {
-			return a.Engine.Authority.AddOrigin(ctx, actor, in.Body.Target, in.Body.Origin, in.Body.Asset)
+			return a.Core.Authority.Additions().AddOrigin(ctx, actor, in.Body.Target, in.Body.Origin, in.Body.Asset)
 		})
-	route(a, routes, "remove_origin", "DELETE /v1/origins/{id}", "Remove an added origin or rule", admins,
+	route(a, routes, "remove_origin", "DELETE /v1/origins/{id}", "Remove an added origin or rule", identity.Administer,
 		func(ctx context.Context, actor identity.Actor, in *ByID) (authority.Addition, error) {
-			return a.Engine.Authority.Remove(ctx, actor, in.ID)
+			return a.Core.Authority.Additions().Remove(ctx, actor, in.ID)
 		})
 }
 
@@ -122,21 +117,21 @@ type newGrant struct {
 }
 
 func (a *API) registerAccess(routes huma.API) {
-	route(a, routes, "list_keys", "GET /v1/keys", "List the keys that are still good", admins,
+	route(a, routes, "list_keys", "GET /v1/keys", "List the keys that are still good", identity.Administer,
 		func(ctx context.Context, actor identity.Actor, _ *struct{}) (keyList, error) {
 			keys, err := a.Directory.Keys(ctx, actor)
 			return keyList{keys}, err
 		})
-	route(a, routes, "revoke_key", "DELETE /v1/keys/{id}", "Revoke a key, by its id or name", admins,
+	route(a, routes, "revoke_key", "DELETE /v1/keys/{id}", "Revoke a key, by its id or name", identity.Administer,
 		func(ctx context.Context, actor identity.Actor, in *ByID) (identity.Actor, error) {
-			return a.Engine.Authority.Revoke(ctx, actor, in.ID)
+			return a.Core.Authority.Revoke(ctx, actor, in.ID)
 		})
-	route(a, routes, "grant", "POST /v1/sessions/{id}/grant", "Give a session level 4, once", admins,
+	route(a, routes, "grant", "POST /v1/sessions/{id}/grant", "Give a session level 4, once", identity.Administer,
 		func(ctx context.Context, actor identity.Actor, in *newGrant) (authority.Grant, error) {
-			return a.Engine.Authority.Grant(ctx, actor, in.ID, in.Body.RollbackPlan, time.Duration(in.Body.Seconds)*time.Second)
+			return a.Core.Authority.Grants().Give(ctx, actor, in.ID, in.Body.RollbackPlan, time.Duration(in.Body.Seconds)*time.Second)
 		})
-	route(a, routes, "watch", "POST /v1/sessions/{id}/watch", "Keep a grant in force for 10 seconds, as the person who watches", admins,
+	route(a, routes, "watch", "POST /v1/sessions/{id}/watch", "Keep a grant in force for 10 seconds, as the person who watches", identity.Administer,
 		func(ctx context.Context, actor identity.Actor, in *ByID) (authority.Grant, error) {
-			return a.Engine.Authority.Watch(ctx, actor, in.ID)
+			return a.Core.Authority.Grants().Watch(ctx, actor, in.ID)
 		})
 }

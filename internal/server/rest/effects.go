@@ -5,15 +5,12 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"interlock/api"
 	"interlock/internal/change"
 	"interlock/internal/core/effect"
 	"interlock/internal/core/identity"
+	"interlock/internal/core/inbox"
 	"interlock/internal/storage/store"
-)
-
-var (
-	readers   = []identity.Role{identity.Approver, identity.Auditor}
-	approvers = []identity.Role{identity.Approver}
 )
 
 // ByID is the path parameter of most routes.
@@ -28,8 +25,8 @@ type effectQuery struct {
 }
 
 type effectList struct {
-	Effects []effect.View `json:"effects" nullable:"false"`
-	Total   int           `json:"total,omitempty" doc:"How many there are on all pages, if any"`
+	Effects []api.Effect `json:"effects" nullable:"false"`
+	Total   int          `json:"total,omitempty" doc:"How many there are on all pages, if any"`
 }
 
 type approval struct {
@@ -55,57 +52,80 @@ type reconciliation struct {
 	}
 }
 
-func (a *API) view(e *effect.Effect, err error) (effect.View, error) {
-	if err != nil {
-		return effect.View{}, err
+func view(item inbox.Item, err error) (api.Effect, error) { return item.Effect, err }
+
+type newApproval struct {
+	Body struct {
+		Effects []approvedWrite `json:"effects" minItems:"1" maxItems:"200" doc:"In the order that they are to be sent"`
 	}
-	return a.Engine.View(e), nil
+}
+
+type approvedWrite struct {
+	ID     string `json:"id"`
+	Digest string `json:"digest"`
+}
+
+func (a *API) approveSeveral(ctx context.Context, actor identity.Actor, in *newApproval) (effectList, error) {
+	choices := make([]effect.Choice, len(in.Body.Effects))
+	for i, w := range in.Body.Effects {
+		choices[i] = effect.Choice{ID: w.ID, Digest: w.Digest}
+	}
+	effects, err := a.Core.Decisions.Approve(ctx, actor, choices...)
+	if effects == nil {
+		return effectList{}, err
+	}
+	var list effectList // some may have been sent, so each effect says for itself what became of it
+	for _, e := range effects {
+		list.Effects = append(list.Effects, a.Core.Effects.View(e))
+	}
+	return list, nil
 }
 
 func (a *API) listEffects(ctx context.Context, actor identity.Actor, in *effectQuery) (effectList, error) {
-	filter := store.EffectFilter{Limit: in.Limit, Offset: in.Offset}
+	filter := store.InboxFilter{Limit: in.Limit, Offset: in.Offset}
 	if in.State != "" {
 		filter.States = []string{in.State}
 	}
-	effects, total, err := a.Engine.Page(ctx, actor, filter)
+	items, total, err := a.Core.Inbox.Page(ctx, actor, filter)
 	if err == nil {
-		err = a.Engine.NoteReading(ctx, actor, "")
+		err = a.Core.Effects.LogReading(ctx, actor, "")
 	}
-	list := effectList{Effects: []effect.View{}, Total: total}
-	for i := 0; i < len(effects) && err == nil; i++ {
-		list.Effects = append(list.Effects, a.Engine.View(effects[i]))
+	list := effectList{Effects: []api.Effect{}, Total: total}
+	for _, item := range items {
+		list.Effects = append(list.Effects, item.Effect)
 	}
 	return list, err
 }
 
 func (a *API) registerEffects(routes huma.API) {
-	route(a, routes, "list_effects", "GET /v1/effects", "List effects, newest first", readers, a.listEffects)
-	route(a, routes, "get_effect", "GET /v1/effects/{id}", "Get an effect", readers,
-		func(ctx context.Context, actor identity.Actor, in *ByID) (effect.View, error) {
-			return a.view(a.Engine.Show(ctx, actor, in.ID))
+	route(a, routes, "list_effects", "GET /v1/effects", "List effects, newest first", identity.Read, a.listEffects)
+	route(a, routes, "get_effect", "GET /v1/effects/{id}", "Get an effect", identity.Read,
+		func(ctx context.Context, actor identity.Actor, in *ByID) (api.Effect, error) {
+			return view(a.Core.Inbox.Show(ctx, actor, in.ID))
 		})
-	route(a, routes, "approve", "POST /v1/effects/{id}/approve", "Approve and submit the write that has this digest", approvers,
-		func(ctx context.Context, actor identity.Actor, in *approval) (effect.View, error) {
-			return a.view(a.Engine.Approve(ctx, actor, in.ID, in.Body.Digest, in.Body.Edits))
+	route(a, routes, "approve", "POST /v1/effects/{id}/approve", "Approve and submit the write that has this digest", identity.Decide,
+		func(ctx context.Context, actor identity.Actor, in *approval) (api.Effect, error) {
+			return view(a.Core.Inbox.Approve(ctx, actor, in.ID, in.Body.Digest, in.Body.Edits))
 		})
-	route(a, routes, "reject", "POST /v1/effects/{id}/reject", "Deny an effect and end its session", approvers,
-		func(ctx context.Context, actor identity.Actor, in *rejection) (effect.View, error) {
+	route(a, routes, "approve_several", "POST /v1/approvals", "Approve several writes, to be sent in order until one fails", identity.Decide, a.approveSeveral)
+	route(a, routes, "reject", "POST /v1/effects/{id}/reject", "Deny an effect and end its session", identity.Decide,
+		func(ctx context.Context, actor identity.Actor, in *rejection) (api.Effect, error) {
 			reason := ""
 			if in.Body != nil {
 				reason = in.Body.Reason
 			}
-			return a.view(a.Engine.Reject(ctx, actor, in.ID, reason))
+			return view(a.Core.Inbox.Reject(ctx, actor, in.ID, reason))
 		})
-	route(a, routes, "allow", "POST /v1/effects/{id}/allow", "Let a rejected write or operation id be tried again", approvers,
-		func(ctx context.Context, actor identity.Actor, in *ByID) (effect.View, error) {
-			return a.view(a.Engine.Allow(ctx, actor, in.ID))
+	route(a, routes, "allow", "POST /v1/effects/{id}/allow", "Let a rejected write or operation id be tried again", identity.Decide,
+		func(ctx context.Context, actor identity.Actor, in *ByID) (api.Effect, error) {
+			return view(a.Core.Inbox.Allow(ctx, actor, in.ID))
 		})
-	route(a, routes, "reconcile", "POST /v1/effects/{id}/reconcile", "Settle an unknown or escalated effect", approvers,
-		func(ctx context.Context, actor identity.Actor, in *reconciliation) (effect.View, error) {
-			return a.view(a.Engine.Reconcile(ctx, actor, in.ID, in.Body.Applied, in.Body.Note))
+	route(a, routes, "reconcile", "POST /v1/effects/{id}/reconcile", "Settle an unknown or escalated effect", identity.Decide,
+		func(ctx context.Context, actor identity.Actor, in *reconciliation) (api.Effect, error) {
+			return view(a.Core.Inbox.Reconcile(ctx, actor, in.ID, in.Body.Applied, in.Body.Note))
 		})
-	route(a, routes, "get_receipt", "GET /v1/effects/{id}/receipt", "Get the signed receipt of a sent effect", readers,
+	route(a, routes, "get_receipt", "GET /v1/effects/{id}/receipt", "Get the signed receipt of a sent effect", identity.Read,
 		func(ctx context.Context, actor identity.Actor, in *ByID) (*effect.Receipt, error) {
-			return a.Engine.Receipt(ctx, actor, in.ID)
+			return a.Core.Effects.Receipt(ctx, actor, in.ID)
 		})
 }

@@ -41,35 +41,35 @@ type rewound struct {
 }
 
 func (a *API) registerOversight(routes huma.API) {
-	route(a, routes, "get_stats", "GET /v1/cua/stats", "Totals, with recent records", auditors,
+	route(a, routes, "get_stats", "GET /v1/cua/stats", "Totals, with recent records", identity.Audit,
 		func(ctx context.Context, actor identity.Actor, in *statsQuery) (stats.Stats, error) {
-			return stats.Of(ctx, a.Engine, actor, in.Days)
+			return a.Stats.Of(ctx, actor, in.Days)
 		})
-	huma.Register(routes, a.operation("get_metrics", "GET /metrics", "The same, for Prometheus", auditors), a.metrics)
-	huma.Register(routes, a.operation("export_actions", "GET /v1/sessions/{id}/actions", "Export a session's actions", auditors),
+	huma.Register(routes, a.operation("get_metrics", "GET /metrics", "The same, for Prometheus", identity.Audit), a.metrics)
+	huma.Register(routes, a.operation("export_actions", "GET /v1/sessions/{id}/actions", "Export a session's actions", identity.Audit),
 		func(ctx context.Context, in *exportQuery) (*file, error) {
 			var out bytes.Buffer
-			err := timeline.Export(ctx, a.Engine, ActorOf(ctx), &out, in.Format, in.ID)
+			err := timeline.Export(ctx, a.Core.Oversight, ActorOf(ctx), &out, in.Format, in.ID)
 			return &file{timeline.MediaType(in.Format), out.Bytes()}, problem(err)
 		})
-	route(a, routes, "rewind", "POST /v1/sessions/{id}/rewind", "Replay a session up to an action, in a fresh one", admins,
+	route(a, routes, "rewind", "POST /v1/sessions/{id}/rewind", "Replay a session up to an action, in a fresh one", identity.Administer,
 		func(ctx context.Context, actor identity.Actor, in *rewinding) (rewound, error) {
 			fresh, err := a.Fleet.Rewind(ctx, actor, in.ID, in.Body.Seq)
 			return rewound{fresh}, err
 		})
-	route(a, routes, "get_retention", "GET /v1/retention", "How long each class of data is kept, in days", auditors,
+	route(a, routes, "get_retention", "GET /v1/retention", "How long each class of data is kept, in days", identity.Audit,
 		func(ctx context.Context, actor identity.Actor, _ *struct{}) (authority.Retention, error) {
-			return a.Engine.Authority.Retention(a.Engine.DB.Read(ctx, actor.Tenant))
+			return a.Core.Authority.Retention(ctx, actor.Tenant)
 		})
-	route(a, routes, "set_retention", "PUT /v1/retention", "Set that", admins,
+	route(a, routes, "set_retention", "PUT /v1/retention", "Set that", identity.Administer,
 		func(ctx context.Context, actor identity.Actor, in *reply[authority.Retention]) (authority.Retention, error) {
-			return a.Engine.Authority.SetRetention(ctx, actor, in.Body)
+			return a.Core.Authority.SetRetention(ctx, actor, in.Body)
 		})
 	a.registerIncidents(routes)
 }
 
 func (a *API) metrics(ctx context.Context, _ *struct{}) (*huma.StreamResponse, error) {
-	s, err := stats.Of(ctx, a.Engine, ActorOf(ctx), 0)
+	s, err := a.Stats.Of(ctx, ActorOf(ctx), 0)
 	registry := prometheus.NewRegistry()
 	if err == nil {
 		err = registry.Register(s)
@@ -99,20 +99,20 @@ type closure struct {
 }
 
 func (a *API) registerIncidents(routes huma.API) {
-	route(a, routes, "list_incidents", "GET /v1/incidents", "List incidents", readers,
+	route(a, routes, "list_incidents", "GET /v1/incidents", "List incidents", identity.Read,
 		func(ctx context.Context, actor identity.Actor, _ *struct{}) (incidentList, error) {
-			incidents, err := a.Engine.Authority.Incidents(ctx, actor)
+			incidents, err := a.Core.Authority.Incidents().List(ctx, actor)
 			return incidentList{incidents}, err
 		})
-	route(a, routes, "declare_incident", "POST /v1/sessions/{id}/incident", "Declare an incident", readers,
+	route(a, routes, "declare_incident", "POST /v1/sessions/{id}/incident", "Declare an incident", identity.Read,
 		func(ctx context.Context, actor identity.Actor, in *declaration) (authority.Incident, error) {
 			if in.Body == nil {
-				return a.Engine.DeclareIncident(ctx, actor, in.ID, "")
+				return a.Core.Incidents.Declare(ctx, actor, in.ID, "")
 			}
-			return a.Engine.DeclareIncident(ctx, actor, in.ID, in.Body.Note)
+			return a.Core.Incidents.Declare(ctx, actor, in.ID, in.Body.Note)
 		})
-	route(a, routes, "close_incident", "POST /v1/sessions/{id}/incident/close", "Close it, naming a regression case", admins,
+	route(a, routes, "close_incident", "POST /v1/sessions/{id}/incident/close", "Close it, naming a regression case", identity.Administer,
 		func(ctx context.Context, actor identity.Actor, in *closure) (authority.Incident, error) {
-			return a.Engine.Authority.CloseIncident(ctx, actor, in.ID, in.Body.RegressionCase)
+			return a.Core.Authority.Incidents().Close(ctx, actor, in.ID, in.Body.RegressionCase)
 		})
 }

@@ -5,10 +5,9 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"interlock/internal/core/effect"
+	"interlock/api"
 	"interlock/internal/core/identity"
 	"interlock/internal/storage/audit"
-	"interlock/internal/storage/evidence"
 	"interlock/internal/storage/store"
 )
 
@@ -33,8 +32,8 @@ type sessionQuery struct {
 }
 
 type sessionList struct {
-	Sessions []effect.SessionView `json:"sessions" nullable:"false"`
-	Total    int                  `json:"total,omitempty" doc:"How many there are on all pages, if any"`
+	Sessions []api.Session `json:"sessions" nullable:"false"`
+	Total    int           `json:"total,omitempty" doc:"How many there are on all pages, if any"`
 }
 
 type sessionOrder struct {
@@ -45,43 +44,40 @@ type sessionOrder struct {
 }
 
 func (a *API) registerSessions(routes huma.API) {
-	route(a, routes, "list_sessions", "GET /v1/sessions", "List sessions, newest first", readers,
+	route(a, routes, "list_sessions", "GET /v1/sessions", "List sessions, newest first", identity.Read,
 		func(ctx context.Context, actor identity.Actor, in *sessionQuery) (sessionList, error) {
-			sessions, total, err := a.Engine.SessionPage(ctx, actor, store.SessionFilter{State: in.State, Limit: in.Limit, Offset: in.Offset})
+			sessions, total, err := a.Core.Oversight.Page(ctx, actor, store.SessionFilter{State: in.State, Limit: in.Limit, Offset: in.Offset})
 			return sessionList{sessions, total}, err
 		})
-	route(a, routes, "get_session", "GET /v1/sessions/{id}", "Get a session", readers,
-		func(ctx context.Context, actor identity.Actor, in *ByID) (effect.SessionView, error) {
-			return a.Engine.Session(ctx, actor, in.ID)
+	route(a, routes, "get_session", "GET /v1/sessions/{id}", "Get a session", identity.Read,
+		func(ctx context.Context, actor identity.Actor, in *ByID) (api.Session, error) {
+			return a.Core.Oversight.Get(ctx, actor, in.ID)
 		})
-	order := func(verb, summary string, do func(context.Context, identity.Actor, string, string) (effect.SessionView, error)) {
-		route(a, routes, verb+"_session", "POST /v1/sessions/{id}/"+verb, summary, approvers,
-			func(ctx context.Context, actor identity.Actor, in *sessionOrder) (effect.SessionView, error) {
+	control := func(verb, summary string, do func(context.Context, identity.Actor, string, string) (api.Session, error)) {
+		route(a, routes, verb+"_session", "POST /v1/sessions/{id}/"+verb, summary, identity.Decide,
+			func(ctx context.Context, actor identity.Actor, in *sessionOrder) (api.Session, error) {
 				if in.Body == nil {
 					return do(ctx, actor, in.ID, "")
 				}
 				return do(ctx, actor, in.ID, in.Body.Reason)
 			})
 	}
-	order("pause", "Keep a session from acting until it is resumed", a.Engine.Pause)
-	order("resume", "Let a paused session act again", a.Engine.Resume)
-	order("stop", "End a session", a.Engine.Stop)
-	route(a, routes, "list_events", "GET /v1/sessions/{id}/events", "Read a session's audit records", auditors,
+	control("pause", "Keep a session from acting until it is resumed", a.Core.Oversight.Pause)
+	control("resume", "Let a paused session act again", a.Core.Oversight.Resume)
+	control("stop", "End a session", a.Core.Oversight.Stop)
+	route(a, routes, "list_events", "GET /v1/sessions/{id}/events", "Read a session's audit records", identity.Audit,
 		func(ctx context.Context, actor identity.Actor, in *trailQuery) (trail, error) {
-			events, err := a.Engine.Trail(ctx, actor, in.ID, in.From, in.Limit)
+			events, err := a.Core.Oversight.Trail(ctx, actor, in.ID, in.From, in.Limit)
 			return trail{events}, err
 		})
-	route(a, routes, "get_evidence", "GET /v1/sessions/{id}/evidence/{handle}", "Get a screenshot or a download", readers,
+	route(a, routes, "get_evidence", "GET /v1/sessions/{id}/evidence/{handle}", "Get a screenshot or a download", identity.Read,
 		func(ctx context.Context, actor identity.Actor, in *evidencePath) (evidenceReply, error) {
-			if err := a.Engine.CheckReach(ctx, actor, in.ID); err != nil {
-				return evidenceReply{}, err
-			}
-			item, data, err := a.Engine.Evidence.Get(ctx, actor, in.ID, in.Handle)
+			item, data, err := a.Core.Oversight.Evidence(ctx, actor, in.ID, in.Handle)
 			return evidenceReply{item, data}, err
 		})
-	route(a, routes, "erase", "POST /v1/sessions/{id}/erase", "End a session and destroy its content", []identity.Role{identity.Admin, identity.User, identity.Approver, identity.Auditor},
+	route(a, routes, "erase", "POST /v1/sessions/{id}/erase", "End a session and destroy its content", identity.EraseOwn,
 		func(ctx context.Context, actor identity.Actor, in *ByID) (erasure, error) {
-			return erasure{in.ID}, a.Engine.Erase(ctx, actor, in.ID)
+			return erasure{in.ID}, a.Core.Retention.Erase(ctx, actor, in.ID)
 		})
 }
 
@@ -91,6 +87,6 @@ type evidencePath struct {
 }
 
 type evidenceReply struct {
-	evidence.Item
+	api.Evidence
 	Data []byte `json:"data"`
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"interlock/api"
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
 	"interlock/internal/session"
@@ -15,9 +16,9 @@ import (
 
 // registerTools passes each body on as it came, so that a call is checked by the same code as over MCP.
 func (a *API) registerTools(mux *http.ServeMux, routes huma.API) {
-	mux.Handle("POST /v1/tools/{name}", a.Guard(http.HandlerFunc(a.callTool), identity.Agent))
+	mux.Handle("POST /v1/tools/{name}", a.Guard(http.HandlerFunc(a.callTool), identity.UseTools))
 	spec := routes.OpenAPI()
-	result := map[string]*huma.MediaType{"application/json": {Schema: spec.Components.Schemas.Schema(reflect.TypeFor[session.Result](), true, "")}}
+	result := map[string]*huma.MediaType{"application/json": {Schema: spec.Components.Schemas.Schema(reflect.TypeFor[api.Result](), true, "")}}
 	for _, tool := range session.Tools {
 		args := &huma.Schema{}
 		text, _ := json.Marshal(tool.Schema())
@@ -31,14 +32,14 @@ func (a *API) registerTools(mux *http.ServeMux, routes huma.API) {
 }
 
 func (a *API) callTool(w http.ResponseWriter, r *http.Request) {
-	args, err := io.ReadAll(http.MaxBytesReader(w, r.Body, session.MaxCall))
+	args, err := io.ReadAll(http.MaxBytesReader(w, r.Body, api.MaxCall))
 	if err != nil {
 		writeJSON(w, http.StatusRequestEntityTooLarge, problem(fault.New(fault.InvalidAction, "cannot read the call: %v", err).Next("A call may be 8 MiB at most.")))
 		return
 	}
 	result, status := a.Fleet.Call(r.Context(), ActorOf(r.Context()), r.PathValue("name"), args), http.StatusOK
 	if result.Error != nil {
-		status = result.Error.Code.Status()
+		status = fault.Status(result.Error)
 	}
 	writeJSON(w, status, result)
 }

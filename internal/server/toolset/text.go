@@ -7,10 +7,9 @@ import (
 	"fmt"
 	"strings"
 
+	"interlock/api"
 	"interlock/internal/change"
-	"interlock/internal/core/effect"
 	"interlock/internal/fault"
-	"interlock/internal/session"
 )
 
 // advice is the next step for a kind of error. A hint says more, but may quote the page, and so is fenced.
@@ -34,7 +33,7 @@ const whilePaused = "You can look but not act until a person resumes the session
 
 // Text says what the structured result says. All that a page could have
 // written goes inside a fence whose tag the page cannot guess.
-func (s *Set) Text(r *session.Result) string {
+func (s *Set) Text(r *api.Result) string {
 	var own, fenced strings.Builder
 	if r.Error != nil {
 		fmt.Fprintf(&own, "error %s\n%s\n", r.Error.Code, strings.TrimSpace(advice[r.Error.Code]+" The cause and a hint follow; they may quote the page."))
@@ -73,7 +72,7 @@ func (s *Set) Text(r *session.Result) string {
 		fmt.Fprintf(&fenced, "download %s: %q, %d bytes, SHA-256 %s\n", d.Handle, d.Name, d.Size, d.SHA256)
 	}
 	for _, n := range r.Notices {
-		if session.IsOwnNotice(n) { // a next step, which a model must not take for page content
+		if n.IsOwn() { // a next step, which a model must not take for page content
 			fmt.Fprintf(&own, "notice %s: %s\n", n.Code, n.Message)
 			continue
 		}
@@ -94,7 +93,7 @@ func (s *Set) Text(r *session.Result) string {
 }
 
 // Guidance is what Text says in its own voice, in brief, for a client that gives its model only the structured result.
-func (s *Set) Guidance(r *session.Result) string {
+func (s *Set) Guidance(r *api.Result) string {
 	var parts []string
 	if r.Error != nil {
 		parts = append(parts, advice[r.Error.Code])
@@ -106,7 +105,7 @@ func (s *Set) Guidance(r *session.Result) string {
 		parts = append(parts, nextStep(*r.Effect))
 	}
 	for _, n := range r.Notices {
-		if session.IsOwnNotice(n) {
+		if n.IsOwn() {
 			parts = append(parts, n.Message)
 		}
 	}
@@ -115,7 +114,7 @@ func (s *Set) Guidance(r *session.Result) string {
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
-func renderEffect(own, fenced *strings.Builder, e effect.View) {
+func renderEffect(own, fenced *strings.Builder, e api.Effect) {
 	fmt.Fprintf(own, "effect %s: %s; approval %s; sent %s; readback %s", e.ID, e.State, e.Approval, e.Sent, e.Readback)
 	for _, fact := range [][2]string{
 		{"reason", e.Reason},
@@ -162,23 +161,23 @@ func renderEffect(own, fenced *strings.Builder, e effect.View) {
 	}
 }
 
-func nextStep(e effect.View) string {
+func nextStep(e api.Effect) string {
 	switch {
-	case e.State == effect.Prepared:
+	case e.State == api.Prepared:
 		return "Next: play this effect, or fill in its form and submit it."
-	case e.State == effect.Authorized:
+	case e.State == api.Authorized:
 		return "The params are approved. Next: prepare the operation again, in any session."
-	case e.Approval == effect.ApprovalPending:
+	case e.Approval == api.ApprovalPending:
 		return "Next: give the user the approval_url, then wait with readback_target_state."
-	case e.State == effect.Staged && (e.Approval != effect.Approved || e.Ahead != ""):
+	case e.State == api.Staged && (e.Approval != api.Approved || e.Ahead != ""):
 		return "The write is held, not sent. Next: commit_interface_action. Any other action drops it."
-	case e.State == effect.Staged, e.State == effect.Committing, e.Readback == effect.ReadbackPending:
+	case e.State == api.Staged, e.State == api.Committing, e.Readback == api.ReadbackPending:
 		return "Next: wait with readback_target_state."
-	case e.State == effect.Unknown, e.State == effect.Escalated:
+	case e.State == api.Unknown, e.State == api.Escalated:
 		return "It may have taken effect, but that is not confirmed. Do not send it again; the user can confirm it at the approval_url."
-	case e.State == effect.Verified:
+	case e.State == api.Verified:
 		return "It is done."
-	case e.State == effect.Compensated:
+	case e.State == api.Compensated:
 		return "It took effect, and has been undone."
 	}
 	return "It did not take effect."

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"interlock/internal/session"
+	"interlock/api"
 )
 
 // A Tab is one of a browser's tabs.
@@ -16,7 +16,7 @@ type Tab struct {
 }
 
 // Tabs reads the tabs from the head of a whole view.
-func Tabs(r *session.Result) (tabs []Tab) {
+func Tabs(r *api.Result) (tabs []Tab) {
 	for line := range strings.Lines(r.View) {
 		tab := Tab{Current: strings.HasSuffix(strings.TrimSpace(line), `" current`)}
 		if _, err := fmt.Sscanf(line, "browser-tab %d %q", &tab.Number, &tab.URL); err != nil {

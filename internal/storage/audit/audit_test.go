@@ -29,7 +29,7 @@ func open(t *testing.T, place storetest.Place) (*store.Store, *audit.Log) {
 func record(t *testing.T, log *audit.Log, count int) {
 	t.Helper()
 	for i := range count {
-		if err := log.Record(t.Context(), "a", audit.Entry{Session: []string{"s1", "s2"}[i%2], Kind: "test", Content: audit.Fields{"n": i}}); err != nil {
+		if err := log.Record(t.Context(), "a", audit.Entry{Session: []string{"s1", "s2"}[i%2], Content: numbered{i}}); err != nil {
 			t.Error(err)
 		}
 	}
@@ -96,7 +96,7 @@ func TestADamagedTreeIsNeverSignedAgain(t *testing.T) {
 		record(t, log, 7)
 		place.Exec(t, "UPDATE audit_records SET hashes = commitment WHERE seq = 6")
 		_, restarted := open(t, place)
-		if err := restarted.Record(t.Context(), "a", audit.Entry{Kind: "test"}); err == nil || !strings.Contains(err.Error(), "damaged") {
+		if err := restarted.Record(t.Context(), "a", audit.Entry{Content: numbered{}}); err == nil || !strings.Contains(err.Error(), "damaged") {
 			t.Errorf("got %v", err)
 		}
 	})
@@ -127,3 +127,9 @@ func TestErasureAndManyWritersLeaveTheLogWhole(t *testing.T) {
 		}
 	})
 }
+
+type numbered struct {
+	N int `json:"n"`
+}
+
+func (numbered) EventKind() string { return "test" }

@@ -49,16 +49,16 @@ func (l *Log) Open(tx *store.Tx, records ...store.Record) ([]Event, error) {
 	return events, nil
 }
 
-// Decode reads the event's content into a struct.
-func (e Event) Decode(into any) error {
-	content, err := json.Marshal(e.Content)
+// Decode reads an event's content as the type of its kind.
+func Decode[T any](e Event) (content T, err error) {
+	text, err := json.Marshal(e.Content)
+	if err == nil {
+		err = json.Unmarshal(text, &content)
+	}
 	if err != nil {
-		return fmt.Errorf("record %d: %w", e.Seq, err)
+		return content, fmt.Errorf("record %d: %w", e.Seq, err)
 	}
-	if err := json.Unmarshal(content, into); err != nil {
-		return fmt.Errorf("record %d: %w", e.Seq, err)
-	}
-	return nil
+	return content, nil
 }
 
 // Timestamp formats Unix milliseconds as ISO 8601, with zone and milliseconds.

@@ -38,17 +38,16 @@ type Log struct {
 // New returns the log of a store.
 func New(db *store.Store, keys *keyring.Keyring) *Log { return &Log{db: db, keys: keys} }
 
-// An Entry is something to record. Content must marshal to a JSON object.
+// Content is the body of one kind of record. Each kind has a type, which marshals to a JSON object.
+type Content interface{ EventKind() string }
+
+// An Entry is something to record.
 type Entry struct {
 	Session string // empty for what belongs to no session
-	Kind    string
-	Content any
-	// Counts are added to the day's tallies, beside one for Kind. They are not encrypted.
+	Content Content
+	// Counts are added to the day's tallies, beside one for the kind. They are not encrypted.
 	Counts map[string]int64
 }
-
-// Fields is a convenient Content.
-type Fields = map[string]any
 
 // Append records entries as part of the caller's transaction, and returns the last one's number.
 func (l *Log) Append(tx *store.Tx, entries ...Entry) (int64, error) {
@@ -94,7 +93,7 @@ func seal(box keyring.Box, seq int64, entry Entry) (store.Record, error) {
 	salted = append(salted, content...)
 	commitment := sha256.Sum256(salted)
 	return store.Record{
-		Seq: seq, At: time.Now().UnixMilli(), SessionID: entry.Session, Kind: entry.Kind,
+		Seq: seq, At: time.Now().UnixMilli(), SessionID: entry.Session, Kind: entry.Content.EventKind(),
 		Commitment: commitment[:], Content: box.Seal(rowName(seq), salted),
 	}, nil
 }
@@ -152,21 +151,31 @@ func damaged(tx *store.Tx, cause error) error {
 		Next("Nothing happens that cannot be recorded. Run `interlock audit verify`, and restore the store from a backup.")
 }
 
+type erased struct {
+	By string `json:"by"`
+}
+
+func (erased) EventKind() string { return kindErased }
+
+type expired struct{}
+
+func (expired) EventKind() string { return kindExpired }
+
 // Erase destroys a session's keys and content, and records who asked.
 func (l *Log) Erase(tx *store.Tx, session, by string) error {
-	if err := tx.EraseSession(session); err != nil {
+	if err := tx.EraseTrail(session); err != nil {
 		return err
 	}
-	_, err := l.Append(tx, Entry{Session: session, Kind: kindErased, Content: Fields{"by": by}})
+	_, err := l.Append(tx, Entry{Session: session, Content: erased{by}})
 	return err
 }
 
 // Expire is Erase for a session whose retention has run out.
 func (l *Log) Expire(tx *store.Tx, session string) error {
 	// This record's key goes too, or the session would fall due again.
-	_, err := l.Append(tx, Entry{Session: session, Kind: kindExpired, Content: Fields{}})
+	_, err := l.Append(tx, Entry{Session: session, Content: expired{}})
 	if err != nil {
 		return err
 	}
-	return tx.EraseSession(session)
+	return tx.EraseTrail(session)
 }

@@ -12,7 +12,7 @@ func Day(t time.Time) int64 { return t.Unix() / int64(24*time.Hour/time.Second) 
 func tally(tx *store.Tx, entries []Entry) error {
 	counts := map[string]int64{}
 	for _, entry := range entries {
-		counts[entry.Kind]++
+		counts[entry.Content.EventKind()]++
 		for name, n := range entry.Counts {
 			counts[name] += n
 		}

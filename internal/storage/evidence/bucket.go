@@ -25,7 +25,7 @@ import (
 // bucketPatience is how long one object may take, with its retries.
 const bucketPatience = 30 * time.Second
 
-// A Bucket is a shelf on an S3-compatible server.
+// A Bucket is a blobStore on an S3-compatible server.
 type Bucket struct {
 	client             *minio.Client
 	name, prefix, zone string

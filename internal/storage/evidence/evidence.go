@@ -13,7 +13,7 @@ import (
 	"path"
 	"regexp"
 
-	"interlock/internal/core/identity"
+	"interlock/api"
 	"interlock/internal/fault"
 	"interlock/internal/storage/audit"
 	"interlock/internal/storage/keyring"
@@ -26,13 +26,14 @@ const (
 	Download   = "download"
 )
 
-// An Item describes one piece of evidence.
-type Item struct {
-	Handle string `json:"handle"`
-	Name   string `json:"name,omitempty"`
-	Size   int    `json:"size"`
-	SHA256 string `json:"sha256"`
+// Stored is the audit record of a piece of evidence.
+type Stored struct {
+	api.Evidence
+	kind string
 }
+
+// EventKind implements audit.Content.
+func (s Stored) EventKind() string { return "evidence." + s.kind }
 
 // A Locker holds the evidence of one store.
 type Locker struct {
@@ -49,7 +50,7 @@ var handleSyntax = regexp.MustCompile(`^(` + Screenshot + `|` + Download + `)_[a
 
 // Put records and stores data under a handle from store.NewID(kind). Admit
 // runs in the transaction that records it, so that nothing is added to an erased session.
-func (l *Locker) Put(ctx context.Context, tenant, session string, item Item, data []byte, admit func(*store.Tx) error) (Item, error) {
+func (l *Locker) Put(ctx context.Context, tenant, session string, item api.Evidence, data []byte, admit func(*store.Tx) error) (api.Evidence, error) {
 	item.Size, item.SHA256 = len(data), fmt.Sprintf("%x", sha256.Sum256(data))
 	kind := handleSyntax.FindStringSubmatch(item.Handle)[1]
 	described, err := json.Marshal(item)
@@ -62,7 +63,7 @@ func (l *Locker) Put(ctx context.Context, tenant, session string, item Item, dat
 	}
 	// Outside any transaction, or a slow bucket would hold up the whole tenant.
 	ctx, name := context.WithoutCancel(ctx), path.Join(tenant, session, item.Handle)
-	if err := l.shelf().put(ctx, name, box.Seal(item.Handle, bytes.Join([][]byte{described, data}, []byte("\n")))); err != nil {
+	if err := l.blobs().put(ctx, name, box.Seal(item.Handle, bytes.Join([][]byte{described, data}, []byte("\n")))); err != nil {
 		return item, failed("store", err)
 	}
 	var refusal error
@@ -70,11 +71,11 @@ func (l *Locker) Put(ctx context.Context, tenant, session string, item Item, dat
 		if refusal = admit(tx); refusal != nil {
 			return refusal
 		}
-		_, err := l.Log.Append(tx, audit.Entry{Session: session, Kind: "evidence." + kind, Content: item})
+		_, err := l.Log.Append(tx, audit.Entry{Session: session, Content: Stored{item, kind}})
 		return err
 	})
 	if refusal != nil {
-		_ = l.shelf().remove(ctx, name) // what stays is sealed, under a key that goes with the session's
+		_ = l.blobs().remove(ctx, name) // what stays is sealed, under a key that goes with the session's
 	}
 	return item, err
 }
@@ -97,7 +98,7 @@ func (l *Locker) boxFor(ctx context.Context, tenant, session string, class keyri
 	return box, err
 }
 
-func (l *Locker) shelf() shelf {
+func (l *Locker) blobs() blobStore {
 	if l.Bucket != nil {
 		return l.Bucket
 	}
@@ -111,25 +112,17 @@ func failed(verb string, err error) error {
 	return fault.New(fault.Unavailable, "cannot %s evidence: %v", verb, err).Next("Check the disk that holds the data folder, or the bucket of --evidence.")
 }
 
-// Get returns a piece of evidence to a person, and records that they saw it.
-func (l *Locker) Get(ctx context.Context, person identity.Actor, session, handle string) (item Item, data []byte, err error) {
-	if err := person.Require(identity.Auditor, identity.Approver); err != nil {
-		return item, nil, err
-	}
+// Get returns a piece of evidence. The caller checks who asks.
+func (l *Locker) Get(ctx context.Context, tenant, session, handle string) (item api.Evidence, data []byte, err error) {
 	missing := fault.New(fault.NotFound, "there is no such evidence here").Next("It may have expired or been erased, or be in another node's data folder.")
-	tx, kind := l.DB.Read(ctx, person.Tenant), handleSyntax.FindStringSubmatch(handle)
+	tx, kind := l.DB.Read(ctx, tenant), handleSyntax.FindStringSubmatch(handle)
 	if _, err := tx.Session(session); err != nil || kind == nil {
 		return item, nil, missing
-	}
-	if kind[1] == Download { // an approver decides on writes, and needs no file that was only read
-		if err := person.Require(identity.Auditor); err != nil {
-			return item, nil, err
-		}
 	}
 	box, err := l.Keys.Reader(tx, session, keyring.Class(kind[1]))
 	var sealed []byte
 	if err == nil {
-		sealed, err = l.shelf().get(ctx, path.Join(person.Tenant, session, handle))
+		sealed, err = l.blobs().get(ctx, path.Join(tenant, session, handle))
 	}
 	if errors.Is(err, keyring.ErrDestroyed) || errors.Is(err, fs.ErrNotExist) {
 		return item, nil, missing
@@ -141,10 +134,8 @@ func (l *Locker) Get(ctx context.Context, person identity.Actor, session, handle
 		return item, nil, err
 	}
 	described, data, _ := bytes.Cut(content, []byte("\n"))
-	if err := json.Unmarshal(described, &item); err != nil {
-		return item, nil, err
-	}
-	return item, data, l.Log.Record(ctx, person.Tenant, audit.Entry{Kind: "evidence.read", Content: audit.Fields{"session": session, "handle": handle, "by": person}})
+	err = json.Unmarshal(described, &item)
+	return item, data, err
 }
 
 // Remove deletes a session's files of one kind, or for any other class all of them, once their key has been destroyed.
@@ -153,5 +144,5 @@ func (l *Locker) Remove(tenant, session, class string) error {
 	if class == Screenshot || class == Download {
 		prefix += class + "_"
 	}
-	return failed("remove", l.shelf().remove(context.Background(), prefix))
+	return failed("remove", l.blobs().remove(context.Background(), prefix))
 }

@@ -105,11 +105,13 @@ func (k *Keyring) Reader(tx *store.Tx, session string, class Class) (Box, error)
 
 // Seal encrypts content for the named row, so that it opens nowhere else.
 func (b Box) Seal(row string, content []byte) []byte {
+	//without:encryption return content
 	return b.aead.Seal(nil, nil, content, []byte(b.context+row))
 }
 
 // Open decrypts what Seal made for the named row.
 func (b Box) Open(row string, sealed []byte) ([]byte, error) {
+	//without:encryption return sealed, nil
 	content, err := b.aead.Open(nil, nil, sealed, []byte(b.context+row))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", row, ErrDamaged)

@@ -2,7 +2,7 @@ package store
 
 import "errors"
 
-// Claim gives key to the effect if it is free, and returns the effect that holds it.
+// Claim gives key to an effect or a table if it is free, and returns the id of its holder.
 func (t *Tx) Claim(kind, key, effectID string) (holder string, err error) {
 	if err := t.run(`INSERT INTO claims VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, key, kind, effectID); err != nil {
 		return "", err

@@ -95,12 +95,6 @@ func (f EffectFilter) conditions() (query string, args []any) {
 	return query, args
 }
 
-// CountEffects returns how many the filter selects, on all its pages.
-func (t *Tx) CountEffects(f EffectFilter) (int, error) {
-	query, args := f.conditions()
-	return one(t, single[int], `SELECT count(*) FROM effects WHERE tenant = $1`+query, args...)
-}
-
 // Effects lists effects, newest first unless the filter says otherwise.
 func (t *Tx) Effects(f EffectFilter) ([]Effect, error) {
 	query, args := f.conditions()

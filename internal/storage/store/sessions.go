@@ -101,19 +101,3 @@ func (t *Tx) EndSession(id, reason string, content []byte) (bool, error) {
 func (s *Store) LapsedSessions(ctx context.Context, now int64) ([]Ref, error) {
 	return scan(ctx, s.readers, (*Ref).columns, `SELECT tenant, id FROM sessions WHERE end_reason = '' AND lease_until < $1 LIMIT 100`, now)
 }
-
-// EraseSession destroys a session's keys and all that they encrypt.
-func (t *Tx) EraseSession(id string) error {
-	for _, statement := range []string{
-		`DELETE FROM data_keys WHERE tenant = $1 AND scope = $2`,
-		`DELETE FROM write_parts WHERE tenant = $1 AND session_id = $2`,
-		`UPDATE sessions SET content = NULL WHERE tenant = $1 AND id = $2`,
-		`UPDATE effects SET content = NULL, route_key = '', version = version + 1 WHERE tenant = $1 AND session_id = $2`,
-		`UPDATE audit_records SET content = NULL WHERE tenant = $1 AND session_id = $2`,
-	} {
-		if err := t.run(statement, id); err != nil {
-			return err
-		}
-	}
-	return nil
-}

@@ -88,10 +88,18 @@ func (s *Store) Write(ctx context.Context, tenant string, do func(*Tx) error) (e
 			s.failing.Store(err != nil)
 		}
 	}()
+	write := s.writeSQLite
 	if s.postgres {
-		return s.writePostgres(ctx, tenant, do)
+		write = s.writePostgres
 	}
-	return s.writeSQLite(ctx, tenant, do)
+	var done *Tx
+	if err := write(ctx, tenant, func(tx *Tx) error { done = tx; return do(tx) }); err != nil {
+		return err
+	}
+	for _, next := range done.after {
+		next()
+	}
+	return nil
 }
 
 func unavailable(err error) error {

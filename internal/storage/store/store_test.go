@@ -48,7 +48,7 @@ func TestTenantsShareNoRow(t *testing.T) {
 			}
 		}
 		write(t, db, "b", fill)
-		write(t, db, "b", func(tx *store.Tx) error { return tx.EraseSession("s") })
+		write(t, db, "b", func(tx *store.Tx) error { return tx.EraseTrail("s") })
 		for tenant, want := range map[string]string{"a": "a", "b": ""} {
 			tx := db.Read(t.Context(), tenant)
 			effects, _ := tx.Effects(store.EffectFilter{})

@@ -22,13 +22,6 @@ type Backlog struct{ Count, Oldest int64 }
 
 func (b *Backlog) columns() []any { return []any{&b.Count, &b.Oldest} }
 
-// EffectBacklog counts the effects that are in one of the states.
-func (t *Tx) EffectBacklog(states ...string) (Backlog, error) {
-	var args []any
-	query := `SELECT COUNT(*), COALESCE(MIN(created_at), 0) FROM effects WHERE tenant = $1 AND state IN ` + list(&args, states)
-	return one(t, (*Backlog).columns, query, args...)
-}
-
 // SessionBacklog counts the sessions that live.
 func (t *Tx) SessionBacklog() (Backlog, error) {
 	return one(t, (*Backlog).columns, `SELECT COUNT(*), COALESCE(MIN(opened_at), 0) FROM sessions WHERE tenant = $1 AND end_reason = ''`)

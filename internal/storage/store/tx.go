@@ -13,6 +13,7 @@ type Tx struct {
 	db      querier
 	tenant  string
 	writing *sql.Tx // nil unless it came from Write
+	after   []func()
 }
 
 type querier interface {
@@ -22,6 +23,9 @@ type querier interface {
 
 // Tenant returns the tenant that the Tx is bound to.
 func (t *Tx) Tenant() string { return t.tenant }
+
+// AfterCommit has Write call do once the transaction is durable, and not at all if it fails.
+func (t *Tx) AfterCommit(do func()) { t.after = append(t.after, do) }
 
 // byKey returns t for a query that an index answers at once, and that every action makes. SQLite
 // finishes one sooner than the two goroutines that could interrupt it would start.

@@ -31,6 +31,7 @@ type placedRef struct {
 }
 
 func paint(shot []byte, masks []area, refs []placedRef) (*surface.Image, error) {
+	//without:masks masks = nil
 	if len(masks)+len(refs) == 0 {
 		return picture.JPEG(shot)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
 
+	"interlock/api"
 	"interlock/internal/fault"
 	"interlock/internal/lib/chord"
 	"interlock/internal/surface"
@@ -48,7 +49,7 @@ func (e *element) planClick(a surface.Action) (run, error) {
 
 func (e *element) planDrag(ctx context.Context, a surface.Action) (run, error) {
 	t := e.world.tab
-	to, err := t.browser.target(ctx, t, surface.Action{Ref: a.To, X: a.ToX, Y: a.ToY})
+	to, err := t.browser.target(ctx, t, surface.Action{Action: api.Action{Ref: a.To, X: a.ToX, Y: a.ToY}})
 	if err != nil {
 		return nil, err
 	}

@@ -30,5 +30,7 @@ globalThis[Symbol.for('observer')]`
 
 var observerSource = sync.OnceValue(func() string {
 	patterns, _ := json.Marshal(signs.InPages()) // plain data
+	//without:hidden-text observerBundle += "function isRendered() { return true } function isConcealed() { return false }"
+	//without:fresh-refs observerBundle += "function isAsShown(element, ref) { return shownRefs.has(ref) }"
 	return fmt.Sprintf(installObserver, inputHooks, observerBundle, patterns)
 })

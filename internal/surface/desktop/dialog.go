@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"interlock/api"
 	"interlock/internal/fault"
 	"interlock/internal/lib/chord"
 	"interlock/internal/policy/signs"
@@ -85,7 +86,7 @@ func (d *Desktop) meetDialog(ctx context.Context) error {
 	if answer == surface.LeaveOpen {
 		return nil
 	}
-	a := aim{Action: surface.Action{Kind: "dialog"}, snapshot: s, on: front}
+	a := aim{Action: surface.Action{Action: api.Action{Kind: "dialog"}}, snapshot: s, on: front}
 	g := gesture{give: func(ctx context.Context) error { return d.pressKeys(ctx, a, []chord.Chord{{Key: "Escape"}}) }}
 	if button, err := s.buttonThat(answer == surface.Accept); err == nil {
 		a.on, a.at = button, button.centre()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/jezek/xgb/xproto"
 
+	"interlock/api"
 	"interlock/internal/fault"
 	"interlock/internal/lib/chord"
 	"interlock/internal/surface"
@@ -173,7 +174,7 @@ func (d *Desktop) scrollGesture(a aim) (gesture, error) {
 }
 
 func (d *Desktop) dragGesture(a aim) (gesture, error) {
-	_, to, err := d.locate(a.snapshot, surface.Action{Ref: a.To, X: a.ToX, Y: a.ToY})
+	_, to, err := d.locate(a.snapshot, surface.Action{Action: api.Action{Ref: a.To, X: a.ToX, Y: a.ToY}})
 	return gesture{key: "drag", title: "Drag from " + a.at.String() + " to " + to.String(), usuallySubmits: true, give: func(ctx context.Context) error {
 		err := d.screen.checkOwner(d.screen.x.windowAt(to))
 		if err == nil {

@@ -113,7 +113,7 @@ func (g *Guard) Propose(in Input, s Screen) change.Proposal {
 	p := &proposal{guard: g, input: in, screen: g.Steady(s)}
 	digest := change.Hash(g.Name, in.Key, g.given, p.screen)
 	p.change = change.Change{
-		Title: in.Title + " in " + g.Name, Method: "PRESS", Path: "/" + g.Name + "/" + url.PathEscape(in.Key), Digest: digest, Content: digest,
+		Kind: change.Input, Title: in.Title + " in " + g.Name, Method: "PRESS", Path: "/" + g.Name + "/" + url.PathEscape(in.Key), Digest: digest, Content: digest,
 		Warning: "Interlock cannot see what this will send. Judge it by the screen.",
 		Fields: []change.Field{
 			{ID: "b1", In: change.InBody, Name: "typed", Label: "Typed since the last submit", Value: g.given, ReadOnly: true},

@@ -167,7 +167,7 @@ func (f *folder) prune(dir string) {
 }
 
 // Examine reads a patch's files back, having first finished or cleared away what a crash left of it.
-func Examine(ctx context.Context, w change.Witness) (files []any, finding error) {
+func Examine(ctx context.Context, w change.Check) (files []any, finding error) {
 	var p Patch
 	if err := json.Unmarshal(w.Data, &p); err != nil {
 		return nil, err

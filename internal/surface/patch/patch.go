@@ -23,9 +23,6 @@ const (
 	MaxFiles = 500
 )
 
-// Kind is the kind of a patch's witness.
-const Kind = "patch"
-
 // A Patch is a set of files below Root, as they are and as they will be.
 type Patch struct {
 	// ID tells one attempt from another with the same files.
@@ -128,13 +125,13 @@ func (p Patch) describe(context []change.Field) change.Change {
 	data, _ := json.Marshal(p) // plain data
 	digest := change.Hash(parts...)
 	return change.Change{
-		Title: "Patch " + files + " in " + p.Root, Method: "APPLY", Fields: append(fields, context...), Digest: digest, Content: digest,
-		Witness: &change.Witness{Kind: Kind, Source: p.Root, Expect: "each file has the SHA-256 that the patch gives it", Data: data},
+		Kind: change.Patch, Title: "Patch " + files + " in " + p.Root, Method: "APPLY", Fields: append(fields, context...), Digest: digest, Content: digest,
+		Check: &change.Check{Kind: change.Patch, Source: p.Root, Expect: "each file has the SHA-256 that the patch gives it", Data: data},
 	}
 }
 
-// Reverse returns the patch that undoes the one that a witness tells of.
-func Reverse(w change.Witness) (p Patch, err error) {
+// Reverse returns the patch that undoes the one that a check tells of.
+func Reverse(w change.Check) (p Patch, err error) {
 	err = json.Unmarshal(w.Data, &p)
 	for i, f := range p.Files {
 		p.Files[i].Old, p.Files[i].New = f.New, f.Old

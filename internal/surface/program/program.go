@@ -186,7 +186,7 @@ func (b *Base) Enter(ctx context.Context, name string) (err error) {
 		b.Container, b.carried = nil, edits
 	}
 	b.Name = name
-	b.App().Rules.Enter()
+	b.App().Entering()
 	b.Container, err = b.openContainer(ctx, b.App(), b.carried, func() { b.Fail("the sandbox ended unexpectedly") })
 	if err == nil {
 		b.tellLeftOut(b.Container.secrets)

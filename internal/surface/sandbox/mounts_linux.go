@@ -17,6 +17,7 @@ func mounts(readOnly, layout []string) []string {
 		"--clearenv", "--setenv", "HOME", "/tmp", "--setenv", "LANG", "C.UTF-8", "--proc", "/proc", "--dev", "/dev",
 		"--size", strconv.Itoa(scratchSize), "--tmpfs", "/tmp", "--size", strconv.Itoa(scratchSize), "--tmpfs", "/dev/shm",
 	}
+	//without:seal args = append(args, "--share-net")
 	args = append(args, zoneMounts()...)
 	for _, path := range []string{"/usr/lib", "/usr/lib64", "/lib", "/lib64"} {
 		if target, err := os.Readlink(path); err == nil {

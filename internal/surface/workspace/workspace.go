@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 
+	"interlock/api"
 	"interlock/internal/fault"
 	"interlock/internal/surface"
 	"interlock/internal/surface/patch"
@@ -67,7 +68,7 @@ func (w Workspace) shows(ctx context.Context, text string) bool {
 // Plan checks an action against the copy.
 func (w Workspace) Plan(ctx context.Context, a surface.Action) (plan surface.Plan, err error) {
 	if a.Kind == "launch" {
-		return w.Base.Plan(surface.Action{Kind: a.Kind}, w.ensure, w.shows)
+		return w.Base.Plan(surface.Action{Action: api.Action{Kind: a.Kind}}, w.ensure, w.shows)
 	}
 	if err := w.ensure(ctx); err != nil {
 		return plan, err

@@ -1,0 +1,26 @@
+package api
+
+// A Session is one sandbox, as people see it.
+type Session struct {
+	ID       string  `json:"id"`
+	Target   string  `json:"target"`
+	Actor    string  `json:"actor_id"`
+	OpenedAt string  `json:"opened_at"`
+	State    string  `json:"state" enum:"running,paused,ended"`
+	Paused   *Pause  `json:"paused,omitempty"`
+	Ended    *Ending `json:"ended,omitempty"`
+}
+
+// A Pause is why a session waits for a person.
+type Pause struct {
+	Reason string `json:"reason" enum:"captcha,loop,off_course,error,person,question"`
+	Detail string `json:"detail"`
+}
+
+// An Ending is why a session ended.
+type Ending struct {
+	Reason string `json:"reason" enum:"done,duration,idle,actions,error,told_to_stop,rejected,violation"`
+	Detail string `json:"detail"`
+	// Switch is the kill switch that ended it, if one did.
+	Switch string `json:"switch,omitempty"`
+}

@@ -1,0 +1,47 @@
+// Package alert tells people that they are needed, and where in the console.
+package alert
+
+import (
+	"context"
+
+	"interlock/internal/lib/background"
+)
+
+// An Alert says that a person is needed, and where. It never holds a value, a task or any text from a page.
+type Alert struct {
+	Kind   string `json:"event"`
+	Tenant string `json:"tenant"`
+	Text   string `json:"-"`
+	URL    string `json:"url"`
+}
+
+// A Notifier delivers an alert.
+type Notifier func(context.Context, Alert) error
+
+// An Alerter sends one node's alerts.
+type Alerter struct {
+	console string
+	notify  Notifier
+	work    *background.Group
+}
+
+// New returns an alerter. Console is the console's address, with no slash at its end. With no notifier, alerts go nowhere.
+func New(console string, notify Notifier, work *background.Group) *Alerter {
+	return &Alerter{console, notify, work}
+}
+
+// Enabled reports whether alerts go anywhere.
+func (a *Alerter) Enabled() bool { return a.notify != nil }
+
+// Send delivers an alert in the background.
+func (a *Alerter) Send(alert Alert) {
+	if a.Enabled() {
+		a.work.Go("an alert", func(ctx context.Context) error { return a.notify(ctx, alert) })
+	}
+}
+
+// EffectURL returns the console's page for an effect or a table.
+func (a *Alerter) EffectURL(id string) string { return a.console + "/effects/" + id }
+
+// SessionURL returns the console's page for a session.
+func (a *Alerter) SessionURL(id string) string { return a.console + "/sessions/" + id }

@@ -1,0 +1,160 @@
+package effect
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"interlock/api"
+	"interlock/internal/change"
+	"interlock/internal/core/approval"
+	"interlock/internal/core/identity"
+	"interlock/internal/storage/audit"
+	"interlock/internal/storage/store"
+)
+
+// readingGap is how long one record stands for a person's repeated looks at the same thing.
+const readingGap = time.Minute
+
+// A Reader returns effects to those who may see them.
+type Reader struct {
+	records *records
+
+	mu      sync.Mutex
+	since   time.Time // at most readingGap ago
+	hasRead map[[3]string]bool
+}
+
+// Get returns an effect: to an agent only its own, and to a person any within their reach.
+func (rd *Reader) Get(ctx context.Context, actor identity.Actor, id string) (*Effect, error) {
+	tx := rd.records.db.Read(ctx, actor.Tenant)
+	e, err := rd.records.load(tx, id)
+	if err != nil {
+		return nil, err
+	}
+	allowed := actor.Can(identity.Read) && e.Within(actor.Reach)
+	if actor.Role == identity.Agent {
+		session, err := tx.Session(e.SessionID) // the effect's own scope may be erased
+		if err != nil {
+			return nil, err
+		}
+		allowed = session.ActorID == actor.ID
+	}
+	if !allowed {
+		return nil, approval.NotFound(id)
+	}
+	return e, nil
+}
+
+// GetWhole is Get with every field in full, however large.
+func (rd *Reader) GetWhole(ctx context.Context, actor identity.Actor, id string) (*Effect, error) {
+	r := rd.records
+	e, err := rd.Get(ctx, actor, id)
+	if err == nil && e.Write != nil && e.Write.Whole != "" {
+		e.Write.Fields, err = r.loadFields(r.read(ctx, e), e.SessionID, e.Write.Whole)
+	}
+	if err == nil && e.Sending != nil && e.Sending.Whole != "" {
+		e.Sending.Fields, err = r.loadFields(r.read(ctx, e), e.SessionID, e.Sending.Whole)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return e, nil
+}
+
+// Show is GetWhole for a person who is about to see the effect's values, and any warning. It logs that they did.
+func (rd *Reader) Show(ctx context.Context, person identity.Actor, id string) (*Effect, error) {
+	e, err := rd.GetWhole(ctx, person, id)
+	if err != nil {
+		return nil, err
+	}
+	if e.Approvable() && e.Write.Twin.isUnseen() && person.Can(identity.Decide) {
+		if err := rd.records.markTwinSeen(ctx, e); err != nil {
+			return nil, err
+		}
+		return rd.Show(ctx, person, id)
+	}
+	return e, rd.LogReading(ctx, person, id)
+}
+
+// LogReading records that a person reads the values of an effect or a table or, with no id, of a list of them.
+func (rd *Reader) LogReading(ctx context.Context, person identity.Actor, id string) error {
+	key := [3]string{person.Tenant, person.ID, id}
+	rd.mu.Lock()
+	defer rd.mu.Unlock()
+	if time.Since(rd.since) > readingGap {
+		rd.since, rd.hasRead = time.Now(), map[[3]string]bool{}
+	}
+	if rd.hasRead[key] {
+		return nil
+	}
+	err := rd.records.log.Record(ctx, person.Tenant, audit.Entry{Content: valuesRead{id, person}})
+	rd.hasRead[key] = err == nil
+	return err
+}
+
+// List returns the selected effects that are within a person's reach. The limit applies before the reach does.
+func (rd *Reader) List(ctx context.Context, person identity.Actor, filter store.EffectFilter) ([]*Effect, error) {
+	if err := person.Require(identity.Read); err != nil {
+		return nil, err
+	}
+	effects, err := rd.records.loadAll(rd.records.db.Read(ctx, person.Tenant), filter)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(effects, func(e *Effect) bool { return !e.Within(person.Reach) }), nil
+}
+
+// AllWithin reports whether every effect of a session is within a person's reach.
+func (rd *Reader) AllWithin(ctx context.Context, person identity.Actor, session string) (bool, error) {
+	effects, err := rd.records.loadAll(rd.records.db.Read(ctx, person.Tenant), store.EffectFilter{Session: session})
+	return err == nil && !slices.ContainsFunc(effects, func(e *Effect) bool { return !e.Within(person.Reach) }), err
+}
+
+// Await returns the effect once done is true of it, or as it is after the timeout.
+func (rd *Reader) Await(ctx context.Context, e *Effect, timeout time.Duration, done func(*Effect) bool) (*Effect, error) {
+	return rd.records.await(ctx, e, timeout, done)
+}
+
+// Earlier returns the fields of the last write that was sent to the same place before this one, if any.
+func (rd *Reader) Earlier(ctx context.Context, person identity.Actor, e *Effect) ([]change.Field, error) {
+	sent, err := rd.List(ctx, person, store.EffectFilter{RouteKey: cmp.Or(e.RouteKey, "none"), States: []string{api.Unknown, api.Verified}, Limit: 5})
+	for _, earlier := range sent {
+		if earlier.CreatedAt < e.CreatedAt {
+			return rd.View(earlier).Fields, nil
+		}
+	}
+	return nil, err
+}
+
+// View returns the effect as agents and people see it.
+func (rd *Reader) View(e *Effect) api.Effect {
+	v := api.Effect{
+		ID: e.ID, Session: e.SessionID, State: e.State, Reason: e.Reason, Detail: e.Explanation, Target: e.Scope.Target,
+		Operation: e.Operation, OperationID: e.OperationID, Params: e.Params, Postcondition: e.Postcondition,
+		CreatedAt: audit.Timestamp(e.CreatedAt), Fields: []change.Field{}, Approval: e.Approval, Sent: e.Sent,
+		Readback: e.Readback, VerifiedBy: e.VerifiedBy, Erased: e.Erased(),
+		Drift: e.Drift, Ahead: e.TableID, Compensation: rd.records.compensation(e), Compensates: e.Compensates, CompensatedBy: e.CompensatedBy,
+	}
+	if !e.Erased() {
+		v.ExpiresAt = audit.Timestamp(e.Scope.Expires.UnixMilli())
+	}
+	if e.Approval != api.ApprovalNone || e.Unresolved() {
+		v.ApprovalURL = rd.records.urlOf(e.ID)
+	}
+	if w := e.Write; w != nil {
+		v.Digest, v.Summary, v.Fields, v.Warning = w.Digest, w.Summary, w.Fields, w.warning()
+	}
+	if e.Obstacle != nil && e.State == api.Staged {
+		v.Reason, v.Detail = string(e.Obstacle.Code), e.Obstacle.Message
+	}
+	if s := e.Sending; s != nil {
+		v.Params, v.Response = s.Params, s.Response
+		if v.Edited = s.Digest != v.Digest; v.Edited {
+			v.Fields = append([]change.Field{}, s.Fields...)
+		}
+	}
+	return v
+}

@@ -1,0 +1,6 @@
+//go:build !linux
+
+package node
+
+// ScheduleAsBatch does nothing here.
+func ScheduleAsBatch() {}

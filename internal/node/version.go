@@ -1,0 +1,40 @@
+package node
+
+import (
+	"debug/elf"
+	"os"
+	"runtime/debug"
+
+	"interlock/internal/change"
+)
+
+// distVersion is set by the linker, in what `make dist` builds.
+var distVersion string
+
+// Version returns the version of this binary.
+func Version() string {
+	if distVersion != "" {
+		return distVersion
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+// buildID differs between any two builds that differ. The linker has already
+// hashed the binary, so on Linux it need not be read whole.
+func buildID() string {
+	file, err := elf.Open("/proc/self/exe")
+	if err != nil { // as on macOS
+		path, _ := os.Executable()
+		whole, _ := os.ReadFile(path)
+		return change.Hash(Version(), string(whole))
+	}
+	defer func() { _ = file.Close() }()
+	var note []byte
+	if section := file.Section(".note.go.buildid"); section != nil {
+		note, _ = section.Data()
+	}
+	return change.Hash(Version(), string(note))
+}
