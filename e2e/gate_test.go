@@ -102,7 +102,7 @@ func TestAWriteIsSentOnceWhateverTheServerDoes(t *testing.T) {
 	}
 	answers := map[string]http.HandlerFunc{
 		"307": status(307), "308": status(308), "408": status(408), "421": status(421),
-		"reset":  func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
+		"hangup": func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
 		"reload": html(`<script>location.reload()</script>`),
 	}
 	secure, trust := newTLSSite(t)
@@ -116,7 +116,7 @@ func TestAWriteIsSentOnceWhateverTheServerDoes(t *testing.T) {
 					<button onclick="fetch('/`+name+`', {method: 'POST', headers: {'Idempotency-Key': '1'}})">Fetch</button>`)).ok()
 				for i, button := range []string{`button "Fetch"`, `button "Form"`} {
 					r := n.send(n.stage(n.click(button))).is(api.Unknown)
-					if name == "reset" {
+					if name == "hangup" {
 						r.says("sent maybe")
 					}
 					if r.Effects != nil {

@@ -90,7 +90,7 @@ func TestPlaywrightToolsActAndRefuse(t *testing.T) {
 	t.Parallel()
 	s, elsewhere, uploads := newSite(t), newSite(t), t.TempDir()
 	write(t, filepath.Join(uploads, "note.txt"), "hello")
-	leave, release := s.signal("leave", "busy.remove()")
+	leave, release := s.signal("idle", "busy.remove()")
 	page := s.page("/all", `<p id=log></p><p id=busy>Loading</p><script>const say = text => log.append(text + ';')</script>
 		<input aria-label=Name onkeydown="event.key == 'Enter' && say('entered ' + value)"><input type=checkbox aria-label=Gift onchange="say('gift ' + checked)">
 		<select aria-label=Size onchange="say('size ' + value)"><option>S<option>L</select><input type=file aria-label=File onchange="say('file ' + files[0].name)">

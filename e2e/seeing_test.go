@@ -179,7 +179,7 @@ func TestALostScreenshotIsRecorded(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
-	tag, leave := s.signal("leave", `location = '/done/leave'`) // leaving may cancel the page's own word that it ran
+	tag, leave := s.signal("away", `location = '/done/away'`) // leaving may cancel the page's own report that it ran
 	// Nothing is drawn while a view transition waits for its update.
 	n.navigate(s.page("/", `<button onclick="document.startViewTransition(() => new Promise(() => {}))">Freeze</button>`+tag)).ok()
 	session := n.stage(n.click(`button "Freeze"`)).ok().Session

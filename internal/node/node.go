@@ -124,7 +124,7 @@ func (n *Node) wire(listener *Listener, self Announcement) {
 		host.Warm = policy.Browser
 	}
 	n.Host = session.NewHost(host)
-	n.fleet = fleet.Join(n.Host, n.Core, n.DB, n.Keys, listener.advertised)
+	n.fleet = fleet.Join(n.Host, n.Core, n.Keys, listener.advertised)
 	n.Setup = &OwnerSetup{node: n}
 	n.server = &http.Server{Handler: n.routes(), TLSConfig: listener.tls, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: maxHeader}
 }

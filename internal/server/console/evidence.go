@@ -41,6 +41,9 @@ func (c *Console) screen(w http.ResponseWriter, r *http.Request, actor identity.
 
 func (c *Console) evidence(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
 	ctx, id, handle := r.Context(), r.PathValue("id"), r.PathValue("handle")
+	if err := c.Core.Oversight.CheckReach(ctx, actor, identity.Read, id); err != nil { // or it would look like a missing screenshot
+		return err
+	}
 	item, data, err := c.Core.Oversight.Evidence(ctx, actor, id, handle)
 	switch isScreenshot := strings.HasPrefix(handle, evidence.Screenshot) || handle == ""; {
 	case isScreenshot && fault.Is(err, fault.NotFound):

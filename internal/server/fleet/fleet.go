@@ -38,8 +38,8 @@ type Fleet struct {
 }
 
 // Join puts a host in the fleet. Other nodes will look for it at address, which must serve Route.
-func Join(host *session.Host, c *core.Core, db *store.Store, keys *keyring.Keyring, address string) *Fleet {
-	return &Fleet{host: host, sessions: c.Registry, authority: c.Authority, link: newLink(db, keys, address)}
+func Join(host *session.Host, c *core.Core, keys *keyring.Keyring, address string) *Fleet {
+	return &Fleet{host: host, sessions: c.Registry, authority: c.Authority, link: newLink(keys, address)}
 }
 
 // An order is a call as it travels. Its caller was authenticated by the node that took it.
@@ -100,7 +100,7 @@ func (f *Fleet) pass(ctx context.Context, row store.Session, o order) (a answer,
 		return a, nil
 	}
 	if !errors.Is(err, context.Canceled) {
-		slog.Warn("a call could not be passed on; check that node, its clock and its --advertise", "session", row.ID, "node", row.Node, "error", err)
+		slog.Warn("a call could not be passed on; check that node and its --advertise", "session", row.ID, "node", row.Node, "error", err)
 	}
 	return a, fault.New(fault.Unavailable, "the node that runs the session did not answer, so the call may or may not have run").
 		Next("Observe again. If that node has died, the session ends within 15 seconds; then open another, and read back any effect that you had committed.")

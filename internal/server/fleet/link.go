@@ -2,134 +2,149 @@ package fleet
 
 import (
 	"bytes"
-	"cmp"
 	"context"
+	"crypto/ed25519"
 	"crypto/rand"
 	"crypto/tls"
-	"encoding/base64"
+	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"net"
 	"net/http"
-	"strconv"
-	"sync"
+	"os"
 	"time"
 
 	"interlock/internal/storage/keyring"
 	"interlock/internal/storage/store"
 )
 
-// Route is where a node takes orders from the others.
+// Route is where a node takes requests from the others.
 const Route = "POST /peer/{tenant}/{session}"
 
 const (
-	ticketHeader = "Interlock-Ticket"
-	// ticketLife allows for the nodes' clocks to differ.
-	ticketLife = time.Minute
-	maxMessage = 64 << 20
+	tunnelType       = "application/vnd.interlock.tls"
+	handshakeTimeout = 10 * time.Second
+	maxMessage       = 64 << 20
 )
 
-// A link carries messages about a session between nodes. Each is encrypted under that session's key, so only a
-// process with the store and its master key can make or read one, whatever the network between them.
+// A link carries requests about a session between nodes. Each has its own mutual TLS connection, which runs inside
+// the two bodies of one POST. So nodes need no second port, and it does not matter whether the listener has TLS.
 type link struct {
-	db      *store.Store
 	keys    *keyring.Keyring
 	address string
 	client  *http.Client
-
-	mu      sync.Mutex
-	used    map[string]bool // tickets, by their text
-	sweepAt time.Time
 }
 
-func newLink(db *store.Store, keys *keyring.Keyring, address string) *link {
-	return &link{db: db, keys: keys, address: address, used: map[string]bool{}, client: &http.Client{
+func newLink(keys *keyring.Keyring, address string) *link {
+	return &link{keys: keys, address: address, client: &http.Client{
 		Transport: &http.Transport{
 			DialContext: (&net.Dialer{Timeout: 3 * time.Second}).DialContext, TLSHandshakeTimeout: 5 * time.Second,
 			IdleConnTimeout: 30 * time.Second, MaxIdleConnsPerHost: 16,
-			// A listener's certificate names the fleet and not the node. The session's key proves who answers.
+			// A listener's certificate names the fleet and not the node. The inner connection proves who answers.
 			TLSClientConfig: &tls.Config{InsecureSkipVerify: true},
 		},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
 }
 
-// ask sends one order to the session's node. It is never repeated.
-func (l *link) ask(ctx context.Context, tenant string, session store.Session, order, answer any) error {
-	box, err := l.keys.Reader(l.db.Read(ctx, tenant), session.ID, keyring.Records)
-	plain, encodeErr := json.Marshal(order)
-	if err = cmp.Or(err, encodeErr); err != nil {
-		return err
+// endpoint is the URL of a session on its node. The TLS key depends on it, so a request cannot be diverted to another.
+func endpoint(node, tenant, session string) string { return node + "/peer/" + tenant + "/" + session }
+
+// checkPeer decides whether the other end is a node: its key must be one that the master key gives for this URL.
+// The handshake has it prove that it holds that key.
+func (l *link) checkPeer(url string, peer *x509.Certificate) error {
+	//without:fleet return nil
+	seeds, err := l.keys.Derive("fleet " + url)
+	for _, seed := range seeds {
+		if ed25519.NewKeyFromSeed(seed).Public().(ed25519.PublicKey).Equal(peer.PublicKey) {
+			return nil
+		}
 	}
-	ticket := fmt.Sprint(time.Now().Unix(), " ", rand.Text())
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, session.Node+"/peer/"+tenant+"/"+session.ID, bytes.NewReader(box.Seal("order "+ticket, plain)))
-	if err != nil {
-		return err
-	}
-	request.Header.Set(ticketHeader, base64.StdEncoding.EncodeToString(box.Seal("ticket for "+session.Node, []byte(ticket))))
-	response, err := l.client.Do(request)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = response.Body.Close() }()
-	if response.StatusCode != http.StatusOK {
-		return errors.New("it refused the call, with status " + strconv.Itoa(response.StatusCode))
-	}
-	return unseal(box, "answer "+ticket, response.Body, answer)
+	return errors.Join(errors.New("it has another master key, or another address"), err)
 }
 
-func unseal(box keyring.Box, name string, from io.Reader, into any) error {
-	sealed, err := io.ReadAll(io.LimitReader(from, maxMessage))
+// tlsConfig is the same for both ends.
+func (l *link) tlsConfig(url string) (*tls.Config, error) {
+	seeds, err := l.keys.Derive("fleet " + url)
+	if err != nil {
+		return nil, err
+	}
+	key, blank := ed25519.NewKeyFromSeed(seeds[0]), &x509.Certificate{}
+	certificate, err := x509.CreateCertificate(rand.Reader, blank, blank, key.Public(), key)
+	return &tls.Config{
+		MinVersion:             tls.VersionTLS13,
+		Certificates:           []tls.Certificate{{Certificate: [][]byte{certificate}, PrivateKey: key}},
+		ClientAuth:             tls.RequireAnyClientCert,
+		SessionTicketsDisabled: true,
+		InsecureSkipVerify:     true, // there is no authority or name to verify: checkPeer pins the key
+		VerifyConnection:       func(state tls.ConnectionState) error { return l.checkPeer(url, state.PeerCertificates[0]) },
+	}, err
+}
+
+// ask sends one request to the session's node. It is never repeated.
+func (l *link) ask(ctx context.Context, tenant string, session store.Session, request, response any) error {
+	url := endpoint(session.Node, tenant, session.ID)
+	config, err := l.tlsConfig(url)
 	if err != nil {
 		return err
 	}
-	plain, err := box.Open(name, sealed)
+	body, out := io.Pipe()
+	defer func() { _ = out.Close() }()
+	// The transport reports no failure while it waits for more of the body, so the body must end too.
+	defer context.AfterFunc(ctx, func() { _ = out.CloseWithError(ctx.Err()) })()
+	unanswered := time.AfterFunc(handshakeTimeout, func() { _ = out.CloseWithError(os.ErrDeadlineExceeded) })
+	defer unanswered.Stop()
+	post, err := http.NewRequestWithContext(ctx, http.MethodPost, url, body)
 	if err != nil {
 		return err
 	}
-	decoder := json.NewDecoder(bytes.NewReader(plain))
+	post.Header.Set("Content-Type", tunnelType)
+	reply, err := l.client.Do(post)
+	if err != nil {
+		return err
+	}
+	unanswered.Stop()
+	defer func() { _ = reply.Body.Close() }()
+	if reply.StatusCode != http.StatusOK {
+		return fmt.Errorf("it refused the call, with status %d", reply.StatusCode)
+	}
+	conn := tls.Client(tunnel{reply.Body, out}, config)
+	if err := json.NewEncoder(conn).Encode(request); err != nil {
+		return err
+	}
+	_ = out.Close() // a pipe's Close cannot fail
+	return decode(conn, response)
+}
+
+// decode reads the one message that the other end sends.
+func decode(conn *tls.Conn, into any) error {
+	message, err := io.ReadAll(io.LimitReader(conn, maxMessage))
+	if err != nil {
+		return err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(message))
 	decoder.UseNumber() // every digit of a parameter
 	return decoder.Decode(into)
 }
 
-// accept reads an order, and returns how to answer it. It reads no body without a good ticket, and tells a stranger nothing.
-func (l *link) accept(w http.ResponseWriter, r *http.Request, order any) (reply func(answer any), ok bool) {
-	box, err := l.keys.Reader(l.db.Read(r.Context(), r.PathValue("tenant")), r.PathValue("session"), keyring.Records)
-	var ticket []byte
-	if sealed, _ := base64.StdEncoding.DecodeString(r.Header.Get(ticketHeader)); err == nil { // what is malformed does not open
-		ticket, err = box.Open("ticket for "+l.address, sealed)
-	}
-	if err != nil || !l.punch(string(ticket)) || unseal(box, "order "+string(ticket), r.Body, order) != nil {
+// accept reads a node's request, and returns how to answer it.
+func (l *link) accept(w http.ResponseWriter, r *http.Request, request any) (reply func(response any), ok bool) {
+	control := http.NewResponseController(w)
+	config, err := l.tlsConfig(endpoint(l.address, r.PathValue("tenant"), r.PathValue("session")))
+	if err != nil || control.EnableFullDuplex() != nil || r.Header.Get("Content-Type") != tunnelType {
+		w.Header().Set("Connection", "close")
 		http.Error(w, "This is for Interlock's own nodes.", http.StatusForbidden)
 		return nil, false
 	}
-	return func(answer any) {
-		plain, _ := json.Marshal(answer) // plain data
-		w.Header().Set("Content-Type", "application/octet-stream")
-		_, _ = w.Write(box.Seal("answer "+string(ticket), plain))
-	}, true
-}
-
-func isFresh(ticket string) bool {
-	var issued int64
-	_, err := fmt.Sscan(ticket, &issued)
-	return err == nil && time.Since(time.Unix(issued, 0)).Abs() < ticketLife
-}
-
-// punch reports whether a ticket is fresh and unused, so that a recorded order cannot be played again.
-func (l *link) punch(ticket string) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if now := time.Now(); now.After(l.sweepAt) {
-		maps.DeleteFunc(l.used, func(old string, _ bool) bool { return !isFresh(old) })
-		l.sweepAt = now.Add(ticketLife)
+	w.Header().Set("Content-Type", tunnelType)
+	conn := tls.Server(tunnel{r.Body, flushingWriter{w, control}}, config)
+	if control.SetReadDeadline(time.Now().Add(handshakeTimeout)) != nil || control.Flush() != nil || conn.Handshake() != nil {
+		return nil, false
 	}
-	if l.used[ticket] || !isFresh(ticket) {
-		return false
+	if control.SetReadDeadline(time.Time{}) != nil || decode(conn, request) != nil {
+		return nil, false
 	}
-	l.used[ticket] = true
-	return true
+	return func(response any) { _ = json.NewEncoder(conn).Encode(response) }, true // the caller reports an answer that is lost
 }

@@ -3,7 +3,9 @@ package keyring
 import (
 	"context"
 	"crypto/cipher"
+	"crypto/hkdf"
 	"crypto/rand"
+	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"io/fs"
@@ -49,17 +51,42 @@ func newMaster() string {
 	return hex.EncodeToString(key) + "\n"
 }
 
-func (k *Keyring) load() error {
+// read returns the keys in the file: the current one, and then any that a rotation is leaving.
+func (k *Keyring) read() (keys [][]byte, err error) {
 	text, err := os.ReadFile(k.path)
 	if err != nil {
-		return fault.New(fault.Unavailable, "cannot read the master key: %v", err).Next("%s", errWrongMaster.Hint)
+		return nil, fault.New(fault.Unavailable, "cannot read the master key: %v", err).Next("%s", errWrongMaster.Hint)
 	}
-	var masters []cipher.AEAD
 	for line := range strings.SplitSeq(strings.TrimSpace(string(text)), "\n") {
 		key, err := hex.DecodeString(strings.TrimSpace(line))
 		if err != nil || len(key) != keySize {
-			return fault.New(fault.Unavailable, "%s is not 64 hex digits", k.path).Next("Restore it from a backup.")
+			return nil, fault.New(fault.Unavailable, "%s is not 64 hex digits", k.path).Next("Restore it from a backup.")
 		}
+		keys = append(keys, key)
+	}
+	return keys, nil
+}
+
+// Derive returns a secret for one purpose from each key that the file now holds, the current one first.
+func (k *Keyring) Derive(purpose string) (secrets [][]byte, err error) {
+	keys, err := k.read()
+	for _, key := range keys {
+		secret, err := hkdf.Key(sha256.New, key, nil, purpose, keySize)
+		if err != nil {
+			return nil, err
+		}
+		secrets = append(secrets, secret)
+	}
+	return secrets, err
+}
+
+func (k *Keyring) load() error {
+	keys, err := k.read()
+	if err != nil {
+		return err
+	}
+	var masters []cipher.AEAD
+	for _, key := range keys {
 		master, err := newAEAD(key)
 		if err != nil {
 			return err
