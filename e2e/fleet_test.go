@@ -68,7 +68,7 @@ func TestAnyNodeTakesAnyCall(t *testing.T) {
 	wantText(t, other.wantStatus(409, "agent", "POST /v1/tools/stage_interface_action", object{"session": session, "observation": 1, "actions": []object{presses("Tab")}}), "stale_observation")
 	other.newKey("stranger", "agent")
 	other.wantStatus(404, "stranger", "POST /v1/tools/observe_interface", object{"session": session})
-	other.wantStatus(403, "agent", "POST /peer/local/"+session, object{"Deed": "frame"})
+	other.wantStatus(403, "agent", "POST /peer/local/"+session, object{"Method": "frame"})
 	agent.call("close_session", object{})
 	agent.try("observe_interface", object{}).fails("session_ended", "the agent closed it")
 

@@ -57,7 +57,7 @@ var guardTests = map[string]struct{ pkg, test string }{
 	"order":           {"core", "TestWritesApprovedTogetherStopAtTheFirstFailure"},
 	"roles":           {"core", "TestAnAgentDecidesNothing"},
 	"recording-first": {"session", "TestEveryAuthorsInputIsRecordedBeforeItRuns"},
-	"fleet": {"server/fleet", "TestOnlyAHolderOfTheMasterKeyIsANode"},
+	"fleet":           {"server/fleet", "TestOnlyAHolderOfTheMasterKeyIsANode"},
 	"seal":            {"surface/sandbox", "TestOnlyTheExitLeadsOut"},
 }
 

@@ -26,20 +26,20 @@ func (f *Fleet) Call(ctx context.Context, agent identity.Actor, tool string, arg
 	}
 	var in api.InSession
 	_ = json.Unmarshal(args, &in) // the host has just read them
-	return f.passCall(ctx, in.Session, order{Deed: deedCall, Actor: agent, Tool: tool, Args: args})
+	return f.passCall(ctx, in.Session, request{Method: methodCall, Actor: agent, Tool: tool, Args: args})
 }
 
-func (f *Fleet) passCall(ctx context.Context, id string, o order) *api.Result {
+func (f *Fleet) passCall(ctx context.Context, id string, req request) *api.Result {
 	var a answer
 	var err error
-	if row, found := f.elsewhere(ctx, o.Actor.Tenant, id); found {
-		a, err = f.pass(ctx, row, o)
+	if row, found := f.elsewhere(ctx, req.Actor.Tenant, id); found {
+		a, err = f.pass(ctx, row, req)
 	}
 	if a.Result != nil {
 		return a.Result
 	}
 	// The session cannot act here, so this only asks the store whether it has ended, and why.
-	r := f.host.Call(ctx, o.Actor, o.Tool, o.Args)
+	r := f.host.Call(ctx, req.Actor, req.Tool, req.Args)
 	if errors.Is(r.Error, session.ErrElsewhere) {
 		r.Error = cmp.Or(a.Error, fault.From(err), errGone)
 	}
@@ -57,7 +57,7 @@ func (f *Fleet) addView(ctx context.Context, agent identity.Actor, r *api.Result
 	var err error
 	if found {
 		args, _ := json.Marshal(api.ReadbackArgs{CommitArgs: api.CommitArgs{Effect: r.Effect.ID}, Wait: new(0.0)}) // plain data
-		a, err = f.pass(ctx, row, order{Deed: deedCall, Actor: agent, Tool: api.ToolReadback, Args: args})
+		a, err = f.pass(ctx, row, request{Method: methodCall, Actor: agent, Tool: api.ToolReadback, Args: args})
 	}
 	if a.Result != nil && a.Result.Error == nil {
 		return a.Result
@@ -89,23 +89,23 @@ func (f *Fleet) clientOf(agent identity.Actor) *client {
 
 func (c *client) owns(id string) bool { return c.session.Load() == id }
 
-func (c *client) run(ctx context.Context, o order) *api.Result {
-	return c.call(context.WithValue(ctx, agentKey{}, o.Actor), o.Tool, o.Args)
+func (c *client) run(ctx context.Context, req request) *api.Result {
+	return c.call(context.WithValue(ctx, agentKey{}, req.Actor), req.Tool, req.Args)
 }
 
 // CallOwn runs one of Connect's tools in the agent's one session of that kind, on the node that has it, or else here.
 func (f *Fleet) CallOwn(ctx context.Context, agent identity.Actor, tool string, args json.RawMessage) *api.Result {
 	const mostSessions = 100
-	here, o := f.clientOf(agent), order{Deed: deedCallOwn, Actor: agent, Tool: tool, Args: args}
+	here, req := f.clientOf(agent), request{Method: methodCallOwn, Actor: agent, Tool: tool, Args: args}
 	rows, err := f.sessions.Live(ctx, agent.Tenant, agent.ID, mostSessions)
 	for i := 0; i < len(rows) && err == nil && !here.owns(rows[i].ID); i++ {
 		var a answer
-		if a, err = f.pass(ctx, rows[i], o); a.Result != nil {
+		if a, err = f.pass(ctx, rows[i], req); a.Result != nil {
 			return a.Result
 		}
 	}
 	if err != nil {
 		return &api.Result{Error: fault.From(err)}
 	}
-	return here.run(ctx, o)
+	return here.run(ctx, req)
 }

@@ -42,17 +42,17 @@ func Join(host *session.Host, c *core.Core, keys *keyring.Keyring, address strin
 	return &Fleet{host: host, sessions: c.Registry, authority: c.Authority, link: newLink(keys, address)}
 }
 
-// An order is a call as it travels. Its caller was authenticated by the node that took it.
-type order struct {
-	Deed  string
-	Actor identity.Actor
-	Reach identity.Reach
-	Tool  string
-	Args  []byte
-	Input api.Action
-	Note  string
-	Keep  time.Duration
-	Seq   int64
+// A request is a call as it travels. Its caller was authenticated by the node that took it.
+type request struct {
+	Method string
+	Actor  identity.Actor
+	Reach  identity.Reach
+	Tool   string
+	Args   []byte
+	Input  api.Action
+	Note   string
+	Keep   time.Duration
+	Seq    int64
 }
 
 type answer struct {
@@ -62,14 +62,14 @@ type answer struct {
 	Error  *fault.Error
 }
 
-// ServeHTTP carries out another node's order.
+// ServeHTTP runs another node's request.
 func (f *Fleet) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	var o order
-	if reply, ok := f.link.accept(w, r, &o); ok {
-		o.Actor.Reach = o.Reach
+	var req request
+	if reply, ok := f.link.accept(w, r, &req); ok {
+		req.Actor.Reach = req.Reach
 		a, id := answer{Error: errGone}, r.PathValue("session")
-		if f.host.Runs(o.Actor.Tenant, id) {
-			a = f.run(r.Context(), id, o)
+		if f.host.Runs(req.Actor.Tenant, id) {
+			a = f.run(r.Context(), id, req)
 		}
 		reply(a)
 	}
@@ -87,16 +87,16 @@ func (f *Fleet) elsewhere(ctx context.Context, tenant, id string) (row store.Ses
 	return row, err == nil && row.EndReason == "" && row.Node != ""
 }
 
-// pass has a session's node carry out an order. The error says that no answer came.
-func (f *Fleet) pass(ctx context.Context, row store.Session, o order) (a answer, err error) {
+// pass has a session's node run a request. The error says that no answer came.
+func (f *Fleet) pass(ctx context.Context, row store.Session, req request) (a answer, err error) {
 	if row.Node == f.link.address { // it was an earlier process
 		return answer{Error: errGone}, nil
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	go f.awaitEnd(ctx, o.Actor.Tenant, row.ID, cancel)
-	o.Reach = o.Actor.Reach
-	if err = f.link.ask(ctx, o.Actor.Tenant, row, o, &a); err == nil {
+	go f.awaitEnd(ctx, req.Actor.Tenant, row.ID, cancel)
+	req.Reach = req.Actor.Reach
+	if err = f.link.ask(ctx, req.Actor.Tenant, row, req, &a); err == nil {
 		return a, nil
 	}
 	if !errors.Is(err, context.Canceled) {
