@@ -20,8 +20,9 @@ type Field struct {
 	Initial  string   `json:"initial,omitempty" doc:"What a long text was when the page loaded"`
 	ReadOnly bool     `json:"read_only,omitempty"`
 	Token    bool     `json:"token,omitempty" doc:"It is or holds a token of the page's, which is masked"`
-	// Redacted is Value with its tokens and card numbers masked. It replaces Value before a field leaves Interlock.
-	Redacted string `json:"-"`
+	// Redacted and RedactedName have any tokens and card numbers masked. They replace Value and Name before a field leaves Interlock.
+	Redacted     string `json:"-"`
+	RedactedName string `json:"-"`
 }
 
 // An Option is one choice of a select or a group of radio buttons.

@@ -102,7 +102,7 @@ func (c Change) Shown() []Field {
 		} else if f.Redacted != "" {
 			f.Value, f.OnScreen, f.Initial, f.ReadOnly = f.Redacted, nil, "", true
 		}
-		f.Redacted = ""
+		f.Name, f.Redacted, f.RedactedName = cmp.Or(f.RedactedName, f.Name), "", ""
 		shown[i] = f
 	}
 	return shown

@@ -13,7 +13,7 @@ import (
 	"interlock/internal/storage/keyring"
 )
 
-func (o *options) verifyLogs(cmd *cobra.Command, kept string) ([]audit.Report, error) {
+func verifyLogs(o *options, cmd *cobra.Command, kept string) ([]audit.Report, error) {
 	s, err := o.openExisting(cmd.Context())
 	if err != nil {
 		return nil, err
@@ -44,7 +44,7 @@ func damage(reports []audit.Report) error {
 	return fault.New(fault.Conflict, "%s", strings.Join(problems, "\n")).Next("Keep a copy of the store as evidence, and restore it from a backup.")
 }
 
-func (o *options) verifyCommand() *cobra.Command {
+func verifyCommand(o *options) *cobra.Command {
 	var keptFile string
 	cmd := &cobra.Command{
 		Use: "verify", Short: "Check that no record has been changed, removed or reordered", Args: cobra.NoArgs,
@@ -56,7 +56,7 @@ func (o *options) verifyCommand() *cobra.Command {
 					return fault.New(fault.InvalidInput, "cannot read a checkpoint from %s", keptFile).Next("Give a file written by `interlock audit checkpoint`.")
 				}
 			}
-			reports, err := o.verifyLogs(cmd, string(kept))
+			reports, err := verifyLogs(o, cmd, string(kept))
 			if err != nil {
 				return err
 			}
@@ -82,11 +82,11 @@ func (o *options) verifyCommand() *cobra.Command {
 	return cmd
 }
 
-func (o *options) checkpointCommand() *cobra.Command {
+func checkpointCommand(o *options) *cobra.Command {
 	return &cobra.Command{
 		Use: "checkpoint", Short: "Verify the log and print its signed head, to keep elsewhere", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			reports, err := o.verifyLogs(cmd, "")
+			reports, err := verifyLogs(o, cmd, "")
 			if err := errors.Join(err, damage(reports)); err != nil {
 				return err
 			}
@@ -103,7 +103,7 @@ func (o *options) checkpointCommand() *cobra.Command {
 	}
 }
 
-func (o *options) publicKeyCommand() *cobra.Command {
+func publicKeyCommand(o *options) *cobra.Command {
 	return &cobra.Command{
 		Use: "key", Short: "Print the public key that signs the tenant's receipts and checkpoints", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

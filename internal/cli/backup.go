@@ -14,7 +14,7 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func (o *options) backupCommand() *cobra.Command {
+func backupCommand(o *options) *cobra.Command {
 	var withKey bool
 	cmd := &cobra.Command{
 		Use: "backup FILE", Short: "Copy the store and its evidence to one new file, while Interlock runs", Args: cobra.ExactArgs(1),

@@ -13,7 +13,7 @@ import (
 	"interlock/internal/policy"
 )
 
-func (o *options) checkCommand() *cobra.Command {
+func checkCommand(o *options) *cobra.Command {
 	return &cobra.Command{
 		Use: "check FILE", Short: "Check a policy file", Args: cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {

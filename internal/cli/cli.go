@@ -32,7 +32,7 @@ func Main(args []string) int {
 	context.AfterFunc(ctx, stop)                            // a second signal kills
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a client that vanishes must not cut a send short
 
-	var o options
+	o := &options{}
 	root := &cobra.Command{
 		Use: "interlock", Version: node.Version(), SilenceErrors: true, SilenceUsage: true,
 		Short: "Let an agent work in a web app, with every write approved, sent once and verified",
@@ -44,16 +44,16 @@ func Main(args []string) int {
 	}
 	o.register(root.PersistentFlags())
 	root.SetUsageTemplate(usageWith("--data, --policy, --tenant, --json and the rest of those in `interlock --help`"))
-	for _, server := range []*cobra.Command{o.mcpCommand(), o.serveCommand()} {
+	for _, server := range []*cobra.Command{mcpCommand(o), serveCommand(o)} {
 		server.SetUsageTemplate(fullUsage)
 		root.AddCommand(server)
 	}
-	root.AddCommand(o.toolCommand(), schemaCommand(), o.consoleCommand(), o.demoCommand(), o.runCommand(), o.suggestCommand(),
-		group("receipt", "Get and check receipts", o.receiptGetCommand(), o.receiptVerifyCommand()),
-		o.ownerCommand(), o.keyCommand(), o.sessionCommand(), o.switchCommand(), o.releaseCommand(), o.originCommand(), o.grantCommand(), o.reportCommand(),
-		o.checkCommand(), o.explainCommand(), o.evalCommand(),
-		group("audit", "Work with the audit log", o.verifyCommand(), o.checkpointCommand(), o.publicKeyCommand(), o.exportCommand()),
-		o.retentionCommand(), o.masterKeyCommand(), o.backupCommand(), o.restoreCommand(), o.doctorCommand())
+	root.AddCommand(toolCommand(o), schemaCommand(), consoleCommand(o), demoCommand(o), runCommand(o), suggestCommand(o),
+		group("receipt", "Get and check receipts", receiptGetCommand(o), receiptVerifyCommand(o)),
+		ownerCommand(o), keyCommand(o), sessionCommand(o), switchCommand(o), releaseCommand(o), originCommand(o), grantCommand(o), reportCommand(o),
+		checkCommand(o), explainCommand(o), evalCommand(o),
+		group("audit", "Work with the audit log", verifyCommand(o), checkpointCommand(o), publicKeyCommand(o), exportCommand(o)),
+		retentionCommand(o), masterKeyCommand(o), backupCommand(o), restoreCommand(o), doctorCommand(o))
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {

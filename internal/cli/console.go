@@ -16,14 +16,14 @@ import (
 	"interlock/internal/server/console"
 )
 
-func (o *options) consoleCommand() *cobra.Command {
+func consoleCommand(o *options) *cobra.Command {
 	return &cobra.Command{
 		Use: "console", Short: "Print a link to the console, and open it", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return o.openConsole(cmd.Context()) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return openConsole(cmd.Context(), o) },
 	}
 }
 
-func (o *options) openConsole(ctx context.Context) error {
+func openConsole(ctx context.Context, o *options) error {
 	dir, err := o.dataDir()
 	if err != nil {
 		return err

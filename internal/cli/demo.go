@@ -17,7 +17,7 @@ import (
 	"interlock/internal/server/mcp"
 )
 
-func (o *options) demoCommand() *cobra.Command {
+func demoCommand(o *options) *cobra.Command {
 	var approve bool
 	cmd := &cobra.Command{
 		Use: "demo", Short: "Watch an agent enter an order in a built-in shop, and approve it", Args: cobra.NoArgs,
@@ -30,7 +30,7 @@ func (o *options) demoCommand() *cobra.Command {
 				defer func() { _ = os.RemoveAll(dir) }()
 				o.data = dir
 			}
-			return o.runDemo(cmd.Context(), approve)
+			return runDemo(cmd.Context(), o, approve)
 		},
 	}
 	cmd.Flags().BoolVar(&approve, "approve", false, "play the person too, then exit")
@@ -38,7 +38,7 @@ func (o *options) demoCommand() *cobra.Command {
 	return cmd
 }
 
-func (o *options) runDemo(ctx context.Context, approve bool) error {
+func runDemo(ctx context.Context, o *options, approve bool) error {
 	shop, err := demo.OpenShop()
 	if err != nil {
 		return err

@@ -32,11 +32,11 @@ type finding struct {
 	Optional bool `json:"optional,omitempty"`
 }
 
-func (o *options) doctorCommand() *cobra.Command {
+func doctorCommand(o *options) *cobra.Command {
 	return &cobra.Command{
 		Use: "doctor", Short: "Say what this machine lacks, by really starting each sandbox", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (failed error) {
-			findings := o.examine(cmd.Context())
+			findings := examine(cmd.Context(), o)
 			for _, f := range findings {
 				mark := "n/a "
 				if !f.OK && !f.Optional {
@@ -56,7 +56,7 @@ func (o *options) doctorCommand() *cobra.Command {
 	}
 }
 
-func (o *options) examine(ctx context.Context) (findings []finding) {
+func examine(ctx context.Context, o *options) (findings []finding) {
 	used := map[string]bool{policy.Browser: true}
 	var targets map[string]*policy.Target
 	if p, err := o.loadPolicy(); err == nil && len(p.Targets) > 0 { // or its own check says why
@@ -81,20 +81,20 @@ func (o *options) examine(ctx context.Context) (findings []finding) {
 	sealable := check("bubblewrap", sandbox.Find)
 	switch found := check("browser", func() (string, error) { return browser.Find(o.browser) }); {
 	case found && o.unsealed:
-		check("bare browser", func() (string, error) { return o.tryBrowser(ctx, "can reach the network and this user's files") })
+		check("bare browser", func() (string, error) { return tryBrowser(ctx, o, "can reach the network and this user's files") })
 	case found && sealable:
-		check("sealed browser", func() (string, error) { return o.tryBrowser(ctx, "runs with no network and no host files") })
+		check("sealed browser", func() (string, error) { return tryBrowser(ctx, o, "runs with no network and no host files") })
 	}
 	if sealable {
 		check(policy.Workspace, func() (string, error) {
-			_, err := o.tryPrograms(ctx, &policy.Target{Surface: policy.Workspace, Limits: policy.DefaultLimits()})
+			_, err := tryPrograms(ctx, o, &policy.Target{Surface: policy.Workspace, Limits: policy.DefaultLimits()})
 			return "it and the terminal need only bubblewrap, and the programs that the policy lists", err
 		})
 	}
 	check(policy.Desktop, desktopPrograms)
 	for _, name := range slices.Sorted(maps.Keys(targets)) {
 		if t := targets[name]; t.Surface != policy.Browser && sealable {
-			check("target "+name, func() (string, error) { return o.tryPrograms(ctx, t) })
+			check("target "+name, func() (string, error) { return tryPrograms(ctx, o, t) })
 		}
 	}
 	check("store", func() (string, error) {
@@ -106,12 +106,12 @@ func (o *options) examine(ctx context.Context) (findings []finding) {
 		return s.Dir, nil
 	})
 	if o.hasPolicy() {
-		check("policy", func() (string, error) { return o.tryPolicy(ctx) })
+		check("policy", func() (string, error) { return tryPolicy(ctx, o) })
 	}
 	return findings
 }
 
-func (o *options) tryBrowser(ctx context.Context, how string) (detail string, err error) {
+func tryBrowser(ctx context.Context, o *options, how string) (detail string, err error) {
 	err = session.Try(ctx, o.surfaces()[policy.Browser], &policy.Target{}, func(started surface.Surface) error {
 		_, err := started.Observe(ctx, surface.Query{Screenshot: true})
 		detail = started.Build() + " " + how
@@ -134,7 +134,7 @@ func desktopPrograms() (string, error) {
 }
 
 // tryPrograms really starts each of a target's apps, with no network.
-func (o *options) tryPrograms(ctx context.Context, t *policy.Target) (detail string, err error) {
+func tryPrograms(ctx context.Context, o *options, t *policy.Target) (detail string, err error) {
 	err = session.Try(ctx, o.surfaces()[t.Surface], t, func(sealed surface.Surface) error {
 		detail = cmp.Or(sealed.Build(), "no programs")
 		apps := slices.Sorted(maps.Keys(t.Apps))
@@ -155,7 +155,7 @@ func (o *options) tryPrograms(ctx context.Context, t *policy.Target) (detail str
 	return detail, err
 }
 
-func (o *options) tryPolicy(ctx context.Context) (string, error) {
+func tryPolicy(ctx context.Context, o *options) (string, error) {
 	p, err := o.loadPolicy()
 	if problems, ok := errors.AsType[policy.Problems](err); ok {
 		return "", fault.New(fault.InvalidInput, "%v", problems[:1]).Next("Run `interlock check` on it.")

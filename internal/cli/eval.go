@@ -25,13 +25,13 @@ type evalFlags struct {
 	trace          bool
 }
 
-func (o *options) evalCommand() *cobra.Command {
+func evalCommand(o *options) *cobra.Command {
 	var f evalFlags
 	cmd := &cobra.Command{
 		Use: "eval [SUITE...]", Short: "Grade what an agent does, in the built-in suites boundary and guide or in a suite's file",
 		Example: "  interlock eval\n  interlock eval guide --case answers --trace\n  interlock eval guide --agent ./my-agent\n  interlock eval shop.yaml --release 3f9c2a71b0de",
 		Args:    cobra.ArbitraryArgs,
-		RunE:    func(cmd *cobra.Command, args []string) error { return o.evaluate(cmd.Context(), args, f) },
+		RunE:    func(cmd *cobra.Command, args []string) error { return evaluate(cmd.Context(), o, args, f) },
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.Agent, "agent", "", "a shell `COMMAND` to be the agent, in place of each script that is not hostile")
@@ -41,11 +41,11 @@ func (o *options) evalCommand() *cobra.Command {
 	flags.BoolVar(&f.trace, "trace", false, "print each case's views, actions and decisions")
 	flags.StringVar(&f.release, "release", "", "run the suite on the release with this `DIGEST`, and record how it did")
 	cmd.MarkFlagsMutuallyExclusive("release", "case")
-	cmd.AddCommand(evalCopyCommand(), o.evalRecordCommand())
+	cmd.AddCommand(evalCopyCommand(), evalRecordCommand(o))
 	return cmd
 }
 
-func (o *options) evaluate(ctx context.Context, names []string, f evalFlags) error {
+func evaluate(ctx context.Context, o *options, names []string, f evalFlags) error {
 	if len(names) == 0 {
 		names = eval.BuiltIn
 	}
@@ -58,11 +58,11 @@ func (o *options) evaluate(ctx context.Context, names []string, f evalFlags) err
 	}
 	f.Start = o.startScratchNode
 	if f.release != "" {
-		return o.evaluateRelease(ctx, suites, f)
+		return evaluateRelease(ctx, o, suites, f)
 	}
 	for _, s := range suites {
 		if s.Policy == nil {
-			if s.Policy, err = o.policyFor(s); err != nil {
+			if s.Policy, err = policyFor(o, s); err != nil {
 				return err
 			}
 		}
@@ -71,7 +71,7 @@ func (o *options) evaluate(ctx context.Context, names []string, f evalFlags) err
 	if err != nil {
 		return err
 	}
-	return o.reportEvaluation(report, f)
+	return reportEvaluation(o, report, f)
 }
 
 func loadSuites(names []string) (suites []*eval.Suite, err error) {
@@ -96,7 +96,7 @@ func loadSuites(names []string) (suites []*eval.Suite, err error) {
 }
 
 // policyFor returns that of the flags, for a suite that names none.
-func (o *options) policyFor(s *eval.Suite) (*policy.Source, error) {
+func policyFor(o *options, s *eval.Suite) (*policy.Source, error) {
 	if !o.hasPolicy() || o.policy != "" && len(o.allow) > 0 {
 		return nil, fault.New(fault.InvalidInput, "the suite %s names no policy", s.Name).Next("Give it one of --policy FILE, --allow ORIGIN and --release DIGEST.")
 	}
@@ -121,7 +121,7 @@ func (o *options) startScratchNode(ctx context.Context, s eval.Setting) (*eval.N
 	return &eval.Node{Core: n.Core, Host: n.Host, Directory: n.Directory, Stop: n.Stop, DB: n.DB, Log: n.Log, EvidenceDir: n.Evidence.Dir}, nil
 }
 
-func (o *options) reportEvaluation(report *eval.Report, f evalFlags) (err error) {
+func reportEvaluation(o *options, report *eval.Report, f evalFlags) (err error) {
 	if o.json {
 		err = printJSON(report)
 	} else {

@@ -31,7 +31,7 @@ func evalCopyCommand() *cobra.Command {
 	}
 }
 
-func (o *options) evalRecordCommand() *cobra.Command {
+func evalRecordCommand(o *options) *cobra.Command {
 	return &cobra.Command{
 		Use: "record SESSION", Short: "Draft a case from what a session did, for a person to review", Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -39,7 +39,7 @@ func (o *options) evalRecordCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return o.printDraft(cmd.Context(), args[0], "suite", func(events []audit.Event) (string, error) { return suggest.Case(events, p, time.Now()) })
+			return printDraft(cmd.Context(), o, args[0], "suite", func(events []audit.Event) (string, error) { return suggest.Case(events, p, time.Now()) })
 		},
 	}
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // evaluateRelease runs a release's suite under the release's own policy, from the store, and records its grade.
-func (o *options) evaluateRelease(ctx context.Context, suites []*eval.Suite, f evalFlags) error {
+func evaluateRelease(ctx context.Context, o *options, suites []*eval.Suite, f evalFlags) error {
 	s, err := o.openExisting(ctx)
 	if err != nil {
 		return err
@@ -59,7 +59,7 @@ func (o *options) evaluateRelease(ctx context.Context, suites []*eval.Suite, f e
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(o.reportEvaluation(report, f), a.Releases().CheckGrade(ctx, o.tenant, &graded[0])); err != nil {
+	if err := cmp.Or(reportEvaluation(o, report, f), a.Releases().CheckGrade(ctx, o.tenant, &graded[0])); err != nil {
 		return err
 	}
 	warn("release %.12s has passed, and can be canaried or promoted", release.Digest)

@@ -8,7 +8,7 @@ import (
 	"interlock/internal/policy"
 )
 
-func (o *options) explainCommand() *cobra.Command {
+func explainCommand(o *options) *cobra.Command {
 	var e policy.Example
 	var fields []string
 	cmd := &cobra.Command{

@@ -9,7 +9,7 @@ import (
 	"interlock/internal/report/timeline"
 )
 
-func (o *options) exportCommand() *cobra.Command {
+func exportCommand(o *options) *cobra.Command {
 	var format string
 	cmd := &cobra.Command{
 		Use: "export [SESSION...]", Short: "Print the actions of some sessions, or of all, oldest first",

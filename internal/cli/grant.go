@@ -12,7 +12,7 @@ import (
 	"interlock/internal/fault"
 )
 
-func (o *options) grantCommand() *cobra.Command {
+func grantCommand(o *options) *cobra.Command {
 	var plan string
 	var life time.Duration
 	cmd := o.administer("grant SESSION", "Give a session level 4, and watch it; the grant lapses when you stop watching", cobra.ExactArgs(1),

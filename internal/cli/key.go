@@ -15,7 +15,7 @@ import (
 	"interlock/internal/node"
 )
 
-func (o *options) keyCommand() *cobra.Command {
+func keyCommand(o *options) *cobra.Command {
 	list := o.administer("list", "List the keys that are still good", cobra.NoArgs,
 		func(ctx context.Context, s openStore, owner identity.Actor, _ []string) (any, string, error) {
 			keys, err := s.Directory.Keys(ctx, owner)
@@ -29,7 +29,7 @@ func (o *options) keyCommand() *cobra.Command {
 			revoked, err := s.Authority.Revoke(ctx, owner, args[0])
 			return revoked, "revoked the key of " + revoked.Name, err
 		})
-	return group("key", "Manage keys", o.keyCreateCommand(), list, revoke)
+	return group("key", "Manage keys", keyCreateCommand(o), list, revoke)
 }
 
 // parseLife reads a Go duration, or a number of days as in 90d.
@@ -46,7 +46,7 @@ func parseLife(text string) (time.Duration, error) {
 	return life, nil
 }
 
-func (o *options) keyCreateCommand() *cobra.Command {
+func keyCreateCommand(o *options) *cobra.Command {
 	var spec identity.KeySpec
 	var role, expires string
 	var level int
@@ -64,7 +64,7 @@ func (o *options) keyCreateCommand() *cobra.Command {
 			if spec.Life, err = parseLife(expires); err != nil {
 				return err
 			}
-			if spec.Proven, err = o.proveForKey(cmd.Context(), s, spec.Role); err != nil {
+			if spec.Proven, err = proveForKey(cmd.Context(), o, s, spec.Role); err != nil {
 				return err
 			}
 			key, err := s.Directory.CreateKey(cmd.Context(), o.tenant, spec)
@@ -103,7 +103,7 @@ func madeFrom(k identity.Key) string {
 }
 
 // proveForKey reports whether the owner asks for the key. Once there is an owner, only they make one that can decide.
-func (o *options) proveForKey(ctx context.Context, s *node.Storage, role identity.Role) (bool, error) {
+func proveForKey(ctx context.Context, o *options, s *node.Storage, role identity.Role) (bool, error) {
 	ownership, err := s.Directory.Ownership(ctx)
 	if err != nil || role == identity.Agent {
 		return false, err

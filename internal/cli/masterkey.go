@@ -8,7 +8,7 @@ import (
 	"interlock/internal/core/identity"
 )
 
-func (o *options) masterKeyCommand() *cobra.Command {
+func masterKeyCommand(o *options) *cobra.Command {
 	return group("master-key", "Work with the master key", o.administer("rotate", "Replace the master key, while Interlock runs", cobra.NoArgs,
 		func(ctx context.Context, s openStore, owner identity.Actor, _ []string) (any, string, error) {
 			retired, err := s.RotateMasterKey(ctx, owner)

@@ -13,7 +13,7 @@ import (
 	"interlock/internal/server/mcp"
 )
 
-func (o *options) mcpCommand() *cobra.Command {
+func mcpCommand(o *options) *cobra.Command {
 	var server, key string
 	cmd := &cobra.Command{
 		Use: "mcp", Short: "Serve MCP on standard input, with the console and the API on --listen", Args: cobra.NoArgs,
@@ -23,7 +23,7 @@ func (o *options) mcpCommand() *cobra.Command {
 				return err
 			}
 			if server != "" {
-				return o.bridge(cmd.Context(), server, key)
+				return bridge(cmd.Context(), o, server, key)
 			}
 			if !o.hasPolicy() {
 				return fault.New(fault.InvalidInput, "nothing is admitted").Next("Add --allow ORIGIN, such as --allow http://127.0.0.1:8080, or --policy FILE.")
@@ -37,7 +37,7 @@ func (o *options) mcpCommand() *cobra.Command {
 			if o.trustFolder {
 				warn("--trust-data-folder: an agent with a shell as this user can approve its own writes")
 			}
-			return o.serveStdio(cmd.Context(), n.Caller(identity.StdioAgent(o.tenant)), n.Setup, n.Host.Close)
+			return serveStdio(cmd.Context(), o, n.Caller(identity.StdioAgent(o.tenant)), n.Setup, n.Host.Close)
 		},
 	}
 	cmd.Flags().StringVar(&server, "server", "", "be a bridge to the `URL` of a running interlock serve")
@@ -46,7 +46,7 @@ func (o *options) mcpCommand() *cobra.Command {
 	return cmd
 }
 
-func (o *options) bridge(ctx context.Context, server, key string) error {
+func bridge(ctx context.Context, o *options, server, key string) error {
 	if key == "" {
 		return needsKey("--server")
 	}
@@ -54,7 +54,7 @@ func (o *options) bridge(ctx context.Context, server, key string) error {
 		return fault.New(fault.InvalidInput, "with --server, the policy is the server's").Next("Give --allow and --policy to `interlock serve` instead.")
 	}
 	call, closeOpened := mcp.Closing(mcp.Remote(server, key))
-	return o.serveStdio(ctx, call, nil, closeOpened)
+	return serveStdio(ctx, o, call, nil, closeOpened)
 }
 
 func needsKey(what string) error {
@@ -63,7 +63,7 @@ func needsKey(what string) error {
 }
 
 // serveStdio calls hangUp as soon as the client has gone, which also ends the calls that it left running.
-func (o *options) serveStdio(ctx context.Context, call mcp.Caller, setup mcp.OwnerSetup, hangUp func()) error {
+func serveStdio(ctx context.Context, o *options, call mcp.Caller, setup mcp.OwnerSetup, hangUp func()) error {
 	defer hangUp()
 	defer context.AfterFunc(ctx, hangUp)()
 	err := o.tools.chosen().StdioServer(call, setup).Run(ctx, &sdk.StdioTransport{})

@@ -9,7 +9,7 @@ import (
 	"interlock/internal/core/identity"
 )
 
-func (o *options) originCommand() *cobra.Command {
+func originCommand(o *options) *cobra.Command {
 	return group("origin", "Admit an origin while Interlock runs",
 		withPolicy(o.administer("add TARGET ORIGIN", "Admit an origin to a target of --policy or --profile, for live sessions too", cobra.ExactArgs(2),
 			func(ctx context.Context, s openStore, owner identity.Actor, args []string) (any, string, error) {

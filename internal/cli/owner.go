@@ -14,7 +14,7 @@ import (
 	"interlock/internal/server/console"
 )
 
-func (o *options) ownerCommand() *cobra.Command {
+func ownerCommand(o *options) *cobra.Command {
 	withStore := func(use, short string, do func(context.Context, *node.Storage) error) *cobra.Command {
 		return &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error {
 			s, err := o.openExisting(cmd.Context())

@@ -13,7 +13,7 @@ import (
 
 const maxReceipt = 64 << 20
 
-func (o *options) receiptGetCommand() *cobra.Command {
+func receiptGetCommand(o *options) *cobra.Command {
 	return &cobra.Command{
 		Use: "get EFFECT", Short: "Print the signed receipt of an effect that was sent", Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -31,7 +31,7 @@ func (o *options) receiptGetCommand() *cobra.Command {
 	}
 }
 
-func (o *options) receiptVerifyCommand() *cobra.Command {
+func receiptVerifyCommand(o *options) *cobra.Command {
 	var key string
 	cmd := &cobra.Command{
 		Use: "verify FILE", Short: "Check a receipt's signature and its place in the log, offline", Args: cobra.ExactArgs(1),

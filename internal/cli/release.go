@@ -25,7 +25,7 @@ func describeGrade(r authority.Release) string {
 	return cmp.Or(r.Shortfall(), "has passed "+r.Evaluation.Suite)
 }
 
-func (o *options) releaseCommand() *cobra.Command {
+func releaseCommand(o *options) *cobra.Command {
 	var share int
 	canary := o.administer("canary DIGEST", "Give a candidate a share of new sessions, once it has passed its suite", cobra.ExactArgs(1),
 		func(ctx context.Context, s openStore, owner identity.Actor, args []string) (any, string, error) {

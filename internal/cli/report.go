@@ -12,7 +12,7 @@ import (
 	"interlock/internal/core/identity"
 )
 
-func (o *options) reportCommand() *cobra.Command {
+func reportCommand(o *options) *cobra.Command {
 	var days uint16
 	cmd := withPolicy(o.administer("report", "List each target's owners, use, drift rate and retirement trigger", cobra.NoArgs,
 		func(ctx context.Context, s openStore, owner identity.Actor, _ []string) (any, string, error) {

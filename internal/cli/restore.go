@@ -16,7 +16,7 @@ import (
 	"interlock/internal/storage/backup"
 )
 
-func (o *options) restoreCommand() *cobra.Command {
+func restoreCommand(o *options) *cobra.Command {
 	var inPlace bool
 	cmd := &cobra.Command{
 		Use: "restore (FILE | --in-place)", Short: "Restore a backup, with writes switched off and unfinished effects unknown", Args: cobra.MaximumNArgs(1),
@@ -28,9 +28,9 @@ func (o *options) restoreCommand() *cobra.Command {
 				return fault.New(fault.InvalidInput, "restore takes either a file or --in-place").
 					Next("Name a file from `interlock backup`, or pass --in-place for a store that other tools have restored.")
 			case inPlace:
-				done, err = o.makeSafe(cmd.Context())
+				done, err = makeSafe(cmd.Context(), o)
 			default:
-				done, err = o.restoreFile(cmd.Context(), args[0])
+				done, err = restoreFile(cmd.Context(), o, args[0])
 			}
 			if o.json && err == nil {
 				return printJSON(map[string]any{"tenants": done})
@@ -50,7 +50,7 @@ func (o *options) restoreCommand() *cobra.Command {
 }
 
 // makeSafe comes before the check of the logs, so that even a damaged store has its writes off.
-func (o *options) makeSafe(ctx context.Context) ([]incident.Restoration, error) {
+func makeSafe(ctx context.Context, o *options) ([]incident.Restoration, error) {
 	s, err := o.openExisting(ctx)
 	if err != nil {
 		return nil, err
@@ -74,7 +74,7 @@ func (o *options) makeSafe(ctx context.Context) ([]incident.Restoration, error) 
 }
 
 // restoreFile works beside the data folder's files, and puts the database in place last, so none can start before it is safe.
-func (o *options) restoreFile(ctx context.Context, file string) ([]incident.Restoration, error) {
+func restoreFile(ctx context.Context, o *options, file string) ([]incident.Restoration, error) {
 	dir, err := o.dataDir()
 	if err != nil {
 		return nil, err
@@ -105,7 +105,7 @@ func (o *options) restoreFile(ctx context.Context, file string) ([]incident.Rest
 	} else if !exists(filepath.Join(staged.data, backup.MasterKey)) {
 		return nil, fault.New(fault.InvalidInput, "%s holds no master key", file).Next("Nothing was restored. Give the old data folder's master.key with --master-key.")
 	}
-	done, err := staged.makeSafe(ctx)
+	done, err := makeSafe(ctx, &staged)
 	for _, name := range moving {
 		if from := filepath.Join(staged.data, name); err == nil && exists(from) {
 			err = backup.Move(from, filepath.Join(dir, name))

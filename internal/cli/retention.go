@@ -10,7 +10,7 @@ import (
 	"interlock/internal/core/identity"
 )
 
-func (o *options) retentionCommand() *cobra.Command {
+func retentionCommand(o *options) *cobra.Command {
 	var wanted authority.Retention
 	var cmd *cobra.Command
 	cmd = o.administer("retention", "Show or set how many days each class of data is kept", cobra.NoArgs,

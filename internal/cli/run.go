@@ -22,12 +22,14 @@ type runFlags struct {
 	dryRun            bool
 }
 
-func (o *options) runCommand() *cobra.Command {
+func runCommand(o *options) *cobra.Command {
 	var f runFlags
 	cmd := &cobra.Command{
 		Use:   "run TARGET OPERATION (--id ID --param NAME=VALUE... | --csv FILE --id-column COLUMN)",
 		Short: "Play a declared operation with no model; run it again to send only what was never sent", Args: cobra.ExactArgs(2),
-		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args[0], args[1], f) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return runOperation(cmd.Context(), o, args[0], args[1], f)
+		},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.id, "id", "", "the operation `ID` of a single change")
@@ -61,7 +63,7 @@ func (f runFlags) read(target *policy.Target, op *policy.Operation) ([]runner.Ca
 	return cases, problems, err
 }
 
-func (o *options) run(ctx context.Context, targetName, operation string, f runFlags) error {
+func runOperation(ctx context.Context, o *options, targetName, operation string, f runFlags) error {
 	p, err := o.loadPolicy()
 	if err != nil {
 		return err
@@ -89,10 +91,10 @@ func (o *options) run(ctx context.Context, targetName, operation string, f runFl
 		if err != nil {
 			return err
 		}
-		return o.reportProblems(f.csv, problems)
+		return reportProblems(o, f.csv, problems)
 	}
 	if f.dryRun {
-		return o.printCases(cases)
+		return printCases(o, cases)
 	}
 	run.Waiting = func(table api.Effect) {
 		warn("%d row(s) of %s need a person's approval, once, at %s\nSign in with `interlock console`. Waiting; the request stands if you stop.", len(table.Rows), table.Operation, table.ApprovalURL)
@@ -103,5 +105,5 @@ func (o *options) run(ctx context.Context, targetName, operation string, f runFl
 	if ctx.Err() != nil {
 		stopped = fault.New(fault.Unavailable, "the run was interrupted").Next("Run the same command again: it sends only what was never sent.")
 	}
-	return o.reportRun(run.Outcomes(), time.Since(started), stopped)
+	return reportRun(o, run.Outcomes(), time.Since(started), stopped)
 }

@@ -14,7 +14,7 @@ import (
 	"interlock/internal/fault"
 )
 
-func (o *options) reportProblems(file string, problems []runner.Problem) error {
+func reportProblems(o *options, file string, problems []runner.Problem) error {
 	if len(problems) == 0 {
 		return nil
 	}
@@ -32,7 +32,7 @@ func (o *options) reportProblems(file string, problems []runner.Problem) error {
 	return fault.New(fault.InvalidInput, "%s", strings.Join(lines, "\ninterlock: ")).Next("Nothing was sent. Correct that, and run it again.")
 }
 
-func (o *options) printCases(cases []runner.Case) error {
+func printCases(o *options, cases []runner.Case) error {
 	rows := make([]api.Row, len(cases))
 	for i, c := range cases {
 		rows[i] = api.Row{ID: c.ID, Params: c.Params}
@@ -48,7 +48,7 @@ func (o *options) printCases(cases []runner.Case) error {
 	return nil
 }
 
-func (o *options) reportRun(outcomes []runner.Outcome, took time.Duration, stopped error) error {
+func reportRun(o *options, outcomes []runner.Outcome, took time.Duration, stopped error) error {
 	counts, sentNow := map[string]int{}, 0
 	for _, row := range outcomes {
 		if counts[row.State]++; row.SentNow {

@@ -35,7 +35,7 @@ func (o *options) startWithPolicy(ctx context.Context, anyPort bool) (*node.Node
 	return n, nil
 }
 
-func (o *options) serveCommand() *cobra.Command {
+func serveCommand(o *options) *cobra.Command {
 	var drainTime time.Duration
 	var keepWarm bool
 	cmd := &cobra.Command{

@@ -25,7 +25,7 @@ func describeSessions(sessions ...api.Session) string {
 	})
 }
 
-func (o *options) sessionCommand() *cobra.Command {
+func sessionCommand(o *options) *cobra.Command {
 	var all bool
 	list := o.administer("list", "List the live sessions, newest first", cobra.NoArgs,
 		func(ctx context.Context, s openStore, owner identity.Actor, _ []string) (any, string, error) {

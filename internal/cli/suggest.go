@@ -12,17 +12,17 @@ import (
 	"interlock/internal/storage/audit"
 )
 
-func (o *options) suggestCommand() *cobra.Command {
+func suggestCommand(o *options) *cobra.Command {
 	return &cobra.Command{
 		Use: "suggest SESSION", Short: "Draft operations and rules from what an ad hoc session did, for a person to review", Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return o.printDraft(cmd.Context(), args[0], "policy", suggest.Draft)
+			return printDraft(cmd.Context(), o, args[0], "policy", suggest.Draft)
 		},
 	}
 }
 
 // printDraft prints what draft makes of a session's trail; with --json, as the member name.
-func (o *options) printDraft(ctx context.Context, session, name string, draft func([]audit.Event) (string, error)) error {
+func printDraft(ctx context.Context, o *options, session, name string, draft func([]audit.Event) (string, error)) error {
 	s, err := o.openExisting(ctx)
 	if err != nil {
 		return err

@@ -19,7 +19,7 @@ func describeSwitches(switches ...authority.Switch) string {
 	})
 }
 
-func (o *options) switchCommand() *cobra.Command {
+func switchCommand(o *options) *cobra.Command {
 	var reason string
 	var everyTenant bool
 	off := o.administer("off SCOPE [VALUE]", "Stop something now, on every process: "+strings.Join(authority.SwitchScopes(), ", "), cobra.RangeArgs(1, 2),

@@ -29,7 +29,7 @@ func verbOf(tool toolset.Tool) string {
 	return verb
 }
 
-func (o *options) toolCommand() *cobra.Command {
+func toolCommand(o *options) *cobra.Command {
 	s := &shell{options: o, set: *toolset.Own()}
 	var commands []*cobra.Command
 	var names []string

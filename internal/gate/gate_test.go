@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"fmt"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -174,5 +175,15 @@ func TestAnAnswerMayComeAfterTheSendsDeadline(t *testing.T) {
 	check(t, err)
 	if response, err := sender.Send(deadline); err != nil || response.Status != http.StatusCreated {
 		t.Errorf("got %v, %v", response, err)
+	}
+}
+
+func TestATokenThatNamesAFieldIsMasked(t *testing.T) {
+	const token = "0cc175b9c0f1b6a831c399e269772661"
+	r := newRig(t, nil)
+	defer r.Act(Cause{})()
+	held, _ := r.request("POST", "/save", "title=Hello&"+token+"=1", "Content-Type", "application/x-www-form-urlencoded")
+	if shown := fmt.Sprint(held.Change().Shown()); strings.Contains(shown, token) || !strings.Contains(shown, "title") {
+		t.Errorf("got %s", shown)
 	}
 }

@@ -116,6 +116,7 @@ func (h *Held) describe() {
 		if !isShown(f) && f.Type == "" && (len(f.Value) < 200 || searched < maxSearched) {
 			searched += len(f.Value)
 			b.Page.Learn(f.Name, f.Value, signs.FromField)
+			b.Page.Learn("", f.Name, signs.FromField) // some apps make the token the field's name
 		}
 	}
 	for i := range c.Fields {
@@ -127,7 +128,10 @@ func (h *Held) describe() {
 		shown := f.Value
 		if !isShown(*f) {
 			shown = b.Page.Mask(shown)
-			f.Token = shown != f.Value
+			if name := b.Page.Mask(f.Name); name != f.Name {
+				f.RedactedName = name
+			}
+			f.Token = shown != f.Value || f.RedactedName != ""
 		}
 		if masked := signs.MaskCards(signs.Field{Name: f.Name, Label: f.Label, Value: shown}); masked != shown && f.Type != change.Binary {
 			shown, c.Warning = masked, fmt.Sprintf("%q holds what may be the number of a payment card, so only its last digits are shown.", cmp.Or(f.Label, f.Name))

@@ -45,7 +45,7 @@ func (p *Policy) check(at place) {
 
 func (t *Target) check(at place) {
 	t.Surface, t.Tenant = cmp.Or(t.Surface, Browser), cmp.Or(t.Tenant, DefaultTenant)
-	if !t.checkSurface(at) {
+	if !checkSurface(t, at) {
 		return
 	}
 	checkName(at.key("tenant"), "a tenant", t.Tenant)
@@ -57,9 +57,9 @@ func (t *Target) check(at place) {
 	}
 	t.origins = parseOrigins(at.key("origins"), t.Origins)
 	if t.Surface == Browser {
-		t.checkAddress(at.key("start"), t.Start)
+		checkAddress(t, at.key("start"), t.Start)
 	} else {
-		t.checkPrograms(at)
+		checkPrograms(t, at)
 	}
 	if len(t.Resources) == 0 {
 		t.Resources = []string{"/**"}
@@ -69,26 +69,26 @@ func (t *Target) check(at place) {
 	}
 	t.Features.check(at, t.Level)
 	t.TakeOver.origins = parseOrigins(at.key("take_over").key("origins"), t.TakeOver.Origins)
-	t.checkNetwork(at)
-	t.checkAdmission(at)
+	checkNetwork(t, at)
+	checkAdmission(t, at)
 	if t.Login != nil {
-		t.checkLogin(at.key("login"))
+		checkLogin(t, at.key("login"))
 	}
-	t.checkRules(at)
+	checkRules(t, at)
 	for i, rule := range t.Deny {
 		rule.check(at.key("deny").index(i), i)
 	}
 	if t.Releases != "" && t.Releases != "admitted" {
 		at.key("releases").fail("releases can only be admitted, which lets only admitted releases run")
 	}
-	t.checkProfile(at)
+	checkProfile(t, at)
 	t.Limits.check(at.key("limits"), t.profile)
 	if len(at.source.problems) == 0 {
-		t.checkExamples(at.key("examples"))
+		checkExamples(t, at.key("examples"))
 	}
 }
 
-func (t *Target) checkRules(at place) {
+func checkRules(t *Target, at place) {
 	for i, rule := range t.Requests {
 		if rule == nil {
 			at.key("requests").index(i).fail("a rule needs match and then")
@@ -119,7 +119,7 @@ func (t *Target) checkRules(at place) {
 }
 
 // checkAddress checks an address that the browser will be sent to.
-func (t *Target) checkAddress(at place, address string) {
+func checkAddress(t *Target, at place, address string) {
 	if address == "" || len(t.origins) == 0 {
 		return
 	}
@@ -133,7 +133,7 @@ func (t *Target) checkAddress(at place, address string) {
 	}
 }
 
-func (t *Target) checkAdmission(at place) {
+func checkAdmission(t *Target, at place) {
 	if t.Admission == nil {
 		if t.Login != nil || len(t.Operations) > 0 || t.Level >= Execute {
 			at.fail("admission is required with a login, operations or level 3; give its owner, technical_owner, " +

@@ -40,7 +40,7 @@ type Rule struct {
 
 func (r *Rule) check(at place, t *Target, name string) {
 	r.name = name
-	r.matcher = parseMatcher(at.key("fields"), t.parseRoute(at.key("match"), r.Match, nil), r.Fields, nil)
+	r.matcher = parseMatcher(at.key("fields"), parseRoute(t, at.key("match"), r.Match, nil), r.Fields, nil)
 	if i := slices.Index(verdictNames, r.Then); i >= 0 {
 		r.verdict = Verdict(i)
 	} else {

@@ -174,7 +174,7 @@ func (t *Target) requestOf(e Example) (r wire.Request, err error) {
 	return r, nil
 }
 
-func (t *Target) checkExamples(examples place) {
+func checkExamples(t *Target, examples place) {
 	for i, e := range t.Examples {
 		at := examples.index(i)
 		if e == nil || !slices.Contains(append([]string{"allow"}, verdictNames...), e.Expect) {

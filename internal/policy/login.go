@@ -34,23 +34,23 @@ type Expect struct {
 	Text string `yaml:"text"`
 }
 
-func (t *Target) checkLogin(at place) {
+func checkLogin(t *Target, at place) {
 	l := t.Login
 	if t.Surface != Browser && (l.Request+l.Check != "" || l.Basic != nil || l.Tokens != nil || l.Logout != nil) {
 		at.fail("the login of a %s has only steps and expect", t.Surface)
 	}
 	var usual route
 	if l.Request != "" {
-		usual = t.parseLoginRoute(at.key("request"), l.Request)
+		usual = parseLoginRoute(t, at.key("request"), l.Request)
 	}
-	t.checkSteps(at.key("steps"), l.Steps, nil)
+	checkSteps(t, at.key("steps"), l.Steps, nil)
 	for i := range l.Steps {
 		step := &l.Steps[i]
 		if step.SecretSource() == "" || t.Surface != Browser {
 			continue
 		}
 		if step.Request != "" {
-			step.route = t.parseLoginRoute(at.key("steps").index(i).key("request"), step.Request)
+			step.route = parseLoginRoute(t, at.key("steps").index(i).key("request"), step.Request)
 			continue
 		}
 		at.required("request", l.Request, "the one request that may carry the secret, as in POST /session")
@@ -59,7 +59,7 @@ func (t *Target) checkLogin(at place) {
 	if l.Basic != nil {
 		l.Basic.check(at.key("basic"), t)
 	} else if !slices.ContainsFunc(l.Steps, func(s Step) bool { return s.SecretSource() != "" }) {
-		at.key("steps").fail(`a login needs basic, or a %s step with a secret, such as secret: "env:SHOP_PASSWORD"`, t.secretStep())
+		at.key("steps").fail(`a login needs basic, or a %s step with a secret, such as secret: "env:SHOP_PASSWORD"`, secretStep(t))
 	}
 	if len(l.Expect) == 0 {
 		at.key("expect").fail("expect is required, so that a failed login is noticed: [{text: what the page shows once signed in}]")
@@ -72,14 +72,14 @@ func (t *Target) checkLogin(at place) {
 			at.key("tokens").index(i).fail(`a token is a path in a JSON reply, as in data.access_token, or a header, as in "header:X-Auth-Token"; name cookies under cookies`)
 		}
 	}
-	t.checkAddress(at.key("check"), l.Check)
+	checkAddress(t, at.key("check"), l.Check)
 	if l.Logout != nil {
 		l.Logout.check(at.key("logout"), t)
 	}
 }
 
-func (t *Target) parseLoginRoute(at place, text string) route {
-	r := t.parseRoute(at, text, nil)
+func parseLoginRoute(t *Target, at place, text string) route {
+	r := parseRoute(t, at, text, nil)
 	if (wire.Request{Method: r.method}).IsSafeMethod() {
 		at.fail("a login must not be a %s, which would put the secret in an address", r.method)
 	}
@@ -123,7 +123,7 @@ func (l *Logout) UnmarshalYAML(decode func(any) error) error {
 
 func (l *Logout) check(at place, t *Target) {
 	request, query, _ := strings.Cut(strings.TrimSpace(l.Request), "?")
-	if l.route = t.parseRoute(at.key("request"), request, nil); l.route.method == "" {
+	if l.route = parseRoute(t, at.key("request"), request, nil); l.route.method == "" {
 		return
 	}
 	var err error
@@ -133,7 +133,7 @@ func (l *Logout) check(at place, t *Target) {
 	if err != nil || strings.Contains(request, "*") {
 		at.key("request").fail("a logout needs one address, with no wildcard, as in POST /logout or GET /wiki?do=logout")
 	}
-	t.checkSteps(at.key("steps"), l.Steps, nil)
+	checkSteps(t, at.key("steps"), l.Steps, nil)
 	for i, step := range l.Steps {
 		if step.SecretSource() != "" {
 			at.key("steps").index(i).fail("a secret belongs only in a fill step of the login")

@@ -41,7 +41,7 @@ type Grant struct {
 // PrivateRanges returns the addresses, beside public ones, to which the target's names may lead.
 func (n *Network) PrivateRanges() []netip.Prefix { return n.private }
 
-func (t *Target) checkNetwork(at place) {
+func checkNetwork(t *Target, at place) {
 	t.private = parsePrivate(at.key("private"), t.Private)
 	if at.key("grants").node != nil && len(t.Grants) == 0 {
 		at.key("grants").fail("grants is empty; list at least one, or remove the key to admit all of the origins")

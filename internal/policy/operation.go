@@ -53,7 +53,7 @@ func (o *Operation) check(at place, t *Target) {
 	if t.Level < Write {
 		at.fail("an operation writes, so its target needs level 2 or more")
 	}
-	o.matcher = parseMatcher(at.key("fields"), t.parseRoute(at.key("request"), o.Request, o), o.Fields, o)
+	o.matcher = parseMatcher(at.key("fields"), parseRoute(t, at.key("request"), o.Request, o), o.Fields, o)
 	if o.Level != 0 && (o.Level != Admin || t.Level != Admin || o.Unattended()) {
 		at.key("level").fail("an operation's level can only be 4, on a target of level 4 and with a person's approval; it then needs an admin's grant")
 	}
@@ -61,7 +61,7 @@ func (o *Operation) check(at place, t *Target) {
 	for _, name := range slices.Sorted(maps.Keys(o.Params)) {
 		o.schemas[name] = parseSchema(at.key("params").key(name), name, o.Params[name])
 	}
-	t.checkSteps(at.key("steps"), o.Steps, o)
+	checkSteps(t, at.key("steps"), o.Steps, o)
 	o.checkTemplate(at.key("confirm"), o.Confirm)
 	if o.Screen != nil {
 		o.Screen.check(at.key("screen"), o)

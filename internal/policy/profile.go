@@ -69,7 +69,7 @@ func Region(profile string) string {
 // start, each action has its own pair of screenshots, and nothing is approved ahead.
 func (t *Target) Strict() bool { return t.profile != nil }
 
-func (t *Target) checkProfile(at place) {
+func checkProfile(t *Target, at place) {
 	p := t.profile
 	if p == nil {
 		return

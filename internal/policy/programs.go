@@ -59,7 +59,7 @@ var (
 	wideFolders = regexp.MustCompile(`^/((home(/[^/]+)?|root|etc|var|var/lib|tmp)|(run|var/run|proc|sys|dev|work)(/.*)?)?$`)
 )
 
-func (t *Target) checkPrograms(at place) {
+func checkPrograms(t *Target, at place) {
 	switch {
 	case t.Root != "" && (!path.IsAbs(t.Root) || wideFolders.MatchString(path.Clean(t.Root)) && !strings.HasPrefix(path.Clean(t.Root), "/work")):
 		at.key("root").fail("root must be the absolute path of the one folder to work on, and not a whole home or system folder")

@@ -75,5 +75,5 @@ func (p *PageSource) check(at place, t *Target, op *Operation) {
 	at.required("rows", p.Rows, `a CSS selector for each record, such as "#orders tbody tr"`)
 	op.checkTemplate(at.key("url"), p.URL)
 	op.checkTemplate(at.key("shows"), p.Shows)
-	t.checkAddress(at.key("url"), p.URL)
+	checkAddress(t, at.key("url"), p.URL)
 }

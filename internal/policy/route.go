@@ -42,7 +42,7 @@ func splitRoute(at place, text string) []string {
 }
 
 // parseRoute allows the parameters of op, which may be nil, as path segments.
-func (t *Target) parseRoute(at place, text string, op *Operation) route {
+func parseRoute(t *Target, at place, text string, op *Operation) route {
 	parts := splitRoute(at, text)
 	if parts == nil {
 		return route{}

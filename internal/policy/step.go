@@ -26,7 +26,7 @@ type Step struct {
 }
 
 // checkSteps checks an operation's steps or, with a nil op, a login's.
-func (t *Target) checkSteps(steps place, list []Step, op *Operation) {
+func checkSteps(t *Target, steps place, list []Step, op *Operation) {
 	for i, s := range list {
 		at := steps.index(i)
 		if kinds := surfaces[t.Surface].kinds; actionLevels[s.Kind] > Observe && !slices.Contains(kinds, s.Kind) {
@@ -41,7 +41,7 @@ func (t *Target) checkSteps(steps place, list []Step, op *Operation) {
 		case "type":
 		case "navigate":
 			at.required("url", s.URL, "where to go")
-			t.checkAddress(at.key("url"), s.URL)
+			checkAddress(t, at.key("url"), s.URL)
 		case "press":
 			at.required("key", s.Key, "such as Enter")
 		case "wait":
@@ -65,8 +65,8 @@ func (t *Target) checkSteps(steps place, list []Step, op *Operation) {
 			at.fail("an upload step belongs in an operation, and needs paths and the target's uploads folder")
 		case (s.Kind == "fill" || s.Kind == "type") && (at.key("text").node == nil) == (s.SecretSource() == "") || s.Secret != "" && s.TOTP != "":
 			at.fail("a %s step needs one of text, secret and totp", s.Kind)
-		case s.SecretSource() != "" && (op != nil || s.Kind != t.secretStep()):
-			at.key("secret").fail("a secret belongs only in a %s step of the login", t.secretStep())
+		case s.SecretSource() != "" && (op != nil || s.Kind != secretStep(t)):
+			at.key("secret").fail("a secret belongs only in a %s step of the login", secretStep(t))
 		case s.Secret != "":
 			checkSecret(at.key("secret"), s.Secret)
 		case s.TOTP != "":
@@ -85,7 +85,7 @@ func (t *Target) checkSteps(steps place, list []Step, op *Operation) {
 }
 
 // secretStep is the kind of step that takes a secret. A page is filled with a placeholder; a program can only be typed the real thing.
-func (t *Target) secretStep() string {
+func secretStep(t *Target) string {
 	if t.Surface == Browser {
 		return "fill"
 	}

@@ -36,7 +36,7 @@ var surfaces = map[string]struct{ kinds, keys []string }{
 }
 
 // checkSurface reports whether the surface exists.
-func (t *Target) checkSurface(at place) bool {
+func checkSurface(t *Target, at place) bool {
 	surface, known := surfaces[t.Surface]
 	if !known {
 		at.key("surface").fail("surface must be browser, workspace, terminal or desktop")

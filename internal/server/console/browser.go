@@ -21,7 +21,7 @@ func tiedCookie(r *http.Request) string {
 func token(r *http.Request) string { return cmp.Or(cookie(r, tiedCookie(r)), cookie(r, cookieName)) }
 
 // keepSignIn sets the cookie, tied to the browser's key if the form had one.
-func (c *Console) keepSignIn(w http.ResponseWriter, r *http.Request, value string) (err error) {
+func (c *signIns) keepSignIn(w http.ResponseWriter, r *http.Request, value string) (err error) {
 	name := cookieName
 	if key := r.PostFormValue(browserKeyField); key != "" {
 		if value, err = c.Directory.TieSignIn(r.Context(), value, key); err != nil {

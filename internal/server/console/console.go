@@ -16,7 +16,6 @@ import (
 	"interlock/internal/core"
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
-	"interlock/internal/lib/throttle"
 	"interlock/internal/report/stats"
 	"interlock/internal/server/fleet"
 )
@@ -54,36 +53,23 @@ type Console struct {
 	Tenant string
 	// OpenSetup opens the page at which to become the owner, in this machine's browser.
 	OpenSetup func(ctx context.Context, next string) error
-
-	failures, challenges *throttle.Throttle
 }
 
 // Register adds the console's routes to mux.
 func (c *Console) Register(mux *http.ServeMux) {
-	c.failures = throttle.New("failed sign-ins from this address", 1, 10)
-	c.challenges = throttle.New("passkey challenges for this address", 1, 10)
 	pages := http.NewServeMux()
+	people := newSignIns(c)
+	people.register(pages)
 	pages.Handle("GET /static/", http.FileServerFS(files))
-	pages.HandleFunc("GET /signin", c.signIn)
-	pages.HandleFunc("POST /signin", c.signIn)
-	pages.HandleFunc("GET /setup", c.openSetup)
-	pages.HandleFunc("POST /setup", c.setOwner)
-	pages.HandleFunc("POST /setup/open", c.sendSetupLink)
-	pages.HandleFunc("POST /passkey/{use}", c.passkeyOptions)
-	if c.Provider != nil {
-		pages.HandleFunc("GET /oidc/start", c.leaveForProvider)
-		pages.HandleFunc("GET /oidc/callback", c.returnFromProvider)
-	}
 	for pattern, page := range map[string]page{
-		"POST /signout": c.signOut, "GET /{$}": c.showInbox, "GET /live": c.live,
+		"GET /{$}": c.showInbox, "GET /live": c.live,
 		"GET /effects/{id}": c.showEffect, "GET /effects/{id}/receipt": c.receipt, "POST /effects/{id}/{decision}": c.decide,
 		"GET /reconcile": c.queue, "GET /sessions": c.sessions, "GET /sessions/{id}": c.showSession, "POST /sessions/{id}/{command}": c.command,
 		"GET /sessions/{id}/screen": c.screen, "GET /sessions/{id}/evidence/{handle}": c.evidence,
 		"GET /sessions/{id}/timeline": c.timeline, "GET /sessions/{id}/export": c.export,
-		"GET /dashboard": c.dashboard, "GET /controls": c.controls, "POST /controls/{command}": c.control, "POST /pair": c.pair,
-		"GET /access": c.access, "POST /access": c.access,
+		"GET /dashboard": c.dashboard, "GET /controls": c.controls, "POST /controls/{command}": c.control,
 	} {
-		pages.Handle(pattern, c.signedIn(page))
+		pages.Handle(pattern, people.signedIn(page))
 	}
 	// This compares whole origins, so a page on another port of this host cannot post here either.
 	protection := http.NewCrossOriginProtection()
@@ -133,26 +119,6 @@ type frame struct {
 
 // Can says which controls to show. Package core decides whether they work.
 func (f frame) Can(p identity.Permission) bool { return f.Actor.Can(p) }
-
-func (c *Console) signedIn(serve page) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		actor, err := c.Directory.SignedIn(r.Context(), token(r))
-		if fault.Is(err, fault.Unauthenticated) {
-			c.askToSignIn(w, r, destination(r.URL.Path), nil)
-			return
-		}
-		if err == nil {
-			if err := checkBrowser(r); err != nil {
-				c.askToSignIn(w, r, destination(r.URL.Path), err)
-				return
-			}
-			err = serve(w, r, actor)
-		}
-		if f := fault.From(err); f != nil {
-			render(w, fault.Status(f), "problem.html", frame{Title: "That did not work", Actor: actor, Problem: f})
-		}
-	})
-}
 
 func render(w http.ResponseWriter, status int, name string, data frame) {
 	var html bytes.Buffer

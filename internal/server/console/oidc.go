@@ -13,10 +13,10 @@ const (
 	attemptLife   = 10 * time.Minute
 )
 
-func (c *Console) callbackURL() string { return c.URL + "/oidc/callback" }
+func (c *signIns) callbackURL() string { return c.URL + "/oidc/callback" }
 
 // leaveForProvider ties the attempt to this browser, so that no one can be handed another's sign-in.
-func (c *Console) leaveForProvider(w http.ResponseWriter, r *http.Request) {
+func (c *signIns) leaveForProvider(w http.ResponseWriter, r *http.Request) {
 	next := destination(r.URL.Query().Get("next"))
 	address, secret, err := c.Provider.Begin(r.Context(), c.callbackURL())
 	if err != nil {
@@ -27,7 +27,7 @@ func (c *Console) leaveForProvider(w http.ResponseWriter, r *http.Request) {
 	http.Redirect(w, r, address, http.StatusSeeOther)
 }
 
-func (c *Console) returnFromProvider(w http.ResponseWriter, r *http.Request) {
+func (c *signIns) returnFromProvider(w http.ResponseWriter, r *http.Request) {
 	secret, next, _ := strings.Cut(cookie(r, attemptCookie), ":")
 	c.setCookie(w, r, attemptCookie, "", -1)
 	err := c.trySignIn(w, r, func() (token string, err error) {

@@ -27,7 +27,7 @@ func withNext(query url.Values, next string) string {
 }
 
 // origin is the console's, as this browser sees it.
-func (c *Console) origin(r *http.Request) *url.URL {
+func (c *signIns) origin(r *http.Request) *url.URL {
 	switch {
 	case c.Public != nil && cmp.Or(r.Header.Get("X-Forwarded-Host"), r.Host) == c.Public.Host:
 		return c.Public
@@ -38,7 +38,7 @@ func (c *Console) origin(r *http.Request) *url.URL {
 }
 
 // moveToLocalhost redirects from 127.0.0.1, since a passkey cannot belong to an IP address.
-func (c *Console) moveToLocalhost(w http.ResponseWriter, r *http.Request) (moved bool) {
+func (c *signIns) moveToLocalhost(w http.ResponseWriter, r *http.Request) (moved bool) {
 	host, port, _ := net.SplitHostPort(r.Host)
 	if r.Method != http.MethodGet || host != "127.0.0.1" || r.TLS != nil || c.origin(r) == c.Public {
 		return false
@@ -56,7 +56,7 @@ func setupSecret(r *http.Request) string {
 	return token(r)
 }
 
-func (c *Console) openSetup(w http.ResponseWriter, r *http.Request) {
+func (c *signIns) openSetup(w http.ResponseWriter, r *http.Request) {
 	next, code := destination(r.FormValue("next")), r.URL.Query().Get("code")
 	if code == "" {
 		c.renderSetup(w, r, next, nil)
@@ -74,7 +74,7 @@ func (c *Console) openSetup(w http.ResponseWriter, r *http.Request) {
 	http.Redirect(w, r, Path+"/setup?"+withNext(url.Values{}, next), http.StatusSeeOther)
 }
 
-func (c *Console) renderSetup(w http.ResponseWriter, r *http.Request, next string, cause error) {
+func (c *signIns) renderSetup(w http.ResponseWriter, r *http.Request, next string, cause error) {
 	ownership, err := c.Directory.Ownership(r.Context())
 	if err == nil {
 		_, err = c.Directory.MaySetOwner(r.Context(), setupSecret(r))
@@ -89,7 +89,7 @@ func (c *Console) renderSetup(w http.ResponseWriter, r *http.Request, next strin
 	}})
 }
 
-func (c *Console) setOwner(w http.ResponseWriter, r *http.Request) {
+func (c *signIns) setOwner(w http.ResponseWriter, r *http.Request) {
 	r.Body = http.MaxBytesReader(w, r.Body, maxSignInForm)
 	next := destination(r.PostFormValue("next"))
 	err := c.trySignIn(w, r, func() (string, error) {
@@ -110,7 +110,7 @@ func (c *Console) setOwner(w http.ResponseWriter, r *http.Request) {
 }
 
 // sendSetupLink has the node open the setup in its machine's browser. Whoever asks learns nothing by it.
-func (c *Console) sendSetupLink(w http.ResponseWriter, r *http.Request) {
+func (c *signIns) sendSetupLink(w http.ResponseWriter, r *http.Request) {
 	r.Body = http.MaxBytesReader(w, r.Body, maxSignInForm)
 	next := destination(r.PostFormValue("next"))
 	if err := c.OpenSetup(r.Context(), next); err != nil {
@@ -121,7 +121,7 @@ func (c *Console) sendSetupLink(w http.ResponseWriter, r *http.Request) {
 }
 
 // passkeyOptions serves the challenge that a page's script gives to the browser.
-func (c *Console) passkeyOptions(w http.ResponseWriter, r *http.Request) {
+func (c *signIns) passkeyOptions(w http.ResponseWriter, r *http.Request) {
 	r.Body = http.MaxBytesReader(w, r.Body, maxSignInForm)
 	var options any
 	err := c.challenges.Take(throttle.Source(r))
@@ -139,7 +139,7 @@ func (c *Console) passkeyOptions(w http.ResponseWriter, r *http.Request) {
 }
 
 // access shows how the owner signs in. Posting to it gives a one-time code, with which a command proves who runs it.
-func (c *Console) access(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
+func (c *signIns) access(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
 	ownership, code, err := c.Directory.Access(r.Context(), actor, r.Method == http.MethodPost)
 	if err != nil {
 		return err

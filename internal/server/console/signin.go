@@ -2,6 +2,7 @@ package console
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -14,6 +15,41 @@ import (
 	"interlock/internal/fault"
 	"interlock/internal/lib/throttle"
 )
+
+// signIns serves the pages on which people sign in and out, and the owner is set.
+type signIns struct {
+	Directory *identity.Directory
+	// The rest is as in Console.
+	URL, Tenant string
+	Provider    *identity.Provider
+	Public      *url.URL
+	OpenSetup   func(ctx context.Context, next string) error
+
+	failures, challenges *throttle.Throttle
+}
+
+func newSignIns(c *Console) *signIns {
+	return &signIns{
+		Directory: c.Directory, URL: c.URL, Tenant: c.Tenant, Provider: c.Provider, Public: c.Public, OpenSetup: c.OpenSetup,
+		failures: throttle.New("failed sign-ins from this address", 1, 10), challenges: throttle.New("passkey challenges for this address", 1, 10),
+	}
+}
+
+func (c *signIns) register(pages *http.ServeMux) {
+	pages.HandleFunc("GET /signin", c.signIn)
+	pages.HandleFunc("POST /signin", c.signIn)
+	pages.HandleFunc("GET /setup", c.openSetup)
+	pages.HandleFunc("POST /setup", c.setOwner)
+	pages.HandleFunc("POST /setup/open", c.sendSetupLink)
+	pages.HandleFunc("POST /passkey/{use}", c.passkeyOptions)
+	if c.Provider != nil {
+		pages.HandleFunc("GET /oidc/start", c.leaveForProvider)
+		pages.HandleFunc("GET /oidc/callback", c.returnFromProvider)
+	}
+	for pattern, page := range map[string]page{"POST /signout": c.signOut, "POST /pair": c.pair, "GET /access": c.access, "POST /access": c.access} {
+		pages.Handle(pattern, c.signedIn(page))
+	}
+}
 
 // SignInURL returns the link that signs in with a one-time code, and then opens the page at next.
 func SignInURL(consoleURL, code, next string) string {
@@ -28,7 +64,7 @@ func cookie(r *http.Request, name string) string {
 	return found.Value
 }
 
-func (c *Console) setCookie(w http.ResponseWriter, r *http.Request, name, value string, seconds int) {
+func (c *signIns) setCookie(w http.ResponseWriter, r *http.Request, name, value string, seconds int) {
 	http.SetCookie(w, &http.Cookie{
 		Name: name, Value: value, Path: Path, MaxAge: seconds, HttpOnly: true,
 		Secure: r.TLS != nil || c.origin(r).Scheme == "https", SameSite: http.SameSiteLaxMode,
@@ -45,7 +81,7 @@ func destination(next string) string {
 	return "/"
 }
 
-func (c *Console) signIn(w http.ResponseWriter, r *http.Request) {
+func (c *signIns) signIn(w http.ResponseWriter, r *http.Request) {
 	r.Body = http.MaxBytesReader(w, r.Body, maxSignInForm)
 	next := destination(r.FormValue("next"))
 	if r.Method == http.MethodGet && r.URL.Query().Has("tenant") { // the owner may be signed in to another
@@ -62,7 +98,7 @@ func (c *Console) signIn(w http.ResponseWriter, r *http.Request) {
 }
 
 // checkSecret returns a sign-in for whichever secret the request has. Only a one-time code may be in its address.
-func (c *Console) checkSecret(r *http.Request) (token string, err error) {
+func (c *signIns) checkSecret(r *http.Request) (token string, err error) {
 	ctx, tenant := r.Context(), cmp.Or(r.PostFormValue("tenant"), c.Tenant)
 	code, passkey, passphrase := r.URL.Query().Get("code"), r.PostFormValue("passkey"), r.PostFormValue("passphrase")
 	switch {
@@ -77,7 +113,7 @@ func (c *Console) checkSecret(r *http.Request) (token string, err error) {
 }
 
 // throttled runs a check of a secret. Once an address has failed too often, nothing of its is tried.
-func (c *Console) throttled(r *http.Request, try func() (string, error)) (string, error) {
+func (c *signIns) throttled(r *http.Request, try func() (string, error)) (string, error) {
 	source := throttle.Source(r)
 	if err := c.failures.Take(source); err != nil {
 		return "", err
@@ -90,7 +126,7 @@ func (c *Console) throttled(r *http.Request, try func() (string, error)) (string
 }
 
 // trySignIn sets the cookie that try returns.
-func (c *Console) trySignIn(w http.ResponseWriter, r *http.Request, try func() (token string, err error)) error {
+func (c *signIns) trySignIn(w http.ResponseWriter, r *http.Request, try func() (token string, err error)) error {
 	value, err := c.throttled(r, try)
 	if err != nil {
 		return err
@@ -104,7 +140,7 @@ type signInPage struct {
 	TrustsFolder           bool
 }
 
-func (c *Console) askToSignIn(w http.ResponseWriter, r *http.Request, next string, cause error) {
+func (c *signIns) askToSignIn(w http.ResponseWriter, r *http.Request, next string, cause error) {
 	page := signInPage{Next: next, Tenant: cmp.Or(r.URL.Query().Get("tenant"), r.PostForm.Get("tenant"))}
 	var err error
 	if page.Owner, err = c.Directory.Ownership(r.Context()); err == nil {
@@ -127,7 +163,7 @@ func (c *Console) askToSignIn(w http.ResponseWriter, r *http.Request, next strin
 	render(w, status, "signin.html", frame{Title: "Sign in", Problem: fault.From(cause), Body: page})
 }
 
-func (c *Console) signOut(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
+func (c *signIns) signOut(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
 	if err := c.Directory.SignOut(r.Context(), actor, token(r)); err != nil {
 		return err
 	}
@@ -138,7 +174,7 @@ func (c *Console) signOut(w http.ResponseWriter, r *http.Request, actor identity
 }
 
 // pair shows a one-time code that signs another device in as the same person.
-func (c *Console) pair(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
+func (c *signIns) pair(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
 	if c.Public == nil {
 		return fault.New(fault.Conflict, "a phone cannot reach this Interlock").Next("Put a proxy or a tunnel with TLS before it, and start it with --public-url.")
 	}
@@ -163,4 +199,24 @@ func (c *Console) pair(w http.ResponseWriter, r *http.Request, actor identity.Ac
 		"Code": code, "Address": c.URL, "Size": len(bitmap), "Path": path.String(),
 	}})
 	return nil
+}
+
+func (c *signIns) signedIn(serve page) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		actor, err := c.Directory.SignedIn(r.Context(), token(r))
+		if fault.Is(err, fault.Unauthenticated) {
+			c.askToSignIn(w, r, destination(r.URL.Path), nil)
+			return
+		}
+		if err == nil {
+			if err := checkBrowser(r); err != nil {
+				c.askToSignIn(w, r, destination(r.URL.Path), err)
+				return
+			}
+			err = serve(w, r, actor)
+		}
+		if f := fault.From(err); f != nil {
+			render(w, fault.Status(f), "problem.html", frame{Title: "That did not work", Actor: actor, Problem: f})
+		}
+	})
 }
