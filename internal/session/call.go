@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"interlock/api"
+	"interlock/internal/core/approval"
 	"interlock/internal/core/effect"
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
@@ -82,10 +83,22 @@ func (h *Host) commit(ctx context.Context, agent identity.Actor, args api.Commit
 	e, err := h.core.Proposals.Commit(ctx, agent, args.Effect)
 	if e != nil {
 		r.Session, r.Effect = e.SessionID, new(forAgent(h.core.Effects.View(e)))
-	} else if fault.Is(err, fault.NotFound) { // a table is asked for already
-		return h.awaitTable(ctx, agent, args.Effect, 0, r)
+	} else if fault.Is(err, fault.NotFound) {
+		return h.commitTable(ctx, agent, args.Effect, r)
 	}
 	return err
+}
+
+// commitTable only says how a table stands, since preparing it has asked a person already.
+func (h *Host) commitTable(ctx context.Context, agent identity.Actor, id string, r *result) error {
+	table, err := h.core.Tables.Get(ctx, agent, id)
+	if err != nil {
+		return err
+	}
+	if r.Effect = new(h.core.Tables.View(table)); !table.Standing() {
+		return approval.NotSent(id, table.State, table.Reason, table.Explanation)
+	}
+	return nil
 }
 
 // awaitTable puts a table in r, once a person has decided on it or the time is up.

@@ -94,8 +94,24 @@ func TooLate(id, state, answer, what string) error {
 	return fault.New(fault.Conflict, "effect %s cannot be %s now: its state is %s, and its approval is %q", id, what, state, answer).Next("Look at it again.")
 }
 
+// NotSent is the fault for an effect or a table that has ended unsent.
+func NotSent(id, state, reason, explanation string) error {
+	if reason == string(fault.SwitchedOff) {
+		return fault.New(fault.SwitchedOff, "%s", explanation).Next("Nothing was sent. Stop, and tell the user.")
+	}
+	return fault.New(fault.Conflict, "effect %s is %s (%s), and was not sent", id, state, reason).Next("%s", explanation)
+}
+
 // ErrWrongDigest is the fault for approving something other than what is held.
 var ErrWrongDigest = fault.New(fault.Conflict, "that digest is not of the write that is held").Next("Nothing was sent. Look at the effect again.")
+
+// MaySee reports whether an actor may know of an effect or a table: an agent of its own, and a person of any within their reach.
+func MaySee(actor identity.Actor, askerID, target, operation string) bool {
+	if actor.Role == identity.Agent {
+		return actor.ID == askerID
+	}
+	return actor.Can(identity.Read) && actor.Reach.Covers(target, &operation)
+}
 
 // NotFound is the fault for an effect or a table that does not exist, or that the caller may not know of.
 func NotFound(id string) error {

@@ -39,7 +39,7 @@ func (t *Tables) Approve(ctx context.Context, person identity.Actor, id, digest 
 	return t.decide(ctx, person, id, "", func(tx *store.Tx, table *Approval, d *Decision) error {
 		switch {
 		case table.Reason == string(fault.SwitchedOff):
-			return SwitchedOff(table.Explanation)
+			return NotSent(id, table.State, table.Reason, table.Explanation)
 		case !table.Approvable() || !t.c.Now().Before(table.Scope.Expires):
 			return TooLate(id, table.State, table.Answer, "approved")
 		case digest != table.Subject.Digest:
@@ -54,11 +54,6 @@ func (t *Tables) Approve(ctx context.Context, person identity.Actor, id, digest 
 		d.Digest, table.Answer, table.Decision = digest, api.Approved, d
 		return t.move(tx, table, api.Authorized, event{name: api.Approved, Decision: d})
 	})
-}
-
-// SwitchedOff is the fault for an effect or a table that a kill switch has ended.
-func SwitchedOff(explanation string) error {
-	return fault.New(fault.SwitchedOff, "%s", explanation).Next("Nothing was sent. Stop, and tell the user.")
 }
 
 func (t *Tables) claimRows(tx *store.Tx, table *Approval) error {

@@ -139,7 +139,7 @@ func (t *Tables) Get(ctx context.Context, actor identity.Actor, id string) (*App
 	if err != nil {
 		return nil, err
 	}
-	if isAgent := actor.Role == identity.Agent; isAgent && table.ActorID != actor.ID || !isAgent && !actor.Reach.Covers(table.Target, &table.Operation) {
+	if !MaySee(actor, table.ActorID, table.Target, table.Operation) {
 		return nil, NotFound(id)
 	}
 	return table, nil

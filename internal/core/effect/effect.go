@@ -161,13 +161,10 @@ func (e *Effect) sessionMust() registry.Requirement {
 
 // NotSent is the fault for an effect that has ended unsent.
 func (e *Effect) NotSent() error {
-	if e.Reason == string(fault.SwitchedOff) {
-		return approval.SwitchedOff(e.Explanation)
-	}
-	if e.Drift != nil {
+	if e.Drift != nil && e.Reason != string(fault.SwitchedOff) {
 		return &fault.Error{Code: fault.Drift, Message: e.Explanation, Drift: e.Drift, Hint: "Nothing was sent. Start again from a fresh page."}
 	}
-	return fault.New(fault.Conflict, "effect %s is %s (%s), and was not sent", e.ID, e.State, e.Reason).Next("%s", e.Explanation)
+	return approval.NotSent(e.ID, e.State, e.Reason, e.Explanation)
 }
 
 // IsFinal reports whether a fault means that an unsent effect can never be sent.

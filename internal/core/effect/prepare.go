@@ -122,6 +122,7 @@ func (p *Proposals) loadHolder(tx *store.Tx, id string, row api.Row) (*Effect, e
 		tenant: tx.Tenant(),
 		Effect: store.Effect{
 			ID: t.ID, SessionID: t.TrailID, State: t.State, Reason: t.Reason, Approval: t.Answer, Sent: api.SentNo, Readback: api.ReadbackNone, CreatedAt: t.CreatedAt,
+			Version: t.Version, Content: t.Content, // so that it counts as erased if the table is
 		},
 		Detail: Detail{Scope: t.Scope, Operation: t.Operation, OperationID: row.ID, Params: row.Params, Explanation: t.Explanation},
 	}, nil

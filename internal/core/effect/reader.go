@@ -34,15 +34,15 @@ func (rd *Reader) Get(ctx context.Context, actor identity.Actor, id string) (*Ef
 	if err != nil {
 		return nil, err
 	}
-	allowed := actor.Can(identity.Read) && e.Within(actor.Reach)
-	if actor.Role == identity.Agent {
-		session, err := tx.Session(e.SessionID) // the effect's own scope may be erased
-		if err != nil {
-			return nil, err
-		}
-		allowed = session.ActorID == actor.ID
+	session, err := tx.Session(e.SessionID) // the effect's own scope may be erased
+	if err != nil {
+		return nil, err
 	}
-	if !allowed {
+	target := e.Scope.Target
+	if e.Erased() {
+		target = session.Target
+	}
+	if !approval.MaySee(actor, session.ActorID, target, e.Operation) {
 		return nil, approval.NotFound(id)
 	}
 	return e, nil

@@ -128,6 +128,9 @@ func (in *Inbox) Approve(ctx context.Context, person identity.Actor, id, digest 
 		return in.ofEffect(effects[0], err)
 	}
 	if len(edits) > 0 {
+		if _, err := in.tables.Get(ctx, person, id); err != nil {
+			return Item{}, err
+		}
 		return Item{}, fault.New(fault.InvalidInput, "a table cannot be edited here").Next("Correct its source, and ask for approval again.")
 	}
 	return in.ofTable(in.tables.Approve(ctx, person, id, digest))
@@ -151,5 +154,8 @@ func (in *Inbox) Allow(ctx context.Context, person identity.Actor, id string) (I
 
 // Reconcile records whether a write that was sent took effect.
 func (in *Inbox) Reconcile(ctx context.Context, person identity.Actor, id string, applied bool, note string) (Item, error) {
+	if table, err := in.tables.Get(ctx, person, id); err == nil {
+		return Item{}, approval.TooLate(id, table.State, table.Answer, "reconciled")
+	}
 	return in.ofEffect(in.decisions.Reconcile(ctx, person, id, applied, note))
 }
