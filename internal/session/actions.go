@@ -39,7 +39,7 @@ type actions struct {
 
 // stage is stage_interface_action: it runs a batch, and puts the view after it in r.
 func (as *actions) stage(ctx context.Context, args api.StageArgs, r *api.Result) error {
-	viewBefore := digestOf(as.viewer.last)
+	viewBefore := hashView(as.viewer.last)
 	err := as.sessions.Check(ctx, as.tenant(), as.scope.Session, registry.Running)
 	if err == nil {
 		err = as.admit(args)
@@ -60,7 +60,7 @@ func (as *actions) stage(ctx context.Context, args api.StageArgs, r *api.Result)
 	defer as.camera.awaitNewPage()
 	// A stale agent needs the whole view, not its changes.
 	lookErr := as.viewer.observe(ctx, surface.Query{}, !fault.Is(err, fault.StaleObservation), r)
-	seen := digestOf(as.viewer.last)
+	seen := hashView(as.viewer.last)
 	if lookErr == nil {
 		lookErr = as.reportBounces(ctx, seen != viewBefore)
 	}

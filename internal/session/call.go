@@ -157,7 +157,7 @@ func (s *session) observeAfter(ctx context.Context, e *effect.Effect, r *api.Res
 	return s.viewer.observe(ctx, surface.Query{}, false, r)
 }
 
-func (h *Host) close(ctx context.Context, agent identity.Actor, args api.CloseArgs, r *result) error {
+func (h *Host) closeSession(ctx context.Context, agent identity.Actor, args api.CloseArgs, r *result) error {
 	err := h.within(ctx, agent, args.Session, &r.Result, func(ctx context.Context, s *session) (err error) {
 		if err = s.writes.tellLosses(ctx); err == nil && args.Tokens > 0 {
 			err = s.recorder.recordNow(ctx, event.Cost{Tokens: args.Tokens}, map[string]int64{"tokens": int64(args.Tokens)})

@@ -30,7 +30,7 @@ type room struct {
 	sessions *registry.Sessions
 	draining context.Context
 	places   chan struct{} // holds a token for each session
-	queues   turns         // by tenant
+	queues   keyedLocks    // by tenant
 }
 
 func newRoom(draining context.Context, c Capacity, sessions *registry.Sessions) *room {

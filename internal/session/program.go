@@ -37,8 +37,8 @@ func programKey(t *policy.Target) string {
 // programs knows the build of the program behind each surface, as it was last seen. Any goroutine may use it.
 type programs struct {
 	surfaces map[string]surface.Opener
-	builds   sync.Map // by programKey
-	trials   turns    // likewise
+	builds   sync.Map   // by programKey
+	trials   keyedLocks // likewise
 }
 
 func (p *programs) note(t *policy.Target, build string) { p.builds.Store(programKey(t), build) }

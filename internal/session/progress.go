@@ -66,8 +66,8 @@ func newProgress(e *env, c *core.Core, o *operation, camera *camera) *progress {
 
 var viewSeed = maphash.MakeSeed()
 
-// digestOf leaves out the refs, which are new each time that a page loads.
-func digestOf(view surface.View) uint64 {
+// hashView leaves out the refs, which are new each time that a page loads.
+func hashView(view surface.View) uint64 {
 	var h maphash.Hash
 	h.SetSeed(viewSeed)
 	for _, line := range view.Lines {

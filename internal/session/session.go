@@ -75,7 +75,10 @@ func newSession(c *core.Core, scope authority.Scope, target *policy.Target) *ses
 	s.viewer = &viewer{env: e, camera: s.camera, writes: s.writes}
 	s.pipeline = &pipeline{env: e, camera: s.camera, viewer: s.viewer, operation: s.operation, progress: s.progress}
 	s.login = &login{env: e, pipeline: s.pipeline, signIns: c.Authority.SignIns()}
-	s.takeOver = &takeOver{env: e, pipeline: s.pipeline, writes: s.writes, viewer: s.viewer, camera: s.camera, downloads: s.downloads, typing: typing{env: e}, watchers: map[string]time.Time{}}
+	s.takeOver = &takeOver{
+		env: e, pipeline: s.pipeline, writes: s.writes, operation: s.operation, viewer: s.viewer, camera: s.camera, downloads: s.downloads,
+		typing: typing{env: e}, watchers: map[string]time.Time{},
+	}
 	s.actions = &actions{
 		env: e, sessions: c.Registry, additions: c.Authority.Additions(), pipeline: s.pipeline, writes: s.writes, viewer: s.viewer, camera: s.camera,
 		operation: s.operation, progress: s.progress, dialogs: s.dialogs, takeOver: s.takeOver,

@@ -18,8 +18,8 @@ const refillDelay = 300 * time.Millisecond
 // A spare is a surface that has been started for a session yet to come. It has no exit until then, and is given out once.
 type spare struct {
 	surface.Spare
-	// lobby has the TLS key that the surface was told to trust.
-	lobby *gate.Gate
+	// closedGate has the TLS key that the surface was told to trust.
+	closedGate *gate.Gate
 }
 
 // An unserved exit leaves its listener for the session's gate.
@@ -58,10 +58,10 @@ func (s *spares) keepWarm(kind string, open surface.Opener) {
 }
 
 func startSpare(ctx context.Context, open surface.Opener) (s spare, err error) {
-	if s.lobby, err = gate.Closed(); err != nil {
+	if s.closedGate, err = gate.Closed(); err != nil {
 		return s, err
 	}
-	started, err := open(ctx, surface.Config{Exit: unserved{s.lobby}})
+	started, err := open(ctx, surface.Config{Exit: unserved{s.closedGate}})
 	if err != nil {
 		return s, err
 	}

@@ -43,7 +43,7 @@ func (h *Host) tryToStart(ctx context.Context, target *policy.Target, scope auth
 		close(s.life.stopped)
 	}
 	if err = h.live.add(s); err == nil {
-		err = h.seal(ctx, s)
+		err = h.startSandbox(ctx, s)
 	}
 	if err != nil {
 		s.life.stop("error", err.Error())
@@ -57,11 +57,11 @@ func (h *Host) tryToStart(ctx context.Context, target *policy.Target, scope auth
 	return s, nil
 }
 
-// seal gives a session its gate and its surface, and records it.
-func (h *Host) seal(ctx context.Context, s *session) (err error) {
+// startSandbox gives a session its gate and its surface, and records it.
+func (h *Host) startSandbox(ctx context.Context, s *session) (err error) {
 	target, ready := s.target, h.spares.take(s.target.Surface)
 	if s.gate, err = gate.New(gate.Config{
-		Target: target, Broker: s.broker, Network: h.network, Resource: s.scope.Resource, Like: ready.lobby, Record: s.recorder.recordRequest, Notify: s.notices.add,
+		Target: target, Broker: s.broker, Network: h.network, Resource: s.scope.Resource, Like: ready.closedGate, Record: s.recorder.recordRequest, Notify: s.notices.add,
 		Current: func(ctx context.Context) (*policy.Target, error) {
 			return h.core.Authority.Additions().Extend(ctx, s.inApp.Load())
 		},

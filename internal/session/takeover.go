@@ -21,6 +21,7 @@ type takeOver struct {
 	*env
 	pipeline  *pipeline
 	writes    *writes
+	operation *operation
 	viewer    *viewer
 	camera    *camera
 	downloads *downloads
@@ -43,7 +44,7 @@ func (t *takeOver) begin(ctx context.Context, person identity.Actor) error {
 	}
 	t.camera.takeScheduled(ctx)
 	t.camera.awaitDrawing() // or what the person does could get into it
-	t.writes.operation.activate(nil)
+	t.operation.activate(nil)
 	t.person = &person
 	t.gate.TakenOver(true)
 	return nil
@@ -77,7 +78,7 @@ func (t *takeOver) give(ctx context.Context, a surface.Action) error {
 		return err
 	}
 	_, err = t.pipeline.give(ctx, byPerson, in)
-	t.camera.latest, t.writes.operation.screen = "", policy.Sight{Path: t.path()}
+	t.camera.latest, t.operation.screen = "", policy.Sight{Path: t.path()}
 	return cmp.Or(t.writes.collect(ctx, &api.Result{}), err)
 }
 

@@ -68,5 +68,5 @@ var Tools = []Tool{
 		Description: "Waits for an effect's approval, send and readback, then returns it with a fresh view. Call it again while approval is pending. " +
 			"Only the state verified means done. effect_unknown means sent but not confirmed: say so, and never send it again.",
 	}, (*Host).readback),
-	tool(Tool{Name: api.ToolClose, Description: "Ends the session. Writes that are still held are dropped, even those that wait for approval."}, (*Host).close),
+	tool(Tool{Name: api.ToolClose, Description: "Ends the session. Writes that are still held are dropped, even those that wait for approval."}, (*Host).closeSession),
 }

@@ -38,7 +38,7 @@ func (t *Tables) Migrate(ctx context.Context, p *policy.Policy) error {
 // migrate keeps the table's own digest, which a person's approval names.
 func (t *Tables) migrate(tx *store.Tx, table *Approval, target *policy.Target) error {
 	record := event{name: "migrated", TermsWere: table.Scope.Terms, Terms: target.Terms()}
-	table.Scope.Terms, table.Scope.Revision, table.Scope.Filed = target.Terms(), target.Revision(), target.Revision()
+	table.Scope.Terms, table.Scope.Revision, table.Scope.FileRevision = target.Terms(), target.Revision(), target.Revision()
 	if err := tx.Release(table.ID, claim.Ahead); err != nil {
 		return err
 	}

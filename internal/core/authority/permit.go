@@ -36,7 +36,7 @@ func (a *Authority) Permit(tx *store.Tx, s Scope, need Need) error {
 	if err := a.checkKeys(tx, s, need); err != nil || target == nil {
 		return err
 	}
-	if filed := a.InForce(tx.Tenant(), s.Target); filed == nil || filed.Revision() != s.Filed {
+	if inFile := a.InForce(tx.Tenant(), s.Target); inFile == nil || inFile.Revision() != s.FileRevision {
 		return ended("the policy of %s has changed", s.Target)
 	}
 	if target.Gated() && s.Release != "" {

@@ -101,17 +101,17 @@ func (rs Releases) Register(ctx context.Context, t *policy.Target, program strin
 // While only steps and screens differ, the admitted policy runs beside the file's; any other change outdates it.
 func (rs Releases) Choose(ctx context.Context, s *Scope, program func(*policy.Target) (string, error)) (*policy.Target, error) {
 	tx := rs.a.db.Read(ctx, s.Actor.Tenant)
-	filed, err := rs.a.Target(tx, s.Target, s.Filed)
-	if err != nil || !filed.Gated() {
-		return filed, err
+	inFile, err := rs.a.Target(tx, s.Target, s.FileRevision)
+	if err != nil || !inFile.Gated() {
+		return inFile, err
 	}
-	build, err := program(filed)
+	build, err := program(inFile)
 	if err != nil {
 		return nil, err
 	}
-	own, err := rs.Register(ctx, filed, build)
+	own, err := rs.Register(ctx, inFile, build)
 	if err != nil || own.State == Admitted || own.State == Canary && rand.IntN(100) < own.Share {
-		return filed, err
+		return inFile, err
 	}
 	known, err := rs.of(tx, s.Target)
 	for _, r := range known {
@@ -127,7 +127,7 @@ func (rs Releases) Choose(ctx context.Context, s *Scope, program func(*policy.Ta
 	if err != nil {
 		return nil, err
 	}
-	if err := rs.a.checkSwitches(tx, *s, filed, Need{}); err != nil {
+	if err := rs.a.checkSwitches(tx, *s, inFile, Need{}); err != nil {
 		return nil, err
 	}
 	return nil, error(fault.New(fault.NeedsPerson,

@@ -25,13 +25,13 @@ type Scope struct {
 	Level    policy.Level    `json:"level"`
 	Expires  time.Time       `json:"expires_at"`
 
-	// Revision is of the policy that it runs under, and Filed of the file's, which may be a candidate.
-	Revision string `json:"policy_revision"`
-	Filed    string `json:"filed_revision"`
-	Terms    string `json:"policy_terms"`
-	Build    string `json:"build"`
-	Program  string `json:"program"`
-	Release  string `json:"release"`
+	// Revision is of the policy that it runs under, and FileRevision of the file's, which may be a candidate.
+	Revision     string `json:"policy_revision"`
+	FileRevision string `json:"filed_revision"`
+	Terms        string `json:"policy_terms"`
+	Build        string `json:"build"`
+	Program      string `json:"program"`
+	Release      string `json:"release"`
 	// Node is where the other nodes reach the one that runs it.
 	Node string `json:"-"`
 	// Guarded is set if that node does not trust the data folder.
@@ -72,7 +72,7 @@ func (a *Authority) Scope(ctx context.Context, r Request) (Scope, error) {
 	}
 	s.Level = min(t.Level, r.Actor.Reach.Ceiling(), cmp.Or(user, &r.Actor).Reach.Ceiling())
 	s.runUnder(t)
-	s.Filed = s.Revision
+	s.FileRevision = s.Revision
 	return s, nil
 }
 

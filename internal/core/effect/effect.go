@@ -136,8 +136,8 @@ func (e *Effect) Settled() bool {
 // Unresolved reports whether the write may have arrived, and no one knows what it did.
 func (e *Effect) Unresolved() bool { return e.State == api.Unknown || e.State == api.Escalated }
 
-// Within reports whether the effect is within a person's reach.
-func (e *Effect) Within(reach identity.Reach) bool { return reach.Covers(e.Scope.Target, &e.Operation) }
+// within reports whether the effect is within a person's reach.
+func (e *Effect) within(reach identity.Reach) bool { return reach.Covers(e.Scope.Target, &e.Operation) }
 
 // Need is what sending the effect takes.
 func (e *Effect) Need() authority.Need {

@@ -104,13 +104,13 @@ func (rd *Reader) List(ctx context.Context, person identity.Actor, filter store.
 	if err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(effects, func(e *Effect) bool { return !e.Within(person.Reach) }), nil
+	return slices.DeleteFunc(effects, func(e *Effect) bool { return !e.within(person.Reach) }), nil
 }
 
 // AllWithin reports whether every effect of a session is within a person's reach.
 func (rd *Reader) AllWithin(ctx context.Context, person identity.Actor, session string) (bool, error) {
 	effects, err := rd.records.loadAll(rd.records.db.Read(ctx, person.Tenant), store.EffectFilter{Session: session})
-	return err == nil && !slices.ContainsFunc(effects, func(e *Effect) bool { return !e.Within(person.Reach) }), err
+	return err == nil && !slices.ContainsFunc(effects, func(e *Effect) bool { return !e.within(person.Reach) }), err
 }
 
 // Await returns the effect once done is true of it, or as it is after the timeout.
