@@ -118,7 +118,7 @@ func TestDriftStopsBeforeAnyEffect(t *testing.T) {
 		{"confirm('Save ticket 7?')", "true", fault.OfConfirmation, ""},
 		{">Save<", ">Store<", fault.OfElement, `button "Save"`},
 		{"stay", "/reauth", fault.OfSignIn, "/reauth"},
-		{"stay", "/tickets/7/clone", fault.OfNavigation, "/tickets/7/clone"},
+		{"stay", "/tickets/7/history", fault.OfNavigation, "/tickets/7/history"},
 	} {
 		d.change(func() { d.upgrade = strings.NewReplacer(c.old, c.now) })
 		n.perform("rename", "A", rename).drifted(c.kind, c.seen)
@@ -129,8 +129,8 @@ func TestDriftStopsBeforeAnyEffect(t *testing.T) {
 
 	d.change(func() { d.upgrade = strings.NewReplacer() })
 	n.call("prepare_interface_action", object{"operation": "rename", "operation_id": "A", "params": rename})
-	n.navigate("/tickets/7/clone").ok()
-	n.stage(n.fill(`textbox "Title"`, "New"), n.click(`button "Save"`)).drifted(fault.OfPage, "/tickets/7/clone")
+	n.navigate("/tickets/7/history").ok()
+	n.stage(n.fill(`textbox "Title"`, "New"), n.click(`button "Save"`)).drifted(fault.OfPage, "/tickets/7/history")
 	d.want(0, "POST")
 
 	n.send(n.perform("rename", "A", rename)).is(api.Verified)

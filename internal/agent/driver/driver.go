@@ -29,7 +29,10 @@ func New(call func(ctx context.Context, tool string, args json.RawMessage) *api.
 func (d *Driver) use(ctx context.Context, tool string, args any) (*api.Result, error) {
 	raw, _ := json.Marshal(args) // plain data
 	r := d.call(ctx, tool, raw)
-	if d.View.Update(r); r.Effect != nil {
+	if d.Session == "" || r.Session == d.Session { // a repeated operation is answered from the session that sent it
+		d.View.Update(r)
+	}
+	if r.Effect != nil {
 		d.Effect = r.Effect.ID
 	}
 	if r.Error != nil {
@@ -42,7 +45,7 @@ func (d *Driver) here() api.InSession { return api.InSession{Session: d.Session}
 
 // Open opens a session.
 func (d *Driver) Open(ctx context.Context, args api.OpenArgs) (*api.Result, error) {
-	d.Effect, d.View = "", View{}
+	d.Session, d.Effect, d.View = "", "", View{}
 	r, err := d.use(ctx, api.ToolOpen, args)
 	d.Session = r.Session
 	return r, err
