@@ -71,7 +71,7 @@ type Change struct {
 	Content string
 	// Warning is something that the approver should know of it.
 	Warning string
-	// Late is set if the page made it some time after the action that it is put down to.
+	// Late is set if the page made it some time after the action that it is attributed to.
 	Late bool
 	// Check is set for a kind that is verified ByCheck.
 	Check *Check
@@ -122,7 +122,7 @@ type Proposal interface {
 	// Edit returns the proposal with the edits applied. Of a proposal and its
 	// edited copies, only one can ever be sent.
 	Edit([]Edit) (Proposal, error)
-	// Connect does all that can fail without a trace at the target.
+	// Connect does the steps that can fail before the target receives anything.
 	Connect(context.Context) (Sender, error)
 	// Drop tells the interface that the change will not be sent.
 	Drop()

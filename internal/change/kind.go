@@ -20,7 +20,7 @@ const (
 // A Verification is a way to learn whether a write worked.
 type Verification int
 
-// The ways.
+// The verification methods.
 const (
 	// ByReadback uses the readback of a declared operation. With none, a person is asked.
 	ByReadback Verification = iota

@@ -56,7 +56,7 @@ func (g *Gate) Choose(address string) {
 // A Bounce is a GET that passed as a read, and sent the browser back to the page that it came from.
 type Bounce struct{ Link, Page wire.URL }
 
-// TakeBounces returns those since the last call.
+// TakeBounces returns the bounces since the last call.
 func (g *Gate) TakeBounces() (bounces []Bounce) {
 	g.mu.Lock()
 	defer g.mu.Unlock()

@@ -9,12 +9,12 @@ import (
 	"interlock/internal/policy/signs"
 )
 
-// A Cause is the action that writes are put down to.
+// A Cause is the action that writes are attributed to.
 type Cause struct {
 	Controls []change.Control
 	// Page is the address that it was done on.
 	Page string
-	// Mark is what its control says of itself. Agrees and Declines are set for an answer such as "Yes" or "No".
+	// Mark is what its control's label or icon suggests. Agrees and Declines are set for an answer such as "Yes" or "No".
 	Mark             signs.Mark
 	Agrees, Declines bool
 	// Entries are what it puts into the page. Edits is set if it changes the page in some way that may be saved later.
@@ -29,13 +29,13 @@ type Cause struct {
 const (
 	// windowTail keeps a window open after its action, for writes that a page debounces.
 	windowTail = 800 * time.Millisecond
-	// lateWindow covers the saves that a page puts off, and the deletions that it first offers to undo.
+	// lateWindow covers the saves that a page delays, and the deletions that it first offers to undo.
 	lateWindow = 20 * time.Second
 	// maxRemembered bounds each set of addresses.
 	maxRemembered = 2000
 )
 
-// activity is what the agent has done lately, by which the gate tells whose a request is. The gate's mutex guards it.
+// activity is what the agent has done lately, which the gate uses to tell the agent's requests from the page's own. The gate's mutex guards it.
 type activity struct {
 	cause  Cause
 	active bool
@@ -92,7 +92,7 @@ func (a *activity) end() {
 	}
 }
 
-// close puts nothing more down to the last action.
+// close stops attributing requests to the last action.
 func (a *activity) close() {
 	a.cause, a.active, a.until, a.pending, a.editedUntil = Cause{}, false, time.Time{}, signs.Unmarked, time.Time{}
 }

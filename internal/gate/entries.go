@@ -23,7 +23,7 @@ type Entry struct {
 type entry struct {
 	field  string
 	search bool
-	// whole and probes are the text and parts of it, as letters gives them.
+	// whole and probes are the text and parts of it, as normalised by letters.
 	whole  string
 	probes []string
 	// words are the first of a free text, which a write would have to carry as they are.

@@ -39,17 +39,17 @@ type Config struct {
 
 // A Gate serves one session.
 type Gate struct {
-	config    Config
-	transport *http.Transport
-	load      *load
-	identity  *identity
-	server    *http.Server
-	tunnels   *tunnelListener
-	serving   sync.Once
-	changed   pulse.Pulse
-	life      context.Context
-	end       context.CancelFunc
-	departure atomic.Pointer[departure] // set while the logout's steps play
+	config        Config
+	transport     *http.Transport
+	load          *load
+	identity      *identity
+	server        *http.Server
+	tunnels       *tunnelListener
+	serving       sync.Once
+	changed       pulse.Pulse
+	life          context.Context
+	end           context.CancelFunc
+	pendingLogout atomic.Pointer[pendingLogout] // set while the logout's steps play
 
 	mu        sync.Mutex
 	activity  activity

@@ -33,8 +33,8 @@ func (g *Gate) handle(w http.ResponseWriter, incoming *http.Request) {
 		return
 	}
 	g.learnTokens(r)
-	if d := g.departure.Load(); d != nil {
-		g.serveDeparture(ctx, w, d, r)
+	if d := g.pendingLogout.Load(); d != nil {
+		g.serveLogout(ctx, w, d, r)
 		return
 	}
 	g.mu.Lock()
@@ -119,7 +119,7 @@ func (g *Gate) forward(ctx context.Context, w http.ResponseWriter, r request, d 
 	}
 	if to, redirects := a.redirect(r.URL); redirects {
 		g.mu.Lock()
-		// A pass rule covers its request, and not where that leads. Nor is the request suspect for leading back.
+		// A pass rule covers its request, and not where that leads. Its redirect back to the page is not reported as a write.
 		isRead := d.Rule == policy.RuleRead || d.Rule == policy.RuleAsset
 		if chosen := r.chosen || !isRead && (g.signingIn || g.takenOver); chosen || isRead {
 			g.activity.noteRedirect(r, to, chosen)

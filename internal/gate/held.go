@@ -30,7 +30,7 @@ type Held struct {
 	change  change.Change
 }
 
-// A catch is what all versions of a held write share: one fate, and the page that waits for it.
+// A catch is what all versions of a held write share: its outcome, and the page that waits for it.
 type catch struct {
 	gate     *Gate
 	original wire.Request
@@ -145,7 +145,7 @@ func (h *Held) describe() {
 	}
 }
 
-// learnTokens notes the tokens in a request's address, headers and cookies, before anything is said of it.
+// learnTokens notes the tokens in a request's address, headers and cookies, before the request is shown or logged.
 func (g *Gate) learnTokens(r request) {
 	tokens := &g.config.Broker.Page
 	for _, f := range r.change.Fields {
@@ -180,7 +180,7 @@ func (c *catch) leave() {
 	g.changed.Fire()
 }
 
-// Catch holds a change that is not a request. The login's steps are its author's word, so theirs are sent at once.
+// Catch holds a change that is not a request. The policy authorises the login's steps, so their changes are sent at once.
 func (g *Gate) Catch(ctx context.Context, p change.Proposal) error {
 	g.mu.Lock()
 	signingIn := g.signingIn

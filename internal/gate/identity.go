@@ -60,7 +60,7 @@ func (g *Gate) Pin() string {
 	return base64.StdEncoding.EncodeToString(sum[:])
 }
 
-// Authority returns the certificate that vouches for that key, as PEM.
+// Authority returns the CA certificate for that key, as PEM.
 func (g *Gate) Authority() string {
 	return string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: g.identity.authority.Raw}))
 }

@@ -14,7 +14,7 @@ import (
 	"interlock/internal/policy"
 )
 
-// What one session's pages may ask for.
+// Limits on the requests of one session's pages.
 const (
 	maxInFlight       = 1000
 	requestsPerSecond = 1000
@@ -80,7 +80,7 @@ func (g *Gate) shed(w http.ResponseWriter, incoming *http.Request, excess *fault
 	decline(w, r, http.StatusServiceUnavailable)
 }
 
-// A boundedBody fails once it has given all that it may.
+// A boundedBody fails once its size limit is reached.
 type boundedBody struct {
 	io.Reader
 	left     int64
@@ -100,7 +100,7 @@ func (b *boundedBody) Read(p []byte) (int, error) {
 func (g *Gate) bounded(r wire.Request, header http.Header, body io.Reader) io.Reader {
 	limit := g.config.Target.MaxResponse(r, isEventStream(header))
 	return &boundedBody{Reader: body, left: limit, exceeded: func() error {
-		// R holds real secrets by now, so no more than its origin is told.
+		// The request holds real secrets by now, so only its origin is reported.
 		origin := wire.Request{Method: http.MethodGet, URL: wire.URL{Scheme: r.URL.Scheme, Host: r.URL.Host, Port: r.URL.Port}}
 		cut := fault.New(fault.LimitReached, "an answer from %s was cut off at %d bytes", r.URL.Origin(), limit).
 			Next("A grant's max_response sets that limit.")

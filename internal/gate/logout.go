@@ -13,15 +13,15 @@ import (
 )
 
 const (
-	// sendPatience outlasts the deadline that every send has.
-	sendPatience  = 35 * time.Second
-	stepsPatience = 8 * time.Second
+	// sendWait is longer than the deadline that every send has.
+	sendWait      = 35 * time.Second
+	stepsTimeout  = 8 * time.Second
 	logoutTimeout = 5 * time.Second
 )
 
 // AwaitSends returns once each write that was leaving at Halt has been answered, or given up.
 func (g *Gate) AwaitSends() {
-	for patience := time.After(sendPatience); ; {
+	for timeout := time.After(sendWait); ; {
 		changed := g.changed.Next()
 		g.mu.Lock()
 		sending := slices.ContainsFunc(g.held, func(c *catch) bool { return c.decided.Load() })
@@ -31,7 +31,7 @@ func (g *Gate) AwaitSends() {
 		}
 		select {
 		case <-changed:
-		case <-patience:
+		case <-timeout:
 			return
 		}
 	}
@@ -41,12 +41,12 @@ func (g *Gate) AwaitSends() {
 type SignOut struct {
 	Status int
 	Err    error
-	// StepsErr is why the page did not make the request, so that it was sent bare.
+	// StepsErr is why the page did not make the request, so that the gate sent it with no body.
 	StepsErr error
 }
 
-// A departure is a logout that is yet to be sent, by the page or else by the gate.
-type departure struct {
+// A pendingLogout is a logout that is yet to be sent, by the page or else by the gate.
+type pendingLogout struct {
 	record  func(context.Context, Event) error
 	claimed atomic.Bool
 	outcome chan SignOut
@@ -56,13 +56,13 @@ type departure struct {
 // Record takes the place of the session's, which refuses everything by now.
 func (g *Gate) SignOut(record func(context.Context, Event) error, play func(context.Context) error) SignOut {
 	g.AwaitSends()
-	d := &departure{record: record, outcome: make(chan SignOut, 1)}
+	d := &pendingLogout{record: record, outcome: make(chan SignOut, 1)}
 	var stepsErr error
 	if play != nil {
-		ctx, cancel := context.WithTimeout(context.Background(), stepsPatience)
+		ctx, cancel := context.WithTimeout(context.Background(), stepsTimeout)
 		defer cancel()
-		g.departure.Store(d)
-		defer g.departure.Store(nil)
+		g.pendingLogout.Store(d)
+		defer g.pendingLogout.Store(nil)
 		if stepsErr = play(ctx); stepsErr == nil {
 			select {
 			case outcome := <-d.outcome:
@@ -90,8 +90,8 @@ func (g *Gate) SignOut(record func(context.Context, Event) error, play func(cont
 
 var errNoLogout = errors.New("they ended without the logout's request")
 
-func (g *Gate) sendLogout(d *departure, r request) SignOut {
-	// This alone goes ahead unrecorded if it must: a broken store is no reason to leave a sign-in alive.
+func (g *Gate) sendLogout(d *pendingLogout, r request) SignOut {
+	// Only the logout is sent even if it cannot be recorded: a broken store must not leave a sign-in alive.
 	recording, stop := context.WithTimeout(context.Background(), logoutTimeout)
 	defer stop()
 	_ = d.record(recording, g.eventOf(r.Request, policy.Decision{Verdict: policy.Pass, Rule: "logout"}))
@@ -107,8 +107,8 @@ func (g *Gate) sendLogout(d *departure, r request) SignOut {
 	return SignOut{Status: a.status, Err: a.err}
 }
 
-// serveDeparture lets the logout's steps load pages, and send the logout. Nothing else passes.
-func (g *Gate) serveDeparture(ctx context.Context, w http.ResponseWriter, d *departure, r request) {
+// serveLogout lets the logout's steps load pages, and send the logout. Nothing else passes.
+func (g *Gate) serveLogout(ctx context.Context, w http.ResponseWriter, d *pendingLogout, r request) {
 	target, c := r.target, r.change
 	if g.config.Broker.Carries(r.Request, false) || d.claimed.Load() {
 		decline(w, r.Request, http.StatusServiceUnavailable)

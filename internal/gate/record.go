@@ -18,7 +18,7 @@ type Event struct {
 	Method  string `json:"method"`
 	URL     string `json:"url"`
 	Origin  string `json:"-"`
-	// Security marks a denied navigation or write, as against a foreign font.
+	// Security marks a denied navigation or write, as opposed to, say, a font from another origin.
 	Security bool `json:"security,omitempty"`
 }
 

@@ -49,7 +49,7 @@ func (all entries) noteSent(r wire.Request) {
 	}
 }
 
-// searchableValues returns a request's values as letters gives them, unless some are too long, or are not text.
+// searchableValues returns a request's values as normalised by letters, unless some are too long, or are not text.
 func searchableValues(r wire.Request) (values []string, ok bool) {
 	if len(r.Body) > maxSearched || !utf8.ValidString(wire.Unescape(string(r.Body))) {
 		return nil, false

@@ -86,7 +86,7 @@ func (t *Target) With(all iter.Seq2[string, Addition]) *Target {
 
 var literal = strings.NewReplacer("*", "%2A", "{", "%7B")
 
-// RuleFor returns the narrowest rule that gives a request, and its like, a verdict. A pass rule keeps
+// RuleFor returns the narrowest rule that gives a verdict to a request and similar ones. A pass rule keeps
 // the values that no one typed, since those are what tell a preview from a save.
 func RuleFor(summary string, fields []change.Field, then Verdict) Addition {
 	method, rest, _ := strings.Cut(summary, " ")

@@ -5,7 +5,7 @@ import (
 	"github.com/goccy/go-yaml/token"
 )
 
-// What a policy may have, beside MaxSize.
+// Limits on a policy, in addition to MaxSize.
 const (
 	maxDepth    = 64
 	maxExpanded = 8 << 20 // bytes, with every alias written out

@@ -15,7 +15,7 @@ import (
 	"cel.dev/cel-go/ext"
 )
 
-// Evidence is what an operation's expressions can speak of.
+// Evidence holds the variables of an operation's expressions.
 type Evidence struct {
 	Params                        Params
 	Before, After, Added, Changed []any

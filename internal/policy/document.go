@@ -1,6 +1,6 @@
 package policy
 
-// A Place is a point in some other YAML file, which is read under a policy's bounds and has its faults told alike.
+// A Place is a point in some other YAML file, which is read under a policy's bounds and has its errors reported in the same way.
 type Place struct{ at place }
 
 // Decode reads such a file, and returns its top. An unknown key is a fault.

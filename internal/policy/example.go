@@ -47,7 +47,7 @@ type Explanation struct {
 
 var requestLine = regexp.MustCompile(`^\s*([A-Za-z]+)\s+(\S+)\s*$`)
 
-// Explain judges an example by the code that judges the real thing.
+// Explain decides an example with the same code that decides real requests and actions.
 func (t *Target) Explain(e Example) (Explanation, error) {
 	t = t.For(Who{e.Actor, e.User}, t.Level)
 	switch {

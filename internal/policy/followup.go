@@ -13,8 +13,8 @@ type undo struct {
 	params    map[string]cel.Program // those that are not the first operation's own
 }
 
-// checkSequel checks the operations that follow o, and that undo it.
-func (o *Operation) checkSequel(at place, t *Target) {
+// checkFollowUps checks the operations that follow o, and that undo it.
+func (o *Operation) checkFollowUps(at place, t *Target) {
 	if o.Then != "" && t.Operations[o.Then] == nil {
 		at.key("then").fail("%q is not an operation of this target", o.Then)
 	} else if chain := t.Chain(o); chain[len(chain)-1].Then == o.name {

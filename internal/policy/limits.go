@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// The most that any session gets.
+// Upper limits for every session.
 const (
 	MaxActions  = 500
 	MaxLifetime = time.Hour
@@ -30,7 +30,7 @@ type Limits struct {
 	sandbox               SandboxLimits
 }
 
-// SandboxLimits are in bytes, but for the last two.
+// SandboxLimits are in bytes, except for the last two.
 type SandboxLimits struct {
 	Memory, Disk, Output, Processes uint64
 	Command                         time.Duration

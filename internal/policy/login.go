@@ -112,7 +112,7 @@ type Logout struct {
 	url   wire.URL
 }
 
-// UnmarshalYAML lets the request alone stand for the whole.
+// UnmarshalYAML accepts a plain request string as shorthand.
 func (l *Logout) UnmarshalYAML(decode func(any) error) error {
 	if decode(&l.Request) == nil {
 		return nil

@@ -90,12 +90,12 @@ func (m matcher) differences(fields []change.Field, params Params) (found []faul
 	return found
 }
 
-// exactly is the match that grants: the route, and the fields as a closed set.
+// exactly is the strict match, for rules that allow: the route must match, with no extra fields.
 func (m matcher) exactly(c change.Change) bool {
 	return m.matches(c) && len(m.differences(c.Fields, nil)) == 0
 }
 
-// loosely is the match that withholds: no added field or respelling escapes it.
+// loosely is the broad match, for rules that restrict: extra fields and other spellings still match.
 func (m matcher) loosely(c change.Change, parts []string) bool {
 	sameMethod := c.Method == m.method || c.Override == m.method || c.Method == "HEAD" && m.method == "GET"
 	if !sameMethod || !m.everywhere && looseOrigin(m.origin) != looseOrigin(c.Origin) {

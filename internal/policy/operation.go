@@ -75,7 +75,7 @@ func (o *Operation) check(at place, t *Target) {
 	if o.matcher.method == Press && o.Reversible {
 		at.key("reversible").fail("no one can tell what a key will do, so it is never reversible")
 	}
-	o.checkSequel(at, t)
+	o.checkFollowUps(at, t)
 	o.advise(at)
 	switch o.Approval = cmp.Or(o.Approval, "person"); {
 	case o.Approval == "person":

@@ -18,7 +18,7 @@ import (
 // Params are an operation's arguments, as encoding/json decodes them.
 type Params map[string]any
 
-// A constant is a value from the policy, which must be on the wire to the letter.
+// A constant is a value from the policy, which must be sent exactly as written.
 type constant string
 
 // An identifier names a parameter or an environment variable.

@@ -73,7 +73,7 @@ type Target struct {
 	added     additions
 }
 
-// An Admission says why a target is automated through its interface, and who answers for it.
+// An Admission says why a target is automated through its interface, and who is responsible for it.
 type Admission struct {
 	Owner           string `yaml:"owner" json:"owner"`
 	TechnicalOwner  string `yaml:"technical_owner" json:"technical_owner"`

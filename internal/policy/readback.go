@@ -33,7 +33,7 @@ func (r *Readback) check(at place, t *Target, op *Operation) {
 	}
 }
 
-// Patience is how long a mismatch is retried.
+// Patience returns the readback's timeout: how long a mismatch is retried.
 func (r *Readback) Patience() time.Duration { return r.within }
 
 // Required returns nil if the precondition holds of the records before the send.

@@ -11,7 +11,7 @@ import (
 	"interlock/internal/change"
 )
 
-// Revision is a digest of all that the policy says about the target, but for its name and examples.
+// Revision is a digest of all that the policy says about the target, except for its name and examples.
 func (t *Target) Revision() string { return t.revision }
 
 // Terms is Revision without the steps and screens: what may be done, and not how the interface is worked.

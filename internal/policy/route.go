@@ -147,7 +147,7 @@ func (p pathPattern) match(parts []string, same func(pattern, part string) bool)
 	return len(p) == len(parts)
 }
 
-// exactly is the match that grants something. No wildcard covers a segment
+// exactly is the strict match, for rules that allow. No wildcard covers a segment
 // that a server might read as a way to another path.
 func (p pathPattern) exactly(escaped string) bool {
 	parts := segments(escaped)
@@ -176,7 +176,7 @@ func isTidy(escaped string, parts []string) bool {
 	return length == len(escaped)
 }
 
-// loosely is the match that withholds something, against a path's looseParts.
+// loosely is the broad match, for rules that restrict. It takes a path's looseParts.
 func (p pathPattern) loosely(parts []string) bool {
 	if len(p) > 0 && p[len(p)-1] == "" {
 		p = p[:len(p)-1]

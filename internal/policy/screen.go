@@ -23,7 +23,7 @@ type Screen struct {
 	via  []pathPattern
 }
 
-// A Sight is what the interface did show, just before an action.
+// A Sight is what the interface actually showed, just before an action.
 type Sight struct {
 	Path string
 	// Text is read only if ReadsText says so.

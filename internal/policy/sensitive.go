@@ -24,7 +24,7 @@ func (o *Operation) declaredWrite() change.Change {
 	return c
 }
 
-// checkSensitivity gives a person what the policy would have sent without one.
+// checkSensitivity makes a sensitive operation need a person, even if the policy asks for none.
 func (o *Operation) checkSensitivity(at place) {
 	if class := SensitivityOf(o.declaredWrite()); class != "" && o.Unattended() {
 		at.key("approval").warn("%s is %s, so a person must approve it even with approval: none", o.name, class.Words())

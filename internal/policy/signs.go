@@ -22,7 +22,7 @@ func signsOf(c change.Change) signs.Request {
 	return signs.NewRequest(cmp.Or(c.Override, c.Method), host, looseParts(c.Path), fields)
 }
 
-// LinkOf returns a GET as the heuristics read it. Some servers part a query with ; as well as &.
+// LinkOf returns a GET as the heuristics read it. Some servers split a query at ; as well as &.
 func LinkOf(r wire.Request) signs.Link {
 	link, pairs := signs.Link{Asset: r.IsAsset()}, strings.TrimPrefix(r.URL.Query, "?")
 	for segment := range strings.FieldsFuncSeq(wire.Unescape(r.URL.Path), func(r rune) bool { return r == '/' || r == '\\' }) {

@@ -32,7 +32,7 @@ const maxSignInFields = 12
 // Lists reports whether an address is of one of these origins.
 func (o TakeOver) Lists(u wire.URL) bool { return admits(o.origins, u) }
 
-// yieldsToPerson reports whether a refusal only says that the agent has no business sending the request.
+// yieldsToPerson reports whether a refusal applies only to the agent.
 func yieldsToPerson(d Decision) bool {
 	return d.Rule == RuleBackground || d.Rule == "level" || d.Rule == "resources"
 }

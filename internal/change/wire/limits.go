@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// The most that a request may have, and be caught.
+// Limits on a request that can be held.
 const (
 	MaxBody      = 32 << 20
 	MaxURL       = 64 << 10

@@ -20,7 +20,7 @@ import (
 
 const keyHolder = "a" // the prefix of the id of an actor who has a key
 
-// A Key is all that is known of one, but for its secret.
+// A Key describes an API key, without its secret.
 type Key struct {
 	Actor
 	Reach   Reach  `json:"reach"`
@@ -141,7 +141,7 @@ func (d *Directory) revoke(tx *store.Tx, actor, by Actor) error {
 }
 
 // Current returns the actor with this id as their key now stands, or a fault if it has been revoked or has expired.
-// Those who have no key, since they can read the data folder or a provider vouched for them, stay as they are.
+// An actor with no key, from the data folder or an OIDC login, is returned unchanged.
 func Current(tx *store.Tx, actor Actor) (Actor, error) {
 	//without:revocation return actor, nil
 	if !strings.HasPrefix(actor.ID, keyHolder+"_") {

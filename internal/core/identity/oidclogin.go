@@ -56,7 +56,7 @@ func (d *Directory) Admit(ctx context.Context, person Actor) (token string, err 
 	return token, err
 }
 
-// currentOIDCPerson returns a person as their provider last gave them, so that pairing one device after another prolongs nothing.
+// currentOIDCPerson returns a person as of their last OIDC login, so that pairing more devices does not extend it.
 func currentOIDCPerson(tx *store.Tx, person Actor, refusal error) (Actor, error) {
 	c, err := tx.CredentialOf(person.ID, kindOIDCLogin)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
@@ -80,7 +80,7 @@ func findOIDCPerson(tx *store.Tx, name string, missing error) (Actor, error) {
 }
 
 // CheckApproval returns an Unauthenticated fault if the person has been revoked since they gave an approval.
-// One from a provider may sign in again, which revives nothing.
+// An OIDC user may sign in again, but that does not restore their approvals.
 func CheckApproval(tx *store.Tx, person Actor, given time.Time) error {
 	if !person.isFromOIDC() {
 		_, err := Current(tx, person)

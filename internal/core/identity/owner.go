@@ -32,7 +32,7 @@ func (o Ownership) Exists() bool { return o.Passphrase != nil || len(o.Passkeys)
 // WasJustReset reports whether the console should still say that the owner was reset.
 func (o Ownership) WasJustReset() bool { return time.Since(o.ResetAt) < 30*24*time.Hour }
 
-// ReadOwnership returns the store's. One that is damaged is an error, and never a store with no owner.
+// ReadOwnership returns the store's ownership record. A damaged record is an error, so that it cannot pass for a store with no owner.
 func ReadOwnership(tx *store.Tx) (o Ownership, err error) {
 	text, err := tx.Owner()
 	if err != nil || text == "" {
@@ -65,12 +65,12 @@ func replaceOwnership(tx *store.Tx, old string, o Ownership) error {
 	return tx.ReplaceOwner(old, string(next))
 }
 
-// Ownership returns the store's.
+// Ownership returns the store's ownership record.
 func (d *Directory) Ownership(ctx context.Context) (Ownership, error) {
 	return ReadOwnership(d.db.Read(ctx, DefaultTenant))
 }
 
-// TrustsFolder reports whether this process now takes whoever can use the data folder for the owner.
+// TrustsFolder reports whether this process now treats anyone who can use the data folder as the owner.
 func (d *Directory) TrustsFolder(ctx context.Context) (bool, error) {
 	return d.Trust.Holds(d.db.Read(ctx, DefaultTenant))
 }
@@ -224,7 +224,7 @@ func (d *Directory) DropLetIn(tx *store.Tx) error {
 	return tx.DemoteCredentials(kindSignIn, kindCode, kindSetup)
 }
 
-// ForgetOwner ends a reset. The caller has ended, in every tenant, all that rested on the owner.
+// ForgetOwner ends a reset. The caller has ended, in every tenant, everything that the owner authorised.
 func (d *Directory) ForgetOwner(ctx context.Context) error {
 	return d.db.Write(ctx, DefaultTenant, func(tx *store.Tx) error {
 		old, err := tx.Owner()

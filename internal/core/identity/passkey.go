@@ -55,7 +55,7 @@ func (d *Directory) keepChallenge(ctx context.Context, tenant string, session *w
 	})
 }
 
-// takeChallenge gives each out once.
+// takeChallenge returns a stored challenge, which works only once.
 func (d *Directory) takeChallenge(ctx context.Context, challenge string) (session webauthn.SessionData, err error) {
 	stale := passkeyRefused(errors.New("its challenge is unknown, used or expired"))
 	kept, err := d.db.Credential(ctx, kindChallenge, hash(challenge))

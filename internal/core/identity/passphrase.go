@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// MinPassphrase is in characters. It is long since the agent can read the hash, and guess at leisure.
+	// MinPassphrase is in characters. It is long since the agent can read the hash, and guess offline.
 	MinPassphrase = 12
 	freeGuesses   = 5
 	longestWait   = time.Minute
@@ -31,7 +31,7 @@ func stretch(passphrase, salt string) []byte {
 	return argon2.IDKey(norm.NFKC.Bytes([]byte(passphrase)), []byte(salt), 3, 64<<10, 4, 32)
 }
 
-// SetPassphrase sets the owner's, for a secret that MaySetOwner takes, and signs them in.
+// SetPassphrase sets the owner's passphrase, for a secret that MaySetOwner takes, and signs them in.
 func (d *Directory) SetPassphrase(ctx context.Context, secret, passphrase string) (token string, err error) {
 	by, err := d.MaySetOwner(ctx, secret)
 	if err != nil {

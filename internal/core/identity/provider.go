@@ -29,7 +29,7 @@ type Provider struct {
 	found atomic.Pointer[oidc.Provider]
 }
 
-// discover is put off until someone signs in, so that a provider that is down keeps no node from starting.
+// discover waits for the first sign-in, so that a node can start while the provider is down.
 func (p *Provider) discover(ctx context.Context, callback string) (*oidc.Provider, *oauth2.Config, error) {
 	if p.found.Load() == nil {
 		found, err := oidc.NewProvider(oidc.ClientContext(ctx, p.Client), p.Issuer)
@@ -55,7 +55,7 @@ func (p *Provider) Begin(ctx context.Context, callback string) (address, secret 
 	return config.AuthCodeURL(hash("state "+secret), oidc.Nonce(hash("nonce "+secret)), oauth2.S256ChallengeOption(secret)), secret, nil
 }
 
-// Finish returns the person whom the provider has sent back with this request, for Admit to judge.
+// Finish returns the person whom the provider has sent back with this request, for Admit to check.
 func (p *Provider) Finish(r *http.Request, callback, secret string) (Actor, error) {
 	refuse := func(cause string) (Actor, error) {
 		return Actor{}, fault.New(fault.Unauthenticated, "the sign-in failed: %s", fault.Clip(cause, 300)).Next("Start again from this page.")

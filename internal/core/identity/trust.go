@@ -7,7 +7,7 @@ import (
 	"interlock/internal/storage/store"
 )
 
-// Trust says when a process takes whoever can use the data folder for the owner.
+// Trust says when a process treats anyone who can use the data folder as the owner.
 // Most agents have a shell as the user who started them, and so can use it.
 type Trust int
 

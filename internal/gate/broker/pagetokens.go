@@ -21,7 +21,7 @@ type PageTokens struct {
 	addresses recent[string] // each real one, by its masked form
 }
 
-// A recent is a map that forgets what has not been used for long.
+// A recent is a map that drops entries which have not been used lately.
 type recent[V any] struct{ newer, older map[string]V }
 
 const recentSize = 4096
@@ -43,7 +43,7 @@ func (r *recent[V]) get(key string) (V, bool) {
 	return value, found
 }
 
-// NoteShown says what the agent sees and has entered, since that is no secret of the page's.
+// NoteShown says what the agent sees and has entered, so that it is not masked as a token.
 func (p *PageTokens) NoteShown(screen string, entered ...string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

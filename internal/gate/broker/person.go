@@ -74,7 +74,7 @@ func (b *Broker) Import(exported json.RawMessage) error {
 	return json.Unmarshal(exported, &b.owed)
 }
 
-// Owed returns, once, a header that sets an origin's imported cookies, aliased as ever. It is nil if there are none.
+// Owed returns, once, a header that sets an origin's imported cookies, with the usual aliases. It is nil if there are none.
 func (b *Broker) Owed(to wire.URL) (header http.Header) {
 	b.mu.Lock()
 	b.owed = slices.DeleteFunc(b.owed, func(c setCookie) bool {

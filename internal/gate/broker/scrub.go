@@ -171,7 +171,7 @@ func ScrubberOf(secrets ...string) *Scrubber {
 
 var standIn = regexp.MustCompile(redacted + `|` + aliasPrefix + `[a-z2-7]{26}`)
 
-// HoldsStandIn reports whether text has something that a scrubber put there.
+// HoldsStandIn reports whether text contains a scrubber's replacement for a secret.
 func HoldsStandIn(text string) bool {
 	return (strings.Contains(text, redacted) || strings.Contains(text, aliasPrefix)) && standIn.MatchString(text)
 }

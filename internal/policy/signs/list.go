@@ -1,4 +1,4 @@
-// Package signs is the one home of Interlock's heuristics: the words and patterns by which it
+// Package signs holds all of Interlock's heuristics: the words and patterns by which it
 // guesses that a link writes, that a value is a secret or a card, or that a form pays.
 //
 // A sign may make a verdict stricter, or choose a question. It never lets anything through.
@@ -22,7 +22,7 @@ var wordFiles embed.FS
 type list struct{ terms func() *terms }
 
 type terms struct {
-	// language has each term, as words gives it.
+	// language has each term, as normalised by words.
 	language map[string]string
 	// unspaced are the terms of scripts that put no spaces between words.
 	unspaced []string
@@ -84,7 +84,7 @@ func (t *terms) add(language, entry string) {
 	t.longest = max(t.longest, strings.Count(term, " ")+1)
 }
 
-// is reports whether the text is one of the terms. Like the other methods, it takes what words gives.
+// is reports whether the text is one of the terms. Like the other methods, it takes text normalised by words.
 func (l list) is(text string) bool { return l.terms().language[text] != "" }
 
 // in reports whether a term stands anywhere in the text.
@@ -158,7 +158,7 @@ func unaccented(text string) string {
 	}, norm.NFD.String(plainLetters.Replace(text))))
 }
 
-// maxWorded is more of a name than any real one has.
+// maxWorded is longer than any real name.
 const maxWorded = 2000
 
 // words returns a name or a text as lower-case words with single spaces: card[expMonth] is "card exp month".

@@ -8,7 +8,7 @@ import (
 
 var (
 	antiForgery = regexp.MustCompile(`(?i)csrf|xsrf|(^|[-_.]|wp)nonce$|(?-i:[a-z]Nonce$)|^(sectok|sesskey|_token|form_?token|form_key|authenticity_token|_*requestverificationtoken)$`)
-	// These take a name as words gives it.
+	// These take a name as normalised by words.
 	forgeryName = regexp.MustCompile(`(token|nonce)$|^(tok|tk|hash|post key|my post key|form id|security|sesc|crumb|seckey|sec|form ?hash|jeton)$`)
 	secretName  = regexp.MustCompile(`token|secret|nonce|credential|jeton|form ?hash|\b(jwt|bearer|auth|authorization|signature|sig|sid|apikey|sessionid|jsessionid|phpsessid)\b|` +
 		`\b(api|access|app|client|private|secret|session|subscription|auth|license) key\b|\bsession( id)?$`)
@@ -57,7 +57,7 @@ var (
 	plainWords = regexp.MustCompile(`^([A-Z]?[a-z]{1,12}[-_]?){1,3}$`)
 	oneWord    = regexp.MustCompile(`^[\w+/=.~|:$!*-]+$`)
 	structured = regexp.MustCompile(`[\s"{<]|://`)
-	// JSON web tokens, and the keys of makers who mark theirs.
+	// JSON web tokens, and API keys with a vendor's known prefix.
 	tokenStarts = strings.Fields("eyJ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xox k_live_ k_test_ sk- AKIA AIza ya29.")
 	markedToken = regexp.MustCompile(`\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|\b(gh[pousr]_|github_pat_|glpat-|xox[abprs]-|[sr]k_(live|test)_|sk-|AKIA|AIza|ya29\.)[\w-]{16,}`)
 )

@@ -29,7 +29,7 @@ func oneOf(pattern string) vocabulary {
 	return v
 }
 
-// anyWord matches words, parted by single spaces, among which is one of the terms.
+// anyWord matches space-separated words that include one of the terms.
 func anyWord(pattern string) vocabulary {
 	v := oneOf(pattern)
 	for term := range v.terms {

@@ -21,7 +21,7 @@ import (
 
 const (
 	saltSize = 16
-	// These excuse the missing content of their session's earlier records.
+	// These kinds explain why a session's earlier records have no content.
 	kindErased  = "session.erased"
 	kindExpired = "session.expired"
 )

@@ -74,7 +74,7 @@ func storedHash(tx *store.Tx, level int, n int64) (hash tlog.Hash, err error) {
 	return tlog.Hash(stored[level*tlog.HashSize:]), nil
 }
 
-// signCheckpoint writes the C2SP tlog-checkpoint format, which witnesses understand.
+// signCheckpoint writes the C2SP tlog-checkpoint format, which transparency-log witnesses understand.
 func signCheckpoint(id keyring.Identity, tree frontier) (string, error) {
 	text := fmt.Sprintf("%s\n%d\n%s\n", id.Signer.Name(), tree.size, tree.root())
 	signed, err := note.Sign(&note.Note{Text: text}, id.Signer)

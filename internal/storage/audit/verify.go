@@ -25,7 +25,7 @@ type Report struct {
 	Problem    string `json:"problem,omitempty"`
 }
 
-// Verify checks every tenant's log. Kept, if not empty, is a checkpoint from
+// Verify checks every tenant's log. Kept, if not empty, is a saved checkpoint from
 // an earlier day, which its log must still begin with. Progress may be nil.
 func (l *Log) Verify(ctx context.Context, kept string, progress func(tenant string, done, total int64)) ([]Report, error) {
 	tenants, err := l.db.Tenants(ctx)

@@ -14,7 +14,7 @@ type blobStore interface {
 	put(ctx context.Context, name string, sealed []byte) error
 	// get returns fs.ErrNotExist for what is not there.
 	get(ctx context.Context, name string) ([]byte, error)
-	// remove deletes all of one session's that begins with prefix.
+	// remove deletes a session's blobs whose names begin with prefix.
 	remove(ctx context.Context, prefix string) error
 }
 

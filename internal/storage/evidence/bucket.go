@@ -22,8 +22,8 @@ import (
 	"interlock/internal/storage/store"
 )
 
-// bucketPatience is how long one object may take, with its retries.
-const bucketPatience = 30 * time.Second
+// bucketTimeout is how long one object may take, with its retries.
+const bucketTimeout = 30 * time.Second
 
 // A Bucket is a blobStore on an S3-compatible server.
 type Bucket struct {
@@ -82,7 +82,7 @@ func (b *Bucket) Contradicts(region string) bool {
 	return region == "eu" && s3utils.IsAmazonEndpoint(*endpoint) && (!strings.HasPrefix(b.zone, "eu") || b.zone == london || b.zone == zurich)
 }
 
-// Check does all that a locker will, so that a wrong key or bucket shows before any session does.
+// Check tries every operation that a Locker uses, so that a wrong key or bucket is found before any session starts.
 func (b *Bucket) Check(ctx context.Context) error {
 	probe := "_probe/" + store.NewID("p") // no tenant's name starts so
 	err := b.put(ctx, probe, []byte("probe"))
@@ -98,7 +98,7 @@ func (b *Bucket) Check(ctx context.Context) error {
 }
 
 func (b *Bucket) put(ctx context.Context, name string, sealed []byte) error {
-	ctx, cancel := context.WithTimeout(ctx, bucketPatience)
+	ctx, cancel := context.WithTimeout(ctx, bucketTimeout)
 	defer cancel()
 	// One plain request, with no chunked signature: not every server takes those.
 	_, err := b.client.PutObject(ctx, b.name, b.prefix+name, bytes.NewReader(sealed), int64(len(sealed)),
@@ -107,7 +107,7 @@ func (b *Bucket) put(ctx context.Context, name string, sealed []byte) error {
 }
 
 func (b *Bucket) get(ctx context.Context, name string) (sealed []byte, err error) {
-	ctx, cancel := context.WithTimeout(ctx, bucketPatience)
+	ctx, cancel := context.WithTimeout(ctx, bucketTimeout)
 	defer cancel()
 	object, err := b.client.GetObject(ctx, b.name, b.prefix+name, minio.GetObjectOptions{})
 	if err == nil {
@@ -121,7 +121,7 @@ func (b *Bucket) get(ctx context.Context, name string) (sealed []byte, err error
 }
 
 func (b *Bucket) remove(ctx context.Context, prefix string) error {
-	ctx, cancel := context.WithTimeout(ctx, bucketPatience)
+	ctx, cancel := context.WithTimeout(ctx, bucketTimeout)
 	defer cancel()
 	var found []minio.ObjectInfo
 	for object := range b.client.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: b.prefix + prefix, Recursive: true}) {

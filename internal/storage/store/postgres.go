@@ -10,14 +10,14 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 )
 
-// patience is how long PostgreSQL may leave a statement unanswered. Over a
+// statementTimeout is how long PostgreSQL may leave a statement unanswered. Over a
 // broken network nothing else would ever say that it has gone.
-const patience = 15 * time.Second
+const statementTimeout = 15 * time.Second
 
-var errSilent = errors.New("the database did not answer within " + patience.String())
+var errSilent = errors.New("the database did not answer within " + statementTimeout.String())
 
-// takeTurn begins a tenant's write. A node that freezes in its turn loses it, well
-// within the others' patience, and "committing" is on disk whatever the server's default.
+// takeTurn begins a tenant's write. A node that freezes while holding the lock loses it, well
+// before the others time out, and "committing" is on disk whatever the server's default.
 const takeTurn = `SELECT set_config('idle_in_transaction_session_timeout', '8s', true),
 	set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true),
 	pg_advisory_xact_lock(hashtextextended($1, 0))`
@@ -49,9 +49,9 @@ func openPostgres(ctx context.Context, address string, create bool) (*Store, err
 func (s *Store) writePostgres(ctx context.Context, tenant string, do func(*Tx) error) error {
 	ctx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
-	silence := time.AfterFunc(patience, func() { giveUp(errSilent) })
+	silence := time.AfterFunc(statementTimeout, func() { giveUp(errSilent) })
 	defer silence.Stop()
-	// At any stricter level the snapshot would be from before the turn was won.
+	// At any stricter level the snapshot would be from before the lock was taken.
 	tx, err := s.writers.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
 	if err != nil {
 		return failure(ctx, err)
@@ -67,23 +67,23 @@ func (s *Store) writePostgres(ctx context.Context, tenant string, do func(*Tx) e
 	return failure(ctx, tx.Commit())
 }
 
-// watched starts a transaction's patience afresh at each statement.
+// watched restarts a transaction's timeout at each statement.
 type watched struct {
 	db      querier
 	silence *time.Timer
 }
 
 func (w watched) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
-	w.silence.Reset(patience)
+	w.silence.Reset(statementTimeout)
 	return w.db.ExecContext(ctx, query, args...)
 }
 
 func (w watched) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	w.silence.Reset(patience)
+	w.silence.Reset(statementTimeout)
 	return w.db.QueryContext(ctx, query, args...)
 }
 
-// failure is unavailable, for a statement that may have outlasted its patience.
+// failure is unavailable, for a statement that may have timed out.
 func failure(ctx context.Context, err error) error {
 	if err != nil && errors.Is(context.Cause(ctx), errSilent) {
 		err = errSilent

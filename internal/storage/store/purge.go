@@ -15,13 +15,13 @@ func (s *Store) Purge(ctx context.Context) error {
 	if s.postgres {
 		return nil
 	}
-	patient, cancel := context.WithTimeout(ctx, patience)
+	limited, cancel := context.WithTimeout(ctx, statementTimeout)
 	defer cancel()
-	for ; ; pulse.Sleep(patient, 100*time.Millisecond) {
+	for ; ; pulse.Sleep(limited, 100*time.Millisecond) {
 		if busy, err := s.truncateLog(context.WithoutCancel(ctx)); err != nil || !busy {
 			return unavailable(err)
 		}
-		if patient.Err() != nil {
+		if limited.Err() != nil {
 			return fault.New(fault.Unavailable, "it is done, but a long read, such as a backup, keeps the deleted keys in SQLite's write-ahead log").
 				Next("Do it again once that has ended.")
 		}

@@ -77,7 +77,7 @@ func (t *Tx) SessionIDs() ([]string, error) {
 	return all(t, single[string], `SELECT id FROM sessions WHERE tenant = $1 ORDER BY opened_at, id`)
 }
 
-// PauseSession pauses a session, and reports whether it ran until now.
+// PauseSession pauses a session, and reports whether it was running until now.
 func (t *Tx) PauseSession(id string, why []byte) (bool, error) {
 	return t.exec(`UPDATE sessions SET pause = $3 WHERE tenant = $1 AND id = $2 AND end_reason = '' AND pause IS NULL`, id, why)
 }
@@ -92,7 +92,7 @@ func (t *Tx) RenewSession(id string, until int64) error {
 	return t.run(`UPDATE sessions SET lease_until = $3 WHERE tenant = $1 AND id = $2 AND end_reason = ''`, id, until)
 }
 
-// EndSession marks a session as ended, and reports whether it lived until now.
+// EndSession marks a session as ended, and reports whether it was live until now.
 func (t *Tx) EndSession(id, reason string, content []byte) (bool, error) {
 	return t.exec(`UPDATE sessions SET end_reason = $3, content = $4, pause = NULL WHERE tenant = $1 AND id = $2 AND end_reason = ''`, id, reason, content)
 }

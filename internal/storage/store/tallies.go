@@ -22,7 +22,7 @@ type Backlog struct{ Count, Oldest int64 }
 
 func (b *Backlog) columns() []any { return []any{&b.Count, &b.Oldest} }
 
-// SessionBacklog counts the sessions that live.
+// SessionBacklog counts the live sessions.
 func (t *Tx) SessionBacklog() (Backlog, error) {
 	return one(t, (*Backlog).columns, `SELECT COUNT(*), COALESCE(MIN(opened_at), 0) FROM sessions WHERE tenant = $1 AND end_reason = ''`)
 }

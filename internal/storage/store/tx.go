@@ -73,9 +73,9 @@ func first[T any](rows []T, err error) (row T, _ error) {
 }
 
 func scan[T any](ctx context.Context, db querier, columns func(*T) []any, query string, args ...any) ([]T, error) {
-	if _, pooled := db.(*sql.DB); pooled { // a transaction has its own patience, and SQLite's statements need none
+	if _, pooled := db.(*sql.DB); pooled { // a transaction has its own timeout, and SQLite's statements need none
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, patience, errSilent)
+		ctx, cancel = context.WithTimeoutCause(ctx, statementTimeout, errSilent)
 		defer cancel()
 	}
 	rows, err := db.QueryContext(ctx, query, args...)
