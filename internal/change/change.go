@@ -44,7 +44,7 @@ var TokenMask = regexp.MustCompile(`••••[0-9a-f]{4}`)
 // MaskToken returns what stands in for a page's token. Its tag tells two apart, and is too short to give either away.
 func MaskToken(token string) string { return "••••" + Hash(token)[:4] }
 
-// The parts of a write that agents and people see.
+// Field and the other parts of a write are public: agents and people see them.
 type (
 	Field    = api.Field
 	Option   = api.Option

@@ -9,7 +9,7 @@ import (
 	"interlock/api"
 )
 
-// The types are public, since every tool and route returns them.
+// Error and its parts are public, since every tool and route returns them.
 type (
 	Error      = api.Error
 	Code       = api.Code

@@ -147,7 +147,7 @@ func TestEveryAuthorsInputIsRecordedBeforeItRuns(t *testing.T) {
 	check(t, r.host.TakeOver(ctx, owner, r.Session))
 	check(t, r.host.Give(ctx, owner, r.Session, api.Action{Kind: "type", Text: new("mine")}))
 	check(t, r.host.HandBack(ctx, owner, r.Session, "", 0))
-	check(t, errorOf(r.Driver.Close(ctx)))
+	check(t, errorOf(r.Close(ctx)))
 	want := []string{"navigate after action", "wait after action", "fill after action", "fill after recovery", "type after person.acted", "navigate after action"}
 	if r.mu.Lock(); !slices.Equal(r.inputs, want) {
 		t.Errorf("got %q\nwant %q", r.inputs, want)
@@ -227,7 +227,7 @@ func TestAFullNodeRefusesASessionUntilOneCloses(t *testing.T) {
 		t.Errorf("a second session gave %+v", result)
 	}
 	r.stage(fill("never saved"))
-	result, err := r.Driver.Close(ctx)
+	result, err := r.Close(ctx)
 	check(t, err)
 	wantNotice(t, result, "never_sent")
 	check(t, errorOf(r.Open(ctx, api.OpenArgs{})))
@@ -237,7 +237,7 @@ func TestAReplayReachesItsPointAndSendsNothing(t *testing.T) {
 	r, ctx := newRig(t, ""), t.Context()
 	r.stage(fill("one"))
 	r.stage(fill("two"), save)
-	check(t, errorOf(r.Driver.Close(ctx)))
+	check(t, errorOf(r.Close(ctx)))
 	past, err := timeline.Read(ctx, r.Oversight, owner, r.Session)
 	check(t, err)
 	r.Session, err = r.host.Rewind(ctx, owner, r.Session, past.Actions[1].Seq)
