@@ -193,6 +193,21 @@ func TestRemovingAnOriginVoidsAWriteToIt(t *testing.T) {
 	wantText(t, n.wantStatus(200, "admin", "POST /v1/switches", object{"scope": "writes", "value": "app"}), "!warning")
 }
 
+func TestAMisspeltSwitchIsPointedOut(t *testing.T) {
+	t.Parallel()
+	n := start(t, setup{policy: policyFor("https://shop.test", 2, "account: robot")})
+	n.cli("key", "create", "--name", "laptop", "--role", "agent")
+	for _, c := range []struct{ scope, wrong, right string }{
+		{"account", "robto", "app/robot"},
+		{"destination", "shpo.test", "shop.test"},
+		{"identity", "loacl agent", "local agent"},
+		{"credential", "lapotp", "laptop"},
+	} {
+		wantText(t, n.wantStatus(200, "admin", "POST /v1/switches", object{"scope": c.scope, "value": c.wrong}), "check the spelling")
+		wantText(t, n.wantStatus(200, "admin", "POST /v1/switches", object{"scope": c.scope, "value": c.right}), "!warning")
+	}
+}
+
 func TestDenyRulesAndTypingLists(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)

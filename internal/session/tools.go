@@ -35,7 +35,7 @@ func tool[A any](t Tool, call func(*Host, context.Context, identity.Actor, A, *r
 var Tools = []Tool{
 	tool(Tool{
 		Name:        api.ToolOpen,
-		Description: "Opens a sealed browser, workspace, terminal or desktop on a target, signs in if a login is declared, and returns the first view and the target's declared operations.",
+		Description: "Opens a browser, workspace, terminal or desktop on a target, signs in if a login is declared, and returns the first view and the target's declared operations.",
 	}, (*Host).open),
 	tool(Tool{
 		Name: api.ToolObserve, ReadOnly: true,
@@ -56,7 +56,7 @@ var Tools = []Tool{
 			"scroll{ref?,direction|dx,dy}, drag{ref|x,y,to|to_x,to_y}, tab{tab,close?}, upload{ref,paths}, copy{ref?}, paste{ref?}, " +
 			"wait{text?,seconds?}, dialog{accept,text?}, play{effect}, discard{effect}, ask_person{text} (pauses until a person answers, signs in or solves a CAPTCHA). " +
 			"fill takes dates as 2031-03-28, times as 16:30 and colours as #ff8800. " +
-			"Workspace: write{path,text}, edit{path,old,text}, delete{path}, run{argv}. Terminal and desktop: launch{app}, then type, press and the rest; a key that submits is held. " +
+			"Workspace: write{path,text}, edit{path,old,text}, delete{path}, run{argv}. Terminal and desktop: launch{app}, then type, press and the rest; a key that submits, such as Enter, is held, but a program may act on any key. " +
 			"Files change only in a copy: propose tests the changes and holds them as a patch; propose{effect} reverses one.",
 	}, (*Host).stage),
 	tool(Tool{
@@ -66,7 +66,7 @@ var Tools = []Tool{
 	tool(Tool{
 		Name: api.ToolReadback, ReadOnly: true,
 		Description: "Waits for an effect's approval, send and readback, then returns it with a fresh view. Call it again while approval is pending. " +
-			"Only the state verified means done. effect_unknown means sent but not confirmed: say so, and never send it again.",
+			"Only the state verified means done. effect_unknown means that it may have been sent: say so, and never send it again.",
 	}, (*Host).readback),
 	tool(Tool{Name: api.ToolClose, Description: "Ends the session. Writes that are still held are dropped, even those that wait for approval."}, (*Host).closeSession),
 }

@@ -3,8 +3,6 @@ package authority
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"slices"
 	"strings"
 
 	"interlock/internal/core/identity"
@@ -91,16 +89,4 @@ func checkSwitch(w Switch) error {
 		return policy.CheckOrigin(w.Value)
 	}
 	return cmp.Or(CheckText("a value", w.Value), CheckText("a reason", w.Reason))
-}
-
-// warnOfUnknown says so if a switch names a target or a session that is not known. It is thrown all the same, since it may be meant for one to come.
-func (s Switches) warnOfUnknown(tx *store.Tx, w Switch) string {
-	if w.Value == "" || !slices.Contains([]string{"sessions", "reads", "writes"}, w.Scope) || s.a.InForce(tx.Tenant(), w.Value) != nil {
-		return ""
-	}
-	used, _ := tx.Sessions(store.SessionFilter{Targets: []string{w.Value}, Limit: 1})
-	if _, err := tx.Session(w.Value); len(used) > 0 || err == nil && w.Scope == "sessions" {
-		return ""
-	}
-	return fmt.Sprintf("no target is known as %q, so this may stop nothing; check the spelling", fault.Clip(w.Value, 80))
 }

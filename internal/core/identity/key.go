@@ -161,3 +161,18 @@ func actorOf(c store.Credential) (actor Actor, valid bool) {
 	actor = Actor{Tenant: c.Tenant, ID: c.ActorID, Name: c.Name, Role: Role(c.Role), FromFolder: c.FromFolder && Role(c.Role) != Agent}
 	return actor, json.Unmarshal([]byte(c.Reach), &actor.Reach) == nil && (c.ExpiresAt == 0 || c.ExpiresAt >= time.Now().UnixMilli())
 }
+
+// Known returns the actors that have a key or have signed in, and those that need neither.
+func Known(tx *store.Tx) ([]Actor, error) {
+	known := []Actor{Owner(tx.Tenant()), StdioAgent(tx.Tenant()), Runner(tx.Tenant())}
+	for _, kind := range []string{kindKey, kindSignIn, kindOIDCLogin} {
+		credentials, err := tx.Credentials(kind)
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range credentials {
+			known = append(known, Actor{Tenant: c.Tenant, ID: c.ActorID, Name: c.Name})
+		}
+	}
+	return known, nil
+}
