@@ -56,6 +56,7 @@ type Effect struct {
 	Digest        string         `json:"digest,omitempty" doc:"Of the write as it was caught"`
 	CreatedAt     string         `json:"created_at"`
 	ExpiresAt     string         `json:"expires_at,omitempty"`
+	Kind          string         `json:"kind,omitempty" enum:"request,patch,input,consent" doc:"Of the write. A consent only lets the agent accept a dialog"`
 	Summary       string         `json:"summary,omitempty"`
 	Fields        []Field        `json:"fields" doc:"As caught or, once sent, as sent"`
 	Edited        bool           `json:"edited,omitempty" doc:"The approver changed what was sent"`

@@ -41,7 +41,7 @@ func TestADestructiveConfirmation(t *testing.T) {
 	n.stage(n.click(`button "Tidy up"`)).ok().says("is destructive, and was cancelled", "!effect f_")
 	consent := n.commit(n.stage(object{"kind": "dialog", "accept": true}).fails("needs_person").Effect)
 	n.signedIn().open(consent.ApprovalURL).sees("Delete row 7?").click("button", "Approve & Submit")
-	n.readback(consent).is(api.Verified)
+	n.readback(consent).is(api.Verified).says("repeat the action", "!It is done")
 	n.navigate(page + "?another=record").ok()
 	n.stage(n.click(`button "Tidy up"`)).ok().says("was cancelled")
 	n.navigate(page).ok()

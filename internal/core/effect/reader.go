@@ -145,7 +145,7 @@ func (rd *Reader) View(e *Effect) api.Effect {
 		v.ApprovalURL = rd.records.urlOf(e.ID)
 	}
 	if w := e.Write; w != nil {
-		v.Digest, v.Summary, v.Fields, v.Warning = w.Digest, w.Summary, w.Fields, w.warning()
+		v.Kind, v.Digest, v.Summary, v.Fields, v.Warning = string(w.Kind), w.Digest, w.Summary, w.Fields, w.warning()
 	}
 	if e.Obstacle != nil && e.State == api.Staged {
 		v.Reason, v.Detail = string(e.Obstacle.Code), e.Obstacle.Message

@@ -19,7 +19,7 @@ import (
 
 // Of reads a session's records, in order.
 func Of(events []audit.Event) *Timeline {
-	t := &Timeline{byEffect: map[string]*Action{}}
+	t := &Timeline{byEffect: map[string]*write{}}
 	for _, e := range events {
 		if t.Erased = t.Erased || e.Erased; !e.Erased {
 			t.add(e)
@@ -52,17 +52,32 @@ func (t *Timeline) add(e audit.Event) {
 		t.picture(seen.Screenshot, e.Time)
 		t.settle()
 	case event.KindActionStopped:
-		stopped := decode[event.ActionStopped](e)
-		for i, a := range slices.Backward(t.Actions[max(0, len(t.Actions)-stopped.NotRun-1):]) {
-			if stopped.Error != nil && i == 0 {
-				a.Status, a.Error = Failed, stopped.Error.Message
-			} else if i > 0 {
-				a.Status, a.Error, a.notRun = Failed, "it was not run", true
-			}
-		}
+		t.stop(decode[event.ActionStopped](e))
 	case "evidence." + evidence.Screenshot:
 	default:
 		t.note(e)
+	}
+}
+
+// stop ends a group of actions early. They were recorded together, so what seemed to follow the last followed the one that ran.
+func (t *Timeline) stop(stopped event.ActionStopped) {
+	group := t.Actions[max(0, len(t.Actions)-stopped.NotRun-1):]
+	if len(group) == 0 {
+		return
+	}
+	ran := group[0]
+	for _, a := range group[1:] {
+		for _, w := range a.writes {
+			w.cause = ran
+		}
+		if a.Effect != "" {
+			ran.Outcome = a.Outcome
+		}
+		ran.writes, ran.Followed = append(ran.writes, a.writes...), append(ran.Followed, a.Followed...)
+		a.Outcome, a.notRun, a.writes, a.Followed = Outcome{Status: Failed, Error: "it was not run"}, true, nil, nil
+	}
+	if stopped.Error != nil {
+		ran.Status, ran.Error = Failed, stopped.Error.Message
 	}
 }
 
@@ -101,7 +116,7 @@ func (t *Timeline) act(e audit.Event, r event.Action) *Action {
 	a := &Action{
 		Seq: e.Seq, Time: e.Time, Session: e.Session, Actor: t.Scope.Actor.Name, By: cmp.Or(r.By, "agent"), Target: t.Scope.Target, Task: t.Scope.Task,
 		Kind: cmp.Or(in.Kind, "batch"), Role: on.Role, Name: on.Name, Box: on.Box, Level: int(t.Scope.Level), Reversibility: r.Class, Before: r.Before,
-		Value: cmp.Or(in.Typed(), in.URL, in.App, in.Key, strings.Join(slices.Concat(in.Values, in.Paths), ", "), in.Direction), Status: Executing, Input: in, Page: r.Page,
+		Value: cmp.Or(in.Typed(), in.URL, in.App, in.Key, strings.Join(slices.Concat(in.Values, in.Paths), ", "), in.Direction), Outcome: Outcome{Status: Executing}, Input: in, Page: r.Page,
 	}
 	if r.Error != nil {
 		a.Status, a.Error, a.notRun = Failed, r.Error.Message, true
@@ -110,11 +125,6 @@ func (t *Timeline) act(e audit.Event, r event.Action) *Action {
 	}
 	t.Actions = append(t.Actions, a)
 	return a
-}
-
-var statusOf = map[string]string{
-	api.Staged: Pending, api.Committing: Executing, api.Unknown: Executing, api.Verified: Completed, api.Compensated: Completed,
-	api.Prepared: Failed, api.Escalated: Failed, api.Denied: Failed, api.Expired: Failed,
 }
 
 // entryOf sums up a record of any kind, from the members that many kinds share.
@@ -150,38 +160,29 @@ func (t *Timeline) note(e audit.Event) {
 		step.Name = name
 	}
 	if step.Name == "staged" {
-		t.byEffect[step.Effect], cause.Effect = cause, cmp.Or(cause.Effect, step.Effect)
+		cause = t.lastRun()
+		w := &write{cause: cause, Outcome: Outcome{Effect: step.Effect}}
+		cause.writes = append(slices.DeleteFunc(cause.writes, func(earlier *write) bool { return earlier.Effect == w.Effect }), w)
+		t.byEffect[step.Effect], cause.Effect = w, cmp.Or(cause.Effect, step.Effect)
 	}
-	if a := t.byEffect[step.Effect]; a != nil && len(step.States) > 0 {
-		cause = a
-		if step.Name == "commit_requested" || step.Name == api.Approved { // of several writes, it follows the one that is meant
-			a.Effect = step.Effect
+	if w := t.byEffect[step.Effect]; w != nil && len(step.States) > 0 {
+		cause = w.cause
+		w.follow(step, &entry)
+		// Of several writes, the action follows the one that is meant.
+		if cause.Effect == step.Effect || step.Name == "commit_requested" || step.Name == api.Approved {
+			cause.Outcome = w.Outcome
 		}
-		if a.Effect == step.Effect {
-			a.follow(step, &entry)
-		}
+		cause.Sent = cause.Sent || w.sent
 	}
 	cause.Followed = append(cause.Followed, entry)
 }
 
-func (a *Action) follow(step effect.Event, entry *Entry) {
-	state := step.States[len(step.States)-1]
-	a.Status, a.Error, a.Sent = statusOf[state], "", a.Sent || state == api.Committing
-	if a.Status == Failed {
-		a.Error = cmp.Or(step.Detail, step.Reason, "its write was dropped")
+// lastRun passes over the actions that were refused, or that a stopped batch never reached.
+func (t *Timeline) lastRun() *Action {
+	for _, a := range slices.Backward(t.Actions) {
+		if !a.notRun {
+			return a
+		}
 	}
-	if step.Obstacle != nil { // the approval is spent, and nothing came of it
-		a.Decision, a.DecidedBy, a.Edits, a.Error, entry.Text = "", "", nil, step.Obstacle.Message, step.Obstacle.Message
-	}
-	d := step.Decision
-	if d == nil {
-		return
-	}
-	entry.Text = strings.TrimSpace("by " + d.By.Name + " " + d.Note)
-	if step.Name == api.Approved || step.Name == api.Rejected {
-		a.Decision, a.DecidedBy, a.Edits = step.Name, d.By.Name, d.Edits
-	}
-	if step.Name == api.Approved {
-		a.Status = Confirmed
-	}
+	return t.Actions[len(t.Actions)-1]
 }

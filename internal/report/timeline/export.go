@@ -42,12 +42,12 @@ func newExporter(to io.Writer, format string) (*exporter, error) {
 func (e *exporter) write(t *Timeline) (err error) {
 	var rows [][]string
 	for _, a := range t.Actions {
-		if e.lines != nil {
-			if err == nil {
-				err = e.lines.Encode(a)
+		for _, line := range a.lines() {
+			if e.lines == nil {
+				rows = append(rows, rowOf(&line))
+			} else if err == nil {
+				err = e.lines.Encode(line)
 			}
-		} else {
-			rows = append(rows, rowOf(a))
 		}
 	}
 	if e.table == nil {

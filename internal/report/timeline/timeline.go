@@ -41,13 +41,7 @@ type Action struct {
 	Reversibility string `json:"reversibility,omitempty"`
 	Before        string `json:"screenshot_before,omitempty"`
 	After         string `json:"screenshot_after,omitempty"`
-	Status        string `json:"status" enum:"pending,confirmed,executing,completed,failed"`
-	Error         string `json:"error,omitempty"`
-
-	Effect    string        `json:"effect,omitempty"`
-	Decision  string        `json:"decision,omitempty" doc:"approved or rejected"`
-	DecidedBy string        `json:"decided_by,omitempty"`
-	Edits     []change.Edit `json:"edits,omitempty"`
+	Outcome
 
 	// Followed is what was recorded between it and the next action.
 	Followed []Entry `json:"-"`
@@ -60,6 +54,7 @@ type Action struct {
 	AfterTime string `json:"-"`
 
 	notRun bool
+	writes []*write
 }
 
 // An Entry is a record that is not an action, in a few words.
@@ -79,7 +74,7 @@ type Timeline struct {
 
 	settled     int // how many actions have their status
 	lastPicture string
-	byEffect    map[string]*Action
+	byEffect    map[string]*write
 }
 
 // MaxRecords is far more than a session's limits allow.

@@ -2,6 +2,7 @@ package console
 
 import (
 	"interlock/api"
+	"interlock/internal/change"
 	"interlock/internal/core/inbox"
 )
 
@@ -32,6 +33,8 @@ func statusOf(e inbox.Item) status {
 		return status{"Sent; not confirmed", "wait"}
 	case e.State == api.Escalated:
 		return status{"Sent; needs checking", "bad"}
+	case e.State == api.Verified && e.Kind == string(change.Consent):
+		return status{"Allowed; nothing sent", "quiet"}
 	case e.State == api.Verified && e.VerifiedBy == "person":
 		return status{"Confirmed by a person", "good"}
 	case e.State == api.Verified:

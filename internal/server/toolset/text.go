@@ -146,7 +146,7 @@ func renderEffect(own, fenced *strings.Builder, e api.Effect) {
 		fmt.Fprintf(fenced, ", answered %d %s", e.Response.Status, e.Response.Location)
 	}
 	if e.Edited {
-		fenced.WriteString(", as edited by the approver")
+		fenced.WriteString(", as edited by the approver (the page may still show your values)")
 	}
 	fenced.WriteString("\n")
 	for _, f := range e.Fields {
@@ -175,6 +175,8 @@ func nextStep(e api.Effect) string {
 		return "Next: wait with readback_target_state."
 	case e.State == api.Unknown, e.State == api.Escalated:
 		return "It may have taken effect, but that is not confirmed. Do not send it again; the user can confirm it at the approval_url."
+	case e.State == api.Verified && e.Kind == string(change.Consent):
+		return "The dialog may be accepted; nothing has changed in the app yet. Next: repeat the action that opened it."
 	case e.State == api.Verified:
 		return "It is done."
 	case e.State == api.Compensated:

@@ -1,0 +1,72 @@
+package timeline
+
+import (
+	"cmp"
+	"strings"
+
+	"interlock/api"
+	"interlock/internal/change"
+	"interlock/internal/core/effect"
+)
+
+// An Outcome is what came of an action, or of one of its writes.
+type Outcome struct {
+	Status string `json:"status" enum:"pending,confirmed,executing,completed,failed"`
+	Error  string `json:"error,omitempty"`
+
+	Effect    string        `json:"effect,omitempty"`
+	Decision  string        `json:"decision,omitempty" doc:"approved or rejected"`
+	DecidedBy string        `json:"decided_by,omitempty"`
+	Edits     []change.Edit `json:"edits,omitempty"`
+}
+
+// A write is one that an action caused.
+type write struct {
+	Outcome
+	cause *Action
+	sent  bool
+}
+
+var statusOf = map[string]string{
+	api.Staged: Pending, api.Committing: Executing, api.Unknown: Executing, api.Verified: Completed, api.Compensated: Completed,
+	api.Prepared: Failed, api.Escalated: Failed, api.Denied: Failed, api.Expired: Failed,
+}
+
+func (w *write) follow(step effect.Event, entry *Entry) {
+	state := step.States[len(step.States)-1]
+	w.Status, w.Error, w.sent = statusOf[state], "", w.sent || state == api.Committing
+	if w.Status == Failed {
+		w.Error = cmp.Or(step.Detail, step.Reason, "its write was dropped")
+	}
+	if step.Obstacle != nil { // the approval is spent, and nothing came of it
+		w.Decision, w.DecidedBy, w.Edits, w.Error, entry.Text = "", "", nil, step.Obstacle.Message, step.Obstacle.Message
+	}
+	d := step.Decision
+	if d == nil {
+		return
+	}
+	entry.Text = strings.TrimSpace("by " + d.By.Name + " " + d.Note)
+	if step.Name == api.Approved || step.Name == api.Rejected {
+		w.Decision, w.DecidedBy, w.Edits = step.Name, d.By.Name, d.Edits
+	}
+	if step.Name == api.Approved {
+		w.Status = Confirmed
+	}
+}
+
+// lines returns the action once for each of its writes that was sent or decided, so that an export leaves none out.
+func (a *Action) lines() (lines []Action) {
+	for _, w := range a.writes {
+		if w.Effect == a.Effect {
+			lines = append(lines, *a)
+		} else if w.sent || w.Decision != "" {
+			line := *a
+			line.Outcome = w.Outcome
+			lines = append(lines, line)
+		}
+	}
+	if lines == nil {
+		return []Action{*a}
+	}
+	return lines
+}
