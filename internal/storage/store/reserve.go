@@ -2,8 +2,9 @@ package store
 
 import (
 	"context"
-	"crypto/rand"
+	"io"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -40,9 +41,13 @@ func (r reserve) fill() {
 	if info, err := os.Stat(r.path); err == nil && info.Size() == reserveSize || r.free() < 2*reserveSize {
 		return
 	}
-	filler := make([]byte, reserveSize)
-	rand.Read(filler)                       // zeros would take no room on a disk that compresses
-	_ = os.WriteFile(r.path, filler, 0o600) // it is tried again later
+	// A failure is ignored, since this is tried again later.
+	file, err := os.OpenFile(r.path, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return
+	}
+	_, _ = io.CopyN(file, rand.NewChaCha8([32]byte{}), reserveSize) // zeros would take no room on a disk that compresses
+	_ = file.Close()
 }
 
 // makeRoom gives up a step of the reserve, if the disk is full.
