@@ -33,7 +33,7 @@ const (
 var files embed.FS
 
 var templates = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(template.FuncMap{"status": statusOf, "moment": momentOf, "words": words, "span": span, "iso": isoMoment, "notable": notable}).ParseFS(files, "templates/*.html"))
+	return template.Must(template.New("").Funcs(template.FuncMap{"status": statusOf, "readable": readableAddress, "moment": momentOf, "words": words, "span": span, "iso": isoMoment, "notable": notable}).ParseFS(files, "templates/*.html"))
 })
 
 // A Console serves one node's pages.

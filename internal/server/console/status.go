@@ -47,6 +47,8 @@ func statusOf(e inbox.Item) status {
 		return status{"Sent; did not take effect", "bad"}
 	case e.State == api.Denied:
 		return status{"Denied; not sent", "bad"}
+	case e.Reason == "superseded", e.Reason == "discarded":
+		return status{"Dropped by the agent; not sent", "quiet"}
 	}
 	return status{"Expired; not sent", "quiet"}
 }
