@@ -44,13 +44,17 @@ var TokenMask = regexp.MustCompile(`••••[0-9a-f]{4}`)
 // MaskToken returns what stands in for a page's token. Its tag tells two apart, and is too short to give either away.
 func MaskToken(token string) string { return "••••" + Hash(token)[:4] }
 
-// Field and the other parts of a write are public: agents and people see them.
-type (
-	Field    = api.Field
-	Option   = api.Option
-	Edit     = api.Edit
-	Response = api.Response
-)
+// Field is one value of a write.
+type Field = api.Field
+
+// Option is a choice that a field offers.
+type Option = api.Option
+
+// Edit is an approver's change to a field.
+type Edit = api.Edit
+
+// Response is the target's answer to a write.
+type Response = api.Response
 
 // A Change is what a proposal would do.
 type Change struct {

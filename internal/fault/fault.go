@@ -9,13 +9,17 @@ import (
 	"interlock/api"
 )
 
-// Error and its parts are public, since every tool and route returns them.
-type (
-	Error      = api.Error
-	Code       = api.Code
-	Notice     = api.Notice
-	Difference = api.Difference
-)
+// Error is a failure with a code, a cause and a next step.
+type Error = api.Error
+
+// Code says what sort of failure an Error is.
+type Code = api.Code
+
+// Notice tells the agent of something that did not fail its call.
+type Notice = api.Notice
+
+// Difference is what was expected, against what was seen.
+type Difference = api.Difference
 
 // The codes.
 const (
