@@ -12,9 +12,11 @@ const maxStatements = 256
 // Statements keeps a pool's queries parsed, which is otherwise a quarter of the
 // cost of an SQLite write. It is nil for PostgreSQL.
 type statements struct {
-	pool *sql.DB
+	pool    *sql.DB
+	parsing sync.WaitGroup
 
 	mu     sync.Mutex
+	closed bool
 	parsed map[string]*sql.Stmt // nil until it is ready
 }
 
@@ -35,16 +37,27 @@ func (c *statements) find(query string) *sql.Stmt {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	statement, known := c.parsed[query]
-	if !known && len(c.parsed) < maxStatements {
+	if !known && !c.closed && len(c.parsed) < maxStatements {
 		c.parsed[query] = nil
-		go func() {
+		c.parsing.Go(func() {
 			parsed, _ := c.pool.PrepareContext(context.Background(), query) // on failure it goes on being run as text
 			c.mu.Lock()
 			defer c.mu.Unlock()
 			c.parsed[query] = parsed
-		}()
+		})
 	}
 	return statement
+}
+
+// close waits for the background work, which may be opening a connection and so making the database's files anew.
+func (c *statements) close() {
+	if c == nil {
+		return
+	}
+	c.mu.Lock()
+	c.closed = true
+	c.mu.Unlock()
+	c.parsing.Wait()
 }
 
 type cachedQuerier struct {

@@ -72,7 +72,12 @@ func open(ctx context.Context, dir, address string, create bool) (s *Store, err 
 }
 
 // Close closes the database.
-func (s *Store) Close() error { return errors.Join(s.readers.Close(), s.writers.Close()) }
+func (s *Store) Close() error {
+	err := errors.Join(s.readers.Close(), s.writers.Close())
+	s.reads.close()
+	s.writes.close()
+	return err
+}
 
 // Read returns a Tx whose queries each see the latest committed rows.
 func (s *Store) Read(ctx context.Context, tenant string) *Tx {
