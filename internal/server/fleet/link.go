@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/ed25519"
 	"crypto/rand"
@@ -115,7 +116,10 @@ func (l *link) ask(ctx context.Context, tenant string, session store.Session, re
 		return err
 	}
 	_ = out.Close() // a pipe's Close cannot fail
-	return decode(conn, response)
+	if err := decode(conn, response); err != nil {
+		return cmp.Or(ctx.Err(), err) // the other node hangs up once we give up
+	}
+	return nil
 }
 
 // decode reads the one message that the other end sends.

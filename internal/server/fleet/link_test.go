@@ -43,6 +43,7 @@ func newTestNode(t *testing.T, keys *keyring.Keyring, start func(http.Handler) *
 		if reply, ok := n.link.accept(w, r, &request); ok {
 			if n.accepted <- request; request == "wait" {
 				<-r.Context().Done()
+				return // an answer now could still reach the caller
 			}
 			reply("secret answer")
 		}
