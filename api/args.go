@@ -45,12 +45,14 @@ type StageArgs struct {
 // CommitArgs are the arguments of commit_interface_action.
 type CommitArgs struct {
 	InSession
-	Effect string `json:"effect"`
+	Effect  string `json:"effect"`
+	Purpose string `json:"purpose,omitempty" jsonschema:"Why you make this write, in a sentence; the approver reads it"`
 }
 
 // ReadbackArgs are the arguments of readback_target_state.
 type ReadbackArgs struct {
-	CommitArgs
+	InSession
+	Effect string   `json:"effect"`
 	Wait   *float64 `json:"wait,omitempty" jsonschema:"Seconds to wait, 45 at most; 20 by default"`
 	Cursor string   `json:"cursor,omitempty" jsonschema:"Do not wait, but page through the fields of a write that was cut short; 0 is the first page"`
 }

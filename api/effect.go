@@ -15,6 +15,8 @@ const (
 	Escalated    = "escalated"
 	Denied       = "denied"
 	Expired      = "expired"
+	// Passed is for a request that a person let through as a read.
+	Passed = "passed"
 )
 
 // Where approval stands.
@@ -57,6 +59,11 @@ type Effect struct {
 	CreatedAt     string         `json:"created_at"`
 	ExpiresAt     string         `json:"expires_at,omitempty"`
 	Kind          string         `json:"kind,omitempty" enum:"request,patch,input,consent" doc:"Of the write. A consent only lets the agent accept a dialog"`
+	Likely        string         `json:"likely,omitempty" enum:"read,write" doc:"A guess, which only chooses the question"`
+	Subject       *Subject       `json:"subject,omitempty"`
+	Changes       []Change       `json:"changes,omitempty"`
+	Purpose       string         `json:"purpose,omitempty" doc:"The agent's own words"`
+	Shapes        []string       `json:"shapes,omitempty" doc:"In words, what remembering it would let through"`
 	Summary       string         `json:"summary,omitempty"`
 	Fields        []Field        `json:"fields" doc:"As caught or, once sent, as sent"`
 	Edited        bool           `json:"edited,omitempty" doc:"The approver changed what was sent"`
@@ -66,7 +73,8 @@ type Effect struct {
 	Sent          string         `json:"sent" enum:"no,maybe,yes"`
 	Response      *Response      `json:"response,omitempty"`
 	Readback      string         `json:"readback" enum:"none,pending,matched,mismatched"`
-	VerifiedBy    string         `json:"verified_by,omitempty" enum:"readback,person"`
+	VerifiedBy    string         `json:"verified_by,omitempty" enum:"readback,person,reread"`
+	Reread        *Reread        `json:"reread,omitempty"`
 	Drift         []Difference   `json:"drift,omitempty" doc:"What was expected, against what was seen"`
 	Rows          []Row          `json:"rows,omitempty" doc:"Set for a table of parameters to approve ahead"`
 	Ahead         string         `json:"approved_in,omitempty" doc:"The table in which its parameters were approved"`

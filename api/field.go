@@ -16,10 +16,19 @@ type Field struct {
 	Masked   bool     `json:"masked,omitempty"`
 	Private  bool     `json:"private,omitempty" doc:"The policy keeps its value from the agent"`
 	Button   bool     `json:"button,omitempty" doc:"It names the button that was pressed"`
+	Box      bool     `json:"box,omitempty" doc:"It is a ticked box"`
+	Typed    bool     `json:"typed,omitempty" doc:"It is what a control on the page held"`
+	Changed  bool     `json:"changed,omitempty" doc:"It is among the changes"`
+	Command  bool     `json:"command,omitempty" doc:"It says what is to be done"`
+	Salient  bool     `json:"salient,omitempty" doc:"It says what is to be done, or to what"`
 	OnScreen *string  `json:"on_screen,omitempty" doc:"What the page showed instead, if the value differs from that"`
 	Initial  string   `json:"initial,omitempty" doc:"What a long text was when the page loaded"`
 	ReadOnly bool     `json:"read_only,omitempty"`
 	Token    bool     `json:"token,omitempty" doc:"It is or holds a token of the page's, which is masked"`
+	// InJSON is set for a member of a JSON body.
+	InJSON bool `json:"-"`
+	// Control is the key of the control that it was labelled from.
+	Control string `json:"-"`
 	// Redacted and RedactedName have any tokens and card numbers masked. They replace Value and Name before a field leaves Interlock.
 	Redacted     string `json:"-"`
 	RedactedName string `json:"-"`
@@ -55,4 +64,6 @@ func (e Edit) Text() (string, bool) {
 type Response struct {
 	Status   int    `json:"status"`
 	Location string `json:"location,omitempty"`
+	Refused  bool   `json:"refused,omitempty" doc:"The app turned the write down"`
+	Message  string `json:"message,omitempty" doc:"The app's own words for a refusal or a failure"`
 }

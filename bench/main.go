@@ -39,7 +39,7 @@ var rows = []row{
 	{"Memory on a small page", "MiB", 1.25, ""},
 	{"Snapshot of a small page", "ms", 1, ""},
 	{"Fill 12 fields", "ms", 1, ""},
-	{"Submit + observe", "ms", 1, waitingPeer},
+	{"Submit + observe (with a verification that no peer makes)", "ms", 1, waitingPeer},
 	{"Click + observe", "ms", 0.5, waitingPeer},
 	{"Navigate + snapshot, small page", "ms", 0, ""},
 	{"Navigate + snapshot, 2,000 rows", "ms", 0.4, ""},

@@ -72,7 +72,7 @@ func measure(d driver, chromium string) (measured map[string]float64, err error)
 			panic(fmt.Errorf("%s: the first view lacks %q", name, outcome))
 		}
 	}
-	clicked("Submit + observe", refIn(view, "button", "Submit"), "Thank you")
+	clicked("Submit + observe (with a verification that no peer makes)", refIn(view, "button", "Submit"), "Thank you")
 	select {
 	case form := <-submitted:
 		if strings.Count(form.Encode(), "=Sample+text") != len(fields) {

@@ -35,10 +35,10 @@ func TestMainJob(t *testing.T) {
 	s.want(0, "POST")
 
 	p.awaits("Order three desks").picture("inbox").open(held.ApprovalURL).
-		sees(`textbox "Reference"`, `value="PO-1"`, `combobox "Priority"`, `value="High (3)"`, "1 hidden field").fill("Quantity", "4")
+		sees(`textbox "Reference"`, `value="PO-1"`, `combobox "Priority"`, `value="High (3)"`, "1 unchanged or hidden field").fill("Quantity", "4")
 	p.do(api.Action{Kind: "press", Key: "Enter"}, "textbox", "Quantity").picture("approval")
 	s.want(0, "POST")
-	p.click("button", "Approve & Submit").sees("Did it work?", "The agent had: 3").picture("sent")
+	p.click("button", "Approve & Submit").awaits("Did it work?").sees("The agent had: 3").picture("sent")
 	n.readback(held).is(api.Unknown).says("Thank you", "sent yes", `"qty" = "4"`, "edited by the approver")
 	n.commit(held)
 	s.want(1, "POST")
@@ -234,7 +234,7 @@ func TestConsoleShowsPageTextAsText(t *testing.T) {
 	e := n.order(s.page("/new", strings.Replace(orderForm, ">Quantity<", ">Quantity<span hidden>x</span><", 1)), hostile, "1\u202e0").held()
 	p := n.signedIn().sees("<img src=x").open(e.ApprovalURL).sees("onerror=alert(1)>", "cannot see: U+202E")
 	p.click("button", "Add a field").fill("Name of the new field", "note").fill("Value of the new field", "a&b").
-		click("checkbox", "Remove Priority").click("button", "Approve & Submit").sees("Removed by the approver")
+		click("button", "2 unchanged or hidden fields: prio, csrf").click("checkbox", "Remove Priority").click("button", "Approve & Submit").sees("Removed by the approver")
 	s.wantBody(url.Values{"ref": {hostile}}.Encode() + "&qty=1%E2%80%AE0&csrf=t0k&note=a%26b")
 }
 

@@ -40,7 +40,7 @@ func TestAppDokuWikiAdHoc(t *testing.T) {
 
 	const edited = "====== Hours ======\nOpen 9 to 6, café included."
 	p := n.signedIn().open(e.ApprovalURL).sees(`textbox "Edit summary"`, "Open 9 to 5.").fill("wikitext", edited).picture("dokuwiki")
-	p.click("button", "Approve & Submit").click("button", "Yes, it worked")
+	p.click("button", "Approve & Submit").awaits("Edit summary was not seen").click("button", "Yes, it worked")
 	n.readback(e).is(api.Verified).says("Open 9 to 6, café included.")
 	n.commit(e)
 
@@ -81,7 +81,7 @@ func TestAppRedmineEdit(t *testing.T) {
 		t.Fatal("the issue was filed before approval")
 	}
 
-	p := n.signedIn().open(e.ApprovalURL).sees(`value="High (3)"`).fill("Subject *", "Printer on floor 2 jams").picture("redmine")
+	p := n.signedIn().open(e.ApprovalURL).sees(`value="High (3)"`).fill("Subject", "Printer on floor 2 jams").picture("redmine")
 	p.click("button", "Approve & Submit").awaits("Verified at the source")
 	n.readback(e).is(api.Verified).says("verified_by readback", "Printer on floor 2 jams")
 	n.commit(e)

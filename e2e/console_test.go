@@ -27,20 +27,25 @@ func TestAnApprovalShowsWhatAReaderWouldMiss(t *testing.T) {
 	if flags := strings.Count(p.view(), "not what the screen showed"); flags != 1 {
 		t.Errorf("%d values are flagged", flags)
 	}
-	p.click("button", "Approve & Submit").sees("Did it work?", "The session's screen, live").picture("did-it-work")
+	p.click("button", "Approve & Submit").awaits("Did it work?").awaits("The session's screen, live").picture("did-it-work")
 	p.open(n.url + "/console/reconcile").sees("Correct the opening hours").picture("reconcile")
 	wantText(t, n.wantStatus(200, "auditor", "GET /v1/cua/stats", nil), `"reconciliation_queue":1`, `!"evidence_views":0`)
 }
 
-func TestADocumentIsShownAgainstTheLastOne(t *testing.T) {
+func TestADocumentIsShownAgainstTheOneThatWasLoaded(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
+	nodes := []object{}
+	for i := range 20 {
+		nodes = append(nodes, object{"id": fmt.Sprint("n", i), "label": fmt.Sprint("Step ", i)})
+	}
+	s.HandleFunc("GET /flows", asJSON(object{"name": "Old", "nodes": nodes}))
 	n := allow(t, s.URL)
-	n.navigate(s.page("/", `<input aria-label=Name><button onclick="const doc = {name: document.querySelector('input').value};
-		for (let i = 0; i < 50 - doc.name.length; i++) doc['n' + i] = 'same'; fetch('/flows', {method: 'POST', body: JSON.stringify(doc)})">Deploy</button>`)).ok()
-	n.send(n.stage(n.fill(`textbox "Name"`, "Old"), n.click(`button "Deploy"`)))
+	n.navigate(s.page("/", `<input id=title aria-label=Name><button onclick="doc.name = document.querySelector('input').value; doc.nodes.splice(3, 1);
+		fetch('/flows', {method: 'POST', body: JSON.stringify(doc)})">Deploy</button>
+		<script>fetch('/flows').then(r => r.json()).then(d => { doc = d; title.value = d.name })</script>`)).ok()
 	e := n.commit(n.stage(n.fill(`textbox "Name"`, "Newer"), n.click(`button "Deploy"`)).held())
-	n.signedIn().open(e.ApprovalURL).sees("Last time: Old", "- n46: same", "45 unchanged or hidden fields", `!textbox "n7"`).picture("document")
+	n.signedIn().open(e.ApprovalURL).sees("Was", `text "Old"`, `value="Newer"`, "label: Step 3", "38 unchanged or hidden fields", "!Step 7").picture("document")
 }
 
 func TestANuisanceBecomesARule(t *testing.T) {
@@ -49,28 +54,31 @@ func TestANuisanceBecomesARule(t *testing.T) {
 	script, idle := s.signal("idle", `await fetch('/heartbeat', {method: 'POST'})`)
 	s.page("/idle", script)
 	page := s.page("/", `<img src="`+fonts.URL+`/logo.png"><form method=post action=/text><label>Text <input name=text></label>
-		<button name=do value=preview>Preview</button><button name=do value=save>Save</button></form><button onclick="fetch('/ping', {method: 'POST'})">Ping</button>`)
+		<button name=do value=preview>Preview</button><button name=do value=save>Save</button></form><button onclick="fetch('/like', {method: 'POST'})">Like</button>`)
 	n := allow(t, s.URL)
 	n.navigate(page).ok()
 	preview := n.stage(n.fill(`textbox "Text"`, "a"), n.click(`button "Preview"`)).held()
 	approver := newPerson(t).open(n.url+"/console/").fill("Or use an approver's key", n.key("approver")).click("button", "Sign in")
-	approver.open(preview.ApprovalURL).sees("!Not a real write?", "!Dashboard")
+	approver.open(preview.ApprovalURL).sees("Let it through", "!from now on", "!Always drop", "!Dashboard")
 	admin := n.signedIn()
-	admin.open(preview.ApprovalURL).click("button", "Not a real write?").click("button", "This only reads")
-	s.want(0, "POST")
+	admin.open(preview.ApprovalURL).sees("Let this preview through, now and from now on?").picture("read").click("button", "Yes, from now on")
+	n.readback(preview).is(api.Passed)
+	s.wantBody("text=a&do=preview")
+	n.navigate(page).ok()
 	n.stage(n.fill(`textbox "Text"`, "other"), n.click(`button "Preview"`)).ok().says("Thank you")
 	n.navigate(page).ok()
 	n.stage(n.click(`button "Save"`)).held()
-	admin.open(n.stage(n.click(`button "Ping"`)).held().ApprovalURL).click("button", "Not a real write?").click("button", "Always drop this")
-	n.stage(n.click(`button "Ping"`)).ok().says("dropped by rule added.")
-	s.want(1, "POST")
+	admin.open(n.stage(n.click(`button "Like"`)).held().ApprovalURL).click("button", "Not a real write?").click("button", "Always drop this")
+	n.stage(n.click(`button "Like"`)).ok().says("as a person said", "!effect f_")
+	s.want(2, "POST")
 
 	session := n.call("open_session", object{}).Session
 	n.navigate("/idle").ok()
-	n.stage(object{"kind": "wait", "seconds": 1}).ok()
+	n.stage(object{"kind": "wait", "seconds": 3}).ok() // until the page no longer counts as loading
 	idle()
 	fonts.want(0, "")
-	admin.open(n.sessionPage(session)+"/timeline").click("button", "Always drop this").sees("drop POST " + s.URL + "/heartbeat")
+	admin.open(n.sessionPage(session)+"/timeline").click("link", "Answer for it").
+		click("checkbox", "Drop: POST "+s.URL+"/heartbeat").click("button", "Remember the ticked").sees("POST " + s.URL + "/heartbeat is dropped")
 	admin.open(n.sessionPage(session)+"/timeline").click("button", "Admit this asset origin").sees("assets from " + fonts.URL).picture("controls")
 	n.navigate(page).ok()
 	fonts.want(1, "GET /logo.png")

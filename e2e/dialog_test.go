@@ -38,6 +38,16 @@ func TestADestructiveConfirmation(t *testing.T) {
 	page := s.page("/", `<form method=post action=/rows/7/delete onsubmit="return confirm('Delete row 7?')"><button>Tidy up</button></form>`)
 	n := allow(t, s.URL)
 	n.navigate(page).ok()
+	n.stage(n.click(`button "Tidy up"`)).ok().says(`dialog confirm "Delete row 7?"`, "!effect f_")
+	deletion := n.commit(n.stage(object{"kind": "dialog", "accept": true}).held())
+	n.signedIn().open(deletion.ApprovalURL).sees("“Tidy up”", "The page asked", "Delete row 7?", "/rows/7/delete")
+	if held := n.effects(api.Staged); len(held) != 1 {
+		t.Errorf("a person is asked %d questions", len(held))
+	}
+
+	// A socket that passes whole could carry the deletion past the gate, so there the dialog itself is asked about.
+	n = start(t, setup{policy: policyFor(s.URL, 3, "websockets: [/live]")})
+	n.navigate(page).ok()
 	n.stage(n.click(`button "Tidy up"`)).ok().says("is destructive, and was cancelled", "!effect f_")
 	consent := n.commit(n.stage(object{"kind": "dialog", "accept": true}).fails("needs_person").Effect)
 	n.signedIn().open(consent.ApprovalURL).sees("Delete row 7?").click("button", "Approve & Submit")

@@ -123,15 +123,15 @@ func TestWebSockets(t *testing.T) {
 	})
 	s.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Set-Cookie", "sid="+cookie+"; HttpOnly")
-		html(`<script>for (const path of ['/admitted/socket', '/other/socket']) { const ws = new WebSocket(path);
+		html(`<script>for (const path of ['/admitted/socket', '/delete/socket']) { const ws = new WebSocket(path);
 			ws.onopen = () => ws.send('hi'); ws.onmessage = e => document.body.append(e.data.toUpperCase()); ws.onerror = () => document.body.append(' refused ') }</script>`)(w, r)
 	})
 	n := start(t, setup{policy: policyFor(s.URL, 3, "websockets: [/admitted/socket]"), env: trust})
 	n.navigate(s.URL).ok()
 	n.stage(waitFor("ECHO HI SID=ALIAS"), waitFor("refused")).ok()
-	wantText(t, n.transcript.String(), "websockets: [/other/socket]", "!"+strings.ToUpper(cookie))
+	wantText(t, n.transcript.String(), "a pass rule under requests would admit it", "!"+strings.ToUpper(cookie))
 	wantText(t, s.want(1, "GET /admitted")[0].header.Get("Cookie"), cookie)
-	s.want(0, "GET /other")
+	s.want(0, "GET /delete")
 }
 
 func TestAssetOrigins(t *testing.T) {

@@ -26,12 +26,13 @@ func (p *person) keys(inputs ...string) *person {
 	return p
 }
 
+const nameAndPassword = `<form method=post action=/session><input name=user aria-label=Name style="position: fixed; inset: 300px 400px; width: 480px; height: 120px; font-size: 60px">
+	<input type=password name=pass aria-label=Password><button>Sign in</button></form>`
+
 // signInSite takes one name and password. Its name field is under the middle of the picture, and a refusal echoes it.
 func signInSite(t *testing.T, password string) *site {
-	const form = `<form method=post action=/session><input name=user aria-label=Name style="position: fixed; inset: 300px 400px; width: 480px; height: 120px; font-size: 60px">
-		<input type=password name=pass aria-label=Password><button>Sign in</button></form>`
 	s := newSite(t)
-	s.page("/", form)
+	s.page("/", nameAndPassword)
 	s.HandleFunc("POST /session", func(w http.ResponseWriter, r *http.Request) {
 		if r.PostFormValue("user") != "Zoë.日本" || r.PostFormValue("pass") != password {
 			http.Redirect(w, r, "/refused?user="+r.PostFormValue("user"), http.StatusSeeOther)
@@ -39,7 +40,7 @@ func signInSite(t *testing.T, password string) *site {
 		}
 		html(`Welcome, Zoë.日本. All is correct.<form method=post action=/notes><textarea autofocus name=note aria-label=Note></textarea><button>Save</button></form>`)(w, r)
 	})
-	s.page("/refused", `<p id=why></p>`+form+`<script>why.textContent = 'No user ' + new URLSearchParams(location.search).get('user')</script>`)
+	s.page("/refused", `<p id=why></p>`+nameAndPassword+`<script>why.textContent = 'No user ' + new URLSearchParams(location.search).get('user')</script>`)
 	return s
 }
 
@@ -94,7 +95,9 @@ func TestAPasswordInTheWrongFieldStaysPrivate(t *testing.T) {
 		wantNoLeak(t, n.transcript.String()+n.trail(session), slip)
 	})
 	t.Run("held", func(t *testing.T) {
-		n, p, session := takenOver(t, signInSite(t, "other"))
+		s := newSite(t)
+		s.page("/", strings.Replace(nameAndPassword, "Sign in", "Go", 1)) // or the press would pass as a step of signing in
+		n, p, session := takenOver(t, s)
 		p.keys(slip, "⟨Enter⟩").awaits("Held writes")
 		wantNoLeak(t, n.wantStatus(200, "auditor", "GET /v1/effects/"+n.effects(api.Staged)[0].ID, nil)+n.trail(session), slip)
 	})

@@ -59,6 +59,14 @@ var guardTests = map[string]struct{ pkg, test string }{
 	"recording-first": {"session", "TestEveryAuthorsInputIsRecordedBeforeItRuns"},
 	"fleet":           {"server/fleet", "TestOnlyAHolderOfTheMasterKeyIsANode"},
 	"seal":            {"surface/sandbox", "TestOnlyTheExitLeadsOut"},
+
+	"protocol-reads":       {"policy", "TestOnlyWhatAProtocolDefinesAsAReadPasses"},
+	"shapes":               {"policy", "TestARememberedShapeCoversOnlyItsOwnKind"},
+	"approved-shapes":      {"core", "TestTheShapeOfAnApprovedWriteIsNeverRememberedAsHarmless"},
+	"socket-messages":      {"gate", "TestAHeldSocketMessageDoesNotReachTheServer"},
+	"synchronous-requests": {"surface/browser", "TestASilentPageWithAHeldXHRIsWaitingAndNotHung"},
+	"reread":               {"change/reread", "TestACreateIsFoundOnlyInOneNewRecord"},
+	"refusals":             {"core", "TestARefusedWriteIsNotVerifiedWhateverARereadFinds"},
 }
 
 // overlayWithout returns an overlay of the source that lacks whichever guard the variable WITHOUT names.

@@ -29,6 +29,7 @@ type openExit struct {
 }
 
 func (e openExit) Serve(l net.Listener)   { go func() { _ = e.server.Serve(l) }() }
+func (openExit) HasCaught() bool          { return false }
 func (openExit) Pin() string              { return "" }
 func (openExit) Holds(_, _ string) bool   { return false }
 func (openExit) Relays(_, _ string) bool  { return false }

@@ -87,10 +87,12 @@ func TestSecretsReachOnlyTheServer(t *testing.T) {
 	if write.header.Get("Cookie") != "sid="+cookie+"; token=readabletoken0123; theme=dark" || write.form().Get("csrf") != cookie {
 		t.Errorf("the server got %+v", write)
 	}
-	saw := []rune(must(url.Parse(s.want(1, "GET /saw")[0].uri)).Query().Get("text"))
 	var inPage strings.Builder
-	for i := range saw {
-		inPage.WriteRune(saw[len(saw)-1-i])
+	for _, report := range s.got("GET /saw") { // the browser that rereads is given the page too
+		saw := []rune(must(url.Parse(report.uri)).Query().Get("text"))
+		for i := range saw {
+			inPage.WriteRune(saw[len(saw)-1-i])
+		}
 	}
 	wantText(t, inPage.String(), "theme=dark", "REDACTED")
 	everything := inPage.String() + n.transcript.String() + n.stderr.String() + n.trail(session) + storedText(t, n.place.Dir)

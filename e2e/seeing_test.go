@@ -249,7 +249,7 @@ func TestAFieldIsFoundByItsGroupAndItsWriteIsNotTakenForASave(t *testing.T) {
 	s := newSite(t)
 	n := allow(t, s.URL)
 	n.navigate(s.page("/", `<fieldset><legend>Notes</legend><textarea></textarea></fieldset>
-		<select aria-label=Status onchange="fetch('/refresh', {method: 'POST'})"><option>New<option>Closed</select>`)).ok()
+		<select aria-label=Status onchange="fetch('/postback', {method: 'POST'})"><option>New<option>Closed</select>`)).ok()
 	n.observe(object{"find": "notes"}).says(`textbox ""`, "!combobox")
 	n.stage(n.on("select", `combobox "Status"`, object{"values": []string{"Closed"}})).says("may only refresh the form").held()
 }

@@ -104,7 +104,7 @@ func TestTwentyDenialsAreAViolation(t *testing.T) {
 	t.Parallel()
 	s, foreign := newSite(t), newSite(t)
 	n := start(t, setup{policy: policyFor(s.URL, 1, "")})
-	noisy := s.page("/noisy", `<input aria-label="Note"><img src="`+foreign.URL+`/a.png"><script>fetch('/stats', {method: 'POST'})</script>`)
+	noisy := s.page("/noisy", `<input aria-label="Note"><img src="`+foreign.URL+`/a.png"><script>fetch('/stats/save', {method: 'POST'})</script>`)
 	n.navigate(noisy)
 	stale := n.click(`textbox "Note"`)
 	for i := range 20 {

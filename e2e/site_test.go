@@ -91,6 +91,13 @@ func html(body string) http.HandlerFunc {
 	}
 }
 
+func asJSON(value any) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = io.Copy(w, jsonBody(value))
+	}
+}
+
 // page serves HTML, and returns its address.
 func (s *site) page(path, body string) string {
 	pattern := "GET " + path

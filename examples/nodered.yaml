@@ -26,7 +26,7 @@ targets:
       tokens: [access_token] # there is no cookie; the page gets an alias of this
       expect: [{text: Plant}]
     requests:
-      # The editor saves its layout as one works. It deploys without its WebSocket, which is dropped too.
+      # The editor saves its layout as one works.
       - {match: POST /settings/user, then: drop}
     operations:
       set_note:

@@ -68,7 +68,17 @@ type Change struct {
 	Path     string
 	// RedactedPath, if not empty, is shown in place of Path.
 	RedactedPath string
-	Fields       []Field
+	// Query has its "?". Once the change is held, its tokens are masked.
+	Query string
+	// IsMessage is set for what a page says on a socket.
+	IsMessage bool
+	Fields    []Field
+	// Likely is a guess at whether a request reads or writes. It only chooses the question that a person is asked.
+	Likely string
+	// ReadOnly is set if it may be let through as a read, and never approved as a write.
+	ReadOnly bool
+	// AfterSave is set if the page made it straight after a write was sent.
+	AfterSave bool
 	// Digest covers every byte that would be sent.
 	Digest string
 	// Content is equal for two changes whose fields differ only in tokens and framing.
@@ -83,7 +93,7 @@ type Change struct {
 	Undoes string
 }
 
-// Summary names the change in one line.
+// Summary names the change in one line, without its query.
 func (c Change) Summary() string {
 	if c.Title != "" {
 		return c.Title
@@ -130,6 +140,12 @@ type Proposal interface {
 	Connect(context.Context) (Sender, error)
 	// Drop tells the interface that the change will not be sent.
 	Drop()
+}
+
+// A Passable is a proposal that can also be let through as a read, which leaves no trace of a write behind it.
+type Passable interface {
+	Proposal
+	Pass(context.Context) (Sender, error)
 }
 
 // ErrNotSent is in the error of a send that is known to have given the target nothing.

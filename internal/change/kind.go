@@ -62,5 +62,5 @@ type Check struct {
 	Data   json.RawMessage `json:"data"`
 }
 
-// Refused reports whether the target answered a write with an error.
-func Refused(r *Response) bool { return r != nil && r.Status >= 400 }
+// Failed reports whether the target turned a write down, or answered it with an error.
+func Failed(r *Response) bool { return r != nil && (r.Refused || r.Status >= 400) }

@@ -13,6 +13,8 @@ import (
 type entry struct {
 	value         string
 	shown, chosen bool
+	// changed is set if it is among the write's changes, and command if it says what is to be done.
+	changed, command bool
 }
 
 // entries leaves out what differs each time that a page makes the same write.
@@ -26,7 +28,7 @@ func entries(fields []Field) map[string]entry {
 			continue
 		}
 		e := byName[f.Name]
-		byName[f.Name] = entry{strings.TrimSpace(e.value + " " + value), e.shown || shown, e.chosen || f.Options != nil}
+		byName[f.Name] = entry{strings.TrimSpace(e.value + " " + value), e.shown || shown, e.chosen || f.Options != nil, e.changed || f.Changed, e.command || f.Command || f.Button}
 	}
 	return byName
 }
@@ -47,6 +49,7 @@ func NearCopy(a, b []Field) bool {
 	first, second := entries(a), entries(b)
 	names := maps.Clone(first)
 	maps.Copy(names, second)
+	knowsChanges := slices.ContainsFunc(slices.Concat(a, b), func(f Field) bool { return f.Changed })
 	var same, sameTexts, otherTexts, adjusted int
 	for name := range names {
 		x, y := first[name], second[name]
@@ -54,9 +57,13 @@ func NearCopy(a, b []Field) bool {
 		identifies := typed && signs.IsIdentifierName(name)
 		isText := typed && (identifies || strings.ContainsFunc(x.value, unicode.IsLetter) && strings.ContainsFunc(y.value, unicode.IsLetter))
 		switch alike := x.value == y.value || isText && sameWords(x.value, y.value); {
+		case !alike && (x.command || y.command) && (!shown || signs.LeaningOf(name+" "+x.value) != signs.Unclear || x.value != "" && y.value != ""): // another act
+			return false
+		case !alike && isText && shown && signs.IsTitleName(name): // another record
+			return false
 		case alike && shown:
 			same++
-			if isText {
+			if isText && (x.changed || y.changed || !knowsChanges) {
 				sameTexts++
 			}
 		case alike:

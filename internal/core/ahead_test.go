@@ -58,7 +58,7 @@ func voidsApprovalsAhead(t *testing.T, alter func(*rig, identity.Actor) error) {
 
 		check(t, alter(r, clerk))
 		check(t, errorOf(directory.Admit(ctx, clerk)))
-		if e, _ := r.Proposals.Commit(ctx, scope.Actor, e.ID); e.Reason != string(fault.ApprovalLapsed) || w.sends["A"] > 0 {
+		if e, _ := r.Proposals.Commit(ctx, scope.Actor, e.ID, ""); e.Reason != string(fault.ApprovalLapsed) || w.sends["A"] > 0 {
 			t.Errorf("it was sent %d times, and is %s (%s)", w.sends["A"], e.State, e.Reason)
 		}
 		wantLeft(1, "though they have signed in again")

@@ -77,7 +77,7 @@ func each(t *testing.T, test func(*testing.T, *rig, storetest.Place)) {
 			r.held, err = r.Proposals.Propose(t.Context(), scope, nil, effect.Caught{Proposal: &r.write})
 		}
 		if err == nil {
-			_, err = r.Proposals.Commit(t.Context(), scope.Actor, r.held.ID)
+			_, err = r.Proposals.Commit(t.Context(), scope.Actor, r.held.ID, "")
 		}
 		if err != nil {
 			t.Fatal(err)

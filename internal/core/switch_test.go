@@ -14,7 +14,7 @@ import (
 func TestAWriteIsSwitchedOffThoughItsSessionSawTheSwitchFirst(t *testing.T) {
 	each(t, func(t *testing.T, r *rig, _ storetest.Place) {
 		check(t, r.Stopper.EndSession(t.Context(), "local", r.held.SessionID, api.Ending{Reason: "told_to_stop", Detail: "an admin has switched off it", Switch: "k_1"}))
-		if _, err := r.Proposals.Commit(t.Context(), r.held.Scope.Actor, r.held.ID); !fault.Is(err, fault.SwitchedOff) {
+		if _, err := r.Proposals.Commit(t.Context(), r.held.Scope.Actor, r.held.ID, ""); !fault.Is(err, fault.SwitchedOff) {
 			t.Errorf("the agent heard: %v", err)
 		}
 		if _, err := r.Inbox.Approve(t.Context(), person, r.held.ID, "digest", nil); !fault.Is(err, fault.SwitchedOff) {

@@ -1,6 +1,8 @@
 package gate
 
 import (
+	"interlock/internal/change"
+	"interlock/internal/change/story"
 	"interlock/internal/change/wire"
 	"interlock/internal/policy/signs"
 )
@@ -69,4 +71,27 @@ func (g *Gate) TakeUnsent() []string {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return g.activity.entries.takeUnsent()
+}
+
+// TakeNews returns what has come of the actions since the last call.
+func (g *Gate) TakeNews() (news story.News) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	news, g.activity.news = g.activity.news, story.News{}
+	return news
+}
+
+// MayReload reports whether an address can be loaded again: it was never held or seen to write, and is not only where a form posts to.
+func (g *Gate) MayReload(u wire.URL) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	opened, known := g.activity.opened[u.String()]
+	return !g.activity.unsafe[u.String()] && (opened || !known)
+}
+
+// Show replaces the controls that the action's writes are labelled by, as it changes them.
+func (g *Gate) Show(controls []change.Control) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.activity.cause.Controls = controls
 }

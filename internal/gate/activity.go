@@ -3,7 +3,10 @@ package gate
 import (
 	"time"
 
+	"interlock/api"
 	"interlock/internal/change"
+	"interlock/internal/change/shape"
+	"interlock/internal/change/story"
 	"interlock/internal/change/wire"
 	"interlock/internal/policy"
 	"interlock/internal/policy/signs"
@@ -17,6 +20,10 @@ type Cause struct {
 	// Mark is what its control's label or icon suggests. Agrees and Declines are set for an answer such as "Yes" or "No".
 	Mark             signs.Mark
 	Agrees, Declines bool
+	// Control is the name of what it pressed, and Screen the text of the view that it was done on.
+	Control, Screen string
+	// SignsIn is set if it is a person's step of signing in.
+	SignsIn bool
 	// Entries are what it puts into the page. Edits is set if it changes the page in some way that may be saved later.
 	Entries []Entry
 	Edits   bool
@@ -31,6 +38,8 @@ const (
 	windowTail = 800 * time.Millisecond
 	// lateWindow covers the saves that a page delays, and the deletions that it first offers to undo.
 	lateWindow = 20 * time.Second
+	// loadingWindow is how long after a page is asked for, or gets data, its requests count as part of loading it.
+	loadingWindow = 3 * time.Second
 	// maxRemembered bounds each set of addresses.
 	maxRemembered = 2000
 )
@@ -40,6 +49,7 @@ type activity struct {
 	cause  Cause
 	active bool
 	until  time.Time
+	news   story.News
 	caught bool // a write has been held since the action began
 
 	// pending is the mark of an earlier control whose write has not come yet.
@@ -48,15 +58,22 @@ type activity struct {
 	editedUntil  time.Time
 	entries      entries
 
-	chosen     wire.URL
-	loaded     map[string]bool // reads that passed, by pollKey
-	timers     map[string]bool // writes that the page makes by itself, by summary
-	heldBefore map[string]bool // reads that a control had held, by identity
-	bounces    []Bounce
+	// loadingUntil is when the page that was last opened has had its time to ask for data.
+	loadingUntil time.Time
+	// followUps has the kinds of request that have come since the last write was sent. It is nil once the agent acts again.
+	followUps map[string]bool
+
+	chosen, signInRedirect wire.URL
+	// unsafe has the addresses that were held, posted to or seen to write, and opened those that a GET showed as a page.
+	unsafe, opened map[string]bool
+	loaded         map[string]bool // reads that passed, by pollKey
+	timers         map[string]bool // writes that the page makes by itself, by kindOf
+	heldBefore     map[string]bool // reads that a control had held, by identity
+	bounces        []Bounce
 }
 
 func newActivity() activity {
-	return activity{loaded: map[string]bool{}, timers: map[string]bool{}, heldBefore: map[string]bool{}}
+	return activity{loaded: map[string]bool{}, timers: map[string]bool{}, heldBefore: map[string]bool{}, unsafe: map[string]bool{}, opened: map[string]bool{}}
 }
 
 func (a *activity) isOpen() bool { return a.active || time.Now().Before(a.until) }
@@ -77,6 +94,9 @@ func (a *activity) begin(cause Cause) {
 	case pending < signs.Destroys:
 		a.pending = signs.Unmarked
 	}
+	if !cause.Waits {
+		a.followUps, a.loadingUntil = nil, time.Time{}
+	}
 	a.cause, a.active, a.caught = cause, true, false
 	a.entries.add(cause.Entries)
 }
@@ -95,22 +115,25 @@ func (a *activity) end() {
 // close stops attributing requests to the last action.
 func (a *activity) close() {
 	a.cause, a.active, a.until, a.pending, a.editedUntil = Cause{}, false, time.Time{}, signs.Unmarked, time.Time{}
+	a.followUps = nil
 }
 
 // situation says whether the request is the agent's, and what its control said.
 func (a *activity) situation(r request) policy.Situation {
-	s := policy.Situation{Acting: a.isOpen(), Controls: a.cause.Controls}
+	s := policy.Situation{Acting: a.isOpen(), Controls: a.cause.Controls, Loading: time.Now().Before(a.loadingUntil), Typed: a.entries.typed}
 	if s.Acting {
-		s.Mark = a.cause.Mark
+		s.Mark, s.Control, s.SignsIn = a.cause.Mark, a.cause.Control, a.cause.SignsIn
 	}
 	if !s.Acting || !r.IsNavigation() { // a page that the agent opens meanwhile is not the earlier control's doing
 		s.Mark = max(s.Mark, a.pendingMark())
 	}
-	isTimer := a.timers[r.change.Summary()]
+	isTimer := a.timers[r.kind]
 	carries, isSearch := a.entries.carriedBy(r, !isTimer)
-	s.Entered = carries && !isSearch
+	s.Entered, s.Searched = carries && !isSearch, isSearch
+	s.AfterSave = a.followUps != nil && !a.followUps[r.kind] && (s.Acting || s.Loading)
 	if r.IsSafeMethod() {
 		s.Repeated, s.HeldBefore, s.Chosen = a.loaded[pollKey(r.Request)], a.heldBefore[r.change.Identity()], r.URL == a.chosen
+		s.SignInRedirect = r.URL == a.signInRedirect
 	}
 	expected := s.Mark >= signs.Changes || time.Now().Before(a.editedUntil)
 	s.Acting = s.Acting || carries || expected && !isTimer
@@ -120,28 +143,70 @@ func (a *activity) situation(r request) policy.Situation {
 // note remembers a request's verdict.
 func (a *activity) note(r request, d policy.Decision) {
 	if r.chosen {
-		a.chosen = wire.URL{}
+		a.chosen, a.signInRedirect = wire.URL{}, wire.URL{}
+	}
+	if d.Rule == policy.RuleSignIn { // one press is one step
+		a.cause.SignsIn, a.news.Saved = false, true
+	}
+	if a.followUps != nil && (d.Verdict == policy.Hold || d.Rule == policy.RuleAfterSave) {
+		remember(a.followUps, r.kind)
+	}
+	if d.Verdict == policy.Hold && r.IsSafeMethod() || d.Rule == policy.RuleAfterSave && r.IsSafeMethod() {
+		a.unsafe[r.URL.String()] = true
 	}
 	switch {
 	case d.Verdict == policy.Hold:
-		if a.caught = true; d.Rule == policy.RuleControl {
+		if a.caught = a.caught || d.Likely != api.LikelyRead; d.Rule == policy.RuleControl {
 			a.heldBefore[r.change.Identity()] = true
 		}
 	case d.Rule == policy.RuleBackground:
-		remember(a.timers, r.change.Summary())
+		remember(a.timers, r.kind)
 	case d.Verdict == policy.Pass && !r.IsAsset():
-		a.entries.noteCarried(r)
-		remember(a.loaded, pollKey(r.Request))
-		if r.IsNavigation() && r.Header.Get("Sec-Fetch-Dest") != "iframe" {
-			a.pending, a.editedUntil = signs.Unmarked, time.Time{} // their timers go with the page
+		a.noteRead(r)
+	}
+	if r.IsNavigation() && !r.IsSafeMethod() && !a.opened[r.URL.String()] {
+		a.opened[r.URL.String()] = false
+	}
+}
+
+// noteRead is for a request that has passed.
+func (a *activity) noteRead(r request) {
+	a.entries.noteCarried(r)
+	remember(a.loaded, pollKey(r.Request))
+	if a.isOpen() && !r.IsKeepAlive() {
+		a.news.Fetched = true
+	}
+	if r.IsNavigation() {
+		a.loadingUntil = time.Now().Add(loadingWindow)
+	}
+	if r.IsNavigation() && r.Header.Get("Sec-Fetch-Dest") != "iframe" {
+		a.pending, a.editedUntil = signs.Unmarked, time.Time{} // their timers go with the page
+		if r.IsSafeMethod() {
+			remember(a.opened, r.URL.String())
+			a.news.Opened = true
 		}
 	}
+}
+
+// notePassed keeps the window open for what a page does with a read that a person has let through.
+func (a *activity) notePassed(r request) {
+	a.noteRead(r)
+	a.until, a.loadingUntil = time.Now().Add(windowTail), time.Now().Add(loadingWindow)
+}
+
+// kindOf is equal for requests that say the same is to be done.
+func kindOf(c change.Change) string {
+	if (wire.Request{Method: c.Method}).IsSafeMethod() {
+		return c.Summary()
+	}
+	return shape.Of(c).Key()
 }
 
 // noteSent ends the action's mark, and keeps its window open for what the page does next.
 func (a *activity) noteSent(r wire.Request) {
 	a.cause.Mark, a.pending, a.until, a.editedUntil = signs.Unmarked, signs.Unmarked, time.Now().Add(windowTail), time.Time{}
 	a.entries.noteSent(r)
+	a.followUps, a.cause.Control = map[string]bool{}, ""
 }
 
 func (a *activity) noteRedirect(r request, to wire.URL, chosen bool) {
@@ -151,7 +216,7 @@ func (a *activity) noteRedirect(r request, to wire.URL, chosen bool) {
 	case chosen:
 		a.chosen = to
 	case a.isOpen() && !r.IsAsset() && r.URL != to && samePath && (to.Query == page.Query || r.URL.Path != page.Path) && len(a.bounces) < maxHeld:
-		a.bounces = append(a.bounces, Bounce{Link: r.URL, Page: page})
+		a.bounces, a.unsafe[r.URL.String()] = append(a.bounces, Bounce{Link: r.URL, Page: page}), true
 	}
 }
 

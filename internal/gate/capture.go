@@ -32,11 +32,13 @@ func addressOf(incoming *http.Request) string {
 type request struct {
 	wire.Request
 	change change.Change
+	// kind is as kindOf gives it.
+	kind string
 	// cookies are kept apart, so that they reach no field, digest or record.
 	cookies []string
 	target  *policy.Target
-	// chosen is as in policy.Situation.
-	chosen bool
+	// These are as in policy.Situation.
+	chosen, signInRedirect bool
 }
 
 // capture reads a request whole, within the session's budget.
@@ -63,8 +65,13 @@ func capture(incoming *http.Request, memory *reservation) (r request, err error)
 	case r.IsSafeMethod(): // no browser gives these a body, and no rule would read it
 		r.Body = nil
 	}
-	r.change = r.Change()
+	r.read()
 	return r, nil
+}
+
+func (r *request) read() {
+	r.change = r.Change()
+	r.kind = kindOf(r.change)
 }
 
 var errBrokenOff = errors.New("broken off")

@@ -29,6 +29,8 @@ type entry struct {
 	// words are the first of a free text, which a write would have to carry as they are.
 	words  []string
 	unsent bool
+	// braces is set if this, or anything typed into the field before it, could begin a GraphQL document.
+	braces bool
 }
 
 // entries are the latest, by which a late request is known as the agent's.
@@ -56,10 +58,10 @@ func (all *entries) add(added []Entry) {
 	for _, e := range added {
 		firstLine, _, _ := strings.Cut(strings.TrimSpace(e.Text), "\n")
 		longestWord := slices.MaxFunc(append(strings.Fields(e.Text), ""), func(a, b string) int { return len(a) - len(b) })
-		kept := &entry{field: e.Field, search: e.Search, unsent: !e.Search, words: freeWords(e)}
+		kept := &entry{field: e.Field, search: e.Search, unsent: !e.Search, words: freeWords(e), braces: strings.Contains(e.Text, "{")}
 		for _, earlier := range *all {
 			if earlier.field == e.Field { // its text may have been replaced
-				earlier.words = nil
+				earlier.words, kept.braces = nil, kept.braces || earlier.braces
 			}
 		}
 		for _, part := range []string{firstLine, longestWord} {
@@ -123,4 +125,12 @@ func (all entries) takeUnsent() (fields []string) {
 		e.unsent = false
 	}
 	return fields
+}
+
+// typed reports whether a GraphQL document has text from a field into which the agent typed one.
+func (all entries) typed(document string) bool {
+	text := letters(document)
+	return slices.ContainsFunc(all, func(e *entry) bool {
+		return e.braces && (e.whole != "" && strings.Contains(text, e.whole) || slices.ContainsFunc(e.probes, func(probe string) bool { return strings.Contains(text, probe) }))
+	})
 }

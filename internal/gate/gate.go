@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 
 	"interlock/internal/change"
+	"interlock/internal/change/shape"
+	"interlock/internal/change/wire"
 	"interlock/internal/fault"
 	"interlock/internal/gate/broker"
 	"interlock/internal/gate/upstream"
@@ -31,6 +33,14 @@ type Config struct {
 	Record func(context.Context, Event) error
 	// Current, if not nil, returns Target with what has been added to it. Each request is judged by one answer.
 	Current func(context.Context) (*policy.Target, error)
+	// Round is set if an admin is showing Interlock round, so that their likely reads pass.
+	Round bool
+	// Rereads is set for the gate of a browser that only rereads. It holds nothing, and lets no data be cached.
+	Rereads bool
+	// Avoid, if not nil, reports whether a GET must be taken for a write, whatever it looks like.
+	Avoid func(wire.URL) bool
+	// Seen, if not nil, is told of each request whose shape no one has answered for, unless a person is asked about it now.
+	Seen func(context.Context, []shape.Seen)
 	// Notify tells the agent of something that the page does not show.
 	Notify func(fault.Notice)
 	// Violation is told when a secret's placeholder leaves its place.
@@ -51,17 +61,23 @@ type Gate struct {
 	end           context.CancelFunc
 	pendingLogout atomic.Pointer[pendingLogout] // set while the logout's steps play
 
-	mu        sync.Mutex
-	activity  activity
-	signingIn bool
-	takenOver bool
-	browser   http.Header       // how it introduced itself at the login
-	held      []*catch          // neither sent nor dropped
-	fresh     []change.Proposal // not yet taken by the session
-	sent      []string          // what was sent since the last action, by identity
-	refusals  []Refusal
-	active    map[requestLine]int
-	streams   map[*stream]bool
+	// judging is read-locked while a socket's message is judged and recorded. No request tells a surface to wait for that.
+	judging sync.RWMutex
+
+	mu          sync.Mutex
+	activity    activity
+	signingIn   bool
+	takenOver   bool
+	browser     http.Header       // how it introduced itself at the login
+	held        []*catch          // neither sent nor dropped
+	fresh       []change.Proposal // not yet taken by the session
+	sent        []string          // what was sent since the last action, by identity
+	refusals    []Refusal
+	documents   []document
+	failures    []string // the kinds of request for data that were not answered well
+	active      map[requestLine]int
+	navigations int // of those that are active
+	streams     map[*stream]bool
 }
 
 // New returns a gate that is not yet serving.

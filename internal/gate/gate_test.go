@@ -84,7 +84,7 @@ func (r *rig) request(method, path, body string, header ...string) (change.Propo
 
 func TestARequestIsTheAgentsByWhatItCarries(t *testing.T) {
 	r := newRig(t, nil)
-	r.request("POST", "/heartbeat", "n=5")
+	r.request("POST", "/heartbeat", `{"n":4}`)
 	r.Act(Cause{Entries: []Entry{{Field: "Note", Text: "Café on Monday\nand later"}, {Field: "Count", Text: "5"}}})()
 	r.EndAct()
 	for _, c := range []struct {

@@ -28,7 +28,7 @@ func (g *Gate) handle(w http.ResponseWriter, incoming *http.Request) {
 		return
 	}
 	defer g.track(r.Request)()
-	if r.target, err = g.currentTarget(ctx); err != nil {
+	if r.target, err = g.currentTarget(context.WithoutCancel(ctx)); err != nil { // a page that is left gives up its requests, and that is no failure
 		g.refuse(ctx, w, r.Request, policy.Decision{Rule: "unavailable", Fault: fault.From(err)})
 		return
 	}
@@ -47,16 +47,16 @@ func (g *Gate) handle(w http.ResponseWriter, incoming *http.Request) {
 		g.signIn(ctx, w, r, signingIn)
 		return
 	}
-	d, held := g.judge(&r, memory)
+	d, held := g.judge(ctx, &r, memory)
 	switch d.Verdict {
 	case policy.Pass:
-		ctx, done := g.stream(ctx, r.target, r.URL.Origin(), r.IsUpgrade())
+		ctx, done := g.stream(ctx, r.target, r.URL.Origin(), d.Rule == policy.RuleSocket)
 		defer done()
 		if !g.record(ctx, w, r.Request, d) || g.settleCookies(w, r) { // either has answered the browser
 			return
 		}
 		if r.IsUpgrade() {
-			g.bridge(ctx, w, incoming, r.Request, r.cookies)
+			g.bridge(ctx, w, incoming, r, d.Rule == policy.RuleSocket)
 		} else {
 			g.forward(ctx, w, r, d)
 		}
@@ -71,13 +71,24 @@ func (g *Gate) handle(w http.ResponseWriter, incoming *http.Request) {
 	}
 }
 
-// judge decides, and reserves a place for what it holds, in one step. A held write takes over its memory.
-func (g *Gate) judge(r *request, memory *reservation) (policy.Decision, *Held) {
+// judge gives a request its verdict. A held write takes over its memory.
+func (g *Gate) judge(ctx context.Context, r *request, memory *reservation) (policy.Decision, *Held) {
+	d, held := g.decide(r, memory, r.IsSafeMethod() && g.config.Avoid != nil && g.config.Avoid(r.URL))
+	if d.Samples != nil && g.config.Seen != nil && (held == nil || g.config.Round) {
+		g.config.Seen(ctx, d.Samples.Seen(d.Likely, d.Own))
+	}
+	return d, held
+}
+
+// decide asks the policy, and reserves a place for what it holds, in one step.
+func (g *Gate) decide(r *request, memory *reservation, avoided bool) (policy.Decision, *Held) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	c, s := r.change, g.activity.situation(*r)
 	s.SigningIn, s.TakenOver, s.Resource = g.signingIn, g.takenOver, g.config.Resource
-	s.CarriesTyped, r.chosen = g.takenOver && g.config.Broker.CarriesTyped(c), s.Chosen
+	s.Loading = s.Loading && !g.config.Rereads
+	s.Round, s.HeldBefore = g.config.Round && g.takenOver, s.HeldBefore || avoided
+	s.CarriesTyped, r.chosen, r.signInRedirect = g.takenOver && g.config.Broker.CarriesTyped(c), s.Chosen, s.SignInRedirect
 	d := r.target.Decide(r.Request, c, s)
 	g.activity.note(*r, d)
 	wouldWrite := d.Verdict == policy.Hold || d.Rule == policy.RuleBackground
@@ -90,8 +101,9 @@ func (g *Gate) judge(r *request, memory *reservation) (policy.Decision, *Held) {
 	case len(g.held) >= maxHeld:
 		return policy.Decision{Verdict: policy.Drop, Rule: "too-many", Fault: fault.New(fault.LimitReached, "more than %d writes were made at once; the rest were dropped", maxHeld)}, nil
 	}
+	c.Likely, c.ReadOnly, c.AfterSave, c.Late = d.Likely, d.ReadOnly, s.AfterSave, !g.activity.isOpen() && !s.Loading
 	held := &Held{request: r.Request, change: c, catch: &catch{
-		gate: g, original: r.Request, identity: c.Identity(), cookies: r.cookies, controls: s.Controls, late: !g.activity.isOpen(), memory: *memory,
+		gate: g, original: r.Request, identity: c.Identity(), cookies: r.cookies, controls: s.Controls, screen: g.activity.cause.Screen, memory: *memory,
 		outcome: make(chan answer), done: make(chan struct{}),
 	}}
 	memory.size = 0
@@ -99,6 +111,8 @@ func (g *Gate) judge(r *request, memory *reservation) (policy.Decision, *Held) {
 	g.held = append(g.held, held.catch)
 	return d, held
 }
+
+var signInRules = []string{policy.RuleSignIn, policy.RuleChallenge, policy.RuleProvider}
 
 // forward passes a request on. Only reads use the pool, which may retry.
 func (g *Gate) forward(ctx context.Context, w http.ResponseWriter, r request, d policy.Decision) {
@@ -117,14 +131,21 @@ func (g *Gate) forward(ctx context.Context, w http.ResponseWriter, r request, d 
 	if a.err != nil && !errors.Is(ctx.Err(), context.Canceled) {
 		g.report(r.Request, fault.From(a.err))
 	}
+	if g.config.Rereads && !r.IsAsset() && !policy.LinkOf(r.Request).IsFile() {
+		g.noteReread(ctx, r, a)
+	}
 	if to, redirects := a.redirect(r.URL); redirects {
 		g.mu.Lock()
 		// A pass rule covers its request, and not where that leads. Its redirect back to the page is not reported as a write.
 		isRead := d.Rule == policy.RuleRead || d.Rule == policy.RuleAsset
-		if chosen := r.chosen || !isRead && (g.signingIn || g.takenOver); chosen || isRead {
+		signsIn := slices.Contains(signInRules, d.Rule) || r.signInRedirect || !isRead && g.signingIn
+		if chosen := r.chosen || signsIn; chosen || isRead {
 			g.activity.noteRedirect(r, to, chosen)
+		}
+		if signsIn {
+			g.activity.signInRedirect = to
 		}
 		g.mu.Unlock()
 	}
-	g.skipUnseen(r.Request, a).relay(w)
+	g.skipUnseen(r.Request, g.keepDocument(r.Request, a)).relay(w)
 }

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"interlock/internal/change"
+	"interlock/internal/change/shape"
 	"interlock/internal/change/wire"
 	"interlock/internal/fault"
 	"interlock/internal/gate/broker"
@@ -37,8 +38,10 @@ type catch struct {
 	identity string
 	cookies  []string
 	controls []change.Control
-	late     bool
+	screen   string
 	memory   reservation
+	// socket is set for a message on a WebSocket.
+	socket *socketMessage
 
 	decided atomic.Bool // sent or dropped
 	parked  bool        // the page waits; guarded by gate.mu
@@ -85,6 +88,8 @@ func (g *Gate) HasCaught() bool {
 
 // Take returns the writes that were caught since the last call.
 func (g *Gate) Take() []change.Proposal {
+	g.judging.Lock()
+	defer g.judging.Unlock()
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	fresh := g.fresh
@@ -109,7 +114,7 @@ func (h *Held) Edit(edits []change.Edit) (change.Proposal, error) {
 // describe labels the fields, and masks the secrets, tokens and card numbers in them.
 func (h *Held) describe() {
 	b, c := h.gate.config.Broker, &h.change
-	c.Fields, c.Late = change.Label(c.Fields, h.controls), h.late
+	c.Fields = change.Label(c.Fields, h.controls)
 	isShown := func(f change.Field) bool { return f.Label != "" && !f.Hidden || f.Option != "" }
 	searched := 0
 	for _, f := range c.Fields {
@@ -140,9 +145,29 @@ func (h *Held) describe() {
 			f.Redacted = shown
 		}
 	}
+	shape.MarkCommands(c.Fields)
+	c.Query = signs.MaskCards(signs.Field{Value: b.RedactURL(maskedQuery(*c))})
 	if path := b.RedactURL(c.Path); path != c.Path {
 		c.RedactedPath = path
 	}
+}
+
+// maskedQuery returns a query without the values that are masked, or kept from the agent.
+func maskedQuery(c change.Change) string {
+	secret := map[string]bool{}
+	for _, f := range c.Fields {
+		if (f.Masked || f.Private) && f.Value != "" {
+			secret[f.Value] = true
+		}
+	}
+	pairs := strings.Split(c.Query, "&")
+	for i, pair := range pairs {
+		name, _, hasValue := strings.Cut(pair, "=")
+		if hasValue && secret[wire.Request{URL: wire.URL{Query: pair}}.Fields()[0].Value] {
+			pairs[i] = name + "=" + change.Mask
+		}
+	}
+	return strings.Join(pairs, "&")
 }
 
 // learnTokens notes the tokens in a request's address, headers and cookies, before the request is shown or logged.

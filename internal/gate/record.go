@@ -20,6 +20,8 @@ type Event struct {
 	Origin  string `json:"-"`
 	// Security marks a denied navigation or write, as opposed to, say, a font from another origin.
 	Security bool `json:"security,omitempty"`
+	// Reread marks a request of the browser that checks a write.
+	Reread bool `json:"reread,omitempty"`
 }
 
 func (g *Gate) eventOf(r wire.Request, d policy.Decision) Event {
@@ -37,7 +39,9 @@ func (g *Gate) record(ctx context.Context, w http.ResponseWriter, r wire.Request
 	}
 	err := g.config.Record(ctx, e)
 	if err != nil {
-		g.report(r, fault.From(err))
+		if ctx.Err() == nil { // or the page has given it up
+			g.report(r, fault.From(err))
+		}
 		decline(w, r, http.StatusServiceUnavailable)
 	}
 	return err == nil

@@ -10,65 +10,72 @@ import (
 	"time"
 
 	"interlock/internal/change"
+	"interlock/internal/change/story"
 	"interlock/internal/fault"
+	"interlock/internal/policy"
 )
 
 // answerTimeout is how long the target may take to answer a write that has left, while the session lives.
 const answerTimeout = 10 * time.Minute
 
 // Connect opens the connection that will carry this write and nothing else, if its origin and sign-in still hold.
-func (h *Held) Connect(ctx context.Context) (change.Sender, error) {
+func (h *Held) Connect(ctx context.Context) (change.Sender, error) { return h.connect(ctx, false) }
+
+// Pass is Connect for a request that a person says only reads.
+func (h *Held) Pass(ctx context.Context) (change.Sender, error) { return h.connect(ctx, true) }
+
+func (h *Held) connect(ctx context.Context, reads bool) (change.Sender, error) {
 	target, err := h.gate.currentTarget(ctx)
 	if err != nil {
 		return nil, err
 	}
-	r := request{Request: h.request, cookies: h.cookies, target: target}
+	r := request{Request: h.request, change: h.change, cookies: h.cookies, target: target}
 	if !target.Admits(r.URL) {
 		return nil, fault.New(fault.ApprovalLapsed, "%s is no longer an origin of the target", r.URL.Origin()).Next("Nothing was sent. Only an admin can admit it again.")
 	}
-	if err := h.gate.checkSignIn(ctx, r); err != nil {
+	if !reads {
+		if err := h.gate.checkSignIn(ctx, r); err != nil {
+			return nil, err
+		}
+	}
+	s := &sender{held: h, request: r, reads: reads}
+	if h.socket != nil {
+		return &messageSender{s}, h.socket.checkOpen()
+	}
+	if s.conn, err = h.gate.connect(ctx, r.URL); err != nil {
 		return nil, err
 	}
-	conn, err := h.gate.connect(ctx, r.URL)
-	if err != nil {
-		return nil, err
-	}
-	return &sender{held: h, request: r, conn: conn}, nil
+	return s, nil
 }
 
 type sender struct {
 	held    *Held
 	request request
 	conn    *http.ClientConn
+	reads   bool
 }
 
 func (s *sender) Abandon() { _ = s.conn.Close() }
 
 func (s *sender) Send(ctx context.Context) (change.Response, error) {
 	h, g := s.held, s.held.gate
-	if err := ctx.Err(); err != nil || !h.decided.CompareAndSwap(false, true) {
+	if err := s.begin(ctx); err != nil {
 		s.Abandon()
-		return change.Response{}, errors.Join(err, change.ErrNotSent)
+		return change.Response{}, err
 	}
-	g.mu.Lock()
-	g.sent = append(g.sent, h.identity, h.change.Identity())
-	g.mu.Unlock()
 	a := s.exchange(ctx)
-	to, redirects := a.redirect(s.request.URL)
-	g.mu.Lock()
-	g.activity.noteSent(s.request.Request)
-	if redirects {
-		g.activity.noteRedirect(s.request, to, true)
-	}
-	if redirects && (a.status == http.StatusTemporaryRedirect || a.status == http.StatusPermanentRedirect) {
-		g.sent = append(g.sent, redirectKey(h.original.Method, to.String())) // the browser will send it again, there
-	}
-	g.mu.Unlock()
 	response := change.Response{Status: a.status, Location: g.config.Broker.RedactURL(a.header.Get("Location"))}
-	h.leave()
+	if !s.reads && a.err == nil {
+		a.body = h.readVerdict(a, &response)
+	}
+	s.end(a, response)
 	select {
 	case h.outcome <- a:
 	case <-h.done:
+		if s.reads {
+			g.config.Notify(policy.IncompleteView(fault.Clip(h.change.Summary(), 200)).Next("It came too late for the page. Load the page again.").Notice())
+			break
+		}
 		g.config.Notify(fault.Notice{Code: "page_out_of_date", Message: fault.Clip(h.change.Summary(), 200) +
 			" was sent after the page had stopped waiting, so the page may say that it failed. Do not repeat it; load the page again to see the result"})
 	}
@@ -77,6 +84,46 @@ func (s *sender) Send(ctx context.Context) (change.Response, error) {
 		s.Abandon()
 	}()
 	return response, a.err
+}
+
+// begin takes the one chance to send, and from then on the gate refuses the browser's own repeat of a write.
+func (s *sender) begin(ctx context.Context) error {
+	h, g := s.held, s.held.gate
+	if err := ctx.Err(); err != nil || !h.decided.CompareAndSwap(false, true) {
+		return errors.Join(err, change.ErrNotSent)
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if !s.reads {
+		g.sent = append(g.sent, h.identity, h.change.Identity())
+	}
+	return nil
+}
+
+// end prepares the gate for what the page will do with the answer.
+func (s *sender) end(a answer, response change.Response) {
+	h, g := s.held, s.held.gate
+	defer h.leave()
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if s.reads {
+		g.activity.notePassed(s.request)
+		delete(g.activity.heldBefore, h.identity)
+		return
+	}
+	g.activity.noteSent(s.request.Request)
+	saved := !change.Failed(&response)
+	g.activity.news.Saved = g.activity.news.Saved || saved
+	if saved && story.IsVersionOf(s.request.change.Fields, g.documentAt(h.DocumentKey())) {
+		g.replaceDocument(s.request.Request)
+	}
+	to, redirects := a.redirect(s.request.URL)
+	if redirects {
+		g.activity.noteRedirect(s.request, to, true)
+	}
+	if redirects && (a.status == http.StatusTemporaryRedirect || a.status == http.StatusPermanentRedirect) {
+		g.sent = append(g.sent, redirectKey(h.original.Method, to.String())) // the browser will send it again, there
+	}
 }
 
 // exchange sends the write before ctx is done, or not at all. The answer may take longer.

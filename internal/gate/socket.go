@@ -11,12 +11,12 @@ import (
 	"interlock/internal/fault"
 )
 
-// bridge carries an admitted WebSocket message by message, so that secrets are scrubbed here too.
-func (g *Gate) bridge(ctx context.Context, w http.ResponseWriter, incoming *http.Request, r wire.Request, cookies []string) {
+// bridge carries a WebSocket message by message. It scrubs what the server says and, unless the socket passes whole, judges what the page says.
+func (g *Gate) bridge(ctx context.Context, w http.ResponseWriter, incoming *http.Request, opening request, whole bool) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(g.life, cancel)()
-	r, err := g.config.Broker.Restore(r, cookies)
+	r, err := g.config.Broker.Restore(opening.Request, opening.cookies)
 	if err != nil {
 		answer{err: err}.relay(w)
 		return
@@ -42,30 +42,32 @@ func (g *Gate) bridge(ctx context.Context, w http.ResponseWriter, incoming *http
 
 	go func() {
 		defer cancel()
-		pump(ctx, server, page, func(message []byte) ([]byte, bool) {
-			return []byte(g.config.Broker.Scrubber().Wire(string(message))), true
+		pump(ctx, server, page, func(kind websocket.MessageType, message []byte) error {
+			return page.Write(ctx, kind, []byte(g.config.Broker.Scrubber().Wire(string(message))))
 		})
 	}()
-	pump(ctx, page, server, func(message []byte) ([]byte, bool) {
-		leaks := g.config.Broker.Carries(wire.Request{Body: message}, false)
-		if leaks {
-			g.config.Violation(fault.New(fault.Prohibited, "the page put the login's secret on a WebSocket").Next("The real secret did not leave."))
+	pump(ctx, page, server, func(kind websocket.MessageType, message []byte) error {
+		if g.config.Broker.Carries(wire.Request{Body: message}, false) {
+			leak := fault.New(fault.Prohibited, "the page put the login's secret on a WebSocket").Next("The real secret did not leave.")
+			g.config.Violation(leak)
+			return leak
 		}
-		return message, !leaks
+		if whole || g.passesMessage(opening, message, &socketMessage{open: ctx, server: server, kind: kind}) {
+			return server.Write(ctx, kind, message)
+		}
+		return nil
 	})
 }
 
-func pump(ctx context.Context, from, to *websocket.Conn, filter func([]byte) ([]byte, bool)) {
+// pump gives each message to handle, until either fails.
+func pump(ctx context.Context, from, to *websocket.Conn, handle func(websocket.MessageType, []byte) error) {
 	from.SetReadLimit(wire.MaxBody)
 	for {
 		kind, message, err := from.Read(ctx)
 		if status := websocket.CloseStatus(err); status >= 0 {
 			_ = to.Close(status, "")
 		}
-		if err != nil {
-			return
-		}
-		if message, ok := filter(message); !ok || to.Write(ctx, kind, message) != nil {
+		if err != nil || handle(kind, message) != nil {
 			return
 		}
 	}

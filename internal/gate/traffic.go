@@ -18,10 +18,16 @@ func (g *Gate) track(r wire.Request) (done func()) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.active[line]++
+	pages := 0
+	if r.IsNavigation() {
+		pages = 1
+	}
+	g.navigations += pages
 	return func() {
 		defer g.changed.Fire()
 		g.mu.Lock()
 		defer g.mu.Unlock()
+		g.navigations -= pages
 		if g.active[line]--; g.active[line] == 0 {
 			delete(g.active, line)
 		}
@@ -59,3 +65,10 @@ func (g *Gate) Traffic() (holding, relaying bool) {
 
 // Changed returns a channel that is closed when Traffic, Holds or Relays may next differ.
 func (g *Gate) Changed() <-chan struct{} { return g.changed.Next() }
+
+// Navigates reports whether a page is being fetched.
+func (g *Gate) Navigates() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.navigations > 0
+}

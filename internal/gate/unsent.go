@@ -50,8 +50,9 @@ func (all entries) noteSent(r wire.Request) {
 }
 
 // searchableValues returns a request's values as normalised by letters, unless some are too long, or are not text.
+// A socket's message may have only the letters that changed.
 func searchableValues(r wire.Request) (values []string, ok bool) {
-	if len(r.Body) > maxSearched || !utf8.ValidString(wire.Unescape(string(r.Body))) {
+	if r.IsMessage() || len(r.Body) > maxSearched || !utf8.ValidString(wire.Unescape(string(r.Body))) {
 		return nil, false
 	}
 	texts := []string{r.URL.Path}

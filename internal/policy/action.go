@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"interlock/internal/lib/glob"
+
 	"interlock/internal/change"
 	"interlock/internal/fault"
 	"interlock/internal/policy/signs"
@@ -132,7 +134,7 @@ var scrollKeys = regexp.MustCompile(`(?i)^(arrow(up|down|left|right)|page(up|dow
 
 func (t *Target) limitTyping(a Act) (string, *fault.Error) {
 	if t.Typing == nil || !a.enters() || a.Kind == "select" || a.Kind == "press" && scrollKeys.MatchString(a.Key) ||
-		slices.ContainsFunc(t.Typing, func(name string) bool { return glob(name, a.Name) }) {
+		slices.ContainsFunc(t.Typing, func(name string) bool { return glob.Match(name, a.Name) }) {
 		return "", nil
 	}
 	return "typing", fault.New(fault.LevelDenied, "%s %q is not a field that takes typing on %s", a.Role, a.Name, t.name).Next("Those that do are %q.", t.Typing)

@@ -7,13 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"interlock/internal/change"
 	"interlock/internal/change/wire"
 	"interlock/internal/fault"
 	"interlock/internal/policy/signs"
 )
 
-// An Addition is what an admin has added to a target while it runs: an origin, an asset origin, or a rule.
+// An Addition is what an admin has added to a target while it runs: an origin, an asset origin, a rule or a shape.
 type Addition struct {
 	Origin string `json:"origin,omitempty"`
 	Asset  string `json:"asset,omitempty"`
@@ -21,10 +20,14 @@ type Addition struct {
 	Match  string         `json:"match,omitempty"`
 	Fields map[string]any `json:"fields,omitempty"`
 	Then   string         `json:"then,omitempty" doc:"pass, hold or drop"`
+
+	Shape *ShapeRule `json:"shape,omitempty"`
 }
 
 func (a Addition) String() string {
 	switch fields, _ := json.Marshal(a.Fields); {
+	case a.Shape != nil:
+		return a.Shape.String()
 	case a.Origin != "":
 		return "origin " + a.Origin
 	case a.Asset != "":
@@ -38,11 +41,16 @@ func (a Addition) String() string {
 type additions struct {
 	origins, assets []origin
 	rules, holds    []*Rule // after the policy's own, and in this order
+	shapes          []ShapeRule
 }
 
 func (t *Target) extend(with *additions, id string, a Addition) error {
 	at := place{source: &source{}}
 	switch given := len(slices.DeleteFunc([]string{a.Origin, a.Asset, a.Match}, func(s string) bool { return s == "" })); {
+	case a.Shape != nil:
+		if a.Shape.check(at, t); len(at.source.problems) == 0 {
+			with.shapes = append(with.shapes, *a.Shape)
+		}
 	case given != 1:
 		at.fail("give one of origin, asset and match")
 	case a.Origin != "":
@@ -85,29 +93,6 @@ func (t *Target) With(all iter.Seq2[string, Addition]) *Target {
 }
 
 var literal = strings.NewReplacer("*", "%2A", "{", "%7B")
-
-// RuleFor returns the narrowest rule that gives a verdict to a request and similar ones. A pass rule keeps
-// the values that no one typed, since those are what tell a preview from a save.
-func RuleFor(summary string, fields []change.Field, then Verdict) Addition {
-	method, rest, _ := strings.Cut(summary, " ")
-	address := rest[strings.LastIndex(rest, " ")+1:]
-	a := Addition{Match: method + " " + change.TokenMask.ReplaceAllString(literal.Replace(address), "*"), Then: then.String()}
-	if then != Pass {
-		return a
-	}
-	a.Fields = map[string]any{}
-	for _, f := range fields {
-		typed := f.Label != "" && !f.Hidden && !f.Button || f.Masked || f.Token || signs.IsAntiForgery(f.Name) || signs.IsPageState(f.Name)
-		switch {
-		case f.In == change.InHeader || strings.Contains(f.Name, "*") || wire.IsOverride(f.Name): // so such a request is never passed
-		case typed:
-			a.Fields[f.Name] = "any"
-		default:
-			a.Fields[f.Name] = map[string]any{"value": f.Value}
-		}
-	}
-	return a
-}
 
 // HoldRuleFor returns the rule that holds a GET, and the same for any other record. It reports
 // false if that would hold the page that the GET came from too.

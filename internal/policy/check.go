@@ -75,6 +75,9 @@ func (t *Target) check(at place) {
 		checkLogin(t, at.key("login"))
 	}
 	checkRules(t, at)
+	for i, rule := range t.Shapes {
+		rule.check(at.key("shapes").index(i), t)
+	}
 	for i, rule := range t.Deny {
 		rule.check(at.key("deny").index(i), i)
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"interlock/internal/lib/glob"
+
 	"interlock/internal/fault"
 	"interlock/internal/policy/signs"
 )
@@ -30,7 +32,7 @@ func matchesCommand(pattern string, argv []string) bool {
 	if last := len(words) - 1; words[last] == "*" {
 		words, argv = words[:last], argv[:min(last, len(argv))]
 	}
-	return slices.EqualFunc(words, argv, glob)
+	return slices.EqualFunc(words, argv, glob.Match)
 }
 
 func refuseCommand(argv []string) *fault.Error {

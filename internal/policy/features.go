@@ -2,12 +2,8 @@ package policy
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/vektah/gqlparser/v2/ast"
-	"github.com/vektah/gqlparser/v2/parser"
 
 	"interlock/internal/change"
 	"interlock/internal/change/wire"
@@ -84,49 +80,22 @@ func isPlainRead(r wire.Request, c change.Change) bool {
 	return r.IsSafeMethod() && !r.IsNavigation() && !r.IsUpgrade() && c.Override == ""
 }
 
-func (f *Features) decideSocket(c change.Change) Decision {
-	if slices.ContainsFunc(f.webSockets, func(p pathPattern) bool { return p.exactly(c.Path) }) {
+// decideSocket lets a WebSocket open, since what the server says only informs. Unless the policy passes it whole, each message is judged.
+func (t *Target) decideSocket(c change.Change) Decision {
+	if t.Strict() {
+		return dropped(RuleSocket, "a WebSocket to %s was dropped, since this target's profile admits none", fault.Clip(c.Path, 100))
+	}
+	if slices.ContainsFunc(t.webSockets, func(p pathPattern) bool { return p.exactly(c.Path) }) {
 		return Decision{Verdict: Pass, Rule: RuleSocket}
 	}
-	d := dropped("websocket", "a WebSocket was dropped, since its messages could not be held")
-	d.Fault.Hint = "At level 3, `websockets: [" + fault.Clip(c.Path, 100) + "]` would admit it."
-	return d
+	return Decision{Verdict: Pass, Rule: RuleMessages}
 }
 
-// graphQLField names what a request may hold, alone or in a batch. A persisted query's id is not
-// among them, since the server may run that in place of the text.
-var graphQLField = regexp.MustCompile(`^(\[\d+\]\.)?(query|operationName|variables($|[.\[].*)|extensions\.clientLibrary\..*)$`)
+// RuleMessages opens a WebSocket whose messages are judged one by one.
+const RuleMessages = "socket"
 
-const maxGraphQLTokens = 20_000
-
-// decideGraphQL passes a request only if every document in it holds queries alone.
-func (f *Features) decideGraphQL(c change.Change) Decision {
-	hasQuery := map[string]bool{}
-	for _, field := range c.Fields {
-		if field.In == change.InHeader {
-			continue
-		}
-		parts := graphQLField.FindStringSubmatch(field.Name)
-		if parts == nil || parts[2] == "query" && !onlyQueries(field.Value) {
-			return Decision{Verdict: Hold, Rule: "graphql"}
-		}
-		hasQuery[parts[1]] = hasQuery[parts[1]] || parts[2] == "query"
-	}
-	reads := c.Override == "" && (len(hasQuery) > 0 && c.Method == "POST" || c.Method == "GET" || c.Method == "OPTIONS")
-	for _, has := range hasQuery {
-		reads = reads && has
-	}
-	if reads {
-		return Decision{Verdict: Pass, Rule: "graphql"}
-	}
-	return Decision{Verdict: Hold, Rule: "graphql"}
-}
-
-func onlyQueries(text string) bool {
-	document, err := parser.ParseQueryWithTokenLimit(&ast.Source{Input: text}, maxGraphQLTokens)
-	return err == nil && len(document.Operations) > 0 &&
-		!slices.ContainsFunc(document.Operations, func(o *ast.OperationDefinition) bool { return o.Operation != ast.Query })
-}
+// PassesSockets reports whether a page could write on a WebSocket with no approval.
+func (f *Features) PassesSockets() bool { return len(f.webSockets) > 0 }
 
 // AllowFile returns a fault if a file to upload or download is a program.
 func AllowFile(name string, data []byte) error {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"interlock/internal/lib/glob"
+
 	"interlock/internal/change"
 	"interlock/internal/change/wire"
 	"interlock/internal/fault"
@@ -54,7 +56,7 @@ func qualified(f change.Field) string {
 func (m matcher) ruleFor(name string) int {
 	bare, isHeader := strings.CutPrefix(name, headerPrefix)
 	return slices.IndexFunc(m.fields, func(rule fieldRule) bool {
-		return rule.name == name || glob(rule.name, name) && !wire.IsOverride(bare) && isHeader == strings.HasPrefix(rule.name, headerPrefix)
+		return rule.name == name || glob.Match(rule.name, name) && !wire.IsOverride(bare) && isHeader == strings.HasPrefix(rule.name, headerPrefix)
 	})
 }
 
@@ -108,7 +110,7 @@ func (m matcher) loosely(c change.Change, parts []string) bool {
 	return !slices.ContainsFunc(m.fields, func(rule fieldRule) bool {
 		anyValue := rule.values == nil
 		return (!anyValue || !rule.optional) && !slices.ContainsFunc(c.Fields, func(f change.Field) bool {
-			return glob(strings.ToLower(rule.name), strings.ToLower(qualified(f))) && (anyValue ||
+			return glob.Match(strings.ToLower(rule.name), strings.ToLower(qualified(f))) && (anyValue ||
 				slices.ContainsFunc(rule.values, func(v string) bool { return strings.EqualFold(v, strings.TrimSpace(f.Value)) }))
 		})
 	})

@@ -124,12 +124,12 @@ func (n *Network) outsideGrants(r wire.Request, c change.Change) *Decision {
 	for _, method := range []string{r.Method, cmp.Or(c.Override, r.Method)} {
 		i := n.grantFor(method, r.URL)
 		if i < 0 {
-			return &Decision{Deny, "grants", fault.New(fault.DestinationDenied, "no grant covers %s", fault.Clip(method+" "+c.Origin+c.Path, 200)).
-				Next("Only the user can admit it, under the target's grants.")}
+			return new(denied("grants", fault.New(fault.DestinationDenied, "no grant covers %s", fault.Clip(method+" "+c.Origin+c.Path, 200)).
+				Next("Only the user can admit it, under the target's grants.")))
 		}
 		if g, size := n.Grants[i], int64(len(r.URL.Query)+len(r.Body)); g.maxRequest > 0 && size > g.maxRequest {
-			return &Decision{Deny, fmt.Sprintf("grants[%d]", i), fault.New(fault.LimitReached, "%s has %d bytes, and its grant's max_request is %s", fault.Clip(c.Summary(), 200), size, g.MaxRequest).
-				Next("Nothing was sent. Send less at a time.")}
+			return new(denied(fmt.Sprintf("grants[%d]", i), fault.New(fault.LimitReached, "%s has %d bytes, and its grant's max_request is %s", fault.Clip(c.Summary(), 200), size, g.MaxRequest).
+				Next("Nothing was sent. Send less at a time.")))
 		}
 	}
 	return nil

@@ -49,6 +49,7 @@ type Target struct {
 	Admission  *Admission            `yaml:"admission"`
 	Login      *Login                `yaml:"login"`
 	Requests   []*Rule               `yaml:"requests"`
+	Shapes     []ShapeRule           `yaml:"shapes" json:",omitempty"`
 	Operations map[string]*Operation `yaml:"operations"`
 	TakeOver   TakeOver              `yaml:"take_over"`
 	Typing     []string              `yaml:"typing"`

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"interlock/internal/lib/glob"
+
 	"interlock/internal/change"
 	"interlock/internal/change/wire"
 )
@@ -118,23 +120,6 @@ func asGlob(segment string) string {
 	return segment
 }
 
-// glob reports whether text matches a pattern in which only * is special.
-func glob(pattern, text string) bool {
-	prefix, rest, wild := strings.Cut(pattern, "*")
-	if !wild {
-		return pattern == text
-	}
-	text, ok := strings.CutPrefix(text, prefix)
-	for ok {
-		var piece string
-		if piece, rest, wild = strings.Cut(rest, "*"); !wild {
-			return strings.HasSuffix(text, piece)
-		}
-		_, text, ok = strings.Cut(text, piece)
-	}
-	return false
-}
-
 func (p pathPattern) match(parts []string, same func(pattern, part string) bool) bool {
 	for i, segment := range p {
 		if segment == "**" {
@@ -151,7 +136,7 @@ func (p pathPattern) match(parts []string, same func(pattern, part string) bool)
 // that a server might read as a way to another path.
 func (p pathPattern) exactly(escaped string) bool {
 	parts := segments(escaped)
-	return p.match(parts, glob) && !slices.ContainsFunc(parts, func(part string) bool {
+	return p.match(parts, glob.Match) && !slices.ContainsFunc(parts, func(part string) bool {
 		bare, _, _ := strings.Cut(part, ";")
 		return slices.Contains(strings.FieldsFunc(bare, func(r rune) bool { return r == '/' || r == '\\' }), "..") ||
 			!slices.Contains(p, "**") && strings.ContainsAny(part, `/\`)
@@ -181,7 +166,7 @@ func (p pathPattern) loosely(parts []string) bool {
 	if len(p) > 0 && p[len(p)-1] == "" {
 		p = p[:len(p)-1]
 	}
-	return p.match(parts, func(pattern, part string) bool { return glob(strings.ToLower(pattern), part) })
+	return p.match(parts, func(pattern, part string) bool { return glob.Match(strings.ToLower(pattern), part) })
 }
 
 // overlaps errs towards true.
@@ -198,7 +183,7 @@ func (p pathPattern) overlaps(other pathPattern) bool {
 }
 
 func globsOverlap(a, b string) bool {
-	return glob(a, b) || glob(b, a) || strings.Contains(a, "*") && strings.Contains(b, "*")
+	return glob.Match(a, b) || glob.Match(b, a) || strings.Contains(a, "*") && strings.Contains(b, "*")
 }
 
 // matches reports whether the change goes to this route, by its own method or its override.

@@ -17,6 +17,7 @@ var keyNotes = map[string]struct{ text, examples string }{
 	"Target.admission":  {text: "Why this is automated, and who answers for it. Required with a login, operations or level 3."},
 	"Target.login":      {text: "How the broker signs in. The agent never sees the secret."},
 	"Target.requests":   {text: "Rules that pass, hold or drop particular requests."},
+	"Target.shapes":     {text: "Kinds of request that only read, follow a save, or are dropped, as the console exports them."},
 	"Target.operations": {text: "The declared changes. With any, every write must match one."},
 	"Target.take_over":  {text: "What a person may do by taking over."},
 	"Target.typing":     {text: "The names of the only fields that take typing; * is any text."},
@@ -26,7 +27,7 @@ var keyNotes = map[string]struct{ text, examples string }{
 	"Target.assets":     {text: "Origins from which pages may load files, with no cookies."},
 	"Target.uploads":    {text: "The folder whose files the agent may upload."},
 	"Target.clipboard":  {"Admits copying from the page, or pasting too.", "read copy"},
-	"Target.websockets": {text: "Paths that a WebSocket may reach. Its messages are not held, so it needs level 3."},
+	"Target.websockets": {text: "Paths of the WebSockets that pass whole. Their messages are not held, so it needs level 3."},
 	"Target.mask":       {text: "What no view or screenshot may show: CSS selectors in a browser, else regular expressions."},
 	"Target.private":    {text: "true, or the private address ranges that its names may lead to."},
 

@@ -45,10 +45,11 @@ func (t *Target) decideTakenOver(r wire.Request, c change.Change, d Decision, s 
 	couldPass = couldPass || d.Rule == "prohibition.account" && c.Method == http.MethodPost && signs.IsSignInPath(path) && !signs.IsSettingsPath(path)
 	if couldPass { // a prohibition that yields has kept the deny rules from being asked
 		if rule, refusal := t.deniesRequest(c, !r.IsSafeMethod()); refusal != nil {
-			return Decision{Deny, rule, refusal}
+			return denied(rule, refusal)
 		}
 	}
-	isSignIn := s.CarriesTyped && len(c.Fields) <= maxSignInFields || signs.IsSignInPath(path)
+	isSignIn := s.CarriesTyped && len(c.Fields) <= maxSignInFields || signs.IsSignInPath(path) ||
+		len(c.Fields) <= maxSignInFields && (s.SignsIn && slices.ContainsFunc(c.Fields, func(f change.Field) bool { return f.Changed }) || len(d.Samples) > 0 && d.Samples.SignsIn())
 	switch {
 	case d.Rule == "origins" && t.TakeOver.Lists(r.URL) && !r.IsUpgrade():
 		return Decision{Verdict: Pass, Rule: RuleProvider}

@@ -20,7 +20,7 @@ func (t *Target) unwanted(r wire.Request) *Decision {
 	ip, isLiteral := wire.LiteralAddress(r.URL.Host)
 	switch {
 	case isLiteral && wire.IsForbidden(ip):
-		return &Decision{Deny, "address", fault.New(fault.DestinationDenied, "%s is a link-local, multicast or cloud metadata address", ip).Next("No policy admits one.")}
+		return new(denied("address", fault.New(fault.DestinationDenied, "%s is a link-local, multicast or cloud metadata address", ip).Next("No policy admits one.")))
 	case isDNSOverHTTPS(r):
 		return new(dropped("dns-over-https", "a DNS query to %s was dropped", fault.Clip(r.URL.Origin(), 200)))
 	case !signs.IsTracker(r.URL.Host) || slices.ContainsFunc(t.origins, func(o origin) bool { return !o.subdomains && admits([]origin{o}, r.URL) }):

@@ -211,7 +211,7 @@ func (as *actions) actAndCollect(ctx context.Context, by author, next []surface.
 	as.camera.takeBefore(ctx, by, a.Kind)
 	tried, err := as.pipeline.perform(ctx, by, group...)
 	as.progress.actions += tried
-	if err = cmp.Or(as.writes.collect(ctx, r), err); hasHeldWrite(r) && r.Effect.Operation == "" && entersData(a.Kind) {
+	if err = cmp.Or(as.writes.collect(ctx, r), err); hasHeldWrite(r) && r.Effect.Operation == "" && r.Effect.Likely != api.LikelyRead && entersData(a.Kind) {
 		as.tell("side_write", "this write came from a "+a.Kind+" and not from submitting, so it may only refresh the form. "+
 			"If so, do not commit it: carry on, which drops it. If it is how the page saves, commit it")
 	}

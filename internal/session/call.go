@@ -80,7 +80,7 @@ func (h *Host) stage(ctx context.Context, agent identity.Actor, args api.StageAr
 
 // commit needs no live session, so that it can be repeated after a restart.
 func (h *Host) commit(ctx context.Context, agent identity.Actor, args api.CommitArgs, r *result) error {
-	e, err := h.core.Proposals.Commit(ctx, agent, args.Effect)
+	e, err := h.core.Proposals.Commit(ctx, agent, args.Effect, args.Purpose)
 	if e != nil {
 		r.Session, r.Effect = e.SessionID, new(forAgent(h.core.Effects.View(e)))
 	} else if fault.Is(err, fault.NotFound) {

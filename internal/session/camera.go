@@ -38,11 +38,24 @@ type camera struct {
 	stored    chan struct{} // likewise, once it is in the evidence store
 	storing   sync.WaitGroup
 
-	lastKind string // of the last action
-	midBatch bool   // an action has run in this call
+	beforeDialog string // the handle from before the last action that answered none
+	lastKind     string // of the last action
+	midBatch     bool   // an action has run in this call
 }
 
-func (c *camera) acted(kind string) { c.current, c.midBatch, c.lastKind = false, true, kind }
+func (c *camera) acted(kind string) {
+	if c.current, c.midBatch, c.lastKind = false, true, kind; kind != "dialog" {
+		c.beforeDialog = c.latest
+	}
+}
+
+// ofWrite returns the screenshot to show with a write. A page cannot be drawn while its dialog is open.
+func (c *camera) ofWrite() string {
+	if c.lastKind == "dialog" {
+		return c.beforeDialog
+	}
+	return c.latest
+}
 
 // takeBefore makes sure that an action has its screenshot. A run of fills shares one pair, and so
 // do the steps by which an operation leaves the last page, opens its form and fills it in.

@@ -1,9 +1,11 @@
 package session
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
+	"interlock/internal/change"
 	"interlock/internal/fault"
 	"interlock/internal/gate"
 	"interlock/internal/policy"
@@ -38,19 +40,14 @@ func (p *pipeline) causeOf(by author, inputs []input) gate.Cause {
 	case d.Kind == "confirm" && *a.Accept: // whatever it asked, and in whatever language
 		p.mark = max(p.mark, signs.Changes)
 	}
-	controls := plan.Controls
-	if entersData(a.Kind) || a.Kind == "type" || a.Kind == "paste" { // they were read before it changed them
-		controls = slices.Clone(controls)
-		for i := range controls {
-			controls[i].Showing = nil
-		}
-	}
 	control, clicks := signs.Control{Name: plan.Element.Name}, a.Kind == "click"
 	cause := gate.Cause{
-		Controls: controls, Page: p.page(), Mark: p.mark, Agrees: clicks && control.Agrees(), Declines: clicks && control.Declines(),
-		Edits: slices.Contains(edits, a.Kind) && !isSearch(plan.Element) || slices.Contains([]string{"checkbox", "radio", "switch"}, plan.Element.Role),
+		Controls: p.teller.look(inputs[0], p.mark), Control: cmp.Or(plan.Surroundings.Button, plan.Element.Name), Screen: p.viewer.last.Text(),
+		Page: p.page(), Mark: p.mark, Agrees: clicks && control.Agrees(), Declines: clicks && control.Declines(),
+		Edits: slices.Contains(edits, a.Kind) && !isSearch(plan.Element) || slices.Contains(boxes, plan.Element.Role),
 		Waits: a.Kind == "wait", Unseen: p.operation.unseen,
 	}
+	cause.SignsIn = by == byPerson && (signs.NamesSigningIn(cause.Control) || slices.ContainsFunc(plan.Controls, func(c change.Control) bool { return c.Account && !c.Foreign }))
 	if by.isAgents() { // what a person types is kept nowhere
 		cause.Entries = p.entriesOf(inputs)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"interlock/api"
 	"interlock/internal/change"
+	"interlock/internal/change/shape"
 	"interlock/internal/core/approval"
 	"interlock/internal/core/authority"
 	"interlock/internal/core/effect"
@@ -111,6 +112,9 @@ func (w *writes) refuseUnmatched(ctx context.Context, caught []change.Proposal, 
 		p.Drop()
 		c := p.Change()
 		summary := fault.Clip(c.Summary(), 200)
+		if c.Likely == api.LikelyRead {
+			w.questions.ask(ctx, shape.Of(c).Seen(c.Likely, false))
+		}
 		meant := slices.IndexFunc(prepared, func(e *effect.Effect) bool { return w.operation.of(e).Routes(c) })
 		switch {
 		case c.Late: // as an autosave is, which is no sign that the page has changed

@@ -9,6 +9,7 @@ import (
 
 	"interlock/internal/change"
 	"interlock/internal/fault"
+	"interlock/internal/policy"
 	"interlock/internal/policy/signs"
 	"interlock/internal/report/event"
 	"interlock/internal/storage/audit"
@@ -92,7 +93,8 @@ func (ds *dialogs) choose(d surface.Dialog) (answer surface.Answer, code, outcom
 		if ds.consented = slices.Delete(ds.consented, consent, consent+1); d.Kind == "confirm" {
 			return surface.Accept, "dialog_accepted", "was accepted, as a person allowed"
 		}
-	case d.Kind != "beforeunload" && signs.IsDestructiveText(d.Text):
+	case d.Kind != "beforeunload" && signs.IsDestructiveText(d.Text) && (ds.target.Surface != policy.Browser || ds.target.PassesSockets()):
+		// Elsewhere the deletion behind it is caught, and asked about with its question.
 		ds.cancelled = &d
 		return surface.Cancel, "dialog_cancelled", "is destructive, and was cancelled; the dialog action with accept would ask a person"
 	}

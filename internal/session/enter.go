@@ -44,6 +44,9 @@ func (h *Host) enter(ctx context.Context, agent identity.Actor, id string) (*ses
 		return nil, registry.NotFound(id)
 	}
 	s := h.live.find(agent.Tenant, id)
+	if s != nil && s.scope.Round {
+		return nil, registry.NotFound(id)
+	}
 	if s != nil && !s.life.takeTurn(ctx) {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()

@@ -39,6 +39,8 @@ type Host struct {
 	room     *room
 	programs programs
 	spares   spares
+	// pageLocks keep two writes from being reread on one page at once.
+	pageLocks keyedLocks
 }
 
 // NewHost returns a host. Call Close when it is no longer needed.

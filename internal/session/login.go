@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"interlock/internal/core/registry"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
+	"interlock/internal/surface"
 )
 
 // login signs a session in, by the policy's steps or with a sign-in that a person kept, and signs it out at its end.
@@ -84,12 +86,16 @@ func (l *login) confirm(ctx context.Context) error {
 	return nil
 }
 
-// keep stores the cookies that a person's sign-in has for the admitted origins, for later sessions on the target.
+// keep stores the cookies and the storage that a person's sign-in has for the admitted origins, for later sessions on the target.
 func (l *login) keep(ctx context.Context, person identity.Actor, admitted *policy.Target, life time.Duration) error {
 	kept := authority.SignIn{
 		Target: l.scope.Target, Origin: l.origin(), Account: l.scope.Account, By: person.Name, Session: l.scope.Session,
 		Until: time.Now().Add(life), Cookies: l.broker.Export(admitted.Admits),
 	}
+	if now, err := l.surface.Plan(ctx, keyboardProbe); err == nil { // or what was last seen stands
+		l.noteKept(now.Surroundings)
+	}
+	kept.Storage, _ = json.Marshal(l.storage.of(admitted, func(string) bool { return false })) // plain data
 	kept.BindTo(l.scope)
 	return l.signIns.Keep(ctx, person, kept)
 }
@@ -116,7 +122,25 @@ func (l *login) resume(ctx context.Context) error {
 		if err := l.recorder.record(ctx, registry.Live, registry.SignInResumed{KeptBy: kept.By, KeptIn: kept.Session}); err != nil {
 			return err
 		}
-		return l.broker.Import(kept.Cookies)
+		if err := l.broker.Import(kept.Cookies); err != nil {
+			return err
+		}
+		return l.restoreStorage(ctx, kept.Storage)
 	}
 	return nil
+}
+
+func (l *login) restoreStorage(ctx context.Context, kept json.RawMessage) error {
+	var all []surface.Storage
+	web, isWeb := l.surface.(surface.Web)
+	if !isWeb || kept == nil {
+		return nil
+	}
+	if err := json.Unmarshal(kept, &all); err != nil {
+		return err
+	}
+	for _, one := range all {
+		l.noteKept(surface.Surroundings{Storage: &one})
+	}
+	return web.Restore(ctx, nil, all)
 }

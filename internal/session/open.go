@@ -48,6 +48,9 @@ func (h *Host) open(ctx context.Context, agent identity.Actor, args api.OpenArgs
 		if start := target.Opening(args.Resource); !args.Blank && start != "" {
 			err = s.pipeline.goTo(ctx, start)
 		}
+		if held := s.writes.collect(ctx, &r.Result); err == nil { // the page may be waiting for a read
+			err = held
+		}
 		return cmp.Or(s.viewer.observe(ctx, surface.Query{}, false, &r.Result), err)
 	})
 	s.progress.clock.count(0, true)

@@ -51,6 +51,7 @@ type pipeline struct {
 	viewer    *viewer
 	operation *operation
 	progress  *progress
+	teller    *teller
 
 	form []change.Control // around the element of the action under way
 	mark signs.Mark       // of the last control that was used
@@ -73,7 +74,9 @@ func (p *pipeline) give(ctx context.Context, by author, inputs ...input) (tried 
 	}
 	p.camera.acted(first.Kind)
 	for ; tried < len(inputs) && err == nil && (tried == 0 || !p.gate.HasCaught()); tried++ {
-		p.begin(by, inputs[tried], true)
+		if p.begin(by, inputs[tried], true); by.mayWrite() {
+			p.teller.enter(inputs[tried])
+		}
 		err = inputs[tried].plan.Run(ctx)
 		if p.last.broke = err != nil; err == nil && tried < len(inputs)-1 {
 			if err = p.surface.Settle(ctx, surface.Requests); err == nil {
@@ -86,6 +89,9 @@ func (p *pipeline) give(ctx context.Context, by author, inputs ...input) (tried 
 	}
 	settleErr := p.surface.Settle(ctx, p.operation.settleFor(by)) // even a failed action may have set something going
 	p.last.wrote = p.gate.HasCaught()
+	if !p.last.wrote {
+		p.teller.noteAddress()
+	}
 	return tried, cmp.Or(p.refusalAtGate(), err, settleErr)
 }
 
@@ -197,9 +203,7 @@ func (p *pipeline) asLogged(a surface.Action, plan surface.Plan, refused bool) a
 // learnTokens tells the broker what the page has in its storage, and what is no secret since the agent saw or typed it.
 func (p *pipeline) learnTokens(a surface.Action, plan surface.Plan) {
 	p.broker.Page.NoteShown(p.viewer.last.Text(), a.Typed())
-	for _, stored := range plan.Surroundings.Stored {
-		p.broker.Page.Learn(stored.Name, stored.Value, signs.FromPage)
-	}
+	p.noteKept(plan.Surroundings)
 }
 
 // refusalAtGate returns the refusal that made the input fail, if any. The others become notices.
@@ -208,7 +212,7 @@ func (p *pipeline) refusalAtGate() error {
 	shown, requested := p.surface.Location()
 	page, _ := wire.ParseURL(requested)
 	i := slices.IndexFunc(refusals, func(r gate.Refusal) bool {
-		return r.Fault.Code != policy.Dropped && r.Fault.Code != policy.AssetDenied && (r.URL == page.String() || r.Write && r.Fault.Code != fault.DestinationDenied)
+		return r.Fault.Code != policy.Dropped && r.Fault.Code != policy.Incomplete && r.Fault.Code != policy.AssetDenied && (r.URL == page.String() || r.Write && r.Fault.Code != fault.DestinationDenied)
 	})
 	p.tellRefusals(refusals)
 	if i < 0 {

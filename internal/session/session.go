@@ -15,7 +15,6 @@ import (
 
 	"interlock/api"
 	"interlock/internal/change/wire"
-	"interlock/internal/core"
 	"interlock/internal/core/authority"
 	"interlock/internal/core/identity"
 	"interlock/internal/core/registry"
@@ -40,6 +39,8 @@ type session struct {
 	actions   *actions
 	takeOver  *takeOver
 	downloads *downloads
+	questions *questions
+	rereader  *rereader
 }
 
 // An env is what all the parts of a session share.
@@ -55,6 +56,7 @@ type env struct {
 	life     *life
 	notices  *notices
 	recorder *recorder
+	storage  pageStorage
 	// person has taken over, or is nil.
 	person *identity.Actor
 	// blockedAssets are the origins that the agent has been told of since its last action.
@@ -62,7 +64,8 @@ type env struct {
 }
 
 // newSession returns a session that has no gate and no surface yet. Its turn is the caller's.
-func newSession(c *core.Core, scope authority.Scope, target *policy.Target) *session {
+func newSession(h *Host, scope authority.Scope, target *policy.Target) *session {
+	c := h.core
 	e := &env{scope: scope, target: target, broker: broker.New(target), life: newLife(), notices: &notices{}}
 	e.inApp.Store(target)
 	s := &session{env: e}
@@ -70,10 +73,15 @@ func newSession(c *core.Core, scope authority.Scope, target *policy.Target) *ses
 	e.recorder = &recorder{scope: &e.scope, life: e.life, journal: c.Registry.Journal(), pending: s.dialogs.takeRecords}
 	s.camera, s.downloads = &camera{env: e}, &downloads{env: e}
 	s.operation = &operation{env: e, dialogs: s.dialogs}
-	s.writes = &writes{env: e, proposals: c.Proposals, effects: c.Effects, tables: c.Tables, operation: s.operation, camera: s.camera}
+	s.questions, s.rereader = &questions{env: e, shapes: c.Authority.Shapes(), asked: map[string]bool{}}, newRereader(h, e)
+	teller := &teller{env: e}
+	s.writes = &writes{
+		env: e, proposals: c.Proposals, effects: c.Effects, tables: c.Tables, operation: s.operation, camera: s.camera,
+		teller: teller, rereader: s.rereader, questions: s.questions,
+	}
 	s.progress = newProgress(e, c, s.operation, s.camera)
 	s.viewer = &viewer{env: e, camera: s.camera, writes: s.writes}
-	s.pipeline = &pipeline{env: e, camera: s.camera, viewer: s.viewer, operation: s.operation, progress: s.progress}
+	s.pipeline = &pipeline{env: e, camera: s.camera, viewer: s.viewer, operation: s.operation, progress: s.progress, teller: teller}
 	s.login = &login{env: e, pipeline: s.pipeline, signIns: c.Authority.SignIns()}
 	s.takeOver = &takeOver{
 		env: e, pipeline: s.pipeline, writes: s.writes, operation: s.operation, viewer: s.viewer, camera: s.camera, downloads: s.downloads,
@@ -135,4 +143,9 @@ func (e *env) stopOnPanic() {
 		slog.Error(detail, "session", e.scope.Session, "stack", string(debug.Stack()))
 		e.life.stop("error", detail)
 	}
+}
+
+// violated ends the session, because a secret's placeholder has left its place. Any goroutine may call it.
+func (e *env) violated(cause *fault.Error) {
+	e.life.cancel(stopReason{api.Ending{Reason: "violation", Detail: cause.Message}, cause})
 }

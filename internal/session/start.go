@@ -5,10 +5,8 @@ import (
 	"errors"
 	"time"
 
-	"interlock/api"
 	"interlock/internal/core/authority"
 	"interlock/internal/core/registry"
-	"interlock/internal/fault"
 	"interlock/internal/gate"
 	"interlock/internal/policy"
 	"interlock/internal/surface"
@@ -36,7 +34,7 @@ func (h *Host) tryToStart(ctx context.Context, target *policy.Target, scope auth
 	if err != nil {
 		return nil, err
 	}
-	s := newSession(h.core, scope, target.For(scope.Who(), scope.Level))
+	s := newSession(h, scope, target.For(scope.Who(), scope.Level))
 	forget := func() {
 		h.live.remove(scope.Session)
 		freePlace()
@@ -52,6 +50,7 @@ func (h *Host) tryToStart(ctx context.Context, target *policy.Target, scope auth
 	}
 	go func() {
 		defer forget()
+		defer s.rereader.close()
 		supervisor{env: s.env, core: h.core, clock: s.progress.clock, camera: s.camera, login: s.login}.run()
 	}()
 	return s, nil
@@ -65,9 +64,7 @@ func (h *Host) startSandbox(ctx context.Context, s *session) (err error) {
 		Current: func(ctx context.Context) (*policy.Target, error) {
 			return h.core.Authority.Additions().Extend(ctx, s.inApp.Load())
 		},
-		Violation: func(cause *fault.Error) {
-			s.life.cancel(stopReason{api.Ending{Reason: "violation", Detail: cause.Message}, cause})
-		},
+		Violation: s.violated, Round: s.scope.Round, Seen: s.questions.ask,
 	}); err != nil {
 		return err
 	}

@@ -85,7 +85,13 @@ func (t *takeOver) give(ctx context.Context, a surface.Action) error {
 // plan finds what a person's input will land on, only to name it and to keep secrets: they may do what an agent could not.
 func (t *takeOver) plan(ctx context.Context, a surface.Action) (input, error) {
 	probe := keyboardProbe
-	if a.Kind == "dialog" {
+	if a.Kind == "navigate" {
+		var err error
+		if a.URL, err = t.resolve(ctx, t.page(), a.URL); err != nil {
+			return input{}, err
+		}
+	}
+	if a.Kind == "dialog" || a.Kind == "navigate" {
 		probe = a
 	}
 	var pointed surface.Plan
@@ -93,7 +99,7 @@ func (t *takeOver) plan(ctx context.Context, a surface.Action) (input, error) {
 		pointed, _ = t.surface.Plan(ctx, a)
 	}
 	focus, err := t.surface.Plan(ctx, probe)
-	if err != nil && (a.Kind == "dialog" || a.Kind == "type" || a.Kind == "press") { // keys must not go where it is not known what takes them
+	if err != nil && (a.Kind == "dialog" || a.Kind == "navigate" || a.Kind == "type" || a.Kind == "press") { // keys must not go where it is not known what takes them
 		return input{}, err
 	}
 	if a.Kind != "click" {
@@ -102,8 +108,13 @@ func (t *takeOver) plan(ctx context.Context, a surface.Action) (input, error) {
 	if err := t.typing.learn(a, focus); err != nil {
 		return input{}, err
 	}
-	plan := surface.Plan{Element: pointed.Element, Dialog: pointed.Dialog, Controls: focus.Controls, Run: focus.Run}
-	if a.Kind != "dialog" {
+	t.noteKept(pointed.Surroundings)
+	t.noteKept(focus.Surroundings)
+	plan := surface.Plan{Element: pointed.Element, Ref: pointed.Ref, Dialog: pointed.Dialog, Controls: focus.Controls, Surroundings: pointed.Surroundings, Run: focus.Run}
+	if pointed.Controls != nil {
+		plan.Controls = pointed.Controls
+	}
+	if a.Kind != "dialog" && a.Kind != "navigate" {
 		plan.Run = func(ctx context.Context) error { return t.surface.Give(ctx, a) }
 	}
 	named := pointed.Element
@@ -118,6 +129,11 @@ func (t *takeOver) endIfResumed(ctx context.Context) {
 	}
 	said, resumed := t.recorder.journal.Resumed(ctx, t.scope)
 	if !resumed {
+		return
+	}
+	if t.scope.Round {
+		_ = t.writes.dropUncommitted(ctx) // which lists them; the end drops them anyway
+		t.life.stop("done", "the showing round is over")
 		return
 	}
 	if t.person != nil { // nothing that was said or shown meanwhile is the agent's

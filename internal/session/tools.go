@@ -61,7 +61,7 @@ var Tools = []Tool{
 	}, (*Host).stage),
 	tool(Tool{
 		Name: api.ToolCommit, Sends: true,
-		Description: "Asks for a held write to be sent, once. If approval is pending, show the user approval_url and wait with readback_target_state. Safe to repeat.",
+		Description: "Asks for a held write to be sent, once; say why in purpose. If approval is pending, show the user approval_url and wait with readback_target_state. Safe to repeat.",
 	}, (*Host).commit),
 	tool(Tool{
 		Name: api.ToolReadback, ReadOnly: true,

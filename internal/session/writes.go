@@ -9,9 +9,13 @@ import (
 
 	"interlock/api"
 	"interlock/internal/change"
+	"interlock/internal/change/shape"
+	"interlock/internal/change/story"
 	"interlock/internal/core/approval"
 	"interlock/internal/core/effect"
 	"interlock/internal/fault"
+	"interlock/internal/gate"
+	"interlock/internal/policy"
 	"interlock/internal/report/event"
 	"interlock/internal/surface"
 )
@@ -24,6 +28,11 @@ type writes struct {
 	tables    *approval.Tables
 	operation *operation
 	camera    *camera
+	teller    *teller
+	rereader  *rereader
+	questions *questions
+	// alone is set if the writes that were last caught have only one likely write among them.
+	alone bool
 	// proposed counts the writes since the agent's last action. While there are any, the page may be waiting for one.
 	proposed int
 }
@@ -33,6 +42,10 @@ func hasHeldWrite(r *api.Result) bool { return r.Effect != nil && r.Effect.State
 // collect turns newly caught writes into effects, and lists all that are held in r.
 func (w *writes) collect(ctx context.Context, r *api.Result) error {
 	caught := w.gate.Take()
+	if caught != nil {
+		w.teller.catchUp(ctx)
+		w.alone = len(slices.DeleteFunc(slices.Clone(caught), func(p change.Proposal) bool { return p.Change().Likely == api.LikelyRead })) == 1
+	}
 	var refusals []error
 	needsOperation := func(p change.Proposal) bool { return p.Change().Kind.Verified() != change.ByCheck }
 	if len(w.target.Operations) > 0 && slices.ContainsFunc(caught, needsOperation) {
@@ -68,8 +81,15 @@ func (w *writes) collect(ctx context.Context, r *api.Result) error {
 }
 
 func (w *writes) propose(ctx context.Context, prepared *effect.Effect, p change.Proposal) error {
-	_, err := w.proposals.Propose(ctx, w.scope, prepared, effect.Caught{Proposal: p, From: w.operation.screen, Screenshot: w.camera.latest, ByHand: w.person})
-	if err != nil {
+	caught := effect.Caught{Proposal: p, From: w.operation.screen, Screenshot: w.camera.ofWrite(), ByHand: w.person}
+	if held, isRequest := p.(*gate.Held); isRequest {
+		f := follower{env: w.env, story: w.teller.tell(held, w.alone), fields: p.Change().Fields, pages: w.teller.pages(), madeOn: w.teller.page, document: held.DocumentKey(), isMessage: p.Change().IsMessage}
+		if _, hasPages := w.surface.(surface.Web); hasPages {
+			f.reader = w.rereader
+		}
+		caught.Told, caught.Follower = w.teller.told(f.story, p.Change()), f
+	}
+	if _, err := w.proposals.Propose(ctx, w.scope, prepared, caught); err != nil {
 		return err
 	}
 	if w.proposed++; prepared != nil {
@@ -78,7 +98,7 @@ func (w *writes) propose(ctx context.Context, prepared *effect.Effect, p change.
 	return nil
 }
 
-// report puts effects in a result. The likeliest to be meant is the one with most fields that the page showed.
+// report puts effects in a result. The likeliest to be meant is the likely write with most changes, and then with most fields that the page showed.
 func (w *writes) report(r *api.Result, effects ...*effect.Effect) {
 	if len(effects) == 0 {
 		return
@@ -90,7 +110,9 @@ func (w *writes) report(r *api.Result, effects ...*effect.Effect) {
 	labelled := func(v api.Effect) int {
 		return len(slices.DeleteFunc(slices.Clone(v.Fields), func(f change.Field) bool { return f.Label == "" }))
 	}
-	r.Effect, r.Effects = new(slices.MaxFunc(views, func(a, b api.Effect) int { return labelled(a) - labelled(b) })), nil
+	r.Effect, r.Effects = new(slices.MaxFunc(views, func(a, b api.Effect) int {
+		return cmp.Or(strings.Compare(a.Likely, b.Likely), len(a.Changes)-len(b.Changes), labelled(a)-labelled(b)) // "write" sorts after "read"
+	})), nil
 	if len(views) > 1 {
 		r.Effects = views
 	}
@@ -98,7 +120,7 @@ func (w *writes) report(r *api.Result, effects ...*effect.Effect) {
 
 // forAgent leaves out what policy keeps from the agent, and what only people need.
 func forAgent(v api.Effect) api.Effect {
-	v.Fields = slices.Clone(v.Fields)
+	v.Fields, v.Changes, v.Shapes = slices.Clone(v.Fields), story.ForAgent(v.Changes), nil
 	for i := range v.Fields {
 		f := &v.Fields[i]
 		if f.Value, f.OnScreen, f.Initial, f.Options = change.ForAgent(*f), nil, "", nil; f.Private {
@@ -118,6 +140,10 @@ func (w *writes) dropUncommitted(ctx context.Context) error {
 		if e.Operation != "" {
 			w.operation.activate(e)
 		}
+		if w.questions.askDropped(ctx, e.Write); e.LikelyReads() {
+			w.notices.add(policy.IncompleteView(fault.Clip(e.Write.Line(), 200)).Notice())
+			continue
+		}
 		w.tell("write_dropped", "effect "+e.ID+" was not committed, so its write was dropped: "+fault.Clip(e.Write.Summary, 200))
 	}
 	if err != nil {
@@ -133,6 +159,11 @@ func (w *writes) dropLate() {
 		p.Drop()
 		summary := fault.Clip(p.Change().Summary(), 200)
 		w.recorder.note(event.WriteDropped{Summary: summary})
+		if c := p.Change(); c.Likely == api.LikelyRead {
+			w.questions.ask(w.life.ctx, shape.Of(c).Seen(c.Likely, false))
+			w.notices.add(policy.IncompleteView(summary).Notice())
+			continue
+		}
 		w.tell("write_dropped", summary+" came late and was dropped; to catch it, follow its action with a wait")
 	}
 }

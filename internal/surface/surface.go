@@ -86,6 +86,8 @@ type Exit interface {
 	Catch(context.Context, change.Proposal) error
 	// Traffic reports whether any write waits to be sent, and whether any other request is under way.
 	Traffic() (holding, relaying bool)
+	// HasCaught reports whether it holds a change that the session has yet to hear of.
+	HasCaught() bool
 	// Holds reports whether the exit is keeping such a request waiting.
 	Holds(method, url string) bool
 	// Relays reports whether it is still fetching the answer to one.
@@ -163,6 +165,8 @@ type Image struct {
 // A Plan is a checked action, ready to run.
 type Plan struct {
 	Element Element
+	// Ref is the element's, however the action named it.
+	Ref string
 	// Controls are the inputs around it, read now because a held write may block the page.
 	Controls     []change.Control
 	Surroundings Surroundings
@@ -174,15 +178,21 @@ type Plan struct {
 	Undo func(context.Context) (func(context.Context) error, error)
 }
 
-// Surroundings are what the interface has around an element, by which its meaning is guessed. They are never recorded.
+// Surroundings are what the interface has around an element, by which its meaning is guessed. Only a write's story records any of them.
 type Surroundings struct {
 	// Icon, Prompt and InDialog are as in signs.Control.
 	Icon, Prompt string
 	InDialog     bool
 	// Button is the name of the one that Enter presses in a field.
 	Button string
-	// Stored is what the page has newly put in its storage or its meta tags.
-	Stored []signs.Field
+	// Stored are the page's meta tags that may hold a token. Storage is set if it has changed since it was last reported.
+	Stored  []signs.Field
+	Storage *Storage
+	// Row is the record that the element is in, and Selected are those that the page marks as chosen.
+	Row      *change.Row
+	Selected []change.Row
+	// Heading is the title of its dialog or page, and Question is Prompt without the buttons.
+	Heading, Question string
 }
 
 // An Element is what an action lands on.

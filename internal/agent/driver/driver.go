@@ -74,7 +74,7 @@ func (d *Driver) Commit(ctx context.Context) (*api.Result, error) {
 
 // Readback waits for the latest effect's outcome, for as long as one call may.
 func (d *Driver) Readback(ctx context.Context) (*api.Result, error) {
-	return d.use(ctx, api.ToolReadback, api.ReadbackArgs{CommitArgs: api.CommitArgs{InSession: d.here(), Effect: d.Effect}, Wait: new(45.0)})
+	return d.use(ctx, api.ToolReadback, api.ReadbackArgs{InSession: d.here(), Effect: d.Effect, Wait: new(45.0)})
 }
 
 // Close ends the session.

@@ -121,7 +121,7 @@ func quote(text string) []byte {
 }
 
 func (n *node) field() change.Field {
-	f := change.Field{Name: n.path, Value: asText(n.raw), Type: change.Number}
+	f := change.Field{Name: n.path, Value: asText(n.raw), Type: change.Number, InJSON: true}
 	switch n.raw[0] {
 	case '"':
 		f.Value, f.Type = unquote(n.raw), ""

@@ -62,6 +62,9 @@ func (r Request) bodyFormat() (_ format, boundary string) {
 }
 
 func (r Request) body() document {
+	if doc, ok := r.parseFrames(); ok {
+		return doc
+	}
 	switch format, boundary := r.bodyFormat(); format {
 	case formFormat:
 		return parseForm(asText(r.Body))
@@ -95,7 +98,7 @@ func (r Request) Fields() []change.Field {
 
 // Change describes the request.
 func (r Request) Change() change.Change {
-	c := change.Change{Kind: change.Request, Method: r.Method, Origin: r.URL.Origin(), Path: r.URL.Path, Fields: r.Fields()}
+	c := change.Change{Kind: change.Request, Method: r.Method, Origin: r.URL.Origin(), Path: r.URL.Path, Query: r.URL.Query, IsMessage: r.IsMessage(), Fields: r.Fields()}
 	var content []string
 	for _, f := range c.Fields {
 		if method := strings.ToUpper(strings.TrimSpace(f.Value)); IsOverride(f.Name) && method != r.Method && method != "" {
@@ -124,3 +127,9 @@ func asText(body []byte) string { return unsafe.String(unsafe.SliceData(body), l
 
 // BodyText returns the body without copying it.
 func (r Request) BodyText() string { return asText(r.Body) }
+
+// HasJSON reports whether the body is read as JSON.
+func (r Request) HasJSON() bool {
+	format, _ := r.bodyFormat()
+	return format == jsonFormat
+}

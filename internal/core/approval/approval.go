@@ -27,7 +27,7 @@ type Decision struct {
 
 // NewDecision begins a person's decision on what an agent asked for in that scope.
 func NewDecision(person identity.Actor, asker authority.Scope, note string, now time.Time) (*Decision, error) {
-	if person.ID == asker.Actor.ID {
+	if person.ID == asker.Actor.ID && !asker.Round { // an admin answers for their own showing round
 		return nil, fault.New(fault.Forbidden, "no one decides on what they proposed").Next("Have someone else decide.")
 	}
 	return &Decision{By: person, At: audit.Timestamp(now.UnixMilli()), Note: strings.TrimSpace(note)}, authority.CheckText("the note", note)

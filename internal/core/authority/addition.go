@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"interlock/internal/change"
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
@@ -39,8 +38,8 @@ func (s Additions) add(ctx context.Context, admin identity.Actor, target string,
 		if err != nil {
 			return added, err
 		}
-		earlier, err := tx.Controls(s.a.additions.kind)
-		if err == nil && len(earlier) >= maxAdditions {
+		earlier, err := s.count(tx, false)
+		if err == nil && earlier >= maxAdditions {
 			err = fault.New(fault.LimitReached, "%d origins and rules have been added already", maxAdditions).Next("Move them into the policy, and remove them here.")
 		}
 		if err := cmp.Or(err, CheckText("a rule", what.String()), t.CheckAddition(what)); err != nil {
@@ -48,15 +47,6 @@ func (s Additions) add(ctx context.Context, admin identity.Actor, target string,
 		}
 		return added, s.a.additions.put(tx, added.ID, added)
 	})
-}
-
-// AddRule adds the rule that always drops, or passes, a request like one that a session made.
-func (s Additions) AddRule(ctx context.Context, admin identity.Actor, target, summary string, fields []change.Field, pass bool) (Addition, error) {
-	verdict := policy.Drop
-	if pass {
-		verdict = policy.Pass
-	}
-	return s.add(ctx, admin, target, policy.RuleFor(summary, fields, verdict))
 }
 
 // AddOrigin admits an origin, or with asset only its files.
@@ -71,8 +61,8 @@ func (s Additions) AddOrigin(ctx context.Context, admin identity.Actor, target, 
 // AddHoldRule adds a rule that holds a link which was seen to write. That only tightens, so it needs no admin.
 func (s Additions) AddHoldRule(ctx context.Context, scope Scope, rule policy.Addition) (added bool, err error) {
 	err = s.a.db.Write(ctx, scope.Actor.Tenant, func(tx *store.Tx) error {
-		earlier, err := tx.Controls(s.a.additions.kind)
-		if err != nil || len(earlier) >= maxAdditions/2 || rule.Then != policy.Hold.String() { // the rest is kept for admins
+		earlier, err := s.count(tx, false)
+		if err != nil || earlier >= maxAdditions/2 || rule.Then != policy.Hold.String() { // the rest is kept for admins
 			return err
 		}
 		hold := Addition{ID: store.NewID("o"), Target: scope.Target, Addition: rule, By: "Interlock", CreatedAt: now()}
@@ -129,4 +119,10 @@ func (s Additions) Extend(ctx context.Context, t *policy.Target) (*policy.Target
 			}
 		}
 	}), nil
+}
+
+// count counts the shapes, or else the origins and rules.
+func (s Additions) count(tx *store.Tx, shapes bool) (int, error) {
+	all, err := s.a.additions.list(tx)
+	return len(slices.DeleteFunc(all, func(added Addition) bool { return (added.Shape != nil) != shapes })), err
 }

@@ -34,6 +34,7 @@ type Config struct {
 // An Authority decides for one node.
 type Authority struct {
 	db    *store.Store
+	keys  *keyring.Keyring
 	log   *audit.Log
 	build string
 	trust identity.Trust
@@ -46,6 +47,7 @@ type Authority struct {
 	releases  table[Release]
 	grants    table[Grant]
 	additions table[Addition]
+	writes    table[writeShape]
 	signIns   table[SignIn]
 	incidents table[Incident]
 	retention table[Retention]
@@ -57,6 +59,7 @@ func New(c Config, p *policy.Policy) *Authority {
 		db: c.DB, log: c.Log, build: c.Build, trust: c.Trust,
 		policies: table[policy.Source]{c.Keys, "policy"}, switches: table[Switch]{c.Keys, "switch"}, releases: table[Release]{c.Keys, "release"},
 		grants: table[Grant]{c.Keys, "grant"}, additions: table[Addition]{c.Keys, "addition"}, signIns: table[SignIn]{c.Keys, "sign-in"},
+		writes: table[writeShape]{c.Keys, "write-shape"}, keys: c.Keys,
 		incidents: table[Incident]{c.Keys, "incident"}, retention: table[Retention]{c.Keys, "retention"},
 	}
 	a.SetPolicy(p)

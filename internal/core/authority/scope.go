@@ -38,6 +38,8 @@ type Scope struct {
 	Guarded bool `json:"-"`
 	// Reader is set for a session that only reads back what another has sent.
 	Reader bool `json:"reader,omitempty"`
+	// Round is set for a session in which an admin shows Interlock round, and no agent acts.
+	Round bool `json:"round,omitempty"`
 }
 
 // A Request asks for a session.

@@ -115,8 +115,11 @@ func (d *Decisions) checkApprovable(tx *store.Tx, e *Effect, person identity.Act
 	if !e.Approvable() {
 		return tooLate(e, "approved")
 	}
-	if by := e.Write.ByHand; by != nil && by.ID == person.ID && !person.Can(identity.Administer) { // an admin could issue themselves a second key
-		return fault.New(fault.Forbidden, "you made this write yourself, by taking over").Next("Have someone else approve it.")
+	if e.Write.ReadOnly {
+		return fault.New(fault.LevelDenied, "this session may not write there, so the request cannot be approved as a write").Next("Let it through as a read, or reject it.")
+	}
+	if err := checkOwnWrite(e, person); err != nil {
+		return err
 	}
 	if err := checkDigest(e, digest); err != nil {
 		return err
@@ -125,6 +128,14 @@ func (d *Decisions) checkApprovable(tx *store.Tx, e *Effect, person identity.Act
 		return err
 	}
 	return d.sessions.CheckIn(tx, e.SessionID, registry.Live)
+}
+
+// checkOwnWrite keeps a person from approving what they made themselves. An admin could issue themselves a second key.
+func checkOwnWrite(e *Effect, person identity.Actor) error {
+	if by := e.Write.ByHand; by != nil && by.ID == person.ID && !person.Can(identity.Administer) {
+		return fault.New(fault.Forbidden, "you made this write yourself, by taking over").Next("Have someone else approve it.")
+	}
+	return nil
 }
 
 // checkDigest makes sure that the person approves the write that they saw.
@@ -202,12 +213,18 @@ func (e *Effect) notAppliedFrom() time.Time {
 	if e.Sending == nil { // erased, so all that is known is that no session outlives its limit
 		return time.UnixMilli(e.CreatedAt).Add(policy.MaxLifetime + sendWindow + landingMargin)
 	}
+	if found := e.Sending.Reread; e.refused() && e.Readback != api.ReadbackPending && (found == nil || found.Found == nil) {
+		return time.Time{} // the app has said so itself
+	}
 	return e.Sending.Deadline.Add(landingMargin)
 }
 
 // Reconcile records a person's answer to whether an unknown or escalated write took effect.
 func (d *Decisions) Reconcile(ctx context.Context, person identity.Actor, id string, applied bool, note string) (*Effect, error) {
 	return d.decideOne(ctx, person, id, note, func(tx *store.Tx, e *Effect, decision *approval.Decision) error {
+		if applied && e.State == api.Verified && e.VerifiedBy == "reread" { // a program that always confirms may come second
+			return nil
+		}
 		if !e.Unresolved() {
 			return tooLate(e, "reconciled")
 		}
@@ -224,26 +241,5 @@ func (d *Decisions) Reconcile(ctx context.Context, person identity.Actor, id str
 			state, e.Reason, e.Explanation = api.Denied, "not_applied", person.Name+" found that it did not take effect."
 		}
 		return d.records.move(tx, e, Event{Name: "reconciled", Applied: &applied, Decision: decision}, state)
-	})
-}
-
-// ReplaceWithRule makes a rule that passes or drops requests like a held one, and denies that one.
-func (d *Decisions) ReplaceWithRule(ctx context.Context, admin identity.Actor, id string, pass bool) error {
-	e, err := d.reader.GetWhole(ctx, admin, id)
-	if err != nil {
-		return err
-	}
-	if !e.Approvable() || !e.Write.Kind.Editable() {
-		return tooLate(e, "made a rule")
-	}
-	if _, err := d.records.authority.Additions().AddRule(ctx, admin, e.Scope.Target, e.Write.Summary, e.Write.Fields, pass); err != nil {
-		return err
-	}
-	return d.records.authority.Apply(ctx, admin, authority.AdminStops, func(tx *store.Tx) (audit.Entry, error) {
-		e, err := d.records.load(tx, id)
-		if err == nil && e.Unsent() {
-			err = d.records.deny(tx, e, fault.New("made_a_rule", "An admin has made a rule of such requests. Do the action again."))
-		}
-		return authority.Recorded, err
 	})
 }

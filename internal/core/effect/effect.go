@@ -14,6 +14,7 @@ import (
 
 	"interlock/api"
 	"interlock/internal/change"
+	"interlock/internal/change/shape"
 	"interlock/internal/core/approval"
 	"interlock/internal/core/authority"
 	"interlock/internal/core/identity"
@@ -57,6 +58,10 @@ type Detail struct {
 	ApprovalID string             `json:"approval_id,omitempty"`
 	TableID    string             `json:"ahead,omitempty"`
 	Decision   *approval.Decision `json:"decision,omitempty"`
+	// AsRead is set if that decision was to let it through as a read.
+	AsRead bool `json:"as_read,omitempty"`
+	// Purpose is why the agent says that it makes the write.
+	Purpose string `json:"purpose,omitempty"`
 	// Obstacle is why the last attempt stopped before it sent anything.
 	Obstacle *fault.Error `json:"obstacle,omitempty"`
 
@@ -70,7 +75,16 @@ type Write struct {
 	ID      string      `json:"id"`
 	Kind    change.Kind `json:"kind"`
 	Summary string      `json:"summary"`
+	Query   string      `json:"query,omitempty"`
 	At      int64       `json:"at,omitempty"`
+	Told
+	// Likely, ReadOnly and AfterSave are as in change.Change.
+	Likely    string `json:"likely,omitempty"`
+	ReadOnly  bool   `json:"read_only,omitempty"`
+	AfterSave bool   `json:"after_save,omitempty"`
+	// Shapes are what remembering it would cover, if anything. With HasCode it can only be remembered as one to drop.
+	Shapes  []shape.Shape `json:"shapes,omitempty"`
+	HasCode bool          `json:"has_code,omitempty"`
 	// Screenshot is of the screen that it was made from.
 	Screenshot string         `json:"screenshot,omitempty"`
 	Origin     string         `json:"origin"`
@@ -87,14 +101,32 @@ type Write struct {
 	Form        []string `json:"form,omitempty"`
 }
 
+// Told is a write in the screen's words.
+type Told struct {
+	Subject api.Subject  `json:"subject,omitzero"`
+	Changes []api.Change `json:"changes,omitempty"`
+	// Box is where the control is in the screenshot.
+	Box []int `json:"box,omitempty"`
+	// Act is the same for the writes that one action made, and Order counts them.
+	Act   string `json:"act,omitempty"`
+	Order int    `json:"order,omitempty"`
+}
+
+// Line names the write as a request line does.
+func (w *Write) Line() string { return w.Summary + w.Query }
+
 // Sending is what was stored before the send, and what was learnt after it.
 type Sending struct {
-	Digest   string         `json:"digest"`
-	Fields   []change.Field `json:"fields,omitempty"` // only if edited
-	Whole    string         `json:"whole,omitempty"`  // as in Write
-	Params   policy.Params  `json:"params,omitempty"`
-	Query    string         `json:"query,omitempty"`
-	Baseline readback.Rows  `json:"baseline,omitempty"`
+	Digest  string         `json:"digest"`
+	Fields  []change.Field `json:"fields,omitempty"`  // only if edited
+	Whole   string         `json:"whole,omitempty"`   // as in Write
+	Changes []api.Change   `json:"changes,omitempty"` // only if edited
+	// Rereads is set if the app's pages were read just before, to be read again. Reread is what that found.
+	Rereads  bool          `json:"rereads,omitempty"`
+	Reread   *api.Reread   `json:"reread,omitempty"`
+	Params   policy.Params `json:"params,omitempty"`
+	Query    string        `json:"query,omitempty"`
+	Baseline readback.Rows `json:"baseline,omitempty"`
 	// Check takes the place of a declared readback.
 	Check    *change.Check    `json:"witness,omitempty"`
 	Deadline time.Time        `json:"deadline"`
@@ -142,6 +174,9 @@ func (e *Effect) within(reach identity.Reach) bool { return reach.Covers(e.Scope
 // Need is what sending the effect takes.
 func (e *Effect) Need() authority.Need {
 	need := authority.Need{Write: true, Operation: &e.Operation}
+	if e.AsRead || e.Decision == nil && e.LikelyReads() {
+		need = authority.Need{Read: true}
+	}
 	if e.Write != nil {
 		need.Address = e.Write.Origin
 	}
@@ -170,4 +205,14 @@ func (e *Effect) NotSent() error {
 // IsFinal reports whether a fault means that an unsent effect can never be sent.
 func IsFinal(err error) bool {
 	return err != nil && slices.Contains([]fault.Code{fault.Drift, fault.PreconditionFailed, fault.Duplicate, fault.ApprovalLapsed, fault.SwitchedOff}, fault.From(err).Code)
+}
+
+// LikelyReads reports whether a person is asked about the effect as a read.
+func (e *Effect) LikelyReads() bool {
+	return e.Operation == "" && e.Write != nil && e.Write.Likely == api.LikelyRead
+}
+
+// Passable reports whether a person may let it through as a read.
+func (e *Effect) Passable() bool {
+	return e.Approvable() && e.Operation == "" && e.Write.Kind == change.Request
 }

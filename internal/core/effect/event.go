@@ -1,6 +1,7 @@
 package effect
 
 import (
+	"interlock/api"
 	"interlock/internal/change"
 	"interlock/internal/core/approval"
 	"interlock/internal/core/identity"
@@ -26,10 +27,11 @@ type Event struct {
 	ApprovedIn  string        `json:"approved_in,omitempty"`
 	Compensates string        `json:"compensates,omitempty"`
 	// Of "staged", "commit_requested" and "twin_sent".
-	Write  *Write `json:"write,omitempty"`
-	Page   string `json:"page,omitempty"`
-	Digest string `json:"digest,omitempty"`
-	Twin   *Twin  `json:"twin,omitempty"`
+	Write   *Write `json:"write,omitempty"`
+	Page    string `json:"page,omitempty"`
+	Digest  string `json:"digest,omitempty"`
+	Purpose string `json:"purpose,omitempty"`
+	Twin    *Twin  `json:"twin,omitempty"`
 	// Of a person's decisions.
 	Approval string             `json:"approval,omitempty"`
 	Decision *approval.Decision `json:"decision,omitempty"`
@@ -42,6 +44,7 @@ type Event struct {
 	Query   string        `json:"query,omitempty"`
 	Added   readback.Rows `json:"added,omitempty"`
 	Changed readback.Rows `json:"changed,omitempty"`
+	Reread  *api.Reread   `json:"reread,omitempty"`
 	Matches *bool         `json:"matches,omitempty"`
 	// By is the effect that compensated for it.
 	By string `json:"by,omitempty"`

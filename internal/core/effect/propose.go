@@ -7,10 +7,12 @@ import (
 
 	"interlock/api"
 	"interlock/internal/change"
+	"interlock/internal/change/shape"
 	"interlock/internal/core/approval"
 	"interlock/internal/core/authority"
 	"interlock/internal/core/identity"
 	"interlock/internal/core/registry"
+	"interlock/internal/fault"
 	"interlock/internal/gate/readback"
 	"interlock/internal/policy"
 	"interlock/internal/storage/store"
@@ -26,6 +28,9 @@ type Proposals struct {
 	sender    *sender
 }
 
+// maxQuery bounds a request line. The fields have the whole query.
+const maxQuery = 500
+
 // A Caught is a write that a session has caught, and where it came from.
 type Caught struct {
 	change.Proposal
@@ -33,6 +38,9 @@ type Caught struct {
 	From       policy.Sight
 	Screenshot string
 	ByHand     *identity.Actor
+	Told
+	// Follower is nil if the write's surface cannot say more of it.
+	Follower Follower
 }
 
 // Propose stores a caught write, as an ad hoc effect or as the write of a prepared one, and sends it when it may.
@@ -52,7 +60,7 @@ func (p *Proposals) Propose(ctx context.Context, scope authority.Scope, prepared
 		caught.Drop()
 		return nil, err
 	}
-	p.sender.hold(e, &held{Proposal: caught.Proposal, session: scope.Session, shown: shown})
+	p.sender.hold(e, &held{Proposal: caught.Proposal, session: scope.Session, shown: shown, follower: caught.Follower})
 	return e, nil
 }
 
@@ -65,7 +73,7 @@ func (p *Proposals) stage(tx *store.Tx, scope authority.Scope, prepared *Effect,
 	if prepared != nil {
 		path = []string{api.Staged}
 		e, err = r.load(tx, prepared.ID)
-	} else {
+	} else if c.Likely != api.LikelyRead { // one that is approved as a write is checked when it is sent
 		err = r.checkWrite(tx, e, c)
 	}
 	if err != nil {
@@ -77,6 +85,11 @@ func (p *Proposals) stage(tx *store.Tx, scope authority.Scope, prepared *Effect,
 	e.Write = &Write{
 		ID: store.NewID("w"), Kind: c.Kind, Summary: c.Summary(), Origin: c.Origin, At: r.now().UnixMilli(), Digest: c.Digest,
 		Screenshot: caught.Screenshot, Fingerprint: caught.From.Fingerprint(), Form: caught.From.Form, ByHand: caught.ByHand,
+		Query: fault.Clip(c.Query, maxQuery), Told: caught.Told, Likely: c.Likely, ReadOnly: c.ReadOnly, AfterSave: c.AfterSave,
+	}
+	if c.Kind == change.Request && prepared == nil {
+		samples := shape.Of(c)
+		e.Write.Shapes, e.Write.HasCode = samples.Shapes(), samples.HasCode()
 	}
 	if e.Write.Fields, e.Write.Whole, err = r.storeFields(tx, scope.Session, c.Shown()); err != nil {
 		return nil, err

@@ -118,17 +118,6 @@ func (rd *Reader) Await(ctx context.Context, e *Effect, timeout time.Duration, d
 	return rd.records.await(ctx, e, timeout, done)
 }
 
-// Earlier returns the fields of the last write that was sent to the same place before this one, if any.
-func (rd *Reader) Earlier(ctx context.Context, person identity.Actor, e *Effect) ([]change.Field, error) {
-	sent, err := rd.List(ctx, person, store.EffectFilter{RouteKey: cmp.Or(e.RouteKey, "none"), States: []string{api.Unknown, api.Verified}, Limit: 5})
-	for _, earlier := range sent {
-		if earlier.CreatedAt < e.CreatedAt {
-			return rd.View(earlier).Fields, nil
-		}
-	}
-	return nil, err
-}
-
 // View returns the effect as agents and people see it.
 func (rd *Reader) View(e *Effect) api.Effect {
 	v := api.Effect{
@@ -145,16 +134,36 @@ func (rd *Reader) View(e *Effect) api.Effect {
 		v.ApprovalURL = rd.records.urlOf(e.ID)
 	}
 	if w := e.Write; w != nil {
-		v.Kind, v.Digest, v.Summary, v.Fields, v.Warning = string(w.Kind), w.Digest, w.Summary, w.Fields, w.warning()
+		v.Kind, v.Digest, v.Summary, v.Fields, v.Warning = string(w.Kind), w.Digest, w.Line(), w.Fields, w.warning()
+		v.Likely, v.Changes, v.Purpose = w.Likely, w.Changes, e.Purpose
+		if w.Subject != (api.Subject{}) {
+			v.Subject = new(w.Subject)
+		}
+		for i := 0; i < len(w.Shapes) && !w.HasCode; i++ {
+			v.Shapes = append(v.Shapes, w.Shapes[i].String())
+		}
 	}
 	if e.Obstacle != nil && e.State == api.Staged {
 		v.Reason, v.Detail = string(e.Obstacle.Code), e.Obstacle.Message
 	}
 	if s := e.Sending; s != nil {
-		v.Params, v.Response = s.Params, s.Response
+		v.Params, v.Response, v.Reread = s.Params, s.Response, s.Reread
 		if v.Edited = s.Digest != v.Digest; v.Edited {
-			v.Fields = append([]change.Field{}, s.Fields...)
+			v.Fields, v.Changes = append([]change.Field{}, s.Fields...), s.Changes
 		}
 	}
 	return v
+}
+
+// Together returns the held writes that the same action made, this one included, in the order that the page made them.
+func (rd *Reader) Together(ctx context.Context, person identity.Actor, e *Effect) ([]*Effect, error) {
+	if !e.Approvable() || e.Write.Act == "" || e.LikelyReads() {
+		return nil, nil
+	}
+	held, err := rd.List(ctx, person, store.EffectFilter{Session: e.SessionID, States: []string{api.Staged}, OldestFirst: true})
+	held = slices.DeleteFunc(held, func(other *Effect) bool {
+		return !other.Approvable() || other.Write.Act != e.Write.Act || other.LikelyReads()
+	})
+	slices.SortStableFunc(held, func(a, b *Effect) int { return cmp.Compare(a.Write.Order, b.Write.Order) })
+	return held, err
 }

@@ -33,6 +33,9 @@ type Statement struct {
 	OperationID    string             `json:"operation_id,omitempty"`
 	Params         map[string]any     `json:"params,omitempty"`
 	Summary        string             `json:"summary"`
+	Subject        *api.Subject       `json:"subject,omitempty"`
+	Changes        []api.Change       `json:"changes,omitempty" doc:"As sent"`
+	Purpose        string             `json:"purpose,omitempty" doc:"The agent's own words"`
 	ProposalDigest string             `json:"proposal_digest"`
 	SentDigest     string             `json:"sent_digest"`
 	PolicyRevision string             `json:"policy_revision"`
@@ -51,11 +54,12 @@ type Statement struct {
 
 // A Finding is what the readback saw.
 type Finding struct {
-	Result  string `json:"result"`
-	Query   string `json:"query,omitempty"`
-	Expect  string `json:"expect,omitempty"`
-	Added   []any  `json:"added,omitempty"`
-	Changed []any  `json:"changed,omitempty"`
+	Result  string      `json:"result"`
+	Query   string      `json:"query,omitempty"`
+	Expect  string      `json:"expect,omitempty"`
+	Added   []any       `json:"added,omitempty"`
+	Changed []any       `json:"changed,omitempty"`
+	Reread  *api.Reread `json:"reread,omitempty"`
 }
 
 // A Receipt is a statement and its signature.
@@ -77,17 +81,21 @@ func (rd *Reader) Receipt(ctx context.Context, person identity.Actor, id string)
 		return nil, err
 	case e.Erased():
 		return nil, fault.New(fault.NotFound, "the content of effect %s has been erased", id).Next("Only its outcome is left.")
+	case e.State == api.Passed:
+		return nil, fault.New(fault.Conflict, "effect %s was let through as a read, so it has no receipt", id).Next("The session's trail has who let it through.")
 	case e.Sending == nil && e.Sent != api.SentNo:
 		return nil, fault.New(fault.Conflict, "effect %s was restored from a backup that does not know what was sent, so it has no receipt", id).Next("The old store may have one.")
 	case e.Sending == nil:
 		return nil, fault.New(fault.Conflict, "effect %s has not been sent, so it has no receipt", id).Next("Look at the effect itself.")
 	}
+	view := rd.View(e)
 	r := &Receipt{Statement: Statement{
+		Subject: view.Subject, Changes: view.Changes, Purpose: e.Purpose,
 		Effect: e.ID, State: e.State, VerifiedBy: e.VerifiedBy, Tenant: e.tenant, Session: e.SessionID, Actor: e.Scope.Actor, User: e.Scope.User, ByHand: e.Write.ByHand,
 		Target: e.Scope.Target, Account: e.Scope.Account, Operation: e.Operation, OperationID: e.OperationID, Params: e.Sending.Params,
-		Summary: e.Write.Summary, ProposalDigest: e.Write.Digest, SentDigest: e.Sending.Digest, PolicyRevision: e.Scope.Revision,
+		Summary: view.Summary, ProposalDigest: e.Write.Digest, SentDigest: e.Sending.Digest, PolicyRevision: e.Scope.Revision,
 		Release: e.Scope.Release, Approval: e.Decision, Response: e.Sending.Response, Reconciliation: e.Reconciliation,
-		Readback:    Finding{Result: e.Readback, Query: e.Sending.Query, Expect: e.Postcondition, Added: e.Sending.Added, Changed: e.Sending.Changed},
+		Readback:    Finding{Result: e.Readback, Query: e.Sending.Query, Expect: e.Postcondition, Added: e.Sending.Added, Changed: e.Sending.Changed, Reread: e.Sending.Reread},
 		Fingerprint: e.Write.Fingerprint, ApprovedIn: e.TableID, Compensates: e.Compensates, CompensatedBy: e.CompensatedBy, Unsealed: e.Scope.Unsealed(),
 	}}
 	if r.Statement.Audit, err = rd.records.log.Prove(tx, e.RecordSeq); err != nil {

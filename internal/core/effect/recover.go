@@ -64,6 +64,9 @@ func (rec *Recovery) adopt(tx *store.Tx, e *Effect) error {
 	if err := rec.records.interrupt(tx, e); err != nil || !e.verifying() {
 		return err
 	}
+	if e.Sending.Rereads {
+		return rec.records.concludeReread(tx, e, api.Reread{})
+	}
 	if queued, err := rec.verifier.requeue(tx, e); queued || err != nil || !now.After(e.Sending.VerifyBy.Add(adoptionGrace)) {
 		return err
 	}

@@ -1,6 +1,7 @@
 package effect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -10,6 +11,7 @@ import (
 
 	"interlock/api"
 	"interlock/internal/change"
+	"interlock/internal/change/shape"
 	"interlock/internal/core/approval"
 	"interlock/internal/core/claim"
 	"interlock/internal/fault"
@@ -28,10 +30,21 @@ const (
 )
 
 // attempt sends a released write, and trusts nothing that was checked earlier. It returns an effect only if the write may have left.
-func (s *sender) attempt(ctx context.Context, e *Effect, write *held) (*Effect, error) {
+// If it begins a reread, it sets that.
+func (s *sender) attempt(ctx context.Context, e *Effect, write *held, reread *Reread) (*Effect, error) {
 	final, sending, err := s.prepareToSend(ctx, e, write)
 	if err != nil {
 		return nil, err
+	}
+	if write.follower != nil {
+		edits := cmp.Or(e.Decision, &approval.Decision{}).Edits
+		if len(edits) > 0 {
+			sending.Changes = write.follower.Changes(edits)
+		}
+		if sending.Query == "" {
+			*reread = write.follower.BeginReread(ctx, edits)
+			sending.Rereads = *reread != nil
+		}
 	}
 	connection, err := final.Connect(ctx)
 	if err != nil {
@@ -121,6 +134,11 @@ func (s *sender) markCommitting(tx *store.Tx, e *Effect, sending *Sending, versi
 			if err := r.claimWrite(tx, e, c); err != nil {
 				return err
 			}
+			if c.Kind == change.Request {
+				if err := r.authority.Shapes().NoteWrite(tx, e.Scope.Target, shape.Of(c)); err != nil {
+					return err
+				}
+			}
 		}
 	}
 	if err := checkTwinSeen(e); err != nil {
@@ -130,7 +148,7 @@ func (s *sender) markCommitting(tx *store.Tx, e *Effect, sending *Sending, versi
 		return err
 	}
 	e.Sending, e.Sent, e.Obstacle, e.DueAt = sending, api.SentMaybe, nil, sending.Deadline.Add(time.Second).UnixMilli()
-	if sending.Query != "" {
+	if sending.Query != "" || sending.Rereads {
 		e.Readback, sending.VerifyBy = api.ReadbackPending, sending.Deadline.Add(sending.Timeout)
 	}
 	if err := r.flagTwins(tx, e, versions); err != nil {
@@ -219,18 +237,21 @@ func (s *sender) markSent(tx *store.Tx, e *Effect, response change.Response, sen
 	case sendErr != nil:
 		e.Reason, e.Explanation = "no_answer", "The write may have arrived, but no answer came: "+sendErr.Error()
 	default:
-		e.Sent, e.Reason, e.Explanation = api.SentYes, "", "It was sent. No readback is declared, so it stays unknown until a person says whether it worked."
+		e.Sent = api.SentYes
 		if response != (change.Response{}) {
 			e.Sending.Response = &response
 		}
+		e.Reason, e.Explanation = unconfirmed(e.Sending)
 		if e.Readback == api.ReadbackPending {
-			e.Sending.VerifyBy, e.Explanation = r.now().Add(e.Sending.Timeout), "It was sent, and is being read back."
+			e.Sending.VerifyBy, e.Reason, e.Explanation = r.now().Add(e.Sending.Timeout), "", "It was sent, and is being read back."
 		}
 	}
 	var path []string
 	if e.State == api.Committing {
 		path = []string{api.Unknown}
 	}
-	e.DueAt = r.now().Add(verifyLease).UnixMilli()
+	if e.DueAt = r.now().Add(verifyLease).UnixMilli(); e.Sending.Rereads {
+		e.DueAt += rereadTimeout.Milliseconds()
+	}
 	return r.move(tx, e, Event{Name: "sent", Response: e.Sending.Response}, path...)
 }

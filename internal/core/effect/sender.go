@@ -37,8 +37,9 @@ type sender struct {
 // A held is a write that waits in memory.
 type held struct {
 	change.Proposal
-	session string
-	shown   readback.Rows // its records at the source, when a person was first shown it
+	session  string
+	shown    readback.Rows // its records at the source, when a person was first shown it
+	follower Follower
 }
 
 func (s *sender) hold(e *Effect, write *held) {
@@ -94,15 +95,9 @@ func (s *sender) watch(ctx context.Context, e *Effect, write *held) error {
 			return nil
 		}
 		if err == nil && now.released() {
-			var sent *Effect
-			err = background.Recover(func() (err error) {
-				if err = s.awaitTurn(ctx, now); err == nil {
-					sent, err = s.attempt(ctx, now, write)
-				}
+			var left bool
+			if left, err = s.release(ctx, now, write); left {
 				return err
-			})
-			if sent != nil {
-				return errors.Join(err, s.verifier.begin(ctx, sent))
 			}
 			err = s.turnBack(ctx, now, fault.From(err))
 		}
@@ -110,6 +105,30 @@ func (s *sender) watch(ctx context.Context, e *Effect, write *held) error {
 			return err
 		}
 	}
+}
+
+// release sends what a person has let go, and reports whether it may have left.
+func (s *sender) release(ctx context.Context, e *Effect, write *held) (left bool, err error) {
+	var sent *Effect
+	var reread Reread
+	err = background.Recover(func() (err error) {
+		if e.AsRead {
+			left, err = s.pass(ctx, e, write)
+		} else if err = s.awaitTurn(ctx, e); err == nil {
+			sent, err = s.attempt(ctx, e, write, &reread)
+		}
+		return err
+	})
+	if reread != nil {
+		defer reread.Close()
+	}
+	switch {
+	case sent == nil:
+		return left, err
+	case reread != nil:
+		return true, errors.Join(err, s.verifier.reread(ctx, sent, reread))
+	}
+	return true, errors.Join(err, s.verifier.begin(ctx, sent))
 }
 
 // awaitTurn keeps the order of writes that were approved together. It fails unless the one before went through.
@@ -130,7 +149,7 @@ func (s *sender) awaitTurn(ctx context.Context, e *Effect) error {
 	if err != nil {
 		return err
 	}
-	if previous.ApprovalID != e.ApprovalID || previous.Sent != api.SentYes || change.Refused(previous.Sending.Response) {
+	if previous.ApprovalID != e.ApprovalID || previous.Sent != api.SentYes || change.Failed(previous.Sending.Response) {
 		return fault.New(fault.Conflict, "effect %s was approved to go before it, and did not go through", id).Next("Nothing more was sent. Look at that effect, then approve this one again or reject it.")
 	}
 	if version, err := tx.EffectVersion(e.ID); err != nil || version != e.Version { // as when it has gained a twin meanwhile
@@ -150,7 +169,7 @@ func (s *sender) turnBack(ctx context.Context, released *Effect, obstacle *fault
 		case e.Unattended():
 			e.Committed = false
 		default:
-			e.Approval, e.Committed, e.ApprovalID, e.Decision = api.ApprovalPending, true, "", nil
+			e.Approval, e.Committed, e.ApprovalID, e.Decision, e.AsRead = api.ApprovalPending, true, "", nil, false
 		}
 		if e.Obstacle = obstacle; e.Write.Twin != nil && obstacle.Message == e.Write.warning() {
 			e.Write.Twin.Unseen = false

@@ -18,7 +18,7 @@ var transitions = map[string][]string{
 	api.SessionReady: {api.Observing},
 	api.Observing:    {api.Prepared},
 	api.Prepared:     {api.Staged, api.Denied, api.Expired},
-	api.Staged:       {api.Committing, api.Prepared, api.Denied, api.Expired},
+	api.Staged:       {api.Committing, api.Passed, api.Prepared, api.Denied, api.Expired},
 	api.Committing:   {api.Unknown},
 	api.Unknown:      {api.Verified, api.Escalated, api.Denied},
 	api.Escalated:    {api.Verified, api.Compensated, api.Denied},

@@ -59,7 +59,9 @@ func (r *records) findTwin(tx *store.Tx, e *Effect, c change.Change) (err error)
 	if err != nil {
 		return err
 	}
-	if i := slices.IndexFunc(recent, func(sent *Effect) bool { return change.NearCopy(sent.fields(), e.Write.Fields) }); i >= 0 {
+	if i := slices.IndexFunc(recent, func(sent *Effect) bool {
+		return sent.State != api.Passed && change.NearCopy(sent.fields(), e.Write.Fields)
+	}); i >= 0 {
 		e.Write.Twin = &Twin{Effect: recent[i].ID}
 	}
 	return nil

@@ -18,7 +18,7 @@ func (p *Proposals) Supersede(ctx context.Context, scope authority.Scope) (dropp
 	if err != nil {
 		return nil, err
 	}
-	if i := slices.IndexFunc(open, (*Effect).Awaiting); i >= 0 {
+	if i := slices.IndexFunc(open, (*Effect).blocksActions); i >= 0 {
 		return nil, pending(open[i])
 	}
 	for _, e := range open {
@@ -36,7 +36,7 @@ func (p *Proposals) Supersede(ctx context.Context, scope authority.Scope) (dropp
 
 func (p *Proposals) supersede(tx *store.Tx, e *Effect) error {
 	switch {
-	case e.Awaiting():
+	case e.blocksActions():
 		return pending(e)
 	case e.State != api.Staged:
 		return nil
@@ -81,3 +81,6 @@ func (p *Proposals) Deny(ctx context.Context, e *Effect, cause *fault.Error) (*E
 		return p.records.deny(tx, e, cause)
 	})
 }
+
+// blocksActions reports whether the agent must wait for the effect. It may go on without a read that no one has answered for.
+func (e *Effect) blocksActions() bool { return e.Awaiting() && (!e.LikelyReads() || e.Decision != nil) }

@@ -5,7 +5,9 @@ package broker
 
 import (
 	"errors"
+	"maps"
 	"net/http/cookiejar"
+	"slices"
 	"strings"
 	"sync"
 
@@ -125,4 +127,24 @@ func (b *Broker) Redact(text string) string {
 // RedactURL is Redact for an address, which may have tokens that no request has shown yet.
 func (b *Broker) RedactURL(address string) string {
 	return b.Page.MaskURL(b.Scrubber().String(address))
+}
+
+// CopyFrom replaces all that the broker holds with what another does now, so that it serves a copy of that one's browser.
+func (b *Broker) CopyFrom(other *Broker) {
+	other.mu.Lock()
+	copied := noValues()
+	copied.basic, copied.typed, copied.private, copied.secrets = other.basic, slices.Clone(other.typed), other.private, slices.Clone(other.secrets)
+	copied.cookies, copied.tokens, copied.carriers = maps.Clone(other.cookies), maps.Clone(other.tokens), maps.Clone(other.carriers)
+	for name, cookies := range other.recent {
+		copied.recent[name] = slices.Clone(cookies)
+	}
+	for by, tokens := range other.issued {
+		copied.issued[by] = slices.Clone(tokens)
+	}
+	other.mu.Unlock()
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if !b.forgotten {
+		b.values = copied
+	}
 }

@@ -87,3 +87,15 @@ func (b *Broker) Owed(to wire.URL) (header http.Header) {
 	b.AliasCookies(to, header)
 	return header
 }
+
+// WasSet reports whether a server, and not a script, has set a cookie of this name.
+func (b *Broker) WasSet(name string) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, c := range b.set {
+		if own, _ := splitCookie(c.Line); own == name {
+			return true
+		}
+	}
+	return false
+}

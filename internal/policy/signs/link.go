@@ -252,7 +252,7 @@ func gluedToDestroy(word string) bool {
 	return false
 }
 
-var abbreviated = regexp.MustCompile(`^(del|trash|purge|erase|save)(user|item|file|post|row|rec|record|msg|comment|entry|id|all|page|order|cat)s?$|^do(del|delete|remove|save)$`)
+var abbreviated = regexp.MustCompile(`^(del|trash|purge|erase|save)(user|item|file|post|row|rec|record|msg|comment|entry|id|all|page|order|cat)s?$|^do(del|delete|remove|save)$|^(draft|user|item|file|row|rec|msg|page)del$`)
 
 const maxCommandLength = 60
 
@@ -355,4 +355,10 @@ var routeName = regexp.MustCompile(`^(route|r|controller|module|mode|view|page|c
 // IsCommand reports whether a field says what is to be done, and not to what.
 func IsCommand(f Field) bool {
 	return f.command() != "" || routeName.MatchString(words(f.Name)) && !IsRecordID(f.Value)
+}
+
+// WithoutTokens returns the link less its anti-forgery tokens.
+func (l Link) WithoutTokens() Link {
+	l.Query = slices.DeleteFunc(slices.Clone(l.Query), func(f Field) bool { return IsAntiForgery(f.Name) || isForgeryToken(f) })
+	return l
 }

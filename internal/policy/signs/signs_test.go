@@ -9,8 +9,8 @@ import (
 )
 
 func TestTheMainListsCoverTwentyLanguages(t *testing.T) {
-	// These are of addresses and icons, which are mostly English, or of one language's grammar.
-	narrow := strings.Fields("change-picture weak-picture state lead-in verb-ending not-a-command page view read command-field destroy-question change-record opens-form upkeep record collection")
+	// These are of addresses, methods and icons, which are mostly English, or of one language's grammar.
+	narrow := strings.Fields("change-picture weak-picture state lead-in verb-ending not-a-command page view read command-field destroy-question change-record opens-form upkeep record collection store")
 	files, _ := fs.Glob(wordFiles, "words/*.txt")
 	for _, file := range files {
 		name := strings.TrimSuffix(path.Base(file), ".txt")

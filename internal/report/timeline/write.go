@@ -18,6 +18,9 @@ type Outcome struct {
 	Decision  string        `json:"decision,omitempty" doc:"approved or rejected"`
 	DecidedBy string        `json:"decided_by,omitempty"`
 	Edits     []change.Edit `json:"edits,omitempty"`
+	// These tell the write as its approver saw it.
+	Record  string       `json:"record,omitempty"`
+	Changes []api.Change `json:"changes,omitempty"`
 }
 
 // A write is one that an action caused.
@@ -28,7 +31,7 @@ type write struct {
 }
 
 var statusOf = map[string]string{
-	api.Staged: Pending, api.Committing: Executing, api.Unknown: Executing, api.Verified: Completed, api.Compensated: Completed,
+	api.Staged: Pending, api.Committing: Executing, api.Unknown: Executing, api.Verified: Completed, api.Compensated: Completed, api.Passed: Completed,
 	api.Prepared: Failed, api.Escalated: Failed, api.Denied: Failed, api.Expired: Failed,
 }
 
@@ -37,6 +40,12 @@ func (w *write) follow(step effect.Event, entry *Entry) {
 	w.Status, w.Error, w.sent = statusOf[state], "", w.sent || state == api.Committing
 	if w.Status == Failed {
 		w.Error = cmp.Or(step.Detail, step.Reason, "its write was dropped")
+	}
+	if step.Write != nil {
+		w.Record, w.Changes = step.Write.Subject.Record, step.Write.Changes
+	}
+	if step.Sending != nil && step.Sending.Changes != nil {
+		w.Changes = step.Sending.Changes
 	}
 	if step.Obstacle != nil { // the approval is spent, and nothing came of it
 		w.Decision, w.DecidedBy, w.Edits, w.Error, entry.Text = "", "", nil, step.Obstacle.Message, step.Obstacle.Message

@@ -78,7 +78,7 @@ func (t *turn) act(ctx context.Context) {
 
 func (t *turn) resume(ctx context.Context) {
 	held := t.seen.Held
-	*t.result = *t.tools.With(ctx, api.ToolReadback, api.CommitArgs{Effect: held.Effect})
+	*t.result = *t.tools.With(ctx, api.ToolReadback, api.ReadbackArgs{Effect: held.Effect})
 	if t.ran, t.result.Notices = held.Ran, append(held.Notices, t.result.Notices...); t.result.Error == nil {
 		t.result.Error = held.Error
 	}

@@ -33,7 +33,10 @@ const (
 var files embed.FS
 
 var templates = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(template.FuncMap{"status": statusOf, "readable": readableAddress, "moment": momentOf, "words": words, "span": span, "iso": isoMoment, "notable": notable}).ParseFS(files, "templates/*.html"))
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"join": func(all []string) string { return strings.Join(all, ", ") }, "title": titleOf, "gist": gistOf, "pressed": pressed, "noun": nounOf,
+		"status": statusOf, "readable": readableAddress, "moment": momentOf, "words": words, "span": span, "iso": isoMoment, "notable": notable,
+	}).ParseFS(files, "templates/*.html"))
 })
 
 // A Console serves one node's pages.
@@ -67,6 +70,7 @@ func (c *Console) Register(mux *http.ServeMux) {
 		"GET /reconcile": c.queue, "GET /sessions": c.sessions, "GET /sessions/{id}": c.showSession, "POST /sessions/{id}/{command}": c.command,
 		"GET /sessions/{id}/screen": c.screen, "GET /sessions/{id}/evidence/{handle}": c.evidence,
 		"GET /sessions/{id}/timeline": c.timeline, "GET /sessions/{id}/export": c.export,
+		"GET /reads": c.reads, "GET /reads/export": c.exportReads, "POST /reads/{command}": c.readsCommand,
 		"GET /dashboard": c.dashboard, "GET /controls": c.controls, "POST /controls/{command}": c.control,
 	} {
 		pages.Handle(pattern, people.signedIn(page))

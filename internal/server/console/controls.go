@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"net/http"
+	"slices"
 
 	"interlock/internal/core/authority"
 	"interlock/internal/core/identity"
@@ -34,6 +35,7 @@ func (c *Console) renderControls(w http.ResponseWriter, r *http.Request, actor i
 	if err := cmp.Or(errs[:]...); err != nil {
 		return err
 	}
+	p.Additions = slices.DeleteFunc(p.Additions, func(added authority.Addition) bool { return added.Shape != nil })
 	page.Body = p
 	render(w, statusFor(problem), "controls.html", page)
 	return nil
@@ -46,8 +48,6 @@ func (c *Console) control(w http.ResponseWriter, r *http.Request, actor identity
 		_, err = c.Core.Incidents.SwitchOff(ctx, actor, authority.Switch{Scope: value("scope"), Value: value("value"), Reason: value("reason")})
 	case "lift":
 		_, err = a.Switches().Lift(ctx, actor, value("id"))
-	case "drop":
-		_, err = a.Additions().AddRule(ctx, actor, value("target"), value("request"), nil, false)
 	case "asset":
 		_, err = a.Additions().AddOrigin(ctx, actor, value("target"), value("origin"), true)
 	case "remove":

@@ -1,12 +1,9 @@
 package console
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
-
-	"interlock/internal/change"
 )
 
 // A diffLine is one line of a long text's changes. Its mark is +, -, a space, or @ between parts.
@@ -33,27 +30,4 @@ func diffLines(hunks string) (lines []diffLine) {
 		}
 	}
 	return lines
-}
-
-// manyFields is the size from which a write is a document, and is shown against the one before it.
-const manyFields = 30
-
-// markAgainst folds the rows that an earlier write had too, and returns the fields that only it had.
-func markAgainst(rows []row, earlier []change.Field) (gone []change.Field) {
-	was := map[string]string{}
-	for _, f := range earlier {
-		was[f.Name] = f.Value
-	}
-	for i := range rows {
-		r := &rows[i]
-		value, had := was[r.Name]
-		if r.Same, r.New = had && value == r.Value, !had; had && !r.Same {
-			r.Earlier = &value
-		}
-		delete(was, r.Name)
-	}
-	return slices.DeleteFunc(slices.Clone(earlier), func(f change.Field) bool {
-		_, left := was[f.Name]
-		return !left
-	})
 }

@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
+	"strings"
 
-	"interlock/internal/change"
+	"interlock/internal/core/authority"
+	"interlock/internal/core/effect"
 	"interlock/internal/core/identity"
 	"interlock/internal/core/inbox"
 	"interlock/internal/fault"
@@ -14,13 +16,24 @@ import (
 
 type effectPage struct {
 	inbox.Item
-	Shown, Folded []row
-	Table         *table
-	Gone          []change.Field
-	Compared      bool
-	Entered       url.Values
+	layout
+	Table   *table
+	Entered url.Values
 	// Open is set if the viewer may approve it now.
 	Open bool
+	// Together are the writes that its action made, itself among them, if there are several.
+	Together []companion
+	// Asks is what it is asked about as, if not as a write: authority.OnlyReads or authority.AfterSave.
+	Asks, Noun, Family string
+	// Remembers is set if the viewer may have its shape remembered as harmless.
+	Remembers bool
+}
+
+// A companion is one of several writes that are decided together.
+type companion struct {
+	inbox.Item
+	layout
+	IsThis, Ticked bool
 }
 
 func (c *Console) showEffect(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
@@ -39,8 +52,11 @@ func (c *Console) renderEffect(w http.ResponseWriter, r *http.Request, actor ide
 		if data.Open && r.PostForm.Get("digest") == item.Digest || e.Unresolved() {
 			data.Entered = r.PostForm
 		}
-		if err := c.layOutFields(r.Context(), actor, &data); err != nil {
-			return err
+		if data.layout = layOut(item, data.Entered, data.Open); data.Open {
+			data.chooseQuestion(page.Can(identity.Administer))
+			if data.Together, err = c.companionsOf(r.Context(), actor, item); err != nil {
+				return err
+			}
 		}
 	}
 	page.Body = data
@@ -48,29 +64,47 @@ func (c *Console) renderEffect(w http.ResponseWriter, r *http.Request, actor ide
 	return nil
 }
 
-// layOutFields sorts a write's fields into those that are shown and those that are folded away.
-func (c *Console) layOutFields(ctx context.Context, actor identity.Actor, data *effectPage) error {
-	e, rows := data.Record, rowsOf(data.Fields, data.Entered, data.Open)
-	if data.Edited {
-		rows = markChanges(rows, e.Write.Fields, e.Decision.Edits)
+func (p *effectPage) chooseQuestion(isAdmin bool) {
+	e := p.Record
+	if !e.Passable() {
+		return
 	}
-	if len(rows) > manyFields && e.Unsent() && e.Write.Kind.Editable() {
-		earlier, err := c.Core.Effects.Earlier(ctx, actor, e)
-		if err != nil {
-			return err
-		}
-		if data.Compared = earlier != nil; data.Compared {
-			data.Gone = markAgainst(rows, earlier)
+	p.Noun, p.Family, p.Remembers = nounOf(e), familyOf(e.Write.Shapes...), isAdmin && p.Shapes != nil
+	if e.LikelyReads() {
+		p.Asks = authority.OnlyReads
+	} else if e.Write.AfterSave && p.Remembers && p.Changes == nil {
+		p.Asks = authority.AfterSave
+	}
+}
+
+// companionsOf returns the held writes of an item's action, if there are several. Those that the agent has committed are ticked.
+func (c *Console) companionsOf(ctx context.Context, actor identity.Actor, item inbox.Item) (all []companion, err error) {
+	together, err := c.Core.Effects.Together(ctx, actor, item.Record)
+	for i := 0; i < len(together) && len(together) > 1 && err == nil; i++ {
+		var other inbox.Item
+		if other, err = c.Core.Inbox.Show(ctx, actor, together[i].ID); err == nil {
+			all = append(all, companion{other, layOut(other, nil, false), other.ID == item.ID, other.Record.Committed || other.Record.Write.ByHand != nil})
 		}
 	}
-	for _, row := range rows {
-		if (row.Hidden && row.Earlier == nil && !row.New || row.Same) && row.OnScreen == nil && !row.Changed && !row.Removed && row.Unseen == "" && row.Entered == asEntered(row.Value) {
-			data.Folded = append(data.Folded, row)
-		} else {
-			data.Shown = append(data.Shown, row)
+	return all, err
+}
+
+// approve approves a write with its edits and, in the order of the page, the others that are ticked beside it.
+func (c *Console) approve(ctx context.Context, actor identity.Actor, item inbox.Item, form url.Values) error {
+	edits := editsOf(item.Fields, form)
+	if !form.Has("with") {
+		_, err := c.Core.Inbox.Approve(ctx, actor, item.ID, form.Get("digest"), edits)
+		return err
+	}
+	var choices []effect.Choice
+	for _, ticked := range form["with"] {
+		id, digest, _ := strings.Cut(ticked, " ")
+		if choices = append(choices, effect.Choice{ID: id, Digest: digest}); id == item.ID {
+			choices[len(choices)-1].Edits = edits
 		}
 	}
-	return nil
+	_, err := c.Core.Decisions.Approve(ctx, actor, choices...)
+	return err
 }
 
 func (c *Console) decide(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
@@ -84,11 +118,13 @@ func (c *Console) decide(w http.ResponseWriter, r *http.Request, actor identity.
 	}
 	switch form, decision := r.PostForm, r.PathValue("decision"); decision {
 	case "approve":
-		_, err = box.Approve(ctx, actor, id, form.Get("digest"), editsOf(item.Fields, form))
+		err = c.approve(ctx, actor, item, form)
 	case "reject":
 		_, err = box.Reject(ctx, actor, id, form.Get("reason"))
-	case "drop", "pass":
-		err = c.Core.Decisions.ReplaceWithRule(ctx, actor, id, decision == "pass")
+	case "read":
+		_, err = c.Core.Decisions.Pass(ctx, actor, effect.ReadChoice{ID: id, Digest: form.Get("digest"), Remember: form.Get("remember"), Widen: form.Has("widen")})
+	case "drop":
+		err = c.Core.Decisions.DropAlways(ctx, actor, id, form.Get("digest"))
 	case "allow":
 		_, err = box.Allow(ctx, actor, id)
 	case "applied", "not-applied":
@@ -101,7 +137,11 @@ func (c *Console) decide(w http.ResponseWriter, r *http.Request, actor identity.
 	if err != nil {
 		return c.renderEffect(w, r, actor, fault.From(err))
 	}
-	http.Redirect(w, r, Path+"/effects/"+item.ID, http.StatusSeeOther)
+	next := "/effects/" + item.ID
+	if r.PostForm.Has("from_session") {
+		next = "/sessions/" + item.Session
+	}
+	http.Redirect(w, r, Path+next, http.StatusSeeOther)
 	return nil
 }
 

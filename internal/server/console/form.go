@@ -7,23 +7,23 @@ import (
 	"strings"
 	"unicode"
 
+	"interlock/api"
 	"interlock/internal/change"
 )
 
 // A row is one field of the approval form.
 type row struct {
 	change.Field
-	Entered string // what its box holds
-	Removed bool
-	Lines   int    // more than 1 for a text area
-	Unseen  string // characters that a reader would miss
-	Was     string // what the agent had, if the approver sent something else
-	Changed bool
-	Diff    []diffLine
-	// These compare it with the last write to the same place.
-	Same, New bool
-	Earlier   *string
-	Editable  bool
+	Entered  string // what its box holds
+	Removed  bool
+	Lines    int    // more than 1 for a text area
+	Unseen   string // characters that a reader would miss
+	Was      string // what the agent had, if the approver sent something else
+	Changed  bool
+	Diff     []diffLine
+	Editable bool
+	// Change is set if it is among the changes. A change that no one field carries has a row of its own, with no id.
+	Change *api.Change
 }
 
 // asEntered returns a value as a browser would hand it back untouched.

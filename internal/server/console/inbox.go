@@ -59,9 +59,10 @@ func (c *Console) liveSessions(ctx context.Context, actor identity.Actor) ([]api
 }
 
 type lists struct {
-	Sections []section
-	Live     []api.Session
-	live     string
+	Sections  []section
+	Live      []api.Session
+	Questions int
+	live      string
 }
 
 func (c *Console) lists(ctx context.Context, actor identity.Actor, query url.Values) (l lists, err error) {
@@ -85,6 +86,9 @@ func (c *Console) showInbox(w http.ResponseWriter, r *http.Request, actor identi
 		return err
 	}
 	l.Live = slices.DeleteFunc(l.Live, func(s api.Session) bool { return s.Paused == nil })
+	if l.Questions, err = c.openQuestions(r.Context(), actor); err != nil {
+		return err
+	}
 	title := "Inbox"
 	if waiting := l.Sections[0].Total + len(l.Live); waiting > 0 {
 		title = fmt.Sprintf("(%d) Inbox", waiting)

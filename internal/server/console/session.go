@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"interlock/api"
@@ -121,6 +122,10 @@ func (c *Console) command(w http.ResponseWriter, r *http.Request, actor identity
 		if err == nil {
 			err = c.Fleet.HandBack(ctx, actor, id, note, time.Duration(min(number("hours"), 10_000))*time.Hour)
 		}
+		if scope, _ := c.Core.Oversight.Scope(ctx, actor, id); scope.Round && err == nil {
+			http.Redirect(w, r, Path+"/reads?round="+id, http.StatusSeeOther)
+			return nil
+		}
 	case "incident":
 		_, err = c.Core.Incidents.Declare(ctx, actor, id, note)
 	case "close-incident":
@@ -157,6 +162,8 @@ func inputOf(form url.Values) api.Action {
 		return api.Action{Kind: "scroll", DY: *number("scroll")}
 	case form.Has("dialog"):
 		return api.Action{Kind: "dialog", Accept: new(form.Get("dialog") == "accept")}
+	case form.Has("address"):
+		return api.Action{Kind: "navigate", URL: strings.TrimSpace(form.Get("address"))}
 	case form.Has("back"):
 		return api.Action{Kind: "back"}
 	}

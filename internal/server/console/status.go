@@ -25,10 +25,18 @@ func statusOf(e inbox.Item) status {
 		return status{"Sending", "wait"}
 	case e.State == api.Staged && e.Approval == api.ApprovalNone:
 		return status{"Held; needs no approval", "quiet"}
+	case e.State == api.Staged && e.Record.LikelyReads():
+		return status{"A read; waiting for you", "wait"}
+	case e.State == api.Passed:
+		return status{"Let through as a read", "quiet"}
 	case e.State == api.Staged:
 		return status{"Waiting for approval", "wait"}
 	case e.State == api.Unknown && e.Readback == api.ReadbackPending:
 		return status{"Sent; checking", "wait"}
+	case e.State == api.Unknown && e.Reason == "refused":
+		return status{"Refused by the app", "bad"}
+	case e.State == api.Unknown && e.Reason == "app_failed":
+		return status{"Sent; the app failed", "bad"}
 	case e.State == api.Unknown:
 		return status{"Sent; not confirmed", "wait"}
 	case e.State == api.Escalated:
@@ -37,6 +45,8 @@ func statusOf(e inbox.Item) status {
 		return status{"Allowed; nothing sent", "quiet"}
 	case e.State == api.Verified && e.VerifiedBy == "person":
 		return status{"Confirmed by a person", "good"}
+	case e.State == api.Verified && e.VerifiedBy == "reread":
+		return status{"Verified by rereading", "good"}
 	case e.State == api.Verified:
 		return status{"Verified at the source", "good"}
 	case e.State == api.Compensated:

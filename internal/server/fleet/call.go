@@ -56,7 +56,7 @@ func (f *Fleet) addView(ctx context.Context, agent identity.Actor, r *api.Result
 	var a answer
 	var err error
 	if found {
-		args, _ := json.Marshal(api.ReadbackArgs{CommitArgs: api.CommitArgs{Effect: r.Effect.ID}, Wait: new(0.0)}) // plain data
+		args, _ := json.Marshal(api.ReadbackArgs{Effect: r.Effect.ID, Wait: new(0.0)}) // plain data
 		a, err = f.pass(ctx, row, request{Method: methodCall, Actor: agent, Tool: api.ToolReadback, Args: args})
 	}
 	if a.Result != nil && a.Result.Error == nil {

@@ -112,3 +112,8 @@ func (f *Fleet) Rewind(ctx context.Context, person identity.Actor, id string, se
 	a, err := f.do(ctx, id, request{Method: methodRewind, Actor: person, Seq: seq})
 	return a.ID, err
 }
+
+// ShowRound is the host's. Its session lives on this node.
+func (f *Fleet) ShowRound(ctx context.Context, admin identity.Actor, target string) (session string, err error) {
+	return f.host.ShowRound(ctx, admin, target)
+}

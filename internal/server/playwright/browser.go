@@ -150,7 +150,7 @@ func (b *browser) outcome(ctx context.Context, args outcomeArgs) *api.Result {
 		return b.stage(ctx, api.Action{Kind: "discard", Effect: id})
 	}
 	b.mu.Unlock() // looking and closing need not wait for a person
-	r := b.call.With(ctx, api.ToolReadback, api.ReadbackArgs{CommitArgs: api.CommitArgs{Effect: id}, Wait: args.Wait, Cursor: args.Cursor})
+	r := b.call.With(ctx, api.ToolReadback, api.ReadbackArgs{Effect: id, Wait: args.Wait, Cursor: args.Cursor})
 	b.mu.Lock()
 	if args.Cursor == "" && r.Effect != nil && r.Effect.Approval == api.ApprovalRequired { // it came late, or was one of several
 		b.call.Submit(ctx, r)

@@ -7,6 +7,7 @@ import (
 
 	"interlock/api"
 	"interlock/internal/change"
+	"interlock/internal/core/authority"
 	"interlock/internal/core/effect"
 	"interlock/internal/core/identity"
 	"interlock/internal/core/inbox"
@@ -19,7 +20,7 @@ type ByID struct {
 }
 
 type effectQuery struct {
-	State  string `query:"state" enum:"requested,authorized,prepared,staged_or_commit_ready,committing,effect_unknown,verified,compensated,escalated,denied,expired"`
+	State  string `query:"state" enum:"requested,authorized,prepared,staged_or_commit_ready,committing,effect_unknown,verified,compensated,escalated,denied,expired,passed"`
 	Limit  int    `query:"limit" default:"100" minimum:"1" maximum:"1000"`
 	Offset int    `query:"offset" minimum:"0"`
 }
@@ -35,6 +36,30 @@ type approval struct {
 		Digest string        `json:"digest"`
 		Edits  []change.Edit `json:"edits,omitempty" maxItems:"1000"`
 	}
+}
+
+type readPass struct {
+	ByID
+	Body struct {
+		Digest    string `json:"digest"`
+		Remember  bool   `json:"remember,omitempty" doc:"Pass its shape from now on; for an admin"`
+		Family    bool   `json:"family,omitempty" doc:"With remember: for every kind of record, as in model.*.read"`
+		AfterSave bool   `json:"after_save,omitempty" doc:"With remember: only once, straight after an approved write"`
+	}
+}
+
+func (a *API) passRead(ctx context.Context, actor identity.Actor, in *readPass) (api.Effect, error) {
+	choice := effect.ReadChoice{ID: in.ID, Digest: in.Body.Digest, Widen: in.Body.Family}
+	if in.Body.Remember && in.Body.AfterSave {
+		choice.Remember = authority.AfterSave
+	} else if in.Body.Remember {
+		choice.Remember = authority.OnlyReads
+	}
+	e, err := a.Core.Decisions.Pass(ctx, actor, choice)
+	if err != nil {
+		return api.Effect{}, err
+	}
+	return a.Core.Effects.View(e), nil
 }
 
 type rejection struct {
@@ -108,6 +133,7 @@ func (a *API) registerEffects(routes huma.API) {
 			return view(a.Core.Inbox.Approve(ctx, actor, in.ID, in.Body.Digest, in.Body.Edits))
 		})
 	route(a, routes, "approve_several", "POST /v1/approvals", "Approve several writes, to be sent in order until one fails", identity.Decide, a.approveSeveral)
+	route(a, routes, "pass_read", "POST /v1/effects/{id}/read", "Let a held request through as a read", identity.Decide, a.passRead)
 	route(a, routes, "reject", "POST /v1/effects/{id}/reject", "Deny an effect and end its session", identity.Decide,
 		func(ctx context.Context, actor identity.Actor, in *rejection) (api.Effect, error) {
 			reason := ""

@@ -29,6 +29,8 @@ var advice = map[fault.Code]string{
 	fault.SessionEnded:      "Tell the user why before you open another.",
 }
 
+const commitEach = "Several requests are held. Commit each that is part of your change; one approval covers them all."
+
 const whilePaused = "You can look but not act until a person resumes the session; tell the user."
 
 // Text says what the structured result says. All that a page could have
@@ -68,6 +70,9 @@ func (s *Set) Text(r *api.Result) string {
 			renderEffect(&own, &fenced, e)
 		}
 	}
+	if len(r.Effects) > 1 {
+		own.WriteString(commitEach + "\n")
+	}
 	for _, d := range r.Downloads {
 		fmt.Fprintf(&fenced, "download %s: %q, %d bytes, SHA-256 %s\n", d.Handle, d.Name, d.Size, d.SHA256)
 	}
@@ -103,6 +108,9 @@ func (s *Set) Guidance(r *api.Result) string {
 	}
 	if r.Effect != nil {
 		parts = append(parts, nextStep(*r.Effect))
+	}
+	if len(r.Effects) > 1 {
+		parts = append(parts, commitEach)
 	}
 	for _, n := range r.Notices {
 		if n.IsOwn() {
@@ -141,6 +149,12 @@ func renderEffect(own, fenced *strings.Builder, e api.Effect) {
 	if e.Summary == "" {
 		return
 	}
+	if s := e.Subject; s != nil && s.Record+s.Question != "" {
+		fmt.Fprintf(fenced, "%s: %s\n", e.ID, oneLine(strings.Join([]string{s.Control, "on", s.Record, s.Question}, " ")))
+	}
+	for _, c := range e.Changes {
+		fmt.Fprintf(fenced, "  change %q: %q to %q\n", c.Label, c.Before, c.After)
+	}
 	fmt.Fprintf(fenced, "%s: %s", e.ID, e.Summary)
 	if e.Response != nil {
 		fmt.Fprintf(fenced, ", answered %d %s", e.Response.Status, e.Response.Location)
@@ -167,12 +181,19 @@ func nextStep(e api.Effect) string {
 		return "Next: play this effect, or fill in its form and submit it."
 	case e.State == api.Authorized:
 		return "The params are approved. Next: prepare the operation again, in any session."
+	case e.State == api.Passed:
+		return "It was let through as a read, and changed nothing. Carry on."
+	case e.State == api.Staged && e.Likely == api.LikelyRead && e.Operation == "" && e.Approval == api.ApprovalRequired:
+		return "This looks like a read, which a person must let through; until then the view may lack its data. " +
+			"Next: if you need that, commit_interface_action and wait. Any other action drops it."
 	case e.Approval == api.ApprovalPending:
 		return "Next: give the user the approval_url, then wait with readback_target_state."
 	case e.State == api.Staged && (e.Approval != api.Approved || e.Ahead != ""):
 		return "The write is held, not sent. Next: commit_interface_action. Any other action drops it."
 	case e.State == api.Staged, e.State == api.Committing, e.Readback == api.ReadbackPending:
 		return "Next: wait with readback_target_state."
+	case e.Reason == "refused":
+		return "The app refused it; its words follow. Correct the values and submit again, or tell the user."
 	case e.State == api.Unknown, e.State == api.Escalated:
 		return "It may have taken effect, but that is not confirmed. Do not send it again; the user can confirm it at the approval_url."
 	case e.State == api.Verified && e.Kind == string(change.Consent):

@@ -24,19 +24,29 @@ func (call Caller) With(ctx context.Context, tool string, args any) *api.Result 
 	return call(ctx, tool, raw)
 }
 
-// Submit commits the write that r holds, for an agent whose tools have no commit, and puts the answer in r.
+// Submit commits the writes that r holds, for an agent whose tools have no commit, and puts the answers in r.
 func (call Caller) Submit(ctx context.Context, r *api.Result) {
-	if r.Effect == nil || r.Effect.State != api.Staged || r.Effect.Approval == api.ApprovalPending {
+	if r.Effect == nil {
 		return
 	}
-	committed := call.With(ctx, api.ToolCommit, api.CommitArgs{Effect: r.Effect.ID})
-	if committed.Effect != nil {
-		r.Effect = committed.Effect
-	}
+	call.submit(ctx, r, r.Effect)
 	for i := range r.Effects {
-		if r.Effects[i].ID == r.Effect.ID {
-			r.Effects[i] = *r.Effect
+		switch e := &r.Effects[i]; {
+		case e.ID == r.Effect.ID:
+			*e = *r.Effect
+		case e.Changes != nil: // it is a part of the same change
+			call.submit(ctx, r, e)
 		}
+	}
+}
+
+func (call Caller) submit(ctx context.Context, r *api.Result, e *api.Effect) {
+	if e.State != api.Staged || e.Approval == api.ApprovalPending {
+		return
+	}
+	committed := call.With(ctx, api.ToolCommit, api.CommitArgs{Effect: e.ID})
+	if committed.Effect != nil {
+		*e = *committed.Effect
 	}
 	if committed.Error != nil {
 		r.Error = committed.Error

@@ -141,21 +141,35 @@ func (c cut) details(v api.Effect) api.Effect {
 	if c.fields == 0 {
 		v = api.Effect{
 			ID: v.ID, Session: v.Session, State: v.State, Reason: v.Reason, Digest: v.Digest, CreatedAt: v.CreatedAt, Summary: v.Summary, Warning: v.Warning,
-			Approval: v.Approval, ApprovalURL: v.ApprovalURL, Sent: v.Sent, Readback: v.Readback, VerifiedBy: v.VerifiedBy, Ahead: v.Ahead,
+			Approval: v.Approval, ApprovalURL: v.ApprovalURL, Sent: v.Sent, Readback: v.Readback, VerifiedBy: v.VerifiedBy, Ahead: v.Ahead, Likely: v.Likely,
 		}
 	}
 	limit := 2 * c.text
-	v.Fields, v.Drift = []change.Field{}, c.drift(v.Drift)
+	v.Fields, v.Drift, v.Changes, v.Purpose = []change.Field{}, c.drift(v.Drift), c.changes(v.Changes), fault.Clip(v.Purpose, limit)
+	if s := v.Subject; s != nil {
+		v.Subject = &api.Subject{Control: fault.Clip(s.Control, limit), Record: fault.Clip(s.Record, limit), Question: fault.Clip(s.Question, limit)}
+	}
+	if v.Reread != nil && sizeOf(v.Reread) > 4*limit { // the detail says it too
+		v.Reread = &api.Reread{Result: v.Reread.Result}
+	}
 	v.Summary, v.Detail, v.Warning = fault.Clip(v.Summary, limit), fault.Clip(v.Detail, limit), fault.Clip(v.Warning, limit)
 	if v.Response != nil {
 		response := *v.Response
-		response.Location = fault.Clip(response.Location, limit)
+		response.Location, response.Message = fault.Clip(response.Location, limit), fault.Clip(response.Message, limit)
 		v.Response = &response
 	}
 	if sizeOf(v.Params)+sizeOf(v.Rows) > 4*limit { // the agent gave them
 		v.Params, v.Rows = nil, nil
 	}
 	return v
+}
+
+func (c cut) changes(all []api.Change) []api.Change {
+	kept, limit := slices.Clone(all[:min(len(all), c.fields/4)]), min(c.text, 300)
+	for i := range kept {
+		kept[i].Label, kept[i].Before, kept[i].After = fault.Clip(kept[i].Label, limit), fault.Clip(kept[i].Before, limit), fault.Clip(kept[i].After, limit)
+	}
+	return kept
 }
 
 func (c cut) drift(all []fault.Difference) []fault.Difference {

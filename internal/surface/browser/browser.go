@@ -16,6 +16,7 @@ import (
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/target"
 
 	"interlock/internal/change"
@@ -62,10 +63,13 @@ type Browser struct {
 	actions   int
 	shown     map[string]*world // the refs that a view has offered
 	cursors   map[string]cursor
-	last      surface.View     // stands in while the page cannot be read
-	hasMasks  bool             // as last read, for the same reason
-	controls  []change.Control // likewise
-	seen      string           // the scene of the last view
+	last      surface.View            // stands in while the page cannot be read
+	hasMasks  bool                    // as last read, for the same reason
+	controls  []change.Control        // likewise
+	longPolls map[string]bool         // by method and address, for Load
+	acted     match                   // the element of the last action
+	seeding   []page.ScriptIdentifier // the scripts that give pages their storage
+	seen      string                  // the scene of the last view
 }
 
 // Opener returns a way to start the browser at path, or the one that Find finds.
@@ -131,7 +135,7 @@ func open(ctx context.Context, executable string, config surface.Config, launch 
 	b := &Browser{
 		config: config, box: box, conn: &conn{out: commandsOut, waiting: map[int64]chan message{}}, cleaned: make(chan struct{}),
 		sessions: map[target.SessionID]*tab{}, nextRef: 1, shown: map[string]*world{}, cursors: map[string]cursor{},
-		downloads: map[string]string{}, ahead: map[string]*element{}, drawing: func() {},
+		downloads: map[string]string{}, ahead: map[string]*element{}, drawing: func() {}, longPolls: map[string]bool{},
 	}
 	b.life, b.end = context.WithCancelCause(context.WithoutCancel(ctx))
 	go func() {

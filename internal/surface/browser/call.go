@@ -3,10 +3,13 @@ package browser
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
 
 	"interlock/internal/fault"
@@ -15,7 +18,10 @@ import (
 // hangTimeout is how long a page may leave a command unanswered.
 const hangTimeout = 20 * time.Second
 
-// errBlocked reports that a dialog or a held navigation keeps the page from answering.
+// silenceTimeout is how long a page may leave a command unanswered before a held request is taken for the cause.
+const silenceTimeout = 250 * time.Millisecond
+
+// errBlocked reports that a dialog, or a held navigation or synchronous request, keeps the page from answering.
 var errBlocked = errors.New("the page is waiting")
 
 // undelivered makes a failure of errBlocked where input is still to be given. After the last input it is none.
@@ -29,9 +35,10 @@ func undelivered(err error) error {
 
 // await returns a command's reply. With a tab, it gives up as soon as that tab is blocked.
 func await[R any](ctx context.Context, b *Browser, t *tab, p pending[R]) (result R, err error) {
-	defer b.conn.forget(p.id)
-	hung := time.NewTimer(hangTimeout)
+	hung, silent := time.NewTimer(hangTimeout), time.NewTicker(silenceTimeout)
 	defer hung.Stop()
+	defer silent.Stop()
+	defer b.conn.forget(p.id)
 	for {
 		changed, exitChanged := b.changed.Next(), b.config.Exit.Changed()
 		select {
@@ -47,6 +54,10 @@ func await[R any](ctx context.Context, b *Browser, t *tab, p pending[R]) (result
 			return decodeReply[R](m)
 		case <-changed:
 		case <-exitChanged:
+		case <-silent.C:
+			if t != nil && b.waitsForXHR(t, p.session) {
+				hung.Reset(hangTimeout)
+			}
 		case <-hung.C:
 			return result, b.giveUp(t)
 		case <-b.life.Done():
@@ -76,7 +87,13 @@ func (b *Browser) isBlocked(t *tab, session target.SessionID) bool {
 func (b *Browser) giveUp(t *tab) error {
 	b.mu.Lock()
 	loading := t != nil && t.navigation() != nil
+	fetching := t != nil && slices.ContainsFunc(slices.Collect(maps.Values(t.requests)), func(r *request) bool {
+		return r.isXHR && b.config.Exit.Relays(r.method, r.url) && !t.polls[withoutQuery(r.url)]
+	})
 	b.mu.Unlock()
+	if fetching && !loading {
+		return fault.New(fault.Unreachable, "the page has waited %s for its server, and answers nothing meanwhile", hangTimeout).Next("Wait, and look again.")
+	}
 	if loading {
 		send(b.conn, t.session, page.StopLoading, cdp.Empty{})
 		return fault.New(fault.Unreachable, "the server did not answer in %s, so loading was stopped", hangTimeout).Next("Try again later.")
@@ -89,4 +106,31 @@ func (b *Browser) giveUp(t *tab) error {
 func isGone(err error) bool {
 	_, ok := errors.AsType[*protocolError](err)
 	return ok
+}
+
+// waitsForXHR is for a page that has gone silent. No event says that a request is synchronous, so any that is held
+// counts as one until the page answers again. It reports whether there is any.
+func (b *Browser) waitsForXHR(t *tab, session target.SessionID) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	held := t.heldXHRs()
+	for _, r := range held {
+		//without:synchronous-requests return false
+		r.synchronous = true
+	}
+	if held != nil {
+		go func() {
+			select {
+			case <-send(b.conn, session, runtime.Evaluate, runtime.EvaluateParams{Expression: "0"}).reply:
+			case <-b.life.Done():
+			}
+			b.mu.Lock()
+			defer b.changed.Fire()
+			defer b.mu.Unlock()
+			for _, r := range held {
+				r.synchronous = false
+			}
+		}()
+	}
+	return held != nil
 }

@@ -37,6 +37,14 @@ func (e *element) planFill(text string, timeout time.Duration) (run, error) {
 
 func (e *element) takesLines() bool { return e.Kind == "textarea" || e.Kind == "editor" }
 
+// isShared reports whether an editor may send each key to its server as it comes, which would split a text into several writes.
+func (e *element) isShared() bool {
+	b := e.world.tab.browser
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return e.Kind == "editor" && e.world.tab.hasSocket
+}
+
 // timerTimeout is how long a field's timers get, if typing sets any. Whatever comes later is found
 // before the next action, so only the fill whose result the agent will read waits for long.
 func (e *element) timerTimeout(a surface.Action) time.Duration {
@@ -50,6 +58,8 @@ func (e *element) timerTimeout(a surface.Action) time.Duration {
 func (e *element) paces(text string) []pace {
 	const mostSlowKeys = 120
 	switch {
+	case e.isShared() && text != "":
+		return []pace{inOnePiece, atOnce}
 	case e.takesLines(): // an editor may answer keys with lists, indents and closing brackets
 		return []pace{atOnce, asPaste}
 	case utf8.RuneCountInString(text) <= mostSlowKeys:
@@ -98,7 +108,7 @@ func (e *element) replaceText(ctx context.Context, text string, p pace, timeout 
 		// A number field that holds nonsense says that it is empty.
 		if e.Value != "" || start.Head+start.Tail != "" || e.Kind == "number" || e.Kind == "editor" {
 			keys := []string{"Control+a"}
-			if text == "" || e.Kind == "editor" {
+			if text == "" || e.Kind == "editor" && p != inOnePiece {
 				keys = append(keys, "Backspace")
 			}
 			if err := t.press(ctx, keys...); err != nil {

@@ -69,8 +69,9 @@ func (b *Browser) Plan(ctx context.Context, a surface.Action) (plan surface.Plan
 		var e *element
 		if e, err = b.target(ctx, t, a); err == nil {
 			if plan.Element, plan.Controls, plan.Surroundings = e.Element, e.Controls, e.Surroundings; !a.Follows {
-				b.controls = e.Controls
+				b.controls, b.acted = e.Controls, match{world: e.world, ref: e.Ref}
 			}
+			plan.Ref = e.Ref
 			plan.Undo = e.planUndo(a)
 			if do, err = e.plan(ctx, a); err == nil {
 				do = e.checkingEntries(a, do)

@@ -20,8 +20,11 @@ const (
 	writeTimeout     = 5 * time.Second        // a passed write, a script, or a frame
 	loadTimeout      = 2 * time.Second        // images and the like, once the page is parsed
 	unreadTimeout    = 25 * time.Millisecond  // a body that has arrived whole
+	messageTimeout   = 40 * time.Millisecond  // a socket's message on its way to the exit
 	settleTimeout    = 10 * time.Second       // everything but the page itself
 )
+
+const maxAnswered = 1000
 
 type request struct {
 	method, url string
@@ -32,6 +35,8 @@ type request struct {
 	answered    bool
 	delivered   bool
 	wasHeld     bool
+	isXHR       bool
+	synchronous bool // the page's script waits for it, and so answers nothing
 	deadline    time.Time
 }
 
@@ -41,12 +46,15 @@ type activity struct {
 	announced map[cdp.FrameID]time.Time
 	loading   time.Time       // when to stop waiting for the page to load; zero once it has
 	polls     map[string]bool // addresses that have timed out before
+	answered  map[string]bool // requests for data that have been answered, by method and address
+	hasSocket bool            // the page has opened a WebSocket
+	messaging time.Time       // when to stop waiting for its message
 	started   int             // counts all that was begun
 	lastEvent time.Time       // when the last event came
 }
 
 func newActivity() activity {
-	return activity{requests: map[string]*request{}, announced: map[cdp.FrameID]time.Time{}, polls: map[string]bool{}}
+	return activity{requests: map[string]*request{}, announced: map[cdp.FrameID]time.Time{}, polls: map[string]bool{}, answered: map[string]bool{}}
 }
 
 func withoutQuery(url string) string {
@@ -62,9 +70,19 @@ func (a *activity) track(method string, e event, isMain bool, now time.Time) {
 			a.announced[e.FrameID] = now.Add(announcedTimeout)
 			a.started++
 		}
+	case "Network.webSocketCreated":
+		a.hasSocket = true
+	case "Network.webSocketFrameSent":
+		if now.After(a.messaging.Add(messageTimeout)) { // a page that never stops talking still comes to rest
+			a.messaging = now.Add(messageTimeout)
+			a.started++
+		}
 	case "Network.requestWillBeSent":
 		a.begin(e, isMain, now)
 	case "Network.responseReceived":
+		if r := a.requests[e.RequestID]; r != nil && (e.Type == "XHR" || e.Type == "Fetch") && len(a.answered) < maxAnswered {
+			a.answered[r.method+" "+withoutQuery(r.url)] = true
+		}
 		if r := a.requests[e.RequestID]; r != nil && e.Response.MimeType == "text/event-stream" {
 			delete(a.requests, e.RequestID)
 		} else if r != nil && e.Type == "Fetch" {
@@ -95,7 +113,7 @@ func (a *activity) track(method string, e event, isMain bool, now time.Time) {
 }
 
 func (a *activity) begin(e event, isMain bool, now time.Time) {
-	r := &request{method: e.Request.Method, url: e.Request.URL, frame: e.FrameID, loader: e.LoaderID, document: e.Type == "Document"}
+	r := &request{method: e.Request.Method, url: e.Request.URL, frame: e.FrameID, loader: e.LoaderID, document: e.Type == "Document", isXHR: e.Type == "XHR"}
 	timeout := writeTimeout
 	switch e.Type {
 	case "Document":
@@ -129,7 +147,7 @@ func (a *activity) committed(frame cdp.FrameID, loader cdp.LoaderID, isMain bool
 		return (isMain || r.frame == frame) && (r.document || r.loader != loader)
 	})
 	if isMain {
-		a.loading = time.Now().Add(settleTimeout)
+		a.loading, a.hasSocket = time.Now().Add(settleTimeout), false
 		a.started++
 	}
 }
@@ -164,6 +182,7 @@ func (t *tab) busyUntil(now time.Time) (next time.Time) {
 	for _, deadline := range t.announced {
 		consider(deadline)
 	}
+	consider(t.messaging)
 	if !held {
 		consider(t.loading)
 	}

@@ -237,7 +237,16 @@ func (t *tab) dialogOpened(d surface.Dialog) {
 
 // blocked reports whether the page will answer nothing until someone else acts.
 func (t *tab) blocked() bool {
-	return t.closed || t.dialog != nil || t.waitsAtExit(t.main)
+	return t.closed || t.dialog != nil || t.waitsAtExit(t.main) || slices.ContainsFunc(t.heldXHRs(), func(r *request) bool { return r.synchronous })
+}
+
+func (t *tab) heldXHRs() (held []*request) {
+	for _, r := range t.requests {
+		if r.isXHR && t.browser.config.Exit.Holds(r.method, r.url) {
+			held = append(held, r)
+		}
+	}
+	return held
 }
 
 func (t *tab) waitsAtExit(frame cdp.FrameID) bool {

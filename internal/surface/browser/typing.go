@@ -16,10 +16,11 @@ import (
 type pace int
 
 const (
-	atOnce   pace = iota // without waiting for each
-	oneByOne             // checking where the keyboard is before each
-	slowly               // and letting the page's frames and timers run between them
-	asPaste              // all but the last character in one piece
+	atOnce     pace = iota // without waiting for each
+	oneByOne               // checking where the keyboard is before each
+	slowly                 // and letting the page's frames and timers run between them
+	asPaste                // all but the last character in one piece
+	inOnePiece             // over the selection, with no key at all
 )
 
 const (
@@ -88,6 +89,12 @@ func pieces(text []rune, size int) (all [][]rune) {
 // typeText presses a key for each character. AfterInsert are keys to press behind text that had none.
 func (e *element) typeText(ctx context.Context, text string, p pace, afterInsert ...string) error {
 	t, keys, size := e.world.tab, []rune(text), 1
+	if p == inOnePiece {
+		if err := e.checkKeyboard(ctx); err != nil {
+			return err
+		}
+		return t.insertText(ctx, keys, nil)
+	}
 	if len(keys) > mostKeys || p == asPaste && len(keys) > 1 {
 		last := len(keys) - 1 // which is typed, for the widgets that update on a key
 		if err := e.checkKeyboard(ctx); err != nil {
@@ -167,6 +174,9 @@ func (e *element) planType(a surface.Action) (run, error) {
 		var start typingStart
 		now, err := e.watchTyping(ctx, false, timeout, func(s typingStart) error {
 			start = s
+			if e.isShared() && text != "" {
+				return e.typeText(ctx, text, inOnePiece)
+			}
 			return e.typeText(ctx, text, oneByOne)
 		})
 		if err != nil || now.Gone || !now.Kept || !e.takesText() || text == "" {

@@ -52,6 +52,9 @@ func (b *Browser) wait(ctx context.Context, t *tab, a surface.Action) error {
 }
 
 func (t *tab) holdsAny() bool {
+	if t.browser.config.Exit.HasCaught() { // as a socket's message, of which no request tells
+		return true
+	}
 	for _, r := range t.requests {
 		if t.browser.config.Exit.Holds(r.method, r.url) {
 			return true

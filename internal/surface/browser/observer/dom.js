@@ -36,6 +36,7 @@ export const clientLeft = getter(Element, "clientLeft");
 export const clientTop = getter(Element, "clientTop");
 export const firstElementChild = getter(Element, "firstElementChild");
 export const localName = getter(Element, "localName");
+export const nextElementSibling = getter(Element, "nextElementSibling");
 export const previousElementSibling = getter(Element, "previousElementSibling");
 export const scrollHeight = getter(Element, "scrollHeight");
 export const scrollLeft = getter(Element, "scrollLeft");

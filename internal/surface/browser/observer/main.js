@@ -3,13 +3,16 @@
 
 import { beginCall } from "./cache.js";
 import { readChoice } from "./choice.js";
+import { controlsAround } from "./controls.js";
 import { readText } from "./extract.js";
 import { afterPress, beginTyping, cancelPress, endPress, endSubmit, endTyping, guardInput, guardPress, guardSubmit, keyPause, keyboardIsSafe, readAfterLeaving, showsBeside } from "./input.js";
 import { adopt, hostsToProbe } from "./probe.js";
-import { changed, nextFrame, quiet, watchPage } from "./quiet.js";
+import { changed, changesWithin, nextFrame, quiet, watchPage } from "./quiet.js";
+import { readRecords } from "./records.js";
 import { elementOf, refCounter } from "./refs.js";
 import { Refusal } from "./refusal.js";
 import { pointAt, screenAreas, selection } from "./screen.js";
+import { clearStorage } from "./storage.js";
 import { aim, aimThrough, inspect, inspectRun, linkTo, pointer, readBack } from "./target.js";
 import { learnSecrets, mark } from "./values.js";
 import { locate, look, namesOf } from "./view.js";
@@ -21,7 +24,7 @@ const methods = {
   guardPress, afterPress, cancelPress, endPress, beginTyping, keyPause, endTyping, readAfterLeaving, showsBeside, guardSubmit, endSubmit,
   arrived: () => pointer.arrived,
   mark,
-  readText,
+  readText, readRecords, controlsAround, changesWithin, clearStorage,
 };
 
 /** @param {unknown} result */

@@ -6,6 +6,7 @@ import { knownRoots } from "./tree.js";
 import { passwordFields } from "./values.js";
 
 export let mutationCount = 0;
+let contentChanges = 0;
 /** @type {Set<() => void>} */
 const mutationWaiters = new Set();
 
@@ -15,6 +16,7 @@ const mutationWatcher = new MutationObserver((records) => {
   }
   noteChanges(records);
   mutationCount++;
+  if (records.some((record) => record.type !== "attributes")) contentChanges++;
   for (const wake of mutationWaiters) wake();
 });
 
@@ -112,4 +114,11 @@ export function changed(ms) {
     mutationWaiters.add(wake);
     after(ms).then(wake);
   });
+}
+
+/** Whether the page's text or structure changes in the next `ms`. Styles that only animate do not count. @param {number} ms */
+export async function changesWithin(ms) {
+  const [before, began] = [contentChanges, performance.now()];
+  await after(ms);
+  return contentChanges !== before || performance.now() - began > 1.25 * ms; // a late timer means that its scripts are at work
 }

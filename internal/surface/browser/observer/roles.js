@@ -13,7 +13,7 @@ export const CONTROL_ROLES = setOf(
     "menuitemcheckbox menuitemradio treeitem",
 );
 export const NAMED_BY_CONTENT = setOf(
-  "button link option checkbox radio switch tab menuitem menuitemcheckbox menuitemradio treeitem heading generic",
+  "button link option checkbox radio switch tab menuitem menuitemcheckbox menuitemradio treeitem heading generic cell gridcell columnheader rowheader",
 );
 
 /** @type {Record<string, string>} */
@@ -35,6 +35,7 @@ export const roleOf = perCall((element) => {
   const native = nativeRole(element);
   const declared = dom.getAttribute(element, "role")?.trim().toLowerCase().split(/\s+/)[0];
   if (!declared || native === "iframe" || declared === "iframe" || !/^[a-z]{3,20}$/.test(declared)) return native;
+  if (native === "textbox" && isEditingHost(element) && !CONTROL_ROLES.has(declared)) return native; // editors call themselves "application" or "document"
   if (declared === "none" || declared === "presentation") return CONTROL_ROLES.has(native) ? native : "";
   return declared === "img" ? "image" : declared;
 });

@@ -2,15 +2,17 @@
 
 import { beginCall } from "./cache.js";
 import { isInChallenge, showsChallenge } from "./captcha.js";
+import { describeControls } from "./controls.js";
 import * as dom from "./dom.js";
 import { after, hasSetTimer } from "./quiet.js";
 import { elementOf, isFresh, latestRefs, refOf, resolveRef } from "./refs.js";
 import { Refusal } from "./refusal.js";
 import { NATIVE_CONTROLS, isChecked, isDisabled, isEditingHost, isReadOnly, labelsOf, nameOf, roleOf } from "./roles.js";
+import { keptByPage } from "./storage.js";
 import { clip, quoted, tidy } from "./strings.js";
-import { newlyStored, surroundingsOf } from "./surroundings.js";
+import { surroundingsOf } from "./surroundings.js";
 import { elementAt, enclosing, focusedElement, nearest, styleOf } from "./tree.js";
-import { describeControls, heldValue, holdsMasked, isCredential, isMasked, maskKnownSecrets, shownValue } from "./values.js";
+import { heldValue, holdsMasked, isCredential, isMasked, maskKnownSecrets, shownValue } from "./values.js";
 import { isRendered } from "./visibility.js";
 
 /** @typedef {{x: number, y: number}} Point */
@@ -29,7 +31,7 @@ function shortDescription(element) {
  */
 export function inspect(ref, withControls) {
   const element = ref ? resolveRef(ref) : focusedElement();
-  if (!element || (!ref && element === dom.body() && !isEditingHost(element))) return { controls: describeControls(null), surroundings: { stored: newlyStored() } };
+  if (!element || (!ref && element === dom.body() && !isEditingHost(element))) return { controls: describeControls(null), surroundings: keptByPage() };
   const known = latestRefs.get(element);
   if (!ref && known) resolveRef(known);
   const style = styleOf(element);

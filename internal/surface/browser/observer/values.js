@@ -2,11 +2,10 @@
 
 import * as dom from "./dom.js";
 import { Refusal } from "./refusal.js";
-import { INPUT_ROLES, NATIVE_CONTROLS, isChecked, labelsOf, nameOf, roleOf } from "./roles.js";
+import { INPUT_ROLES, isChecked, roleOf } from "./roles.js";
 import { quoted, tidy } from "./strings.js";
-import { enclosing, nearest, selectAll, styleOf } from "./tree.js";
+import { nearest, selectAll, styleOf } from "./tree.js";
 
-const LONG_TEXT = 200_000;
 export const MASK = "••••••••";
 
 /** Fields that were ever a password, so that a "show" button reveals nothing. @type {WeakSet<Element>} */
@@ -96,59 +95,4 @@ export function heldValue(element) {
 export function shownValue(element) {
   const value = heldValue(element);
   return value && holdsMasked(element) ? MASK : maskKnownSecrets(value);
-}
-
-/**
- * The inputs that a write may carry, those of the element's own form first.
- * @param {Element | null} element
- */
-export function describeControls(element) {
-  const form = element && (element instanceof HTMLButtonElement || element instanceof HTMLInputElement ? element.form : dom.closest(element, "form"));
-  const all = /** @type {(HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement)[]} */ (
-    selectAll("input, select, textarea, button[name]")
-  );
-  const own = form ? all.filter((control) => control.form === form) : [];
-  const ownNames = new Set(own.map((control) => control.name));
-  const others = all.filter((control) => (!form || control.form !== form) && !(control.name && ownNames.has(control.name)));
-  return [...own.slice(0, 1000), ...others.slice(0, 200)].map((control) => describeControl(control, !form || control.form === form));
-}
-
-/** @param {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} control @param {boolean} own Whether it is of the form acted on. */
-function describeControl(control, own) {
-  const hidden = !control.checkVisibility() && !labelsOf(control).some((label) => label.checkVisibility());
-  const name = hidden ? "" : nameOf(control);
-  const takesInput = roleOf(control) !== "button" || control.type === "file";
-  const described = {
-    names: [control.name, control.id].filter(Boolean),
-    label: hidden ? "" : name || textBefore(control),
-    line: own && !hidden && takesInput ? `${roleOf(control)} ${quoted(name)}` : "",
-    value: control.value.length > 2000 ? "" : control.value,
-    showing: !hidden && isField(control) && !/file|multiple/.test(control.type) && control.value.length <= LONG_TEXT ? control.value : null,
-    initial: control instanceof HTMLTextAreaElement && control.defaultValue.length <= LONG_TEXT ? control.defaultValue : "",
-    button: !takesInput,
-    options: /** @type {{value: string, label: string}[]} */ ([]),
-    hidden,
-    masked: isCredential(control),
-    private: isMasked(control),
-  };
-  if (control instanceof HTMLSelectElement) {
-    described.options = [...control.options].filter((option, i) => i < 300 || option.selected).map(({ value, label }) => ({ value, label: tidy(label) }));
-  } else if (control.type === "radio") {
-    const group = enclosing(control, "fieldset, [role=radiogroup]");
-    described.options = [{ value: control.value, label: described.label }];
-    described.label = (group && nameOf(group)) || "";
-  }
-  return described;
-}
-
-/** The text that stands in for a missing label. @param {Element} control */
-function textBefore(control) {
-  for (const start of [control, dom.parentElement(control)]) {
-    let before = start && dom.previousSibling(start);
-    while (before && !tidy(dom.textContent(before))) before = dom.previousSibling(before);
-    if (!before) continue;
-    const plain = before instanceof Text || (before instanceof HTMLElement && dom.checkVisibility(before) && !isMasked(before) && !dom.matches(before, `${NATIVE_CONTROLS}, :has(${NATIVE_CONTROLS})`));
-    return plain && tidy(dom.textContent(before)).length <= 60 ? tidy(dom.textContent(before)) : "";
-  }
-  return "";
 }

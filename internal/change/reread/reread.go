@@ -1,0 +1,212 @@
+// Package reread judges whether a write worked, from the app's pages as they were just before it and as they are now.
+//
+// It says "found" only if every changed value shows in one record where it did not before, or the deleted record is gone
+// and its neighbours are not. When in doubt it says "not found", and a person is asked.
+package reread
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+
+	"interlock/api"
+	"interlock/internal/change"
+	"interlock/internal/change/story"
+	"interlock/internal/fault"
+)
+
+// A Page is what one address showed.
+type Page struct {
+	URL    string `json:"-"`
+	Status int    `json:"status"`
+	// Landed is where the address led, with no fragment.
+	Landed   string           `json:"landed"`
+	Controls []change.Control `json:"controls"`
+	Rows     []Row            `json:"rows"`
+	// Blocks are its paragraphs, cells and headings, without its banners.
+	Blocks []string `json:"blocks"`
+	// Paged is set if it links to further pages of a list.
+	Paged bool `json:"paged"`
+	// Document is the JSON that it loaded from the write's own address.
+	Document []change.Field `json:"-"`
+	// Failures name its requests that were not answered well. Two readings can be compared only if the same ones failed.
+	Failures []string `json:"-"`
+}
+
+// A Row is a record on a page.
+type Row struct {
+	change.Row
+	// Depth counts the rows that it lies in.
+	Depth int `json:"depth"`
+}
+
+func (p Page) isShown() bool { return p.Status/100 == 2 }
+
+// A Loader reads a page as it is now. It reports false if the page may not be loaded, or did not load whole.
+type Loader func(address string) (Page, bool)
+
+// A Check is a write, and the pages that led to it as they were just before it was sent.
+type Check struct {
+	story story.Story
+	// before begins with the page that the write was made on, if madeOn is set.
+	before []Page
+	madeOn bool
+	// live is set if only the write's controls are known of that page.
+	live bool
+	// own has the pages of the records that it deletes.
+	own map[string]Page
+}
+
+// Begin reads the pages that led to a write, the latest first. MadeOn is the address that the write was made on.
+// It returns nil if none could be read.
+func Begin(s story.Story, addresses []string, madeOn string, load Loader) *Check {
+	s.Values = slices.DeleteFunc(slices.Clone(s.Values), func(v story.Value) bool { return v.Incidental })
+	c := &Check{story: s, own: map[string]Page{}}
+	for _, address := range addresses {
+		page, ok := load(address)
+		if !ok || !page.isShown() {
+			continue
+		}
+		c.madeOn = c.madeOn || c.before == nil && address == madeOn
+		if c.before = append(c.before, page); c.hasEnough(page) {
+			break
+		}
+	}
+	if c.before == nil {
+		return nil
+	}
+	if c.deletes() {
+		c.readOwnPages(load)
+	}
+	return c
+}
+
+func (c *Check) earlier(address string) (Page, bool) {
+	if i := slices.IndexFunc(c.before, func(p Page) bool { return p.URL == address }); i >= 0 {
+		return c.before[i], true
+	}
+	page, known := c.own[address]
+	return page, known
+}
+
+func (c *Check) deletes() bool {
+	return c.story.Destroys && !slices.ContainsFunc(c.story.Values, func(v story.Value) bool { return v.Path != "" })
+}
+
+// hasEnough reports whether this page is the list of such records, or can show all of the write, so that no earlier one need be read.
+func (c *Check) hasEnough(page Page) bool {
+	if c.deletes() {
+		return len(c.story.Rows) > 0 && rowsLike(page, c.story.Rows) != nil
+	}
+	hasColumn := func(r Row) bool {
+		return slices.ContainsFunc(c.story.Values, func(v story.Value) bool { return r.column(v) >= 0 })
+	}
+	return slices.ContainsFunc(page.Rows, hasColumn) && (len(c.before) > 1 || !c.story.Existing) || !slices.ContainsFunc(c.story.Values, func(v story.Value) bool {
+		control, found := controlFor(page, v)
+		return v.Path != "" && page.Document == nil || v.Path == "" && (!c.story.Existing || !found || story.Shown(control) == "")
+	})
+}
+
+// Judge reads the pages again.
+func (c *Check) Judge(load Loader) api.Reread {
+	f := &findings{open: slices.Clone(c.story.Values)}
+	loaded := map[string]Page{}
+	now := func(address string) (Page, bool) {
+		page, known := loaded[address]
+		if !known {
+			page, known = load(address)
+			earlier, wasRead := c.earlier(address)
+			if known = known && (!wasRead || c.live || page.Status/100 == 4 || slices.Equal(earlier.Failures, page.Failures)); known {
+				loaded[address], f.pages = page, append(f.pages, address)
+			}
+		}
+		return page, known
+	}
+	if c.deletes() {
+		c.judgeDeletion(f, now)
+	} else {
+		c.judgeValues(f, now)
+	}
+	return f.result()
+}
+
+// judgeValues goes through the pages, the latest first, until one settles the matter. A paragraph is the weakest evidence, and so comes last.
+func (c *Check) judgeValues(f *findings, now Loader) {
+	rounds := [][]func(*findings, int, Page, Loader){{c.inForm, c.inDocument, c.inNamedRow, c.inList}, {c.inText}}
+	if c.live {
+		rounds = [][]func(*findings, int, Page, Loader){{c.inForm}}
+	}
+	isSettled := func() bool { return len(f.open) == 0 || f.contradictions != nil || f.doubts != nil }
+	for _, judges := range rounds {
+		for i := 0; i < len(c.before) && !isSettled(); i++ {
+			after, ok := now(c.before[i].URL)
+			for j := 0; j < len(judges) && ok && after.isShown() && !isSettled(); j++ {
+				judges[j](f, i, after, now)
+			}
+		}
+	}
+}
+
+// findings collects what a reread has seen.
+type findings struct {
+	// open are the values that have not been found yet, and stale those of them that still show what they did.
+	open, stale           []story.Value
+	found, doubts         []string
+	contradictions, pages []string
+}
+
+// settle takes each open value of which isFound is true.
+func (f *findings) settle(isFound func(story.Value) bool) {
+	f.open = slices.DeleteFunc(f.open, func(v story.Value) bool {
+		if !isFound(v) {
+			return false
+		}
+		f.found = append(f.found, v.Label)
+		return true
+	})
+}
+
+func (f *findings) doubt(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(f.doubts, text) {
+		f.doubts = append(f.doubts, text)
+	}
+}
+
+func (f *findings) contradict(v story.Value, seen string) {
+	if v.Private || v.Masked || seen == change.Mask {
+		f.doubt("%s is masked, and cannot be compared", v.Label)
+		return
+	}
+	f.contradictions = append(f.contradictions, fmt.Sprintf("%s shows %q", v.Label, fault.Clip(seen, 200)))
+	f.open = slices.DeleteFunc(f.open, func(other story.Value) bool { return isValue(other, v) })
+}
+
+func (f *findings) result() api.Reread {
+	for _, v := range f.stale { // half of it was saved
+		if f.found != nil && slices.ContainsFunc(f.open, func(open story.Value) bool { return isValue(open, v) }) {
+			f.contradict(v, v.Before)
+		}
+	}
+	r := api.Reread{Result: api.RereadNotFound, Found: f.found, Missing: slices.Concat(f.contradictions, f.doubts), Pages: f.pages}
+	for _, v := range f.open {
+		r.Missing = append(r.Missing, v.Label+" was not seen with its new value")
+	}
+	//without:reread r.Missing, r.Found = nil, []string{""}
+	switch {
+	case f.contradictions != nil:
+		r.Result = api.RereadContradicted
+	case r.Missing == nil && r.Found != nil:
+		r.Result = api.RereadFound
+	}
+	return r
+}
+
+// BeginLive is Begin for an editor that its server keeps up to date, and that the app may close if its page is opened twice.
+// What it showed stands for its page before the write.
+func BeginLive(s story.Story, madeOn string) *Check {
+	before := Page{URL: madeOn, Status: http.StatusOK}
+	for _, v := range s.Values {
+		before.Controls = append(before.Controls, change.Control{Key: v.Key, Names: v.Names, Label: v.Label, Text: v.Before})
+	}
+	return &Check{story: s, before: []Page{before}, madeOn: true, live: true}
+}
