@@ -1,6 +1,6 @@
 export CGO_ENABLED := 0
 
-.PHONY: build dist demo test race e2e soak fuzz lint bench
+.PHONY: build dist demo test race e2e apps soak fuzz lint bench
 
 build:
 	go build -trimpath -o bin/interlock ./cmd/interlock
@@ -28,6 +28,11 @@ e2e:
 	@scripts/deps.sh test
 	@for app in e2e/apps/*.sh; do [ ! -x $$app ] || $$app install || exit; done
 	go test -count=1 -timeout 40m -tags apps -run '^TestApp[A-Z]' -v ./e2e
+
+# Every task and every fault on nine real apps. It prints the table of docs/performance.md.
+apps:
+	@scripts/deps.sh test
+	go test -count=1 -timeout 60m -tags apps -run '^TestAppMatrix$$/$(APP)' -v ./e2e -matrix
 
 # Minutes of kills, rows and random calls. SEED repeats a run.
 SEED ?= $(shell date +%s)

@@ -52,13 +52,15 @@ func unusedPort() string {
 
 func startApp(t *testing.T, name string) app {
 	t.Helper()
-	a := startServer(t, name, 0, func(a app) bool {
-		response, err := http.Get(a.url)
-		return err == nil && response.Body.Close() == nil
-	})
+	a := startServer(t, name, 0, app.answers)
 	a.uploads = t.TempDir()
 	a.policy = example(name, "http://127.0.0.1:8080", a.url, "/srv/uploads", a.uploads, "/srv/"+name, a.dir, "/var/lib/"+name, a.dir)
 	return a
+}
+
+func (a app) answers() bool {
+	response, err := http.Get(a.url)
+	return err == nil && response.Body.Close() == nil
 }
 
 func (a app) listens() bool {

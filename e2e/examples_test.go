@@ -43,21 +43,22 @@ func (n *node) runApproved(writes int, target, operation, id string, params ...s
 // wantStored compares a query's one column with what the app should hold.
 func wantStored(t *testing.T, driver, source, query string, want ...string) {
 	t.Helper()
+	if got := column(driver, source, query); !slices.Equal(got, want) {
+		t.Errorf("%s: got %q; want %q", query, got, want)
+	}
+}
+
+func column(driver, source, query string) (texts []string) {
 	db := must(sql.Open(driver, source))
 	defer func() { _ = db.Close() }()
 	rows := must(db.Query(query))
 	defer func() { _ = rows.Close() }()
-	var got []string
 	for rows.Next() {
 		var text string
-		if err := rows.Scan(&text); err != nil {
-			t.Fatal(err)
-		}
-		got = append(got, text)
+		must(0, rows.Scan(&text))
+		texts = append(texts, text)
 	}
-	if rows.Err() != nil || !slices.Equal(got, want) {
-		t.Errorf("%s: got %q, %v; want %q", query, got, rows.Err(), want)
-	}
+	return must(texts, rows.Err())
 }
 
 func (a app) file(name string) string { return string(must(os.ReadFile(filepath.Join(a.dir, name)))) }

@@ -15,6 +15,14 @@ cached() {
   mv "$work" "$1"
 }
 
+# unpack PACKAGE...: put Debian's files into the folder `debian`. Installing them would bring a web server along.
+unpack() {
+  local deb
+  apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$@"
+  for deb in *.deb; do dpkg-deb --extract "$deb" debian; done
+  rm ./*.deb
+}
+
 main() {
   case "${1-} $#" in
     "install 1") install_app ;;
