@@ -98,3 +98,25 @@ func TestAGuessPassesOnlyInAShowingRound(t *testing.T) {
 		}
 	}
 }
+
+func TestASignInsRedirectIsHeldIfItsAddressWrites(t *testing.T) {
+	target := load(t, shopWith(2, "")).For(Who{}, Write)
+	for line, want := range map[string]Verdict{"GET /home?csrf_token=a1": Pass, "GET /rows/7/delete": Hold, "GET /rows/7/delete?csrf_token=a1": Hold} {
+		if got := verdictOn(t, target, line, Situation{SignInRedirect: true, Chosen: true, TakenOver: true}); got != want {
+			t.Errorf("%s: got %s, want %s", line, got, want)
+		}
+	}
+}
+
+func TestAProfileOpensNoSocketAndPassesNoReadByProtocol(t *testing.T) {
+	target := load(t, shopWith(2, "")).For(Who{}, Write)
+	const socket, query = "GET /live a=1 Upgrade:websocket", `POST /any {"query":"{a}"}`
+	for _, want := range []map[string]Verdict{{socket: Pass, query: Pass}, {socket: Drop, query: Hold}} {
+		for line, verdict := range want {
+			if got := verdictOn(t, target, line, Situation{}); got != verdict {
+				t.Errorf("%s, strict %t: got %s, want %s", line, target.Strict(), got, verdict)
+			}
+		}
+		target.profile = &profile{}
+	}
+}

@@ -34,9 +34,11 @@ func same(a, b string) bool {
 // exactPart matches a mail address, a link or a signed number, in which punctuation is part of the value.
 var exactPart = regexp.MustCompile(`[\w.+-]+@[\w-]+(\.[\w-]+)+|https?://[^\s<>"]*[\w/]|^\s*-\d`)
 
+var plainSigns = strings.NewReplacer("−", "-", "&amp;", "&")
+
 // keepsSigns reports whether a text has each such part of a value, as it is.
 func keepsSigns(text, value string) bool {
-	text = strings.ToLower(strings.NewReplacer("−", "-", "&amp;", "&").Replace(text))
+	text = strings.ToLower(plainSigns.Replace(text))
 	return !slices.ContainsFunc(exactPart.FindAllString(strings.ToLower(html.UnescapeString(value)), -1), func(part string) bool { return !strings.Contains(text, strings.TrimSpace(part)) })
 }
 
