@@ -17,6 +17,8 @@ const (
 	Expired      = "expired"
 	// Passed is for a request that a person let through as a read.
 	Passed = "passed"
+	// Queued is for a write that waits for a decision, or for its turn, with no page behind it.
+	Queued = "queued"
 )
 
 // Where approval stands.
@@ -66,6 +68,7 @@ type Effect struct {
 	Shapes        []string       `json:"shapes,omitempty" doc:"In words, what remembering it would let through"`
 	Summary       string         `json:"summary,omitempty"`
 	Fields        []Field        `json:"fields" doc:"As caught or, once sent, as sent"`
+	Renewed       []string       `json:"renewed,omitempty" doc:"Of a queued write: the names of its tokens, the only fields that may differ when it is sent"`
 	Edited        bool           `json:"edited,omitempty" doc:"The approver changed what was sent"`
 	Warning       string         `json:"warning,omitempty"`
 	Approval      string         `json:"approval" enum:"none,required,pending,approved,rejected"`

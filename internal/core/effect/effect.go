@@ -142,11 +142,11 @@ type Sending struct {
 func (e *Effect) Erased() bool { return e.Version > 0 && e.Content == nil }
 
 // Unsent reports whether the effect could still be sent.
-func (e *Effect) Unsent() bool { return e.State == api.Prepared || e.State == api.Staged }
+func (e *Effect) Unsent() bool { return slices.Contains(unsent, e.State) }
 
 // Approvable reports whether the effect is a held write that a person may approve.
 func (e *Effect) Approvable() bool {
-	return e.State == api.Staged && (e.Approval == api.ApprovalRequired || e.Approval == api.ApprovalPending) && !e.Erased()
+	return (e.State == api.Staged || e.State == api.Queued) && (e.Approval == api.ApprovalRequired || e.Approval == api.ApprovalPending) && !e.Erased()
 }
 
 // Awaiting reports whether the write has been committed or approved, and has not yet left.

@@ -18,7 +18,8 @@ var transitions = map[string][]string{
 	api.SessionReady: {api.Observing},
 	api.Observing:    {api.Prepared},
 	api.Prepared:     {api.Staged, api.Denied, api.Expired},
-	api.Staged:       {api.Committing, api.Passed, api.Prepared, api.Denied, api.Expired},
+	api.Staged:       {api.Committing, api.Passed, api.Prepared, api.Queued, api.Denied, api.Expired},
+	api.Queued:       {api.Committing, api.Denied, api.Expired},
 	api.Committing:   {api.Unknown},
 	api.Unknown:      {api.Verified, api.Escalated, api.Denied},
 	api.Escalated:    {api.Verified, api.Compensated, api.Denied},
@@ -29,7 +30,7 @@ var transitions = map[string][]string{
 var toPrepared = []string{api.Authorized, api.SessionReady, api.Observing, api.Prepared}
 
 // unsent are the states in which an effect could still be sent.
-var unsent = []string{api.Prepared, api.Staged}
+var unsent = []string{api.Prepared, api.Staged, api.Queued}
 
 func canMove(from, to string) bool { return slices.Contains(transitions[from], to) }
 
