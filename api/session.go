@@ -13,9 +13,12 @@ type Session struct {
 
 // A Pause is why a session waits for a person.
 type Pause struct {
-	Reason string `json:"reason" enum:"captcha,loop,off_course,error,person,question"`
+	Reason string `json:"reason" enum:"captcha,loop,off_course,error,person,question,sign_in"`
 	Detail string `json:"detail"`
 }
+
+// PausedForSignIn is the one reason for a pause that leaves the agent free to act.
+const PausedForSignIn = "sign_in"
 
 // An Ending is why a session ended.
 type Ending struct {

@@ -80,7 +80,7 @@ func newSession(h *Host, scope authority.Scope, target *policy.Target) *session 
 		teller: teller, rereader: s.rereader, questions: s.questions,
 	}
 	s.progress = newProgress(e, c, s.operation, s.camera)
-	s.viewer = &viewer{env: e, camera: s.camera, writes: s.writes}
+	s.viewer = &viewer{env: e, camera: s.camera, writes: s.writes, signIn: &signInRequest{env: e, declined: map[string]bool{}}}
 	s.pipeline = &pipeline{env: e, camera: s.camera, viewer: s.viewer, operation: s.operation, progress: s.progress, teller: teller}
 	s.login = &login{env: e, pipeline: s.pipeline, signIns: c.Authority.SignIns()}
 	s.takeOver = &takeOver{

@@ -124,7 +124,7 @@ func (t *takeOver) plan(ctx context.Context, a surface.Action) (input, error) {
 
 // endIfResumed gives the agent back its session, and the person's words, once any process has resumed it.
 func (t *takeOver) endIfResumed(ctx context.Context) {
-	if t.person == nil && !t.asked {
+	if t.person == nil && !t.asked && t.viewer.signIn.page == "" {
 		return
 	}
 	said, resumed := t.recorder.journal.Resumed(ctx, t.scope)
@@ -148,6 +148,7 @@ func (t *takeOver) endIfResumed(ctx context.Context) {
 		t.downloads.take()
 		t.viewer.forget()
 	}
+	t.viewer.signIn.answered(ctx)
 	if t.person, t.asked = nil, false; said != "" {
 		t.tell("person", said)
 	}

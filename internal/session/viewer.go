@@ -20,6 +20,7 @@ type viewer struct {
 	*env
 	camera *camera
 	writes *writes
+	signIn *signInRequest
 
 	number   int          // of the latest observation
 	last     surface.View // the latest whole view
@@ -51,6 +52,11 @@ func (v *viewer) observe(ctx context.Context, q surface.Query, brief bool, r *ap
 	}
 	if err := v.answerSigns(ctx, view, whole); err != nil {
 		return err
+	}
+	if whole {
+		if err := v.signIn.update(ctx, view); err != nil {
+			return err
+		}
 	}
 	if !recent && whole && text != v.last.Text() { // the page has changed by itself
 		v.camera.take(ctx)

@@ -5,6 +5,7 @@ import (
 
 	"interlock/internal/change"
 	"interlock/internal/change/reread"
+	"interlock/internal/policy/signs"
 )
 
 // A Web is a surface that shows pages, which can be read again to check a write.
@@ -12,6 +13,8 @@ type Web interface {
 	Surface
 	// Controls returns the inputs around the last action's element, as they are now.
 	Controls(context.Context) ([]change.Control, error)
+	// AccountForm returns the form that asks for a password or an account's name, or nil.
+	AccountForm(context.Context) (*signs.AccountForm, error)
 	// Cookies returns the browser's, with their stand-in values. Any goroutine may call it.
 	Cookies(context.Context) ([]Cookie, error)
 	// Restore gives the browser these cookies and this storage, in place of all that it has.

@@ -109,22 +109,40 @@ func (j *Journal) Pause(ctx context.Context, scope authority.Scope, why api.Paus
 		}
 		return j.sessions.MarkPaused(tx, scope.Session, why, nil)
 	})
-	if err == nil {
+	if err == nil && why.Reason == api.PausedForSignIn {
+		j.Alert(scope, "pause", "A session on "+scope.Target+" needs you to sign in")
+	} else if err == nil {
 		j.Alert(scope, "pause", "A session is paused ("+why.Reason+") and needs a person")
 	}
 	return err
 }
 
+// WithdrawSignIn lifts a pause for a sign-in, and no other.
+func (j *Journal) WithdrawSignIn(ctx context.Context, scope authority.Scope) error {
+	return j.c.DB.Write(ctx, scope.Actor.Tenant, func(tx *store.Tx) error {
+		if waits, err := j.sessions.waitsForSignIn(tx, scope.Session); !waits {
+			return err
+		}
+		return j.sessions.MarkResumed(tx, scope.Session, "the agent left the sign-in page", scope.Actor)
+	})
+}
+
+// SessionURL returns the console's page for a session.
+func (j *Journal) SessionURL(scope authority.Scope) string { return j.c.Alerts.SessionURL(scope.Session) }
+
 // Alert tells people to look at a session.
 func (j *Journal) Alert(scope authority.Scope, kind, text string) {
-	j.c.Alerts.Send(alert.Alert{Kind: kind, Tenant: scope.Actor.Tenant, Text: text, URL: j.c.Alerts.SessionURL(scope.Session)})
+	j.c.Alerts.Send(alert.Alert{Kind: kind, Tenant: scope.Actor.Tenant, Text: text, URL: j.SessionURL(scope)})
 }
 
 // Resumed reports whether a person has resumed the session and it still runs, and returns what they said.
 func (j *Journal) Resumed(ctx context.Context, scope authority.Scope) (said string, ok bool) {
 	tx := j.c.DB.Read(ctx, scope.Actor.Tenant)
 	record, err := tx.LatestRecord(scope.Session, resumed{}.EventKind())
-	if err != nil || j.sessions.CheckIn(tx, scope.Session, Running) != nil {
+	if err != nil {
+		return "", false
+	}
+	if now, err := j.sessions.StatusIn(tx, scope.Session); err != nil || now.Paused != nil || now.Ended != nil {
 		return "", false
 	}
 	if events, err := j.c.Log.Open(tx, record); err == nil {

@@ -92,7 +92,7 @@ type Requirement int
 const (
 	// Live is any state but ended. It is enough to look, and for a person's approval.
 	Live Requirement = iota
-	// Running is live and not paused. An action needs that.
+	// Running is live, and not paused but for a sign-in. An action needs that.
 	Running
 )
 
@@ -107,7 +107,7 @@ func (s *Sessions) CheckIn(tx *store.Tx, id string, wanted Requirement) error {
 	switch {
 	case err != nil:
 		return err
-	case v.Paused != nil && wanted == Running:
+	case v.Paused != nil && v.Paused.Reason != api.PausedForSignIn && wanted == Running:
 		return PausedFault(id, *v.Paused)
 	case v.Ended == nil:
 		return nil
@@ -128,8 +128,15 @@ func PausedFault(session string, why api.Pause) *fault.Error {
 		Next("Tell the user. You can still look; a person lets you act again in the console, or with `interlock session resume %s`.", session)
 }
 
-// MarkPaused pauses a live session. The first reason stands. By is nil if Interlock itself pauses it.
+// MarkPaused pauses a live session. The first reason stands, unless it is a sign-in, which stops nothing. By is nil if Interlock itself pauses it.
 func (s *Sessions) MarkPaused(tx *store.Tx, id string, why api.Pause, by *identity.Actor) error {
+	waits, err := s.waitsForSignIn(tx, id)
+	if waits {
+		_, err = tx.ResumeSession(id)
+	}
+	if err != nil {
+		return err
+	}
 	sealed, err := s.c.Keys.SealJSON(tx, id, "pause", why)
 	if err != nil {
 		return err
@@ -138,6 +145,11 @@ func (s *Sessions) MarkPaused(tx *store.Tx, id string, why api.Pause, by *identi
 		return err
 	}
 	return s.logChange(tx, id, paused{why, by})
+}
+
+func (s *Sessions) waitsForSignIn(tx *store.Tx, id string) (bool, error) {
+	v, err := s.StatusIn(tx, id)
+	return err == nil && v.Paused != nil && v.Paused.Reason == api.PausedForSignIn, err
 }
 
 // MarkResumed lifts a pause, if there is one.

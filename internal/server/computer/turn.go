@@ -50,7 +50,7 @@ func (t *turn) play(ctx context.Context) error {
 func (t *turn) askPerson(ctx context.Context, check string) error {
 	question := "The model's vendor stopped its next step for a safety check, and it was not run: " + fault.Clip(check, 400)
 	r := t.tools.With(ctx, api.ToolStage, object{"session": t.in.Session, "actions": []object{{"kind": "ask_person", "text": question}}})
-	if r.Paused == nil && r.Error != nil {
+	if r.Error != nil && (r.Paused == nil || r.Paused.Reason == api.PausedForSignIn) {
 		return r.Error
 	}
 	return fault.New(fault.NeedsPerson, "%s", question).

@@ -31,7 +31,12 @@ var advice = map[fault.Code]string{
 
 const commitEach = "Several requests are held. Commit each that is part of your change; one approval covers them all."
 
-const whilePaused = "You can look but not act until a person resumes the session; tell the user."
+func whilePaused(why *api.Pause) string {
+	if why.Reason == api.PausedForSignIn {
+		return "A person has been asked to sign in; never try it yourself. Tell the user, and look again until this is gone, or go to a page that needs no sign-in."
+	}
+	return "You can look but not act until a person resumes the session; tell the user."
+}
 
 // Text says what the structured result says. All that a page could have
 // written goes inside a fence whose tag the page cannot guess.
@@ -55,7 +60,7 @@ func (s *Set) Text(r *api.Result) string {
 		fmt.Fprintf(&own, "ended: %s\n", r.Ended.Reason)
 	}
 	if r.Paused != nil {
-		fmt.Fprintf(&own, "paused: %s. %s\n", r.Paused.Reason, whilePaused)
+		fmt.Fprintf(&own, "paused: %s. %s\n", r.Paused.Reason, whilePaused(r.Paused))
 		fmt.Fprintf(&fenced, "paused: %s\n", oneLine(r.Paused.Detail))
 	}
 	for _, offer := range r.Operations {
@@ -104,7 +109,7 @@ func (s *Set) Guidance(r *api.Result) string {
 		parts = append(parts, advice[r.Error.Code])
 	}
 	if r.Paused != nil {
-		parts = append(parts, whilePaused)
+		parts = append(parts, whilePaused(r.Paused))
 	}
 	if r.Effect != nil {
 		parts = append(parts, nextStep(*r.Effect))

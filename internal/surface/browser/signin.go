@@ -9,8 +9,33 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/storage"
 
+	"interlock/internal/policy/signs"
 	"interlock/internal/surface"
 )
+
+// AccountForm looks in the page, and then in its large frames.
+func (b *Browser) AccountForm(ctx context.Context) (form *signs.AccountForm, err error) {
+	err = b.tab().inMain(ctx, func(w *world) (err error) {
+		form, err = b.accountFormIn(ctx, w, 0)
+		return err
+	})
+	return form, err
+}
+
+func (b *Browser) accountFormIn(ctx context.Context, w *world, depth int) (*signs.AccountForm, error) {
+	var found struct {
+		Form   *signs.AccountForm
+		Frames []string
+	}
+	err := w.call(ctx, &found, "accountForm")
+	for i := 0; i < len(found.Frames) && found.Form == nil && err == nil && depth < maxFrameDepth; i++ {
+		var child *world
+		if child, err = b.readable(ctx, w, found.Frames[i]); child != nil {
+			found.Form, err = b.accountFormIn(ctx, child, depth+1)
+		}
+	}
+	return found.Form, err
+}
 
 // Cookies returns all the browser's cookies. It needs nothing of the page, which may be waiting.
 func (b *Browser) Cookies(ctx context.Context) ([]surface.Cookie, error) {

@@ -1,6 +1,7 @@
 // The observer reads a page for Interlock. It runs in an isolated world, where the page can neither see nor
 // change it. This module is the entry point: after a change to any, run `go generate` to rebuild ../observer.bundle.js.
 
+import { accountForm } from "./account.js";
 import { beginCall } from "./cache.js";
 import { readChoice } from "./choice.js";
 import { controlsAround } from "./controls.js";
@@ -24,7 +25,7 @@ const methods = {
   guardPress, afterPress, cancelPress, endPress, beginTyping, keyPause, endTyping, readAfterLeaving, showsBeside, guardSubmit, endSubmit,
   arrived: () => pointer.arrived,
   mark,
-  readText, readRecords, controlsAround, changesWithin, clearStorage,
+  readText, readRecords, controlsAround, changesWithin, clearStorage, accountForm,
 };
 
 /** @param {unknown} result */
