@@ -106,7 +106,8 @@ func TestSwitchesAndIncidentsInTheConsole(t *testing.T) {
 	n.readback(e).is(api.Verified)
 	unsent := n.play("B")
 
-	p.open(n.url+"/console/sessions").picture("sessions").open(n.sessionPage(session)).picture("session").click("button", "Declare an incident").sees("held past expiry", "Ended")
+	p.open(n.url+"/console/sessions").picture("sessions").open(n.sessionPage(session)).picture("session").click("button", "Declare an incident").
+		click("checkbox", "End this session and its sign-in").click("button", "Declare it").sees("held past expiry", "Ended")
 	n.readback(unsent).is(api.Expired)
 	eventually(t, "its write is read back, and its owner told", func() bool {
 		return strings.Contains(n.trail(session), `"matches":true`) && len(chat.got("POST")) == 2

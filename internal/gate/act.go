@@ -1,6 +1,8 @@
 package gate
 
 import (
+	"time"
+
 	"interlock/internal/change"
 	"interlock/internal/change/story"
 	"interlock/internal/change/wire"
@@ -17,6 +19,26 @@ func (g *Gate) Act(cause Cause) (done func()) {
 		g.mu.Lock()
 		defer g.mu.Unlock()
 		g.activity.end()
+	}
+}
+
+// KeepActing holds the window of a person's input open until done is called, whatever begins and ends meanwhile.
+// If the last one has closed, its control is forgotten, unless this input completes it.
+func (g *Gate) KeepActing(completes bool) (done func()) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	a := &g.activity
+	if !completes && !a.isOpen() {
+		a.cause = Cause{Controls: a.cause.Controls, Page: a.cause.Page}
+	}
+	hold := new(int)
+	a.kept = hold
+	return func() {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		if a.kept == hold {
+			a.kept, a.until = nil, time.Now().Add(windowTail)
+		}
 	}
 }
 

@@ -48,6 +48,7 @@ const (
 type activity struct {
 	cause  Cause
 	active bool
+	kept   *int // names the KeepActing that holds the window open
 	until  time.Time
 	news   story.News
 	caught bool // a write has been held since the action began
@@ -76,7 +77,7 @@ func newActivity() activity {
 	return activity{loaded: map[string]bool{}, timers: map[string]bool{}, heldBefore: map[string]bool{}, unsafe: map[string]bool{}, opened: map[string]bool{}}
 }
 
-func (a *activity) isOpen() bool { return a.active || time.Now().Before(a.until) }
+func (a *activity) isOpen() bool { return a.active || a.kept != nil || time.Now().Before(a.until) }
 
 func (a *activity) pendingMark() signs.Mark {
 	if time.Now().Before(a.pendingUntil) {
@@ -115,7 +116,7 @@ func (a *activity) end() {
 // close stops attributing requests to the last action.
 func (a *activity) close() {
 	a.cause, a.active, a.until, a.pending, a.editedUntil = Cause{}, false, time.Time{}, signs.Unmarked, time.Time{}
-	a.followUps = nil
+	a.followUps, a.kept = nil, nil
 }
 
 // situation says whether the request is the agent's, and what its control said.

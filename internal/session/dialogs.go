@@ -24,6 +24,7 @@ type dialogs struct {
 	consented []surface.Dialog // what a person has accepted, each for one use
 	cancelled *surface.Dialog
 	unlogged  []audit.Content
+	alert     string // the text of the last, for a person who has the controls
 }
 
 // A confirmation is what a prepared operation says that its page asks, and what the page did ask.
@@ -64,6 +65,9 @@ func (ds *dialogs) answer(d surface.Dialog) surface.Answer {
 	ds.mu.Lock()
 	answer, code, outcome := ds.choose(d)
 	ds.unlogged = append(ds.unlogged[max(0, len(ds.unlogged)-maxNotices):], event.Dialog{Dialog: d, Outcome: code})
+	if d.Kind == "alert" {
+		ds.alert = d.Text
+	}
 	ds.mu.Unlock()
 	if answer == surface.Accept && d.Kind == "confirm" {
 		ds.gate.Escalate()
@@ -109,6 +113,22 @@ func (ds *dialogs) takeRecords() (records []audit.Content) {
 		return nil
 	}
 	return records
+}
+
+// alerted says what the page's last alert said, since it was dismissed before anyone could read it.
+func (ds *dialogs) alerted() string {
+	ds.mu.Lock()
+	defer ds.mu.Unlock()
+	if ds.alert == "" {
+		return ""
+	}
+	return "The page said: " + ds.broker.Scrubber().String(ds.alert)
+}
+
+func (ds *dialogs) forgetAlert() {
+	ds.mu.Lock()
+	defer ds.mu.Unlock()
+	ds.alert = ""
 }
 
 // takeCancelled returns the destructive dialog that was cancelled since the last call, or nil.

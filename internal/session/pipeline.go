@@ -42,6 +42,8 @@ type input struct {
 	action surface.Action
 	plan   surface.Plan
 	record audit.Content
+	// unsettled is set if its giver waits for the interface, and not the pipeline.
+	unsettled bool
 }
 
 // The pipeline is the only way for input to reach a surface.
@@ -66,6 +68,9 @@ func (p *pipeline) give(ctx context.Context, by author, inputs ...input) (tried 
 		return 1, err
 	}
 	first := inputs[0].action
+	if by == byPerson && surface.Glides(first.Kind) {
+		return 1, inputs[0].plan.Run(ctx)
+	}
 	if first.Kind == "navigate" && (by == byOperation || by == byInterlock) {
 		p.gate.Choose(first.URL)
 	}
@@ -83,6 +88,9 @@ func (p *pipeline) give(ctx context.Context, by author, inputs ...input) (tried 
 				err = p.recorder.permit(ctx, authority.Need{Read: true})
 			}
 		}
+	}
+	if inputs[0].unsettled {
+		return tried, err
 	}
 	if by == bySignOut { // no one will look, and the gate lets only the logout through
 		return tried, cmp.Or(err, p.surface.Settle(ctx, surface.Requests))
@@ -127,13 +135,13 @@ func (p *pipeline) perform(ctx context.Context, by author, group ...surface.Acti
 			break // the actions before it may yet make it possible
 		} else if err != nil {
 			p.recorder.note(record)
-			p.begin(by, input{a, plan, record}, false)
+			p.begin(by, input{action: a, plan: plan, record: record}, false)
 			return 1, err
 		}
 		if i == 0 {
 			record.BeforeOverlaps = p.camera.overlaps(a.Kind, plan.Element, p.operation.unseen)
 		}
-		inputs = append(inputs, input{group[i], plan, record})
+		inputs = append(inputs, input{action: group[i], plan: plan, record: record})
 	}
 	if err := p.operation.noteScreen(ctx, group[0], inputs[0].plan); err != nil {
 		return 1, err

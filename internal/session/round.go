@@ -39,7 +39,7 @@ func (h *Host) ShowRound(ctx context.Context, admin identity.Actor, name string)
 		return s.pipeline.goTo(ctx, cmp.Or(target.Opening(""), "/"))
 	})
 	if err == nil {
-		err = h.TakeOver(ctx, admin, scope.Session)
+		err = h.TakeOver(ctx, admin, scope.Session, "")
 	}
 	if err != nil {
 		s.life.stop("error", err.Error())

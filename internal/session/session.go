@@ -85,7 +85,7 @@ func newSession(h *Host, scope authority.Scope, target *policy.Target) *session 
 	s.login = &login{env: e, pipeline: s.pipeline, signIns: c.Authority.SignIns()}
 	s.takeOver = &takeOver{
 		env: e, pipeline: s.pipeline, writes: s.writes, operation: s.operation, viewer: s.viewer, camera: s.camera, downloads: s.downloads,
-		typing: typing{env: e}, watchers: map[string]time.Time{},
+		dialogs: s.dialogs, typing: typing{env: e}, watchers: map[string]time.Time{}, stopFollowing: func() {},
 	}
 	s.actions = &actions{
 		env: e, sessions: c.Registry, additions: c.Authority.Additions(), pipeline: s.pipeline, writes: s.writes, viewer: s.viewer, camera: s.camera,

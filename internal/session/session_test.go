@@ -144,7 +144,7 @@ func TestEveryAuthorsInputIsRecordedBeforeItRuns(t *testing.T) {
 	if result, _ := r.Stage(ctx, fill("refused")); result.Error == nil {
 		t.Fatal("the fill did not fail")
 	}
-	check(t, r.host.TakeOver(ctx, owner, r.Session))
+	check(t, r.host.TakeOver(ctx, owner, r.Session, ""))
 	check(t, r.host.Give(ctx, owner, r.Session, api.Action{Kind: "type", Text: new("mine")}))
 	check(t, r.host.HandBack(ctx, owner, r.Session, "", 0))
 	check(t, errorOf(r.Close(ctx)))
@@ -178,7 +178,7 @@ func TestAStaleObservationDoesNothing(t *testing.T) {
 func TestAPersonsWriteIsHeldAndTheAgentSeesNothingMeanwhile(t *testing.T) {
 	r, ctx := newRig(t, ""), t.Context()
 	agents := r.stage(fill("the agent's"), save).Effect
-	check(t, r.host.TakeOver(ctx, owner, r.Session))
+	check(t, r.host.TakeOver(ctx, owner, r.Session, ""))
 	if _, err := r.Observe(ctx, api.ObserveArgs{}); !fault.Is(err, fault.NeedsPerson) {
 		t.Errorf("the agent's look gave %v", err)
 	}

@@ -27,6 +27,8 @@ type typing struct {
 	typedPassword bool
 	// kept is the private text of earlier take-overs.
 	kept []string
+	// others is the private text of whoever the controls were taken from.
+	others []string
 }
 
 func asksForPassword(focus surface.Plan) bool {
@@ -111,13 +113,19 @@ func (t *typing) end(ctx context.Context) {
 	t.broker.SetPrivate(t.kept)
 }
 
+// passOn hides one person's private text from the next, who takes the controls from them.
+func (t *typing) passOn(ctx context.Context) {
+	t.end(ctx)
+	t.others = t.kept
+}
+
 // keyboardProbe is planned, and never run, to learn where the keyboard is.
 var keyboardProbe = surface.Action{Action: api.Action{Kind: "press", Key: "Tab"}, Step: &surface.Locator{}}
 
 // hiddenTexts is what screenshots must cover. A person sees their own typing.
 func (t *typing) hiddenTexts() []string {
 	if t.person != nil {
-		return nil
+		return t.others
 	}
 	return t.broker.Private()
 }

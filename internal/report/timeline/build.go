@@ -15,6 +15,7 @@ import (
 	"interlock/internal/report/event"
 	"interlock/internal/storage/audit"
 	"interlock/internal/storage/evidence"
+	"interlock/internal/surface"
 )
 
 // Of reads a session's records, in order.
@@ -42,6 +43,9 @@ func (t *Timeline) add(e audit.Event) {
 		t.act(e, decode[event.Action](e))
 	case event.KindPersonActed:
 		acted := decode[event.PersonActed](e)
+		if surface.Glides(acted.Kind) {
+			return
+		}
 		a := t.act(e, event.Action{Element: acted.Element, By: acted.By.Name})
 		a.Kind, a.Status = acted.Kind, Completed
 	case event.KindObservation:

@@ -13,31 +13,7 @@ import (
 	"interlock/internal/fault"
 	"interlock/internal/report/timeline"
 	"interlock/internal/storage/evidence"
-	"interlock/internal/storage/store"
 )
-
-// screen serves a session's screen as it is now. Failing that, unless it must be live, it serves the last that was stored.
-// For an effect there is none once the session has gone on to another, whose page would say nothing of this one.
-func (c *Console) screen(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
-	ctx, id, query := r.Context(), r.PathValue("id"), r.URL.Query()
-	if query.Has("effect") {
-		latest, err := c.Core.Effects.List(ctx, actor, store.EffectFilter{Session: id, Limit: 1})
-		if err != nil || len(latest) == 0 || latest[0].ID != query.Get("effect") {
-			return cmp.Or(err, error(fault.New(fault.NotFound, "the session has gone on to another write")))
-		}
-	}
-	image, err := c.Fleet.Frame(ctx, actor, id)
-	if err != nil && query.Has("live") {
-		return err
-	}
-	if err != nil {
-		r.SetPathValue("handle", c.Core.Oversight.LatestScreenshot(ctx, actor.Tenant, id))
-		return c.evidence(w, r, actor)
-	}
-	w.Header().Set("Content-Type", image.Type)
-	_, _ = w.Write(image.Data)
-	return nil
-}
 
 func (c *Console) evidence(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
 	ctx, id, handle := r.Context(), r.PathValue("id"), r.PathValue("handle")
@@ -76,7 +52,7 @@ func (c *Console) timeline(w http.ResponseWriter, r *http.Request, actor identit
 	skip, _ := strconv.Atoi(r.FormValue("skip")) // the first page, unless it is a number
 	skip = min(max(skip, 0), len(t.Actions))
 	end := min(skip+actionsPerPage, len(t.Actions))
-	body := map[string]any{"ID": id, "Timeline": t, "Actions": t.Actions[skip:end]}
+	body := map[string]any{"ID": id, "Heading": headingOf(t.Scope.Task), "Timeline": t, "Actions": t.Actions[skip:end]}
 	if end < len(t.Actions) {
 		body["Later"] = end
 	}

@@ -52,10 +52,29 @@ func (c *Console) sessions(w http.ResponseWriter, r *http.Request, actor identit
 
 type sessionPage struct {
 	sessionRow
-	Held               []inbox.Item
-	Incident           *authority.Incident
-	InControl, CanKeep bool
-	HasScreen, Alerts  bool
+	Held     []inbox.Item
+	Incident *authority.Incident
+	// Controller is whoever has the controls. HadControls is set for someone who has just lost them.
+	Controller             *identity.Actor
+	InControl, HadControls bool
+	CanKeep                bool
+	HasScreen, Alerts      bool
+}
+
+// Heading is the start of the session's task.
+func (p sessionPage) Heading() string { return headingOf(p.Scope.Task) }
+
+func headingOf(task string) string {
+	const longest = 90
+	heading := []rune(strings.Join(strings.Fields(task), " "))
+	if len(heading) <= longest {
+		return string(heading)
+	}
+	start := string(heading[:longest])
+	if space := strings.LastIndex(start, " "); space > len(start)/2 {
+		start = start[:space]
+	}
+	return start + "…"
 }
 
 func (c *Console) heldIn(ctx context.Context, actor identity.Actor, session string) ([]inbox.Item, error) {
@@ -80,7 +99,11 @@ func (c *Console) renderSession(w http.ResponseWriter, r *http.Request, actor id
 	if err := cmp.Or(errs[:]...); err != nil {
 		return err
 	}
-	p.InControl = p.Paused != nil && c.Fleet.Controller(ctx, actor, id) == actor.ID
+	if p.Paused != nil {
+		p.Controller = c.Fleet.Controller(ctx, actor, id)
+	}
+	p.InControl = p.Controller != nil && p.Controller.ID == actor.ID
+	p.HadControls = !p.InControl && r.URL.Query().Has("had_controls")
 	p.Alerts = c.Core.Alerts.Enabled()
 	p.HasScreen = p.Ended == nil || c.Core.Oversight.LatestScreenshot(ctx, actor.Tenant, id) != ""
 	if t := c.Core.Authority.InForce(actor.Tenant, p.Target); t != nil {
@@ -108,11 +131,11 @@ func (c *Console) command(w http.ResponseWriter, r *http.Request, actor identity
 	case "pause":
 		_, err = c.Core.Oversight.Pause(ctx, actor, id, note)
 	case "resume":
-		_, err = c.Core.Oversight.Resume(ctx, actor, id, note)
+		err = c.resume(r, actor, id, note)
 	case "stop":
 		_, err = c.Core.Oversight.Stop(ctx, actor, id, note)
 	case "take-over":
-		err = c.Fleet.TakeOver(ctx, actor, id)
+		err = c.Fleet.TakeOver(ctx, actor, id, r.PostFormValue("from"))
 	case "input":
 		err = c.Fleet.Give(ctx, actor, id, inputOf(r.PostForm))
 	case "hand-back":
@@ -127,7 +150,7 @@ func (c *Console) command(w http.ResponseWriter, r *http.Request, actor identity
 			return nil
 		}
 	case "incident":
-		_, err = c.Core.Incidents.Declare(ctx, actor, id, note)
+		err = c.declareIncident(r, actor, id, note)
 	case "close-incident":
 		_, err = c.Core.Authority.Incidents().Close(ctx, actor, id, r.PostFormValue("case"))
 	case "erase":
@@ -147,27 +170,21 @@ func (c *Console) command(w http.ResponseWriter, r *http.Request, actor identity
 	return nil
 }
 
-// inputOf reads which of the take-over's controls was used.
-func inputOf(form url.Values) api.Action {
-	number := func(name string) *float64 {
-		n, _ := strconv.ParseInt(form.Get(name), 10, 16) // anything else is the corner
-		return new(float64(n))
+// resume does not end another's take-over, unless the page that asks knew of it.
+func (c *Console) resume(r *http.Request, actor identity.Actor, id, note string) error {
+	if other := c.Fleet.Controller(r.Context(), actor, id); other != nil && other.ID != actor.ID && other.ID != r.PostFormValue("from") {
+		return fault.New(fault.Conflict, "%s has the controls, so the session was not resumed", other.Name).Next("Wait until they hand back, or end their take-over below.")
 	}
-	switch {
-	case form.Has("at.x"):
-		return api.Action{Kind: "click", X: number("at.x"), Y: number("at.y")}
-	case form.Has("key"):
-		return api.Action{Kind: "press", Key: form.Get("key")}
-	case form.Has("scroll"):
-		return api.Action{Kind: "scroll", DY: *number("scroll")}
-	case form.Has("dialog"):
-		return api.Action{Kind: "dialog", Accept: new(form.Get("dialog") == "accept")}
-	case form.Has("address"):
-		return api.Action{Kind: "navigate", URL: strings.TrimSpace(form.Get("address"))}
-	case form.Has("back"):
-		return api.Action{Kind: "back"}
+	_, err := c.Core.Oversight.Resume(r.Context(), actor, id, note)
+	return err
+}
+
+func (c *Console) declareIncident(r *http.Request, actor identity.Actor, id, note string) error {
+	if !r.PostForm.Has("sure") {
+		return fault.New(fault.InvalidInput, "no incident was declared").Next("Tick the box to confirm.")
 	}
-	return api.Action{Kind: "type", Text: new(form.Get("text"))}
+	_, err := c.Core.Incidents.Declare(r.Context(), actor, id, note)
+	return err
 }
 
 func (c *Console) erase(r *http.Request, actor identity.Actor, id string) error {

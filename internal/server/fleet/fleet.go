@@ -22,7 +22,6 @@ import (
 	"interlock/internal/session"
 	"interlock/internal/storage/keyring"
 	"interlock/internal/storage/store"
-	"interlock/internal/surface"
 )
 
 // A Fleet is all the nodes on a store, as one of them sees it.
@@ -49,7 +48,9 @@ type request struct {
 	Reach  identity.Reach
 	Tool   string
 	Args   []byte
-	Input  api.Action
+	Inputs []api.Action
+	After  string // the tag of a frame
+	From   string // the id of a person
 	Note   string
 	Keep   time.Duration
 	Seq    int64
@@ -57,7 +58,8 @@ type request struct {
 
 type answer struct {
 	Result *api.Result
-	Image  *surface.Image
+	Frame  *session.Frame
+	Person *identity.Actor
 	ID     string
 	Error  *fault.Error
 }

@@ -8,7 +8,7 @@ import (
 	"interlock/internal/core/authority"
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
-	"interlock/internal/surface"
+	"interlock/internal/session"
 )
 
 // What one node can ask of another.
@@ -37,13 +37,13 @@ func (f *Fleet) run(ctx context.Context, id string, req request) (a answer) {
 			a.Result = c.run(ctx, req)
 		}
 	case methodFrame:
-		a.Image, err = f.host.Frame(ctx, req.Actor, id)
+		a.Frame, err = f.host.Frame(ctx, req.Actor, id, req.After)
 	case methodController:
-		a.ID = f.host.Controller(ctx, req.Actor, id)
+		a.Person = f.host.Controller(ctx, req.Actor, id)
 	case methodTakeOver:
-		err = f.host.TakeOver(ctx, req.Actor, id)
+		err = f.host.TakeOver(ctx, req.Actor, id, req.From)
 	case methodGive:
-		err = f.host.Give(ctx, req.Actor, id, req.Input)
+		err = f.host.Give(ctx, req.Actor, id, req.Inputs...)
 	case methodHandBack:
 		err = f.host.HandBack(ctx, req.Actor, id, req.Note, req.Keep)
 	case methodRewind:
@@ -74,30 +74,37 @@ func (f *Fleet) do(ctx context.Context, id string, req request) (a answer, err e
 }
 
 // Frame is the host's, on any node.
-func (f *Fleet) Frame(ctx context.Context, person identity.Actor, id string) (*surface.Image, error) {
-	ctx, cancel := context.WithTimeout(ctx, viewTimeout)
+func (f *Fleet) Frame(ctx context.Context, person identity.Actor, id, after string) (*session.Frame, error) {
+	timeout := viewTimeout
+	if after != "" { // it first waits for a change
+		timeout *= 2
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	a, err := f.do(ctx, id, request{Method: methodFrame, Actor: person})
-	return a.Image, err
+	a, err := f.do(ctx, id, request{Method: methodFrame, Actor: person, After: after})
+	if err == nil && a.Frame == nil {
+		err = fault.New(fault.Unavailable, "the node that runs the session sent no picture").Next("Run the same build on every node.")
+	}
+	return a.Frame, err
 }
 
 // Controller is the host's, on any node.
-func (f *Fleet) Controller(ctx context.Context, person identity.Actor, id string) string {
+func (f *Fleet) Controller(ctx context.Context, person identity.Actor, id string) *identity.Actor {
 	ctx, cancel := context.WithTimeout(ctx, viewTimeout)
 	defer cancel()
 	a, _ := f.do(ctx, id, request{Method: methodController, Actor: person}) // a session that does not answer has none
-	return a.ID
+	return a.Person
 }
 
 // TakeOver is the host's, on any node.
-func (f *Fleet) TakeOver(ctx context.Context, person identity.Actor, id string) error {
-	_, err := f.do(ctx, id, request{Method: methodTakeOver, Actor: person})
+func (f *Fleet) TakeOver(ctx context.Context, person identity.Actor, id, from string) error {
+	_, err := f.do(ctx, id, request{Method: methodTakeOver, Actor: person, From: from})
 	return err
 }
 
 // Give is the host's, on any node.
-func (f *Fleet) Give(ctx context.Context, person identity.Actor, id string, input api.Action) error {
-	_, err := f.do(ctx, id, request{Method: methodGive, Actor: person, Input: input})
+func (f *Fleet) Give(ctx context.Context, person identity.Actor, id string, inputs ...api.Action) error {
+	_, err := f.do(ctx, id, request{Method: methodGive, Actor: person, Inputs: inputs})
 	return err
 }
 

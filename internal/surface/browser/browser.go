@@ -52,10 +52,12 @@ type Browser struct {
 	notices   []fault.Notice
 	opened    int               // counts tabs
 	downloads map[string]string // the names of those under way
+	watch     watch
 
 	ahead     map[string]*element // by ref
 	drawing   func()              // waits until the last screenshot has its pixels
-	typedInto string              // the select that last had an option chosen by its letter
+	hand      hand
+	typedInto string // the select that last had an option chosen by its letter
 	unsettled actionCount
 	entered   []entry // the fields that were filled since any other input
 	lastOfRun string  // the last ref of the run of fills that is being planned

@@ -25,6 +25,9 @@ type screen struct {
 	Refs  []placedRef
 }
 
+// A screenQuery holds the arguments of the observer's screenAreas.
+type screenQuery struct{ remember, sweep bool }
+
 // Visible reports whether a page has been opened.
 func (b *Browser) Visible() bool {
 	shown, _ := b.Location()
@@ -47,7 +50,7 @@ func (b *Browser) capture(ctx context.Context, t *tab, forAgent, numbered bool) 
 	if dialog != nil {
 		return nil, fault.New(fault.NotActionable, "the page is not drawn while its dialog is open").Next("Answer the dialog first.")
 	}
-	shown, err := b.readScreen(ctx, t, forAgent)
+	shown, err := b.readScreen(ctx, t, screenQuery{remember: forAgent})
 	if err != nil {
 		return nil, stale(err)
 	}
@@ -65,10 +68,10 @@ func (b *Browser) capture(ctx context.Context, t *tab, forAgent, numbered bool) 
 		return await(ctx, b, nil, reply)
 	})
 	b.drawing = func() { _, _ = pixels() }
-	// Where there is something to hide, the page must not have moved it meanwhile.
+	// Where there is something to hide, the picture may show it in any place that it had meanwhile.
 	if len(shown.Masks)+len(b.config.Mask) > 0 {
 		b.drawing()
-		after, err := b.readScreen(ctx, t, false)
+		after, err := b.readScreen(ctx, t, screenQuery{sweep: true})
 		if err != nil {
 			return nil, stale(err)
 		}
@@ -90,9 +93,9 @@ func (b *Browser) capture(ctx context.Context, t *tab, forAgent, numbered bool) 
 }
 
 // readScreen cannot ask a blocked page where its masks are, so it refuses one that may have any.
-func (b *Browser) readScreen(ctx context.Context, t *tab, remember bool) (s screen, err error) {
+func (b *Browser) readScreen(ctx context.Context, t *tab, q screenQuery) (s screen, err error) {
 	err = t.inMain(ctx, func(w *world) (err error) {
-		s, err = b.screenOf(ctx, w, remember, 0)
+		s, err = b.screenOf(ctx, w, q, 0)
 		return err
 	})
 	if err == nil {
@@ -109,29 +112,30 @@ func (b *Browser) readScreen(ctx context.Context, t *tab, remember bool) (s scre
 }
 
 // screenOf masks a frame whole if it cannot be read.
-func (b *Browser) screenOf(ctx context.Context, w *world, remember bool, depth int) (screen, error) {
+func (b *Browser) screenOf(ctx context.Context, w *world, q screenQuery, depth int) (screen, error) {
 	var found struct {
 		screen
 		Probe  bool
 		Frames []struct {
 			placedRef
 			Origin origin
+			Moved  bool
 		}
 	}
 	private := []string{}
 	if b.config.Private != nil {
 		private = append(private, b.config.Private()...)
 	}
-	if err := w.read(ctx, &found, &found.Probe, "screenAreas", remember, private); err != nil {
+	if err := w.read(ctx, &found, &found.Probe, "screenAreas", q.remember, private, q.sweep); err != nil {
 		return screen{}, err
 	}
 	for _, frame := range found.Frames {
 		child, err := b.readable(ctx, w, frame.Ref)
 		var inner screen
 		if child != nil && depth < maxFrameDepth {
-			inner, err = b.screenOf(ctx, child, remember, depth+1)
+			inner, err = b.screenOf(ctx, child, q, depth+1)
 		}
-		if err != nil || child == nil || depth >= maxFrameDepth {
+		if err != nil || child == nil || depth >= maxFrameDepth || frame.Moved && len(inner.Masks) > 0 {
 			found.Masks = append(found.Masks, frame.Area)
 		}
 		for _, mask := range inner.Masks {

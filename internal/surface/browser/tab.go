@@ -76,6 +76,10 @@ type event struct {
 }
 
 func (b *Browser) handle(m message) {
+	if m.Method == "Page.screencastFrame" {
+		b.notePicture(m)
+		return
+	}
 	var e event
 	if m.Method == "Network.dataReceived" || strings.HasSuffix(m.Method, "ExtraInfo") || json.Unmarshal(m.Params, &e) != nil {
 		return
@@ -84,6 +88,7 @@ func (b *Browser) handle(m message) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	t := b.sessions[m.Session]
+	b.watch.note(m.Method)
 	switch {
 	case m.Method == "Target.attachedToTarget":
 		b.attached(t, e)

@@ -1,160 +1,130 @@
-// Keeps a session's screen up to date, and sends a person's input without leaving the page.
+// <live-screen> shows a session's screen as it changes. With data-inputs, it also passes on a person's mouse and keys.
+// It keeps its own content up to date, so whatever updates the page in place must leave that alone.
 
-import { browserKey } from "./browser.js";
+import { watchFrames } from "./screen/frames.js";
+import { Inputs } from "./screen/inputs.js";
+import { forwardKeyboard } from "./screen/keyboard.js";
+import { Overlay } from "./screen/overlay.js";
+import { forwardMouse, followTouch } from "./screen/pointer.js";
+import { Zoom } from "./screen/zoom.js";
+/** @import { Frame, Problem } from "./screen/frames.js" */
 
-const FRAME_GAP = 400;
-/** In characters, so that any text fits the server's limit in bytes. */
-const MOST_TEXT = 500;
-const NAMED_KEY = /^(Enter|Tab|Backspace|Delete|Escape|Home|End|Page(Up|Down)|Arrow(Up|Down|Left|Right)|F([1-9]|1[0-2]))$/;
+class LiveScreen extends HTMLElement {
+  #life = new AbortController();
+  #shownAt = "";
+  /** @type {Overlay | undefined} */
+  #overlay;
 
-const screen = /** @type {HTMLImageElement | HTMLInputElement | null} */ (document.querySelector("[data-frames]"));
-const caption = document.querySelector("[data-caption]");
-const keyboard = /** @type {HTMLTextAreaElement | null} */ (document.querySelector("[data-keyboard]"));
-let frame = new Image();
-let shownAt = "";
-
-async function showFrame() {
-  const next = new Image();
-  next.src = `${screen?.dataset.frames}&at=${Date.now()}`;
-  await next.decode();
-  frame = next;
-  shownAt = new Date().toLocaleTimeString();
-  if (screen) screen.src = next.src;
-  screen?.closest("figure")?.removeAttribute("hidden");
-}
-
-async function keepShowing() {
-  if (!document.hidden) {
-    const isLive = await showFrame().then(() => true, () => false); // the last frame stays
-    if (caption && shownAt) caption.textContent = isLive ? "The session's screen, live." : `The session's screen at ${shownAt}. There is no newer picture.`;
+  /** @template {HTMLElement} [T=HTMLElement] @param {string} selector */
+  part(selector) {
+    return /** @type {T} */ (this.querySelector(selector));
   }
-  setTimeout(keepShowing, FRAME_GAP);
-}
 
-/** @param {string} html */
-function parse(html) {
-  return new DOMParser().parseFromString(html, "text/html");
-}
+  connectedCallback() {
+    const { signal } = (this.#life = new AbortController());
+    const canvas = /** @type {HTMLCanvasElement} */ (this.part("canvas"));
+    const zoom = new Zoom(this.part(".pane"), canvas);
+    for (const button of this.querySelectorAll("button")) {
+      if (button.dataset.zoom) button.addEventListener("click", () => zoom.by(Number(button.dataset.zoom)), { signal });
+    }
+    followTouch(canvas, zoom, this.dataset.inputs ? this.#control(canvas, signal) : undefined, signal);
+    watchFrames(this.dataset.frames ?? "", (frame, picture) => this.#show(canvas, frame, picture), (problem) => this.#stop(canvas, problem), signal);
+  }
 
-/** @param {Element | null} problem */
-function showProblem(problem) {
-  document.querySelector("[role=alert]")?.remove();
-  if (problem) document.querySelector("main")?.prepend(problem);
-}
+  disconnectedCallback() {
+    this.#life.abort();
+  }
 
-/** @param {string} text */
-function alertOf(text) {
-  return Object.assign(document.createElement("p"), { role: "alert", className: "note bad", textContent: text });
-}
+  /** @param {HTMLCanvasElement} canvas @param {AbortSignal} signal */
+  #control(canvas, signal) {
+    const box = /** @type {HTMLTextAreaElement} */ (this.part("[data-keyboard]"));
+    const inputs = new Inputs(this.dataset.inputs ?? "", (problem) => say(this.part("[data-problem]"), problem));
+    const focus = () => box.focus({ preventScroll: true });
+    this.#overlay = new Overlay(this, canvas, inputs, focus, signal);
+    forwardKeyboard(box, inputs, () => this.part("input[name=text]").focus(), signal);
+    forwardMouse(canvas, inputs, focus, signal);
+    this.part("[data-show-keyboard]").addEventListener("click", focus, { signal });
+    document.addEventListener("submit", (event) => submit(event, inputs), { capture: true, signal });
+    if (matchMedia("(any-pointer: fine)").matches) focus();
+    return inputs;
+  }
 
-/** Input that waits its turn, oldest first. @type {Record<string, string>[]} */
-const queue = [];
-/** Resolves once the queue is empty. @type {Promise<void> | null} */
-let sending = null;
+  /** @param {HTMLCanvasElement} canvas @param {Frame} frame @param {ImageBitmap | undefined} picture */
+  #show(canvas, frame, picture) {
+    if (this.#overlay && !frame.in_control) return loseControls();
+    if (picture) {
+      if (canvas.width !== picture.width || canvas.height !== picture.height) Object.assign(canvas, { width: picture.width, height: picture.height });
+      canvas.getContext("2d")?.drawImage(picture, 0, 0);
+      this.querySelector(".pane img")?.remove();
+      this.hidden = canvas.hidden = false;
+    }
+    this.#shownAt = new Date().toLocaleTimeString();
+    this.classList.remove("stale");
+    document.documentElement.classList.remove("unreachable");
+    say(this.part("[data-caption]"), frame.loading ? "The next page is loading." : frame.waiting ? "The page waits for an answer, or for its held write." : "The session's screen, live.");
+    this.#overlay?.show(frame);
+    if (this.#overlay) say(this.part("[data-note]"), frame.note ?? "");
+  }
 
-/** Returns what went wrong, if anything. @param {Record<string, string>} input */
-async function send(input) {
-  try {
-    const reply = await fetch(keyboard?.dataset.keyboard ?? "", { method: "POST", body: new URLSearchParams({ ...input, browser_key: browserKey }), redirect: "manual" });
-    if (reply.type === "opaqueredirect") return null;
-    return parse(await reply.text()).querySelector("[role=alert]") ?? alertOf("That input was refused. Reload this page.");
-  } catch {
-    return alertOf("Interlock cannot be reached, so that input may not have arrived.");
+  /** @param {HTMLCanvasElement} canvas @param {Problem} problem */
+  #stop(canvas, problem) {
+    if (problem.code === "forbidden" && this.#overlay) return loseControls();
+    if (problem.code === "unauthenticated") canvas.getContext("2d")?.clearRect(0, 0, canvas.width, canvas.height);
+    this.classList.toggle("stale", problem.code !== "conflict");
+    document.documentElement.classList.toggle("unreachable", /^(unavailable|session_ended|unauthenticated)$/.test(problem.code));
+    const last = this.#shownAt ? `The session's screen at ${this.#shownAt}.` : "The last picture that was stored.";
+    say(this.part("[data-caption]"), `${last} There is no newer picture: ${problem.message.replace(/\.$/, "")}.`);
   }
 }
 
-async function sendAll() {
-  for (let input; (input = queue.shift()); ) {
-    const problem = await send(input);
-    // After a lost Tab, a password would go into the wrong field.
-    if (problem && queue.splice(0).length) problem.append(" What you typed after it was not sent.");
-    if (problem || !("text" in input)) showProblem(problem);
-  }
-  sending = null;
+/** @param {HTMLElement} element @param {string} text */
+function say(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+  element.hidden = !text;
 }
 
-/** @param {Record<string, string>} input */
-function enqueue(input) {
-  queue.push(input);
-  sending ??= sendAll();
+let leaving = false;
+
+/** The page then says who has them, or that the agent does. */
+function loseControls() {
+  if (!leaving) location.replace(`${location.pathname.replace(/(\/sessions\/\w+)\/.*/, "$1")}?had_controls`);
+  leaving = true;
 }
 
-/** @param {string} text */
-function enqueueText(text) {
-  const waiting = queue.at(-1)?.text === undefined ? "" : queue.pop()?.text;
-  const characters = [...(waiting + text)];
-  while (characters.length) enqueue({ text: characters.splice(0, MOST_TEXT).join("") });
-}
-
-/** The chord for a key that types no text, or "". Pasting is left to this browser, which turns it into text. @param {KeyboardEvent} event */
-function chordOf(event) {
-  const { key, shiftKey, altKey } = event;
-  const control = (event.ctrlKey || event.metaKey) && !event.getModifierState("AltGraph");
-  if (event.isComposing || event.keyCode === 229 || !(NAMED_KEY.test(key) || (control && !altKey && /^[azy]$/i.test(key)))) return "";
-  return `${control ? "Control+" : ""}${altKey ? "Alt+" : ""}${shiftKey ? "Shift+" : ""}${key}`;
-}
-
-/** The box takes what this browser makes of keys, pastes and input methods, and is emptied at once. @param {HTMLTextAreaElement} box */
-function forwardKeyboard(box) {
-  const flush = () => {
-    enqueueText(box.value);
-    box.value = "";
-  };
-  box.addEventListener("input", (event) => /** @type {InputEvent} */ (event).isComposing || flush());
-  box.addEventListener("compositionend", flush);
-  box.addEventListener("beforeinput", (event) => {
-    // A phone's keyboard tells of these in no other way.
-    const key = { deleteContentBackward: "Backspace", insertLineBreak: "Enter" }[event.inputType];
-    if (!key || event.isComposing) return;
-    event.preventDefault();
-    enqueue({ key });
-  });
-  document.addEventListener("keydown", (event) => {
-    if (event.target === screen || (event.target === document.body && event.key !== "Tab")) box.focus({ preventScroll: true });
-    const key = document.activeElement === box ? chordOf(event) : "";
-    if (!key) return;
-    event.preventDefault();
-    if (key === "Shift+Escape") /** @type {HTMLElement} */ (document.querySelector("input[name=text]")).focus();
-    else enqueue({ key });
-  });
-  screen?.addEventListener("click", () => box.focus({ preventScroll: true }));
-}
-
-/** @param {SubmitEvent} event */
-function submitInput(event) {
+/** @param {SubmitEvent} event @param {Inputs} inputs */
+function submit(event, inputs) {
   const form = /** @type {HTMLFormElement} */ (event.target);
+  if (form.matches("[data-dialog]")) return;
   if (!form.matches("[data-input]")) {
-    if (!sending) return;
+    if (!inputs.sending) return void (leaving = form.matches("[data-leaves]"));
     event.preventDefault(); // handing back waits for the last key
-    void sending.then(() => form.requestSubmit(event.submitter));
+    void inputs.sending.then(() => form.requestSubmit(event.submitter));
     return;
   }
   event.preventDefault();
-  const input = Object.fromEntries([...new FormData(form, event.submitter)].map(([name, value]) => [name, String(value)]));
-  // A click comes in this page's pixels, and the screen is drawn smaller.
-  const scale = screen && frame.naturalWidth ? frame.naturalWidth / screen.clientWidth : 1;
-  for (const axis of "at.x" in input ? ["at.x", "at.y"] : []) input[axis] = String(Math.round(Number(input[axis]) * scale));
-  form.reset();
-  if ("text" in input) enqueueText(input.text);
-  else enqueue(input);
+  const { text, key, address } = Object.fromEntries([...new FormData(form, event.submitter)].map(([name, value]) => [name, String(value)]));
+  if (text !== undefined) {
+    form.reset();
+    return inputs.type(text);
+  }
+  /** @type {HTMLElement | null} */ (form.querySelector("input:focus"))?.blur();
+  inputs.add(key ? { kind: "press", key } : address ? { kind: "navigate", url: address.trim() } : { kind: "back" });
 }
+
+customElements.define("live-screen", LiveScreen);
 
 /** Brings in what has changed without a reload, which would lose keys. */
 async function refresh() {
-  const page = parse(await (await fetch(location.pathname)).text());
+  const page = new DOMParser().parseFromString(await (await fetch(location.pathname)).text(), "text/html");
   const held = page.querySelector("[data-held]");
-  if (!held || !page.querySelector("[data-keyboard]")) return location.reload();
+  if (!held || !page.querySelector("[data-keyboard]")) return loseControls();
   document.querySelector("[data-held]")?.replaceWith(held);
   document.body.dataset.live = page.body.dataset.live;
   document.dispatchEvent(new Event("refreshed"));
 }
 
-if (keyboard) {
-  forwardKeyboard(keyboard);
-  document.addEventListener("submit", submitInput, { capture: true });
-  document.addEventListener("outdated", (event) => {
-    event.preventDefault();
-    refresh().catch(() => location.reload());
-  });
-}
-if (screen) void keepShowing();
+document.addEventListener("outdated", (event) => {
+  if (!document.querySelector("[data-keyboard]")) return;
+  event.preventDefault();
+  refresh().catch(() => location.reload());
+});

@@ -7,6 +7,7 @@ import { readChoice } from "./choice.js";
 import { controlsAround } from "./controls.js";
 import { readText } from "./extract.js";
 import { afterPress, beginTyping, cancelPress, endPress, endSubmit, endTyping, guardInput, guardPress, guardSubmit, keyPause, keyboardIsSafe, readAfterLeaving, showsBeside } from "./input.js";
+import { cursorAt, openMenu } from "./overlay.js";
 import { adopt, hostsToProbe } from "./probe.js";
 import { changed, changesWithin, nextFrame, quiet, watchPage } from "./quiet.js";
 import { readRecords } from "./records.js";
@@ -25,7 +26,7 @@ const methods = {
   guardPress, afterPress, cancelPress, endPress, beginTyping, keyPause, endTyping, readAfterLeaving, showsBeside, guardSubmit, endSubmit,
   arrived: () => pointer.arrived,
   mark,
-  readText, readRecords, controlsAround, changesWithin, clearStorage, accountForm,
+  readText, readRecords, controlsAround, changesWithin, clearStorage, accountForm, openMenu, cursorAt,
 };
 
 /** @param {unknown} result */

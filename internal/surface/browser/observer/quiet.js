@@ -65,6 +65,26 @@ export async function nextFrame() {
   return began;
 }
 
+/** Calls back in each frame and after each change, until it is stopped or `ms` are over. @param {() => void} callback @param {number} ms */
+export function onEveryChange(callback, ms) {
+  const until = performance.now() + ms;
+  let handle = 0;
+  const stop = () => {
+    mutationWaiters.delete(callback);
+    cancelAnimationFrame(handle);
+  };
+  const again = () => {
+    handle = noteHandle("frame", requestAnimationFrame(() => {
+      callback();
+      if (performance.now() < until) again();
+      else stop();
+    }));
+  };
+  mutationWaiters.add(callback);
+  again();
+  return stop;
+}
+
 /** Transitions and animations that will soon be over. An endless one is never waited for. */
 function briefAnimations() {
   return dom.getAnimations().filter((animation) => {

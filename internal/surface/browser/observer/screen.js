@@ -6,9 +6,10 @@ import { watchRoot } from "./quiet.js";
 import { isAsShown, latestRefs, meaningOf, proseOf, refOf, signatureOf } from "./refs.js";
 import { Refusal } from "./refusal.js";
 import { CONTROL_ROLES, roleOf } from "./roles.js";
+import { beginSweep, endSweep } from "./sweep.js";
 import { frameOrigin } from "./target.js";
 import { childrenOf, elementAt, focusedElement, knownRoots, nearest, selectAll, shadowOf, styleOf } from "./tree.js";
-import { heldValue, knownSecrets, markedSelectors, maskKnownSecrets, showsSecret } from "./values.js";
+import { heldValue, holdsMasked, knownSecrets, markedSelectors, maskKnownSecrets, showsSecret } from "./values.js";
 import { isInViewport, isRendered } from "./visibility.js";
 /** @import { Point } from "./target.js" */
 
@@ -51,40 +52,51 @@ function findRoots(root) {
 /**
  * @param {boolean} remember Whether points in this screenshot may be acted on.
  * @param {string[]} hidden What a person typed while signing in.
+ * @param {boolean} sweep Whether to cover every place that a part has had since the last call.
  */
-export function screenAreas(remember, hidden) {
+export function screenAreas(remember, hidden, sweep) {
   const showsHidden = (/** @type {string | null} */ text) => hidden.some((part) => text?.includes(part));
   awaitingProbe.length = 0;
   findRoots(document);
   const fields = selectAll("input, textarea").filter((field) => heldValue(field) && (showsSecret(field) || showsHidden(heldValue(field))));
-  const areas = [...fields, ...markedSelectors.flatMap(selectAll)].flatMap(areasOf);
+  const parts = new Set([...fields, ...markedSelectors.flatMap(selectAll)]);
   for (const root of knownSecrets.size + hidden.length ? knownRoots : []) {
     const texts = dom.createTreeWalker(root, NodeFilter.SHOW_TEXT);
     for (let node; (node = texts.nextNode()); ) {
       const parent = dom.parentElement(node);
-      if (parent && (maskKnownSecrets(dom.nodeValue(node) ?? "") !== dom.nodeValue(node) || showsHidden(dom.nodeValue(node)))) areas.push(...areasOf(parent));
+      if (parent && (maskKnownSecrets(dom.nodeValue(node) ?? "") !== dom.nodeValue(node) || showsHidden(dom.nodeValue(node)))) parts.add(parent);
     }
   }
+  const frames = selectAll("iframe, frame").filter((frame) => dom.checkVisibility(frame));
+  const marked = () => markedSelectors.flatMap(selectAll);
+  const swept = sweep ? endSweep([...parts, ...frames]) : beginSweep([...parts, ...frames], parts.size + markedSelectors.length ? marked : null);
+  const areas = [...swept].flatMap(([part, room]) => (parts.has(part) || !frames.includes(part) ? room : []));
+  if (showsMaskedPopup()) areas.push(EVERYWHERE);
   /** @type {{ref: string, area: DOMRect}[]} */
   const refs = [];
   if (remember && dom.documentElement()) {
     onScreen = new WeakMap();
     rememberScreen(dom.documentElement(), refs);
   }
-  const frames = selectAll("iframe, frame").filter((frame) => dom.checkVisibility(frame) && isInViewport(dom.getBoundingClientRect(frame)));
   return {
     masks: areas.filter(isInViewport),
     refs,
     probe: awaitingProbe.length > 0,
-    frames: frames.map((frame) => ({ ref: refOf(frame), origin: frameOrigin(frame), area: dom.getBoundingClientRect(frame) })),
+    frames: frames.flatMap((frame) => {
+      const box = dom.getBoundingClientRect(frame);
+      const area = swept.get(frame)?.[0] ?? box;
+      return isInViewport(area) ? [{ ref: refOf(frame), origin: frameOrigin(frame), area, moved: area.width + area.height > box.width + box.height + 1 }] : [];
+    }),
   };
 }
 
-/** An element's box, and that of its content, which may overflow it. @param {Element} element */
-function areasOf(element) {
-  const content = new Range();
-  content.selectNodeContents(element);
-  return [dom.getBoundingClientRect(element), content.getBoundingClientRect()];
+/** It reaches past a frame, as a drop-down's list does. */
+const EVERYWHERE = new DOMRect(-1e5, -1e5, 2e5, 2e5);
+
+/** A drop-down's list, or a date's calendar, is drawn where no script can measure it. */
+function showsMaskedPopup() {
+  const field = focusedElement();
+  return field !== null && CSS.supports("selector(:open)") && dom.matches(field, ":is(select, input):open") && holdsMasked(field);
 }
 
 /**
