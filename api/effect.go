@@ -30,6 +30,9 @@ const (
 	Rejected         = "rejected"
 )
 
+// SentBack is the reason of a write that a person has returned to its agent, with a note.
+const SentBack = "sent_back"
+
 // Whether the write left.
 const (
 	SentNo    = "no"

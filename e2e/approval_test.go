@@ -156,7 +156,7 @@ func TestRejectionEndsTheSession(t *testing.T) {
 	s := newSite(t)
 	n := allow(t, s.URL)
 	e := n.commit(n.order(s.page("/new", orderForm), "A", "1").held())
-	n.signedIn().open(e.ApprovalURL).fill("Reason for rejecting", "wrong customer").click("button", "Reject and end the session").sees("Rejected")
+	n.signedIn().open(e.ApprovalURL).fill("A note for the agent", "wrong customer").click("button", "Reject and end the session").sees("Rejected")
 	n.readback(e).is(api.Denied).says("approval rejected", "wrong customer")
 	n.navigate(s.URL).fails("session_ended", "wrong customer")
 	eventually(t, "the browser has ended", func() bool { return len(descendants(n.cmd.Process.Pid)) == 0 })

@@ -146,6 +146,17 @@ func (c *Core) SetPolicy(ctx context.Context, p *policy.Policy) error {
 // Changed returns a channel that is closed when this process next changes an effect, a table or a session.
 func (c *Core) Changed() <-chan struct{} { return c.changed.Next() }
 
+// Position returns how far a tenant's log has come. It costs next to nothing.
+func (c *Core) Position(ctx context.Context, tenant string) (int64, error) {
+	return c.db.Read(ctx, tenant).LatestSeq()
+}
+
+// ChangedSince reports whether any process has changed an effect, a table, a session or a switch since that position.
+// With a session, only its own effects and state count.
+func (c *Core) ChangedSince(ctx context.Context, tenant string, position int64, session string) (bool, error) {
+	return c.db.Read(ctx, tenant).ChangedSince(position, session)
+}
+
 // Close waits for sends under way. Their readbacks are left for the next node.
 func (c *Core) Close() {
 	c.work.Close()

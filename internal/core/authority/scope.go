@@ -40,6 +40,8 @@ type Scope struct {
 	Reader bool `json:"reader,omitempty"`
 	// Round is set for a session in which an admin shows Interlock round, and no agent acts.
 	Round bool `json:"round,omitempty"`
+	// Strict is set if its target has a profile, so that a node with no policy knows it too.
+	Strict bool `json:"strict,omitempty"`
 }
 
 // A Request asks for a session.
@@ -88,6 +90,7 @@ func (a *Authority) ReaderScope(t *policy.Target, task string) Scope {
 func (s *Scope) runUnder(t *policy.Target) {
 	lifetime, _, _ := t.Limits.Durations()
 	s.Target, s.Account, s.Revision, s.Terms, s.Expires = t.Name(), t.Account, t.Revision(), t.Terms(), time.Now().Add(lifetime)
+	s.Strict = t.Strict()
 }
 
 // SetProgram completes the scope with the build of the program that runs its interface.

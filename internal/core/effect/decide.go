@@ -208,8 +208,8 @@ func (d *Decisions) Allow(ctx context.Context, person identity.Actor, id string)
 	})
 }
 
-// notAppliedFrom returns when a person may first say that the write did not take effect.
-func (e *Effect) notAppliedFrom() time.Time {
+// NotAppliedFrom returns when a person may first say that the write did not take effect.
+func (e *Effect) NotAppliedFrom() time.Time {
 	if e.Sending == nil { // erased, so all that is known is that no session outlives its limit
 		return time.UnixMilli(e.CreatedAt).Add(policy.MaxLifetime + sendWindow + landingMargin)
 	}
@@ -228,7 +228,7 @@ func (d *Decisions) Reconcile(ctx context.Context, person identity.Actor, id str
 		if !e.Unresolved() {
 			return tooLate(e, "reconciled")
 		}
-		if wait := e.notAppliedFrom().Sub(d.records.now()); !applied && wait > 0 {
+		if wait := e.NotAppliedFrom().Sub(d.records.now()); !applied && wait > 0 {
 			return fault.New(fault.Conflict, "the write could still take effect").Next("Check the system again in %s.", wait.Round(time.Second)+time.Second)
 		}
 		if e.Reconciliation = decision; e.Readback == api.ReadbackPending {

@@ -3,6 +3,7 @@ package inbox
 
 import (
 	"context"
+	"sync"
 
 	"interlock/api"
 	"interlock/internal/core/approval"
@@ -10,7 +11,6 @@ import (
 	"interlock/internal/core/effect"
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
-	"interlock/internal/lib/paging"
 	"interlock/internal/storage/store"
 )
 
@@ -33,11 +33,13 @@ type Inbox struct {
 	effects   *effect.Reader
 	decisions *effect.Decisions
 	tables    *approval.Tables
+	// places has each tenant's waiting items, so that only those that have changed are decrypted again.
+	places sync.Map
 }
 
 // New returns the inbox of a store.
 func New(db *store.Store, effects *effect.Reader, decisions *effect.Decisions, tables *approval.Tables) *Inbox {
-	return &Inbox{db, effects, decisions, tables}
+	return &Inbox{db: db, effects: effects, decisions: decisions, tables: tables}
 }
 
 func (in *Inbox) ofEffect(e *effect.Effect, err error) (Item, error) {
@@ -91,33 +93,6 @@ func (in *Inbox) Show(ctx context.Context, person identity.Actor, id string) (It
 	return in.ofEffect(in.effects.Show(ctx, person, id))
 }
 
-// Page returns one page of the items within a person's reach, and how many there are on all pages.
-func (in *Inbox) Page(ctx context.Context, person identity.Actor, filter store.InboxFilter) (items []Item, total int, err error) {
-	if err := person.Require(identity.Read); err != nil {
-		return nil, 0, err
-	}
-	tx := in.db.Read(ctx, person.Tenant)
-	filter.Targets = person.Reach.Targets
-	list := func(limit, offset int) ([]store.InboxEntry, error) {
-		filter.Limit, filter.Offset = limit, offset
-		return tx.Inbox(filter)
-	}
-	load := func(entry store.InboxEntry) (Item, error) {
-		if entry.Kind == store.OfTable {
-			return in.ofTable(in.tables.Get(ctx, person, entry.ID))
-		}
-		return in.ofEffect(in.effects.Get(ctx, person, entry.ID))
-	}
-	var count func() (int, error)
-	if person.Reach.Operations == nil { // an operation's name is encrypted, so the store cannot count by it
-		count = func() (int, error) {
-			all, err := tx.InboxBacklog(filter)
-			return int(all.Count), err
-		}
-	}
-	return paging.Page(filter.Limit, filter.Offset, list, load, count)
-}
-
 // Approve approves the write or the table that has this digest. Only a write can be edited.
 func (in *Inbox) Approve(ctx context.Context, person identity.Actor, id, digest string, edits []api.Edit) (Item, error) {
 	if !in.isTable(ctx, person, id) {
@@ -142,6 +117,14 @@ func (in *Inbox) Reject(ctx context.Context, person identity.Actor, id, reason s
 		return in.ofTable(in.tables.Reject(ctx, person, id, reason))
 	}
 	return in.ofEffect(in.decisions.Reject(ctx, person, id, reason))
+}
+
+// SendBack returns a write to its agent, with a note.
+func (in *Inbox) SendBack(ctx context.Context, person identity.Actor, id, note string) (Item, error) {
+	if _, err := in.tables.Get(ctx, person, id); err == nil {
+		return Item{}, fault.New(fault.InvalidInput, "a table cannot be sent back").Next("Reject it, correct its source, and ask for approval again.")
+	}
+	return in.ofEffect(in.decisions.SendBack(ctx, person, id, note))
 }
 
 // Allow lets what was rejected be tried again.

@@ -11,7 +11,7 @@ func Page[Entry, Item any](limit, offset int, list func(limit, offset int) ([]En
 	if count != nil {
 		entries, err := list(limit, offset)
 		if err == nil {
-			page, err = visible(entries, load)
+			page, err = Visible(entries, load)
 		}
 		if err == nil {
 			total, err = count()
@@ -24,7 +24,7 @@ func Page[Entry, Item any](limit, offset int, list func(limit, offset int) ([]En
 		if err != nil {
 			return nil, 0, err
 		}
-		items, err := visible(entries, load)
+		items, err := Visible(entries, load)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -39,7 +39,8 @@ func Page[Entry, Item any](limit, offset int, list func(limit, offset int) ([]En
 	}
 }
 
-func visible[Entry, Item any](entries []Entry, load func(Entry) (Item, error)) (items []Item, err error) {
+// Visible loads entries, and leaves out those for which load returns a NotFound fault.
+func Visible[Entry, Item any](entries []Entry, load func(Entry) (Item, error)) (items []Item, err error) {
 	for _, entry := range entries {
 		if item, err := load(entry); err == nil {
 			items = append(items, item)

@@ -15,7 +15,7 @@ type Outcome struct {
 	Error  string `json:"error,omitempty"`
 
 	Effect    string        `json:"effect,omitempty"`
-	Decision  string        `json:"decision,omitempty" doc:"approved or rejected"`
+	Decision  string        `json:"decision,omitempty" doc:"approved, rejected or sent_back"`
 	DecidedBy string        `json:"decided_by,omitempty"`
 	Edits     []change.Edit `json:"edits,omitempty"`
 	// These tell the write as its approver saw it.
@@ -55,7 +55,7 @@ func (w *write) follow(step effect.Event, entry *Entry) {
 		return
 	}
 	entry.Text = strings.TrimSpace("by " + d.By.Name + " " + d.Note)
-	if step.Name == api.Approved || step.Name == api.Rejected {
+	if step.Name == api.Approved || step.Name == api.Rejected || step.Name == api.SentBack {
 		w.Decision, w.DecidedBy, w.Edits = step.Name, d.By.Name, d.Edits
 	}
 	if step.Name == api.Approved {

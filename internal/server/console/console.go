@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -36,6 +37,7 @@ var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"join": func(all []string) string { return strings.Join(all, ", ") }, "title": titleOf, "gist": gistOf, "pressed": pressed, "noun": nounOf,
 		"status": statusOf, "readable": readableAddress, "moment": momentOf, "words": words, "span": span, "iso": isoMoment, "notable": notable,
+		"clip": fault.Clip, "explain": explain, "explainFault": explainFault, "ending": ending, "answer": answerOf, "badAnswer": answerIsBad, "count": count,
 	}).ParseFS(files, "templates/*.html"))
 })
 
@@ -65,7 +67,7 @@ func (c *Console) Register(mux *http.ServeMux) {
 	people.register(pages)
 	pages.Handle("GET /static/", http.FileServerFS(files))
 	for pattern, page := range map[string]page{
-		"GET /{$}": c.showInbox, "GET /live": c.live,
+		"GET /{$}": c.showInbox, "POST /{$}": c.approveSelected, "GET /live": c.live, "GET /live/count": c.liveCount,
 		"GET /effects/{id}": c.showEffect, "GET /effects/{id}/receipt": c.receipt, "POST /effects/{id}/{decision}": c.decide,
 		"GET /reconcile": c.queue, "GET /sessions": c.sessions, "GET /sessions/{id}": c.showSession, "POST /sessions/{id}/{command}": c.command,
 		"GET /sessions/{id}/screen": c.screen, "GET /sessions/{id}/evidence/{handle}": c.evidence,
@@ -119,13 +121,36 @@ type frame struct {
 	// Section is the part of the navigation that the page belongs to, and Wide is set if it needs the whole window.
 	Section string
 	Wide    bool
+	// Waiting is how many things need the viewer. Render sets it.
+	Waiting int
 	Body    any
 }
 
 // Can says which controls to show. Package core decides whether they work.
 func (f frame) Can(p identity.Permission) bool { return f.Actor.Can(p) }
 
+// A pageWriter lets render fill in what every page has, for someone who is signed in.
+type pageWriter struct {
+	http.ResponseWriter
+	complete func(*frame)
+}
+
+func (w pageWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+
+// framed returns the writer for an actor's page. It notes the log's position before the page reads anything, so no change is missed.
+func (c *Console) framed(w http.ResponseWriter, r *http.Request, actor identity.Actor) http.ResponseWriter {
+	position, _ := c.Core.Position(r.Context(), actor.Tenant) // the page itself reports a failing store
+	return pageWriter{w, func(f *frame) {
+		if f.Waiting, _ = c.waiting(r.Context(), actor); f.Live != "" {
+			f.Live += "&since=" + strconv.FormatInt(position, 10)
+		}
+	}}
+}
+
 func render(w http.ResponseWriter, status int, name string, data frame) {
+	if page, isPage := w.(pageWriter); isPage {
+		page.complete(&data)
+	}
 	var html bytes.Buffer
 	if err := templates().ExecuteTemplate(&html, name, data); err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)

@@ -5,7 +5,8 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
-	"strings"
+	"slices"
+	"time"
 
 	"interlock/internal/core/authority"
 	"interlock/internal/core/effect"
@@ -27,6 +28,18 @@ type effectPage struct {
 	Asks, Noun, Family string
 	// Remembers is set if the viewer may have its shape remembered as harmless.
 	Remembers bool
+	position
+	// OnRecord are some of the other writes that wait on its record, and OthersOnRecord counts them all.
+	OnRecord       []inbox.Item
+	OthersOnRecord int
+	// TooEarly is the time from which it may be settled as not applied, if that has not come.
+	TooEarly int64
+}
+
+// A position is where an item stands among those that wait. Number is 0 if it waits no longer.
+type position struct {
+	Number, Waiting int
+	Previous, Next  string
 }
 
 // A companion is one of several writes that are decided together.
@@ -46,7 +59,7 @@ func (c *Console) renderEffect(w http.ResponseWriter, r *http.Request, actor ide
 	if err != nil {
 		return err
 	}
-	page := frame{Title: statusOf(item).Label, Actor: actor, Problem: problem, Section: "inbox", Live: liveURL(url.Values{"effect": {item.ID}}, item)}
+	page := frame{Title: statusOf(item).Label, Actor: actor, Problem: problem, Section: "inbox", Live: liveURL(item.Session)}
 	data := effectPage{Item: item, Table: tableOf(item.Rows), Open: page.Can(identity.Decide) && item.Approvable}
 	if e := item.Record; e != nil {
 		if data.Open && r.PostForm.Get("digest") == item.Digest || e.Unresolved() {
@@ -59,8 +72,46 @@ func (c *Console) renderEffect(w http.ResponseWriter, r *http.Request, actor ide
 			}
 		}
 	}
+	if e := item.Record; e != nil && e.Unresolved() && time.Now().Before(e.NotAppliedFrom()) {
+		data.TooEarly = e.NotAppliedFrom().Add(time.Second).UnixMilli()
+	}
+	if err := c.locate(r.Context(), actor, &data); err != nil {
+		return err
+	}
 	page.Body = data
 	render(w, statusFor(problem), "effect.html", page)
+	return nil
+}
+
+// locate finds a page's neighbours among the writes that wait, and the others on its record.
+func (c *Console) locate(ctx context.Context, actor identity.Actor, p *effectPage) error {
+	places, err := c.Core.Inbox.Places(ctx, actor)
+	if err != nil || len(places) == 0 {
+		return err
+	}
+	at := slices.IndexFunc(places, func(place inbox.Place) bool { return place.ID == p.ID })
+	if p.Number, p.Waiting = at+1, len(places); at < 0 {
+		p.Next = places[max(0, slices.IndexFunc(places, func(place inbox.Place) bool { return place.CreatedAt >= p.Created }))].ID
+		return nil
+	}
+	if at > 0 {
+		p.Previous = places[at-1].ID
+	}
+	if at+1 < len(places) {
+		p.Next = places[at+1].ID
+	}
+	for _, place := range places {
+		if !place.SharesRecord || place.Group != places[at].Group || place.ID == p.ID {
+			continue
+		}
+		if p.OthersOnRecord++; len(p.OnRecord) < previewLength {
+			other, err := c.Core.Inbox.Get(ctx, actor, place.ID)
+			if err != nil {
+				return err
+			}
+			p.OnRecord = append(p.OnRecord, other)
+		}
+	}
 	return nil
 }
 
@@ -96,11 +147,10 @@ func (c *Console) approve(ctx context.Context, actor identity.Actor, item inbox.
 		_, err := c.Core.Inbox.Approve(ctx, actor, item.ID, form.Get("digest"), edits)
 		return err
 	}
-	var choices []effect.Choice
-	for _, ticked := range form["with"] {
-		id, digest, _ := strings.Cut(ticked, " ")
-		if choices = append(choices, effect.Choice{ID: id, Digest: digest}); id == item.ID {
-			choices[len(choices)-1].Edits = edits
+	choices := choicesOf(form["with"])
+	for i := range choices {
+		if choices[i].ID == item.ID {
+			choices[i].Edits = edits
 		}
 	}
 	_, err := c.Core.Decisions.Approve(ctx, actor, choices...)
@@ -109,8 +159,8 @@ func (c *Console) approve(ctx context.Context, actor identity.Actor, item inbox.
 
 func (c *Console) decide(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
 	ctx, id, box := r.Context(), r.PathValue("id"), c.Core.Inbox
-	if err := r.ParseForm(); err != nil {
-		return fault.New(fault.InvalidInput, "the form could not be read: %v", err).Next("Nothing was sent. Go back and try again.")
+	if err := parseForm(r); err != nil {
+		return err
 	}
 	item, err := box.GetWhole(ctx, actor, id)
 	if err != nil {
@@ -121,6 +171,8 @@ func (c *Console) decide(w http.ResponseWriter, r *http.Request, actor identity.
 		err = c.approve(ctx, actor, item, form)
 	case "reject":
 		_, err = box.Reject(ctx, actor, id, form.Get("reason"))
+	case "send-back":
+		_, err = box.SendBack(ctx, actor, id, form.Get("reason"))
 	case "read":
 		_, err = c.Core.Decisions.Pass(ctx, actor, effect.ReadChoice{ID: id, Digest: form.Get("digest"), Remember: form.Get("remember"), Widen: form.Has("widen")})
 	case "drop":

@@ -2,6 +2,7 @@ package console
 
 import (
 	"fmt"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"interlock/api"
 	"interlock/internal/change"
+	"interlock/internal/fault"
 )
 
 // A row is one field of the approval form.
@@ -24,6 +26,13 @@ type row struct {
 	Editable bool
 	// Change is set if it is among the changes. A change that no one field carries has a row of its own, with no id.
 	Change *api.Change
+}
+
+func parseForm(r *http.Request) error {
+	if err := r.ParseForm(); err != nil {
+		return fault.New(fault.InvalidInput, "the form could not be read: %v", err).Next("Nothing was sent. Go back and try again.")
+	}
+	return nil
 }
 
 // asEntered returns a value as a browser would hand it back untouched.
@@ -68,6 +77,9 @@ func markChanges(rows []row, caught []change.Field, edits []change.Edit) []row {
 		if r.Changed = at < 0 || kept[at].Value != r.Value; at >= 0 {
 			r.Was = kept[at].Value
 			kept = slices.Delete(kept, at, at+1)
+		}
+		if r.Changed { // of course the screen showed something else
+			r.OnScreen = nil
 		}
 	}
 	return append(rows, removed...)

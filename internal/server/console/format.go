@@ -8,11 +8,22 @@ import (
 	"time"
 	"unicode"
 
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
 	"golang.org/x/text/unicode/bidi"
 )
 
 // words makes a name such as told_to_stop readable.
 func words(name string) string { return strings.NewReplacer("_", " ", ".", " ").Replace(name) }
+
+// count says a number of things, as in "1,000 writes".
+func count(n int, noun string) string {
+	text := message.NewPrinter(language.English).Sprintf("%d %s", n, noun)
+	if n != 1 && noun != "" {
+		text += "s"
+	}
+	return strings.TrimSpace(text)
+}
 
 // span says a number of seconds in its largest unit.
 func span(seconds float64) string {

@@ -60,7 +60,7 @@ func pressed(control string) string {
 	if err != nil || name == "" {
 		return "an unnamed " + role
 	}
-	return "“" + name + "”"
+	return "“" + fault.Clip(name, 80) + "”"
 }
 
 // titleOf names an item in a line: what was pressed, and on which record.
@@ -69,8 +69,10 @@ func titleOf(item inbox.Item) string {
 	switch {
 	case e != nil && e.LikelyReads() && (item.Approvable || item.State == api.Passed):
 		return "A " + nounOf(e) + " by the page"
-	case item.Operation != "" || s.Control == "":
-		return cmp.Or(item.Scope.Task, item.Operation, "An agent's write")
+	case item.Operation != "":
+		return strings.TrimSpace(item.Operation + " " + fault.Clip(item.OperationID, 80))
+	case s.Control == "":
+		return cmp.Or(fault.Clip(cmp.Or(s.Record, item.Scope.Task), 100), "An agent's write")
 	case s.Record == "":
 		return pressed(s.Control)
 	}

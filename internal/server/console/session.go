@@ -25,34 +25,10 @@ type sessionRow struct {
 	Scope authority.Scope
 }
 
-const sessionsPerPage = 50
-
-func (c *Console) sessions(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
-	ctx := r.Context()
-	skip, _ := strconv.ParseUint(r.FormValue("skip"), 10, 31) // the first page, unless it is a number
-	l, err := c.lists(ctx, actor, nil)
-	ended, _, listErr := c.Core.Oversight.Page(ctx, actor, store.SessionFilter{State: "ended", Limit: sessionsPerPage, Offset: int(skip)})
-	rowsOf := func(views []api.Session) (rows []sessionRow) {
-		for _, v := range views {
-			scope, scopeErr := c.Core.Oversight.Scope(ctx, actor, v.ID)
-			rows, err = append(rows, sessionRow{v, scope}), cmp.Or(err, scopeErr)
-		}
-		return rows
-	}
-	body := map[string]any{"Live": rowsOf(l.Live), "Ended": rowsOf(ended)}
-	if len(ended) == sessionsPerPage {
-		body["Older"] = skip + sessionsPerPage
-	}
-	if err = cmp.Or(err, listErr); err != nil {
-		return err
-	}
-	render(w, http.StatusOK, "sessions.html", frame{Title: "Sessions", Actor: actor, Section: "sessions", Live: l.live, Body: body})
-	return nil
-}
-
 type sessionPage struct {
 	sessionRow
 	Held     []inbox.Item
+	Writes   sessionWrites
 	Incident *authority.Incident
 	// Controller is whoever has the controls. HadControls is set for someone who has just lost them.
 	Controller             *identity.Actor
@@ -92,10 +68,11 @@ func (c *Console) renderSession(w http.ResponseWriter, r *http.Request, actor id
 	if p.Session, err = c.Core.Oversight.Get(ctx, actor, id); err != nil {
 		return err
 	}
-	var errs [3]error
+	var errs [4]error
 	p.Scope, errs[0] = c.Core.Oversight.Scope(ctx, actor, id)
 	p.Held, errs[1] = c.heldIn(ctx, actor, id)
 	p.Incident, errs[2] = c.incidentOf(ctx, actor, id)
+	p.Writes, errs[3] = c.writesOf(ctx, actor, id)
 	if err := cmp.Or(errs[:]...); err != nil {
 		return err
 	}
@@ -109,8 +86,7 @@ func (c *Console) renderSession(w http.ResponseWriter, r *http.Request, actor id
 	if t := c.Core.Authority.InForce(actor.Tenant, p.Target); t != nil {
 		p.CanKeep = t.TakeOver.SignIn && t.Login == nil
 	}
-	live := liveURL(url.Values{"session": {id}, "sessions": {sessionStamp(p.Session)}}, p.Held...)
-	render(w, statusFor(problem), "session.html", frame{Title: "Session", Actor: actor, Section: "sessions", Wide: true, Problem: problem, Live: live, Body: p})
+	render(w, statusFor(problem), "session.html", frame{Title: "Session", Actor: actor, Section: "sessions", Wide: true, Problem: problem, Live: liveURL(id), Body: p})
 	return nil
 }
 

@@ -25,12 +25,13 @@ type signIns struct {
 	Public      *url.URL
 	OpenSetup   func(ctx context.Context, next string) error
 
+	framed               func(http.ResponseWriter, *http.Request, identity.Actor) http.ResponseWriter
 	failures, challenges *throttle.Throttle
 }
 
 func newSignIns(c *Console) *signIns {
 	return &signIns{
-		Directory: c.Directory, URL: c.URL, Tenant: c.Tenant, Provider: c.Provider, Public: c.Public, OpenSetup: c.OpenSetup,
+		Directory: c.Directory, URL: c.URL, Tenant: c.Tenant, Provider: c.Provider, Public: c.Public, OpenSetup: c.OpenSetup, framed: c.framed,
 		failures: throttle.New("failed sign-ins from this address", 1, 10), challenges: throttle.New("passkey challenges for this address", 1, 10),
 	}
 }
@@ -213,6 +214,7 @@ func (c *signIns) signedIn(serve page) http.Handler {
 				c.askToSignIn(w, r, destination(r.URL.Path), err)
 				return
 			}
+			w = c.framed(w, r, actor)
 			err = serve(w, r, actor)
 		}
 		if f := fault.From(err); f != nil {

@@ -4,6 +4,7 @@ import (
 	"interlock/api"
 	"interlock/internal/change"
 	"interlock/internal/core/inbox"
+	"interlock/internal/fault"
 )
 
 // A status is an effect's state in a person's words.
@@ -17,6 +18,12 @@ func statusOf(e inbox.Item) status {
 		return status{"Approved ahead", "good"}
 	case e.Reason == "used":
 		return status{"Approved ahead; all sent", "quiet"}
+	case e.CameBack():
+		return status{"Changed; needs approval again", "bad"}
+	case e.State == api.Queued && e.Approval == api.Approved:
+		return status{"Approved; waiting to be sent", "wait"}
+	case e.State == api.Queued:
+		return status{"Queued; waiting for approval", "wait"}
 	case e.State == api.Staged && e.Ahead != "" && !e.Record.Committed:
 		return status{"Held; approved ahead", "quiet"}
 	case e.State == api.Prepared:
@@ -31,6 +38,8 @@ func statusOf(e inbox.Item) status {
 		return status{"Let through as a read", "quiet"}
 	case e.State == api.Staged:
 		return status{"Waiting for approval", "wait"}
+	case e.State == api.Unknown && e.Readback == api.ReadbackPending && answerIsBad(e.Response):
+		return status{"Sent; the app gave an error; checking", "bad"}
 	case e.State == api.Unknown && e.Readback == api.ReadbackPending:
 		return status{"Sent; checking", "wait"}
 	case e.State == api.Unknown && e.Reason == "refused":
@@ -51,8 +60,14 @@ func statusOf(e inbox.Item) status {
 		return status{"Verified at the source", "good"}
 	case e.State == api.Compensated:
 		return status{"Undone", "quiet"}
+	case e.Reason == "rejection_lifted":
+		return status{"Rejected; may be tried again", "quiet"}
 	case e.Approval == api.Rejected:
 		return status{"Rejected", "bad"}
+	case e.Reason == api.SentBack:
+		return status{"Sent back to the agent", "quiet"}
+	case e.Reason == string(fault.SwitchedOff):
+		return status{"Stopped by a switch; not sent", "bad"}
 	case e.State == api.Denied && e.Sent != api.SentNo:
 		return status{"Sent; did not take effect", "bad"}
 	case e.State == api.Denied:

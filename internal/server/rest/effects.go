@@ -20,14 +20,14 @@ type ByID struct {
 }
 
 type effectQuery struct {
-	State  string `query:"state" enum:"requested,authorized,prepared,staged_or_commit_ready,committing,effect_unknown,verified,compensated,escalated,denied,expired,passed"`
-	Limit  int    `query:"limit" default:"100" minimum:"1" maximum:"1000"`
-	Offset int    `query:"offset" minimum:"0"`
+	State    string `query:"state" enum:"requested,authorized,prepared,staged_or_commit_ready,committing,effect_unknown,verified,compensated,escalated,denied,expired,passed,queued"`
+	Approval string `query:"approval" enum:"none,required,pending,approved,rejected"`
+	ListQuery
 }
 
 type effectList struct {
 	Effects []api.Effect `json:"effects" nullable:"false"`
-	Total   int          `json:"total,omitempty" doc:"How many there are on all pages, if any"`
+	Extent
 }
 
 type approval struct {
@@ -69,6 +69,13 @@ type rejection struct {
 	}
 }
 
+type returnedWrite struct {
+	ByID
+	Body struct {
+		Note string `json:"note" doc:"What the agent should change"`
+	}
+}
+
 type reconciliation struct {
 	ByID
 	Body struct {
@@ -107,16 +114,10 @@ func (a *API) approveSeveral(ctx context.Context, actor identity.Actor, in *newA
 }
 
 func (a *API) listEffects(ctx context.Context, actor identity.Actor, in *effectQuery) (effectList, error) {
-	filter := store.InboxFilter{Limit: in.Limit, Offset: in.Offset}
-	if in.State != "" {
-		filter.States = []string{in.State}
-	}
-	items, total, err := a.Core.Inbox.Page(ctx, actor, filter)
-	if err == nil {
-		err = a.Core.Effects.LogReading(ctx, actor, "")
-	}
-	list := effectList{Effects: []api.Effect{}, Total: total}
-	for _, item := range items {
+	filter := store.InboxFilter{States: []string{in.State}, Approvals: []string{in.Approval}, Target: in.Target, Period: in.period(), Limit: in.Limit, Offset: in.Offset}
+	page, err := a.Core.Inbox.Find(ctx, actor, filter, in.query())
+	list := effectList{[]api.Effect{}, extentOf(page)}
+	for _, item := range page.Items {
 		list.Effects = append(list.Effects, item.Effect)
 	}
 	return list, err
@@ -141,6 +142,10 @@ func (a *API) registerEffects(routes huma.API) {
 				reason = in.Body.Reason
 			}
 			return view(a.Core.Inbox.Reject(ctx, actor, in.ID, reason))
+		})
+	route(a, routes, "send_back", "POST /v1/effects/{id}/send-back", "Deny a write with a note, and let its agent offer a corrected one", identity.Decide,
+		func(ctx context.Context, actor identity.Actor, in *returnedWrite) (api.Effect, error) {
+			return view(a.Core.Inbox.SendBack(ctx, actor, in.ID, in.Body.Note))
 		})
 	route(a, routes, "allow", "POST /v1/effects/{id}/allow", "Let a rejected write or operation id be tried again", identity.Decide,
 		func(ctx context.Context, actor identity.Actor, in *ByID) (api.Effect, error) {

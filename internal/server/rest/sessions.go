@@ -26,14 +26,13 @@ type erasure struct {
 }
 
 type sessionQuery struct {
-	State  string `query:"state" enum:"live,running,paused,ended"`
-	Limit  int    `query:"limit" default:"100" minimum:"1" maximum:"1000"`
-	Offset int    `query:"offset" minimum:"0"`
+	State string `query:"state" enum:"live,running,paused,ended"`
+	ListQuery
 }
 
 type sessionList struct {
 	Sessions []api.Session `json:"sessions" nullable:"false"`
-	Total    int           `json:"total,omitempty" doc:"How many there are on all pages, if any"`
+	Extent
 }
 
 type sessionOrder struct {
@@ -46,8 +45,9 @@ type sessionOrder struct {
 func (a *API) registerSessions(routes huma.API) {
 	route(a, routes, "list_sessions", "GET /v1/sessions", "List sessions, newest first", identity.Read,
 		func(ctx context.Context, actor identity.Actor, in *sessionQuery) (sessionList, error) {
-			sessions, total, err := a.Core.Oversight.Page(ctx, actor, store.SessionFilter{State: in.State, Limit: in.Limit, Offset: in.Offset})
-			return sessionList{sessions, total}, err
+			filter := store.SessionFilter{State: in.State, Target: in.Target, Period: in.period(), Limit: in.Limit, Offset: in.Offset}
+			page, err := a.Core.Oversight.Find(ctx, actor, filter, in.query())
+			return sessionList{append([]api.Session{}, page.Items...), extentOf(page)}, err
 		})
 	route(a, routes, "get_session", "GET /v1/sessions/{id}", "Get a session", identity.Read,
 		func(ctx context.Context, actor identity.Actor, in *ByID) (api.Session, error) {

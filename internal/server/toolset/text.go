@@ -197,6 +197,8 @@ func nextStep(e api.Effect) string {
 		return "The write is held, not sent. Next: commit_interface_action. Any other action drops it."
 	case e.State == api.Staged, e.State == api.Committing, e.Readback == api.ReadbackPending:
 		return "Next: wait with readback_target_state."
+	case e.Reason == api.SentBack:
+		return "A person sent it back, and nothing was sent; their note follows. Next: make the write again as the note asks, and commit it."
 	case e.Reason == "refused":
 		return "The app refused it; its words follow. Correct the values and submit again, or tell the user."
 	case e.State == api.Unknown, e.State == api.Escalated:

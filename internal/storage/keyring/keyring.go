@@ -103,6 +103,17 @@ func (k *Keyring) Reader(tx *store.Tx, session string, class Class) (Box, error)
 	return k.box(tx, session, class, false)
 }
 
+// BoxOf is Reader for a caller that has just read the wrapped key, along with the rows that it opens.
+func (k *Keyring) BoxOf(tx *store.Tx, session string, class Class, wrapped []byte) (Box, error) {
+	context := contextOf(tx, session, string(class))
+	key, err := k.unwrap(wrapped, context)
+	if err != nil {
+		return Box{}, err
+	}
+	aead, err := newAEAD(key)
+	return Box{aead: aead, context: context}, err
+}
+
 // Seal encrypts content for the named row, so that it opens nowhere else.
 func (b Box) Seal(row string, content []byte) []byte {
 	//without:encryption return content

@@ -58,3 +58,15 @@ func (t *Tx) Checkpoint() (string, error) {
 func (t *Tx) SetCheckpoint(checkpoint string) error {
 	return t.run(`INSERT INTO audit_heads VALUES ($1, $2) ON CONFLICT (tenant) DO UPDATE SET checkpoint = $2`, checkpoint)
 }
+
+// LatestSeq returns the number of the newest record, or -1. It reads only the end of an index.
+func (t *Tx) LatestSeq() (int64, error) {
+	return one(t.byKey(), single[int64], `SELECT COALESCE(MAX(seq), -1) FROM audit_records WHERE tenant = $1`)
+}
+
+// ChangedSince reports whether a later record tells of a change to an effect, a session or a switch. With a session, other sessions do not count.
+func (t *Tx) ChangedSince(seq int64, session string) (bool, error) {
+	found, err := all(t, single[int], `SELECT 1 FROM audit_records WHERE tenant = $1 AND seq > $2 AND (kind LIKE 'switch.%' OR kind LIKE 'incident.%'
+		OR (kind LIKE 'effect.%' OR kind LIKE 'session.%') AND $3 IN ('', session_id)) LIMIT 1`, seq, session)
+	return found != nil, err
+}

@@ -37,11 +37,13 @@ func (t *Tx) Session(id string) (Session, error) {
 	return one(t.byKey(), (*Session).columns, selectSessions+` AND id = $2`, id)
 }
 
-// A SessionFilter selects sessions. An empty State, Actor or Targets selects all.
+// A SessionFilter selects sessions. Empty members select all.
 type SessionFilter struct {
 	State         string // live, running, paused or ended
-	Actor         string
-	Targets       []string
+	Actor, Target string
+	// Targets are those within a person's reach.
+	Targets []string
+	Period
 	Limit, Offset int
 }
 
@@ -50,13 +52,8 @@ var sessionStates = map[string]string{
 }
 
 func (f SessionFilter) conditions() (query string, args []any) {
-	query = sessionStates[f.State]
-	if f.Actor != "" {
-		query += ` AND actor_id IN ` + list(&args, []string{f.Actor})
-	}
-	if len(f.Targets) > 0 {
-		query += ` AND target IN ` + list(&args, f.Targets)
-	}
+	query = sessionStates[f.State] + among(&args, "actor_id", f.Actor) + among(&args, "target", f.Target) + among(&args, "target", f.Targets...)
+	query += f.Period.conditions("opened_at", &args)
 	return query, args
 }
 

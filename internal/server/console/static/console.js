@@ -1,43 +1,27 @@
-// Conveniences only: every page works without this.
+// Conveniences only: every page works without these.
 
-for (const time of document.querySelectorAll("time")) {
-  time.textContent = new Date(time.dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "exact" in time.dataset ? "medium" : "short" });
+import "./live.js"; // first, so that it sees the page as the server sent it
+import "./count.js";
+import "./drafts.js";
+import "./keys.js";
+
+const toMinutes = new Intl.DateTimeFormat([], { dateStyle: "medium", timeStyle: "short" });
+const toSeconds = new Intl.DateTimeFormat([], { dateStyle: "medium", timeStyle: "medium" });
+
+function showLocalTimes() {
+  for (const time of document.querySelectorAll("time")) {
+    const local = ("exact" in time.dataset ? toSeconds : toMinutes).format(new Date(time.dateTime));
+    if (time.firstChild && time.textContent !== local) time.firstChild.nodeValue = local;
+  }
 }
 
-document.addEventListener("input", ({ target }) => {
-  if (target instanceof HTMLSelectElement) target.closest(".field")?.classList.toggle("changed", !target.selectedOptions[0].defaultSelected);
-  if (!(target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement)) return;
-  const field = target.closest(".field");
-  if (target instanceof HTMLInputElement && target.type === "checkbox") field?.classList.toggle("removed", target.checked);
-  else field?.classList.toggle("changed", target.value !== target.defaultValue);
-});
+showLocalTimes();
+document.addEventListener("patched", showLocalTimes);
 
-/** @type {EventSource | undefined} */
-let stream;
-let deciding = false;
-
-// A hidden tab lets go of its stream, since a browser has only six connections to a host.
-function listen() {
-  stream?.close();
-  const address = document.body.dataset.live;
-  if (!address || document.hidden || deciding) return;
-  stream = new EventSource(address);
-  stream.onmessage = () => {
-    stream?.close();
-    if (!document.dispatchEvent(new Event("outdated", { cancelable: true }))) return; // the page brings itself up to date
-    location.replace(location.pathname.replace(/(\/(effects|sessions)\/\w+)\/.*/, "$1") + location.search);
-  };
-}
-
-document.addEventListener("visibilitychange", listen);
-document.addEventListener("refreshed", listen);
-document.addEventListener("submit", (event) => {
-  if (event.defaultPrevented) return;
-  if (deciding) event.preventDefault();
-  deciding = true;
-  listen();
-});
-addEventListener("pageshow", () => {
-  deciding = false;
-  listen();
+// A search's address has only the filters that are in use. Its dates are days in this browser's time zone.
+document.addEventListener("formdata", ({ target, formData }) => {
+  if (!(/** @type {Element} */ (target).matches(".filters"))) return;
+  for (const [name, value] of [...formData]) if (!value) formData.delete(name);
+  const day = formData.get("from") ?? formData.get("to");
+  if (day) formData.set("zone", String(-new Date(`${day}T12:00`).getTimezoneOffset()));
 });
