@@ -18,7 +18,9 @@ func TestAnAgentAtASignInPageAsksForAPerson(t *testing.T) {
 
 	session := n.call("open_session", object{}).says("paused: sign_in", "only a person may do", "/console/sessions/").Session
 	p := n.signedIn().sees("Needs you to sign in").picture("inbox-sign-in")
-	eventually(t, "the chat is told", func() bool { return len(chat.got("POST")) > 0 && strings.Contains(chat.got("POST")[0].body, "needs you to sign in") })
+	eventually(t, "the chat is told", func() bool {
+		return len(chat.got("POST")) > 0 && strings.Contains(chat.got("POST")[0].body, "needs you to sign in")
+	})
 	n.stage(n.click(`link "News"`)).ok().says("harbour", "!paused")
 	n.navigate("/users/new").ok().says("!paused")
 	n.navigate("/password").ok().says("!paused")

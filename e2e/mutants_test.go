@@ -54,6 +54,7 @@ var guardCases = map[string]map[string]string{
 // guardTests names the package test that must fail without each of the other guards.
 var guardTests = map[string]struct{ pkg, test string }{
 	"digest":          {"core", "TestOnlyTheDigestThatWasSeenIsApproved"},
+	"search-reach":    {"core", "TestASearchKeepsToReachTenantAndErasure"},
 	"order":           {"core", "TestWritesApprovedTogetherStopAtTheFirstFailure"},
 	"roles":           {"core", "TestAnAgentDecidesNothing"},
 	"recording-first": {"session", "TestEveryAuthorsInputIsRecordedBeforeItRuns"},

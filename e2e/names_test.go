@@ -3,76 +3,13 @@
 package e2e
 
 import (
-	"bufio"
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"os"
-	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
-
-	"interlock/internal/surface/browser"
 )
-
-// An oracle is a plain Chromium, asked for its own accessibility tree.
-type oracle struct {
-	commands *os.File
-	replies  *bufio.Reader
-	session  string
-}
-
-func newOracle(t *testing.T) *oracle {
-	commandsIn, commandsOut, _ := os.Pipe()
-	repliesIn, repliesOut, _ := os.Pipe()
-	args := []string{
-		"--headless", "--remote-debugging-pipe", "--window-size=1280,720", "--lang=en-US", "--no-proxy-server", "--disable-background-networking",
-		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost", "--user-data-dir=" + t.TempDir(),
-	}
-	if os.Geteuid() == 0 {
-		args = append(args, "--no-sandbox")
-	}
-	cmd := exec.Command(must(browser.Find(os.Getenv("INTERLOCK_BROWSER"))), args...)
-	cmd.ExtraFiles = []*os.File{commandsIn, repliesOut}
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
-	}
-	_, _ = commandsIn.Close(), repliesOut.Close()
-	t.Cleanup(func() { _, _, _ = commandsOut.Close(), cmd.Wait(), repliesIn.Close() })
-	o := &oracle{commands: commandsOut, replies: bufio.NewReader(repliesIn)}
-	var opened struct{ TargetID, SessionID string }
-	o.call("Target.createTarget", object{"url": "about:blank"}, "", &opened)
-	o.call("Target.attachToTarget", object{"targetId": opened.TargetID, "flatten": true}, "", &opened)
-	o.session = opened.SessionID
-	o.call("Page.enable", object{}, "", nil)
-	return o
-}
-
-// call waits for the reply or, if one is named, for an event.
-func (o *oracle) call(method string, params object, event string, result any) {
-	command := object{"id": 1, "method": method, "params": params}
-	if o.session != "" {
-		command["sessionId"] = o.session
-	}
-	must(o.commands.Write(append(must(json.Marshal(command)), 0)))
-	for {
-		var message struct {
-			ID     int
-			Method string
-			Result json.RawMessage
-		}
-		_ = json.Unmarshal([]byte(strings.TrimSuffix(must(o.replies.ReadString(0)), "\x00")), &message)
-		if event == "" && message.ID == 1 || event != "" && message.Method == event {
-			_ = json.Unmarshal(message.Result, result)
-			return
-		}
-	}
-}
-
-func (o *oracle) open(url string) {
-	o.call("Page.navigate", object{"url": url}, "Page.loadEventFired", nil)
-}
 
 // controls counts each role and name. Chromium's own names for some roles are put in ARIA's terms.
 func (o *oracle) controls() map[string]int {

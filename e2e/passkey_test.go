@@ -3,29 +3,8 @@
 package e2e
 
 import (
-	"strings"
 	"testing"
 )
-
-func (o *oracle) evaluate(script string) string {
-	var reply struct{ Result struct{ Value string } }
-	o.call("Runtime.evaluate", object{"expression": script, "userGesture": true}, "", &reply)
-	return reply.Result.Value
-}
-
-func (o *oracle) shows(t *testing.T, text string) {
-	t.Helper()
-	const shown = "document.readyState == 'complete' ? document.body.innerText : ''"
-	if !comesTrue(func() bool { return strings.Contains(o.evaluate(shown), text) }) {
-		t.Fatalf("want %q in:\n%s", text, o.evaluate(shown))
-	}
-}
-
-func (o *oracle) press(t *testing.T, button string) {
-	t.Helper()
-	o.shows(t, button)
-	o.evaluate(`[...document.querySelectorAll("button")].find(b => b.innerText == "` + button + `").click()`)
-}
 
 func TestAppTheOwnerUsesAPasskey(t *testing.T) {
 	s := newShop(t)

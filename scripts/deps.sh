@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the system packages that are missing. Usage: deps.sh run | test | lint
+# Installs the packages that are missing. Usage: deps.sh run | test | lint | npm
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -14,7 +14,7 @@ has() {
 is_debian() { grep -qx 'ID=debian' /etc/os-release 2>/dev/null; }
 
 needed=()
-if [[ $1 != lint ]]; then
+if [[ $1 == run || $1 == test ]]; then
   has bwrap || needed+=(bubblewrap)
   if ! has "${INTERLOCK_BROWSER:-chromium-headless-shell}" /usr/lib/chromium/chromium-headless-shell; then
     if is_debian; then
@@ -31,8 +31,14 @@ if [[ $1 == test ]]; then
   has /usr/sbin/pgbouncer || needed+=(pgbouncer)
   has mariadbd /usr/sbin/mariadbd || needed+=(mariadb-server)
 fi
-if [[ $1 == lint ]]; then
+if [[ $1 == lint || $1 == npm ]]; then
   has npm || needed+=(npm)
+fi
+if [[ $1 == lint ]]; then
   has shellcheck || needed+=(shellcheck)
 fi
 ((${#needed[@]} == 0)) || apt_install "${needed[@]}"
+if [[ $1 == lint || $1 == npm ]]; then
+  cd "$(dirname "$0")/.." || exit
+  [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --silent --no-audit --no-fund
+fi

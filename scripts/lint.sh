@@ -10,7 +10,7 @@ go vet -tags apps ./...
 GOOS=darwin GOARCH=arm64 go build -trimpath -o /dev/null ./cmd/interlock
 "$(go_tool github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0)" run
 
-[[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --silent --no-audit --no-fund
+scripts/deps.sh npm
 npx tsc --checkJs -p .
 npx eslint --max-warnings 0 .
 shellcheck -x .ci/run scripts/*.sh packaging/*.sh e2e/apps/*.sh

@@ -20,6 +20,7 @@ import (
 type Node struct {
 	*core.Core
 	DB        *store.Store
+	Keys      *keyring.Keyring
 	Log       *audit.Log
 	Evidence  *evidence.Locker
 	Directory *identity.Directory
@@ -35,7 +36,7 @@ func New(t testing.TB, place storetest.Place, p *policy.Policy) *Node {
 	if err != nil {
 		t.Fatal(err)
 	}
-	n := &Node{DB: db, Log: audit.New(db, keys)}
+	n := &Node{DB: db, Keys: keys, Log: audit.New(db, keys)}
 	n.Evidence, n.Directory = &evidence.Locker{Dir: place.Dir, DB: db, Keys: keys, Log: n.Log}, identity.NewDirectory(db, n.Log)
 	n.Core = core.New(core.Config{DB: db, Keys: keys, Log: n.Log, Evidence: n.Evidence, Directory: n.Directory, Policy: p, Now: n.Now})
 	t.Cleanup(n.Close)

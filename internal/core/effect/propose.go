@@ -56,6 +56,9 @@ func (p *Proposals) Propose(ctx context.Context, scope authority.Scope, prepared
 			return err
 		})
 	}
+	if err == nil && e.State == api.Denied {
+		err = e.NotSent()
+	}
 	if err != nil {
 		caught.Drop()
 		return nil, err
@@ -97,7 +100,13 @@ func (p *Proposals) stage(tx *store.Tx, scope authority.Scope, prepared *Effect,
 	if c.Kind.Verified() == change.ByCheck {
 		e.Postcondition, e.Compensates = c.Check.Expect, c.Undoes
 	}
-	if err := r.authority.Permit(tx, scope, e.Need()); err != nil {
+	staged := Event{Name: "staged", Write: e.Write, Page: caught.From.Path}
+	if err := r.authority.Permit(tx, scope, e.Need()); fault.Is(err, fault.SwitchedOff) { // it is kept, so that people see what the switch has stopped
+		if err := r.move(tx, e, staged, path...); err != nil {
+			return nil, err
+		}
+		return e, r.deny(tx, e, fault.From(err))
+	} else if err != nil {
 		return nil, err
 	}
 	if err := r.checkNotRejected(tx, e); err != nil {
@@ -112,7 +121,7 @@ func (p *Proposals) stage(tx *store.Tx, scope authority.Scope, prepared *Effect,
 		return nil, err
 	}
 	e.Write.Warning = strings.TrimSpace(c.Warning + " " + e.Write.Warning)
-	return e, r.move(tx, e, Event{Name: "staged", Write: e.Write, Page: caught.From.Path}, path...)
+	return e, r.move(tx, e, staged, path...)
 }
 
 // Open returns a session's effects that are unsent or on their way, oldest first.

@@ -128,7 +128,9 @@ func (j *Journal) WithdrawSignIn(ctx context.Context, scope authority.Scope) err
 }
 
 // SessionURL returns the console's page for a session.
-func (j *Journal) SessionURL(scope authority.Scope) string { return j.c.Alerts.SessionURL(scope.Session) }
+func (j *Journal) SessionURL(scope authority.Scope) string {
+	return j.c.Alerts.SessionURL(scope.Session)
+}
 
 // Alert tells people to look at a session.
 func (j *Journal) Alert(scope authority.Scope, kind, text string) {

@@ -90,7 +90,7 @@ function listen() {
     clearTimeout(timer);
     timer = setTimeout(tryAgain, SILENCE);
   });
-  own.addEventListener("changed", () => stopAndThen(outdated, refreshedAt + GAP - Date.now()));
+  own.addEventListener("changed", () => stopAndThen(outdated, Math.max(0, refreshedAt + GAP - Date.now())));
   // It is closed if the server answered with something else, such as the sign-in page.
   own.onerror = () => (own.readyState === EventSource.CLOSED ? stopAndThen(() => void refresh().catch(tryAgain), GAP) : tryAgain());
 }
