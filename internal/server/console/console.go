@@ -37,7 +37,7 @@ var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"join": func(all []string) string { return strings.Join(all, ", ") }, "title": titleOf, "gist": gistOf, "pressed": pressed, "noun": nounOf,
 		"status": statusOf, "readable": readableAddress, "moment": momentOf, "words": words, "span": span, "iso": isoMoment, "notable": notable,
-		"clip": fault.Clip, "explain": explain, "explainFault": explainFault, "ending": ending, "answer": answerOf, "badAnswer": answerIsBad, "count": count,
+		"clip": fault.Clip, "heading": headingOf, "explain": explain, "explainFault": explainFault, "ending": ending, "answer": answerOf, "badAnswer": answerIsBad, "count": count,
 	}).ParseFS(files, "templates/*.html"))
 })
 

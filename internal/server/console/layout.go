@@ -72,7 +72,7 @@ func titleOf(item inbox.Item) string {
 	case item.Operation != "":
 		return strings.TrimSpace(item.Operation + " " + fault.Clip(item.OperationID, 80))
 	case s.Control == "":
-		return cmp.Or(fault.Clip(cmp.Or(s.Record, item.Scope.Task), 100), "An agent's write")
+		return cmp.Or(headingOf(cmp.Or(s.Record, item.Scope.Task)), "An agent's write")
 	case s.Record == "":
 		return pressed(s.Control)
 	}

@@ -37,11 +37,6 @@ function tryAgain() {
   stopAndThen(listen, Math.min(failures, 5) * GAP);
 }
 
-/** The scripts of a live screen start only with the page. @param {Document} page */
-function screensOf(page) {
-  return [...page.querySelectorAll("[data-frames], [data-keyboard]")].map((element) => element.nodeName).join();
-}
-
 /** @param {string} title */
 function withoutCount(title) {
   return title.replace(/^\(\d+\) /, "");
@@ -62,7 +57,7 @@ async function refresh() {
   const next = new DOMParser().parseFromString(await reply.text(), "text/html");
   if (deciding) return;
   if (reply.status >= 500) return tryAgain();
-  if (!reply.ok || screensOf(next) !== screensOf(document)) return location.reload();
+  if (!reply.ok) return location.reload();
   // No one can tell where a finger will land, so there rows move only when the person asks.
   if (matchMedia("(pointer: coarse)").matches && movesRows(next)) {
     toast("changes", "This list has changed.", { label: "Show the changes", run: () => void show(next) });
@@ -92,7 +87,7 @@ function listen() {
   });
   own.addEventListener("changed", () => stopAndThen(outdated, Math.max(0, refreshedAt + GAP - Date.now())));
   // It is closed if the server answered with something else, such as the sign-in page.
-  own.onerror = () => (own.readyState === EventSource.CLOSED ? stopAndThen(() => void refresh().catch(tryAgain), GAP) : tryAgain());
+  own.onerror = () => (own.readyState === EventSource.CLOSED ? stopAndThen(outdated, GAP) : tryAgain());
 }
 
 const outcome = document.querySelector("[data-outcome]");

@@ -18,7 +18,7 @@ export function disown(node) {
 /** Nodes with one key stand for the same thing. @param {Node} node */
 function keyOf(node) {
   if (!(node instanceof Element)) return node.nodeName;
-  const name = ["data-key", "id", "action", "name", "class"].map((attribute) => node.getAttribute(attribute)).find((value) => value);
+  const name = ["data-key", "id", "data-inputs", "action", "name", "class"].map((attribute) => node.getAttribute(attribute)).find((value) => value);
   return `${node.nodeName} ${name}`;
 }
 
@@ -58,7 +58,7 @@ function patchChildren(parent, next, remove) {
 export function patch(node, next, remove) {
   const old = sent.get(node);
   if (!old || old.isEqualNode(next)) return;
-  if (node instanceof Element && node.matches("[data-keep], textarea")) return;
+  if (node instanceof Element && node.matches("[data-keep], textarea, live-screen")) return;
   sent.set(node, next);
   if (node instanceof Element && old instanceof Element && next instanceof Element) {
     patchAttributes(node, old, next);

@@ -11,7 +11,10 @@ addEventListener("pointermove", (event) => {
   mouse = event.pointerType === "mouse" ? { x: event.clientX, y: event.clientY } : null;
   if (document.querySelector(".gone") && !pointedAt()?.closest(".gone")) holdingStill(clearGone);
 });
-document.documentElement.addEventListener("pointerleave", () => (mouse = null));
+document.documentElement.addEventListener("pointerleave", () => {
+  mouse = null;
+  holdingStill(clearGone);
+});
 addEventListener("pointerdown", () => {
   released = new Promise((resolve) => {
     // The click comes just after. A menu that opens may swallow the release.
@@ -45,17 +48,17 @@ function keepAsGone(element) {
 
 /** Runs a change, and then puts the row under the pointer, or else one in view, back where it was. @param {() => void} change */
 function holdingStill(change) {
-  const { style } = document.body;
+  const { style } = /** @type {HTMLElement} */ (document.querySelector("main"));
   const pointed = pointedAt();
   const inView = scrollY > 0 ? [document.activeElement?.closest("[data-row]"), ...document.querySelectorAll("[data-row]")] : [];
   const before = [pointed, ...inView].flatMap((row) => (row && isInView(row) ? [{ row, top: row.getBoundingClientRect().top }] : []));
   change();
-  style.paddingTop = style.minHeight = "";
+  style.marginTop = style.minHeight = "";
   const anchor = before.find(({ row }) => row.isConnected);
   if (!anchor) return;
   const wanted = scrollY + anchor.row.getBoundingClientRect().top - anchor.top;
   // The page may be too short to scroll that far.
-  if (pointed && wanted < 0) style.paddingTop = `${-wanted}px`;
+  if (pointed && wanted < 0) style.marginTop = `${-wanted}px`;
   if (pointed && wanted > 0) style.minHeight = `${wanted + innerHeight}px`;
   scrollTo(scrollX, wanted);
 }

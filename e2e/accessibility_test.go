@@ -1,0 +1,126 @@
+//go:build apps
+
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"interlock/api"
+	"interlock/internal/change"
+	"interlock/internal/change/shape"
+	"interlock/internal/core/authority"
+	"interlock/internal/core/coretest"
+	"interlock/internal/core/effect"
+	"interlock/internal/core/identity"
+	"interlock/internal/fault"
+	"interlock/internal/policy"
+	"interlock/internal/storage/store"
+)
+
+// fillInbox stores queued writes of each sort that the inbox shows in its own way, and returns one that came back.
+func fillInbox(t *testing.T, n *node) *effect.Effect {
+	var effects []*effect.Effect
+	add := func(control, path, record string, changes ...api.Change) *effect.Effect {
+		w := &effect.Write{
+			Kind: change.Request, Summary: fmt.Sprint("POST https://crm.test/", path, "/", len(effects)+1), Digest: change.Hash(record), Shapes: []shape.Shape{{Request: "POST /" + path}},
+			Told: effect.Told{Subject: api.Subject{Control: `button "` + control + `"`, Record: record}, Changes: changes},
+		}
+		for i, c := range changes {
+			changes[i].Field = fmt.Sprint("b", i)
+			w.Fields = append(w.Fields, api.Field{ID: changes[i].Field, Name: strings.ToLower(c.Label), Label: c.Label, Value: c.After, In: change.InBody})
+		}
+		w.Fields = append(w.Fields, api.Field{ID: "method", Name: "_method", Value: "patch", In: change.InBody, Hidden: true, Salient: true})
+		row := store.Effect{State: api.Queued, Approval: api.ApprovalPending, Sent: api.SentNo, Readback: api.ReadbackNone, CreatedAt: time.Now().UnixMilli() + int64(len(effects))}
+		effects = append(effects, &effect.Effect{Effect: row, Detail: effect.Detail{Write: w, Committed: true}})
+		return effects[len(effects)-1]
+	}
+	limit := func(customer, after string) *effect.Effect {
+		return add("Save", "customers", customer, api.Change{Label: "Credit limit", Before: "2500", After: after}, api.Change{Label: "Terms", Before: "Net 14", After: "Net 30"})
+	}
+	limit("Birch Freight", "3000")
+	limit("Cedar Mills", "3200").Write.Warning = "A write much like this one was already sent."
+	limit("Dune Cafe", "48000")
+	limit("Elm Joinery", "2900").Write.Fields[0].OnScreen = new("2000")
+	limit("Fjord Foods", "3100")
+	limit("Grove Dental", "3300")
+	add("Save", "customers", "Grove Dental", api.Change{Label: "Notes", Type: api.DocumentChange, Before: "Call first.\nClosed on Sundays.", After: "Call first.\nOpen on Sundays."})
+	var many []api.Change
+	for _, label := range []string{"Name", "Street", "Town", "Country", "Phone", "Contact"} {
+		many = append(many, api.Change{Label: label, After: "Its " + strings.ToLower(label)})
+	}
+	add("Create", "new", "New customer", many...)
+	limit("Heath Motors", "3000").Approval = api.Approved
+	back := limit("Ivy Books", "3000")
+	back.Reason, back.Explanation = string(fault.Drift), "The record has changed since it was approved, so nothing was sent."
+	back.Drift = []fault.Difference{{Name: "Credit limit", Expected: "2400", Seen: "2500"}}
+	asker := authority.Scope{Actor: identity.StdioAgent("local"), User: &identity.Actor{Name: "Ann"}, Target: "crm", Task: strings.Repeat("Raise the credit limits. ", 9), Expires: time.Now().Add(time.Hour)}
+	coretest.New(t, n.place, must(policy.Allow("local", "", []string{"app.test"}, nil))).Store(t, asker, effects...)
+	return back
+}
+
+func TestAppEveryConsolePageIsAccessible(t *testing.T) {
+	if out, err := exec.Command("../scripts/deps.sh", "npm").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	axe := string(must(os.ReadFile("../node_modules/axe-core/axe.min.js")))
+	o := newOracle(t)
+	check := func(name string) {
+		o.holds(t, "document.querySelector('h1') != null")
+		o.evaluate(axe)
+		for _, width := range []int{1280, 375} {
+			for _, scheme := range []string{"light", "dark"} {
+				o.call("Emulation.setDeviceMetricsOverride", object{"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false}, "", nil)
+				o.call("Emulation.setEmulatedMedia", object{"features": []object{{"name": "prefers-color-scheme", "value": scheme}}}, "", nil)
+				o.picture(t, fmt.Sprint(name, "-", width, "-", scheme))
+				found := o.evaluate(`axe.run({resultTypes: ["violations"]}).then(({violations}) => violations.flatMap(v => v.nodes.slice(0, 3).map(n => v.id + ": " + n.html.slice(0, 200) + " " + n.failureSummary))
+					.concat(document.documentElement.scrollWidth > innerWidth ? ["the page is wider than the window"] : []).join("\n") || "none")`)
+				if found != "none" {
+					t.Errorf("%s, %d wide, %s: %s", name, width, scheme, found)
+				}
+			}
+		}
+	}
+	visit := func(name, address string) {
+		o.open(address)
+		check(name)
+	}
+
+	s := newShop(t)
+	config := s.setup("person")
+	config.flags = []string{"--public-url", "https://interlock.test"}
+	n := serve(t, config)
+	console := n.url + "/console/"
+	visit("sign-in", console)
+	visit("empty", console+"signin?code="+strings.SplitN(n.cli("console"), "code=", 2)[1])
+	a := n.as("agent").open(object{"task": "Enter the orders"})
+	sent := a.commit(a.play("A"))
+	n.approve(sent)
+	a.readback(sent).is(api.Verified)
+	held, back := a.commit(a.play("B")), fillInbox(t, n)
+	for name, path := range map[string]string{
+		"inbox": "", "search": "?state=all&q=net&agent=local", "reconcile": "reconcile", "sessions": "sessions", "dashboard": "dashboard", "reads": "reads", "controls": "controls", "access": "access",
+		"held": "effects/" + held.ID, "came-back": "effects/" + back.ID, "verified": "effects/" + sent.ID, "receipt": "effects/" + sent.ID + "/receipt", "missing": "effects/f_none",
+		"session": "sessions/" + sent.Session, "ended": "sessions/" + back.SessionID, "timeline": "sessions/" + sent.Session + "/timeline",
+	} {
+		visit(name, console+path)
+	}
+	o.open(console + "sessions/" + sent.Session)
+	o.press(t, "Take over")
+	o.shows(t, "You have the controls")
+	check("take-over")
+	o.open(console + "controls")
+	o.press(t, "Pair a phone")
+	o.shows(t, "ilc_")
+	check("pair")
+
+	plain := customerSite(t)
+	config, opened := byDefault(t, setup{flags: []string{"--allow", plain.URL}})
+	start(t, config).setLimit(1, "3000")
+	eventually(t, "the browser is opened", func() bool { return opened() != "" })
+	visit("setup", opened())
+}
