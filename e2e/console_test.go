@@ -6,7 +6,9 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -91,9 +93,11 @@ func TestSwitchesAndIncidentsInTheConsole(t *testing.T) {
 	config.flags, config.env = []string{"--webhook", chat.URL + "/hook"}, append(config.env, "INTERLOCK_WEBHOOK_SECRET=shared")
 	n := start(t, config)
 	p := n.signedIn().picture("inbox-empty").open(n.url + "/console/dashboard").picture("dashboard-empty").open(n.url + "/console/controls").picture("controls-empty")
-	p.choose("Scope", "sessions").click("button", "Switch off").sees("sessions switched off")
+	p.click("button", "Sessions Live sessions end, no new one opens, and writes that wait are denied.").choose("Target", "app").picture("controls-choice").
+		click("button", "Switch off").sees("Sessions are switched off for app")
+	p.open(n.url+"/console/dashboard").sees("Sessions are switched off for app").click("link", "See the controls")
 	n.try("open_session", object{}).fails("switched_off")
-	p.click("button", "Lift sessions").sees("Nothing is switched off")
+	p.click("button", "Lift sessions app").sees("Nothing is switched off")
 
 	session := n.call("open_session", object{"task": "A confidential task"}).Session
 	e := n.commit(n.play("confidential"))
@@ -145,4 +149,25 @@ func TestTheConsoleAnswersOnlyToItsOwnNames(t *testing.T) {
 	if again := get("interlock.test", link); again.StatusCode != http.StatusUnauthorized {
 		t.Errorf("the code worked twice: %d", again.StatusCode)
 	}
+}
+
+func TestAReceiptIsAPageWithADownload(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.page("/new", orderForm)
+	n := allow(t, s.URL)
+	e := n.commit(n.order("/new", "<b>A</b>", "2").held())
+	quantity := e.Fields[slices.IndexFunc(e.Fields, func(f api.Field) bool { return f.Label == "Quantity" })]
+	n.approve(e, quantity.Name, "7")
+	n.signedIn().open(e.ApprovalURL+"/receipt").sees("What the approver edited", "Quantity | 2 | 7", "<b>A</b>", "Download the signed receipt").picture("receipt")
+
+	v, file := newVisitor(), filepath.Join(t.TempDir(), "receipt.json")
+	v.wants(t, 200, n.url+"/console/signin", "key="+n.key("auditor"))
+	// A sign-in to a console on another port leaves this one alone.
+	other := serve(t, setup{})
+	v.wants(t, 200, other.url+"/console/signin", "key="+other.key("auditor"))
+	write(t, file, v.wants(t, 200, e.ApprovalURL+"/receipt?download"))
+	wantText(t, n.cli("receipt", "verify", file), `Quantity: "2" → "7"`)
+	wantText(t, v.wants(t, 200, e.ApprovalURL+"/receipt"), `"signed": "`)
+	wantText(t, n.cli("audit", "export", e.Session), `"label":"Quantity","before":"2","after":"7"`)
 }

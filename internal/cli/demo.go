@@ -74,10 +74,10 @@ func runDemo(ctx context.Context, o *options, approve bool) error {
 	}
 	server := mcp.NewServer(node.Version(), mcp.WithOwnSession(n.Caller(identity.StdioAgent(o.tenant))))
 	id, err := demo.Play(ctx, server, shop, ask, say)
-	if !approve && id != "" {
-		defer time.Sleep(2 * time.Second) // the person's page still needs the console, to show the outcome
-	}
 	if err != nil {
+		if !approve && id != "" {
+			time.Sleep(outcomeTime)
+		}
 		return err
 	}
 	receipt, err := n.Core.Effects.Receipt(ctx, person, id)
@@ -92,7 +92,31 @@ func runDemo(ctx context.Context, o *options, approve bool) error {
 		return err
 	}
 	say("\nThe log verifies. Receipt:\n%s", describeReceipt(receipt))
+	if !approve {
+		keepConsole(ctx, n.ConsoleURL+"/effects/"+id+"/receipt")
+	}
 	return nil
+}
+
+// outcomeTime lets the person's page show the outcome before the console stops.
+const outcomeTime = 2 * time.Second
+
+// keepConsole lets someone at a terminal look around for as long as they like. A script is not kept waiting.
+func keepConsole(ctx context.Context, receiptURL string) {
+	if !isTerminal(os.Stdin) {
+		time.Sleep(outcomeTime)
+		return
+	}
+	say("\nRead the receipt, and look around the console:\n\n    %s\n\nPress Enter to end the demo.", receiptURL)
+	pressed := make(chan struct{})
+	go func() {
+		_, _ = os.Stdin.Read(make([]byte, 1)) // its end ends the demo too
+		close(pressed)
+	}()
+	select {
+	case <-pressed:
+	case <-ctx.Done():
+	}
 }
 
 func demoShopCommand() *cobra.Command {

@@ -9,6 +9,7 @@ import (
 
 	"interlock/internal/core/effect"
 	"interlock/internal/core/identity"
+	"interlock/internal/fault"
 )
 
 const maxReceipt = 64 << 20
@@ -63,6 +64,9 @@ func describeReceipt(receipt *effect.Receipt) string {
 	r, approval := receipt.Statement, "no one: the policy lets it run unattended"
 	if r.Approval != nil {
 		approval = fmt.Sprintf("%s, with %d edits", r.Approval.By.Name, len(r.Approval.Edits))
+	}
+	for _, edit := range r.Edits {
+		approval += fmt.Sprintf("\n  %-12s %s", "edited", fault.Clip(edit.String(), 300))
 	}
 	var text strings.Builder
 	if r.Unsealed {

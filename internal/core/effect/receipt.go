@@ -46,6 +46,7 @@ type Statement struct {
 	Compensates    string             `json:"compensates,omitempty"`
 	CompensatedBy  string             `json:"compensated_by,omitempty"`
 	Approval       *approval.Decision `json:"approval,omitempty"`
+	Edits          []change.NamedEdit `json:"edits,omitempty" doc:"The approver's, each with its field's name and both values"`
 	Response       *change.Response   `json:"response,omitempty"`
 	Readback       Finding            `json:"readback"`
 	Reconciliation *approval.Decision `json:"reconciliation,omitempty"`
@@ -98,6 +99,9 @@ func (rd *Reader) Receipt(ctx context.Context, person identity.Actor, id string)
 		Readback:    Finding{Result: e.Readback, Query: e.Sending.Query, Expect: e.Postcondition, Added: e.Sending.Added, Changed: e.Sending.Changed, Reread: e.Sending.Reread},
 		Fingerprint: e.Write.Fingerprint, ApprovedIn: e.TableID, Compensates: e.Compensates, CompensatedBy: e.CompensatedBy, Unsealed: e.Scope.Unsealed(),
 	}}
+	if e.Decision != nil {
+		r.Statement.Edits = change.NameEdits(e.Decision.Edits, e.Write.Fields)
+	}
 	if r.Statement.Audit, err = rd.records.log.Prove(tx, e.RecordSeq); err != nil {
 		return nil, err
 	}

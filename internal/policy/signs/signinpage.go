@@ -51,7 +51,9 @@ func (f AccountForm) BarsTheWay() bool {
 	return named || f.OtherText <= maxSmallPrint && len(f.OtherControls) <= maxSignInControls
 }
 
-func saysSignIn(text string) bool { return signInVerbs.starts(words(text)) || signInVerbs.ends(words(text)) }
+func saysSignIn(text string) bool {
+	return signInVerbs.starts(words(text)) || signInVerbs.ends(words(text))
+}
 
 func isSignInAddress(path string) bool {
 	return IsSignInPath(strings.ToLower(strings.TrimSuffix(path, "/")))

@@ -14,10 +14,10 @@ type Outcome struct {
 	Status string `json:"status" enum:"pending,confirmed,executing,completed,failed"`
 	Error  string `json:"error,omitempty"`
 
-	Effect    string        `json:"effect,omitempty"`
-	Decision  string        `json:"decision,omitempty" doc:"approved, rejected or sent_back"`
-	DecidedBy string        `json:"decided_by,omitempty"`
-	Edits     []change.Edit `json:"edits,omitempty"`
+	Effect    string             `json:"effect,omitempty"`
+	Decision  string             `json:"decision,omitempty" doc:"approved, rejected or sent_back"`
+	DecidedBy string             `json:"decided_by,omitempty"`
+	Edits     []change.NamedEdit `json:"edits,omitempty"`
 	// These tell the write as its approver saw it.
 	Record  string       `json:"record,omitempty"`
 	Changes []api.Change `json:"changes,omitempty"`
@@ -26,8 +26,9 @@ type Outcome struct {
 // A write is one that an action caused.
 type write struct {
 	Outcome
-	cause *Action
-	sent  bool
+	cause  *Action
+	fields []change.Field
+	sent   bool
 }
 
 var statusOf = map[string]string{
@@ -42,7 +43,7 @@ func (w *write) follow(step effect.Event, entry *Entry) {
 		w.Error = cmp.Or(step.Detail, step.Reason, "its write was dropped")
 	}
 	if step.Write != nil {
-		w.Record, w.Changes = step.Write.Subject.Record, step.Write.Changes
+		w.Record, w.Changes, w.fields = step.Write.Subject.Record, step.Write.Changes, step.Write.Fields
 	}
 	if step.Sending != nil && step.Sending.Changes != nil {
 		w.Changes = step.Sending.Changes
@@ -56,7 +57,7 @@ func (w *write) follow(step effect.Event, entry *Entry) {
 	}
 	entry.Text = strings.TrimSpace("by " + d.By.Name + " " + d.Note)
 	if step.Name == api.Approved || step.Name == api.Rejected || step.Name == api.SentBack {
-		w.Decision, w.DecidedBy, w.Edits = step.Name, d.By.Name, d.Edits
+		w.Decision, w.DecidedBy, w.Edits = step.Name, d.By.Name, change.NameEdits(d.Edits, w.fields)
 	}
 	if step.Name == api.Approved {
 		w.Status = Confirmed

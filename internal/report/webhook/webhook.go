@@ -11,6 +11,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -29,26 +30,34 @@ type Hook struct {
 
 var slackEscapes = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 
-// longestWait is the most that a receiver can put a message off by. Past that it is given up.
-const longestWait = time.Hour
+const (
+	// patience is how long a message is tried for, and longestPause the most between two tries unless the receiver asks for more.
+	patience, longestPause = time.Hour, time.Minute
+	// maxText is the length that Slack advises, in characters.
+	maxText = 4000
+	// never is a wait that ends the tries.
+	never = patience + 1
+)
 
-// Post delivers an alert, with two more tries, none sooner than the receiver asks. It is signed as Standard Webhooks has it.
-func (h Hook) Post(ctx context.Context, a alert.Alert) (err error) {
+// Post delivers an alert, trying again for an hour and never sooner than the receiver asks. It is signed as Standard Webhooks has it.
+func (h Hook) Post(ctx context.Context, a alert.Alert) error {
+	text := slackEscapes.Replace("Interlock: " + a.Text + ": " + a.URL)
+	for line := range strings.Lines(a.Details) {
+		if line = slackEscapes.Replace(line); len(text)+len(line) <= maxText {
+			text += line
+		}
+	}
 	body, _ := json.Marshal(struct { // plain data
 		Text string `json:"text"`
 		alert.Alert
-	}{slackEscapes.Replace("Interlock: " + a.Text + ": " + a.URL), a})
-	id := "msg_" + rand.Text()
-	var asked time.Duration
-	for _, wait := range []time.Duration{0, time.Second, 5 * time.Second} {
-		if !pulse.Sleep(ctx, max(wait, asked)) {
-			return ctx.Err()
-		}
-		if asked, err = h.try(ctx, id, body); err == nil || asked > longestWait {
-			break
+	}{text, a})
+	id, deadline := "msg_"+rand.Text(), time.Now().Add(patience)
+	for pause := time.Second; ; pause = min(5*pause, longestPause) {
+		asked, err := h.try(ctx, id, body)
+		if wait := max(pause, asked); err == nil || wait > time.Until(deadline) || !pulse.Sleep(ctx, wait) {
+			return err
 		}
 	}
-	return err
 }
 
 // retryAfter reads that header, which is a number of seconds or a date.
@@ -65,12 +74,12 @@ func retryAfter(header string) time.Duration {
 func (h Hook) try(ctx context.Context, id string, body []byte) (wait time.Duration, err error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, h.URL, bytes.NewReader(body))
 	if err != nil {
-		return 0, errors.New("--webhook is not a URL")
+		return never, errors.New("--webhook is not a URL")
 	}
 	key, now := []byte(h.Secret), strconv.FormatInt(time.Now().Unix(), 10)
 	if encoded, isEncoded := strings.CutPrefix(h.Secret, "whsec_"); isEncoded {
 		if key, err = base64.StdEncoding.DecodeString(encoded); err != nil {
-			return 0, errors.New("--webhook-secret starts with whsec_, but is not base64")
+			return never, errors.New("--webhook-secret starts with whsec_, but is not base64")
 		}
 	}
 	mac := hmac.New(sha256.New, key)
@@ -83,9 +92,15 @@ func (h Hook) try(ctx context.Context, id string, body []byte) (wait time.Durati
 	if failure, ok := errors.AsType[*url.Error](err); ok { // the address is itself a secret at Slack
 		return 0, failure.Err
 	}
-	_ = response.Body.Close()
-	if response.StatusCode >= http.StatusMultipleChoices {
-		return retryAfter(response.Header.Get("Retry-After")), fmt.Errorf("the webhook answered %d", response.StatusCode)
+	defer func() { _ = response.Body.Close() }()
+	status := response.StatusCode
+	if status < http.StatusMultipleChoices {
+		return 0, nil
 	}
-	return 0, nil
+	said, _ := io.ReadAll(io.LimitReader(response.Body, 80)) // Slack names the cause there
+	err = fmt.Errorf("the webhook answered %d %q", status, bytes.TrimSpace(said))
+	if status < http.StatusInternalServerError && status != http.StatusTooManyRequests && status != http.StatusRequestTimeout {
+		return never, err
+	}
+	return retryAfter(response.Header.Get("Retry-After")), err
 }

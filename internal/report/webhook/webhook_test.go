@@ -29,7 +29,7 @@ func TestItWaitsAsLongAsItIsAskedTo(t *testing.T) {
 				tries = append(tries, time.Since(started))
 				return &http.Response{StatusCode: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {header}}, Body: http.NoBody}
 			})}}
-			if err := hook.Post(t.Context(), alert.Alert{}); err == nil || !slices.Equal(tries, want) {
+			if err := hook.Post(t.Context(), alert.Alert{}); err == nil || !slices.Equal(tries[:min(len(tries), 3)], want) || time.Since(started) > patience {
 				t.Errorf("Retry-After %q: tried at %v, want %v; error: %v", header, tries, want, err)
 			}
 		})

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"cmp"
 	"net"
 	"net/http"
 
@@ -12,26 +11,24 @@ import (
 // browserKeyField is added to each form by static/browser.js, which says why.
 const browserKeyField = "browser_key"
 
-// tiedCookie names the cookie of a sign-in that is tied to a browser's key. Each port has its own key, and so its own cookie.
-func tiedCookie(r *http.Request) string {
-	_, port, _ := net.SplitHostPort(r.Host)
-	return cookieName + "-" + cmp.Or(port, "tied")
+// signInCookie names the sign-in's cookie. A browser shares cookies among a host's ports, so each port's has its own name.
+func signInCookie(r *http.Request) string {
+	if _, port, _ := net.SplitHostPort(r.Host); port != "" {
+		return cookieName + "-" + port
+	}
+	return cookieName
 }
 
-func token(r *http.Request) string { return cmp.Or(cookie(r, tiedCookie(r)), cookie(r, cookieName)) }
+func token(r *http.Request) string { return cookie(r, signInCookie(r)) }
 
 // keepSignIn sets the cookie, tied to the browser's key if the form had one.
 func (c *signIns) keepSignIn(w http.ResponseWriter, r *http.Request, value string) (err error) {
-	name := cookieName
 	if key := r.PostFormValue(browserKeyField); key != "" {
 		if value, err = c.Directory.TieSignIn(r.Context(), value, key); err != nil {
 			return err
 		}
-		name = tiedCookie(r)
-	} else if cookie(r, tiedCookie(r)) != "" { // or it would be read in place of the new one
-		c.setCookie(w, r, tiedCookie(r), "", -1)
 	}
-	c.setCookie(w, r, name, value, int(identity.SignInLife.Seconds()))
+	c.setCookie(w, r, signInCookie(r), value, int(identity.SignInLife.Seconds()))
 	return nil
 }
 

@@ -2,7 +2,6 @@ package console
 
 import (
 	"context"
-	"encoding/json"
 	"net/http"
 	"net/url"
 	"slices"
@@ -195,15 +194,4 @@ func (c *Console) decide(w http.ResponseWriter, r *http.Request, actor identity.
 	}
 	http.Redirect(w, r, Path+next, http.StatusSeeOther)
 	return nil
-}
-
-func (c *Console) receipt(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
-	receipt, err := c.Core.Effects.Receipt(r.Context(), actor, r.PathValue("id"))
-	if err != nil {
-		return err
-	}
-	w.Header().Set("Content-Type", "application/json")
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(receipt)
 }

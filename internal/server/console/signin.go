@@ -168,8 +168,7 @@ func (c *signIns) signOut(w http.ResponseWriter, r *http.Request, actor identity
 	if err := c.Directory.SignOut(r.Context(), actor, token(r)); err != nil {
 		return err
 	}
-	c.setCookie(w, r, cookieName, "", -1)
-	c.setCookie(w, r, tiedCookie(r), "", -1)
+	c.setCookie(w, r, signInCookie(r), "", -1)
 	http.Redirect(w, r, Path+"/", http.StatusSeeOther)
 	return nil
 }
