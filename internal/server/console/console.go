@@ -123,6 +123,7 @@ type frame struct {
 	Wide    bool
 	// Waiting is how many things need the viewer. Render sets it.
 	Waiting int
+	Banner  banner // likewise
 	Body    any
 }
 
@@ -141,6 +142,7 @@ func (w pageWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 func (c *Console) framed(w http.ResponseWriter, r *http.Request, actor identity.Actor) http.ResponseWriter {
 	position, _ := c.Core.Position(r.Context(), actor.Tenant) // the page itself reports a failing store
 	return pageWriter{w, func(f *frame) {
+		f.Banner = c.bannerFor(r.Context(), actor)
 		if f.Waiting, _ = c.waiting(r.Context(), actor); f.Live != "" {
 			f.Live += "&since=" + strconv.FormatInt(position, 10)
 		}

@@ -39,12 +39,15 @@ func paint(shot []byte, masks []area, refs []placedRef) (*surface.Image, error) 
 	if err != nil {
 		return nil, err
 	}
-	canvas := image.NewRGBA(decoded.Bounds())
-	draw.Draw(canvas, canvas.Bounds(), decoded, image.Point{}, draw.Src)
 	var hidden []image.Rectangle
 	for _, mask := range masks {
 		hidden = append(hidden, mask.pixels())
 	}
+	if planes, isPlanar := decoded.(*image.YCbCr); isPlanar && refs == nil { // as every frame of a live screen is
+		return picture.Mask(planes, hidden)
+	}
+	canvas := image.NewRGBA(decoded.Bounds())
+	draw.Draw(canvas, canvas.Bounds(), decoded, image.Point{}, draw.Src)
 	var labels []picture.Label
 	for _, placed := range refs {
 		labels = append(labels, picture.Label{Ref: placed.Ref, At: image.Pt(int(placed.Area.Left), int(placed.Area.Top))})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -17,6 +18,7 @@ import (
 const watchTimeout = 8 * time.Second
 
 // A watch counts redraws by Chromium's screencast. Its small pictures are not masked, so they are only compared, and never shown.
+// Casting every frame is costly, so it stops at the first change, and begins again just before the screenshot of that change.
 // The browser's mutex guards it.
 type watch struct {
 	tab     *tab // the one that is cast, or nil
@@ -24,9 +26,9 @@ type watch struct {
 	count   int
 	next    pulse.Pulse
 	picture string
-	// owed are the pictures that are not yet acknowledged. Chromium sends few more meanwhile.
-	owed   []int64
-	cursor string
+	cursor  string
+	// casting keeps starts and stops in order. It is taken before the browser's mutex.
+	casting sync.Mutex
 }
 
 var (
@@ -76,25 +78,26 @@ func (b *Browser) notePicture(m message) {
 	case picture.Data == w.picture: // as after a screenshot
 		go post(w.tab, ackPicture, map[string]any{"sessionId": picture.SessionID})
 	default:
-		w.picture, w.owed = picture.Data, append(w.owed, picture.SessionID)
-		w.redrawn()
+		w.picture = picture.Data
+		go b.cast(nil)
 	}
 }
 
-// cast has the tab report what is drawn from now on. With nil, none does.
+// cast has the tab report what is drawn from now on. With nil, none does, which counts as a redraw since any may then be missed.
 func (b *Browser) cast(t *tab) {
-	b.mu.Lock()
 	w := &b.watch
-	before, owed := w.tab, w.owed
-	if w.tab, w.owed = t, nil; w.expiry == nil {
+	w.casting.Lock()
+	defer w.casting.Unlock()
+	b.mu.Lock()
+	before := w.tab
+	if w.tab = t; t == nil {
+		w.redrawn()
+	} else if w.expiry == nil {
 		w.expiry = time.AfterFunc(watchTimeout, func() { b.cast(nil) })
-	} else if t != nil {
+	} else {
 		w.expiry.Reset(watchTimeout)
 	}
 	b.mu.Unlock()
-	for _, id := range owed {
-		post(before, ackPicture, map[string]any{"sessionId": id})
-	}
 	if before != t && before != nil {
 		post(before, page.StopScreencast, cdp.Empty{})
 	}

@@ -40,6 +40,25 @@ func Paint(canvas *image.RGBA, masks []image.Rectangle, labels []Label) (*surfac
 		draw.Draw(canvas, tag, image.NewUniform(color.RGBA{R: 255, G: 224, A: 255}), image.Point{}, draw.Src)
 		(&font.Drawer{Dst: canvas, Src: image.Black, Face: face, Dot: fixed.P(x+2, y+face.Ascent)}).DrawString(label.Ref)
 	}
+	return encode(canvas)
+}
+
+// Mask is Paint with no labels, for a decoded JPEG. It is faster, since it converts no colours.
+func Mask(planes *image.YCbCr, masks []image.Rectangle) (*surface.Image, error) {
+	const neutral = 128
+	for _, mask := range masks {
+		mask = mask.Intersect(planes.Rect)
+		for y := mask.Min.Y; y < mask.Max.Y; y++ {
+			clear(planes.Y[planes.YOffset(mask.Min.X, y):][:mask.Dx()])
+			for i, last := planes.COffset(mask.Min.X, y), planes.COffset(mask.Max.X-1, y); i <= last; i++ {
+				planes.Cb[i], planes.Cr[i] = neutral, neutral
+			}
+		}
+	}
+	return encode(planes)
+}
+
+func encode(canvas image.Image) (*surface.Image, error) {
 	var out bytes.Buffer
 	if err := jpeg.Encode(&out, canvas, &jpeg.Options{Quality: Quality}); err != nil {
 		return nil, err

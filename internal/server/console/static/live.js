@@ -1,6 +1,4 @@
 // Keeps the page up to date, and says so when it cannot.
-//
-// "outdated" is dispatched on the document first. A script that cancels it updates the page itself, and then dispatches "refreshed".
 
 import { disown } from "./patch.js";
 import { movesRows, update } from "./steady.js";
@@ -58,8 +56,8 @@ async function refresh() {
   if (deciding) return;
   if (reply.status >= 500) return tryAgain();
   if (!reply.ok) return location.reload();
-  // No one can tell where a finger will land, so there rows move only when the person asks.
-  if (matchMedia("(pointer: coarse)").matches && movesRows(next)) {
+  // No one can tell where a finger will land, so there rows move only when the person asks. Someone at the controls must see their write at once.
+  if (matchMedia("(pointer: coarse)").matches && movesRows(next) && !document.querySelector("[data-keyboard]")) {
     toast("changes", "This list has changed.", { label: "Show the changes", run: () => void show(next) });
   } else {
     await show(next);
@@ -69,7 +67,7 @@ async function refresh() {
 }
 
 function outdated() {
-  if (document.dispatchEvent(new Event("outdated", { cancelable: true }))) refresh().catch(tryAgain);
+  refresh().catch(tryAgain);
 }
 
 // A hidden tab lets go of its stream, since a browser has only six connections to a host.

@@ -1,5 +1,4 @@
 // <live-screen> shows a session's screen as it changes. With data-inputs, it also passes on a person's mouse and keys.
-// It keeps its own content up to date, so whatever updates the page in place must leave that alone.
 
 import { watchFrames } from "./screen/frames.js";
 import { Inputs } from "./screen/inputs.js";
@@ -45,6 +44,8 @@ class LiveScreen extends HTMLElement {
     forwardMouse(canvas, inputs, focus, signal);
     this.part("[data-show-keyboard]").addEventListener("click", focus, { signal });
     document.addEventListener("submit", (event) => submit(event, inputs), { capture: true, signal });
+    // Whenever this page is fetched again, the server can then tell someone who has lost the controls.
+    history.replaceState(null, "", `${location.pathname.replace(/(\/sessions\/\w+)\/.*/, "$1")}?had_controls`);
     if (matchMedia("(any-pointer: fine)").matches) focus();
     return inputs;
   }
@@ -87,7 +88,7 @@ let leaving = false;
 
 /** The page then says who has them, or that the agent does. */
 function loseControls() {
-  if (!leaving) location.replace(`${location.pathname.replace(/(\/sessions\/\w+)\/.*/, "$1")}?had_controls`);
+  if (!leaving) location.reload();
   leaving = true;
 }
 
@@ -112,19 +113,3 @@ function submit(event, inputs) {
 }
 
 customElements.define("live-screen", LiveScreen);
-
-/** Brings in what has changed without a reload, which would lose keys. */
-async function refresh() {
-  const page = new DOMParser().parseFromString(await (await fetch(location.pathname)).text(), "text/html");
-  const held = page.querySelector("[data-held]");
-  if (!held || !page.querySelector("[data-keyboard]")) return loseControls();
-  document.querySelector("[data-held]")?.replaceWith(held);
-  document.body.dataset.live = page.body.dataset.live;
-  document.dispatchEvent(new Event("refreshed"));
-}
-
-document.addEventListener("outdated", (event) => {
-  if (!document.querySelector("[data-keyboard]")) return;
-  event.preventDefault();
-  refresh().catch(() => location.reload());
-});
