@@ -159,7 +159,7 @@ func TestAReceiptIsAPageWithADownload(t *testing.T) {
 	e := n.commit(n.order("/new", "<b>A</b>", "2").held())
 	quantity := e.Fields[slices.IndexFunc(e.Fields, func(f api.Field) bool { return f.Label == "Quantity" })]
 	n.approve(e, quantity.Name, "7")
-	n.signedIn().open(e.ApprovalURL+"/receipt").sees("What the approver edited", "Quantity | 2 | 7", "<b>A</b>", "Download the signed receipt").picture("receipt")
+	n.signedIn().open(e.ApprovalURL+"/receipt").sees("What the approver edited", `"Quantity" | "2" | "7"`, "<b>A</b>", "Download the signed receipt").picture("receipt")
 
 	v, file := newVisitor(), filepath.Join(t.TempDir(), "receipt.json")
 	v.wants(t, 200, n.url+"/console/signin", "key="+n.key("auditor"))

@@ -78,7 +78,7 @@ func (r *rig) edit(customer int, limit string) *effect.Effect {
 func (r *rig) get(path string) string {
 	r.t.Helper()
 	request, reply := httptest.NewRequest(http.MethodGet, "http://localhost"+Path+path, nil), httptest.NewRecorder()
-	request.AddCookie(&http.Cookie{Name: tiedCookie(request), Value: r.token})
+	request.AddCookie(&http.Cookie{Name: signInCookie(request), Value: r.token})
 	if r.mux.ServeHTTP(reply, request); reply.Code != http.StatusOK {
 		r.t.Fatalf("%s: %d: %s", path, reply.Code, reply.Body)
 	}
