@@ -47,12 +47,13 @@ type CommitArgs struct {
 	InSession
 	Effect  string `json:"effect"`
 	Purpose string `json:"purpose,omitempty" jsonschema:"Why you make this write, in a sentence; the approver reads it"`
+	Later   bool   `json:"later,omitempty" jsonschema:"Queue it and go on; the app will not show it until a person has approved it"`
 }
 
 // ReadbackArgs are the arguments of readback_target_state.
 type ReadbackArgs struct {
 	InSession
-	Effect string   `json:"effect"`
+	Effect string   `json:"effect,omitempty" jsonschema:"Leave it out to list your queued writes and their outcomes, from any session"`
 	Wait   *float64 `json:"wait,omitempty" jsonschema:"Seconds to wait, 45 at most; 20 by default"`
 	Cursor string   `json:"cursor,omitempty" jsonschema:"Do not wait, but page through the fields of a write that was cut short; 0 is the first page"`
 }

@@ -72,6 +72,7 @@ type Effect struct {
 	Summary       string         `json:"summary,omitempty"`
 	Fields        []Field        `json:"fields" doc:"As caught or, once sent, as sent"`
 	Renewed       []string       `json:"renewed,omitempty" doc:"Of a queued write: the names of its tokens, the only fields that may differ when it is sent"`
+	ReplayedIn    string         `json:"replayed_in,omitempty" doc:"Of a queued write: the session that made it again"`
 	Edited        bool           `json:"edited,omitempty" doc:"The approver changed what was sent"`
 	Warning       string         `json:"warning,omitempty"`
 	Approval      string         `json:"approval" enum:"none,required,pending,approved,rejected"`
@@ -88,6 +89,17 @@ type Effect struct {
 	Compensates   string         `json:"compensates,omitempty"`
 	CompensatedBy string         `json:"compensated_by,omitempty"`
 	Erased        bool           `json:"erased,omitempty"`
+}
+
+// An Outcome is how a write that was queued stands, in brief.
+type Outcome struct {
+	Effect   string `json:"effect"`
+	State    string `json:"state"`
+	Approval string `json:"approval"`
+	Reason   string `json:"reason,omitempty"`
+	Detail   string `json:"detail,omitempty"`
+	Target   string `json:"target"`
+	Record   string `json:"record,omitempty"`
 }
 
 // A Row is one case of an operation.

@@ -15,6 +15,7 @@ type Result struct {
 	Limits      *Limits     `json:"limits,omitempty" doc:"Only from open_session"`
 	Effect      *Effect     `json:"effect,omitempty"`
 	Effects     []Effect    `json:"effects,omitempty" doc:"All held writes, when there are several"`
+	Queue       []Outcome   `json:"queue,omitempty" doc:"The agent's writes that are queued or lately were, newest first; only from readback_target_state with no effect"`
 	Paused      *Pause      `json:"paused,omitempty" doc:"Set while the session waits for a person to resume it"`
 	Ended       *Ending     `json:"ended,omitempty" doc:"Set once the session has ended"`
 	Notices     []Notice    `json:"notices,omitempty"`
@@ -33,10 +34,14 @@ const (
 	NoticeNeedsOwner = "needs_owner"
 	// NoticeShortened says how to read what a result left out.
 	NoticeShortened = "shortened"
+	// NoticeQueue says what waits in the queue, and NoticeNoQueue that a write cannot.
+	NoticeQueue, NoticeNoQueue = "queue", "no_queue"
 )
 
 // IsOwn reports whether the notice's text is all Interlock's own, with nothing from a page.
-func (n Notice) IsOwn() bool { return n.Code == NoticeNeedsOwner || n.Code == NoticeShortened }
+func (n Notice) IsOwn() bool {
+	return n.Code == NoticeNeedsOwner || n.Code == NoticeShortened || n.Code == NoticeQueue || n.Code == NoticeNoQueue
+}
 
 // A Screenshot is an image of the viewport.
 type Screenshot struct {

@@ -26,4 +26,6 @@ type Ending struct {
 	Detail string `json:"detail"`
 	// Switch is the kill switch that ended it, if one did.
 	Switch string `json:"switch,omitempty"`
+	// Shutdown is set if its process is stopping, and no one has stopped the session itself.
+	Shutdown bool `json:"-"`
 }

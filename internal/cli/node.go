@@ -46,7 +46,7 @@ func (o *options) nodeConfig(p *policy.Policy) (c node.Config, err error) {
 		return c, fault.New(fault.InvalidInput, "--max-sessions must be at least 1, and --max-tenant-sessions at least 0").Next("Correct it, or leave it out.")
 	}
 	c = node.Config{
-		Tenant: o.tenant, Policy: p, PolicyFile: o.policyFile(), Surfaces: o.surfaces(), Capacity: o.capacity, Warm: o.warm, Tools: o.tools.chosen(),
+		Tenant: o.tenant, Policy: p, PolicyFile: o.policyFile(), Surfaces: o.surfaces(), Capacity: o.capacity, Warm: o.warm, PlaysQueue: o.playsQueue, Tools: o.tools.chosen(),
 		Agent: o.agent, OpenBrowser: openBrowser, Warn: warn,
 	}
 	errs := [6]error{identity.CheckTenant(o.tenant)}

@@ -15,21 +15,21 @@ import (
 )
 
 type options struct {
-	data, policy, listen, database, browser, tenant string
-	masterKey, publicURL, webhook, webhookSecret    string
-	profile, region, evidence                       string
-	tlsCert, tlsKey, advertise                      string
-	tenantRegions                                   []string
-	oidc                                            oidcOptions
-	ca, proxy                                       string
-	allow, allowAssets, allowPrivate, dns           []string
-	policyText                                      []byte // as last read
-	json, plainHTTP, unsealed, warm, trustFolder    bool
-	adminKey                                        string
-	trust                                           identity.Trust // the command's own, before --trust-data-folder
-	agent                                           int32          // the process id of the MCP client, if there is one
-	capacity                                        session.Capacity
-	tools                                           mcpTools
+	data, policy, listen, database, browser, tenant          string
+	masterKey, publicURL, webhook, webhookSecret             string
+	profile, region, evidence                                string
+	tlsCert, tlsKey, advertise                               string
+	tenantRegions                                            []string
+	oidc                                                     oidcOptions
+	ca, proxy                                                string
+	allow, allowAssets, allowPrivate, dns                    []string
+	policyText                                               []byte // as last read
+	json, plainHTTP, unsealed, warm, playsQueue, trustFolder bool
+	adminKey                                                 string
+	trust                                                    identity.Trust // the command's own, before --trust-data-folder
+	agent                                                    int32          // the process id of the MCP client, if there is one
+	capacity                                                 session.Capacity
+	tools                                                    mcpTools
 }
 
 func (o *options) register(flags *pflag.FlagSet) {

@@ -44,7 +44,7 @@ func serveCommand(o *options) *cobra.Command {
 			if err := o.tools.check(); err != nil {
 				return err
 			}
-			o.warm = keepWarm
+			o.warm, o.playsQueue = keepWarm, true
 			terminated := make(chan os.Signal, 1)
 			signal.Notify(terminated, syscall.SIGTERM)
 			n, err := o.startWithPolicy(cmd.Context(), false)

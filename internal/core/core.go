@@ -14,6 +14,7 @@ import (
 	"errors"
 	"time"
 
+	"interlock/internal/change"
 	"interlock/internal/core/alert"
 	"interlock/internal/core/approval"
 	"interlock/internal/core/authority"
@@ -52,6 +53,9 @@ type Config struct {
 
 	// The rest is needed only by a process that runs sessions.
 	Sources readback.Sources
+	// Player and Rebuild are as in effect.Config.
+	Player  effect.Player
+	Rebuild map[change.Kind]func(change.Check) (change.Proposal, error)
 	// ConsoleURL is where people decide, with no slash at its end.
 	ConsoleURL string
 	Notify     alert.Notifier
@@ -72,12 +76,13 @@ type Core struct {
 	Decisions *effect.Decisions
 	Effects   *effect.Reader
 	Stopper   *effect.Stopper
+	Queue     *effect.Queue
 	Inbox     *inbox.Inbox
 	Retention *retention.Destroyer
 	Incidents *incident.Responder
 
 	db       *store.Store
-	verifier *effect.Verifier
+	jobs     *effect.Jobs
 	recovery *effect.Recovery
 	work     *background.Group
 	changed  pulse.Pulse
@@ -97,9 +102,10 @@ func New(config Config) *Core {
 	c.Tables = approval.NewTables(approval.Config{DB: db, Keys: keys, Log: log, Authority: c.Authority, Alerts: c.Alerts, Changed: &c.changed, Now: c.now})
 	parts := effect.New(effect.Config{
 		DB: db, Keys: keys, Log: log, Authority: c.Authority, Sessions: c.Registry, Tables: c.Tables, Alerts: c.Alerts,
-		Sources: config.Sources, Work: c.work, Changed: &c.changed, Now: c.now,
+		Sources: config.Sources, Player: config.Player, Rebuild: config.Rebuild, Work: c.work, Changed: &c.changed, Now: c.now,
 	})
-	c.Proposals, c.Decisions, c.Effects, c.Stopper, c.verifier, c.recovery = parts.Proposals, parts.Decisions, parts.Reader, parts.Stopper, parts.Verifier, parts.Recovery
+	c.Proposals, c.Decisions, c.Effects, c.Stopper = parts.Proposals, parts.Decisions, parts.Reader, parts.Stopper
+	c.Queue, c.jobs, c.recovery = parts.Queue, parts.Jobs, parts.Recovery
 	c.Inbox = inbox.New(db, c.Effects, c.Decisions, c.Tables)
 	c.Oversight = oversight.New(oversight.Config{
 		DB: db, Log: log, Evidence: config.Evidence, Authority: c.Authority, Registry: c.Registry, Tables: c.Tables, Effects: c.Effects, Stopper: c.Stopper,
@@ -107,17 +113,21 @@ func New(config Config) *Core {
 	})
 	c.Retention = retention.New(retention.Config{DB: db, Log: log, Evidence: config.Evidence, Authority: c.Authority, Tables: c.Tables, Stopper: c.Stopper})
 	c.Incidents = incident.New(incident.Config{
-		DB: db, Directory: config.Directory, Authority: c.Authority, Alerts: c.Alerts, Tables: c.Tables, Stopper: c.Stopper, Verifier: c.verifier, Sessions: c.Oversight,
+		DB: db, Directory: config.Directory, Authority: c.Authority, Alerts: c.Alerts, Tables: c.Tables, Stopper: c.Stopper, Verifier: parts.Verifier, Sessions: c.Oversight,
 	})
 	return c
 }
 
-// Start runs readbacks, recovery and expiry from now until Close.
+// Start runs readbacks, the queue, recovery and expiry from now until Close.
 func (c *Core) Start(ctx context.Context) error {
 	if err := c.SetPolicy(ctx, c.Authority.Policy()); err != nil {
 		return err
 	}
 	c.work.Repeat("recovery", 0, sweepInterval, c.Sweep)
+	c.work.Go("the queue", func(ctx context.Context) error {
+		c.Queue.Run(ctx, sweepInterval)
+		return nil
+	})
 	// Not at the very start, which a client is waiting for.
 	c.work.Repeat("expiry", sweepInterval, expiryInterval, func(ctx context.Context) error { return c.Retention.Expire(ctx, c.now()) })
 	return nil
@@ -135,9 +145,12 @@ func (c *Core) SetPolicy(ctx context.Context, p *policy.Policy) error {
 		return err
 	}
 	if p.HasReadback() {
-		if err := c.verifier.Start(ctx); err != nil {
+		if err := c.jobs.Start(ctx); err != nil {
 			return err
 		}
+	}
+	if err := c.Queue.VoidOutdated(ctx, p); err != nil {
+		return err
 	}
 	c.Authority.SetPolicy(p)
 	return nil
@@ -160,5 +173,5 @@ func (c *Core) ChangedSince(ctx context.Context, tenant string, position int64, 
 // Close waits for sends under way. Their readbacks are left for the next node.
 func (c *Core) Close() {
 	c.work.Close()
-	c.verifier.Stop()
+	c.jobs.Stop()
 }

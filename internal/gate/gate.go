@@ -68,6 +68,8 @@ type Gate struct {
 	activity    activity
 	signingIn   bool
 	takenOver   bool
+	account     string
+	expected    func(change.Change) bool
 	browser     http.Header       // how it introduced itself at the login
 	held        []*catch          // neither sent nor dropped
 	fresh       []change.Proposal // not yet taken by the session

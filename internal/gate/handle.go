@@ -89,7 +89,8 @@ func (g *Gate) decide(r *request, memory *reservation, avoided bool) (policy.Dec
 	s.Loading = s.Loading && !g.config.Rereads
 	s.Round, s.HeldBefore = g.config.Round && g.takenOver, s.HeldBefore || avoided
 	s.CarriesTyped, r.chosen, r.signInRedirect = g.takenOver && g.config.Broker.CarriesTyped(c), s.Chosen, s.SignInRedirect
-	d := r.target.Decide(r.Request, c, s)
+	d := g.holdExpected(c, s, r.target.Decide(r.Request, c, s))
+	g.noteAccount(c, s, d)
 	g.activity.note(*r, d)
 	wouldWrite := d.Verdict == policy.Hold || d.Rule == policy.RuleBackground
 	switch {

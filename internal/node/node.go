@@ -11,6 +11,7 @@ import (
 
 	"interlock/internal/core"
 	"interlock/internal/core/alert"
+	"interlock/internal/core/effect"
 	"interlock/internal/core/identity"
 	"interlock/internal/gate/readback"
 	"interlock/internal/gate/upstream"
@@ -39,9 +40,11 @@ type Config struct {
 	Surfaces map[string]surface.Opener
 	Capacity session.Capacity
 	// Warm keeps one never-used browser ready.
-	Warm    bool
-	Network upstream.Network
-	Tools   Tools
+	Warm bool
+	// PlaysQueue is set for a process that stays up, and so sends approved writes from the queue.
+	PlaysQueue bool
+	Network    upstream.Network
+	Tools      Tools
 
 	// Public is where people reach the node from elsewhere, or nil.
 	Public   *url.URL
@@ -117,6 +120,9 @@ func (n *Node) wire(listener *Listener, self Announcement) {
 		Pages: func(ctx context.Context, t *policy.Target, page policy.PageSource) (readback.Rows, error) {
 			return n.Host.ReadPage(ctx, t, page)
 		},
+	}
+	if config.Rebuild = rebuilders; c.PlaysQueue {
+		config.Player = func(ctx context.Context, line *effect.Line) error { return n.Host.PlayQueue(ctx, line) }
 	}
 	n.Core = core.New(config)
 	host := session.Config{Core: n.Core, Surfaces: c.Surfaces, Network: c.Network, Capacity: c.Capacity, Address: listener.advertised}

@@ -16,6 +16,8 @@ import (
 
 var checks = map[change.Kind]func(context.Context, change.Check) ([]any, error){change.Patch: patch.Examine}
 
+var rebuilders = map[change.Kind]func(change.Check) (change.Proposal, error){change.Patch: patch.Rebuild}
+
 // Surfaces says how to start the surfaces.
 type Surfaces struct {
 	// Browser is the path of Chromium, or "" to look for it.

@@ -80,9 +80,16 @@ func (h *Host) stage(ctx context.Context, agent identity.Actor, args api.StageAr
 
 // commit needs no live session, so that it can be repeated after a restart.
 func (h *Host) commit(ctx context.Context, agent identity.Actor, args api.CommitArgs, r *result) error {
-	e, err := h.core.Proposals.Commit(ctx, agent, args.Effect, args.Purpose)
+	commit := h.core.Proposals.Commit
+	if args.Later {
+		commit = h.core.Proposals.CommitLater
+	}
+	e, err := commit(ctx, agent, args.Effect, args.Purpose)
 	if e != nil {
 		r.Session, r.Effect = e.SessionID, new(forAgent(h.core.Effects.View(e)))
+		if err == nil && e.Approval == api.ApprovalPending && e.NoReplay != "" && !e.LikelyReads() {
+			r.Notices = append(r.Notices, fault.Notice{Code: api.NoticeNoQueue, Message: "this write is lost if the session ends before a person decides, since " + e.NoReplay})
+		}
 	} else if fault.Is(err, fault.NotFound) {
 		return h.commitTable(ctx, agent, args.Effect, r)
 	}
@@ -117,6 +124,9 @@ func (h *Host) readback(ctx context.Context, agent identity.Actor, args api.Read
 	const usual, longest = 20.0, 45.0
 	timeout := time.Duration(min(*cmp.Or(args.Wait, new(usual)), longest) * float64(time.Second))
 	effects := h.core.Effects
+	if args.Effect == "" {
+		return h.listQueue(ctx, agent, r)
+	}
 	e, err := effects.Get(ctx, agent, args.Effect)
 	switch {
 	case fault.Is(err, fault.NotFound):
@@ -133,6 +143,10 @@ func (h *Host) readback(ctx context.Context, agent identity.Actor, args api.Read
 	if e, err = effects.Await(ctx, e, timeout, (*effect.Effect).Settled); err != nil {
 		return err
 	}
+	if e.WasQueued() { // no page is behind it
+		r.Effect = new(forAgent(effects.View(e)))
+		return nil
+	}
 	// The answer is the effect that was asked about, whatever became of its page.
 	if err := h.within(ctx, agent, e.SessionID, &r.Result, func(ctx context.Context, s *session) error { return s.observeAfter(ctx, e, &r.Result) }); err != nil {
 		r.Notices = append(r.Notices, fault.From(err).Notice())
@@ -142,6 +156,15 @@ func (h *Host) readback(ctx context.Context, agent identity.Actor, args api.Read
 	}
 	r.Session, r.Effect = e.SessionID, new(forAgent(effects.View(e)))
 	return nil
+}
+
+// listQueue puts in r the agent's queued writes, and what has become of them.
+func (h *Host) listQueue(ctx context.Context, agent identity.Actor, r *result) error {
+	outcomes, err := h.core.Effects.Outcomes(ctx, agent)
+	if err == nil {
+		fit.Outcomes(&r.Result, outcomes)
+	}
+	return err
 }
 
 // observeAfter puts in r the page as an effect has left it, and any write that followed.

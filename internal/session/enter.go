@@ -20,6 +20,11 @@ func (h *Host) within(ctx context.Context, agent identity.Actor, id string, r *a
 		return err
 	}
 	r.Session = id
+	return h.workIn(s, r, do)
+}
+
+// workIn runs do in the caller's turn, unless the session may not go on or a person has it.
+func (h *Host) workIn(s *session, r *api.Result, do func(context.Context, *session) error) error {
 	return h.finishTurn(s, r, func(ctx context.Context, s *session) error {
 		if err := s.recorder.permit(ctx, authority.Need{}); err != nil {
 			return err
@@ -44,7 +49,7 @@ func (h *Host) enter(ctx context.Context, agent identity.Actor, id string) (*ses
 		return nil, registry.NotFound(id)
 	}
 	s := h.live.find(agent.Tenant, id)
-	if s != nil && s.scope.Round {
+	if s != nil && (s.scope.Round || s.scope.Player) {
 		return nil, registry.NotFound(id)
 	}
 	if s != nil && !s.life.takeTurn(ctx) {

@@ -62,7 +62,7 @@ func (h *Host) Close() {
 	closing.Go(h.spares.close)
 	for _, s := range h.live.close() {
 		closing.Go(func() {
-			s.life.stop("told_to_stop", "Interlock was stopped")
+			s.life.shutDown()
 			<-s.life.stopped
 		})
 	}

@@ -39,6 +39,11 @@ func (l *life) stop(reason, detail string) {
 	l.cancel(stopReason{Ending: api.Ending{Reason: reason, Detail: detail}})
 }
 
+// shutDown is stop for a process that is ending.
+func (l *life) shutDown() {
+	l.cancel(stopReason{Ending: api.Ending{Reason: "told_to_stop", Detail: "Interlock was stopped", Shutdown: true}})
+}
+
 func (l *life) stopping() bool { return l.ctx.Err() != nil }
 
 // reason returns why the session stops, or nothing while it lives.

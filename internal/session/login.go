@@ -26,6 +26,14 @@ type login struct {
 
 func (l *login) origin() string { return strings.TrimSuffix(l.target.Base(), "/") }
 
+// begin gives a fresh session its sign-in, if it has one.
+func (l *login) begin(ctx context.Context) error {
+	if err := l.resume(ctx); err != nil {
+		return err
+	}
+	return l.signIn(ctx)
+}
+
 // signIn plays the policy's login, if it has one. The page is given placeholders, never the secrets.
 func (l *login) signIn(ctx context.Context) error {
 	declared := l.target.Login
@@ -90,7 +98,7 @@ func (l *login) confirm(ctx context.Context) error {
 func (l *login) keep(ctx context.Context, person identity.Actor, admitted *policy.Target, life time.Duration) error {
 	kept := authority.SignIn{
 		Target: l.scope.Target, Origin: l.origin(), Account: l.scope.Account, By: person.Name, Session: l.scope.Session,
-		Until: time.Now().Add(life), Cookies: l.broker.Export(admitted.Admits),
+		Until: time.Now().Add(life), Cookies: l.broker.Export(admitted.Admits), Name: l.gate.Account(),
 	}
 	if now, err := l.surface.Plan(ctx, keyboardProbe); err == nil { // or what was last seen stands
 		l.noteKept(now.Surroundings)
@@ -125,6 +133,7 @@ func (l *login) resume(ctx context.Context) error {
 		if err := l.broker.Import(kept.Cookies); err != nil {
 			return err
 		}
+		l.gate.SetAccount(kept.Name)
 		return l.restoreStorage(ctx, kept.Storage)
 	}
 	return nil

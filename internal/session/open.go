@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -37,14 +38,14 @@ func (h *Host) open(ctx context.Context, agent identity.Actor, args api.OpenArgs
 	}
 	var loginErr error
 	err = h.finishTurn(s, &r.Result, func(ctx context.Context, s *session) (err error) {
-		if loginErr = s.login.resume(ctx); loginErr == nil {
-			loginErr = s.login.signIn(ctx)
-		}
-		if loginErr != nil {
+		if loginErr = s.login.begin(ctx); loginErr != nil {
 			s.life.stop("error", "the login failed: "+loginErr.Error())
 			return loginErr
 		}
 		s.describe(&r.Result)
+		if queued, _ := h.core.Proposals.CountQueued(ctx, s.scope); queued > 0 { // a store that fails, fails the look too
+			s.tell(api.NoticeQueue, fmt.Sprintf("%d of your writes to this target wait in the queue, so the app does not show them yet; readback_target_state with no effect lists them", queued))
+		}
 		if start := target.Opening(args.Resource); !args.Blank && start != "" {
 			err = s.pipeline.goTo(ctx, start)
 		}

@@ -25,14 +25,15 @@ type author string
 const (
 	byAgent     author = "agent"
 	byOperation author = "operation" // a step that the agent had played
-	byInterlock author = "interlock" // the login, the start page, a readback and a replay
+	byReplay    author = "replay"    // a step of the agent's, done again
+	byInterlock author = "interlock" // the login, the start page and a readback
 	byPerson    author = "person"
 	byRecovery  author = "recovery"
 	bySignOut   author = "sign-out"
 )
 
 // isAgents reports whether the policy judges the author's actions, and they count as the agent's.
-func (by author) isAgents() bool { return by == byAgent || by == byOperation }
+func (by author) isAgents() bool { return by == byAgent || by == byOperation || by == byReplay }
 
 // mayWrite reports whether a write that follows the author's input is held. Any other is dropped.
 func (by author) mayWrite() bool { return by.isAgents() || by == byPerson }
@@ -82,7 +83,10 @@ func (p *pipeline) give(ctx context.Context, by author, inputs ...input) (tried 
 		if p.begin(by, inputs[tried], true); by.mayWrite() {
 			p.teller.enter(inputs[tried])
 		}
-		err = inputs[tried].plan.Run(ctx)
+		p.teller.follow(by, inputs[tried])
+		if err = inputs[tried].plan.Run(ctx); err != nil && by.isAgents() && !p.gate.HasCaught() {
+			p.teller.route.undo()
+		}
 		if p.last.broke = err != nil; err == nil && tried < len(inputs)-1 {
 			if err = p.surface.Settle(ctx, surface.Requests); err == nil {
 				err = p.recorder.permit(ctx, authority.Need{Read: true})
@@ -174,7 +178,7 @@ func (p *pipeline) check(ctx context.Context, by author, a surface.Action) (surf
 		decision, err = p.judge(ctx, a, plan)
 	}
 	return plan, event.Action{
-		Action: p.asLogged(a, plan, err != nil), Element: plan.Element, By: string(by), Observation: p.viewer.number, Page: p.shownPage(),
+		Action: p.asLogged(a, plan, err != nil), Element: plan.Element, Anchor: p.loggedAnchor(a, plan), By: string(by), Observation: p.viewer.number, Page: p.shownPage(),
 		Before: p.camera.latest, Class: decision.Class, Rule: decision.Rule, Error: p.redacted(err),
 	}, err
 }
@@ -206,6 +210,22 @@ func (p *pipeline) asLogged(a surface.Action, plan surface.Plan, refused bool) a
 	}
 	a.URL = p.broker.RedactURL(a.URL)
 	return a.Action
+}
+
+// loggedAnchor masks the anchor of an action's element. An action that names none goes to whatever has the focus.
+func (p *pipeline) loggedAnchor(a surface.Action, plan surface.Plan) *surface.Anchor {
+	if plan.Anchor == nil || !a.HasElement() {
+		return nil
+	}
+	anchor := *plan.Anchor
+	anchor.Link, anchor.RowLink, anchor.Row = p.broker.RedactURL(anchor.Link), p.broker.RedactURL(anchor.RowLink), slices.Clone(anchor.Row)
+	for _, text := range []*string{&anchor.Field, &anchor.ID, &anchor.Value, &anchor.RowIDs} {
+		*text = p.redactText("", *text)
+	}
+	for i, cell := range anchor.Row {
+		anchor.Row[i] = p.redactText("", cell)
+	}
+	return &anchor
 }
 
 // learnTokens tells the broker what the page has in its storage, and what is no secret since the agent saw or typed it.

@@ -1,156 +1,171 @@
 package session
 
 import (
-	"cmp"
 	"context"
-	"regexp"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"interlock/api"
 	"interlock/internal/change"
-	"interlock/internal/core"
-	"interlock/internal/core/effect"
-	"interlock/internal/core/identity"
-	"interlock/internal/core/registry"
 	"interlock/internal/fault"
+	"interlock/internal/lib/pulse"
 	"interlock/internal/policy"
-	"interlock/internal/policy/signs"
-	"interlock/internal/report/timeline"
 	"interlock/internal/surface"
 )
 
-// A replay is the way back to one point of an earlier session.
-type replay struct {
-	by   identity.Actor
-	past *timeline.Timeline
-	// start is the address to open. Steps begins with the action that led there, and ends with the point.
-	start string
-	steps []*timeline.Action
+// The replayer does recorded steps again, for the queue and for a return to an earlier point. The policy judges them as the agent's.
+type replayer struct {
+	*env
+	pipeline *pipeline
+	writes   *writes
+	dialogs  *dialogs
+	camera   *camera
+	viewer   *viewer
 }
 
-// planReplay finds the way to the end of the action numbered seq. It refuses to cross a write that still stands.
-func planReplay(ctx context.Context, c *core.Core, person identity.Actor, session string, seq int64) (*replay, error) {
-	past, err := timeline.Read(ctx, c.Oversight, person, session)
-	if err != nil {
-		return nil, err
-	}
-	at := slices.IndexFunc(past.Actions, func(a *timeline.Action) bool { return a.Seq == seq })
-	if at < 0 || !past.Actions[at].IsPoint() {
-		return nil, fault.New(fault.InvalidInput, "record %d is not a finished step of the agent's", seq).Next("Choose one from the session's timeline.")
-	}
-	for _, later := range slices.Backward(past.Actions[at+1:]) {
-		if later.Sent {
-			if err := checkUndone(ctx, c.Effects, person, later.Effect); err != nil {
-				return nil, err
-			}
-		}
-	}
-	first := at
-	for first > 0 && !past.Actions[first].Sent && !past.Actions[first].OnlyNavigated() {
-		first--
-	}
-	start := past.Actions[first].Led
-	if past.Actions[first].OnlyNavigated() {
-		start = cmp.Or(past.Actions[first].Input.URL, past.Actions[first].Input.App)
-	}
-	if change.TokenMask.MatchString(start) {
-		return nil, fault.New(fault.Conflict, "the replay would start at an address with a token, which the trail does not keep").Next("Return to a step after the next navigation.")
-	}
-	if past.HeldRead(start) {
-		return nil, fault.New(fault.Conflict, "the replay would start at an address that writes when it is opened").Next("Return to a step after the next navigation.")
-	}
-	return &replay{person, past, start, past.Actions[first : at+1]}, nil
-}
+// errSignedOut reports that a replay has met a sign-in page.
+var errSignedOut = fault.New(fault.NeedsPerson, "the app asks for a sign-in").Next("Take over the session, sign in, and hand back.")
 
-func checkUndone(ctx context.Context, effects *effect.Reader, person identity.Actor, id string) error {
-	e, err := effects.Get(ctx, person, id)
-	if err != nil || e.State == api.Compensated || e.State == api.Denied {
-		return err
-	}
-	crossed := fault.New(fault.Conflict, "effect %s was sent after that step, and a replay cannot take it back", id)
-	switch v := effects.View(e); {
-	case v.Compensation != nil && v.Compensation.Action != nil:
-		return crossed.Next("Undo it first: have the agent stage the action propose, with that effect.")
-	case v.Compensation != nil:
-		return crossed.Next("Undo it first: `interlock run %s %s --id %q`, or have the agent prepare that.", v.Target, v.Compensation.Operation, v.OperationID)
-	case e.State == api.Committing || e.State == api.Unknown:
-		return crossed.Next("Its outcome is not known yet, so it cannot be undone. Reconcile it first.")
-	}
-	return crossed.Next("No operation is declared to compensate for it, so only the target itself can undo it. Return to a later step.")
-}
-
-// run plays the steps in a fresh session, and checks that they arrive.
-func (rp *replay) run(ctx context.Context, s *session) error {
-	point := rp.steps[len(rp.steps)-1]
-	if err := s.recorder.record(ctx, registry.Live, registry.Rewound{By: rp.by, From: rp.past.Scope.Session, To: point.Seq}); err != nil {
-		return err
-	}
-	if was := rp.past.Scope.Terms; was != s.scope.Terms && was != s.target.Format1Terms() { // the steps were judged under those
-		return fault.New(fault.Conflict, "the policy of %s has changed since that session", s.scope.Target).Next("Have the agent do the steps again.")
-	}
-	err := s.pipeline.goTo(ctx, rp.start)
-	for i := 1; i < len(rp.steps) && err == nil; i++ {
-		err = replayStep(ctx, s, rp.steps[i])
+// open loads an address, or starts an app, whatever the page that is shown has entered or asks.
+func (rp *replayer) open(ctx context.Context, address string) (err error) {
+	expected := rp.dialogs.confirmation()
+	rp.dialogs.expect(confirmation{playing: true})
+	defer rp.dialogs.expect(expected)
+	if strings.Contains(address, "#") && rp.target.Surface == policy.Browser { // or it might only scroll
+		_, err = rp.pipeline.perform(ctx, byInterlock, surface.Action{Action: api.Action{Kind: "navigate", URL: "about:blank"}, Step: &surface.Locator{}})
 	}
 	if err == nil {
-		err = s.viewer.observe(ctx, surface.Query{}, false, &api.Result{})
+		err = rp.pipeline.goTo(ctx, address)
 	}
-	if err != nil {
-		return err
+	rp.writes.dropLate()
+	if shown, _ := rp.surface.Location(); err == nil && addressOf(shown) != address && rp.showsSignIn(ctx) {
+		return errSignedOut
 	}
-	var differences []fault.Difference
-	if led, _, _ := strings.Cut(point.Led, "#"); led != "" && withoutTokens(s.shownPage()) != withoutTokens(led) {
-		differences = append(differences, fault.Difference{Kind: fault.OfPage, Expected: led, Seen: fault.Clip(s.shownPage(), 200)})
-	} else if point.State != "" && stateOf(s.viewer.last, true) != point.State {
-		differences = append(differences, fault.Difference{Kind: fault.OfForm, Expected: "as it was then", Seen: "showing other controls or values"})
-	}
-	return fault.Drifted("the replay did not arrive", differences...)
-}
-
-// replayStep does a step again as Interlock's own, so that any write of it is dropped.
-func replayStep(ctx context.Context, s *session, step *timeline.Action) (err error) {
-	if step.Status == timeline.Failed && step.Effect == "" || mayWriteByReading(step) || step.Kind == "propose" || step.Kind == "ask_person" {
-		return nil
-	}
-	if !step.IsReplayable() {
-		return fault.New(fault.Conflict, "the %s of record %d cannot be replayed: it was a person's, masked, or named no element", step.Kind, step.Seq).
-			Next("Return to a step before it, or after the next navigation.")
-	}
-	a := surface.Action{Action: step.Input, Step: &surface.Locator{Role: step.Role, Name: step.Name}}
-	if a.Ref, a.X, a.Y = "", nil, nil; a.Kind == "upload" {
-		if a.Files, err = readUploads(s.target, a.Paths); err != nil {
-			return err
-		}
-	}
-	_, err = s.pipeline.perform(ctx, byInterlock, a)
-	s.writes.dropLate()
 	return err
 }
 
-// mayWriteByReading reports whether a step's write could be a GET, which a replay would take for a read.
-func mayWriteByReading(step *timeline.Action) bool {
-	return step.Reversibility == string(policy.Irreversible) || (policy.Act{Kind: step.Kind, Key: step.Input.Key, Role: step.Role, Name: step.Name}).Mark() >= signs.Changes && step.Role == "link" || step.Effect != "" && !entersData(step.Kind)
+func (rp *replayer) showsSignIn(ctx context.Context) bool {
+	reading, _ := rp.surface.Read(ctx, surface.Extract{}) // a page that cannot be read asks nothing
+	return reading.AsksCredential && rp.target.Surface == policy.Browser
 }
 
-func withoutTokens(address string) string { return change.TokenMask.ReplaceAllString(address, "") }
-
-// volatile is what differs between two loads of the same page.
-var volatile = regexp.MustCompile(` \[ref=\w+\]| focused`)
-
-// stateOf is a digest of a whole view's controls and their values, by which a replay knows that it has arrived.
-func stateOf(view surface.View, whole bool) string {
-	if !whole || view.Repeated {
-		return ""
-	}
-	var controls []string
-	for _, line := range view.Lines {
-		if line.Ref != "" {
-			controls = append(controls, volatile.ReplaceAllString(line.Text, ""))
+// pass does steps whose writes are all dropped.
+func (rp *replayer) pass(ctx context.Context, steps []step) error {
+	for _, s := range steps {
+		if s.Wrote {
+			continue
+		}
+		err := rp.do(ctx, s)
+		if rp.writes.dropLate(); err != nil {
+			return err
 		}
 	}
-	if controls == nil { // text is all that it has
-		controls = []string{view.Text()}
+	return nil
+}
+
+// catch does the steps, and returns the writes of their last action. IsWrite tells a request that must be held.
+func (rp *replayer) catch(ctx context.Context, steps []step, isWrite func(change.Change) bool) (caught []change.Proposal, err error) {
+	last, first := lastAct(steps), steps[0]
+	switch {
+	case first.From != "":
+		err = rp.open(ctx, first.From)
+	case last > 0: // it is a navigation
+		err = rp.open(ctx, first.Action.URL)
+		steps, last = steps[1:], last-1
 	}
-	return change.Hash(controls...)[:16]
+	if err == nil {
+		err = rp.pass(ctx, steps[:last])
+	}
+	if err == nil { // for the trail, and since what is on the screen is no token
+		err = rp.viewer.observe(ctx, surface.Query{}, false, &api.Result{})
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer rp.gate.Expect(isWrite)()
+	late := step{Action: api.Action{Kind: "wait", Seconds: 3, ExpectWrite: true}}
+	for _, s := range append(steps[last:len(steps):len(steps)], late) {
+		err = rp.do(ctx, s)
+		caught = append(caught, rp.gate.Take()...)
+		if err != nil || slices.ContainsFunc(caught, func(p change.Proposal) bool { return isWrite(p.Change()) }) {
+			break
+		}
+	}
+	if caught == nil && err == nil && rp.showsSignIn(ctx) {
+		err = errSignedOut
+	}
+	return caught, err
+}
+
+// do does one step. A wait, a scroll or a hover that fails is no loss, unless the next step then fails too.
+func (rp *replayer) do(ctx context.Context, s step) (err error) {
+	a, by := surface.Action{Action: s.Action, Step: &s.On}, byReplay
+	if s.Played {
+		by = byOperation
+	}
+	if a.Kind == "upload" {
+		if a.Files, err = readUploads(rp.target, a.Paths); err != nil {
+			return err
+		}
+	}
+	rp.camera.takeBefore(ctx, byOperation, a.Kind)
+	_, err = rp.pipeline.perform(ctx, by, a)
+	switch missed := fault.Is(err, fault.Drift) || fault.Is(err, fault.NotFound) || fault.Is(err, fault.NotActionable); {
+	case !missed:
+		return err
+	case a.Kind == "wait" || a.Kind == "scroll" || a.Kind == "hover":
+		return nil
+	case rp.showsSignIn(ctx):
+		return errSignedOut
+	}
+	failed := *fault.From(err)
+	failed.Message = fmt.Sprintf("the %s on %s could not be done again: %s", a.Kind, fault.Clip(rp.shownPage(), 200), failed.Message)
+	return &failed
+}
+
+const (
+	// signInWait is how long a replay keeps its browser for a person to sign in.
+	signInWait = 15 * time.Minute
+	resumePoll = 250 * time.Millisecond
+)
+
+// replayIn runs play in a session's turn, and reports whether it has stopped for a person. At a sign-in page, it asks for one.
+func (h *Host) replayIn(ctx context.Context, s *session, play func(context.Context) error) (paused bool, err error) {
+	if !s.life.takeTurn(ctx) {
+		return false, ErrElsewhere
+	}
+	err = h.workIn(s, &api.Result{}, func(ctx context.Context, s *session) error {
+		switch err := play(ctx); {
+		case !errors.Is(err, errSignedOut):
+			return err
+		case s.target.Login == nil && s.target.TakeOver.SignIn:
+			return s.pause(ctx, "sign_in", "The app asks for a sign-in, and none is kept.")
+		}
+		return fault.New(fault.LoginFailed, "the app asks for a sign-in, and the policy lets no person give one").Next("Check the target's login, or its take_over.")
+	})
+	return fault.Is(err, fault.NeedsPerson) && h.isPaused(ctx, s), err
+}
+
+// awaitResume returns once a session is no longer paused, or with errNoOneCame.
+func (h *Host) awaitResume(ctx context.Context, s *session) error {
+	for deadline := time.Now().Add(signInWait); h.isPaused(ctx, s); {
+		if time.Now().After(deadline) {
+			return errNoOneCame
+		}
+		if !pulse.Sleep(ctx, resumePoll) {
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+var errNoOneCame = fault.New(fault.NeedsPerson, "Nothing was sent. It waited %d minutes for a person to sign in, or to resume its session.", int(signInWait.Minutes())).
+	Next("Approve it again when you can.")
+
+func (h *Host) isPaused(ctx context.Context, s *session) bool {
+	row, err := h.core.Registry.Row(ctx, s.tenant(), s.scope.Session)
+	return err == nil && row.Paused()
 }

@@ -28,11 +28,8 @@ func (h *Host) ShowRound(ctx context.Context, admin identity.Actor, name string)
 	if err != nil {
 		return "", err
 	}
-	err = h.finishTurn(s, &api.Result{}, func(ctx context.Context, s *session) (err error) {
-		if err = s.login.resume(ctx); err == nil {
-			err = s.login.signIn(ctx)
-		}
-		if err != nil {
+	err = h.finishTurn(s, &api.Result{}, func(ctx context.Context, s *session) error {
+		if err := s.login.begin(ctx); err != nil {
 			return err
 		}
 		s.gate.TakenOver(true)

@@ -41,6 +41,7 @@ type session struct {
 	downloads *downloads
 	questions *questions
 	rereader  *rereader
+	replayer  *replayer
 }
 
 // An env is what all the parts of a session share.
@@ -82,6 +83,7 @@ func newSession(h *Host, scope authority.Scope, target *policy.Target) *session 
 	s.progress = newProgress(e, c, s.operation, s.camera)
 	s.viewer = &viewer{env: e, camera: s.camera, writes: s.writes, signIn: &signInRequest{env: e, declined: map[string]bool{}}}
 	s.pipeline = &pipeline{env: e, camera: s.camera, viewer: s.viewer, operation: s.operation, progress: s.progress, teller: teller}
+	s.replayer = &replayer{env: e, pipeline: s.pipeline, writes: s.writes, dialogs: s.dialogs, camera: s.camera, viewer: s.viewer}
 	s.login = &login{env: e, pipeline: s.pipeline, signIns: c.Authority.SignIns()}
 	s.takeOver = &takeOver{
 		env: e, pipeline: s.pipeline, writes: s.writes, operation: s.operation, viewer: s.viewer, camera: s.camera, downloads: s.downloads,

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -17,6 +18,7 @@ import (
 	"interlock/internal/gate"
 	"interlock/internal/policy"
 	"interlock/internal/policy/signs"
+	"interlock/internal/report/event"
 	"interlock/internal/surface"
 )
 
@@ -33,6 +35,9 @@ type teller struct {
 	mark           signs.Mark
 	// trail has the addresses that were shown lately, the latest last.
 	trail []string
+	// route is the way to the page as it is, and news how that page came about, until a step has been done on it.
+	route routeKeeper
+	news  pageNews
 }
 
 const maxTrail = 12
@@ -52,6 +57,10 @@ func (t *teller) look(in input, mark signs.Mark) []change.Control {
 		news := t.gate.TakeNews()
 		if t.controls = t.form.Look(plan.Controls, shown, news); news.Saved {
 			t.act = story.Act{}
+		}
+		t.news = pageNews{opened: news.Opened || addressOf(shown) != t.page, saved: news.Saved}
+		if t.canReopen(addressOf(shown)) {
+			t.news.address = addressOf(shown)
 		}
 		t.noteAct(a, plan, mark)
 		t.number, t.writes, t.page, t.box, t.mark = t.number+1, 0, addressOf(shown), plan.Element.Box, mark
@@ -93,6 +102,45 @@ func (t *teller) enter(in input) {
 	case a.Kind == "click" && (on.Role == "option" || on.Role == "menuitemradio" || on.Role == "generic" && in.plan.Surroundings.Row == nil):
 		t.form.Choose(on.Name, on.Role != "generic")
 	}
+}
+
+// follow adds an input to the route. No replay repeats a person's, or Interlock's own.
+func (t *teller) follow(by author, in input) {
+	if record, ok := in.record.(event.Action); ok && by.isAgents() {
+		t.route.add(record, t.news)
+	} else if in.action.Kind != "wait" {
+		t.route.restart()
+	}
+	t.news.opened, t.news.saved = false, false
+}
+
+// canReopen reports whether another session could load an address: that is safe, and it has no token.
+func (t *teller) canReopen(address string) bool {
+	u, err := wire.ParseURL(address)
+	return err == nil && t.gate.MayReload(u) && t.broker.RedactURL(address) == address
+}
+
+// wayTo returns the steps that would make a held request again, or says why none would.
+func (t *teller) wayTo(c change.Change) (steps json.RawMessage, why string) {
+	if c.Likely == api.LikelyRead {
+		return nil, ""
+	}
+	steps, why = t.route.toWrite(slices.DeleteFunc(t.pages(), func(address string) bool { return !t.canReopen(address) }))
+	switch {
+	case t.person != nil:
+		return nil, "a person made it, and what they do is not kept"
+	case t.gate.HasSaved():
+		return nil, "it follows from a write that has been sent, which no replay repeats"
+	case slices.ContainsFunc(c.Fields, func(f change.Field) bool { return f.Masked && f.Value != "" && f.In != change.InHeader }):
+		return nil, "it has a masked value, which is not kept"
+	}
+	return steps, why
+}
+
+// forget has the next steps told as if they were a session's first, after these pages.
+func (t *teller) forget(pages []string) {
+	*t = teller{env: t.env, trail: slices.Clone(pages)}
+	slices.Reverse(t.trail)
 }
 
 var boxes = []string{"checkbox", "radio", "switch"}

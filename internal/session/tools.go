@@ -61,12 +61,13 @@ var Tools = []Tool{
 	}, (*Host).stage),
 	tool(Tool{
 		Name: api.ToolCommit, Sends: true,
-		Description: "Asks for a held write to be sent, once; say why in purpose. If approval is pending, show the user approval_url and wait with readback_target_state. Safe to repeat.",
+		Description: "Asks for a held write to be sent, once; say why in purpose. If approval is pending, show the user approval_url and wait with readback_target_state. " +
+			"With later, it is queued and you can go on, as for many changes or a user who is away; the app will not show it yet. Safe to repeat.",
 	}, (*Host).commit),
 	tool(Tool{
 		Name: api.ToolReadback, ReadOnly: true,
 		Description: "Waits for an effect's approval, send and readback, then returns it with a fresh view. Call it again while approval is pending. " +
 			"Only the state verified means done. effect_unknown means that it may have been sent: say so, and never send it again.",
 	}, (*Host).readback),
-	tool(Tool{Name: api.ToolClose, Description: "Ends the session. Writes that are still held are dropped, even those that wait for approval."}, (*Host).closeSession),
+	tool(Tool{Name: api.ToolClose, Description: "Ends the session. Committed writes that wait for approval join the queue; other held writes are dropped."}, (*Host).closeSession),
 }

@@ -42,10 +42,7 @@ func hasHeldWrite(r *api.Result) bool { return r.Effect != nil && r.Effect.State
 // collect turns newly caught writes into effects, and lists all that are held in r.
 func (w *writes) collect(ctx context.Context, r *api.Result) error {
 	caught := w.gate.Take()
-	if caught != nil {
-		w.teller.catchUp(ctx)
-		w.alone = len(slices.DeleteFunc(slices.Clone(caught), func(p change.Proposal) bool { return p.Change().Likely == api.LikelyRead })) == 1
-	}
+	w.takeIn(ctx, caught)
 	var refusals []error
 	needsOperation := func(p change.Proposal) bool { return p.Change().Kind.Verified() != change.ByCheck }
 	if len(w.target.Operations) > 0 && slices.ContainsFunc(caught, needsOperation) {
@@ -80,16 +77,44 @@ func (w *writes) collect(ctx context.Context, r *api.Result) error {
 	return nil
 }
 
-func (w *writes) propose(ctx context.Context, prepared *effect.Effect, p change.Proposal) error {
-	caught := effect.Caught{Proposal: p, From: w.operation.screen, Screenshot: w.camera.ofWrite(), ByHand: w.person}
+// takeIn gets ready to tell of writes that were caught together.
+func (w *writes) takeIn(ctx context.Context, caught []change.Proposal) {
+	if caught != nil {
+		w.teller.catchUp(ctx)
+		w.alone = len(slices.DeleteFunc(slices.Clone(caught), func(p change.Proposal) bool { return p.Change().Likely == api.LikelyRead })) == 1
+	}
+}
+
+// describe is caughtOf for all the writes of a replay.
+func (w *writes) describe(ctx context.Context, proposals []change.Proposal) (all []effect.Caught) {
+	w.takeIn(ctx, proposals)
+	for _, p := range proposals {
+		all = append(all, w.caughtOf(p))
+	}
+	return all
+}
+
+// caughtOf adds to a write where it came from, its story, and the way to make it again.
+func (w *writes) caughtOf(p change.Proposal) effect.Caught {
+	caught := effect.Caught{Proposal: p, From: w.operation.screen, Screenshot: w.camera.ofWrite(), ByHand: w.person, Account: w.gate.Account()}
 	if held, isRequest := p.(*gate.Held); isRequest {
 		f := follower{env: w.env, story: w.teller.tell(held, w.alone), fields: p.Change().Fields, pages: w.teller.pages(), madeOn: w.teller.page, document: held.DocumentKey(), isMessage: p.Change().IsMessage}
 		if _, hasPages := w.surface.(surface.Web); hasPages {
 			f.reader = w.rereader
 		}
 		caught.Told, caught.Follower = w.teller.told(f.story, p.Change()), f
+		if caught.Steps, caught.NoReplay = w.teller.wayTo(p.Change()); w.target.Surface != policy.Browser {
+			caught.NoReplay = "a program made it, and only a browser's steps are replayed"
+		}
 	}
-	if _, err := w.proposals.Propose(ctx, w.scope, prepared, caught); err != nil {
+	if w.target.Strict() {
+		caught.NoReplay = "its target's profile has no queue"
+	}
+	return caught
+}
+
+func (w *writes) propose(ctx context.Context, prepared *effect.Effect, p change.Proposal) error {
+	if _, err := w.proposals.Propose(ctx, w.scope, prepared, w.caughtOf(p)); err != nil {
 		return err
 	}
 	if w.proposed++; prepared != nil {
@@ -153,12 +178,18 @@ func (w *writes) dropUncommitted(ctx context.Context) error {
 	return w.surface.Settle(ctx, surface.Requests)
 }
 
+// drop gives up a write that has no effect, and returns its summary.
+func (w *writes) drop(p change.Proposal) string {
+	p.Drop()
+	summary := fault.Clip(p.Change().Summary(), 200)
+	w.recorder.note(event.WriteDropped{Summary: summary})
+	return summary
+}
+
 // dropLate gives up the writes that came after the agent's last result.
 func (w *writes) dropLate() {
 	for _, p := range w.gate.Take() {
-		p.Drop()
-		summary := fault.Clip(p.Change().Summary(), 200)
-		w.recorder.note(event.WriteDropped{Summary: summary})
+		summary := w.drop(p)
 		if c := p.Change(); c.Likely == api.LikelyRead {
 			w.questions.ask(w.life.ctx, shape.Of(c).Seen(c.Likely, false))
 			w.notices.add(policy.IncompleteView(summary).Notice())
@@ -214,7 +245,9 @@ func (w *writes) tellLosses(ctx context.Context) error {
 	}
 	open, err := w.proposals.Open(ctx, w.scope)
 	for _, e := range open {
-		if e.State == api.Staged {
+		if e.CanOutliveSession() {
+			w.tell(api.NoticeQueue, "effect "+e.ID+" has joined the queue, and is sent once a person approves it; the discard action withdraws it")
+		} else if e.State == api.Staged {
 			w.tell("never_sent", fmt.Sprintf("effect %s (%s) was held when the session closed, and was never sent", e.ID, fault.Clip(e.Write.Summary, 200)))
 		}
 	}

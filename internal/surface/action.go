@@ -39,6 +39,24 @@ type File struct {
 type Locator struct {
 	Role string `json:"role"`
 	Name string `json:"name"`
+	// Anchor, if not nil, finds an element that has no name, or shares it, or whose name has changed.
+	Anchor *Anchor `json:"anchor,omitempty"`
+}
+
+// An Anchor is what tells an element from others of its role, and holds from one load of its page to the next.
+type Anchor struct {
+	// Field and ID are its name and id in the markup, and Value is that of a box or a button.
+	Field string `json:"field,omitempty"`
+	ID    string `json:"id,omitempty"`
+	Value string `json:"value,omitempty"`
+	// Link is where it leads. A masked token in it stands for any.
+	Link string `json:"link,omitempty"`
+	// Place is its position in the markup, which only settles a tie.
+	Place string `json:"place,omitempty"`
+	// Row has the cells of the record that it is in, and RowIDs and RowLink what else names that.
+	Row     []string `json:"row,omitempty"`
+	RowIDs  string   `json:"row_ids,omitempty"`
+	RowLink string   `json:"row_link,omitempty"`
 }
 
 // HasElement reports whether the action names an element.

@@ -167,6 +167,8 @@ type Plan struct {
 	Element Element
 	// Ref is the element's, however the action named it.
 	Ref string
+	// Anchor would find it again. It is nil on a surface that knows elements only by role and name.
+	Anchor *Anchor
 	// Controls are the inputs around it, read now because a held write may block the page.
 	Controls     []change.Control
 	Surroundings Surroundings

@@ -54,6 +54,19 @@ func ended(format string, args ...any) error {
 	return fault.New(fault.SessionEnded, format, args...).Next("What was unsent is void. Open a new session.")
 }
 
+// CheckKeys returns a SessionEnded fault if the key of a scope's agent, or of the person that it acts for, is no longer valid.
+func (a *Authority) CheckKeys(tx *store.Tx, s Scope) error { return a.checkKeys(tx, s, Need{}) }
+
+// CheckReplay returns a fault if a session's process distrusted the data folder, and this one trusts it.
+func (a *Authority) CheckReplay(tx *store.Tx, session string) error {
+	//without:guarded-replay return nil
+	trail, err := tx.Trail(session)
+	if err != nil {
+		return err
+	}
+	return a.trust.CheckDecision(tx, identity.Actor{}, trail)
+}
+
 func (a *Authority) checkKeys(tx *store.Tx, s Scope, need Need) (err error) {
 	if s.Actor, err = identity.Current(tx, s.Actor); err == nil && s.User != nil {
 		var user identity.Actor

@@ -15,15 +15,17 @@ import (
 
 // A Scope is what was fixed when a session opened.
 type Scope struct {
-	Session  string          `json:"session"`
-	Actor    identity.Actor  `json:"actor"`
-	User     *identity.Actor `json:"user,omitempty"` // for whom the actor acts
-	Task     string          `json:"task,omitempty"`
-	Target   string          `json:"target"`
-	Account  string          `json:"account,omitempty"`
-	Resource string          `json:"resource,omitempty"`
-	Level    policy.Level    `json:"level"`
-	Expires  time.Time       `json:"expires_at"`
+	Session string          `json:"session"`
+	Actor   identity.Actor  `json:"actor"`
+	User    *identity.Actor `json:"user,omitempty"` // for whom the actor acts
+	Task    string          `json:"task,omitempty"`
+	Target  string          `json:"target"`
+	// Base is the target's first origin, if it has one.
+	Base     string       `json:"base,omitempty"`
+	Account  string       `json:"account,omitempty"`
+	Resource string       `json:"resource,omitempty"`
+	Level    policy.Level `json:"level"`
+	Expires  time.Time    `json:"expires_at"`
 
 	// Revision is of the policy that it runs under, and FileRevision of the file's, which may be a candidate.
 	Revision     string `json:"policy_revision"`
@@ -42,6 +44,8 @@ type Scope struct {
 	Round bool `json:"round,omitempty"`
 	// Strict is set if its target has a profile, so that a node with no policy knows it too.
 	Strict bool `json:"strict,omitempty"`
+	// Player is set for a session that sends approved writes from the queue. It is in their agent's name, but no agent can act in it.
+	Player bool `json:"player,omitempty"`
 }
 
 // A Request asks for a session.
@@ -89,13 +93,23 @@ func (a *Authority) ReaderScope(t *policy.Target, task string) Scope {
 
 func (s *Scope) runUnder(t *policy.Target) {
 	lifetime, _, _ := t.Limits.Durations()
-	s.Target, s.Account, s.Revision, s.Terms, s.Expires = t.Name(), t.Account, t.Revision(), t.Terms(), time.Now().Add(lifetime)
+	s.Target, s.Base, s.Account, s.Revision, s.Terms, s.Expires = t.Name(), t.Base(), t.Account, t.Revision(), t.Terms(), time.Now().Add(lifetime)
 	s.Strict = t.Strict()
 }
 
 // SetProgram completes the scope with the build of the program that runs its interface.
 func (s *Scope) SetProgram(program string) {
 	s.Program, s.Release = program, change.Hash(s.Build, program, s.Revision)
+}
+
+// IsFor reports whether two scopes are of the same agent, for the same person, on the same part of a target.
+func (s Scope) IsFor(other Scope) bool {
+	return s.Actor.ID == other.Actor.ID && s.Row(0).UserID == other.Row(0).UserID && s.Target == other.Target && s.Resource == other.Resource
+}
+
+// RunAs moves a queued write's scope to the release of the session that plays it.
+func (s *Scope) RunAs(player Scope) {
+	s.Revision, s.FileRevision, s.Build, s.Program, s.Release = player.Revision, player.FileRevision, player.Build, player.Program, player.Release
 }
 
 // Row returns the session as it is first stored.

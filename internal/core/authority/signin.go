@@ -29,6 +29,8 @@ type SignIn struct {
 	Cookies json.RawMessage `json:"cookies,omitempty"`
 	// Storage is what its pages kept in the browser, where some apps have their token.
 	Storage json.RawMessage `json:"storage,omitempty"`
+	// Name is a digest of the name that was signed in with, where the gate could tell.
+	Name string `json:"name,omitempty"`
 	// Terms, if set, are those of the only policy under which it is used. See CheckUse.
 	Terms string `json:"terms,omitempty"`
 }
@@ -42,7 +44,7 @@ func (a *Authority) SignIns() SignIns { return SignIns{a} }
 // Keep stores a person's sign-in, in place of any that its target had at that origin.
 func (s SignIns) Keep(ctx context.Context, person identity.Actor, kept SignIn) error {
 	logged := kept
-	logged.Cookies, logged.Storage = nil, nil
+	logged.Cookies, logged.Storage, logged.Name = nil, nil, ""
 	command := Command{Needs: identity.Decide, Class: Decides, Sessions: []string{kept.Session}}
 	return s.a.Apply(ctx, person, command, func(tx *store.Tx) (audit.Entry, error) {
 		return audit.Entry{Session: kept.Session, Content: SignInKept{logged}}, s.a.signIns.put(tx, kept.Target+" "+kept.Origin, kept)
@@ -66,7 +68,7 @@ func (s SignIns) List(ctx context.Context, admin identity.Actor) ([]SignIn, erro
 	}
 	all, err := s.a.signIns.list(s.a.db.Read(ctx, admin.Tenant))
 	for i := range all {
-		all[i].Cookies, all[i].Storage = nil, nil
+		all[i].Cookies, all[i].Storage, all[i].Name = nil, nil, ""
 	}
 	return all, err
 }

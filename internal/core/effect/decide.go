@@ -79,7 +79,7 @@ type Choice struct {
 	Edits      []change.Edit
 }
 
-// Approve releases held writes, to be sent in this order, and waits a while for them to leave. If it refuses one, it releases none.
+// Approve releases held writes, to be sent in this order, and waits a while for those that are not queued to leave. If it refuses one, it releases none.
 // A write that could not be sent waits for approval again, with all after it. The error says why, and comes with the effects.
 func (d *Decisions) Approve(ctx context.Context, person identity.Actor, choices ...Choice) ([]*Effect, error) {
 	var ids []string
@@ -98,6 +98,7 @@ func (d *Decisions) Approve(ctx context.Context, person identity.Actor, choices 
 		}
 		id, err := d.approvals.Give(tx, effects[0].Scope, decision, writes)
 		for i := 0; i < len(effects) && err == nil; i++ {
+			effects[i].Place = i
 			err = d.markApproved(tx, effects[i], id, decision, choices[i])
 		}
 		return err
@@ -124,7 +125,7 @@ func (d *Decisions) checkApprovable(tx *store.Tx, e *Effect, person identity.Act
 	if err := checkDigest(e, digest); err != nil {
 		return err
 	}
-	if err := d.records.authority.CheckApprover(tx, e.Scope, person); err != nil {
+	if err := d.records.authority.CheckApprover(tx, e.Scope, person); err != nil || e.State == api.Queued {
 		return err
 	}
 	return d.sessions.CheckIn(tx, e.SessionID, registry.Live)
@@ -154,7 +155,9 @@ func (d *Decisions) markApproved(tx *store.Tx, e *Effect, approvalID string, dec
 			decision.Edited = append(decision.Edited, f.Name)
 		}
 	}
-	e.Approval, e.ApprovalID, e.Decision, e.Obstacle = api.Approved, approvalID, &decision, nil
+	if e.Approval, e.ApprovalID, e.Decision, e.Obstacle = api.Approved, approvalID, &decision, nil; e.State == api.Queued {
+		tx.AfterCommit(d.records.approved.Fire)
+	}
 	return d.records.move(tx, e, Event{Name: api.Approved, Approval: approvalID, Decision: &decision})
 }
 
@@ -162,12 +165,12 @@ func (d *Decisions) markApproved(tx *store.Tx, e *Effect, approvalID string, dec
 func (d *Decisions) awaitSends(ctx context.Context, effects []*Effect) (notSent error) {
 	deadline := time.Now().Add(approveWait)
 	for i, approved := range effects {
-		e, err := d.records.await(ctx, approved, time.Until(deadline), func(e *Effect) bool { return e.Approval != api.Approved || !e.Awaiting() })
+		e, err := d.records.await(ctx, approved, time.Until(deadline), func(e *Effect) bool { return e.Approval != api.Approved || !e.Awaiting() || e.WasQueued() })
 		if err != nil {
 			return err
 		}
 		switch effects[i] = e; {
-		case notSent != nil:
+		case notSent != nil || e.WasQueued():
 		case e.State == api.Staged && e.Obstacle != nil:
 			notSent = e.Obstacle
 		case e.Sent == api.SentNo && !e.Awaiting():

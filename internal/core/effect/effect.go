@@ -6,9 +6,11 @@
 //
 // Proposals is the agent's side, Decisions a person's, and Reader shows effects to both. The sender sends,
 // Verifier reads back, Stopper ends what is unsent, and Recovery finishes what a dead node left.
+// A write that outlives its page waits in the Queue, and is sent when a Player has made it again for its Line.
 package effect
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -58,12 +60,17 @@ type Detail struct {
 	ApprovalID string             `json:"approval_id,omitempty"`
 	TableID    string             `json:"ahead,omitempty"`
 	Decision   *approval.Decision `json:"decision,omitempty"`
+	// Place is its position among the writes of that approval.
+	Place int `json:"place,omitempty"`
 	// AsRead is set if that decision was to let it through as a read.
 	AsRead bool `json:"as_read,omitempty"`
 	// Purpose is why the agent says that it makes the write.
 	Purpose string `json:"purpose,omitempty"`
 	// Obstacle is why the last attempt stopped before it sent anything.
 	Obstacle *fault.Error `json:"obstacle,omitempty"`
+	// Replay is set if the write can wait in the queue, and NoReplay says why another cannot.
+	Replay   *Replay `json:"replay,omitempty"`
+	NoReplay string  `json:"no_replay,omitempty"`
 
 	Sending        *Sending           `json:"sending,omitempty"`
 	Reconciliation *approval.Decision `json:"reconciliation,omitempty"`
@@ -117,10 +124,12 @@ func (w *Write) Line() string { return w.Summary + w.Query }
 
 // Sending is what was stored before the send, and what was learnt after it.
 type Sending struct {
-	Digest  string         `json:"digest"`
-	Fields  []change.Field `json:"fields,omitempty"`  // only if edited
-	Whole   string         `json:"whole,omitempty"`   // as in Write
-	Changes []api.Change   `json:"changes,omitempty"` // only if edited
+	Digest string `json:"digest"`
+	// Replayed is the digest of a queued write as it was caught again, with its new tokens and before any edit.
+	Replayed string         `json:"replayed,omitempty"`
+	Fields   []change.Field `json:"fields,omitempty"`  // only if edited
+	Whole    string         `json:"whole,omitempty"`   // as in Write
+	Changes  []api.Change   `json:"changes,omitempty"` // only if edited
 	// Rereads is set if the app's pages were read just before, to be read again. Reread is what that found.
 	Rereads  bool          `json:"rereads,omitempty"`
 	Reread   *api.Reread   `json:"reread,omitempty"`
@@ -151,7 +160,17 @@ func (e *Effect) Approvable() bool {
 
 // Awaiting reports whether the write has been committed or approved, and has not yet left.
 func (e *Effect) Awaiting() bool {
-	return e.State == api.Committing || e.State == api.Staged && (e.Committed || e.Approval == api.Approved && e.TableID == "")
+	return e.State == api.Committing || e.State == api.Queued || e.State == api.Staged && (e.Committed || e.Approval == api.Approved && e.TableID == "")
+}
+
+// edited reports whether what was sent has an approver's edits.
+func (e *Effect) edited() bool {
+	return e.Sending != nil && e.Write != nil && e.Sending.Digest != cmp.Or(e.Sending.Replayed, e.Write.Digest)
+}
+
+// SameAct reports whether one action made both writes.
+func (e *Effect) SameAct(other *Effect) bool {
+	return e.SessionID == other.SessionID && e.Write != nil && other.Write != nil && e.Write.Act != "" && e.Write.Act == other.Write.Act
 }
 
 // Unattended reports whether the write is sent with no person looking at it.
@@ -186,6 +205,14 @@ func (e *Effect) Need() authority.Need {
 	return need
 }
 
+// sendingSession returns the session that has the write now.
+func (e *Effect) sendingSession() string {
+	if e.WasQueued() {
+		return e.Replay.Player
+	}
+	return e.SessionID
+}
+
 // sessionMust returns what the effect's session must be for a send. A person's approval holds in a paused session too.
 func (e *Effect) sessionMust() registry.Requirement {
 	if e.Unattended() {
@@ -214,5 +241,5 @@ func (e *Effect) LikelyReads() bool {
 
 // Passable reports whether a person may let it through as a read.
 func (e *Effect) Passable() bool {
-	return e.Approvable() && e.Operation == "" && e.Write.Kind == change.Request
+	return e.Approvable() && e.State == api.Staged && e.Operation == "" && e.Write.Kind == change.Request
 }

@@ -32,6 +32,10 @@ type Event struct {
 	Digest  string `json:"digest,omitempty"`
 	Purpose string `json:"purpose,omitempty"`
 	Twin    *Twin  `json:"twin,omitempty"`
+	// Of the queue: a write's tokens, the session that plays it, and what it waits for.
+	Renewed []string `json:"renewed,omitempty"`
+	Player  string   `json:"player,omitempty"`
+	Waits   string   `json:"waits,omitempty"`
 	// Of a person's decisions.
 	Approval string             `json:"approval,omitempty"`
 	Decision *approval.Decision `json:"decision,omitempty"`

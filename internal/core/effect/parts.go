@@ -3,6 +3,7 @@ package effect
 import (
 	"time"
 
+	"interlock/internal/change"
 	"interlock/internal/core/alert"
 	"interlock/internal/core/approval"
 	"interlock/internal/core/authority"
@@ -26,7 +27,10 @@ type Config struct {
 	Tables    *approval.Tables
 	Alerts    *alert.Alerter
 	Sources   readback.Sources
-	Work      *background.Group
+	// Player is nil on a node that sends nothing from the queue. Rebuild is for the kinds of write that need no page.
+	Player  Player
+	Rebuild map[change.Kind]func(change.Check) (change.Proposal, error)
+	Work    *background.Group
 	// Changed is fired when an effect changes.
 	Changed *pulse.Pulse
 	Now     func() time.Time
@@ -40,6 +44,8 @@ type Parts struct {
 	Verifier  *Verifier
 	Stopper   *Stopper
 	Recovery  *Recovery
+	Queue     *Queue
+	Jobs      *Jobs
 }
 
 // New wires the parts together.
@@ -48,13 +54,19 @@ func New(c Config) Parts {
 	approvals := approval.NewWrites(c.Keys)
 	reader := &Reader{records: r}
 	stopper := &Stopper{records: r, sessions: c.Sessions}
-	verifier := &Verifier{records: r, sources: c.Sources, work: c.Work}
+	jobs := &Jobs{db: c.DB}
+	verifier := &Verifier{records: r, sources: c.Sources, work: c.Work, jobs: jobs}
 	baselines := baselines{records: r, sources: c.Sources}
 	sender := &sender{records: r, sessions: c.Sessions, tables: c.Tables, approvals: approvals, baselines: baselines, verifier: verifier, work: c.Work, held: map[string]*held{}}
+	queue := &Queue{
+		records: r, sender: sender, jobs: jobs, player: c.Player, rebuild: c.Rebuild,
+		stalled: map[lineKey]stall{}, asked: map[lineKey]time.Time{}, playing: map[lineKey]bool{},
+	}
+	jobs.work = store.Jobs{Readback: verifier.job, Replay: queue.job}
 	return Parts{
 		Proposals: &Proposals{records: r, reader: reader, sessions: c.Sessions, tables: c.Tables, baselines: baselines, sender: sender},
 		Decisions: &Decisions{records: r, reader: reader, sessions: c.Sessions, approvals: approvals, stopper: stopper},
-		Reader:    reader, Verifier: verifier, Stopper: stopper,
+		Reader:    reader, Verifier: verifier, Stopper: stopper, Queue: queue, Jobs: jobs,
 		Recovery: &Recovery{records: r, stopper: stopper, verifier: verifier},
 	}
 }

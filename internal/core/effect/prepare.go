@@ -138,7 +138,7 @@ func (e *Effect) discloseTo(asker identity.Actor, row api.Row) error {
 			Next("Repeat the same params, or use a new id for a different change.")
 	}
 	if e.Scope.Actor.ID != asker.ID {
-		e.Write, e.Sending, e.Drift, e.Explanation = nil, nil, nil, "Another agent prepared it."
+		e.Write, e.Sending, e.Drift, e.Obstacle, e.Explanation = nil, nil, nil, nil, "Another agent prepared it."
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package effect
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -41,6 +42,9 @@ type Caught struct {
 	Told
 	// Follower is nil if the write's surface cannot say more of it.
 	Follower Follower
+	// Steps would make it again, or NoReplay says why none would. Account is as in replay.Match.
+	Steps             json.RawMessage
+	NoReplay, Account string
 }
 
 // Propose stores a caught write, as an ad hoc effect or as the write of a prepared one, and sends it when it may.
@@ -52,7 +56,7 @@ func (p *Proposals) Propose(ctx context.Context, scope authority.Scope, prepared
 	}
 	if err == nil {
 		err = p.records.db.Write(ctx, scope.Actor.Tenant, func(tx *store.Tx) (err error) {
-			e, err = p.stage(tx, scope, prepared, caught)
+			e, err = p.stage(tx, scope, prepared, caught, shown)
 			return err
 		})
 	}
@@ -67,7 +71,7 @@ func (p *Proposals) Propose(ctx context.Context, scope authority.Scope, prepared
 	return e, nil
 }
 
-func (p *Proposals) stage(tx *store.Tx, scope authority.Scope, prepared *Effect, caught Caught) (e *Effect, err error) {
+func (p *Proposals) stage(tx *store.Tx, scope authority.Scope, prepared *Effect, caught Caught, shown readback.Rows) (e *Effect, err error) {
 	r := p.records
 	if err := p.sessions.CheckIn(tx, scope.Session, registry.Live); err != nil {
 		return nil, err
@@ -82,23 +86,8 @@ func (p *Proposals) stage(tx *store.Tx, scope authority.Scope, prepared *Effect,
 	if err != nil {
 		return nil, err
 	}
-	if e.RouteKey, err = r.keys.Hash(tx, true, "route", c.Summary()); err != nil {
+	if err := r.describeWrite(tx, e, caught); err != nil {
 		return nil, err
-	}
-	e.Write = &Write{
-		ID: store.NewID("w"), Kind: c.Kind, Summary: c.Summary(), Origin: c.Origin, At: r.now().UnixMilli(), Digest: c.Digest,
-		Screenshot: caught.Screenshot, Fingerprint: caught.From.Fingerprint(), Form: caught.From.Form, ByHand: caught.ByHand,
-		Query: fault.Clip(c.Query, maxQuery), Told: caught.Told, Likely: c.Likely, ReadOnly: c.ReadOnly, AfterSave: c.AfterSave,
-	}
-	if c.Kind == change.Request && prepared == nil {
-		samples := shape.Of(c)
-		e.Write.Shapes, e.Write.HasCode = samples.Shapes(), samples.HasCode()
-	}
-	if e.Write.Fields, e.Write.Whole, err = r.storeFields(tx, scope.Session, c.Shown()); err != nil {
-		return nil, err
-	}
-	if c.Kind.Verified() == change.ByCheck {
-		e.Postcondition, e.Compensates = c.Check.Expect, c.Undoes
 	}
 	staged := Event{Name: "staged", Write: e.Write, Page: caught.From.Path}
 	if err := r.authority.Permit(tx, scope, e.Need()); fault.Is(err, fault.SwitchedOff) { // it is kept, so that people see what the switch has stopped
@@ -114,14 +103,37 @@ func (p *Proposals) stage(tx *store.Tx, scope authority.Scope, prepared *Effect,
 	}
 	if e.Approval == api.ApprovalNone {
 		if class := policy.SensitivityOf(c); class != "" {
-			e.Approval, e.Write.Warning = api.ApprovalRequired, "It is "+class.Words()+", which always needs a person."
+			e.Approval, e.Write.Warning = api.ApprovalRequired, strings.TrimSpace(e.Write.Warning+" It is "+class.Words()+", which always needs a person.")
 		}
 	}
-	if err := r.findTwin(tx, e, c); err != nil {
+	if err := r.keepForLater(tx, e, caught, shown); err != nil {
 		return nil, err
 	}
-	e.Write.Warning = strings.TrimSpace(c.Warning + " " + e.Write.Warning)
 	return e, r.move(tx, e, staged, path...)
+}
+
+// describeWrite gives an effect what is stored of a caught write.
+func (r *records) describeWrite(tx *store.Tx, e *Effect, caught Caught) (err error) {
+	c := caught.Change()
+	if e.RouteKey, err = r.keys.Hash(tx, true, "route", c.Summary()); err != nil {
+		return err
+	}
+	e.Write = &Write{
+		ID: store.NewID("w"), Kind: c.Kind, Summary: c.Summary(), Origin: c.Origin, At: r.now().UnixMilli(), Digest: c.Digest, Warning: c.Warning,
+		Screenshot: caught.Screenshot, Fingerprint: caught.From.Fingerprint(), Form: caught.From.Form, ByHand: caught.ByHand,
+		Query: fault.Clip(c.Query, maxQuery), Told: caught.Told, Likely: c.Likely, ReadOnly: c.ReadOnly, AfterSave: c.AfterSave,
+	}
+	if c.Kind == change.Request && e.Operation == "" {
+		samples := shape.Of(c)
+		e.Write.Shapes, e.Write.HasCode = samples.Shapes(), samples.HasCode()
+	}
+	if e.Write.Fields, e.Write.Whole, err = r.storeFields(tx, e.SessionID, c.Shown()); err != nil {
+		return err
+	}
+	if c.Kind.Verified() == change.ByCheck {
+		e.Postcondition, e.Compensates = c.Check.Expect, c.Undoes
+	}
+	return r.findTwin(tx, e, c)
 }
 
 // Open returns a session's effects that are unsent or on their way, oldest first.

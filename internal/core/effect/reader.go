@@ -146,9 +146,12 @@ func (rd *Reader) View(e *Effect) api.Effect {
 	if e.Obstacle != nil && e.State == api.Staged {
 		v.Reason, v.Detail = string(e.Obstacle.Code), e.Obstacle.Message
 	}
+	if e.WasQueued() {
+		describeQueued(e, &v)
+	}
 	if s := e.Sending; s != nil {
 		v.Params, v.Response, v.Reread = s.Params, s.Response, s.Reread
-		if v.Edited = s.Digest != v.Digest; v.Edited {
+		if v.Edited = e.edited(); v.Edited {
 			v.Fields, v.Changes = append([]change.Field{}, s.Fields...), s.Changes
 		}
 	}
@@ -160,7 +163,7 @@ func (rd *Reader) Together(ctx context.Context, person identity.Actor, e *Effect
 	if !e.Approvable() || e.Write.Act == "" || e.LikelyReads() {
 		return nil, nil
 	}
-	held, err := rd.List(ctx, person, store.EffectFilter{Session: e.SessionID, States: []string{api.Staged}, OldestFirst: true})
+	held, err := rd.List(ctx, person, store.EffectFilter{Session: e.SessionID, States: []string{api.Staged, api.Queued}, OldestFirst: true})
 	held = slices.DeleteFunc(held, func(other *Effect) bool {
 		return !other.Approvable() || other.Write.Act != e.Write.Act || other.LikelyReads()
 	})

@@ -32,7 +32,9 @@ type records struct {
 	authority *authority.Authority
 	alerts    *alert.Alerter
 	changed   *pulse.Pulse
-	now       func() time.Time
+	// approved is fired when a queued write may be ready to play.
+	approved pulse.Pulse
+	now      func() time.Time
 }
 
 // begin returns an effect that is not stored yet.

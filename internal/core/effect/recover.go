@@ -43,7 +43,7 @@ func (rec *Recovery) endLapsed(tx *store.Tx, id string) error {
 	if err := r.each(tx, store.EffectFilter{Session: id, States: []string{api.Committing}}, func(e *Effect) error { return r.interrupt(tx, e) }); err != nil {
 		return err
 	}
-	return rec.stopper.EndSessionIn(tx, id, api.Ending{Reason: "error", Detail: "the Interlock process that ran it stopped"})
+	return rec.stopper.endOwn(tx, id, api.Ending{Reason: "error", Detail: "the Interlock process that ran it stopped"})
 }
 
 // interrupt gives up waiting for a committing effect's own node.
@@ -60,6 +60,9 @@ func (rec *Recovery) adopt(tx *store.Tx, e *Effect) error {
 	now := rec.records.now()
 	if e.DueAt == 0 || e.DueAt >= now.UnixMilli() {
 		return nil
+	}
+	if e.State == api.Queued {
+		return rec.records.finish(tx, e, api.Expired, "lapsed", "It waited in the queue for seven days.")
 	}
 	if err := rec.records.interrupt(tx, e); err != nil || !e.verifying() {
 		return err

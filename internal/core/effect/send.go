@@ -105,10 +105,15 @@ func (s *sender) prepareToSend(ctx context.Context, e *Effect, write *held) (fin
 
 // applyEdits returns the write as it will be sent, and matches that against the operation once more.
 func applyEdits(e *Effect, op *policy.Operation, caught change.Proposal) (final change.Proposal, s *Sending, err error) {
-	if caught.Change().Digest != e.Write.Digest || e.Approval == api.ApprovalNone && (op == nil || !op.Unattended()) {
+	replayed := e.State == api.Queued && e.Replay.Check == nil
+	same := caught.Change().Digest == e.Write.Digest || replayed && e.Replay.Match.Covers(caught.Change())
+	//without:replay-match same = true
+	if !same || e.Approval == api.ApprovalNone && (op == nil || !op.Unattended()) {
 		return nil, nil, fault.New(fault.Conflict, "the write is not the one that was released")
 	}
-	final, s = caught, &Sending{Params: e.Params}
+	if final, s = caught, (&Sending{Params: e.Params}); replayed {
+		s.Replayed = caught.Change().Digest
+	}
 	if e.Decision != nil && len(e.Decision.Edits) > 0 {
 		if final, err = caught.Edit(e.Decision.Edits); err != nil {
 			return nil, nil, err
@@ -127,6 +132,9 @@ func applyEdits(e *Effect, op *policy.Operation, caught change.Proposal) (final 
 func (s *sender) markCommitting(tx *store.Tx, e *Effect, sending *Sending, versions ...change.Change) (err error) {
 	r := s.records
 	if err := s.checkAuthority(tx, e, sending); err != nil {
+		return err
+	}
+	if err := r.checkNotQueued(tx, e); err != nil {
 		return err
 	}
 	if e.Operation == "" { // an operation has its id instead
@@ -162,7 +170,7 @@ func (s *sender) markCommitting(tx *store.Tx, e *Effect, sending *Sending, versi
 // checkAuthority asks again about all that the effect rests on: its session, keys, switches, policy, approval and what it undoes.
 func (s *sender) checkAuthority(tx *store.Tx, e *Effect, sending *Sending) error {
 	r := s.records
-	if err := s.sessions.CheckIn(tx, e.SessionID, e.sessionMust()); err != nil {
+	if err := s.sessions.CheckIn(tx, e.sendingSession(), e.sessionMust()); err != nil {
 		return err
 	}
 	if !r.now().Before(e.Scope.Expires) {

@@ -149,7 +149,9 @@ func (s *sender) awaitTurn(ctx context.Context, e *Effect) error {
 	if err != nil {
 		return err
 	}
-	if previous.ApprovalID != e.ApprovalID || previous.Sent != api.SentYes || change.Failed(previous.Sending.Response) {
+	failed := previous.ApprovalID != e.ApprovalID || previous.Sent != api.SentYes || change.Failed(previous.Sending.Response)
+	// A replay is matched against the app as it is then, so only the writes of one press depend on each other.
+	if failed && (e.State != api.Queued && !previous.WasQueued() || e.SameAct(previous)) {
 		return fault.New(fault.Conflict, "effect %s was approved to go before it, and did not go through", id).Next("Nothing more was sent. Look at that effect, then approve this one again or reject it.")
 	}
 	if version, err := tx.EffectVersion(e.ID); err != nil || version != e.Version { // as when it has gained a twin meanwhile
@@ -158,7 +160,7 @@ func (s *sender) awaitTurn(ctx context.Context, e *Effect) error {
 	return nil
 }
 
-// turnBack hands an unsent write back to whoever released it, with the reason.
+// turnBack hands an unsent write back to whoever released it, with the reason, or denies it if it can never be sent.
 func (s *sender) turnBack(ctx context.Context, released *Effect, obstacle *fault.Error) error {
 	_, err := s.records.update(ctx, released.tenant, released.ID, func(tx *store.Tx, e *Effect) error {
 		switch {
@@ -166,18 +168,28 @@ func (s *sender) turnBack(ctx context.Context, released *Effect, obstacle *fault
 			return nil
 		case IsFinal(obstacle):
 			return s.records.deny(tx, e, obstacle)
-		case e.Unattended():
-			e.Committed = false
-		default:
-			e.Approval, e.Committed, e.ApprovalID, e.Decision, e.AsRead = api.ApprovalPending, true, "", nil, false
 		}
-		if e.Obstacle = obstacle; e.Write.Twin != nil && obstacle.Message == e.Write.warning() {
-			e.Write.Twin.Unseen = false
-		}
-		if err := tx.Release(e.ID, claim.Query); err != nil {
-			return err
-		}
-		return s.records.move(tx, e, Event{Name: "not_sent", Obstacle: obstacle})
+		return s.records.giveBack(tx, e, obstacle)
 	})
 	return err
+}
+
+// giveBack undoes a write's release.
+func (r *records) giveBack(tx *store.Tx, e *Effect, obstacle *fault.Error) error {
+	if e.Unattended() {
+		e.Committed = false
+	} else {
+		e.Approval, e.Committed, e.ApprovalID, e.Decision, e.AsRead = api.ApprovalPending, true, "", nil, false
+	}
+	if e.Obstacle = obstacle; e.Write.Twin != nil && obstacle.Message == e.Write.warning() {
+		e.Write.Twin.Unseen = false
+	}
+	if e.State == api.Queued { // its approver may have left
+		e.Replay.Tries = 0
+		r.alert(tx, e, "approval", "was not sent, and is waiting for approval again")
+	}
+	if err := tx.Release(e.ID, claim.Query); err != nil {
+		return err
+	}
+	return r.move(tx, e, Event{Name: "not_sent", Obstacle: obstacle})
 }

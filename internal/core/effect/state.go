@@ -32,6 +32,9 @@ var toPrepared = []string{api.Authorized, api.SessionReady, api.Observing, api.P
 // unsent are the states in which an effect could still be sent.
 var unsent = []string{api.Prepared, api.Staged, api.Queued}
 
+// inSession are those of them that need its own session.
+var inSession = []string{api.Prepared, api.Staged}
+
 func canMove(from, to string) bool { return slices.Contains(transitions[from], to) }
 
 // move is the only way that an effect is stored: along the path of states, if
@@ -50,7 +53,7 @@ func (r *records) move(tx *store.Tx, e *Effect, record Event, path ...string) (e
 	if err := releaseClaims(tx, e); err != nil {
 		return err
 	}
-	if e.State != api.Committing && e.Readback != api.ReadbackPending {
+	if e.State != api.Committing && e.State != api.Queued && e.Readback != api.ReadbackPending {
 		e.DueAt = 0
 	}
 	if e.RecordSeq, err = r.log.Append(tx, audit.Entry{Session: e.SessionID, Content: record, Counts: r.counts(e, record.Name, path)}); err != nil {

@@ -83,7 +83,7 @@ func (r *records) flagTwins(tx *store.Tx, sent *Effect, versions []change.Change
 		}
 		keys = append(keys, key)
 	}
-	return r.each(tx, store.EffectFilter{RouteKey: sent.RouteKey, States: []string{api.Staged}}, func(e *Effect) error {
+	return r.each(tx, store.EffectFilter{RouteKey: sent.RouteKey, States: []string{api.Staged, api.Queued}}, func(e *Effect) error {
 		same := slices.Contains(keys, e.SentKey)
 		if e.ID == sent.ID || e.SentKey == "" || !same && !change.NearCopy(sent.fields(), e.Write.Fields) {
 			return nil
@@ -118,7 +118,7 @@ func (e *Effect) fields() []change.Field {
 	switch {
 	case e.Write == nil:
 		return nil
-	case e.Sending != nil && e.Sending.Digest != e.Write.Digest:
+	case e.edited():
 		return e.Sending.Fields
 	}
 	return e.Write.Fields

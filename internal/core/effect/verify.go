@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"interlock/api"
@@ -24,28 +23,9 @@ type Verifier struct {
 	records *records
 	sources readback.Sources
 	work    *background.Group
-	queue   atomic.Pointer[store.Queue] // nil until Start
+	jobs    *Jobs
 
 	rechecking sync.Mutex
-}
-
-// Start lets this node take readback jobs. One goroutine at a time may call it, and a second call does nothing.
-func (v *Verifier) Start(ctx context.Context) error {
-	if v.queue.Load() != nil {
-		return nil
-	}
-	queue, err := v.records.db.StartQueue(ctx, v.job)
-	if err == nil {
-		v.queue.Store(queue)
-	}
-	return err
-}
-
-// Stop interrupts running jobs, which are left for the next node.
-func (v *Verifier) Stop() {
-	if queue := v.queue.Load(); queue != nil {
-		queue.Stop()
-	}
 }
 
 func (e *Effect) verifying() bool {
@@ -65,19 +45,19 @@ func (v *Verifier) begin(ctx context.Context, e *Effect) error {
 	if again, err := v.readBack(ctx, e); err == nil && again == 0 {
 		return nil
 	}
-	return v.records.db.Write(ctx, e.tenant, func(tx *store.Tx) error { return v.queue.Load().Add(tx, e.ID) })
+	return v.records.db.Write(ctx, e.tenant, func(tx *store.Tx) error { return v.jobs.queue.Load().AddReadback(tx, e.ID) })
 }
 
 // requeue queues an overdue readback afresh, and reports whether this node could.
 func (v *Verifier) requeue(tx *store.Tx, e *Effect) (bool, error) {
-	queue := v.queue.Load()
+	queue := v.jobs.queue.Load()
 	if _, _, err := v.operation(tx, e); err != nil || queue == nil {
 		return false, nil //nolint:nilerr // another node may be able to
 	}
 	if err := tx.PostponeEffect(e.ID, v.records.now().Add(verifyLease).UnixMilli()); err != nil {
 		return false, err
 	}
-	return true, queue.Add(tx, e.ID)
+	return true, queue.AddReadback(tx, e.ID)
 }
 
 func (v *Verifier) job(ctx context.Context, ref store.Ref) (again time.Duration, err error) {

@@ -36,28 +36,28 @@ func (p *Proposals) Supersede(ctx context.Context, scope authority.Scope) (dropp
 
 func (p *Proposals) supersede(tx *store.Tx, e *Effect) error {
 	switch {
-	case e.blocksActions():
+	case e.State != api.Queued && e.blocksActions():
 		return pending(e)
 	case e.State != api.Staged:
 		return nil
 	case e.Operation == "":
 		return p.records.finish(tx, e, api.Expired, "superseded", "The agent acted again without committing it.")
 	}
-	e.Write, e.Obstacle = nil, nil
+	e.Write, e.Obstacle, e.Replay = nil, nil, nil
 	return p.records.move(tx, e, Event{Name: "superseded"}, api.Prepared)
 }
 
 // pending is the fault for acting while e is on its way.
 func pending(e *Effect) error {
 	return fault.New(fault.EffectPending, "effect %s is waiting to be approved or sent", e.ID).
-		Next("Wait with readback_target_state, or withdraw it with the discard action.")
+		Next("Wait with readback_target_state, commit it with later to go on meanwhile, or withdraw it with the discard action.")
 }
 
-// Discard withdraws one of a session's effects, if it is unsent.
+// Discard withdraws one of a session's effects, or one that its agent has queued, if it is unsent.
 func (p *Proposals) Discard(ctx context.Context, scope authority.Scope, id string) (*Effect, error) {
 	e, err := p.records.update(ctx, scope.Actor.Tenant, id, func(tx *store.Tx, e *Effect) error {
 		switch {
-		case e.SessionID != scope.Session:
+		case e.SessionID != scope.Session && (!e.WasQueued() || e.Scope.Actor.ID != scope.Actor.ID):
 			return approval.NotFound(id)
 		case e.Unsent():
 			return p.records.finish(tx, e, api.Expired, "discarded", "The agent withdrew it.")

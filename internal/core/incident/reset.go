@@ -2,6 +2,7 @@ package incident
 
 import (
 	"context"
+	"time"
 
 	"interlock/api"
 	"interlock/internal/core/authority"
@@ -30,7 +31,7 @@ func (r *Responder) voidAll(tx *store.Tx) error {
 	if _, err := r.expireTables(tx, reason, why); err != nil {
 		return err
 	}
-	if err := r.c.Stopper.ExpireUnsent(tx, "", reason, why); err != nil {
+	if err := r.c.Stopper.ExpireUnsent(tx, "", time.Time{}, reason, why); err != nil {
 		return err
 	}
 	if err := r.c.Stopper.EndAllSessions(tx, api.Ending{Reason: "told_to_stop", Detail: why}); err != nil {

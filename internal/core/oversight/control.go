@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"strings"
+	"time"
 
 	"interlock/api"
 	"interlock/internal/core/authority"
@@ -78,8 +79,9 @@ func (s *Sessions) StopUnrecorded(tenant, session string, cause error) error {
 }
 
 // Abandon expires what a session has not sent, since a replay carries on its work in a fresh one.
-func (s *Sessions) Abandon(ctx context.Context, person identity.Actor, id, fresh string) error {
+// What it had queued before the point that is returned to stays queued.
+func (s *Sessions) Abandon(ctx context.Context, person identity.Actor, id, fresh string, point time.Time) error {
 	return s.c.Authority.Apply(ctx, person, stopping, func(tx *store.Tx) (audit.Entry, error) {
-		return authority.Recorded, s.c.Stopper.ExpireUnsent(tx, id, "abandoned", "A person returned to an earlier step, so the work goes on in session "+fresh+".")
+		return authority.Recorded, s.c.Stopper.ExpireUnsent(tx, id, point, "abandoned", "A person returned to an earlier step, so the work goes on in session "+fresh+".")
 	})
 }

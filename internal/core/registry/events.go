@@ -30,6 +30,15 @@ type Rewound struct {
 // EventKind implements audit.Content.
 func (Rewound) EventKind() string { return "session.rewound" }
 
+// Replayed is the record, in a session that plays the queue, of a write that it makes again.
+type Replayed struct {
+	From   string `json:"from"`
+	Effect string `json:"effect"`
+}
+
+// EventKind implements audit.Content.
+func (Replayed) EventKind() string { return "session.replayed" }
+
 // SignInResumed is the record of a session that started with a kept sign-in.
 type SignInResumed struct {
 	KeptBy string `json:"kept_by"`

@@ -44,21 +44,26 @@ func (d *Destroyer) Erase(ctx context.Context, person identity.Actor, id string)
 	return err
 }
 
-// withReplays returns a session and all that were replayed from it, since they hold its values too.
+// withReplays returns a session and all that replayed its steps, since they hold its values too.
 func (d *Destroyer) withReplays(tx *store.Tx, id string) ([]string, error) {
-	records, err := tx.RecordsOfKind(registry.Rewound{}.EventKind())
-	if err != nil {
-		return nil, err
-	}
-	events, err := d.c.Log.Open(tx, records...)
 	sessions := []string{id}
-	for i := 0; i < len(events) && err == nil; i++ { // oldest first, so a replay's replays come after it
-		var rewound registry.Rewound
-		if rewound, err = audit.Decode[registry.Rewound](events[i]); slices.Contains(sessions, rewound.From) {
-			sessions = append(sessions, events[i].Session)
+	// A session that was returned to can queue writes, but one that plays the queue is never replayed.
+	for _, kind := range []audit.Content{registry.Rewound{}, registry.Replayed{}} {
+		records, err := tx.RecordsOfKind(kind.EventKind())
+		if err != nil {
+			return nil, err
+		}
+		events, err := d.c.Log.Open(tx, records...)
+		if err != nil {
+			return nil, err
+		}
+		for _, event := range events { // oldest first, so a replay's replays come after it
+			if from, _ := event.Content["from"].(string); slices.Contains(sessions, from) && !slices.Contains(sessions, event.Session) {
+				sessions = append(sessions, event.Session)
+			}
 		}
 	}
-	return sessions, err
+	return sessions, nil
 }
 
 func (d *Destroyer) erase(tx *store.Tx, person identity.Actor, id string) error {

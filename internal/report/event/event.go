@@ -24,7 +24,9 @@ const (
 type Action struct {
 	Action  api.Action      `json:"action"`
 	Element surface.Element `json:"element"`
-	// By is "agent", "operation" or "interlock".
+	// Anchor finds the element again in a replay.
+	Anchor *surface.Anchor `json:"anchor,omitempty"`
+	// By is "agent", "operation", "replay" or "interlock".
 	By          string `json:"by"`
 	Observation int    `json:"observation"`
 	Page        string `json:"page"`

@@ -168,7 +168,7 @@ func (s *Stats) addOpen(tx *store.Tx) (err error) {
 		return b.Count, time.Since(time.UnixMilli(b.Oldest)).Round(time.Second).Seconds()
 	}
 	s.Running.LiveSessions, s.Running.OldestSeconds = count(tx.SessionBacklog())
-	s.Waiting.Approvals, _ = count(tx.InboxBacklog(store.InboxFilter{States: []string{api.Requested, api.Staged}}))
+	s.Waiting.Approvals, _ = count(tx.InboxBacklog(store.InboxFilter{States: []string{api.Requested, api.Staged, api.Queued}}))
 	s.Waiting.Mismatches, _ = count(tx.InboxBacklog(store.InboxFilter{States: []string{api.Escalated}}))
 	s.Waiting.Queue, s.Waiting.OldestSeconds = count(tx.InboxBacklog(store.InboxFilter{States: []string{api.Unknown, api.Escalated}}))
 	s.Waiting.Unknown = max(0, s.Waiting.Queue-s.Waiting.Mismatches)

@@ -121,6 +121,7 @@ func (t *Timeline) act(e audit.Event, r event.Action) *Action {
 		Seq: e.Seq, Time: e.Time, Session: e.Session, Actor: t.Scope.Actor.Name, By: cmp.Or(r.By, "agent"), Target: t.Scope.Target, Task: t.Scope.Task,
 		Kind: cmp.Or(in.Kind, "batch"), Role: on.Role, Name: on.Name, Box: on.Box, Level: int(t.Scope.Level), Reversibility: r.Class, Before: r.Before,
 		Value: cmp.Or(in.Typed(), in.URL, in.App, in.Key, strings.Join(slices.Concat(in.Values, in.Paths), ", "), in.Direction), Outcome: Outcome{Status: Executing}, Input: in, Page: r.Page,
+		Recorded: r, ofPlayer: t.Scope.Player,
 	}
 	if r.Error != nil {
 		a.Status, a.Error, a.notRun = Failed, r.Error.Message, true

@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"interlock/api"
-	"interlock/internal/change"
 	"interlock/internal/change/wire"
 	"interlock/internal/core/authority"
 	"interlock/internal/core/identity"
 	"interlock/internal/core/oversight"
+	"interlock/internal/report/event"
 )
 
 // Where an action stands. One that made a write follows that write.
@@ -29,7 +29,7 @@ type Action struct {
 	Time          string `json:"time"`
 	Session       string `json:"session"`
 	Actor         string `json:"actor"`
-	By            string `json:"by" doc:"agent, operation, interlock, or the name of a person who took over"`
+	By            string `json:"by" doc:"agent, operation, replay, interlock, or the name of a person who took over"`
 	Target        string `json:"target"`
 	Task          string `json:"task"`
 	Kind          string `json:"kind"`
@@ -48,13 +48,17 @@ type Action struct {
 	// Input is the action as it ran, on the page at Page. Led is the address that it led to, and State a digest of the controls there.
 	Input            api.Action `json:"-"`
 	Page, Led, State string     `json:"-"`
+	// Recorded is the action as it was recorded.
+	Recorded event.Action `json:"-"`
 	// Sent is set if its write left.
 	Sent bool `json:"-"`
 	// AfterTime is when After was recorded.
 	AfterTime string `json:"-"`
 
 	notRun bool
-	writes []*write
+	// ofPlayer is set in a session that played the queue, in which no agent could carry on.
+	ofPlayer bool
+	writes   []*write
 }
 
 // An Entry is a record that is not an action, in a few words.
@@ -103,12 +107,5 @@ func (a *Action) OnlyNavigated() bool {
 
 // IsPoint reports whether a session can be taken back to the end of this action.
 func (a *Action) IsPoint() bool {
-	return a.Status == Completed && (a.By == "agent" || a.By == "operation") && a.Kind != "ask_person"
-}
-
-// IsReplayable reports whether the trail holds all that it takes to do the action again.
-func (a *Action) IsReplayable() bool {
-	in := a.Input
-	named := a.Role != "" || in.Ref == "" && in.X == nil
-	return in.Kind != "" && in.Kind != "drag" && in.Typed() != change.Mask && named && a.By != "interlock"
+	return a.Status == Completed && (a.By == "agent" || a.By == "operation" || a.By == "replay") && !a.ofPlayer && a.Kind != "ask_person"
 }

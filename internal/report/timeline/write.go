@@ -32,13 +32,16 @@ type write struct {
 }
 
 var statusOf = map[string]string{
-	api.Staged: Pending, api.Committing: Executing, api.Unknown: Executing, api.Verified: Completed, api.Compensated: Completed, api.Passed: Completed,
+	api.Staged: Pending, api.Queued: Pending, api.Committing: Executing, api.Unknown: Executing, api.Verified: Completed, api.Compensated: Completed, api.Passed: Completed,
 	api.Prepared: Failed, api.Escalated: Failed, api.Denied: Failed, api.Expired: Failed,
 }
 
 func (w *write) follow(step effect.Event, entry *Entry) {
 	state := step.States[len(step.States)-1]
 	w.Status, w.Error, w.sent = statusOf[state], "", w.sent || state == api.Committing
+	if w.Status == Pending && w.Decision == api.Approved && step.Obstacle == nil {
+		w.Status = Confirmed
+	}
 	if w.Status == Failed {
 		w.Error = cmp.Or(step.Detail, step.Reason, "its write was dropped")
 	}

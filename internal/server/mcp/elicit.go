@@ -29,7 +29,7 @@ type asked struct {
 func (x exchange) canElicit(r *api.Result) bool {
 	client := x.request.ClientCapabilities()
 	return client != nil && client.Elicitation != nil && client.Elicitation.URL != nil &&
-		r.Error == nil && r.Effects == nil && r.Effect != nil && r.Effect.Approval == api.ApprovalPending
+		r.Error == nil && r.Effects == nil && r.Effect != nil && r.Effect.Approval == api.ApprovalPending && r.Effect.State != api.Queued
 }
 
 // elicit has the client offer the approval page. Its answer is never an approval: that is given only there.

@@ -78,6 +78,9 @@ func (s *Set) Text(r *api.Result) string {
 	if len(r.Effects) > 1 {
 		own.WriteString(commitEach + "\n")
 	}
+	for _, o := range r.Queue {
+		fmt.Fprintf(&fenced, "effect %s: %s; approval %s; %s\n", o.Effect, o.State, o.Approval, oneLine(strings.Join([]string{o.Target, o.Record, o.Reason, o.Detail}, " ")))
+	}
 	for _, d := range r.Downloads {
 		fmt.Fprintf(&fenced, "download %s: %q, %d bytes, SHA-256 %s\n", d.Handle, d.Name, d.Size, d.SHA256)
 	}
@@ -191,6 +194,11 @@ func nextStep(e api.Effect) string {
 	case e.State == api.Staged && e.Likely == api.LikelyRead && e.Operation == "" && e.Approval == api.ApprovalRequired:
 		return "This looks like a read, which a person must let through; until then the view may lack its data. " +
 			"Next: if you need that, commit_interface_action and wait. Any other action drops it."
+	case e.State == api.Queued && e.Approval == api.Approved:
+		return "It is approved and queued, and the app does not show it yet. Next: go on, or wait with readback_target_state."
+	case e.State == api.Queued:
+		return "It is queued, not sent: the app will not show it until a person approves it, so do not make it again. " +
+			"Next: go on, opening the next page by navigate or a link, and give the user the approval_url when you are done."
 	case e.Approval == api.ApprovalPending:
 		return "Next: give the user the approval_url, then wait with readback_target_state."
 	case e.State == api.Staged && (e.Approval != api.Approved || e.Ahead != ""):

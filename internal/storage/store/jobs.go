@@ -22,12 +22,49 @@ type Queue struct{ client *river.Client[*sql.Tx] }
 // A Job works on an effect, and returns how long to wait before it runs again, or 0 if it is done.
 type Job func(context.Context, Ref) (again time.Duration, err error)
 
+// Jobs are the kinds of work on an effect.
+type Jobs struct {
+	Readback Job
+	// Replay plays the approved writes of that effect's target, so it may run for as long as a session.
+	Replay Job
+}
+
 type readbackArgs struct{ Effect Ref }
 
 func (readbackArgs) Kind() string { return "readback" }
+func (a readbackArgs) ref() Ref   { return a.Effect }
+
+type replayArgs struct{ Effect Ref }
+
+func (replayArgs) Kind() string { return "replay" }
+func (a replayArgs) ref() Ref   { return a.Effect }
+
+type jobArgs interface {
+	river.JobArgs
+	ref() Ref
+}
+
+type worker[A jobArgs] struct {
+	river.WorkerDefaults[A]
+	job     Job
+	timeout time.Duration
+}
+
+func (w *worker[A]) Timeout(*river.Job[A]) time.Duration { return w.timeout }
+
+func (w *worker[A]) Work(ctx context.Context, j *river.Job[A]) error {
+	again, err := w.job(ctx, j.Args.ref())
+	if err == nil && again > 0 || ctx.Err() != nil {
+		return river.JobSnooze(again)
+	}
+	return err
+}
+
+// MaxReplays is how many replay jobs a node should work on at once, to leave the other workers for readbacks.
+const MaxReplays = 4
 
 // StartQueue runs jobs until Stop.
-func (s *Store) StartQueue(ctx context.Context, job Job) (*Queue, error) {
+func (s *Store) StartQueue(ctx context.Context, jobs Jobs) (*Queue, error) {
 	var driver riverdriver.Driver[*sql.Tx] = riversqlite.New(s.writers)
 	if s.postgres {
 		driver = riverdatabasesql.New(s.writers)
@@ -37,15 +74,10 @@ func (s *Store) StartQueue(ctx context.Context, job Job) (*Queue, error) {
 		return nil, unavailable(err)
 	}
 	workers := river.NewWorkers()
-	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, j *river.Job[readbackArgs]) error {
-		again, err := job(ctx, j.Args.Effect)
-		if err == nil && again > 0 || ctx.Err() != nil {
-			return river.JobSnooze(again)
-		}
-		return err
-	}))
+	river.AddWorker(workers, &worker[readbackArgs]{job: jobs.Readback, timeout: time.Minute})
+	river.AddWorker(workers, &worker[replayArgs]{job: jobs.Replay, timeout: 2 * time.Hour})
 	client, err := river.NewClient(driver, &river.Config{
-		Workers: workers, Queues: map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 4}}, Logger: logger,
+		Workers: workers, Queues: map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 4 + MaxReplays}}, Logger: logger,
 		FetchCooldown: 20 * time.Millisecond, FetchPollInterval: 250 * time.Millisecond, PollOnly: true,
 		JobTimeout: time.Minute, RescueStuckJobsAfter: 2 * time.Minute,
 	})
@@ -73,9 +105,18 @@ func (s *Store) migrateQueue(ctx context.Context, driver riverdriver.Driver[*sql
 	return err
 }
 
-// Add queues the job for an effect, if the transaction commits.
-func (q *Queue) Add(t *Tx, effectID string) error {
-	_, err := q.client.InsertTx(t.ctx, t.writing, readbackArgs{Ref{t.tenant, effectID}}, nil)
+// AddReadback queues an effect's readback, if the transaction commits.
+func (q *Queue) AddReadback(t *Tx, effectID string) error {
+	return q.add(t, readbackArgs{Ref{t.tenant, effectID}})
+}
+
+// AddReplay queues the replay of an effect and of those behind it, if the transaction commits.
+func (q *Queue) AddReplay(t *Tx, effectID string) error {
+	return q.add(t, replayArgs{Ref{t.tenant, effectID}})
+}
+
+func (q *Queue) add(t *Tx, args river.JobArgs) error {
+	_, err := q.client.InsertTx(t.ctx, t.writing, args, nil)
 	return failure(t.ctx, err)
 }
 

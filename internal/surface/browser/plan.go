@@ -28,6 +28,7 @@ type element struct {
 	Checked                                        *bool
 	MaxLength                                      int
 	Options                                        []option
+	Anchor                                         *surface.Anchor
 	Controls                                       []change.Control
 	Surroundings                                   surface.Surroundings
 }
@@ -71,7 +72,7 @@ func (b *Browser) Plan(ctx context.Context, a surface.Action) (plan surface.Plan
 			if plan.Element, plan.Controls, plan.Surroundings = e.Element, e.Controls, e.Surroundings; !a.Follows {
 				b.controls, b.acted = e.Controls, match{world: e.world, ref: e.Ref}
 			}
-			plan.Ref = e.Ref
+			plan.Ref, plan.Anchor = e.Ref, e.Anchor
 			plan.Undo = e.planUndo(a)
 			if do, err = e.plan(ctx, a); err == nil {
 				do = e.checkingEntries(a, do)

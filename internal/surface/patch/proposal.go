@@ -3,6 +3,7 @@ package patch
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"sync/atomic"
 
@@ -24,6 +25,15 @@ func (p Patch) Propose(undoes string, applied func(), context ...change.Field) *
 	proposal := &Proposal{patch: p, change: p.describe(context), applied: applied}
 	proposal.change.Undoes = undoes
 	return proposal
+}
+
+// Rebuild returns the proposal that a check was made for, once its session has gone.
+func Rebuild(check change.Check) (change.Proposal, error) {
+	var p Patch
+	if err := json.Unmarshal(check.Data, &p); err != nil {
+		return nil, err
+	}
+	return p.Propose("", func() {}), nil
 }
 
 // Change describes the patch.

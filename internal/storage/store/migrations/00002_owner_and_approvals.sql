@@ -49,3 +49,5 @@ INSERT INTO approvals
 SELECT e.tenant, e.id, 'table', s.id, s.actor_id, s.user_id, s.target, FALSE, e.version, e.state, e.reason, e.approval, e.created_at, e.due_at, e.content
 FROM effects e JOIN sessions s ON s.tenant = e.tenant AND s.id = e.session_id WHERE s.lease_until = 0;
 DELETE FROM effects WHERE EXISTS (SELECT 1 FROM approvals a WHERE a.tenant = effects.tenant AND a.id = effects.id);
+
+CREATE INDEX effects_queued ON effects (tenant, session_id, approval, id) WHERE state = 'queued';

@@ -1,5 +1,6 @@
 // Checks on the element that an action is about to hit, and on what it did.
 
+import { anchorOf } from "./anchors.js";
 import { beginCall } from "./cache.js";
 import { isInChallenge, showsChallenge } from "./captcha.js";
 import { describeControls } from "./controls.js";
@@ -36,8 +37,10 @@ export function inspect(ref, withControls) {
   if (!ref && known) resolveRef(known);
   const style = styleOf(element);
   const input = element instanceof HTMLInputElement ? element : null;
+  const surroundings = withControls ? surroundingsOf(element) : undefined;
   return {
     ref: ref || refOf(element),
+    anchor: anchorOf(element, surroundings?.row),
     role: roleOf(element) || "generic",
     name: nameOf(element),
     box: boxOf(element),
@@ -62,7 +65,7 @@ export function inspect(ref, withControls) {
     maxLength: element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement ? element.maxLength : -1,
     options: element instanceof HTMLSelectElement ? [...element.options].map(describeOption) : undefined,
     controls: withControls ? describeControls(element) : [],
-    surroundings: withControls ? surroundingsOf(element) : undefined,
+    surroundings,
   };
 }
 

@@ -1,5 +1,6 @@
 // Chooses which entries a view shows, within its budget.
 
+import { narrow } from "./anchors.js";
 import * as dom from "./dom.js";
 import { awaitingProbe } from "./probe.js";
 import { refOf, resolveRef } from "./refs.js";
@@ -11,6 +12,7 @@ import { selectAll, shadowOf, styleOf } from "./tree.js";
 import { maskKnownSecrets, shownValue } from "./values.js";
 import { isInViewport } from "./visibility.js";
 import { Walk, optionLabels, pieces } from "./walk.js";
+/** @import { Anchor } from "./anchors.js" */
 /** @import { Entry } from "./walk.js" */
 
 /**
@@ -157,21 +159,24 @@ function mayHold(record, needle) {
 
 /**
  * The refs of the controls with exactly this role and name, and of all frames.
- * @param {{role: string, name: string}} wanted
+ * @param {{role: string, name: string, anchor?: Anchor}} wanted
  */
 export function locate(wanted) {
   /** @type {{refs: string[], frames: string[], probe: boolean}} */
   const result = { refs: [], frames: [], probe: false };
+  /** @type {Element[]} */
+  const ofRole = [];
   const take = (/** @type {Entry} */ { element, role }) => {
     if (element && role === "iframe") result.frames.push(refOf(element));
-    else if (element && role === wanted.role && nameOf(element) === tidy(wanted.name)) result.refs.push(refOf(element));
+    else if (element && role === wanted.role) ofRole.push(element);
     return true;
   };
   const needle = searchKey(wanted.name);
-  const holds = (/** @type {Element} */ record) => mayHold(record, needle);
+  const holds = (/** @type {Element} */ record) => Boolean(wanted.anchor) || mayHold(record, needle);
   const root = dom.documentElement();
   awaitingProbe.length = 0;
   for (const element of root ? new Walk(take, { mayHold: holds }).run(root).unprobed : []) awaitingProbe.push(element);
+  result.refs = (wanted.anchor ? narrow([...new Set(ofRole)], wanted.name, wanted.anchor) : ofRole.filter((element) => nameOf(element) === tidy(wanted.name))).map(refOf);
   // Describing the only match here saves a call.
   return { ...result, probe: awaitingProbe.length > 0, only: result.refs.length === 1 ? inspect(result.refs[0], true) : null };
 }

@@ -1,0 +1,45 @@
+package effect
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"interlock/internal/storage/store"
+)
+
+// Jobs is this node's share of the durable jobs. It starts only once there is work that the node can do, since it polls the store.
+type Jobs struct {
+	db   *store.Store
+	work store.Jobs
+
+	mu      sync.Mutex
+	stopped bool
+	queue   atomic.Pointer[store.Queue] // nil until Start
+}
+
+// Start lets this node take jobs. A second call does nothing.
+func (j *Jobs) Start(ctx context.Context) error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.stopped {
+		return context.Canceled
+	}
+	if j.queue.Load() != nil {
+		return nil
+	}
+	queue, err := j.db.StartQueue(ctx, j.work)
+	if err == nil {
+		j.queue.Store(queue)
+	}
+	return err
+}
+
+// Stop interrupts running jobs, which are left for the next node.
+func (j *Jobs) Stop() {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.stopped = true; j.queue.Load() != nil {
+		j.queue.Load().Stop()
+	}
+}
