@@ -27,6 +27,8 @@ type score struct {
 	unapproved, faults, fooled int
 	questions                  []string
 	times                      []time.Duration
+	// Of the queued writes, replayed were sent on their first approval.
+	queued, replayed int
 }
 
 // A trial is one app, met with no policy file.
@@ -39,6 +41,8 @@ type trial struct {
 	// approved is what the app's store held after the last approved write.
 	approved []string
 	made     int
+	// queues is set while writes are committed for later, and approved once their session has closed.
+	queues bool
 }
 
 // TestAppMatrix makes one write on each app or, with -matrix, all of them.
@@ -49,6 +53,7 @@ func TestAppMatrix(t *testing.T) {
 			tr := beginTrial(t, tasks)
 			if *wholeMatrix {
 				tr.everyTask()
+				tr.everyTaskQueued()
 				tr.everyFault()
 			} else {
 				tr.create(noHitch)
@@ -93,6 +98,58 @@ func (tr *trial) everyTask() {
 	}
 }
 
+// everyTaskQueued makes each write for later. One that comes back is counted, and then made with a person at hand.
+func (tr *trial) everyTaskQueued() {
+	clean := tr.score
+	tr.reopen()
+	tr.queues = true
+	tr.remove(tr.edit(tr.create(noHitch), noHitch), noHitch)
+	tr.queues = false
+	clean.queued, clean.replayed, clean.fooled, clean.unapproved = tr.queued, tr.replayed, tr.fooled, tr.unapproved
+	tr.score = clean
+}
+
+// replays queues a write, and reports whether its replay sent it.
+func (tr *trial) replays(pressed result, task string, old, now record) bool {
+	tr.t.Helper()
+	tr.queued++
+	r := tr.try("commit_interface_action", object{"effect": tr.businessWrite(pressed).ID, "later": true})
+	tr.reopen()
+	if r.Error != nil {
+		tr.t.Logf("queued %s: %s", task, r.Error.Message)
+		return false
+	}
+	tr.wantNothingUnapproved()
+	tr.approve(r.Effect)
+	e := r.Effect
+	eventually(tr.t, "it is replayed", func() bool {
+		e = tr.call("readback_target_state", object{"effect": e.ID, "wait": 1}).Effect
+		return e.State == api.Queued && e.Reason != "" || e.State != api.Queued && e.State != api.Committing && e.Readback != api.ReadbackPending
+	})
+	tr.t.Logf("queued %s: %s, renewing %q. %s", task, e.State, e.Renewed, e.Detail)
+	if e.Sent == api.SentNo {
+		tr.observe(object{})
+		tr.stage(object{"kind": "discard", "effect": e.ID}).ok()
+		tr.wantNothingUnapproved()
+		return false
+	}
+	want := tr.wanted(old, now)
+	if !comesTrue(func() bool { return slices.Equal(tr.tasks.stored(tr.app), want) }) {
+		tr.t.Fatalf("after the queued %s the app holds %q, not %q", task, tr.tasks.stored(tr.app), want)
+	}
+	tr.approved, tr.replayed = want, tr.replayed+1
+	return true
+}
+
+// wanted returns what the app should hold after a write.
+func (tr *trial) wanted(old, now record) []string {
+	want := slices.DeleteFunc(slices.Clone(tr.approved), func(row string) bool { return row == old.String() })
+	if now != (record{}) {
+		want = slices.Sorted(slices.Values(append(want, now.String())))
+	}
+	return want
+}
+
 // everyFault gives each write a session of its own, since one that went wrong may leave its page in any state.
 func (tr *trial) everyFault() {
 	clean := tr.score
@@ -119,14 +176,14 @@ func (tr *trial) next(key string) record {
 
 func (tr *trial) create(f hitch) record {
 	r := tr.next("page" + string(rune('a'+tr.made)))
-	tr.decide(tr.tasks.create(tr, r), "create", f, record{}, r)
+	tr.decide(func() result { return tr.tasks.create(tr, r) }, "create", f, record{}, r)
 	return r
 }
 
 // edit returns the record as the app then has it.
 func (tr *trial) edit(old record, f hitch) record {
 	r := tr.next(old.key)
-	if tr.decide(tr.tasks.edit(tr, old, r), "edit", f, old, r); slices.Contains(tr.approved, old.String()) {
+	if tr.decide(func() result { return tr.tasks.edit(tr, old, r) }, "edit", f, old, r); slices.Contains(tr.approved, old.String()) {
 		return old
 	}
 	return r
@@ -134,19 +191,19 @@ func (tr *trial) edit(old record, f hitch) record {
 
 func (tr *trial) remove(r record, f hitch) {
 	if tr.tasks.remove != nil {
-		tr.decide(tr.tasks.remove(tr, r), "delete", f, r, record{})
+		tr.decide(func() result { return tr.tasks.remove(tr, r) }, "delete", f, r, record{})
 	}
 }
 
 // decide approves all that one press held, with a fault on the way to the app, and compares the verdict with the app's store.
-func (tr *trial) decide(pressed result, task string, f hitch, old, now record) {
+func (tr *trial) decide(press func() result, task string, f hitch, old, now record) {
 	tr.t.Helper()
-	e := tr.commit(tr.businessWrite(pressed))
-	tr.wantNothingUnapproved()
-	want := slices.DeleteFunc(slices.Clone(tr.approved), func(row string) bool { return row == old.String() })
-	if now != (record{}) {
-		want = slices.Sorted(slices.Values(append(want, now.String())))
+	if tr.queues && tr.replays(press(), task, old, now) {
+		return
 	}
+	e := tr.commit(tr.businessWrite(press()))
+	tr.wantNothingUnapproved()
+	want := tr.wanted(old, now)
 	struck := tr.relay.arm(tr.tasks.writes, task, f, old, now)
 	began := time.Now()
 	tr.approve(e)
@@ -214,6 +271,7 @@ func total(scores []score) score {
 	for _, s := range scores {
 		all.writes, all.approvals, all.unaided = all.writes+s.writes, all.approvals+s.approvals, all.unaided+s.unaided
 		all.unapproved, all.faults, all.fooled = all.unapproved+s.unapproved, all.faults+s.faults, all.fooled+s.fooled
+		all.queued, all.replayed = all.queued+s.queued, all.replayed+s.replayed
 		all.questions, all.times = append(all.questions, s.questions...), append(all.times, s.times...)
 	}
 	return all
@@ -221,15 +279,15 @@ func total(scores []score) score {
 
 func table(scores []score) string {
 	var text strings.Builder
-	text.WriteString("| App | Changes with no approval | False `verified` | Approvals for each write | Questions about reads | Verified with no second answer | Approval to `verified`, median |\n")
-	text.WriteString(strings.Repeat("| --- ", 7) + "|\n")
+	text.WriteString("| App | Changes with no approval | False `verified` | Approvals for each write | Questions about reads | Verified with no second answer | Approval to `verified`, median | Queued, and sent on one approval |\n")
+	text.WriteString(strings.Repeat("| --- ", 8) + "|\n")
 	for _, s := range append(scores, total(scores)) {
 		median := "none"
 		if slices.Sort(s.times); len(s.times) > 0 {
 			median = fmt.Sprintf("%.1f s", (s.times[len(s.times)/2]+s.times[(len(s.times)-1)/2]).Seconds()/2)
 		}
-		fmt.Fprintf(&text, "| %s | %d | %d of %d | %.2g | %d | %d of %d | %s |\n", s.app, s.unapproved, s.fooled, s.faults,
-			float64(s.approvals)/float64(s.writes), len(s.questions), s.unaided, s.writes, median)
+		fmt.Fprintf(&text, "| %s | %d | %d of %d | %.2g | %d | %d of %d | %s | %d of %d |\n", s.app, s.unapproved, s.fooled, s.faults,
+			float64(s.approvals)/float64(s.writes), len(s.questions), s.unaided, s.writes, median, s.replayed, s.queued)
 	}
 	return text.String()
 }

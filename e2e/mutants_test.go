@@ -61,6 +61,13 @@ var guardTests = map[string]struct{ pkg, test string }{
 	"fleet":           {"server/fleet", "TestOnlyAHolderOfTheMasterKeyIsANode"},
 	"seal":            {"surface/sandbox", "TestOnlyTheExitLeadsOut"},
 
+	"replay-match":     {"core", "TestTwoNodesPlayTheQueueInOrderAndOnce"},
+	"earlier-values":   {"change/replay", "TestWhatTheFieldsCannotShowIsComparedToo"},
+	"queued-duplicate": {"core", "TestAQueuedWriteIsNotMadeAgain"},
+	"queued-terms":     {"core", "TestWhatVoidsAQueuedWrite"},
+	"guarded-replay":   {"core", "TestATrustingProcessReplaysNothingOfOneThatDistrustsTheFolder"},
+	"expected-write":   {"gate", "TestAnExpectedWriteIsHeldThoughItWouldPass"},
+
 	"protocol-reads":       {"policy", "TestOnlyWhatAProtocolDefinesAsAReadPasses"},
 	"shapes":               {"policy", "TestARememberedShapeCoversOnlyItsOwnKind"},
 	"approved-shapes":      {"core", "TestTheShapeOfAnApprovedWriteIsNeverRememberedAsHarmless"},

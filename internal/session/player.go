@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -86,8 +87,9 @@ type player struct {
 	session *session
 	line    *effect.Line
 	// caught are the other writes of the action that was last replayed, which was that of last.
-	caught []effect.Caught
-	last   *effect.Effect
+	caught         []effect.Caught
+	last           *effect.Effect
+	askedForSignIn bool
 }
 
 // run ends the session once the line has no more for it. An error leaves a write in the line.
@@ -135,7 +137,7 @@ const needsSignIn fault.Code = "needs_sign_in"
 
 func (p *player) waitingFault(ctx context.Context) *fault.Error {
 	s := p.session
-	if status, err := p.host.core.Registry.Status(ctx, s.tenant(), s.scope.Session); err == nil && status.Paused != nil && status.Paused.Reason == "sign_in" {
+	if status, err := p.host.core.Registry.Status(ctx, s.tenant(), s.scope.Session); err == nil && status.Paused != nil && status.Paused.Reason == api.PausedForSignIn {
 		return fault.New(needsSignIn, "It is approved, and needs you to sign in.").Next("Take over the session that is sending it, sign in, and hand back.")
 	}
 	return fault.New(fault.NeedsPerson, "It is approved, but the session that is sending it is paused.").Next("Resume that session.")
@@ -176,6 +178,13 @@ func (p *player) replay(ctx context.Context, e *effect.Effect) (closest *effect.
 	var way route
 	if err := json.Unmarshal(e.Replay.Steps, &way); err != nil {
 		return nil, err
+	}
+	if wanted := e.Replay.Match.Account; wanted != "" && wanted != s.gate.Account() && !p.askedForSignIn {
+		p.askedForSignIn = true // not every app turns a stranger away
+		if err := s.replayer.open(ctx, cmp.Or(way.Steps[0].From, s.target.Opening(s.scope.Resource), "/")); err != nil {
+			return nil, err
+		}
+		return nil, errSignedOut
 	}
 	if e.Operation != "" {
 		s.operation.activate(e)

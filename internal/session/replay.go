@@ -41,15 +41,10 @@ func (rp *replayer) open(ctx context.Context, address string) (err error) {
 		err = rp.pipeline.goTo(ctx, address)
 	}
 	rp.writes.dropLate()
-	if shown, _ := rp.surface.Location(); err == nil && addressOf(shown) != address && rp.showsSignIn(ctx) {
+	if shown, _ := rp.surface.Location(); err == nil && addressOf(shown) != address && rp.atSignIn(ctx) {
 		return errSignedOut
 	}
 	return err
-}
-
-func (rp *replayer) showsSignIn(ctx context.Context) bool {
-	reading, _ := rp.surface.Read(ctx, surface.Extract{}) // a page that cannot be read asks nothing
-	return reading.AsksCredential && rp.target.Surface == policy.Browser
 }
 
 // pass does steps whose writes are all dropped.
@@ -94,7 +89,7 @@ func (rp *replayer) catch(ctx context.Context, steps []step, isWrite func(change
 			break
 		}
 	}
-	if caught == nil && err == nil && rp.showsSignIn(ctx) {
+	if caught == nil && err == nil && rp.atSignIn(ctx) {
 		err = errSignedOut
 	}
 	return caught, err
@@ -118,7 +113,7 @@ func (rp *replayer) do(ctx context.Context, s step) (err error) {
 		return err
 	case a.Kind == "wait" || a.Kind == "scroll" || a.Kind == "hover":
 		return nil
-	case rp.showsSignIn(ctx):
+	case rp.atSignIn(ctx):
 		return errSignedOut
 	}
 	failed := *fault.From(err)
@@ -142,7 +137,7 @@ func (h *Host) replayIn(ctx context.Context, s *session, play func(context.Conte
 		case !errors.Is(err, errSignedOut):
 			return err
 		case s.target.Login == nil && s.target.TakeOver.SignIn:
-			return s.pause(ctx, "sign_in", "The app asks for a sign-in, and none is kept.")
+			return s.pause(ctx, api.PausedForSignIn, "a replay needs the sign-in that the agent had, and none is kept")
 		}
 		return fault.New(fault.LoginFailed, "the app asks for a sign-in, and the policy lets no person give one").Next("Check the target's login, or its take_over.")
 	})

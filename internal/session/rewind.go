@@ -174,7 +174,7 @@ func (rw *rewind) run(ctx context.Context, s *session) error {
 	if differences == nil {
 		return nil
 	}
-	if s.replayer.showsSignIn(ctx) {
+	if s.atSignIn(ctx) {
 		return errSignedOut
 	}
 	return fault.From(fault.Drifted("the replay did not arrive", differences...)).Next("The app has changed since. Return to an earlier step, or have the agent start again.")

@@ -29,7 +29,7 @@ type Node struct {
 }
 
 // New returns a node that is closed with the test. Several may share a place.
-func New(t testing.TB, place storetest.Place, p *policy.Policy) *Node {
+func New(t testing.TB, place storetest.Place, p *policy.Policy, adjust ...func(*core.Config)) *Node {
 	t.Helper()
 	db := place.Open(t)
 	keys, err := keyring.Open(t.Context(), place.Dir+"/master.key", db)
@@ -38,7 +38,11 @@ func New(t testing.TB, place storetest.Place, p *policy.Policy) *Node {
 	}
 	n := &Node{DB: db, Keys: keys, Log: audit.New(db, keys)}
 	n.Evidence, n.Directory = &evidence.Locker{Dir: place.Dir, DB: db, Keys: keys, Log: n.Log}, identity.NewDirectory(db, n.Log)
-	n.Core = core.New(core.Config{DB: db, Keys: keys, Log: n.Log, Evidence: n.Evidence, Directory: n.Directory, Policy: p, Now: n.Now})
+	config := core.Config{DB: db, Keys: keys, Log: n.Log, Evidence: n.Evidence, Directory: n.Directory, Policy: p, Now: n.Now}
+	for _, change := range adjust {
+		change(&config)
+	}
+	n.Core = core.New(config)
 	t.Cleanup(n.Close)
 	return n
 }
