@@ -34,9 +34,11 @@ func newRegister(t *testing.T, customers int) *register {
 			<table><tr><td>Limit<td><input name=limit value="%s"><tr><td>Note<td><input name=note></table><button>Save</button></form>`, id, g.token(), r.Referer(), g.limits[id]))(w, r)
 	})
 	g.handle("POST /customers/{id}", func(w http.ResponseWriter, r *http.Request, id int) {
-		if g.limits[id] = r.FormValue("limit"); r.FormValue("delete") != "" {
-			delete(g.limits, id)
-		}
+		g.limits[id] = r.FormValue("limit")
+		http.Redirect(w, r, "/", http.StatusSeeOther)
+	})
+	g.handle("POST /delete/{id}", func(w http.ResponseWriter, r *http.Request, id int) {
+		delete(g.limits, id)
 		http.Redirect(w, r, "/", http.StatusSeeOther)
 	})
 	g.handle("GET /app", func(w http.ResponseWriter, r *http.Request, _ int) {
@@ -93,7 +95,7 @@ func (g *register) list(w http.ResponseWriter, r *http.Request, _ int) {
 	page := `<h1>Customers</h1><table><tr><th>Name<th>Limit<th>Seen<th>`
 	for _, id := range slices.Sorted(maps.Keys(g.limits)) {
 		page += fmt.Sprintf(`<tr><td>Customer %d<td>%s<td><a href="/customers/%[1]d">%[3]d minutes ago</a>
-			<td><form method=post action="/customers/%[1]d" onsubmit="return confirm('Delete it?')">%[4]s<button name=delete value=1>Delete</button></form>`, id, g.limits[id], g.loads, g.token())
+			<td><form method=post action="/delete/%[1]d" onsubmit="return confirm('Delete it?')">%[4]s<button>Delete</button></form>`, id, g.limits[id], g.loads, g.token())
 	}
 	html(page+"</table>")(w, r)
 }

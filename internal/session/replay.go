@@ -31,6 +31,7 @@ var errSignedOut = fault.New(fault.NeedsPerson, "the app asks for a sign-in").Ne
 
 // open loads an address, or starts an app, whatever the page that is shown has entered or asks.
 func (rp *replayer) open(ctx context.Context, address string) (err error) {
+	rp.gate.EndAct() // or the page's own requests would be judged by the last control that was pressed
 	expected := rp.dialogs.confirmation()
 	rp.dialogs.expect(confirmation{playing: true})
 	defer rp.dialogs.expect(expected)
@@ -117,7 +118,11 @@ func (rp *replayer) do(ctx context.Context, s step) (err error) {
 		return errSignedOut
 	}
 	failed := *fault.From(err)
+	if len(failed.Drift) == 1 && failed.Drift[0].Kind == fault.OfElement {
+		failed.Message = fmt.Sprintf("it should have one %s, and has %s", failed.Drift[0].Name, failed.Drift[0].Seen)
+	}
 	failed.Message = fmt.Sprintf("the %s on %s could not be done again: %s", a.Kind, fault.Clip(rp.shownPage(), 200), failed.Message)
+	failed.Hint = "The app has changed since. Return to an earlier step, or have the agent start again."
 	return &failed
 }
 

@@ -9,6 +9,7 @@ import (
 	"interlock/api"
 	"interlock/internal/change"
 	"interlock/internal/change/story"
+	"interlock/internal/policy/signs"
 )
 
 func (r Row) words() []string { return story.Words(strings.Join(r.Cells, " ¦ ")) }
@@ -38,7 +39,8 @@ func holding(rows []Row, v story.Value) (places []int) {
 
 // isSameAs reports whether two rows, read at different times, are of one record.
 func (r Row) isSameAs(other change.Row) bool {
-	return slices.Equal(r.words(), Row{Row: other}.words()) && r.IDs == other.IDs
+	onlyOlder := func(a, b string) bool { return a == b || signs.IsRelativeTime(a) && signs.IsRelativeTime(b) }
+	return r.IDs == other.IDs && (slices.Equal(r.words(), Row{Row: other}.words()) || slices.EqualFunc(r.Cells, other.Cells, onlyOlder))
 }
 
 // newlyHolding returns the rows of one list that have the value and did not before, from the list that has most.

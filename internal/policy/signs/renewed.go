@@ -57,6 +57,9 @@ var agoWords = load("ago")
 // IsRelativeTime reports whether a short text gives a time as a distance from now, as "13 minutes ago" does.
 func IsRelativeTime(text string) bool {
 	const longest = 6
+	if len(text) > 80 {
+		return false
+	}
 	worded := words(text)
 	return strings.Count(worded, " ") < longest && agoWords.in(worded) && (strings.ContainsAny(text, "0123456789") || timeUnits.in(worded))
 }
