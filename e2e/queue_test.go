@@ -28,8 +28,8 @@ func (a *agent) nth(pattern string, place int) string {
 	return found[place][1]
 }
 
-// setLimit fills in the register's form, which is shown. Its boxes have no names.
-func (a *agent) setLimit(limit string) *api.Effect {
+// saveLimit fills in the register's form, which is shown. Its boxes have no names.
+func (a *agent) saveLimit(limit string) *api.Effect {
 	a.t.Helper()
 	return a.stage(object{"kind": "fill", "ref": a.nth("textbox", 0), "text": limit}, a.click(`button "Save"`)).held()
 }
@@ -37,7 +37,7 @@ func (a *agent) setLimit(limit string) *api.Effect {
 func (n *node) queueLimit(customer int, limit string) *api.Effect {
 	n.t.Helper()
 	n.navigate(fmt.Sprint("/customers/", customer)).ok()
-	return n.later(n.setLimit(limit))
+	return n.later(n.saveLimit(limit))
 }
 
 func (n *node) approveAll(effects ...*api.Effect) {
@@ -74,11 +74,11 @@ func TestQueuedWritesAreReplayedAfterARestart(t *testing.T) {
 		queued = append(queued, n.later(n.stage(object{"kind": "dialog", "accept": true}).held()))
 	}
 	n.stage(object{"kind": "click", "ref": n.nth(`link "\d+ minutes`, 2)}).ok() // its form names the page that led to it
-	queued = append(queued, n.later(n.setLimit("300")), n.queueLimit(4, "400"), n.queueLimit(5, "500"))
+	queued = append(queued, n.later(n.saveLimit("300")), n.queueLimit(4, "400"), n.queueLimit(5, "500"))
 	n.navigate("/customers/4").ok()
 	n.stage(object{"kind": "fill", "ref": n.nth("textbox", 0), "text": "400"}, n.click(`button "Save"`)).fails("duplicate", queued[3].ID)
 	n.navigate("/customers/6").ok()
-	closed := n.commit(n.setLimit("600"))
+	closed := n.commit(n.saveLimit("600"))
 	n.call("close_session", object{}).says(closed.ID + " has joined the queue")
 	must(0, n.cmd.Process.Kill())
 	g.change(func(limits map[int]string) {

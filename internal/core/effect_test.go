@@ -123,6 +123,9 @@ func TestTimeNeverApproves(t *testing.T) {
 		if err := r.Sweep(t.Context()); err != nil {
 			t.Error(err)
 		}
+		r.want(t, api.Queued, 0)
+		r.Ahead.Add(int64(8 * 24 * time.Hour))
+		check(t, r.Sweep(t.Context()))
 		r.want(t, api.Expired, 0)
 	})
 }

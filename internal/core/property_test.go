@@ -218,7 +218,7 @@ func (m *machine) actions() map[string]func(*rapid.T) {
 
 // stages orders the states. Only a held write may go back, to being prepared.
 var stages = map[string]int{
-	api.Requested: 0, api.Authorized: 1, api.Prepared: 2, api.Staged: 2, api.Committing: 3, api.Unknown: 4, api.Escalated: 5, api.Verified: 6, api.Compensated: 7, api.Denied: 7, api.Expired: 7,
+	api.Requested: 0, api.Authorized: 1, api.Prepared: 2, api.Staged: 2, api.Queued: 2, api.Committing: 3, api.Unknown: 4, api.Escalated: 5, api.Verified: 6, api.Compensated: 7, api.Denied: 7, api.Expired: 7,
 }
 
 func reaches(from, to string) bool {
