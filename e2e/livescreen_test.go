@@ -157,6 +157,29 @@ func TestTheStreamMasksWhatMovesAndEndsWithTheSignIn(t *testing.T) {
 	}
 }
 
+func TestAMaskedDropDownShowsNothingWhenItIsOpen(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.page("/", `<style>option { background: red }</style><select class=secret style="position: fixed; left: 0; top: 0"><option>Alpha<option>Beta<option>Gamma</select>`)
+	n := start(t, setup{policy: policyFor(s.URL, 2, `mask: [.secret]`)})
+	page, admin := n.sessionPage(n.navigate("/").ok().Session), newVisitor()
+	admin.wants(t, 200, n.url+"/console/signin", "key="+n.key("admin"))
+	admin.wants(t, 200, page+"/take-over", "")
+	admin.wants(t, 200, page+"/input", "at.x=10", "at.y=10")
+	opened := false
+	for f, stopped := range admin.frames(t, page) {
+		if stopped != "" || f.Image != nil && showsRed(f.Image) || f.Menu != nil && f.Menu.Options[1].Label == "Beta" {
+			t.Fatalf("the frame shows what is masked, or the stream stopped: %v %s", f.Menu, stopped)
+		}
+		if opened = f.Menu != nil; f.Image == nil { // nothing changes, so no picture is sent
+			break
+		}
+	}
+	if !opened {
+		t.Error("the menu did not open")
+	}
+}
+
 func TestNoOneLosesTheControlsUnannounced(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
