@@ -22,7 +22,8 @@ func TestSignInsAreKeptByOriginAndEndWithAnIncident(t *testing.T) {
 		n := start(t, setup{place: place, flags: []string{"--allow", s.URL}})
 		session := n.call("open_session", object{}).says("known: false").Session
 		n.signedIn().open(n.sessionPage(session)).click("button", "Take over").
-			choose("Keep this sign-in", "Keep the sign-in for 8 hours").click("button", "Hand back").sees("Running", "No webhook is set")
+			choose("Keep this sign-in", "Keep the sign-in for 8 hours").click("button", "Hand back").sees("Running").
+			click("button", "Declare an incident").sees("No webhook is set")
 		nodes = append(nodes, n)
 	}
 	first := nodes[0].call("open_session", object{}).says("known: true").Session

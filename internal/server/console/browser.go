@@ -3,6 +3,8 @@ package console
 import (
 	"net"
 	"net/http"
+	"slices"
+	"strings"
 
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
@@ -20,6 +22,31 @@ func signInCookie(r *http.Request) string {
 }
 
 func token(r *http.Request) string { return cookie(r, signInCookie(r)) }
+
+// untiedTokens returns the sign-ins that are tied to no browser, whichever port set them. Those of this store count on all its processes.
+func untiedTokens(r *http.Request) (tokens []string) {
+	const most = 50
+	for _, one := range slices.Backward(r.Cookies()) { // the newest come last
+		if strings.HasPrefix(one.Name, cookieName) && !identity.IsTied(one.Value) && len(tokens) < most {
+			tokens = append(tokens, one.Value)
+		}
+	}
+	return tokens
+}
+
+// whoIs returns the person who made a request. A sign-in from another port becomes this port's for the rest of the request.
+func (c *signIns) whoIs(r *http.Request) (identity.Actor, error) {
+	actor, err := c.Directory.SignedIn(r.Context(), token(r))
+	for _, other := range untiedTokens(r) {
+		if !fault.Is(err, fault.Unauthenticated) {
+			break
+		}
+		if actor, err = c.Directory.SignedIn(r.Context(), other); err == nil {
+			r.Header["Cookie"] = slices.Insert(r.Header["Cookie"], 0, signInCookie(r)+"="+other)
+		}
+	}
+	return actor, err
+}
 
 // keepSignIn sets the cookie, tied to the browser's key if the form had one.
 func (c *signIns) keepSignIn(w http.ResponseWriter, r *http.Request, value string) (err error) {

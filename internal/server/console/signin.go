@@ -90,7 +90,7 @@ func (c *signIns) signIn(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if err := c.trySignIn(w, r, func() (string, error) { return c.checkSecret(r) }); err != nil {
-		if _, notYet := c.Directory.SignedIn(r.Context(), token(r)); notYet != nil || r.Method == http.MethodPost {
+		if _, notYet := c.whoIs(r); notYet != nil || r.Method == http.MethodPost {
 			c.askToSignIn(w, r, next, err)
 			return
 		}
@@ -165,8 +165,10 @@ func (c *signIns) askToSignIn(w http.ResponseWriter, r *http.Request, next strin
 }
 
 func (c *signIns) signOut(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
-	if err := c.Directory.SignOut(r.Context(), actor, token(r)); err != nil {
-		return err
+	for _, one := range append(untiedTokens(r), token(r)) {
+		if err := c.Directory.SignOut(r.Context(), actor, one); err != nil {
+			return err
+		}
 	}
 	c.setCookie(w, r, signInCookie(r), "", -1)
 	http.Redirect(w, r, Path+"/", http.StatusSeeOther)
@@ -203,7 +205,7 @@ func (c *signIns) pair(w http.ResponseWriter, r *http.Request, actor identity.Ac
 
 func (c *signIns) signedIn(serve page) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		actor, err := c.Directory.SignedIn(r.Context(), token(r))
+		actor, err := c.whoIs(r)
 		if fault.Is(err, fault.Unauthenticated) {
 			c.askToSignIn(w, r, destination(r.URL.Path), nil)
 			return

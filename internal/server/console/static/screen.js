@@ -15,14 +15,14 @@ class LiveScreen extends HTMLElement {
   #overlay;
 
   /** @template {HTMLElement} [T=HTMLElement] @param {string} selector */
-  part(selector) {
+  #part(selector) {
     return /** @type {T} */ (this.querySelector(selector));
   }
 
   connectedCallback() {
     const { signal } = (this.#life = new AbortController());
-    const canvas = /** @type {HTMLCanvasElement} */ (this.part("canvas"));
-    const zoom = new Zoom(this.part(".pane"), canvas);
+    const canvas = /** @type {HTMLCanvasElement} */ (this.#part("canvas"));
+    const zoom = new Zoom(this.#part(".pane"), canvas);
     for (const button of this.querySelectorAll("button")) {
       if (button.dataset.zoom) button.addEventListener("click", () => zoom.by(Number(button.dataset.zoom)), { signal });
     }
@@ -36,13 +36,13 @@ class LiveScreen extends HTMLElement {
 
   /** @param {HTMLCanvasElement} canvas @param {AbortSignal} signal */
   #control(canvas, signal) {
-    const box = /** @type {HTMLTextAreaElement} */ (this.part("[data-keyboard]"));
-    const inputs = new Inputs(this.dataset.inputs ?? "", (problem) => say(this.part("[data-problem]"), problem));
+    const box = /** @type {HTMLTextAreaElement} */ (this.#part("[data-keyboard]"));
+    const inputs = new Inputs(this.dataset.inputs ?? "", (problem) => say(this.#part("[data-problem]"), problem));
     const focus = () => box.focus({ preventScroll: true });
     this.#overlay = new Overlay(this, canvas, inputs, focus, signal);
-    forwardKeyboard(box, inputs, () => this.part("input[name=text]").focus(), signal);
+    forwardKeyboard(box, inputs, () => this.#part("input[name=text]").focus(), signal);
     forwardMouse(canvas, inputs, focus, signal);
-    this.part("[data-show-keyboard]").addEventListener("click", focus, { signal });
+    this.#part("[data-show-keyboard]").addEventListener("click", focus, { signal });
     document.addEventListener("submit", (event) => submit(event, inputs), { capture: true, signal });
     // Whenever this page is fetched again, the server can then tell someone who has lost the controls.
     history.replaceState(null, "", `${location.pathname.replace(/(\/sessions\/\w+)\/.*/, "$1")}?had_controls`);
@@ -62,9 +62,9 @@ class LiveScreen extends HTMLElement {
     this.#shownAt = new Date().toLocaleTimeString();
     this.classList.remove("stale");
     document.documentElement.classList.remove("unreachable");
-    say(this.part("[data-caption]"), frame.loading ? "The next page is loading." : frame.waiting ? "The page waits for an answer, or for its held write." : "The session's screen, live.");
+    say(this.#part("[data-caption]"), frame.loading ? "The next page is loading." : frame.waiting ? "The page waits for an answer, or for its held write." : "The session's screen, live.");
     this.#overlay?.show(frame);
-    if (this.#overlay) say(this.part("[data-note]"), frame.note ?? "");
+    if (this.#overlay) say(this.#part("[data-note]"), frame.note ?? "");
   }
 
   /** @param {HTMLCanvasElement} canvas @param {Problem} problem */
@@ -74,7 +74,7 @@ class LiveScreen extends HTMLElement {
     this.classList.toggle("stale", problem.code !== "conflict");
     document.documentElement.classList.toggle("unreachable", /^(unavailable|session_ended|unauthenticated)$/.test(problem.code));
     const last = this.#shownAt ? `The session's screen at ${this.#shownAt}.` : "The last picture that was stored.";
-    say(this.part("[data-caption]"), `${last} There is no newer picture: ${problem.message.replace(/\.$/, "")}.`);
+    say(this.#part("[data-caption]"), `${last} There is no newer picture: ${problem.message.replace(/\.$/, "")}.`);
   }
 }
 
