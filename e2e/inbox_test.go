@@ -46,19 +46,34 @@ func TestTheInboxIsWorkedByKeyboard(t *testing.T) {
 	o.holds(t, ticked+` == "Select Customer 1,Select Customer 3"`)
 
 	// A write that comes is not ticked, and one that changes loses its tick. The rest stays: the page, the focus, and the row under the mouse.
-	const second = `document.querySelector("[data-key=%s]").getBoundingClientRect().top`
-	top := o.evaluate(`String(` + fmt.Sprintf(second, writes[1].ID) + `)`)
-	var y float64
-	must(fmt.Sscan(top, &y))
-	o.call("Input.dispatchMouseEvent", object{"type": "mouseMoved", "x": 600, "y": y + 10}, "", nil)
+	topOf := func(e *api.Effect) string {
+		return `document.querySelector(".group [data-key=` + e.ID + `]").getBoundingClientRect().top`
+	}
+	pointAt := func(e *api.Effect) (top float64) {
+		o.evaluate(`document.querySelector(".group [data-key=` + e.ID + `]").scrollIntoView({block: "nearest"})`)
+		must(fmt.Sscan(o.evaluate(`String(`+topOf(e)+`)`), &top))
+		o.call("Input.dispatchMouseEvent", object{"type": "mouseMoved", "x": 600, "y": top + 10}, "", nil)
+		return top
+	}
+	top := pointAt(writes[1])
 	n.wantStatus(200, "approver", "POST /v1/effects/"+writes[0].ID+"/send-back", object{"note": "Make it 3150"})
 	agents[0].readback(writes[0]).is(api.Denied).says("sent_back", "Make it 3150", "corrected write")
 	writes[0] = agents[0].setLimit(1, "3150")
 	add("99000")
 	o.shows(t, "far larger than most")
 	o.holds(t, `window.sameDocument && document.title.startsWith("(4)") && document.activeElement.innerText == "Customer 2"`)
-	o.holds(t, ticked+` == "Select Customer 3" && Math.abs(`+fmt.Sprintf(second, writes[1].ID)+` - `+top+`) < 1`)
+	o.holds(t, fmt.Sprintf(`%s == "Select Customer 3" && Math.abs(%s - %f) < 1`, ticked, topOf(writes[1]), top))
 	o.picture(t, "inbox-updated")
+
+	// A row that goes from under the mouse keeps its place, dead, so that a click meant for it opens no other write.
+	pointAt(writes[3])
+	agents[3].stage(object{"kind": "discard", "effect": writes[3].ID}).ok()
+	o.shows(t, "Dropped by the agent")
+	pointAt(writes[3])
+	o.holds(t, `document.querySelector(".group .gone [inert]").textContent.includes("Customer 4")`)
+	pointAt(writes[2])
+	o.holds(t, `!document.querySelector(".gone")`)
+	agents[3].setLimit(4, "3400")
 
 	o.keys("Enter") // on a row, it only opens it
 	o.shows(t, "1 of 4 waiting")

@@ -141,7 +141,7 @@ func TestReturningToAStep(t *testing.T) {
 	n.stage(n.on("select", `combobox "Priority"`, object{"values": []string{"High"}}))
 	n.stage(n.fill(`textbox "Reference"`, "second"))
 	posts := len(s.got("POST"))
-	n.signedIn().open(n.sessionPage(session)+"/timeline").click("button", "Return to after select Priority").sees("Running")
+	n.signedIn().open(n.sessionPage(session)+"/timeline").click("button", "Return to this point, after select Priority").sees("Running")
 	fresh := regexp.MustCompile(`carry on in session (\w+)`).FindStringSubmatch(n.observe(object{}).text)[1]
 	n.observe(object{"session": fresh}).says(`value="first"`, `value="High"`)
 	s.want(posts, "POST")
@@ -156,7 +156,7 @@ func TestAReplayThatDoesNotArrive(t *testing.T) {
 	n := allow(t, s.URL)
 	session := n.navigate("/new").ok().Session
 	n.stage(n.fill(`textbox "Reference"`, "A")).ok()
-	n.signedIn().open(n.sessionPage(session)+"/timeline").click("button", "Return to after fill Reference").sees("the replay did not arrive")
+	n.signedIn().open(n.sessionPage(session)+"/timeline").click("button", "Return to this point, after fill Reference").sees("the replay did not arrive")
 	eventually(t, "the replay's session has ended", func() bool {
 		return len(regexp.MustCompile(`"id"`).FindAllString(n.wantStatus(200, "auditor", "GET /v1/sessions?state=live", nil), -1)) == 1
 	})
@@ -200,7 +200,7 @@ func TestAReplayNeverWritesByReading(t *testing.T) {
 	n.stage(object{"kind": "discard", "effect": n.stage(n.click(`link "Delete"`)).held().ID})
 	n.observe(object{})
 	n.stage(n.fill(`textbox "Note"`, "A")).ok()
-	p := n.signedIn().open(n.sessionPage(session)+"/timeline").click("button", "Return to after fill Note").sees("Running")
+	p := n.signedIn().open(n.sessionPage(session)+"/timeline").click("button", "Return to this point, after fill Note").sees("Running")
 	s.want(0, "GET /items")
 	n.navigate("/").fails("needs_person", "goes on in session")
 
@@ -208,6 +208,6 @@ func TestAReplayNeverWritesByReading(t *testing.T) {
 	n.send(n.stage(n.click(`link "Delete"`)))
 	n.observe(object{})
 	n.stage(n.fill(`textbox "Remark"`, "B")).ok()
-	p.open(n.sessionPage(session)+"/timeline").click("button", "Return to after fill Remark").sees("writes when it is opened")
+	p.open(n.sessionPage(session)+"/timeline").click("button", "Return to this point, after fill Remark").sees("writes when it is opened")
 	s.want(1, "GET /items")
 }

@@ -82,6 +82,12 @@ func TestASearchKeepsToReachTenantAndErasure(t *testing.T) {
 		wants(person, search.Query{Text: "stock UP"}, order)
 		wants(within(identity.Reach{Targets: []string{"shop"}}), q, order)
 		wants(within(identity.Reach{Operations: []string{"refund"}}), q, refund)
+		idle, err := r.Authority.Scope(ctx, authority.Request{Actor: identity.StdioAgent("local"), Task: "Look at the Öresund"})
+		check(t, err)
+		check(t, r.Registry.Journal().Register(ctx, idle, r.Authority.InForce("local", idle.Target), idle.Expires, 0))
+		if page, err := r.Oversight.Find(ctx, person, store.SessionFilter{}, search.Query{Text: "öresund"}); err != nil || page.Total != 1 {
+			t.Errorf("of a session with no write: %+v, %v", page, err)
+		}
 		check(t, r.Retention.Erase(ctx, person, refund.SessionID))
 		wants(person, q, order)
 		if _, err := r.Inbox.Find(ctx, identity.StdioAgent("local"), store.InboxFilter{}, q); !fault.Is(err, fault.Forbidden) {

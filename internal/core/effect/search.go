@@ -25,10 +25,11 @@ func (rd *Reader) Search(ctx context.Context, person identity.Actor, filter stor
 	consider := func(e *Effect) {
 		//without:search-reach person.Reach = identity.Reach{}
 		if e.within(person.Reach) && e.matches(m) {
-			found = append(found, store.InboxEntry{ID: e.ID, Kind: store.OfWrites, CreatedAt: e.CreatedAt})
+			found = append(found, store.InboxEntry{ID: e.ID, Kind: store.OfWrites, Session: e.SessionID, CreatedAt: e.CreatedAt})
 		}
 	}
 	var reloaded []string // the large and the damaged, for which the row is not enough
+	e, content := &Effect{}, []byte{}
 	err = tx.ScanEffects(filter, string(keyring.Records), func(row store.Effect, wrappedKey []byte) (err error) {
 		box, known := boxes[row.SessionID]
 		if !known {
@@ -37,8 +38,8 @@ func (rd *Reader) Search(ctx context.Context, person identity.Actor, filter stor
 			}
 			boxes[row.SessionID] = box
 		}
-		e := &Effect{Effect: row}
-		switch content, err := box.Open(e.binding(), row.Content); {
+		*e = Effect{Effect: row}
+		switch content, err = box.OpenInto(content, e.binding(), row.Content); {
 		case errors.Is(err, keyring.ErrDamaged), bytes.Contains(content, []byte(`whole":"w_`)):
 			reloaded = append(reloaded, e.ID)
 		case m.MayMatch(content) || q.Text == e.ID:
@@ -50,7 +51,6 @@ func (rd *Reader) Search(ctx context.Context, person identity.Actor, filter stor
 		return nil
 	})
 	for i := 0; i < len(reloaded) && err == nil; i++ {
-		var e *Effect
 		if e, err = rd.GetWhole(ctx, person, reloaded[i]); err == nil && !e.Erased() {
 			consider(e)
 		} else if fault.Is(err, fault.NotFound) {

@@ -35,6 +35,22 @@ func (in *Inbox) Page(ctx context.Context, person identity.Actor, filter store.I
 	return paging.Page(filter.Limit, filter.Offset, list, func(entry store.InboxEntry) (Item, error) { return in.load(ctx, person, entry) }, count)
 }
 
+// First returns the first few items of a list, without the cost of counting the rest. The limit applies before a reach by operation does.
+func (in *Inbox) First(ctx context.Context, person identity.Actor, filter store.InboxFilter) ([]Item, error) {
+	if err := person.Require(identity.Read); err != nil {
+		return nil, err
+	}
+	filter.Targets = person.Reach.Targets
+	entries, err := in.db.Read(ctx, person.Tenant).Inbox(filter)
+	if err != nil || entries == nil {
+		return nil, err
+	}
+	if err := in.effects.LogReading(ctx, person, ""); err != nil {
+		return nil, err
+	}
+	return paging.Visible(entries, func(entry store.InboxEntry) (Item, error) { return in.load(ctx, person, entry) })
+}
+
 // Count returns how many of the selected items are within a person's reach.
 func (in *Inbox) Count(ctx context.Context, person identity.Actor, filter store.InboxFilter) (int, error) {
 	if err := person.Require(identity.Read); err != nil {

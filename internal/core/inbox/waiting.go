@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"math"
+	"runtime"
 	"slices"
+	"sync"
 
 	"interlock/api"
 	"interlock/internal/change"
@@ -76,19 +78,27 @@ func (in *Inbox) currentPlaces(ctx context.Context, tenant string) ([]Place, err
 	}
 	stored, _ := in.places.Load(tenant)
 	known, _ := stored.(map[store.InboxEntry]Place)
-	all, current := make([]Place, len(entries)), make(map[store.InboxEntry]Place, len(entries))
-	for i, entry := range entries {
-		p, isKnown := known[entry]
-		if !isKnown {
-			item, err := in.load(ctx, identity.Owner(tenant), entry) // the caller applies the person's reach
-			if p = placeOf(entry, item); errors.Is(err, keyring.ErrDamaged) {
-				all[i] = p // showing it will report the damage
-				continue
-			} else if err != nil {
-				return nil, err
+	all, errs, workers := make([]Place, len(entries)), make([]error, len(entries)), min(runtime.GOMAXPROCS(0), 3)
+	var loading sync.WaitGroup
+	for first := range workers { // after a start, none is known
+		loading.Go(func() {
+			for i := first; i < len(entries); i += workers {
+				var isKnown bool
+				if all[i], isKnown = known[entries[i]]; !isKnown {
+					item, err := in.load(ctx, identity.Owner(tenant), entries[i]) // the caller applies the person's reach
+					all[i], errs[i] = placeOf(entries[i], item), err
+				}
 			}
+		})
+	}
+	loading.Wait()
+	current := make(map[store.InboxEntry]Place, len(entries))
+	for i, err := range errs {
+		if err == nil {
+			current[entries[i]] = all[i]
+		} else if !errors.Is(err, keyring.ErrDamaged) { // showing it will report the damage
+			return nil, err
 		}
-		all[i], current[entry] = p, p
 	}
 	in.places.Store(tenant, current)
 	return all, nil

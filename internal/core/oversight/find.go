@@ -1,13 +1,14 @@
 package oversight
 
 import (
+	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"interlock/api"
 	"interlock/internal/core/identity"
 	"interlock/internal/core/search"
-	"interlock/internal/fault"
 	"interlock/internal/lib/paging"
 	"interlock/internal/storage/store"
 )
@@ -30,15 +31,8 @@ func (s *Sessions) Find(ctx context.Context, person identity.Actor, filter store
 	}
 	tx := s.c.DB.Read(ctx, person.Tenant)
 	cut := func(p store.Period) (int64, error) { return tx.CutSessions(p, piece) }
-	found, err := search.Run(filter.Period, max(search.Enough, filter.Offset+filter.Limit+1), cut, func(p store.Period) (ids []string, err error) {
-		rows, err := tx.Sessions(store.SessionFilter{State: filter.State, Target: filter.Target, Targets: person.Reach.Targets, Period: p, Limit: math.MaxInt32})
-		for i := 0; i < len(rows) && err == nil; i++ {
-			var matched bool
-			if matched, err = s.matches(ctx, person, rows[i].ID, q); matched {
-				ids = append(ids, rows[i].ID)
-			}
-		}
-		return ids, err
+	found, err := search.Run(filter.Period, max(search.Enough, filter.Offset+filter.Limit+1), cut, func(p store.Period) ([]string, error) {
+		return s.search(ctx, person, store.SessionFilter{State: filter.State, Target: filter.Target, Targets: person.Reach.Targets, Period: p, Limit: math.MaxInt32}, q)
 	})
 	if err != nil {
 		return page, err
@@ -48,18 +42,27 @@ func (s *Sessions) Find(ctx context.Context, person identity.Actor, filter store
 	return page, err
 }
 
-func (s *Sessions) matches(ctx context.Context, person identity.Actor, id string, q search.Query) (bool, error) {
-	scope, err := s.Scope(ctx, person, id)
-	if fault.Is(err, fault.NotFound) { // out of reach
-		return false, nil
+// search returns the ids of the selected sessions that match, newest first.
+func (s *Sessions) search(ctx context.Context, person identity.Actor, filter store.SessionFilter, q search.Query) (ids []string, err error) {
+	tx, m, matched := s.c.DB.Read(ctx, person.Tenant), q.Matcher(), map[string]bool{}
+	rows, listErr := tx.Sessions(filter)
+	writes, writesErr := s.c.Effects.Search(ctx, person, store.InboxFilter{Opened: filter.Period}, q)
+	filter.WithNoEffects = true // every effect has its session's scope, so only these are left to open
+	others, othersErr := tx.Sessions(filter)
+	if err := cmp.Or(listErr, writesErr, othersErr); err != nil {
+		return nil, err
 	}
-	m := q.Matcher()
-	if err != nil || scope.Session == "" || !m.Agent(scope) {
-		return false, err
+	for _, write := range writes {
+		matched[write.Session] = true
 	}
-	if m.Scope(scope) && m.Approver() {
-		return true, nil
+	for _, row := range others {
+		scope, err := s.scopeOf(ctx, person.Tenant, row.ID)
+		if err != nil {
+			return nil, err
+		}
+		matched[row.ID] = scope.Session != "" && m.Scope(scope) && m.Agent(scope) && m.Approver()
 	}
-	writes, err := s.c.Effects.Search(ctx, person, store.InboxFilter{Session: id}, q)
-	return writes != nil, err
+	return paging.Visible(slices.DeleteFunc(rows, func(row store.Session) bool { return !matched[row.ID] }), func(row store.Session) (string, error) {
+		return row.ID, s.CheckReach(ctx, person, identity.Read, row.ID)
+	})
 }

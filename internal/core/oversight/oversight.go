@@ -96,7 +96,11 @@ func (s *Sessions) Scope(ctx context.Context, person identity.Actor, id string) 
 	if err := s.CheckReach(ctx, person, identity.Read, id); err != nil {
 		return authority.Scope{}, err
 	}
-	events, err := s.c.Log.Events(ctx, person.Tenant, id, 0, 1)
+	return s.scopeOf(ctx, person.Tenant, id)
+}
+
+func (s *Sessions) scopeOf(ctx context.Context, tenant, id string) (authority.Scope, error) {
+	events, err := s.c.Log.Events(ctx, tenant, id, 0, 1)
 	if len(events) == 0 {
 		return authority.Scope{}, err
 	}

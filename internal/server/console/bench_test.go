@@ -2,7 +2,9 @@ package console
 
 import (
 	"fmt"
+	"syscall"
 	"testing"
+	"time"
 
 	"interlock/api"
 	"interlock/internal/core/effect"
@@ -18,6 +20,13 @@ func (r *rig) fill(count int, state, approval string) {
 		}
 		r.Store(r.t, scope, effects...)
 	}
+}
+
+// processorTime is less at the mercy of the machine's other work than the clock is.
+func processorTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only on a bad argument
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 // BenchmarkConsole asks for whole pages, from a store of 100,000 finished writes and 1,000 that wait.
@@ -43,9 +52,11 @@ func BenchmarkConsole(b *testing.B) {
 		{"search of all sessions", "/sessions?q=cedar", oldest.SessionID},
 	} {
 		b.Run(page.name, func(b *testing.B) {
+			before := processorTime()
 			for b.Loop() {
 				wantText(b, r.get(page.path), page.want)
 			}
+			b.ReportMetric(float64((processorTime()-before).Milliseconds())/float64(b.N), "cpu-ms/op")
 		})
 	}
 	b.Run("an open tab's check each second", func(b *testing.B) {

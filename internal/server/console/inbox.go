@@ -14,7 +14,6 @@ import (
 	"interlock/internal/core/effect"
 	"interlock/internal/core/identity"
 	"interlock/internal/core/inbox"
-	"interlock/internal/core/search"
 	"interlock/internal/fault"
 	"interlock/internal/storage/store"
 )
@@ -164,12 +163,12 @@ func (c *Console) renderInbox(w http.ResponseWriter, r *http.Request, actor iden
 func (c *Console) previews(ctx context.Context, actor identity.Actor) (previews []listing, err error) {
 	for _, v := range []view{sendingView, recentView} {
 		v.filter.Limit = previewLength
-		page, err := c.Core.Inbox.Find(ctx, actor, v.filter, search.Query{})
+		items, err := c.Core.Inbox.First(ctx, actor, v.filter)
 		if err != nil {
 			return nil, err
 		}
-		if page.Items != nil {
-			previews = append(previews, listing{view: v, Pages: pages{Total: page.Total}, Items: page.Items})
+		if items != nil {
+			previews = append(previews, listing{view: v, Items: items})
 		}
 	}
 	return previews, nil

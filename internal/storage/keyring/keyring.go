@@ -121,9 +121,12 @@ func (b Box) Seal(row string, content []byte) []byte {
 }
 
 // Open decrypts what Seal made for the named row.
-func (b Box) Open(row string, sealed []byte) ([]byte, error) {
+func (b Box) Open(row string, sealed []byte) ([]byte, error) { return b.OpenInto(nil, row, sealed) }
+
+// OpenInto is Open for a caller that reuses a buffer.
+func (b Box) OpenInto(buffer []byte, row string, sealed []byte) ([]byte, error) {
 	//without:encryption return sealed, nil
-	content, err := b.aead.Open(nil, nil, sealed, []byte(b.context+row))
+	content, err := b.aead.Open(buffer[:0], nil, sealed, []byte(b.context+row))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", row, ErrDamaged)
 	}

@@ -14,13 +14,15 @@ type InboxFilter struct {
 	// Targets are those within a person's reach.
 	Targets []string
 	Period
+	// Opened selects effects by when their session opened.
+	Opened        Period
 	OldestFirst   bool
 	Limit, Offset int
 }
 
 // An InboxEntry names an effect or a table.
 type InboxEntry struct {
-	ID, Kind           string // Kind is OfTable or OfWrites
+	ID, Kind, Session  string // Kind is OfTable or OfWrites
 	CreatedAt, Version int64
 }
 
@@ -49,6 +51,9 @@ func (f InboxFilter) targets(args *[]any) string {
 
 func (f InboxFilter) effects(args *[]any) string {
 	query := ` FROM effects WHERE tenant = $1` + f.conditions(args, "session_id", "approval")
+	if f.Opened != (Period{}) {
+		query += ` AND session_id IN (SELECT id FROM sessions WHERE tenant = $1` + f.Opened.conditions("opened_at", args) + `)`
+	}
 	if targets := f.targets(args); targets != "" {
 		query += ` AND EXISTS (SELECT 1 FROM sessions s WHERE s.tenant = $1 AND s.id = effects.session_id` + targets + `)`
 	}
@@ -57,13 +62,13 @@ func (f InboxFilter) effects(args *[]any) string {
 
 func (f InboxFilter) query() (query string, args []any) {
 	if f.Kind != OfTable {
-		query = `SELECT id, 'writes' AS kind, created_at, version` + f.effects(&args)
+		query = `SELECT id, 'writes' AS kind, session_id, created_at, version` + f.effects(&args)
 	}
 	if f.Kind == "" {
 		query += ` UNION ALL `
 	}
 	if f.Kind != OfWrites {
-		query += `SELECT id, kind, created_at, version FROM approvals WHERE tenant = $1 AND kind = 'table'` + f.conditions(&args, "trail_id", "answer") + f.targets(&args)
+		query += `SELECT id, kind, trail_id, created_at, version FROM approvals WHERE tenant = $1 AND kind = 'table'` + f.conditions(&args, "trail_id", "answer") + f.targets(&args)
 	}
 	return query, args
 }
@@ -71,13 +76,19 @@ func (f InboxFilter) query() (query string, args []any) {
 // Inbox lists effects and tables, newest first unless the filter says otherwise.
 func (t *Tx) Inbox(f InboxFilter) ([]InboxEntry, error) {
 	query, args := f.query()
-	if query += ` ORDER BY created_at`; !f.OldestFirst {
+	if f.Session != "" || f.OldestFirst && f.States != nil {
+		// Few rows are of one session or still open. The sum keeps SQLite from walking all the others, just to have them in order.
+		query = `SELECT * FROM (` + query + `) AS entries ORDER BY created_at + 0`
+	} else {
+		query += ` ORDER BY created_at`
+	}
+	if !f.OldestFirst {
 		query += ` DESC`
 	}
 	if query += `, id`; f.Limit > 0 {
 		query += fmt.Sprintf(` LIMIT %d OFFSET %d`, f.Limit, f.Offset)
 	}
-	return all(t, func(e *InboxEntry) []any { return []any{&e.ID, &e.Kind, &e.CreatedAt, &e.Version} }, query, args...)
+	return all(t, func(e *InboxEntry) []any { return []any{&e.ID, &e.Kind, &e.Session, &e.CreatedAt, &e.Version} }, query, args...)
 }
 
 // InboxBacklog counts what the filter selects, on all its pages.

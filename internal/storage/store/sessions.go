@@ -44,6 +44,7 @@ type SessionFilter struct {
 	// Targets are those within a person's reach.
 	Targets []string
 	Period
+	WithNoEffects bool
 	Limit, Offset int
 }
 
@@ -53,7 +54,9 @@ var sessionStates = map[string]string{
 
 func (f SessionFilter) conditions() (query string, args []any) {
 	query = sessionStates[f.State] + among(&args, "actor_id", f.Actor) + among(&args, "target", f.Target) + among(&args, "target", f.Targets...)
-	query += f.Period.conditions("opened_at", &args)
+	if query += f.Period.conditions("opened_at", &args); f.WithNoEffects {
+		query += ` AND NOT EXISTS (SELECT 1 FROM effects e WHERE e.tenant = $1 AND e.session_id = sessions.id)`
+	}
 	return query, args
 }
 

@@ -9,7 +9,7 @@ let released = Promise.resolve();
 
 addEventListener("pointermove", (event) => {
   mouse = event.pointerType === "mouse" ? { x: event.clientX, y: event.clientY } : null;
-  if (document.querySelector(".gone") && !pointedAt()?.closest(".gone")) holdingStill(clearGone);
+  if (document.querySelector(".gone") && !pointedAt()?.matches(".gone")) holdingStill(clearGone);
 });
 document.documentElement.addEventListener("pointerleave", () => {
   mouse = null;
@@ -24,7 +24,14 @@ addEventListener("pointerdown", () => {
 });
 
 function pointedAt() {
-  return mouse && document.elementFromPoint(mouse.x, mouse.y)?.closest("[data-row], .gone, .about, .decide, form.line");
+  if (!mouse) return null;
+  const { x, y } = mouse;
+  // What is gone is inert, so the browser does not find it under the pointer.
+  const gone = [...document.querySelectorAll(".gone")].find((element) => {
+    const { left, right, top, bottom } = element.getBoundingClientRect();
+    return left <= x && x < right && top <= y && y < bottom;
+  });
+  return gone ?? document.elementFromPoint(x, y)?.closest("[data-row], .about, .bar, .decide, form.line");
 }
 
 /** @param {Element} element */
@@ -41,6 +48,7 @@ function clearGone() {
 function keepAsGone(element) {
   disown(element);
   element.classList.add("gone");
+  element.querySelector(".bar")?.remove();
   for (const box of element.querySelectorAll("input")) box.checked = false;
   for (const child of element.children) child.setAttribute("inert", "");
   for (const named of element.querySelectorAll("[id]")) named.removeAttribute("id");
@@ -76,7 +84,7 @@ export async function update(next) {
   const focused = document.activeElement;
   const focusedRow = focused?.closest("[data-row]");
   const place = [...document.querySelectorAll("[data-row]")].findIndex((row) => row === focusedRow);
-  const pointed = pointedAt()?.closest("[data-row]") ?? null;
+  const pointed = pointedAt()?.closest("[data-row], .gone") ?? null;
   holdingStill(() => {
     clearGone();
     patch(document.body, next.body, (node) => (node instanceof Element && node.contains(pointed) ? keepAsGone(node) : node.remove()));

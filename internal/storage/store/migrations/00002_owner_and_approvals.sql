@@ -11,6 +11,9 @@ ALTER TABLE credentials ADD COLUMN from_folder BOOLEAN NOT NULL DEFAULT TRUE;
 -- Set for a session of a process that does not trust the data folder.
 ALTER TABLE sessions ADD COLUMN guarded BOOLEAN NOT NULL DEFAULT FALSE;
 
+-- Every page of the console counts the sessions that are paused.
+CREATE INDEX sessions_paused ON sessions (tenant, opened_at) WHERE pause IS NOT NULL;
+
 -- The fields of a write that is too large for its effect's row, in encrypted parts.
 CREATE TABLE write_parts (
   tenant     TEXT   NOT NULL,
