@@ -92,7 +92,9 @@ func (o *oracle) press(t *testing.T, button string) {
 // holds waits until an expression is true of the page.
 func (o *oracle) holds(t *testing.T, expression string) {
 	t.Helper()
-	if !comesTrue(func() bool { return o.evaluate("String(document.readyState == 'complete' && ("+expression+"))") == "true" }) {
+	if !comesTrue(func() bool {
+		return o.evaluate("String(document.readyState == 'complete' && ("+expression+"))") == "true"
+	}) {
 		t.Fatalf("never saw that %s, in:\n%s", expression, o.evaluate("document.title + '\\n' + document.body.innerText"))
 	}
 }
