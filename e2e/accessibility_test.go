@@ -22,8 +22,8 @@ import (
 	"interlock/internal/storage/store"
 )
 
-// fillInbox stores queued writes of each sort that the inbox shows in its own way, and returns one that came back.
-func fillInbox(t *testing.T, n *node) *effect.Effect {
+// fillInbox stores queued writes of each sort that the inbox shows in its own way, and returns one that came back and one that the app failed on.
+func fillInbox(t *testing.T, n *node) (back, failed *effect.Effect) {
 	var effects []*effect.Effect
 	add := func(control, path, record string, changes ...api.Change) *effect.Effect {
 		w := &effect.Write{
@@ -55,12 +55,15 @@ func fillInbox(t *testing.T, n *node) *effect.Effect {
 	}
 	add("Create", "new", "New customer", many...)
 	limit("Heath Motors", "3000").Approval = api.Approved
-	back := limit("Ivy Books", "3000")
+	failed = limit("Juniper Inn", "3000")
+	failed.State, failed.Approval, failed.Sent, failed.Reason, failed.Explanation = api.Unknown, api.Approved, api.SentYes, "app_failed", "The app failed with status 500."
+	failed.Sending = &effect.Sending{Digest: failed.Write.Digest, Deadline: time.Now().Add(time.Hour), Response: &api.Response{Status: 500, Message: "Disk full"}}
+	back = limit("Ivy Books", "3000")
 	back.Reason, back.Explanation = string(fault.Drift), "The record has changed since it was approved, so nothing was sent."
 	back.Drift = []fault.Difference{{Name: "Credit limit", Expected: "2400", Seen: "2500"}}
 	asker := authority.Scope{Actor: identity.StdioAgent("local"), User: &identity.Actor{Name: "Ann"}, Target: "crm", Task: strings.Repeat("Raise the credit limits. ", 9), Expires: time.Now().Add(time.Hour)}
 	coretest.New(t, n.place, must(policy.Allow("local", "", []string{"app.test"}, nil))).Store(t, asker, effects...)
-	return back
+	return back, failed
 }
 
 func TestAppEveryConsolePageIsAccessible(t *testing.T) {
@@ -101,10 +104,13 @@ func TestAppEveryConsolePageIsAccessible(t *testing.T) {
 	sent := a.commit(a.play("A"))
 	n.approve(sent)
 	a.readback(sent).is(api.Verified)
-	held, back := a.commit(a.play("B")), fillInbox(t, n)
+	table := a.call("prepare_interface_action", object{"operation": "order", "operation_id": "C", "params": object{"reference": "C", "quantity": 3}, "ahead": true}).Effect
+	held := a.commit(a.play("B"))
+	back, failed := fillInbox(t, n)
 	for name, path := range map[string]string{
 		"inbox": "", "search": "?state=all&q=net&agent=local", "reconcile": "reconcile", "sessions": "sessions", "dashboard": "dashboard", "reads": "reads", "controls": "controls", "access": "access",
 		"held": "effects/" + held.ID, "came-back": "effects/" + back.ID, "verified": "effects/" + sent.ID, "receipt": "effects/" + sent.ID + "/receipt", "missing": "effects/f_none",
+		"table": "effects/" + table.ID, "failed": "effects/" + failed.ID,
 		"session": "sessions/" + sent.Session, "ended": "sessions/" + back.SessionID, "timeline": "sessions/" + sent.Session + "/timeline",
 	} {
 		visit(name, console+path)
@@ -113,7 +119,8 @@ func TestAppEveryConsolePageIsAccessible(t *testing.T) {
 	o.press(t, "Take over")
 	o.shows(t, "You have the controls")
 	check("take-over")
-	o.open(console + "controls")
+	n.wantStatus(200, "admin", "POST /v1/switches", object{"scope": "writes"})
+	visit("switched-off", console+"controls")
 	o.press(t, "Pair a phone")
 	o.shows(t, "ilc_")
 	check("pair")
