@@ -44,7 +44,10 @@ func explainReason(reason, detail string) explanation {
 	if plain, known := plainReasons[reason]; known {
 		return explanation{plain, detail}
 	}
-	return explanation{Text: codes.Replace(detail)}
+	if reason == string(fault.SessionEnded) || reason == string(fault.Conflict) { // others may quote a person or the app
+		detail = codes.Replace(detail)
+	}
+	return explanation{Text: detail}
 }
 
 func explainFault(f *fault.Error) explanation { return explainReason(string(f.Code), f.Message) }

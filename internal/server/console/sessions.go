@@ -64,5 +64,8 @@ type sessionWrites struct {
 func (c *Console) writesOf(ctx context.Context, actor identity.Actor, session string) (writes sessionWrites, err error) {
 	writes.Session = session
 	writes.Items, writes.Total, err = c.Core.Inbox.Page(ctx, actor, store.InboxFilter{Session: session, Limit: writesPerPage})
+	if writes.Items != nil && c.Core.Effects.LogReading(ctx, actor, "") != nil {
+		writes.Items = nil // values are not shown unlogged, but on a full disk the page must still offer Stop
+	}
 	return writes, err
 }
