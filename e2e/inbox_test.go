@@ -24,6 +24,11 @@ func (a *agent) setLimit(customer int, limit string) *api.Effect {
 	return a.commit(a.stage(a.fill(`textbox "Credit limit"`, limit), a.click(`button "Save"`)).held())
 }
 
+// setHidden tells the page that its tab is hidden, or shown. A headless browser has no tabs to switch between.
+func (o *oracle) setHidden(hidden bool) {
+	o.evaluate(fmt.Sprintf(`Object.defineProperty(document, "hidden", {value: %t, configurable: true}); document.dispatchEvent(new Event("visibilitychange"))`, hidden))
+}
+
 func TestTheInboxIsWorkedByKeyboard(t *testing.T) {
 	t.Parallel()
 	s := customerSite(t)
@@ -147,8 +152,45 @@ func TestAnEditOutlivesUpdatesAndASignIn(t *testing.T) {
 	a.setLimit(2, "3200")
 	o.holds(t, `document.title == "(1) Inbox · Interlock" && told.join() == "1 thing is waiting for you."`)
 
-	o.evaluate(`Object.defineProperty(document, "hidden", {value: false}); document.dispatchEvent(new Event("visibilitychange"))`)
+	o.setHidden(false)
 	o.shows(t, "Customer 2")
 	_, _ = n.cmd.Process.Kill(), n.cmd.Wait()
 	o.shows(t, "Interlock cannot be reached")
+}
+
+func TestAQueuedWriteThatCameBackLosesItsTick(t *testing.T) {
+	t.Parallel()
+	g := newRegister(t, 4)
+	n := allow(t, g.URL)
+	changed, withdrawn := n.queueLimit(1, "110"), n.queueLimit(2, "120")
+	n.queueLimit(3, "130")
+	last := n.queueLimit(4, "140")
+	o := newOracle(t)
+	o.open(n.cli("console"))
+	o.keys("j", "X")
+	o.shows(t, "4 of 4 selected")
+	o.picture(t, "queued")
+	// A hidden page misses its approval, and next sees it waiting again.
+	o.setHidden(true)
+	g.change(func(limits map[int]string) { limits[1] = "a colleague's" })
+	n.approve(changed)
+	n.awaitEffect(changed, "drift")
+	o.setHidden(false)
+	o.shows(t, "Changed; needs approval again")
+	o.shows(t, "3 of 3 selected")
+	o.holds(t, `document.activeElement.id == "open-`+changed.ID+`"`)
+	o.picture(t, "queued-came-back")
+
+	o.call("Emulation.setTouchEmulationEnabled", object{"enabled": true}, "", nil)
+	n.stage(object{"kind": "discard", "effect": withdrawn.ID}).ok()
+	o.shows(t, "This list has changed")
+	o.shows(t, "3 of 3 selected") // under a finger, nothing has moved
+	o.press(t, "Show the changes")
+	o.press(t, "Approve 2 writes")
+	o.shows(t, "You approved 2 writes")
+	n.awaitEffect(last, api.Verified)
+	g.holds(map[int]string{1: "a colleague's", 2: "100", 3: "130", 4: "140"})
+	o.open(changed.ApprovalURL)
+	o.shows(t, "What differed")
+	o.picture(t, "queued-page")
 }

@@ -167,6 +167,9 @@ func notesOf(item inbox.Item) (notes []note) {
 	} else {
 		add(explain(item).Text, "quiet")
 	}
+	if item.Renewed != nil {
+		add("Only these tokens may differ when it is sent: "+strings.Join(item.Renewed, ", "), "quiet")
+	}
 	if item.Subject != nil && item.Subject.Question != "" {
 		add("The page asked: "+item.Subject.Question, "quiet")
 	}

@@ -63,7 +63,7 @@ async function refresh() {
     await show(next);
   }
   document.body.dataset.live = next.body.dataset.live;
-  document.dispatchEvent(new Event("refreshed"));
+  listen();
 }
 
 function outdated() {
@@ -98,7 +98,6 @@ if (document.body.dataset.live) {
 }
 
 document.addEventListener("visibilitychange", listen);
-document.addEventListener("refreshed", listen);
 document.addEventListener("submit", (event) => {
   if (event.defaultPrevented || /** @type {HTMLFormElement} */ (event.target).getAttribute("method") !== "post") return;
   if (deciding) event.preventDefault();
