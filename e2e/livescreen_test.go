@@ -149,7 +149,7 @@ func TestTheStreamMasksWhatMovesAndEndsWithTheSignIn(t *testing.T) {
 			n.cli("key", "revoke", "watcher")
 		}
 	}
-	if pictures < enough || pictures > enough+15 {
+	if pictures < enough || pictures > enough+30 {
 		t.Errorf("%d pictures came", pictures)
 	}
 	if stopped != "" { // or the next request was refused

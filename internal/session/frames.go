@@ -31,6 +31,8 @@ const (
 type Frame struct {
 	// Tag names the frame, for asking for the next.
 	Tag string `json:"tag"`
+	// Taken orders the frames of a session.
+	Taken time.Time `json:"taken"`
 	// Image is a JPEG. It is nil if the last one still stands, or none can be drawn now.
 	Image   []byte `json:"image,omitempty"`
 	Address string `json:"address,omitempty"`
@@ -57,6 +59,7 @@ func (h *Host) Frame(ctx context.Context, person identity.Actor, id, after strin
 	var wait func() (*surface.Image, error)
 	if err := h.visit(ctx, person, identity.Read, id, func(ctx context.Context, s *session) (err error) {
 		count, _ = s.takeOver.redraws()
+		f.Taken = time.Now()
 		wait, err = s.takeOver.capture(ctx, person, f)
 		return err
 	}); err != nil {
@@ -78,6 +81,9 @@ func (h *Host) Frame(ctx context.Context, person identity.Actor, id, after strin
 	f.Tag = count + "." + sum
 	return f, nil
 }
+
+// AtOnce is a tag that no frame has, so the next comes with no wait and with its image.
+const AtOnce = stillChanging + "."
 
 // stillChanging stands for the count of a surface that has none, if its last frame was new.
 const stillChanging = "new"

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
+	"interlock/internal/lib/background"
 	"interlock/internal/lib/pulse"
 	"interlock/internal/session"
 	"interlock/internal/storage/store"
@@ -17,7 +19,7 @@ import (
 
 const (
 	// framesAhead is how many frames one request gets. Asking again shows that they have arrived, so a slow line never falls far behind.
-	framesAhead = 15
+	framesAhead = 30
 	// The least time between frames. A watcher's share the session's turn with its agent.
 	controlGap, watchGap = 40 * time.Millisecond, 80 * time.Millisecond
 )
@@ -58,10 +60,35 @@ func (c *Console) frames(w http.ResponseWriter, r *http.Request, actor identity.
 		_, _ = fmt.Fprintf(w, "event: %s\ndata: %s\n\n", event, line)
 		return http.NewResponseController(w).Flush() == nil
 	}
-	after := r.FormValue("after")
+	type answer struct {
+		frame *session.Frame
+		err   error
+	}
+	var asked []chan answer
+	ask := func(after string) {
+		answered := make(chan answer, 1)
+		asked = append(asked, answered)
+		go func() {
+			var a answer
+			a.err = background.Recover(func() (err error) {
+				a.frame, err = c.frameOf(r, actor, after)
+				return err
+			})
+			answered <- a
+		}()
+	}
+	last, changes := &session.Frame{Tag: r.FormValue("after")}, 0
 	for range framesAhead {
 		began := time.Now()
-		f, err := c.frameOf(r, actor, after)
+		if len(asked) == 0 {
+			ask(last.Tag)
+		}
+		if last.InControl && changes >= 2 { // while the page keeps changing, one frame is masked as the next is drawn
+			ask(session.AtOnce)
+		}
+		a := <-asked[0]
+		f, err := a.frame, a.err
+		asked = asked[1:]
 		// Their sign-in may have ended, or their role changed, while this waited.
 		if now, signedOut := c.Directory.SignedIn(r.Context(), token(r)); signedOut != nil {
 			err = signedOut
@@ -72,8 +99,14 @@ func (c *Console) frames(w http.ResponseWriter, r *http.Request, actor identity.
 			send("stop", fault.From(err))
 			return nil
 		}
+		if f.Taken.Before(last.Taken) {
+			continue
+		}
+		if changes++; f.Image == nil || bytes.Equal(f.Image, last.Image) {
+			changes = 0
+		}
 		gap := watchGap
-		if after = f.Tag; f.InControl {
+		if last = f; f.InControl {
 			gap = controlGap
 		}
 		if !send("frame", f) || !pulse.Sleep(r.Context(), gap-time.Since(began)) {

@@ -88,6 +88,7 @@ func (b *Browser) capture(ctx context.Context, t *tab, forAgent, numbered bool) 
 		if err != nil {
 			return nil, fault.New(fault.NotActionable, "the page could not be drawn: %v", err).Next("Try again.")
 		}
+		b.noteShot(shot.Data)
 		return paint(shot.Data, shown.Masks, labels)
 	}, nil
 }

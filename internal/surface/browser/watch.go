@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -27,6 +28,9 @@ type watch struct {
 	next    pulse.Pulse
 	picture string
 	cursor  string
+	// shot is the last screenshot, and streak how many in a row have differed from the one before.
+	shot   []byte
+	streak int
 	// casting keeps starts and stops in order. It is taken before the browser's mutex.
 	casting sync.Mutex
 }
@@ -83,6 +87,18 @@ func (b *Browser) notePicture(m message) {
 	}
 }
 
+// busyStreak is the streak after which the next screenshot is assumed to differ too, which saves casting.
+const busyStreak = 3
+
+func (b *Browser) noteShot(shot []byte) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.watch.streak++; bytes.Equal(shot, b.watch.shot) {
+		b.watch.streak = 0
+	}
+	b.watch.shot = shot
+}
+
 // cast has the tab report what is drawn from now on. With nil, none does, which counts as a redraw since any may then be missed.
 func (b *Browser) cast(t *tab) {
 	w := &b.watch
@@ -109,10 +125,15 @@ func (b *Browser) cast(t *tab) {
 // Overlay implements surface.Live.
 func (b *Browser) Overlay(ctx context.Context) (o surface.Overlay, err error) {
 	t := b.tab()
-	b.cast(t)
 	b.mu.Lock()
+	busy := b.watch.streak >= busyStreak && t.navigation() == nil && !t.blocked()
 	o = surface.Overlay{Dialog: t.dialog, Cursor: b.watch.cursor, Loading: t.navigation() != nil && !t.blocked()}
 	b.mu.Unlock()
+	if busy {
+		b.cast(nil)
+	} else {
+		b.cast(t)
+	}
 	if o.Dialog != nil || o.Loading {
 		return o, nil
 	}
