@@ -8,6 +8,7 @@ import (
 	"iter"
 	"strings"
 	"testing"
+	"time"
 
 	"interlock/api"
 	"interlock/internal/session"
@@ -135,8 +136,9 @@ func TestTheStreamMasksWhatMovesAndEndsWithTheSignIn(t *testing.T) {
 	watcher := newVisitor()
 	watcher.wants(t, 200, other.url+"/console/signin", "key="+n.key("watcher"))
 
-	const enough = 25
+	const enough = 32 // just into the second request, which has most of its frames still to send
 	pictures, stopped := 0, ""
+	var revoked time.Time
 	for f, why := range watcher.frames(t, page) {
 		if stopped = why; f.Image == nil {
 			continue
@@ -147,9 +149,12 @@ func TestTheStreamMasksWhatMovesAndEndsWithTheSignIn(t *testing.T) {
 		}
 		if pictures == enough {
 			n.cli("key", "revoke", "watcher")
+			revoked = time.Now()
+		} else if pictures > enough && f.Taken.After(revoked) {
+			t.Fatal("a frame was taken and sent after the key was revoked")
 		}
 	}
-	if pictures < enough || pictures > enough+30 {
+	if pictures < enough {
 		t.Errorf("%d pictures came", pictures)
 	}
 	if stopped != "" { // or the next request was refused
