@@ -1,6 +1,7 @@
 package effect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -9,7 +10,6 @@ import (
 
 	"interlock/api"
 	"interlock/internal/change"
-	"interlock/internal/core/authority"
 	"interlock/internal/fault"
 	"interlock/internal/lib/background"
 	"interlock/internal/policy"
@@ -193,19 +193,12 @@ func (q *Queue) reportUnplayed(ctx context.Context, line *Line, unplayed []*Effe
 }
 
 func noPlayer(tx *store.Tx, e *Effect) *fault.Error {
-	command := "`interlock serve` or `interlock mcp`"
+	flags := "the same --policy or --allow as the agent had for " + cmp.Or(e.Scope.Base, e.Scope.Target)
 	if session, err := tx.Session(e.SessionID); err == nil && session.Guarded {
-		command = "your MCP client, or `interlock mcp`,"
+		flags += ", and without --trust-data-folder"
 	}
-	return fault.New(NoPlayer, "It is approved, but no running Interlock can send it. Start %s on this data folder, with the same --policy or --allow as the agent had for %s. It is then sent with no further approval.",
-		command, describeTarget(e.Scope))
-}
-
-func describeTarget(s authority.Scope) string {
-	if s.Base == "" {
-		return s.Target
-	}
-	return s.Base
+	return fault.New(NoPlayer, "It is approved, but no running Interlock can send it.").
+		Next("Start `interlock serve`, or your MCP client, on this data folder, with %s. It is then sent with no further approval.", flags)
 }
 
 // noteWait records what an approved write waits for. Its approval stands.
