@@ -127,7 +127,7 @@ func TestUncommittedAndDiscardedWritesAreNeverSent(t *testing.T) {
 	n.try("commit_interface_action", object{"effect": first.ID}).fails("conflict").is(api.Expired)
 	n.commit(second)
 	n.stage(object{"kind": "discard", "effect": second.ID}).ok().is(api.Expired).says(`value="A"`)
-	third := n.commit(n.stage(n.click(`button "Save"`)).held())
+	third := n.stage(n.click(`button "Save"`)).held()
 	n.call("close_session", object{})
 	for _, e := range []*api.Effect{first, second, third} {
 		n.wantStatus(409, "approver", "POST /v1/effects/"+e.ID+"/approve", approval(e))

@@ -156,8 +156,14 @@ func TestANodeDrains(t *testing.T) {
 	agent = hurried.as("agent").open(object{})
 	e = agent.commit(agent.play("B"))
 	_, _ = hurried.cmd.Process.Signal(syscall.SIGTERM), hurried.cmd.Wait()
-	wantText(t, n.beside(setup{}).wantStatus(200, "approver", "GET /v1/effects/"+e.ID, nil), `"state":"expired"`, "told_to_stop")
+	wantText(t, n.beside(setup{}).wantStatus(200, "approver", "GET /v1/effects/"+e.ID, nil), `"state":"queued"`)
 	s.want(1, "POST")
+	next := n.beside(config) // a declared write is replayed too, and read back at its source
+	next.approve(e)
+	if e = next.awaitEffect(e, api.Verified); e.VerifiedBy != "readback" {
+		t.Errorf("got %+v", e)
+	}
+	s.want(2, "POST")
 }
 
 // failsToServe returns what `serve` says when it will not start.

@@ -53,7 +53,13 @@ func TestAppQueueOnRedmine(t *testing.T) {
 	tr.app.rest(t, "PUT", "/issues/3.json", object{"priority_id": 4})
 
 	began, sent := time.Now(), len(column("sqlite", filepath.Join(tr.app.dir, "redmine.db"), "SELECT id FROM journals"))
-	n.approveAll(slices.Concat(queued[:1], queued[2:4], queued[5:])...)
+	o := newOracle(t)
+	o.open(n.cli("console"))
+	o.holds(t, fmt.Sprintf(`document.querySelectorAll(".group").length == 1 && document.querySelectorAll("[name=with]").length == %d`, edits))
+	o.keys("j", "X", "j", "x", "j", "j", "j", "x", "a") // all but the second and the fifth
+	o.picture(t, "queue-redmine")
+	o.keys("Enter")
+	o.shows(t, fmt.Sprintf("You approved %d writes", edits-2))
 	for i, e := range queued {
 		if id := i + 1; id != 2 && id != 3 && id != 5 {
 			n.awaitEffect(e, api.Verified)
@@ -61,6 +67,8 @@ func TestAppQueueOnRedmine(t *testing.T) {
 	}
 	t.Logf("%d writes were replayed, sent and verified in %.0f s", edits-3, time.Since(began).Seconds())
 	wantText(t, n.awaitEffect(queued[2], "drift").Detail, `Priority`, `"Normal"`, `"Urgent"`)
+	o.holds(t, `document.querySelector(".back")?.innerText.includes("Urgent") && document.title.startsWith("(3)")`)
+	o.picture(t, "queue-redmine-after")
 
 	stored := func(query string) []string { return inSQLite("redmine.db", query)(tr.app) }
 	if left := stored("SELECT subject || priority_id FROM issues WHERE subject NOT LIKE 'Renamed%'"); !slices.Equal(left, []string{"Task 22", "Task 34", "Task 52"}) {

@@ -82,7 +82,7 @@ type routeKeeper struct {
 	// why says why steps is empty, if no replay could reach the page as it is.
 	why string
 	// resumable is set if the next step may do without those before it on its page: they ended in a write, or were a person's.
-	resumable, wrote bool
+	resumable bool
 }
 
 // A pageNews is how the page that a step finds has come about.
@@ -98,15 +98,17 @@ func (k *routeKeeper) add(record event.Action, page pageNews) {
 	s, why := stepOf(record)
 	switch {
 	case s.continues() && why == "":
-		if k.steps != nil {
+		if len(k.steps) > 0 {
 			k.steps = append(k.steps, s)
 		}
 		return
 	case s.Action.Kind == "navigate":
 		*k = routeKeeper{steps: []step{s}}
 		return
-	case page.saved || k.wrote && page.opened && page.address != "": // no replay crosses a write that was sent, or needs to cross another
-		*k = routeKeeper{resumable: true}
+	case page.saved: // no replay crosses a write that was sent
+		k.restart()
+	case page.opened && page.address != "":
+		k.dropWritten()
 	}
 	justNavigated := len(k.steps) == 1 && k.steps[0].Action.URL == page.address
 	if (page.opened || k.resumable) && !justNavigated {
@@ -115,12 +117,25 @@ func (k *routeKeeper) add(record event.Action, page pageNews) {
 	switch k.resumable = false; {
 	case why != "":
 		*k = routeKeeper{why: why}
-	case k.steps != nil || s.From != "":
+	case len(k.steps) > 0 || s.From != "":
 		k.steps, k.why = append(k.steps, s), ""
 	case k.why == "":
 		k.why = "its page cannot be opened again by its address"
 	}
 	k.trim()
+}
+
+// dropWritten forgets the steps that led to an earlier write, once its page has been left.
+func (k *routeKeeper) dropWritten() {
+	for i, s := range slices.Backward(k.steps) {
+		if s.Wrote {
+			k.steps = k.steps[i+1:]
+			break
+		}
+	}
+	for len(k.steps) > 0 && k.steps[0].From == "" && k.steps[0].Action.Kind != "navigate" {
+		k.steps = k.steps[1:]
+	}
 }
 
 func (k *routeKeeper) trim() {
@@ -137,11 +152,7 @@ func (k *routeKeeper) trim() {
 // undo forgets the last step, which failed and made no write.
 func (k *routeKeeper) undo() {
 	if last := len(k.steps) - 1; last >= 0 {
-		if k.resumable = k.steps[last].From != ""; last == 0 {
-			k.steps = nil
-		} else {
-			k.steps = k.steps[:last]
-		}
+		k.steps, k.resumable = k.steps[:last], k.steps[last].From != ""
 	}
 }
 
@@ -150,7 +161,7 @@ func (k *routeKeeper) restart() { *k = routeKeeper{resumable: true} }
 
 // toWrite returns the way to a write that has just been caught, or says why there is none.
 func (k *routeKeeper) toWrite(pages []string) (encoded json.RawMessage, why string) {
-	if k.steps == nil {
+	if len(k.steps) == 0 {
 		if k.why == "" {
 			return nil, "no step of the agent's led to it"
 		}
@@ -162,6 +173,5 @@ func (k *routeKeeper) toWrite(pages []string) (encoded json.RawMessage, why stri
 	}
 	// A write that a field makes by itself may only refresh the form.
 	k.resumable = k.resumable || k.steps[lastAct(k.steps)].Wrote
-	k.wrote = k.wrote || k.resumable
 	return encoded, ""
 }

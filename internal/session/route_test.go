@@ -61,7 +61,7 @@ func TestTheWaysToAWrite(t *testing.T) {
 		">A x @B >B =1 save":             "B =1 save",
 		"@B >C save":                     "C save / B save",
 		">A =1 save ! =2 save":           "A =2 save / A =1 =2 save",
-		">A =1 save ! list >B x >C save": "C save / B x save",
+		">A =1 save ! list >B x >C save": "C save / B x save / A list x save",
 		">A =1 ! =2 save":                "A =1 =2 save",
 		">A =1 save ! + >B x":            "B x",
 		">A search >? x":                 "A search x",
