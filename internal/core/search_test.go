@@ -50,17 +50,17 @@ func TestASearchFindsValuesAndNothingElse(t *testing.T) {
 	})
 }
 
-func stored(at int64, operation, value string) *effect.Effect {
+func stored(at int64, operation string) *effect.Effect {
 	return &effect.Effect{
 		Effect: store.Effect{State: api.Expired, CreatedAt: at},
-		Detail: effect.Detail{Operation: operation, Write: &effect.Write{Fields: []api.Field{{Value: value}}}},
+		Detail: effect.Detail{Operation: operation, Write: &effect.Write{Fields: []api.Field{{Value: "Cedar"}}}},
 	}
 }
 
 func TestASearchKeepsToReachTenantAndErasure(t *testing.T) {
 	each(t, func(t *testing.T, r *rig, _ storetest.Place) {
 		ctx, q := t.Context(), search.Query{Text: "cedar"}
-		order, refund, foreign := stored(1, "order", "Cedar"), stored(2, "refund", "Cedar"), stored(3, "order", "Cedar")
+		order, refund, foreign := stored(1, "order"), stored(2, "refund"), stored(3, "order")
 		r.Store(t, authority.Scope{Actor: identity.StdioAgent("local"), Target: "shop", Task: "Stock up"}, order)
 		r.Store(t, authority.Scope{Actor: identity.StdioAgent("local"), Target: "bank"}, refund)
 		r.Store(t, authority.Scope{Actor: identity.StdioAgent("other"), Target: "shop"}, foreign)
@@ -101,7 +101,7 @@ func TestASearchIsLoggedAndSaysWhereItStopped(t *testing.T) {
 		const all = 3500
 		var effects []*effect.Effect
 		for i := range all {
-			effects = append(effects, stored(int64(1+i/7), "", "Cedar")) // several in each millisecond
+			effects = append(effects, stored(int64(1+i/7), "")) // several in each millisecond
 		}
 		r.Store(t, authority.Scope{Actor: identity.StdioAgent("local"), Target: "shop"}, effects...)
 		r.find(t, person, store.InboxFilter{}, search.Query{Text: "nowhere"})
