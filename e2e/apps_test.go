@@ -98,14 +98,14 @@ func TestAppRedmineEdit(t *testing.T) {
 func TestAppSignInByTakingOver(t *testing.T) {
 	wiki := startApp(t, "dokuwiki")
 	n := allow(t, wiki.url)
-	session := n.navigate("/doku.php?id=start&do=login").ok().Session
+	session := n.navigate("/doku.php?id=start&do=login").ok().says("paused: sign_in").Session
 	n.stage(n.fill(`textbox "Username"`, "admin"), object{"kind": "ask_person", "text": "Please sign in"}).fails("needs_person")
 	p := n.signedIn().open(n.sessionPage(session)).click("button", "Take over").types("", "Tab").types(appPassword, "Enter")
 	eventually(t, "the sign-in is answered", func() bool {
 		return regexp.MustCompile(`take_over.sign_in.*request.pass`).MatchString(n.trail(session))
 	})
 	p.picture("take-over").choose("Keep this sign-in", "Keep the sign-in for 7 days").click("button", "Hand back")
-	n.observe(object{}).says("Logged in as")
+	n.observe(object{}).says("Logged in as", "!paused")
 	n.call("close_session", object{})
 	n.call("open_session", object{}).says("Logged in as")
 	wantNoLeak(t, n.transcript.String()+n.trail(session)+storedText(t, n.place.Dir), appPassword)

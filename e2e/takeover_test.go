@@ -96,7 +96,7 @@ func TestAPersonSolvesAChallenge(t *testing.T) {
 	n.navigate("/")
 	n.stage(n.click(`button "Solve"`)).fails("needs_person", "CAPTCHA")
 	p.open(n.sessionPage(held.Session)).click("button", "Take over").types("a password").awaits("no one signs in to app")
-	p.click("button", "The screen; a click here clicks there").awaits("Held writes")
+	p.mouse("click", 640, 360, api.Action{}).awaits("Held writes")
 	s.want(1, "POST /captcha/verify")
 	p.click("button", "Hand back")
 	n.observe(object{})
