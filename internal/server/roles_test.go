@@ -14,7 +14,7 @@ func TestEveryRoleAgainstEveryRoute(t *testing.T) {
 	allowed := map[string]string{
 		"GET /healthz":    anyone,
 		"GET /v1/effects": readers, "GET /v1/effects/{id}": readers, "GET /v1/effects/{id}/receipt": readers,
-		"POST /v1/effects/{id}/approve": "approver admin", "POST /v1/effects/{id}/reject": "approver admin",
+		"POST /v1/effects/{id}/approve": "approver admin", "POST /v1/effects/{id}/reject": "approver admin", "POST /v1/effects/{id}/send-back": "approver admin",
 		"POST /v1/effects/{id}/allow": "approver admin", "POST /v1/effects/{id}/reconcile": "approver admin",
 		"GET /v1/sessions/{id}/events": "auditor admin", "GET /v1/sessions/{id}/evidence/{handle}": readers,
 		"POST /v1/sessions/{id}/erase": "admin", "POST /v1/sessions/{id}/grant": "admin", "POST /v1/sessions/{id}/watch": "admin",
