@@ -128,8 +128,7 @@ func (tr *trial) replays(pressed result, task string, old, now record) bool {
 	})
 	tr.t.Logf("queued %s: %s, renewing %q. %s", task, e.State, e.Renewed, e.Detail)
 	if e.Sent == api.SentNo {
-		tr.observe(object{})
-		tr.stage(object{"kind": "discard", "effect": e.ID}).ok()
+		tr.call("stage_interface_action", object{"actions": []object{{"kind": "discard", "effect": e.ID}}})
 		tr.wantNothingUnapproved()
 		return false
 	}

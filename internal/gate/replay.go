@@ -6,6 +6,7 @@ import (
 
 	"interlock/api"
 	"interlock/internal/change"
+	"interlock/internal/change/wire"
 	"interlock/internal/policy"
 )
 
@@ -31,6 +32,13 @@ func (g *Gate) holdExpected(c change.Change, s policy.Situation, d policy.Decisi
 		return d
 	}
 	return policy.Decision{Verdict: policy.Hold, Rule: "queued", Likely: api.LikelyWrite}
+}
+
+// NoteOpened says that the session which is replayed had opened an address, so that it may be loaded though a form posts there too.
+func (g *Gate) NoteOpened(u wire.URL) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	remember(g.activity.opened, u.String())
 }
 
 // HasSaved reports whether the app has taken a write since the last action that was no wait.

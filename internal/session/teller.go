@@ -141,6 +141,11 @@ func (t *teller) wayTo(c change.Change) (steps json.RawMessage, why string) {
 func (t *teller) forget(pages []string) {
 	*t = teller{env: t.env, trail: slices.Clone(pages)}
 	slices.Reverse(t.trail)
+	for _, address := range pages {
+		if u, err := wire.ParseURL(address); err == nil {
+			t.gate.NoteOpened(u)
+		}
+	}
 }
 
 var boxes = []string{"checkbox", "radio", "switch"}
@@ -198,7 +203,10 @@ func (t *teller) told(s story.Story, c change.Change) effect.Told {
 	if c.Likely != api.LikelyRead {
 		t.writes++
 	}
-	return effect.Told{Subject: subject, Changes: s.Changes(c.Fields, t.redactText), Box: t.box, Act: strconv.Itoa(t.number), Order: t.writes}
+	return effect.Told{
+		Subject: subject, Changes: s.Changes(c.Fields, t.redactText), IsNew: !s.Existing && !s.Destroys && s.Rows == nil && len(s.Values) > 0,
+		Box: t.box, Act: strconv.Itoa(t.number), Order: t.writes,
+	}
 }
 
 // redactText hides secrets, tokens and card numbers in a value. Its label may say that a number is no card's.

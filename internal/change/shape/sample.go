@@ -40,7 +40,7 @@ func Of(c change.Change) (samples Samples) {
 	if c.IsMessage {
 		method = wire.Socket
 	}
-	request := method + " " + c.Origin + openPath(c.Path)
+	request := method + " " + c.Origin + OpenPath(c.Path)
 	if len(c.Fields) > maxFields {
 		return Samples{{Shape: Shape{Request: request}, opaque: true}}
 	}
@@ -64,7 +64,8 @@ func Of(c change.Change) (samples Samples) {
 	return samples
 }
 
-func openPath(path string) string {
+// OpenPath returns a path with its ids and tokens left open.
+func OpenPath(path string) string {
 	parts := strings.Split(strings.NewReplacer(anyName, "%2A", "{", "%7B").Replace(path), "/")
 	for i, part := range parts {
 		isToken := len(signs.TokensIn("", part, signs.FromField)) > 0
@@ -79,7 +80,7 @@ func openPath(path string) string {
 func keepsToken(c change.Change) bool {
 	shown := strings.Split(c.RedactedPath, "/")
 	return c.RedactedPath != "" && slices.ContainsFunc(strings.Split(c.Path, "/"), func(part string) bool {
-		return !slices.Contains(shown, part) && openPath(part) != anyID
+		return !slices.Contains(shown, part) && OpenPath(part) != anyID
 	})
 }
 

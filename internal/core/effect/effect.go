@@ -112,6 +112,8 @@ type Write struct {
 type Told struct {
 	Subject api.Subject  `json:"subject,omitzero"`
 	Changes []api.Change `json:"changes,omitempty"`
+	// IsNew is set if it makes a record, so that Subject.Record names only its form.
+	IsNew bool `json:"is_new,omitempty"`
 	// Box is where the control is in the screenshot.
 	Box []int `json:"box,omitempty"`
 	// Act is the same for the writes that one action made, and Order counts them.

@@ -212,7 +212,7 @@ func (q *Queue) job(ctx context.Context, ref store.Ref) (again time.Duration, er
 	tx := q.records.db.Read(ctx, ref.Tenant)
 	e, err := q.records.load(tx, ref.ID)
 	if err != nil || e.Erased() {
-		return 0, nil //nolint:nilerr // a sweep adds another job if the line still needs one
+		return 0, nil // a sweep adds another job if the line still needs one
 	}
 	if !q.canPlay(tx, e) { // it is for the node that added it, or one like it
 		if e.State == api.Queued && e.Approval == api.Approved {

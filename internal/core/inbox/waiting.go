@@ -7,14 +7,18 @@ import (
 	"math"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"interlock/api"
 	"interlock/internal/change"
+	"interlock/internal/change/shape"
+	"interlock/internal/core/effect"
 	"interlock/internal/core/identity"
 	"interlock/internal/core/search"
 	"interlock/internal/fault"
 	"interlock/internal/lib/paging"
+	"interlock/internal/policy/signs"
 	"interlock/internal/storage/keyring"
 	"interlock/internal/storage/store"
 )
@@ -46,29 +50,53 @@ func placeOf(entry store.InboxEntry, item Item) Place {
 		return p
 	}
 	w := item.Record.Write
-	if w.Subject.Record != "" && !item.Record.LikelyReads() {
-		p.record = change.Hash("record", p.target, w.Subject.Record)
+	if !w.IsNew && !item.Record.LikelyReads() {
+		p.record = recordKey(p.target, w)
 	}
 	if !p.cameBack {
-		var labels []string
-		for _, c := range w.Changes {
-			labels = append(labels, c.Label)
-		}
-		slices.Sort(labels)
-		p.like = change.Hash(append(labels, "like", p.target, cmp.Or(p.operation, item.Route()), w.Likely)...)
+		p.like = change.Hash(p.target, p.operation, likeKey(w))
 	}
 	return p
 }
 
-// Route says where a write goes, with the ids of records left open if its shape is known.
-func (item Item) Route() string {
-	if item.Record == nil || item.Record.Write == nil {
-		return item.Summary
+// recordKey is equal for writes to one record: by the id in their address or, failing that, by its words and any id field. It is "" if none is named.
+func recordKey(target string, w *effect.Write) string {
+	parts := strings.Split(w.Summary[strings.LastIndex(w.Summary, " ")+1:], "/")
+	for i, part := range slices.Backward(parts) {
+		if afterOrigin := i > 2; afterOrigin && signs.IsRecordID(part) {
+			return change.Hash(target, strings.Join(parts[:i+1], "/"))
+		}
 	}
-	if shapes := item.Record.Write.Shapes; shapes != nil {
-		return shapes[0].String()
+	if w.Subject.Record == "" {
+		return ""
 	}
-	return item.Record.Write.Summary
+	key := []string{target, w.Subject.Record}
+	for _, f := range w.Fields {
+		if strings.EqualFold(f.Name, "id") {
+			key = append(key, f.Value)
+		}
+	}
+	return change.Hash(key...)
+}
+
+// likeKey is equal for writes that change the same labels by the same command. Those that change none must go to the same kind of address.
+// It only chooses a table, whose rows show whatever else differs.
+func likeKey(w *effect.Write) string {
+	at := strings.LastIndex(w.Summary, " ") + 1
+	key := []string{w.Likely, w.Summary[:at]}
+	for _, c := range w.Changes {
+		key = append(key, c.Label)
+	}
+	if len(w.Changes) == 0 {
+		key = append(key, shape.OpenPath(w.Summary[at:]))
+	}
+	for _, f := range w.Fields {
+		if f.Command && f.Label == "" {
+			key = append(key, f.Name+"="+f.Value)
+		}
+	}
+	slices.Sort(key)
+	return change.Hash(key...)
 }
 
 func (in *Inbox) currentPlaces(ctx context.Context, tenant string) ([]Place, error) {

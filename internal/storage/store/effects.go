@@ -98,7 +98,9 @@ func (f EffectFilter) conditions() (query string, args []any) {
 // Effects lists effects, newest first unless the filter says otherwise.
 func (t *Tx) Effects(f EffectFilter) ([]Effect, error) {
 	query, args := f.conditions()
-	query = selectEffects + query + ` ORDER BY created_at`
+	if query = selectEffects + query + ` ORDER BY created_at`; f.Session != "" || f.States != nil {
+		query += ` + 0` // few rows are of one session or still open, so SQLite should not walk them all to have them in order
+	}
 	if !f.OldestFirst {
 		query += ` DESC`
 	}

@@ -26,13 +26,13 @@ func TestNodesStartAndRunJobsBehindPgBouncer(t *testing.T) {
 				return
 			}
 			t.Cleanup(func() { _ = db.Close() })
-			queue, err := db.StartQueue(ctx, func(_ context.Context, effect store.Ref) (time.Duration, error) {
+			queue, err := db.StartQueue(ctx, store.Jobs{Readback: func(_ context.Context, effect store.Ref) (time.Duration, error) {
 				ran <- effect.ID
 				return 0, nil
-			})
+			}})
 			if err == nil {
 				t.Cleanup(queue.Stop)
-				err = db.Write(ctx, "a", func(tx *store.Tx) error { return queue.Add(tx, fmt.Sprint(i)) })
+				err = db.Write(ctx, "a", func(tx *store.Tx) error { return queue.AddReadback(tx, fmt.Sprint(i)) })
 			}
 			if err != nil {
 				t.Error(err)
