@@ -36,6 +36,7 @@ type Change struct {
 	// Hidden is set if the page showed no control for it. Label is then its name on the wire.
 	Hidden  bool `json:"hidden,omitempty" doc:"The page did not show it"`
 	Private bool `json:"private,omitempty" doc:"The policy keeps its values from the agent"`
+	Cut     bool `json:"cut,omitempty" doc:"Its values are too long to give here"`
 }
 
 // The outcomes of a reread.

@@ -34,7 +34,7 @@ func TestMainJob(t *testing.T) {
 	n.call("readback_target_state", object{"effect": held.ID, "wait": 0.2}).is(api.Staged)
 	s.want(0, "POST")
 
-	p.awaits("Order three desks").picture("inbox").open(held.ApprovalURL).
+	p.awaits("Order three desks").sees(`link "Inbox 1"`).picture("inbox").open(held.ApprovalURL).
 		sees(`textbox "Reference"`, `value="PO-1"`, `combobox "Priority"`, `value="High (3)"`, "1 unchanged or hidden field").fill("Quantity", "4")
 	p.do(api.Action{Kind: "press", Key: "Enter"}, "textbox", "Quantity").picture("approval")
 	s.want(0, "POST")

@@ -74,7 +74,7 @@ func startServer(t *testing.T, name string, morePorts int, ready func(app) bool)
 	script := installApp(t, name)
 	for range 2 {
 		a := launchServer(t, script, morePorts)
-		if comesTrue(func() bool { return ready(a) }) {
+		if isReady := func() bool { return ready(a) }; comesTrue(isReady) || comesTrue(isReady) { // seeding a database is slow on a busy machine
 			return a
 		}
 		t.Log(name, "did not get ready")

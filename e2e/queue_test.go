@@ -244,3 +244,16 @@ func TestAPatchWaitsWithNoReplay(t *testing.T) {
 	n.awaitEffect(queued[1], api.Denied)
 	f.has(t, "notes.txt", "new\n", "other.txt", "a colleague's\n")
 }
+
+func TestAReplayOpensNoAddressThatWasHeld(t *testing.T) {
+	t.Parallel()
+	g := newRegister(t, 1)
+	n := allow(t, g.URL)
+	n.navigate("/customers/1").ok()
+	n.navigate("/items/5/delete").held()
+	e := n.later(n.saveLimit("150"))
+	g.change(func(limits map[int]string) { limits[1] = "999" }) // so that every way is tried
+	n.approve(e)
+	n.awaitEffect(e, "drift")
+	g.want(0, "GET /items")
+}

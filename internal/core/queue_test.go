@@ -1,6 +1,7 @@
 package core_test
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -28,6 +29,8 @@ type ledger struct {
 	sent []string
 	// replays maps a note to the one that its replay makes instead.
 	replays map[string]string
+	// token, if set, is never renewed. Before is what the form shows before its note is changed.
+	token, before string
 }
 
 func (l *ledger) got() []string {
@@ -43,7 +46,8 @@ type entry struct {
 }
 
 func (l *ledger) caught(note string) effect.Caught {
-	return effect.Caught{Proposal: &entry{ledger: l, note: note, token: store.NewID("t")}}
+	told := effect.Told{Changes: []api.Change{{Label: "Note", Before: l.before, After: note}}}
+	return effect.Caught{Proposal: &entry{ledger: l, note: note, token: cmp.Or(l.token, store.NewID("t"))}, Told: told}
 }
 
 func (e *entry) Change() change.Change {
@@ -289,5 +293,35 @@ func TestStoppingTheSessionThatPlaysHandsTheLineBack(t *testing.T) {
 		if e := r.view(t, c.ID, nil); e.State != api.Queued || e.Approval != api.ApprovalPending {
 			t.Errorf("got %+v", e)
 		}
+	}
+}
+
+func TestAWriteThatCameBackWithTheSameBytesNeedsANewApproval(t *testing.T) {
+	l := &ledger{token: "never renewed", before: "100"}
+	r := l.playing(t, storetest.Place{Dir: t.TempDir()})
+	choice := r.queue(t, r.session(t), l, "150")[0]
+	l.before = "999"
+	check(t, errorOf(r.Decisions.Approve(t.Context(), person, choice)))
+	back := r.view(t, choice.ID, hasLeftTheLine)
+	if _, err := r.Decisions.Approve(t.Context(), person, choice); err == nil || back.Reason != "drift" {
+		t.Fatalf("the old digest gave %v, of %+v", err, back)
+	}
+	check(t, errorOf(r.Decisions.Approve(t.Context(), person, effect.Choice{ID: back.ID, Digest: back.Digest})))
+	if sent := r.view(t, choice.ID, hasLeftTheLine); sent.Edited || len(l.got()) != 1 {
+		t.Errorf("the app got %q of %+v", l.got(), sent)
+	}
+}
+
+func TestACredentialsSwitchVoidsTheQueueFromAProcessWithNoPolicy(t *testing.T) {
+	place := storetest.Place{Dir: t.TempDir()}
+	p, err := policy.Parse("policy.yaml", []byte(`{version: 1, targets: {app: {origins: [https://app.test], level: 2, account: bot,
+  login: {basic: {user: bot, secret: "env:APP_PASSWORD"}, expect: [{text: bot}]},
+  admission: {owner: a, technical_owner: a, missing_api: a, why_not_simpler: a, drift_cost: a, retire_when: a, retirement_owner: a}}}}`))
+	check(t, err)
+	r := &rig{Node: coretest.New(t, place, p)}
+	id := r.queue(t, r.session(t), &ledger{}, "a")[0].ID
+	check(t, errorOf(newNode(t, place).Incidents.SwitchOff(t.Context(), person, authority.Switch{Scope: "credential", Value: "APP_PASSWORD"})))
+	if e := r.view(t, id, nil); e.State != api.Denied {
+		t.Errorf("got %+v", e)
 	}
 }

@@ -26,9 +26,9 @@ type login struct {
 
 func (l *login) origin() string { return strings.TrimSuffix(l.target.Base(), "/") }
 
-// begin gives a fresh session its sign-in, if it has one.
-func (l *login) begin(ctx context.Context) error {
-	if err := l.resume(ctx); err != nil {
+// begin gives a fresh session its sign-in, if it has one. With an account, as in gate.Account, it uses no other's that is kept.
+func (l *login) begin(ctx context.Context, account string) error {
+	if err := l.resume(ctx, account); err != nil {
 		return err
 	}
 	return l.signIn(ctx)
@@ -109,7 +109,7 @@ func (l *login) keep(ctx context.Context, person identity.Actor, admitted *polic
 }
 
 // resume starts a session with the sign-in that a person kept for its target, or says why one is not used.
-func (l *login) resume(ctx context.Context) error {
+func (l *login) resume(ctx context.Context, account string) error {
 	if l.target.Login != nil || l.target.Surface != policy.Browser {
 		return nil
 	}
@@ -124,6 +124,7 @@ func (l *login) resume(ctx context.Context) error {
 		l.notices.add(unused.Next("The target needs `take_over: {sign_in: true}` in the policy; tell the user.").Notice())
 	case kept.Target != l.scope.Target:
 		l.notices.add(unused.Next("It was kept for another target. Ask the user to take over, sign in, and keep the sign-in for this one.").Notice())
+	case account != "" && account != kept.Name:
 	case refusal != nil:
 		l.notices.add(refusal.Notice())
 	default:

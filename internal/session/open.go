@@ -38,7 +38,7 @@ func (h *Host) open(ctx context.Context, agent identity.Actor, args api.OpenArgs
 	}
 	var loginErr error
 	err = h.finishTurn(s, &r.Result, func(ctx context.Context, s *session) (err error) {
-		if loginErr = s.login.begin(ctx); loginErr != nil {
+		if loginErr = s.login.begin(ctx, ""); loginErr != nil {
 			s.life.stop("error", "the login failed: "+loginErr.Error())
 			return loginErr
 		}

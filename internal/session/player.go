@@ -31,7 +31,7 @@ func (h *Host) PlayQueue(ctx context.Context, line *effect.Line) error {
 		case err != nil: // all at once, or a wrong password would be tried for each
 			err = line.ReturnAll(ctx, first, notSent(err))
 		default:
-			err = (&player{host: h, session: s, line: line}).run(ctx)
+			err = (&player{host: h, session: s, line: line, account: first.Replay.Match.Account}).run(ctx)
 		}
 		if err != nil {
 			return err
@@ -60,7 +60,7 @@ func (h *Host) openPlayer(ctx context.Context, e *effect.Effect) (*session, erro
 		if e.Replay.Check != nil {
 			return nil
 		}
-		return s.login.begin(ctx)
+		return s.login.begin(ctx, e.Replay.Match.Account)
 	})
 	if err != nil {
 		s.life.stop("error", "the login failed: "+err.Error())
@@ -87,8 +87,10 @@ type player struct {
 	session *session
 	line    *effect.Line
 	// caught are the other writes of the action that was last replayed, which was that of last.
-	caught         []effect.Caught
-	last           *effect.Effect
+	caught []effect.Caught
+	last   *effect.Effect
+	// account is the sign-in that its writes were made under.
+	account        string
 	askedForSignIn bool
 }
 
@@ -101,7 +103,7 @@ func (p *player) run(ctx context.Context) error {
 	}()
 	for !s.life.stopping() && p.host.live.draining.Err() == nil {
 		next, err := p.line.Next(ctx, s.scope.Session)
-		if next == nil || !next.Scope.IsFor(s.scope) {
+		if next == nil || !next.Scope.IsFor(s.scope) || next.Replay.Match.Account != p.account {
 			return err
 		}
 		e, err := p.line.Take(ctx, next, s.scope)
@@ -179,9 +181,9 @@ func (p *player) replay(ctx context.Context, e *effect.Effect) (closest *effect.
 	if err := json.Unmarshal(e.Replay.Steps, &way); err != nil {
 		return nil, err
 	}
-	if wanted := e.Replay.Match.Account; wanted != "" && wanted != s.gate.Account() && !p.askedForSignIn {
+	if p.account != "" && s.gate.Account() == "" && !p.askedForSignIn {
 		p.askedForSignIn = true // not every app turns a stranger away
-		if err := s.replayer.open(ctx, cmp.Or(way.Steps[0].From, s.target.Opening(s.scope.Resource), "/")); err != nil {
+		if err := s.replayer.open(ctx, cmp.Or(s.target.Opening(s.scope.Resource), "/"), true); err != nil {
 			return nil, err
 		}
 		return nil, errSignedOut
@@ -191,13 +193,15 @@ func (p *player) replay(ctx context.Context, e *effect.Effect) (closest *effect.
 		defer s.operation.activate(nil)
 	}
 	for _, steps := range way.ways() {
-		p.dropCaught()
-		s.writes.teller.forget(way.Pages)
-		proposals, err := s.replayer.catch(ctx, steps, expecting(e))
-		p.caught = s.writes.describe(ctx, proposals)
-		found, same := p.closest(e)
+		found, same, err := p.try(ctx, e, steps, way.Pages)
 		switch {
 		case same:
+			return found, nil
+		case found != nil && effect.Compare(e, *found).Suspects != nil:
+			if again, _, _ := p.try(ctx, e, steps, way.Pages); again != nil {
+				again.Earlier = found.Proposal
+				return again, nil
+			}
 			return found, nil
 		case fault.Is(err, fault.NeedsPerson) || ctx.Err() != nil:
 			return nil, err
@@ -214,6 +218,17 @@ func (p *player) replay(ctx context.Context, e *effect.Effect) (closest *effect.
 		failure = fault.New(fault.Drift, "its steps were done again and made no write, so the page may have refused a value, or have it already")
 	}
 	return nil, failure
+}
+
+// try does the steps once, and returns what closest does of their writes.
+func (p *player) try(ctx context.Context, e *effect.Effect, steps []step, pages []string) (found *effect.Caught, same bool, err error) {
+	s := p.session
+	p.dropCaught()
+	s.writes.teller.forget(pages)
+	proposals, err := s.replayer.catch(ctx, steps, expecting(e))
+	p.caught = s.writes.describe(ctx, proposals)
+	found, same = p.closest(e)
+	return found, same, err
 }
 
 // expecting returns the test for a request that may be an effect's write.

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"interlock/api"
 	"interlock/internal/change"
+	"interlock/internal/change/wire"
 	"interlock/internal/fault"
 	"interlock/internal/lib/pulse"
 	"interlock/internal/policy"
@@ -29,19 +29,24 @@ type replayer struct {
 // errSignedOut reports that a replay has met a sign-in page.
 var errSignedOut = fault.New(fault.NeedsPerson, "the app asks for a sign-in").Next("Take over the session, sign in, and hand back.")
 
-// open loads an address, or starts an app, whatever the page that is shown has entered or asks.
-func (rp *replayer) open(ctx context.Context, address string) (err error) {
+// open loads a fresh page, or starts an app, whatever the page that is shown has entered or asks.
+// Only an address that the policy named is chosen. Any other is judged as if the agent had typed it, so one that writes is dropped.
+func (rp *replayer) open(ctx context.Context, address string, chosen bool) error {
+	if rp.target.Surface != policy.Browser {
+		return rp.pipeline.goTo(ctx, address)
+	}
 	rp.gate.EndAct() // or the page's own requests would be judged by the last control that was pressed
 	expected := rp.dialogs.confirmation()
 	rp.dialogs.expect(confirmation{playing: true})
 	defer rp.dialogs.expect(expected)
-	if strings.Contains(address, "#") && rp.target.Surface == policy.Browser { // or it might only scroll
-		_, err = rp.pipeline.perform(ctx, byInterlock, surface.Action{Action: api.Action{Kind: "navigate", URL: "about:blank"}, Step: &surface.Locator{}})
-	}
-	if err == nil {
+	defer rp.writes.dropLate()
+	// From a page of the same app, an address with a fragment might only scroll.
+	_, err := rp.pipeline.perform(ctx, byInterlock, surface.Action{Action: api.Action{Kind: "navigate", URL: "about:blank"}, Step: &surface.Locator{}})
+	if start, _ := wire.Resolve(rp.target.Base(), rp.target.Opening(rp.scope.Resource)); err == nil && (chosen || address == start) {
 		err = rp.pipeline.goTo(ctx, address)
+	} else if err == nil {
+		err = rp.do(ctx, step{Action: api.Action{Kind: "navigate", URL: address}})
 	}
-	rp.writes.dropLate()
 	if shown, _ := rp.surface.Location(); err == nil && addressOf(shown) != address && rp.atSignIn(ctx) {
 		return errSignedOut
 	}
@@ -67,9 +72,9 @@ func (rp *replayer) catch(ctx context.Context, steps []step, isWrite func(change
 	last, first := lastAct(steps), steps[0]
 	switch {
 	case first.From != "":
-		err = rp.open(ctx, first.From)
+		err = rp.open(ctx, first.From, false)
 	case last > 0: // it is a navigation
-		err = rp.open(ctx, first.Action.URL)
+		err = rp.open(ctx, first.Action.URL, first.Played)
 		steps, last = steps[1:], last-1
 	}
 	if err == nil {

@@ -24,7 +24,7 @@ import (
 // Rewind opens a fresh session for the same agent, and replays an earlier one up to the end of an action, with every write dropped.
 // If the app asks for a sign-in, it returns the session paused, and carries on once a person has signed in.
 func (h *Host) Rewind(ctx context.Context, person identity.Actor, id string, seq int64) (fresh string, err error) {
-	if err := h.core.Authority.Check(ctx, person, authority.Command{Needs: identity.Administer, Class: authority.Stops}); err != nil {
+	if err := h.core.Authority.Check(ctx, person, authority.Command{Needs: identity.Administer, Class: authority.Stops, Sessions: []string{id}}); err != nil {
 		return "", err
 	}
 	plan, err := planRewind(ctx, h.core, person, id, seq)
@@ -154,7 +154,7 @@ func (rw *rewind) run(ctx context.Context, s *session) error {
 	}
 	steps, err := stepsOf(rw.steps[1:])
 	if err == nil {
-		err = s.replayer.open(ctx, rw.start)
+		err = s.replayer.open(ctx, rw.start, rw.steps[0].By == string(byInterlock) || rw.steps[0].By == string(byOperation) && !rw.steps[0].Sent)
 	}
 	if err == nil {
 		err = s.replayer.pass(ctx, steps)

@@ -29,7 +29,7 @@ func (h *Host) ShowRound(ctx context.Context, admin identity.Actor, name string)
 		return "", err
 	}
 	err = h.finishTurn(s, &api.Result{}, func(ctx context.Context, s *session) error {
-		if err := s.login.begin(ctx); err != nil {
+		if err := s.login.begin(ctx, ""); err != nil {
 			return err
 		}
 		s.gate.TakenOver(true)

@@ -60,7 +60,8 @@ type route struct {
 func (r route) ways() (ways [][]step) {
 	const short = 2
 	for i, s := range slices.Backward(r.Steps) {
-		if i == 0 || s.From != "" && len(ways) < short {
+		isWrite := s.From == "" && s.Wrote && i != lastAct(r.Steps) // an address that was held
+		if !isWrite && (i == 0 || s.From != "" && len(ways) < short) {
 			ways = append(ways, r.Steps[i:])
 		}
 	}
@@ -103,7 +104,7 @@ func (k *routeKeeper) add(record event.Action, page pageNews) {
 		}
 		return
 	case s.Action.Kind == "navigate":
-		*k = routeKeeper{steps: []step{s}}
+		*k = routeKeeper{steps: []step{s}, resumable: true} // it may be held, and leave the page as it is
 		return
 	case page.saved: // no replay crosses a write that was sent
 		k.restart()

@@ -59,6 +59,7 @@ func TestTheWaysToAWrite(t *testing.T) {
 		">A x y":                         "A x y",
 		">A x >B y >C z >D w":            "D w / C z w / A x y z w",
 		">A x @B >B =1 save":             "B =1 save",
+		">A x @del ! =1 save":            "A =1 save",
 		"@B >C save":                     "C save / B save",
 		">A =1 save ! =2 save":           "A =2 save / A =1 =2 save",
 		">A =1 save ! list >B x >C save": "C save / B x save / A list x save",

@@ -27,8 +27,8 @@ type Comparison struct {
 	Differences []fault.Difference
 	// SameRecord is set if it is still a write to the same record, and so may be offered in the other's place.
 	SameRecord bool
-	// Tokens is set if it differs in nothing but these fields, which look random and name no record or revision.
-	Tokens []Token
+	// Suspects is set if it differs in nothing but these fields, which look random and name no record or revision. See Renewed.
+	Suspects []Token
 }
 
 // Compare sets a replayed request, made under an account, against the approved one.
@@ -60,17 +60,32 @@ func (m Match) Compare(was, now Version, c change.Change, account string) Compar
 		result.Differences = append(result.Differences, difference(fault.OfField, cmp.Or(f.Label, f.Name), shown(p.was), shown(p.now), f.Private || f.Masked))
 		namesOne := ownID.MatchString(f.Name) || !sameText && !signs.MayBeRevision(f.Name)
 		result.SameRecord = result.SameRecord && (isEntered(f) || !namesOne)
-		if p.was != nil && p.now != nil && p.was.Token && p.now.Token && !signs.NamesRecord(f.Name) && !signs.MayBeRevision(f.Name) {
-			result.Tokens = append(result.Tokens, Token{In: f.In, Name: nameOf(f)})
+		if p.was != nil && p.now != nil && looksRandom(*p.was) && looksRandom(*p.now) && !signs.NamesRecord(f.Name) && !signs.MayBeRevision(f.Name) {
+			result.Suspects = append(result.Suspects, Token{In: f.In, Name: nameOf(f)})
 		}
 	}
 	if pairs == nil && sameRoute {
 		result.Differences = append(result.Differences, fault.Difference{Kind: fault.OfRequest, Name: "The fields' order, or a masked value,", Expected: "as approved", Seen: "different"})
 	}
-	if len(result.Tokens) != len(result.Differences) {
-		result.Tokens = nil
+	if len(result.Suspects) != len(result.Differences) {
+		result.Suspects = nil
 	}
 	return result
+}
+
+func looksRandom(f change.Field) bool { return !isEntered(f) && (f.Token || signs.IsUUID(f.Value)) }
+
+// Renewed returns the suspects if each differs between two replays in a row, and else nothing.
+// A revision or a record's id is the same in both, however much it differs from the one that was approved.
+func Renewed(suspects []Token, first, second change.Change) []Token {
+	for _, suspect := range suspects {
+		is := func(f change.Field) bool { return f.In == suspect.In && nameOf(f) == suspect.Name }
+		i, j := slices.IndexFunc(first.Fields, is), slices.IndexFunc(second.Fields, is)
+		if i < 0 || j < 0 || first.Fields[i].Value == second.Fields[j].Value {
+			return nil
+		}
+	}
+	return suspects
 }
 
 var ownID = regexp.MustCompile(`(?i)^(ids?|uuid|pk)(\[\d*\])?$`)
@@ -112,7 +127,7 @@ func fromFirstDifference(a, b string) (_, _ string) {
 // sameRecord passes over a cell that told how long ago something was.
 func sameRecord(was, now string) bool {
 	cells := func(text string) []string { return strings.Split(strings.ReplaceAll(text, "; ", " | "), " | ") }
-	return slices.EqualFunc(cells(was), cells(now), func(a, b string) bool { return a == b || signs.IsRelativeTime(a) })
+	return slices.EqualFunc(cells(was), cells(now), func(a, b string) bool { return a == b || signs.IsRelativeTime(a) && signs.IsRelativeTime(b) })
 }
 
 // compareChanges finds what someone else has done to the very values that the write sets, which its fields cannot show.

@@ -40,6 +40,8 @@ func MatchOf(c change.Change, account string, now time.Time, known ...Token) Mat
 		switch {
 		case isEntered(f) || m.tokenFor(f) != nil:
 			continue
+		case f.RedactedName != "" && token.Name != change.Mask && !signs.IsAntiForgery(f.Name): // its name must not be kept
+			continue
 		case signs.IsRenewed(signs.Field{Name: f.Name, Value: f.Value}, f.In == change.InHeader, now), token.Name == change.Mask, isCallNumber(f, c.Fields):
 		case withoutInnerTokens(f) != f.Value:
 			token.Inside = true

@@ -110,6 +110,9 @@ func TestWhatTheFieldsCannotShowIsComparedToo(t *testing.T) {
 		{edit("old"), replay.Version{}, "Note was to be changed, and is now not changed by this write."},
 		{row("Acme | 13 minutes ago"), row("Acme | about 2 hours ago"), "."},
 		{row("Acme | vor einer Stunde"), row("Acme | gestern"), "."},
+		{row("Acme | 3日前"), row("Acme | 約1ヶ月前"), "."},
+		{row("Call Bob today"), row("Pay Ann today"), `The record was "Call Bob today", and is now "Pay Ann today".`},
+		{row("2 days ago"), row("Salaries"), `The record was "2 days ago", and is now "Salaries".`},
 		{row("Acme | 3 hours"), row("Acme | 5 hours"), `The record was "Acme | 3 hours", and is now "Acme | 5 hours".`},
 	} {
 		if got := replay.Explain(compare(write, write, c.was, c.now).Differences); got != c.says {
@@ -146,17 +149,21 @@ func TestADifferenceGivesNoMaskedValueAway(t *testing.T) {
 	}
 }
 
-func TestAnOddlyNamedTokenIsKnownOnceItAloneHasDiffered(t *testing.T) {
+func TestAnOddlyNamedTokenIsKnownOnlyIfEachLoadRenewsIt(t *testing.T) {
 	version := func(token, rest string) change.Change {
 		c := request(t, "/s zz="+token+rest)
 		c.Fields[0].Token, c.Fields[0].Redacted = true, change.MaskToken(token)
 		return c
 	}
-	if found := compare(version(one, "&a=1"), version(other, "&a=2")); found.Tokens != nil {
+	if found := compare(version(one, "&a=1"), version(other, "&a=2")); found.Suspects != nil {
 		t.Errorf("beside another difference: %+v", found)
 	}
 	found := compare(version(one, ""), version(other, ""))
-	if found.Differences == nil || !replay.MatchOf(version(other, ""), "", now, found.Tokens...).Covers(version(one, "")) {
+	if revision := replay.Renewed(found.Suspects, version(other, ""), version(other, "")); revision != nil {
+		t.Errorf("a value that two replays share is a token: %+v", revision)
+	}
+	tokens := replay.Renewed(found.Suspects, version(other, ""), version(other+"3", ""))
+	if found.Differences == nil || !replay.MatchOf(version(other, ""), "", now, tokens...).Covers(version(one, "")) {
 		t.Errorf("got %+v", found)
 	}
 }

@@ -54,11 +54,12 @@ func (s Story) Changes(fields []change.Field, redact func(label, text string) st
 	total := 0
 	for i, v := range s.Values {
 		if i == maxChanges {
-			return append(changes, api.Change{Label: "More", After: fmt.Sprintf("%d more values change; see the whole request", len(s.Values)-i)})
+			return append(changes, api.Change{Label: "More", Cut: true, After: fmt.Sprintf("%d more values change; see the whole request", len(s.Values)-i)})
 		}
 		c := v.Change
 		if size := len(c.Before) + len(c.After); size > maxText || total+size > maxTotal {
-			c.Before, c.After, c.Type = fmt.Sprintf("(%d bytes)", len(c.Before)), fmt.Sprintf("(%d bytes; see the whole request)", len(c.After)), ""
+			c.Cut = true
+			c.Before, c.After, c.Type = fmt.Sprintf("(%d bytes, digest %.8s)", len(c.Before), change.Hash(c.Before)), fmt.Sprintf("(%d bytes; see the whole request)", len(c.After)), ""
 		}
 		total += len(c.Before) + len(c.After)
 		c.Label, c.Before, c.After = fault.Clip(redact("", c.Label), 300), redact(c.Label, c.Before), redact(c.Label, c.After)

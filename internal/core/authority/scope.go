@@ -34,6 +34,8 @@ type Scope struct {
 	Build        string `json:"build"`
 	Program      string `json:"program"`
 	Release      string `json:"release"`
+	// Secrets are digests of its secrets' sources, so that a process with no policy knows which switches cover it.
+	Secrets []string `json:"secrets,omitempty"`
 	// Node is where the other nodes reach the one that runs it.
 	Node string `json:"-"`
 	// Guarded is set if that node does not trust the data folder.
@@ -94,7 +96,7 @@ func (a *Authority) ReaderScope(t *policy.Target, task string) Scope {
 func (s *Scope) runUnder(t *policy.Target) {
 	lifetime, _, _ := t.Limits.Durations()
 	s.Target, s.Base, s.Account, s.Revision, s.Terms, s.Expires = t.Name(), t.Base(), t.Account, t.Revision(), t.Terms(), time.Now().Add(lifetime)
-	s.Strict = t.Strict()
+	s.Strict, s.Secrets = t.Strict(), secretsOf(t)
 }
 
 // SetProgram completes the scope with the build of the program that runs its interface.
@@ -164,3 +166,12 @@ func actingFor(tx *store.Tx, agent identity.Actor, name string) (*identity.Actor
 	}
 	return nil, refusal.Next("Open the session with user, as one of: %s.", strings.Join(names, ", "))
 }
+
+func secretsOf(t *policy.Target) (digests []string) {
+	for _, source := range t.Secrets() {
+		digests = append(digests, digestOfSource(source))
+	}
+	return digests
+}
+
+func digestOfSource(source string) string { return change.Hash(strings.ToLower(source))[:16] }

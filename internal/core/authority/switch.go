@@ -58,7 +58,10 @@ var switchScopes = map[string]switchScope{
 		return !s.Reader && n.Address != "" && policy.Covers(v, n.Address)
 	}},
 	"credential": {`a secret's source, such as env:SHOP_PASSWORD, or a key's name or id`, false, func(v string, s Scope, t *policy.Target, n Need) bool {
-		return isActor(v, &s.Actor) || !s.Reader && isActor(v, s.User, n.Approver) || t != nil && slices.ContainsFunc(t.Secrets(), func(source string) bool { return strings.EqualFold(source, v) || strings.EqualFold(source, "env:"+v) })
+		if t != nil {
+			s.Secrets = secretsOf(t)
+		}
+		return isActor(v, &s.Actor) || !s.Reader && isActor(v, s.User, n.Approver) || slices.Contains(s.Secrets, digestOfSource(v)) || slices.Contains(s.Secrets, digestOfSource("env:"+v))
 	}},
 	"build": {"the digest of a release, or a build of Interlock or of the browser; with none, this build", true, func(v string, s Scope, _ *policy.Target, _ Need) bool {
 		return slices.Contains([]string{s.Release, s.Build, s.Program}, v) || len(v) >= shortDigest && strings.HasPrefix(s.Release, v)

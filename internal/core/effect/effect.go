@@ -165,6 +165,11 @@ func (e *Effect) Awaiting() bool {
 	return e.State == api.Committing || e.State == api.Queued || e.State == api.Staged && (e.Committed || e.Approval == api.Approved && e.TableID == "")
 }
 
+// onItsWay reports whether a write that was given this approval will go, or be turned back, with no one's help.
+func (e *Effect) onItsWay(approvalID string) bool {
+	return e.ApprovalID == approvalID && e.Awaiting() && (e.State != api.Queued || e.Obstacle == nil)
+}
+
 // edited reports whether what was sent has an approver's edits.
 func (e *Effect) edited() bool {
 	return e.Sending != nil && e.Write != nil && e.Sending.Digest != cmp.Or(e.Sending.Replayed, e.Write.Digest)

@@ -69,7 +69,7 @@ func (l *Line) Next(ctx context.Context, own string) (*Effect, error) {
 	}
 	e := ours[0]
 	id, _ := l.queue.sender.approvals.Check(tx, e.ApprovalID, approval.Write{Effect: e.ID, Digest: e.Write.Digest}) // the send asks again
-	if previous, err := r.load(tx, id); err == nil && previous.ApprovalID == e.ApprovalID && previous.Awaiting() {
+	if previous, err := r.load(tx, id); err == nil && previous.onItsWay(e.ApprovalID) {
 		return nil, nil
 	}
 	return e, nil
@@ -189,7 +189,11 @@ func (l *Line) offerAgain(ctx context.Context, taken *Effect, caught Caught, fou
 			return r.giveBack(tx, e, cause)
 		}
 		cause.Hint = "It is shown as it would be sent now. Approve it again, or reject it."
-		err := r.replaceWrite(tx, e, caught, found.Tokens)
+		var tokens []replay.Token
+		if caught.Earlier != nil {
+			tokens = replay.Renewed(found.Suspects, caught.Earlier.Change(), caught.Change())
+		}
+		err := r.replaceWrite(tx, e, caught, tokens)
 		if IsFinal(err) {
 			return r.deny(tx, e, fault.From(err))
 		} else if err != nil {
@@ -215,7 +219,8 @@ func (r *records) replaceWrite(tx *store.Tx, e *Effect, caught Caught, tokens []
 	if err := r.describeWrite(tx, e, caught); err != nil {
 		return err
 	}
-	e.Write.Likely = api.LikelyWrite
+	// Its bytes may be the same, though its earlier values are not. An approval of the old version must not count for it.
+	e.Write.Likely, e.Write.Digest = api.LikelyWrite, change.Hash(e.Write.Digest, e.Write.ID)
 	err := r.keepForLater(tx, e, caught, nil, slices.Concat(was.Match.Tokens, tokens)...)
 	if e.Replay.Queued, e.Replay.Player = true, was.Player; err != nil {
 		return err

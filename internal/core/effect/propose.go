@@ -45,6 +45,8 @@ type Caught struct {
 	// Steps would make it again, or NoReplay says why none would. Account is as in replay.Match.
 	Steps             json.RawMessage
 	NoReplay, Account string
+	// Earlier, if not nil, is the same replay's write from a moment before, which shows the fields that each load renews.
+	Earlier change.Proposal
 }
 
 // Propose stores a caught write, as an ad hoc effect or as the write of a prepared one, and sends it when it may.

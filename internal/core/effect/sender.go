@@ -144,7 +144,7 @@ func (s *sender) awaitTurn(ctx context.Context, e *Effect) error {
 	}
 	previous, err := s.records.load(tx, id)
 	if err == nil {
-		previous, err = s.records.await(ctx, previous, policy.MaxLifetime, func(p *Effect) bool { return p.ApprovalID != e.ApprovalID || !p.Awaiting() })
+		previous, err = s.records.await(ctx, previous, policy.MaxLifetime, func(p *Effect) bool { return !p.onItsWay(e.ApprovalID) })
 	}
 	if err != nil {
 		return err

@@ -43,6 +43,9 @@ func MayBeRevision(name string) bool {
 	return IsRevisionName(name) || lastSeenName.MatchString(worded) || strings.HasPrefix(worded, "if ")
 }
 
+// IsUUID reports whether a value is one.
+func IsUUID(value string) bool { return uuid.MatchString(value) }
+
 // isClockNear reports whether a value is the present time, in seconds or milliseconds. An older one may be a revision.
 func isClockNear(value string, now time.Time) bool {
 	n, err := strconv.ParseInt(value, 10, 64)
@@ -51,17 +54,3 @@ func isClockNear(value string, now time.Time) bool {
 	}
 	return err == nil && now.Sub(time.UnixMilli(n)).Abs() < 5*time.Second
 }
-
-var agoWords = load("ago")
-
-// IsRelativeTime reports whether a short text gives a time as a distance from now, as "13 minutes ago" does.
-func IsRelativeTime(text string) bool {
-	const longest = 6
-	if len(text) > 80 {
-		return false
-	}
-	worded := words(text)
-	return strings.Count(worded, " ") < longest && agoWords.in(worded) && (strings.ContainsAny(text, "0123456789") || timeUnits.in(worded))
-}
-
-var timeUnits = load("time-unit")

@@ -16,6 +16,8 @@ var (
 	cursorName     = regexp.MustCompile(`\b(page|paging|next|prev|continuation|cursor|after|before|marker|sync|skip|delta|search|max|tokens)\b|^(page|next|skip|delta)token$`)
 	credentialName = regexp.MustCompile(`^(access|api|auth|id|refresh|bearer|private|jwt) ?token$`)
 
+	namesCarrier = regexp.MustCompile(` (param|parameter|header)$`)
+
 	identifierName = regexp.MustCompile(`(?i)(^|[^a-z])(id|ids|uuid|key|ref|reference|sku|number|no|code)([^a-z]*)$|(?-i:[a-z](Id|ID)$)`)
 	volatileName   = regexp.MustCompile(`(?i)csrf|xsrf|token|sectok|nonce|stamp|idempoten|request.?id|trace|viewstate|eventvalidation|version|revision|^(_|t|ts|time|rev|back.?url)$`)
 	// A clock's reading, or a long random word.
@@ -126,7 +128,7 @@ func isToken(name, value string, from Source) bool {
 	worded := words(name)
 	switch {
 	case IsAntiForgery(name) && !strings.ContainsAny(value, `"{<`):
-		return true
+		return !namesCarrier.MatchString(worded) // which only name the field that carries it
 	case cursorName.MatchString(worded) && !credentialName.MatchString(worded):
 		return false
 	case !oneWord.MatchString(value): // MediaWiki ends its tokens in +\

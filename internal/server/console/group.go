@@ -84,7 +84,7 @@ func groupsOf(items []inbox.Placed, viewer identity.Actor, ticked []string) (gro
 func (g *group) add(item inbox.Item, viewer identity.Actor, ticked []string) {
 	r := writeRow{Item: item, Name: titleOf(item), Address: item.Summary, Notes: notesOf(item), Unselectable: whyOpen(item, viewer)}
 	l := layOut(item, nil, false)
-	if len(l.Changed) > maxValues || len(l.Shown) > maxValues {
+	if len(l.Changed) > maxValues || len(l.Shown) > maxValues || slices.ContainsFunc(item.Changes, func(c api.Change) bool { return c.Cut }) {
 		r.Unselectable = cmp.Or(r.Unselectable, "It has more values than fit here.")
 	}
 	show := func(text string) string {
@@ -166,6 +166,12 @@ func notesOf(item inbox.Item) (notes []note) {
 		add(explain(item).Text, "bad")
 	} else {
 		add(explain(item).Text, "quiet")
+	}
+	if item.Scope.Task != "" {
+		add("The agent's task, in its words: "+fault.Clip(item.Scope.Task, 200), "quiet")
+	}
+	if item.Purpose != "" {
+		add("The agent says: "+fault.Clip(item.Purpose, 200), "quiet")
 	}
 	if item.Renewed != nil {
 		add("Only these tokens may differ when it is sent: "+strings.Join(item.Renewed, ", "), "quiet")

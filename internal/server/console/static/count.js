@@ -14,9 +14,7 @@ function wantsNotifications() {
 function showCount(count) {
   document.title = (count ? `(${count}) ` : "") + document.title.replace(/^\(\d+\) /, "");
   const badge = document.querySelector("[data-waiting]");
-  if (!badge) return;
-  // Its text node is kept, so that a patch of the page finds it.
-  (badge.firstChild ?? badge.appendChild(new Text())).nodeValue = count ? String(count) : "";
+  if (badge) badge.textContent = count ? String(count) : "";
 }
 
 /** It holds no values, since it may show on a locked screen. @param {number} count */
