@@ -93,13 +93,14 @@ type Effect struct {
 
 // An Outcome is how a write that was queued stands, in brief.
 type Outcome struct {
-	Effect   string `json:"effect"`
-	State    string `json:"state"`
-	Approval string `json:"approval"`
-	Reason   string `json:"reason,omitempty"`
-	Detail   string `json:"detail,omitempty"`
-	Target   string `json:"target"`
-	Record   string `json:"record,omitempty"`
+	Effect   string   `json:"effect"`
+	State    string   `json:"state"`
+	Approval string   `json:"approval"`
+	Reason   string   `json:"reason,omitempty"`
+	Detail   string   `json:"detail,omitempty"`
+	Target   string   `json:"target"`
+	Record   string   `json:"record,omitempty"`
+	Changes  []string `json:"changes,omitempty" doc:"The first two, in brief"`
 }
 
 // A Row is one case of an operation.

@@ -34,8 +34,10 @@ const (
 	NoticeNeedsOwner = "needs_owner"
 	// NoticeShortened says how to read what a result left out.
 	NoticeShortened = "shortened"
-	// NoticeQueue says what waits in the queue, and NoticeNoQueue that a write cannot.
-	NoticeQueue, NoticeNoQueue = "queue", "no_queue"
+	// NoticeQueue says what waits in the queue.
+	NoticeQueue = "queue"
+	// NoticeNoQueue says that a write cannot wait there.
+	NoticeNoQueue = "no_queue"
 )
 
 // IsOwn reports whether the notice's text is all Interlock's own, with nothing from a page.

@@ -74,8 +74,10 @@ func startServer(t *testing.T, name string, morePorts int, ready func(app) bool)
 	script := installApp(t, name)
 	for range 2 {
 		a := launchServer(t, script, morePorts)
-		if isReady := func() bool { return ready(a) }; comesTrue(isReady) || comesTrue(isReady) { // seeding a database is slow on a busy machine
-			return a
+		for range 2 { // seeding a database is slow on a busy machine
+			if comesTrue(func() bool { return ready(a) }) {
+				return a
+			}
 		}
 		t.Log(name, "did not get ready")
 		a.stop()

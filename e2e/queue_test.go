@@ -75,11 +75,11 @@ func TestQueuedWritesAreReplayedAfterARestart(t *testing.T) {
 	}
 	n.stage(object{"kind": "click", "ref": n.nth(`link "\d+ minutes`, 2)}).ok() // its form names the page that led to it
 	queued = append(queued, n.later(n.saveLimit("300")), n.queueLimit(4, "400"), n.queueLimit(5, "500"))
-	n.navigate("/customers/4").ok()
+	n.navigate("/customers/4").ok().says("!never_sent")
 	n.stage(object{"kind": "fill", "ref": n.nth("textbox", 0), "text": "400"}, n.click(`button "Save"`)).fails("duplicate", queued[3].ID)
 	n.navigate("/customers/6").ok()
 	closed := n.commit(n.saveLimit("600"))
-	n.call("close_session", object{}).says(closed.ID + " has joined the queue")
+	n.call("close_session", object{}).says(closed.ID+" has joined the queue", "!never_sent")
 	must(0, n.cmd.Process.Kill())
 	g.change(func(limits map[int]string) {
 		limits[4] = "a colleague's"
@@ -256,4 +256,26 @@ func TestAReplayOpensNoAddressThatWasHeld(t *testing.T) {
 	n.approve(e)
 	n.awaitEffect(e, "drift")
 	g.want(0, "GET /items")
+}
+
+func TestAnApproversEditShowsWhileItWaitsAndWhenItComesBack(t *testing.T) {
+	t.Parallel()
+	g, place := newRegister(t, 1), storetest.Place{Dir: t.TempDir()}
+	config := setup{place: place, flags: []string{"--allow", g.URL}}
+	n := start(t, config)
+	e := n.queueLimit(1, "150")
+	must(0, n.client.Close())
+	n = serve(t, setup{place: place})
+	page := n.url + "/console/effects/" + e.ID
+	p := n.signedIn().open(page).fill("Limit", "175").click("button", "Approve & Submit").awaits("Changed by the approver").sees("175").picture("queue-edited")
+
+	g.change(func(limits map[int]string) { limits[1] = "999" })
+	serve(t, config)
+	n.awaitEffect(e, "drift")
+	p.open(page).sees(`value="175"`, "had edited it").picture("queue-came-back").click("button", "Approve & Submit")
+	n.awaitEffect(e, api.Verified)
+	g.holds(map[int]string{1: "175"})
+	if view := p.open(page).view(); strings.Count(view, "Changed by the approver") != 1 {
+		t.Errorf("only the limit was edited:\n%s", view)
+	}
 }

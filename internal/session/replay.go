@@ -147,7 +147,7 @@ func (h *Host) replayIn(ctx context.Context, s *session, play func(context.Conte
 		case !errors.Is(err, errSignedOut):
 			return err
 		case s.target.Login == nil && s.target.TakeOver.SignIn:
-			return s.pause(ctx, api.PausedForSignIn, "a replay needs the sign-in that the agent had, and none is kept")
+			return s.pause(ctx, api.PausedForSignIn, "sign in under the same name as the agent's session had; no sign-in that still works is kept under that name")
 		}
 		return fault.New(fault.LoginFailed, "the app asks for a sign-in, and the policy lets no person give one").Next("Check the target's login, or its take_over.")
 	})

@@ -35,6 +35,8 @@ type writes struct {
 	alone bool
 	// proposed counts the writes since the agent's last action. While there are any, the page may be waiting for one.
 	proposed int
+	// latest is the effect of the last likely write.
+	latest string
 }
 
 func hasHeldWrite(r *api.Result) bool { return r.Effect != nil && r.Effect.State == api.Staged }
@@ -114,8 +116,12 @@ func (w *writes) caughtOf(p change.Proposal) effect.Caught {
 }
 
 func (w *writes) propose(ctx context.Context, prepared *effect.Effect, p change.Proposal) error {
-	if _, err := w.proposals.Propose(ctx, w.scope, prepared, w.caughtOf(p)); err != nil {
+	e, err := w.proposals.Propose(ctx, w.scope, prepared, w.caughtOf(p))
+	if err != nil {
 		return err
+	}
+	if !e.LikelyReads() {
+		w.latest = e.ID
 	}
 	if w.proposed++; prepared != nil {
 		w.operation.activate(nil)
@@ -160,6 +166,7 @@ func (w *writes) dropUncommitted(ctx context.Context) error {
 	if w.proposed == 0 {
 		return nil
 	}
+	w.settleEntries(ctx)
 	dropped, err := w.proposals.Supersede(ctx, w.scope)
 	for _, e := range dropped {
 		if e.Operation != "" {
@@ -229,6 +236,16 @@ func (w *writes) voidAll(ctx context.Context, cause *fault.Error) error {
 	return w.dropUncommitted(ctx)
 }
 
+// settleEntries stops counting what the agent entered as unsent, once its write is bound for the queue.
+func (w *writes) settleEntries(ctx context.Context) {
+	if w.proposed == 0 {
+		return
+	}
+	if e, err := w.effects.Get(ctx, w.scope.Actor, w.latest); err == nil && (e.WasQueued() || e.CanOutliveSession()) {
+		w.gate.TakeUnsent()
+	}
+}
+
 // tellUnsent names what the agent entered and no request has carried.
 func (w *writes) tellUnsent(when string) {
 	if fields := w.gate.TakeUnsent(); len(fields) > 0 {
@@ -238,6 +255,7 @@ func (w *writes) tellUnsent(when string) {
 
 // tellLosses names all that will be lost when the session closes.
 func (w *writes) tellLosses(ctx context.Context) error {
+	w.settleEntries(ctx)
 	w.tellRefusals(w.gate.Refusals())
 	for _, p := range w.gate.Take() {
 		p.Drop()

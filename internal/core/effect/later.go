@@ -10,6 +10,7 @@ import (
 	"interlock/api"
 	"interlock/internal/change"
 	"interlock/internal/change/replay"
+	"interlock/internal/change/story"
 	"interlock/internal/core/authority"
 	"interlock/internal/core/claim"
 	"interlock/internal/core/identity"
@@ -34,6 +35,8 @@ type Replay struct {
 
 	// Queued is set once it has joined the queue.
 	Queued bool `json:"queued,omitempty"`
+	// Edits were part of an approval that it came back from. They count only if the next one has them too.
+	Edits []change.Edit `json:"edits,omitempty"`
 	// Player is the session that last took it up, and Tries counts those since its approval.
 	Player string `json:"player,omitempty"`
 	Tries  int    `json:"tries,omitempty"`
@@ -156,6 +159,9 @@ func (rd *Reader) Outcomes(ctx context.Context, agent identity.Actor) (outcomes 
 		if outcome.Record == "" {
 			outcome.Record = fault.Clip(e.Write.Summary, 80)
 		}
+		for _, c := range story.ForAgent(v.Changes[:min(len(v.Changes), 2)]) {
+			outcome.Changes = append(outcome.Changes, fault.Clip(c.Label, 40)+": "+fault.Clip(c.After, 40))
+		}
 		if v.Reason != "" {
 			outcome.Detail = fault.Clip(v.Detail, 200)
 		}
@@ -166,10 +172,16 @@ func (rd *Reader) Outcomes(ctx context.Context, agent identity.Actor) (outcomes 
 
 // describeQueued adds to a view what is particular to a write of the queue, such as what it waits for.
 func describeQueued(e *Effect, v *api.Effect) {
+	if e.State == api.Queued && e.Decision != nil && len(e.Decision.Edits) > 0 {
+		showEdits(v, e.Decision.Edits)
+	}
 	switch v.Renewed, v.ReplayedIn = e.Replay.Match.Names(), e.Replay.Player; {
 	case e.State != api.Queued:
 	case e.Obstacle != nil:
 		v.Reason, v.Detail, v.Drift = string(e.Obstacle.Code), strings.TrimSpace(e.Obstacle.Message+" "+e.Obstacle.Hint), e.Obstacle.Drift
+		if e.Approvable() && len(e.Replay.Edits) > 0 {
+			v.Detail += " Its approver had edited it. Its page has those edits filled in again; they count only if they are approved again."
+		}
 	case e.Approval != api.Approved:
 		v.Detail = "It waits in the queue. The app will not show it until it is approved and sent."
 	case e.Replay.Tries == 0:

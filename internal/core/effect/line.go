@@ -185,6 +185,9 @@ func (l *Line) offerAgain(ctx context.Context, taken *Effect, caught Caught, fou
 		if e.Version != taken.Version {
 			return nil
 		}
+		if earlier := r.sentToSameRecord(tx, e); earlier != "" {
+			cause.Message += " Effect " + earlier + " was sent to this record meanwhile."
+		}
 		if !found.SameRecord || e.Operation != "" || caught.Change().Kind != change.Request {
 			return r.giveBack(tx, e, cause)
 		}
@@ -204,9 +207,21 @@ func (l *Line) offerAgain(ctx context.Context, taken *Effect, caught Caught, fou
 	return err
 }
 
+// sentToSameRecord returns a write that was sent to the same record after this one was caught, or "".
+func (r *records) sentToSameRecord(tx *store.Tx, e *Effect) string {
+	recent, _ := r.loadAll(tx, store.EffectFilter{RouteKey: e.RouteKey, Sent: true, Limit: recentSends}) // it only adds a sentence
+	for _, other := range recent {
+		if other != nil && other.Write != nil && other.Sending != nil && !e.Write.IsNew && e.Write.Subject.Record != "" &&
+			other.Write.Subject.Record == e.Write.Subject.Record && other.Sending.Deadline.Add(-sendWindow).UnixMilli() > e.Write.At {
+			return other.ID
+		}
+	}
+	return ""
+}
+
 // replaceWrite makes a replayed write the effect's own. Tokens are those that the replay has shown to be renewed.
 func (r *records) replaceWrite(tx *store.Tx, e *Effect, caught Caught, tokens []replay.Token) error {
-	was := *e.Replay
+	was, fields := *e.Replay, e.Write.Fields
 	// The picture showed the old values, and the new one is erased with another session.
 	caught.Steps, caught.NoReplay, caught.Screenshot, caught.Box = was.Steps, "", "", nil
 	caught.Act, caught.Order = e.Write.Act, e.Write.Order
@@ -219,6 +234,7 @@ func (r *records) replaceWrite(tx *store.Tx, e *Effect, caught Caught, tokens []
 	if err := r.describeWrite(tx, e, caught); err != nil {
 		return err
 	}
+	e.Decision.Edits = carryEdits(e.Decision.Edits, fields, e.Write.Fields)
 	// Its bytes may be the same, though its earlier values are not. An approval of the old version must not count for it.
 	e.Write.Likely, e.Write.Digest = api.LikelyWrite, change.Hash(e.Write.Digest, e.Write.ID)
 	err := r.keepForLater(tx, e, caught, nil, slices.Concat(was.Match.Tokens, tokens)...)

@@ -63,6 +63,8 @@ func (c *Console) renderEffect(w http.ResponseWriter, r *http.Request, actor ide
 	if e := item.Record; e != nil {
 		if data.Open && r.PostForm.Get("digest") == item.Digest || e.Unresolved() {
 			data.Entered = r.PostForm
+		} else if data.Open && e.WasQueued() {
+			data.Entered = formOf(e.Replay.Edits)
 		}
 		if data.layout = layOut(item, data.Entered, data.Open); data.Open {
 			data.chooseQuestion(page.Can(identity.Administer))

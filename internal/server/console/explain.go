@@ -24,7 +24,7 @@ var plainReasons = map[string]string{
 }
 
 var endings = map[string]string{
-	"done": "closed by the agent", "duration": "out of time", "idle": "left idle", "actions": "out of actions", "error": "it failed",
+	"done": "finished", "duration": "out of time", "idle": "left idle", "actions": "out of actions", "error": "it failed",
 	"told_to_stop": "told to stop", api.Rejected: "a write was rejected", "violation": "it broke a rule",
 }
 

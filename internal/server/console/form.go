@@ -116,3 +116,20 @@ func editsOf(fields []change.Field, form url.Values) (edits []change.Edit) {
 	}
 	return edits
 }
+
+// formOf returns the form that editsOf would read these edits from.
+func formOf(edits []change.Edit) url.Values {
+	form := url.Values{}
+	for _, edit := range edits {
+		switch text, _ := edit.Text(); {
+		case edit.Remove:
+			form.Set("remove."+edit.Field, "on")
+		case edit.Field == "":
+			form.Set("add.name", edit.Add)
+			form.Set("add.value", text)
+		default:
+			form.Set("set."+edit.Field, asEntered(text))
+		}
+	}
+	return form
+}

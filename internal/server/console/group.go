@@ -142,6 +142,8 @@ func whyOpen(item inbox.Item, viewer identity.Actor) string {
 		return "It no longer waits."
 	case item.CameBack():
 		return "Its record changed after it was approved."
+	case e.WasQueued() && len(e.Replay.Edits) > 0:
+		return "It had been edited."
 	case e.LikelyReads() || e.Write.ReadOnly:
 		return "It may be only a read."
 	case e.Write.Kind != change.Request || e.Write.Whole != "":

@@ -26,6 +26,9 @@ func layOut(item inbox.Item, entered url.Values, editable bool) (l layout) {
 	rows := rowsOf(item.Fields, entered, editable)
 	if e := item.Record; item.Edited {
 		rows = markChanges(rows, e.Write.Fields, e.Decision.Edits)
+		for i, r := range rows { // a replay renews these, and no one edited them
+			rows[i].Changed = r.Changed && !slices.Contains(item.Renewed, r.Name)
+		}
 	}
 	for i := range item.Changes {
 		c := &item.Changes[i]

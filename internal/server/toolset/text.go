@@ -79,7 +79,7 @@ func (s *Set) Text(r *api.Result) string {
 		own.WriteString(commitEach + "\n")
 	}
 	for _, o := range r.Queue {
-		fmt.Fprintf(&fenced, "effect %s: %s; approval %s; %s\n", o.Effect, o.State, o.Approval, oneLine(strings.Join([]string{o.Target, o.Record, o.Reason, o.Detail}, " ")))
+		fmt.Fprintf(&fenced, "effect %s: %s; approval %s; %s\n", o.Effect, o.State, o.Approval, oneLine(strings.Join([]string{o.Target, o.Record, strings.Join(o.Changes, ", "), o.Reason, o.Detail}, " ")))
 	}
 	for _, d := range r.Downloads {
 		fmt.Fprintf(&fenced, "download %s: %q, %d bytes, SHA-256 %s\n", d.Handle, d.Name, d.Size, d.SHA256)

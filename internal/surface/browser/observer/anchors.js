@@ -59,7 +59,9 @@ function rowLikeness(element, anchor) {
   const now = anchorOf(element, rowAround(element));
   const cells = anchor.row ?? [];
   const same = cells.filter((cell, i) => cell && cell === now.row?.[i]).length / Math.max(1, cells.filter(Boolean).length);
-  return same + Number(Boolean(anchor.row_ids) && anchor.row_ids === now.row_ids) + Number(addressLike(anchor.row_link)(now.row_link));
+  const named = Number(Boolean(anchor.row_ids) && anchor.row_ids === now.row_ids) + Number(addressLike(anchor.row_link)(now.row_link));
+  // A neighbour may share most of its cells, but not its id or its link.
+  return named === 0 && (anchor.row_ids || anchor.row_link) && same < 1 ? 0 : same + named;
 }
 
 /**

@@ -112,7 +112,7 @@ function nativeName(element) {
   if (element instanceof HTMLImageElement) return tidy(element.alt);
   const inside = NAMING_CHILDREN.get(dom.localName(element));
   const child = inside && dom.querySelector(element, `:scope > ${inside}`);
-  return child ? tidy(dom.textContent(child)) : "";
+  return child ? tidy(contentText(child, element)) : "";
 }
 
 /**
