@@ -26,6 +26,9 @@ type replayer struct {
 	viewer   *viewer
 }
 
+// suggestionTime is how many seconds a page may take to offer something for what was typed.
+const suggestionTime = 1.5
+
 // errSignedOut reports that a replay has met a sign-in page.
 var errSignedOut = fault.New(fault.NeedsPerson, "the app asks for a sign-in").Next("Take over the session, sign in, and hand back.")
 
@@ -109,6 +112,12 @@ func (rp *replayer) do(ctx context.Context, s step) (err error) {
 	}
 	if a.Kind == "upload" {
 		if a.Files, err = readUploads(rp.target, a.Paths); err != nil {
+			return err
+		}
+	}
+	// A key names nothing to wait for, and may choose from suggestions that the agent had time to see.
+	if a.Kind == "press" && slices.Contains(edits, rp.camera.lastKind) {
+		if err := rp.do(ctx, step{Action: api.Action{Kind: "wait", Seconds: suggestionTime}}); err != nil {
 			return err
 		}
 	}

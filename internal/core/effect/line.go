@@ -196,6 +196,10 @@ func (l *Line) offerAgain(ctx context.Context, taken *Effect, caught Caught, fou
 		if caught.Earlier != nil {
 			tokens = replay.Renewed(found.Suspects, caught.Earlier.Change(), caught.Change())
 		}
+		if tokens != nil { // nothing has changed in the app
+			cause = fault.New("new_token", "Nothing was sent. It is the same write, but for a field that the page renews each time that it loads.").
+				Next("That field is now listed among its tokens. Approve it again.")
+		}
 		err := r.replaceWrite(tx, e, caught, tokens)
 		if IsFinal(err) {
 			return r.deny(tx, e, fault.From(err))
