@@ -53,9 +53,10 @@ type stall struct {
 
 // Run sweeps at an interval, and whenever this process has a queued write approved. It returns when ctx ends.
 func (q *Queue) Run(ctx context.Context, interval time.Duration) {
-	for {
+	const wholeEvery = 5 // a revoked key sends nothing meanwhile, and most of the queue is not yet approved
+	for round := 0; ; round++ {
 		approved := q.records.approved.Next()
-		if err := q.Sweep(ctx); err != nil && ctx.Err() == nil {
+		if err := q.sweep(ctx, round%wholeEvery != 0); err != nil && ctx.Err() == nil {
 			slog.Warn("the queue could not be swept", "error", err)
 		}
 		select {
@@ -68,10 +69,12 @@ func (q *Queue) Run(ctx context.Context, interval time.Duration) {
 }
 
 // Sweep voids what revoked keys have queued, and sees that each target's approved writes have a job, or say why not.
-func (q *Queue) Sweep(ctx context.Context) error {
+func (q *Queue) Sweep(ctx context.Context) error { return q.sweep(ctx, false) }
+
+func (q *Queue) sweep(ctx context.Context, onlyApproved bool) error {
 	q.sweeping.Lock()
 	defer q.sweeping.Unlock()
-	groups, err := q.records.db.QueuedGroups(ctx)
+	groups, err := q.records.db.QueuedGroups(ctx, onlyApproved)
 	lines := map[lineKey]bool{}
 	for _, g := range groups {
 		err = errors.Join(err, q.voidRevoked(ctx, g))

@@ -21,6 +21,8 @@ type effectPage struct {
 	Entered url.Values
 	// Open is set if the viewer may approve it now.
 	Open bool
+	// Detached is set for a queued write whose session has ended.
+	Detached bool
 	// Together are the writes that its action made, itself among them, if there are several.
 	Together []companion
 	// Asks is what it is asked about as, if not as a write: authority.OnlyReads or authority.AfterSave.
@@ -65,6 +67,10 @@ func (c *Console) renderEffect(w http.ResponseWriter, r *http.Request, actor ide
 			data.Entered = r.PostForm
 		} else if data.Open && e.WasQueued() {
 			data.Entered = formOf(e.Replay.Edits)
+		}
+		if e.WasQueued() {
+			session, _ := c.Core.Registry.Row(r.Context(), actor.Tenant, item.Session) // it only chooses a label
+			data.Detached = session.EndReason != ""
 		}
 		if data.layout = layOut(item, data.Entered, data.Open); data.Open {
 			data.chooseQuestion(page.Can(identity.Administer))

@@ -9,11 +9,15 @@ type QueuedGroup struct {
 	Sample string
 }
 
-// QueuedGroups lists what is queued, in every tenant, without reading any effect's content.
-func (s *Store) QueuedGroups(ctx context.Context) ([]QueuedGroup, error) {
+// QueuedGroups lists what is queued, or only what is approved too, in every tenant. It reads no effect's content.
+func (s *Store) QueuedGroups(ctx context.Context, onlyApproved bool) ([]QueuedGroup, error) {
+	selected := `state = 'queued'`
+	if onlyApproved {
+		selected += ` AND approval = 'approved'`
+	}
 	return scan(ctx, s.readers, func(g *QueuedGroup) []any { return []any{&g.Tenant, &g.Target, &g.Approval, &g.Sample} },
 		`SELECT e.tenant, s.target, e.approval, MIN(e.id)
-		FROM (SELECT tenant, session_id, approval, MIN(id) AS id FROM effects WHERE state = 'queued' GROUP BY tenant, session_id, approval) e
+		FROM (SELECT tenant, session_id, approval, MIN(id) AS id FROM effects WHERE `+selected+` GROUP BY approval, tenant, session_id) e
 		JOIN sessions s ON s.tenant = e.tenant AND s.id = e.session_id GROUP BY e.tenant, s.target, s.actor_id, s.user_id, e.approval`)
 }
 

@@ -53,4 +53,4 @@ SELECT e.tenant, e.id, 'table', s.id, s.actor_id, s.user_id, s.target, FALSE, e.
 FROM effects e JOIN sessions s ON s.tenant = e.tenant AND s.id = e.session_id WHERE s.lease_until = 0;
 DELETE FROM effects WHERE EXISTS (SELECT 1 FROM approvals a WHERE a.tenant = effects.tenant AND a.id = effects.id);
 
-CREATE INDEX effects_queued ON effects (tenant, session_id, approval, id) WHERE state = 'queued';
+CREATE INDEX effects_queued ON effects (approval, tenant, session_id, id) WHERE state = 'queued';
