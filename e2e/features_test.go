@@ -25,7 +25,7 @@ func TestPopups(t *testing.T) {
 	page := s.page("/", `<button onclick="window.open('/popup')">Open</button><a href=/popup target=_blank>Link</a>`)
 	n := allow(t, s.URL)
 	n.navigate(page).ok()
-	n.stage(n.click(`button "Open"`)).ok().says("popups: true", "!Pick")
+	n.stage(n.click(`button "Open"`)).ok().says("popups: true", "--allow-popups", "!Pick")
 
 	n = start(t, setup{policy: policyFor(s.URL, 2, "popups: true")})
 	n.navigate(page).ok()
@@ -49,7 +49,7 @@ func TestDownloads(t *testing.T) {
 	page := s.page("/", `<a href=/report.csv>Report</a><a href=/notes.txt>Notes</a>`)
 	n := allow(t, s.URL)
 	n.navigate(page).ok()
-	n.stage(n.click(`link "Report"`)).ok().says("downloads: true", `link "Notes"`)
+	n.stage(n.click(`link "Report"`)).ok().says("downloads: true", "--allow-downloads", `link "Notes"`)
 
 	n = start(t, setup{policy: policyFor(s.URL, 1, "downloads: true")})
 	n.navigate(page).ok()
@@ -59,6 +59,19 @@ func TestDownloads(t *testing.T) {
 	n.wantStatus(403, "agent", route, nil)
 	n.wantStatus(404, "auditor@other", route, nil)
 	n.stage(n.click(`link "Notes"`)).ok().says("is a program", "!SHA-256")
+}
+
+func TestFlagsAdmitFilesAndPopups(t *testing.T) {
+	t.Parallel()
+	s, folder := newSite(t), t.TempDir()
+	write(t, filepath.Join(folder, "invoice.txt"), "total 5")
+	s.page("/popup", `<button>Pick</button>`)
+	page := s.page("/", `<a href=/popup download=copy.html>Report</a><label>Invoice <input type=file></label><a href=/popup target=_blank>Open</a>`)
+	n := start(t, setup{flags: []string{"--allow", s.URL, "--allow-downloads", "--allow-popups", "--allow-uploads", folder}})
+	n.navigate(page).ok()
+	n.stage(n.click(`link "Report"`)).ok().says(`"copy.html"`, "SHA-256")
+	n.stage(n.on("upload", `button "Invoice"`, object{"paths": []string{"invoice.txt"}})).ok()
+	n.stage(n.click(`link "Open"`)).ok().says("browser-tab 2", `button "Pick"`)
 }
 
 func TestUploads(t *testing.T) {
@@ -75,7 +88,7 @@ func TestUploads(t *testing.T) {
 	}
 	n := allow(t, s.URL)
 	n.navigate(page).ok()
-	n.stage(upload(n, `button "Invoice"`, "invoice.txt")).fails("level_denied", "uploads:")
+	n.stage(upload(n, `button "Invoice"`, "invoice.txt")).fails("level_denied", "uploads:", "--allow-uploads")
 
 	n = start(t, setup{policy: policyFor(s.URL, 2, "uploads: "+folder)})
 	n.navigate(page).ok()

@@ -23,6 +23,8 @@ type options struct {
 	oidc                                                     oidcOptions
 	ca, proxy                                                string
 	allow, allowAssets, allowPrivate, dns                    []string
+	allowDownloads, allowPopups                              bool
+	allowUploads                                             string
 	policyText                                               []byte // as last read
 	json, plainHTTP, unsealed, warm, playsQueue, trustFolder bool
 	adminKey                                                 string
@@ -41,6 +43,9 @@ func (o *options) register(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&o.allow, "allow", nil, "admit an `ORIGIN` with no policy file; a person approves every write (repeatable)")
 	flags.StringSliceVar(&o.allowAssets, "allow-assets", nil, "with --allow, let pages load files from an `ORIGIN`, by GET and with no cookies (repeatable)")
 	flags.StringSliceVar(&o.allowPrivate, "allow-private", nil, "with --allow, let its names lead to a private address or `RANGE`, such as 10.0.0.0/8 (repeatable)")
+	flags.BoolVar(&o.allowDownloads, "allow-downloads", false, "with --allow, keep the files that its pages download")
+	flags.StringVar(&o.allowUploads, "allow-uploads", "", "with --allow, let the agent upload the files in this `DIR`")
+	flags.BoolVar(&o.allowPopups, "allow-popups", false, "with --allow, let its pages open more tabs")
 	flags.StringSliceVar(&o.dns, "dns", nil, "look up targets' names only at the DNS server with this `ADDR` (repeatable; default: the system's)")
 	flags.StringVar(&o.ca, "ca", "", "a PEM `FILE` of CAs to trust beside the system's")
 	flags.StringVar(&o.proxy, "proxy", "", "reach targets through the proxy at this `URL` (default: HTTPS_PROXY, HTTP_PROXY and NO_PROXY)")
@@ -64,7 +69,7 @@ func (o *options) register(flags *pflag.FlagSet) {
 	flags.DurationVar(&o.capacity.Queue, "session-queue", session.DefaultCapacity.Queue, "the `TIME` that a new session waits for room before it is refused")
 	flags.StringVar(&o.tenant, "tenant", identity.DefaultTenant, "the `TENANT` to act in")
 	flags.BoolVar(&o.json, "json", false, "report as JSON")
-	neverEmpty(flags, "profile", "data", "database", "master-key", "evidence")
+	neverEmpty(flags, "profile", "data", "database", "master-key", "evidence", "allow-uploads")
 }
 
 func (o *options) dataDir() (string, error) {

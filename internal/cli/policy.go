@@ -1,6 +1,9 @@
 package cli
 
 import (
+	"os"
+	"path/filepath"
+
 	"interlock/internal/fault"
 	"interlock/internal/policy"
 )
@@ -23,6 +26,9 @@ func (o *options) policyOf(text []byte) (p *policy.Policy, err error) {
 		return nil, fault.New(fault.InvalidInput, "the profile %s keeps data on this machine or in the region %s, and --database, --evidence or the trace collector is not declared to be there", o.profile, region).
 			Next("If it is, and its backups too, pass --region %s.", region)
 	}
+	if err := o.checkFeatureFlags(); err != nil {
+		return nil, err
+	}
 	if o.profile != "" && o.policy == "" && len(o.allow)+len(o.allowAssets)+len(o.allowPrivate) == 0 {
 		return policy.Profile(o.tenant, o.profile)
 	}
@@ -41,7 +47,7 @@ func (o *options) policyOf(text []byte) (p *policy.Policy, err error) {
 	if len(o.allow) == 0 {
 		return p, nil
 	}
-	allowed, err := policy.Allow(o.tenant, o.profile, o.allow, o.allowAssets, o.allowPrivate...)
+	allowed, err := o.allowedPolicy()
 	if err != nil {
 		return nil, err
 	}
@@ -53,6 +59,36 @@ func (o *options) policyOf(text []byte) (p *policy.Policy, err error) {
 		p.Targets[name] = target
 	}
 	return p, nil
+}
+
+// checkFeatureFlags refuses a flag for files or pop-ups that would have no effect.
+func (o *options) checkFeatureFlags() error {
+	for _, f := range []struct {
+		given      bool
+		flag, line string
+	}{
+		{o.allowDownloads, "--allow-downloads", "downloads: true"},
+		{o.allowUploads != "", "--allow-uploads", "uploads: /path/of/a/folder"},
+		{o.allowPopups, "--allow-popups", "popups: true"},
+	} {
+		if f.given && len(o.allow) == 0 {
+			return fault.New(fault.InvalidInput, "%s goes with --allow", f.flag).Next("In a policy file, give the target `%s`.", f.line)
+		}
+	}
+	return nil
+}
+
+func (o *options) allowedPolicy() (_ *policy.Policy, err error) {
+	allowed := policy.Allowed{Origins: o.allow, Assets: o.allowAssets, Private: o.allowPrivate, Downloads: o.allowDownloads, Popups: o.allowPopups}
+	if o.allowUploads != "" {
+		if allowed.Uploads, err = filepath.Abs(o.allowUploads); err != nil {
+			return nil, err
+		}
+		if info, err := os.Stat(allowed.Uploads); err != nil || !info.IsDir() {
+			return nil, fault.New(fault.InvalidInput, "--allow-uploads needs a folder, and there is none at %s", allowed.Uploads).Next("Make it, or check its path.")
+		}
+	}
+	return allowed.Policy(o.tenant, o.profile)
 }
 
 func (o *options) readPolicy(path string) (*policy.Policy, error) {

@@ -56,7 +56,8 @@ func (f *Features) allowFeature(kind string) error {
 	var line string
 	switch {
 	case kind == "upload" && f.Uploads == "":
-		line = "uploads: /path/of/a/folder"
+		return fault.New(fault.LevelDenied, "upload is off for this target").
+			Next("In the policy, `uploads: /path/of/a/folder` would admit it; with --allow, --allow-uploads DIR would.")
 	case kind == "copy" && f.Clipboard == "":
 		line = "clipboard: read"
 	case kind == "paste" && f.Clipboard != "copy":

@@ -39,12 +39,33 @@ func (s Source) Parse(file string) (*Policy, error) {
 	return &p, nil
 }
 
-// Allow returns the policy that --allow stands for: one level 2 target named web.
+// Allowed is what --allow and the flags that go with it admit.
+type Allowed struct {
+	Origins, Assets, Private []string
+	Downloads, Popups        bool
+	Uploads                  string
+}
+
+// Allow returns the policy of --allow with none of the flags for files and pop-ups.
 func Allow(tenant, profile string, origins, assets []string, private ...string) (*Policy, error) {
-	web := map[string]any{"origins": origins, "assets": append([]string{}, assets...), "level": Write, "tenant": tenant}
+	return Allowed{Origins: origins, Assets: assets, Private: private}.Policy(tenant, profile)
+}
+
+// Policy returns one level 2 target named web. A flag that is not given adds no key, so that it changes no digest.
+func (a Allowed) Policy(tenant, profile string) (*Policy, error) {
+	web := map[string]any{"origins": a.Origins, "assets": append([]string{}, a.Assets...), "level": Write, "tenant": tenant}
 	web["take_over"] = map[string]bool{"sign_in": profile == ""}
-	if len(private) > 0 {
-		web["private"] = private
+	if len(a.Private) > 0 {
+		web["private"] = a.Private
+	}
+	if a.Downloads {
+		web["downloads"] = true
+	}
+	if a.Popups {
+		web["popups"] = true
+	}
+	if a.Uploads != "" {
+		web["uploads"] = a.Uploads
 	}
 	text, err := json.Marshal(map[string]any{"version": 1, "targets": map[string]any{"web": web}})
 	if err != nil {

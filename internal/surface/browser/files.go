@@ -35,7 +35,7 @@ func (b *Browser) downloadEvent(e event) {
 			clear(b.current.announced)
 		}
 		if name = fault.Clip(e.SuggestedFilename, 100); b.config.Download == nil {
-			b.notice("download_denied", "the download of %q was refused; `downloads: true` in the policy would admit it", name)
+			b.notice("download_denied", "the download of %q was refused; `downloads: true` in the policy, or --allow-downloads, would admit it", name)
 		} else {
 			b.downloads[e.GUID] = name
 		}

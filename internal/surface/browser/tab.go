@@ -213,7 +213,7 @@ func (t *tab) handle(method string, e event) {
 		if t.browser.config.Popups && len(t.browser.tabs) < maxTabs {
 			t.announced[""] = time.Now().Add(announcedTimeout)
 		} else {
-			t.browser.notice("popup_denied", "a pop-up for %q was refused; navigate there, or `popups: true` in the policy would admit up to %d tabs", fault.Clip(e.URL, 300), maxTabs)
+			t.browser.notice("popup_denied", "a pop-up for %q was refused; navigate there, or `popups: true` in the policy, or --allow-popups, would admit up to %d tabs", fault.Clip(e.URL, 300), maxTabs)
 		}
 	case "Input.dragIntercepted":
 		t.dragged = e.Data
