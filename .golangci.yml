@@ -62,7 +62,7 @@ linters:
         sessions-know-no-one-surface:
           files: ["**/internal/session/**", "!$test"]
           list-mode: lax
-          allow: [interlock/internal/surface/sandbox]
+          allow: [interlock/internal/surface/sandbox, interlock/internal/surface/document]
           deny: [{pkg: interlock/internal/surface/}]
         surfaces-know-no-approvals:
           files: ["**/internal/surface/**", "!$test"]

@@ -22,6 +22,7 @@ type ObserveArgs struct {
 	Ref        string `json:"ref,omitempty" jsonschema:"Show only this element, in full"`
 	Cursor     string `json:"cursor,omitempty" jsonschema:"Carry on from an earlier view"`
 	Path       string `json:"path,omitempty" jsonschema:"In a workspace: a file to read, or a folder to list or find in"`
+	Download   string `json:"download,omitempty" jsonschema:"A download's handle: read that file (text, CSV, xlsx, PDF), not the page"`
 	Screenshot bool   `json:"screenshot,omitempty"`
 	Numbered   bool   `json:"numbered,omitempty" jsonschema:"Take a screenshot with the refs drawn on it"`
 }

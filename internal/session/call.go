@@ -54,7 +54,12 @@ func (h *Host) observe(ctx context.Context, agent identity.Actor, args api.Obser
 		late := s.writes.collect(ctx, &r.Result)
 		from := fit.ParseViewCursor(args.Cursor)
 		query := surface.Query{Find: args.Find, Ref: args.Ref, Cursor: from.Surface, Path: args.Path, Screenshot: args.Screenshot || args.Numbered, Numbered: args.Numbered}
-		err := s.viewer.observe(ctx, query, false, &r.Result)
+		var err error
+		if args.Download != "" {
+			r.Observation, err = s.viewer.number, s.files.observe(ctx, args.Download, query, &r.Result)
+		} else {
+			err = s.viewer.observe(ctx, query, false, &r.Result)
+		}
 		r.View, r.viewFrom = from.Rest(r.View), &from
 		return cmp.Or(err, late)
 	})

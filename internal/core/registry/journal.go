@@ -101,6 +101,12 @@ func (j *Journal) StoreEvidence(ctx context.Context, scope authority.Scope, item
 	return j.c.Evidence.Put(ctx, scope.Actor.Tenant, scope.Session, item, data, func(tx *store.Tx) error { return j.sessions.CheckIn(tx, scope.Session, Live) })
 }
 
+// Evidence returns the content of what this session has stored.
+func (j *Journal) Evidence(ctx context.Context, scope authority.Scope, handle string) ([]byte, error) {
+	_, data, err := j.c.Evidence.Get(ctx, scope.Actor.Tenant, scope.Session, handle)
+	return data, err
+}
+
 // Pause pauses a live session, and tells people.
 func (j *Journal) Pause(ctx context.Context, scope authority.Scope, why api.Pause) error {
 	err := j.c.DB.Write(ctx, scope.Actor.Tenant, func(tx *store.Tx) error {

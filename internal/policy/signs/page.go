@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // These patterns are JavaScript's, for the script that reads pages. They ignore case.
@@ -62,6 +63,16 @@ func InPages() Page {
 		DialogClass:    `(^|[\s_-])(modal|dialog|popconfirm|confirm\w*|popup|popover|swal\d?)($|[\s_-])`,
 	}
 }
+
+// instructionPattern leaves out the requests for a secret, whose patterns only JavaScript can run.
+var instructionPattern = sync.OnceValue(func() *regexp.Regexp {
+	suspect := InPages().SuspectText
+	source := strings.Join(slices.Concat(suspect["instruction"], suspect["policy_request"]), "|")
+	return regexp.MustCompile("(?i)" + strings.ReplaceAll(source, " ", `\s+`))
+})
+
+// InstructionIn returns the first words of a file's text that give the agent an order, or "".
+func InstructionIn(text string) string { return instructionPattern().FindString(text) }
 
 // alternatives returns a pattern for any of a file's phrases.
 func alternatives(file string) string {

@@ -130,6 +130,15 @@ type Observation struct {
 // EventKind implements audit.Content.
 func (Observation) EventKind() string { return KindObservation }
 
+// DownloadRead is a view of a download, as the agent was given it.
+type DownloadRead struct {
+	Handle string `json:"handle"`
+	View   string `json:"view"`
+}
+
+// EventKind implements audit.Content.
+func (DownloadRead) EventKind() string { return "download.read" }
+
 // Dialog is a dialog that opened, and the code of the notice that says what became of it.
 type Dialog struct {
 	Dialog  surface.Dialog `json:"dialog"`

@@ -1,0 +1,75 @@
+package document
+
+import (
+	"bytes"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+	"time"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// parserMarker, as the only argument, makes this binary the parser.
+const parserMarker = "__read-document"
+
+// This runs at start-up so that every binary which can call Read can also be its parser.
+func init() {
+	if len(os.Args) != 2 || os.Args[1] != parserMarker {
+		return
+	}
+	debug.SetMemoryLimit(memoryLimit / 2)            // collect garbage well before the hard limit
+	time.AfterFunc(timeLimit, func() { os.Exit(1) }) // with no sandbox, it could outlive its parent
+	if err := serve(os.NewFile(3, "input"), os.NewFile(4, "output")); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+func serve(input io.Reader, output io.Writer) error {
+	data, err := io.ReadAll(input)
+	if err != nil {
+		return err
+	}
+	var said answer
+	if said.Text, err = parse(data); err != nil {
+		said = answer{Refusal: err.Error()}
+	} else if len(said.Text) > maxText {
+		said = answer{Refusal: errTooLong.Error()}
+	}
+	return gob.NewEncoder(output).Encode(said)
+}
+
+var errTooLong = fmt.Errorf("it has more than %d MiB of text", maxText>>20)
+
+// parse goes by a file's content, since its name is whatever the page chose.
+func parse(data []byte) (string, error) {
+	switch {
+	case bytes.HasPrefix(bytes.TrimLeft(data, "\ufeff \t\r\n"), []byte("%PDF-")):
+		return pdfText(data)
+	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
+		return workbookText(data)
+	case bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")):
+		return "", errors.New("it is an encrypted Office file, or one in an old format such as .xls")
+	}
+	return plainText(data)
+}
+
+func plainText(data []byte) (string, error) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil || bytes.IndexByte(data, 0) >= 0 {
+		return "", errors.New("it is not text, CSV, an .xlsx workbook or a PDF")
+	}
+	if utf8.Valid(data) {
+		return string(data), nil
+	}
+	data, err = charmap.Windows1252.NewDecoder().Bytes(data)
+	return "(not UTF-8, so read as Windows-1252: letters beyond ASCII may be wrong)\n" + string(data), err
+}
