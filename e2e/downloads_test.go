@@ -1,9 +1,12 @@
 package e2e
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"io"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -55,4 +58,24 @@ func TestATargetWithMasksShowsNoFile(t *testing.T) {
 	n.navigate(origin + "/").ok()
 	r := n.stage(n.click(`link "Stock"`)).ok()
 	n.try("observe_interface", object{"download": r.Downloads[0].Handle}).fails("level_denied", "masks", "!Hinge")
+}
+
+func TestAPersonGetsASessionsFiles(t *testing.T) {
+	t.Parallel()
+	origin := siteWithExport(t, "c00k1e5f3a9d27b8e64c01aa")
+	n := start(t, setup{flags: []string{"--allow", origin, "--allow-downloads"}})
+	n.navigate(origin + "/").ok()
+	r := n.stage(n.click(`link "Stock"`)).ok()
+	file, path := r.Downloads[0], filepath.Join(t.TempDir(), "stock.csv")
+
+	wantText(t, n.cli("session", "files", r.Session), file.Handle, "stock.csv")
+	n.cli("session", "save", r.Session, file.Handle, path)
+	if got := fmt.Sprintf("%x", sha256.Sum256(must(os.ReadFile(path)))); got != file.SHA256 {
+		t.Errorf("the saved file has the hash %s, want %s", got, file.SHA256)
+	}
+	wantText(t, n.refuses("session", "save", r.Session, file.Handle, path), "file exists")
+
+	page := n.url + "/console/sessions/" + r.Session
+	n.signedInAs("auditor").open(page).sees(`link "stock.csv`).picture("session-files")
+	n.signedInAs("approver").open(page).sees("Opened", "!stock.csv")
 }

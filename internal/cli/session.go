@@ -46,7 +46,7 @@ func sessionCommand(o *options) *cobra.Command {
 		cmd.Flags().StringVar(&reason, "reason", "", "`WHY`, for the log")
 		return cmd
 	}
-	return group("session", "List, pause, resume and stop sessions", list,
+	return group("session", "List, pause, resume and stop sessions, and get their files", list, filesCommand(o), saveCommand(o),
 		control("pause", "Keep a session from acting until it is resumed", (*oversight.Sessions).Pause),
 		control("resume", "Let a paused session act again", (*oversight.Sessions).Resume),
 		control("stop", "End a session; what it has not sent is dropped", (*oversight.Sessions).Stop))

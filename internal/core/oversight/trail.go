@@ -57,6 +57,32 @@ func (s *Sessions) Evidence(ctx context.Context, person identity.Actor, id, hand
 	return item, data, nil
 }
 
+// listedDownloads bounds a list, since a page may save files without end. The trail names them all.
+const listedDownloads = 1000
+
+// Downloads lists the files that a session stored, newest first. One that has expired is still listed.
+func (s *Sessions) Downloads(ctx context.Context, person identity.Actor, id string) ([]api.Evidence, error) {
+	if err := s.CheckReach(ctx, person, identity.Audit, id); err != nil {
+		return nil, err
+	}
+	tx := s.c.DB.Read(ctx, person.Tenant)
+	records, err := tx.SessionRecordsOfKind(id, "evidence."+evidence.Download, listedDownloads)
+	if err != nil {
+		return nil, err
+	}
+	events, err := s.c.Log.Open(tx, records...)
+	if err != nil {
+		return nil, err
+	}
+	files := make([]api.Evidence, len(events))
+	for i, e := range events {
+		if files[i], err = audit.Decode[api.Evidence](e); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
 // LatestScreenshot returns the handle of a session's newest stored screenshot, or "".
 func (s *Sessions) LatestScreenshot(ctx context.Context, tenant, id string) string {
 	tx := s.c.DB.Read(ctx, tenant)

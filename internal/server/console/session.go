@@ -28,6 +28,7 @@ type sessionPage struct {
 	sessionRow
 	Held     []inbox.Item
 	Writes   sessionWrites
+	Files    []api.Evidence
 	Incident *authority.Incident
 	// Controller is whoever has the controls. HadControls is set for someone who has just lost them.
 	Controller             *identity.Actor
@@ -67,11 +68,14 @@ func (c *Console) renderSession(w http.ResponseWriter, r *http.Request, actor id
 	if p.Session, err = c.Core.Oversight.Get(ctx, actor, id); err != nil {
 		return err
 	}
-	var errs [4]error
+	var errs [5]error
 	p.Scope, errs[0] = c.Core.Oversight.Scope(ctx, actor, id)
 	p.Held, errs[1] = c.heldIn(ctx, actor, id)
 	p.Incident, errs[2] = c.incidentOf(ctx, actor, id)
 	p.Writes, errs[3] = c.writesOf(ctx, actor, id)
+	if actor.Can(identity.Audit) {
+		p.Files, errs[4] = c.Core.Oversight.Downloads(ctx, actor, id)
+	}
 	if err := cmp.Or(errs[:]...); err != nil {
 		return err
 	}

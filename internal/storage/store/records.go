@@ -39,6 +39,11 @@ func (t *Tx) LatestRecord(session, kind string) (Record, error) {
 	return one(t, (*Record).columns, selectRecords+` AND session_id = $2 AND kind = $3 ORDER BY seq DESC LIMIT 1`, session, kind)
 }
 
+// SessionRecordsOfKind returns a session's newest records of a kind that still have their content.
+func (t *Tx) SessionRecordsOfKind(session, kind string, limit int) ([]Record, error) {
+	return all(t, (*Record).columns, selectRecords+` AND session_id = $2 AND kind = $3 AND content IS NOT NULL ORDER BY seq DESC LIMIT $4`, session, kind, limit)
+}
+
 // RecordsOfKind returns all of one kind that still have their content. It reads the whole log.
 func (t *Tx) RecordsOfKind(kind string) ([]Record, error) {
 	return all(t, (*Record).columns, selectRecords+` AND kind = $2 AND content IS NOT NULL ORDER BY seq`, kind)
