@@ -12,6 +12,7 @@ type Action struct {
 	To        string   `json:"to,omitempty" jsonschema:"The ref to drag to"`
 	ToX       *float64 `json:"to_x,omitempty"`
 	ToY       *float64 `json:"to_y,omitempty"`
+	Next      string   `json:"next,omitempty" jsonschema:"For extract: the ref of the control that shows the next page"`
 	Tab       int      `json:"tab,omitempty"`
 	Close     bool     `json:"close,omitempty"`
 	Paths     []string `json:"paths,omitempty" jsonschema:"Files in the target's uploads folder"`

@@ -17,7 +17,7 @@ import (
 var actionLevels = map[string]Level{
 	"wait": Observe, "ask_person": Observe, "discard": Observe,
 	"navigate": Navigate, "click": Navigate, "hover": Navigate, "scroll": Navigate, "dialog": Navigate,
-	"back": Navigate, "tab": Navigate, "copy": Navigate, "launch": Navigate,
+	"back": Navigate, "tab": Navigate, "copy": Navigate, "launch": Navigate, "extract": Navigate,
 	"fill": Write, "type": Write, "press": Write, "select": Write, "check": Write, "play": Write,
 	"drag": Write, "paste": Write, "upload": Write, "write": Write, "edit": Write, "propose": Write,
 	"delete": Execute, "run": Execute,
@@ -38,6 +38,9 @@ func (t *Target) AllowAction(kind string) error {
 	if needed := actionLevels[kind]; level < needed {
 		return fault.New(fault.LevelDenied, "%s needs level %d, and %s has level %d", kind, needed, t.name, level).
 			Next("Only the user can raise it, in the policy or the agent's key.")
+	}
+	if kind == "extract" && t.Strict() {
+		return fault.New(fault.LevelDenied, "extract makes a file, and the profile of %s admits none", t.name).Next("Read the table in views, with cursor.")
 	}
 	return t.allowFeature(kind)
 }

@@ -17,7 +17,7 @@ func shopWith(level int, more string) string {
 func TestEveryLevelAgainstEveryAction(t *testing.T) {
 	added := []string{
 		"wait discard ask_person",
-		"navigate back tab click hover scroll copy dialog",
+		"navigate back tab click hover scroll copy dialog extract",
 		"fill type press select check drag paste upload play",
 		"",
 		"",

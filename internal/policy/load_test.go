@@ -25,3 +25,15 @@ func TestEachAllowFlagAddsOnlyItsOwnKey(t *testing.T) {
 		}
 	}
 }
+
+func TestTheProfileRefusesExtract(t *testing.T) {
+	for profile, allowed := range map[string]bool{"": true, "eu-portals": false} {
+		p, err := Allow(DefaultTenant, profile, []string{"ted.europa.eu"}, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := p.Targets["web"].For(Who{}, Write).AllowAction("extract"); (err == nil) != allowed {
+			t.Errorf("under %q, extract gave %v", profile, err)
+		}
+	}
+}

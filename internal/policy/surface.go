@@ -27,7 +27,7 @@ const (
 // surfaces gives each one's kinds of action, and the keys of a target that mean something to it.
 var surfaces = map[string]struct{ kinds, keys []string }{
 	Browser: {
-		strings.Fields("navigate back tab upload" + pointerKind + everyKind),
+		strings.Fields("navigate back tab upload extract" + pointerKind + everyKind),
 		strings.Fields("origins cookies typing assets popups downloads uploads clipboard websockets graphql" + screenKey + everyKey),
 	},
 	Workspace: {strings.Fields("write edit delete run propose" + everyKind), strings.Fields("origins commands" + folderKey + everyKey)},

@@ -35,6 +35,8 @@ type actions struct {
 	dialogs   *dialogs
 	takeOver  *takeOver
 	recovery  *recovery
+	downloads *downloads
+	files     *fileReader
 }
 
 // stage is stage_interface_action: it runs a batch, and puts the view after it in r.
@@ -142,6 +144,8 @@ func (as *actions) run(ctx context.Context, batch []surface.Action, r *api.Resul
 			err = as.askPerson(ctx, a)
 		case a.Kind == "play":
 			err = as.play(ctx, a, r)
+		case a.Kind == "extract":
+			err = as.extract(ctx, a, started.Add(batchTime), r)
 		default:
 			done, err = as.act(ctx, byAgent, batch[i:], r)
 		}

@@ -71,13 +71,18 @@ func (d *downloads) store(file surface.File) error {
 	if err := policy.AllowFile(file.Name, file.Data); err != nil {
 		return err
 	}
+	_, err := d.keep(file)
+	return err
+}
+
+func (d *downloads) keep(file surface.File) (api.Evidence, error) {
 	item, err := d.recorder.journal.StoreEvidence(d.life.ctx, d.scope, api.Evidence{Handle: store.NewID(evidence.Download), Name: file.Name}, file.Data)
 	if err == nil {
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		d.fresh = append(d.fresh, item)
 	}
-	return err
+	return item, err
 }
 
 func (d *downloads) take() (fresh []api.Evidence) {

@@ -204,6 +204,9 @@ func withoutTokens(address string) string { return change.TokenMask.ReplaceAllSt
 // volatile is what differs between two loads of the same page.
 var volatile = regexp.MustCompile(` \[ref=\w+\]| focused`)
 
+// tableLine is the line of a table or a list, which has a ref and is no control.
+var tableLine = regexp.MustCompile(`(?m)^( *(?:table|grid|treegrid|list)(?: ".*")?) \[ref=\w+\]$`)
+
 // stateLength tells a digest from the shorter ones of format 1, which covered links too and cannot be compared.
 const stateLength = 20
 
@@ -213,9 +216,9 @@ func stateOf(view surface.View, whole bool) string {
 	if !whole || view.Repeated {
 		return ""
 	}
-	lines := slices.DeleteFunc(slices.Clone(view.Lines), func(line surface.Line) bool { return line.Ref == "" })
+	lines := slices.DeleteFunc(slices.Clone(view.Lines), func(line surface.Line) bool { return line.Ref == "" || tableLine.MatchString(line.Text) })
 	if len(lines) == 0 { // text is all that it has
-		return change.Hash(view.Text())[:stateLength]
+		return change.Hash(tableLine.ReplaceAllString(view.Text(), "$1"))[:stateLength]
 	}
 	var controls []string
 	for _, line := range lines {

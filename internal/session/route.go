@@ -31,6 +31,8 @@ func stepOf(record event.Action) (s step, why string) {
 	a, on := record.Action, record.Element
 	byPoint := a.X != nil && a.Y != nil
 	switch {
+	case a.Kind == "extract": // it only read and scrolled; its clicks are steps of their own
+		return step{Action: api.Action{Kind: "wait", Seconds: 0.01}}, ""
 	case a.Typed() == change.Mask || strings.Contains(a.Typed(), "••••"):
 		return s, "a value that was typed for it is masked, and so is not kept"
 	case change.TokenMask.MatchString(a.URL):

@@ -92,7 +92,7 @@ func newSession(h *Host, scope authority.Scope, target *policy.Target) *session 
 	}
 	s.actions = &actions{
 		env: e, sessions: c.Registry, additions: c.Authority.Additions(), pipeline: s.pipeline, writes: s.writes, viewer: s.viewer, camera: s.camera,
-		operation: s.operation, progress: s.progress, dialogs: s.dialogs, takeOver: s.takeOver,
+		operation: s.operation, progress: s.progress, dialogs: s.dialogs, takeOver: s.takeOver, downloads: s.downloads, files: s.files,
 		recovery: &recovery{env: e, pipeline: s.pipeline, camera: s.camera, writes: s.writes},
 	}
 	return s

@@ -54,6 +54,7 @@ var Tools = []Tool{
 			"A link that changes data and shows no sign of it is not held, so follow none just to see what it does. " +
 			"Kinds: navigate{url}, back, click{ref|x,y,button?,count?,modifiers?}, fill{ref,text}, type{text,ref?}, press{key,ref?}, select{ref,values}, check{ref,checked}, hover{ref}, " +
 			"scroll{ref?,direction|dx,dy}, drag{ref|x,y,to|to_x,to_y}, tab{tab,close?}, upload{ref,paths}, copy{ref?}, paste{ref?}, " +
+			"extract{ref,next?} (a whole table or list, over all its pages, as a CSV download), " +
 			"wait{text?,seconds?}, dialog{accept,text?}, play{effect}, discard{effect}, ask_person{text} (pauses until a person answers, signs in or solves a CAPTCHA). " +
 			"fill takes dates as 2031-03-28, times as 16:30 and colours as #ff8800. " +
 			"Workspace: write{path,text}, edit{path,old,text}, delete{path}, run{argv}. Terminal and desktop: launch{app}, then type, press and the rest; a key that submits, such as Enter, is held, but a program may act on any key. " +

@@ -31,7 +31,7 @@ func validate(a surface.Action) error {
 		needs = unless(a.Ref != "" && len(a.Paths) > 0 && len(a.Paths) <= maxBatch, "ref and paths")
 	case "tab":
 		needs = unless(a.Tab > 0 || a.Close, "tab, the number of one")
-	case "check":
+	case "check", "extract":
 		needs = unless(a.Ref != "", "ref")
 	case "fill":
 		needs = unless(a.Ref != "" && a.Text != nil && len(*a.Text) <= maxText, "ref, and text of at most 1 MiB")

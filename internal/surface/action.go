@@ -1,6 +1,8 @@
 package surface
 
 import (
+	"time"
+
 	"interlock/api"
 	"interlock/internal/change"
 	"interlock/internal/fault"
@@ -24,6 +26,9 @@ type Action struct {
 	Undo *change.Check `json:"-"`
 	// Files are what Paths name, as the session read them.
 	Files []File `json:"-"`
+	// Rows takes what an extract reads, until Deadline.
+	Rows     *Rows     `json:"-"`
+	Deadline time.Time `json:"-"`
 }
 
 // ShareTyping is the kind of a person's input that lets the agent see what they typed beside a password field.

@@ -135,7 +135,7 @@ func (p *replay) act(r event.Action) {
 	case r.By == "operation" && p.playing:
 	case r.By == "operation":
 		p.script, p.playing = append(p.script, scriptStep("play")), true
-	case s.Kind == "" || s.Kind == "drag" || s.Kind == "dialog" || s.Kind == "upload" || s.X != nil || s.Ref != "" && s.on.Role == "":
+	case s.Kind == "" || s.Kind == "drag" || s.Kind == "dialog" || s.Kind == "upload" || s.Kind == "extract" || s.X != nil || s.Ref != "" && s.on.Role == "":
 		p.script = append(p.script, comment(fmt.Sprintf("REVIEW: a %q action stood here, which cannot be rebuilt from the trail", s.Kind)))
 	default:
 		p.script = append(p.script, item(s.keys()))

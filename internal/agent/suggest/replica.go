@@ -173,6 +173,7 @@ func (p *part) html(field change.Field) string {
 		fallthrough
 	case inputTypes[p.role] != "":
 		return fmt.Sprintf(`<p><input type="%s" aria-label="%s" value="%s"%s></p>`, inputTypes[p.role], name, value, attributes)
+	case p.event == "" && slices.Contains([]string{"table", "grid", "treegrid", "list"}, p.role): // its ref is for extract
 	case strings.Contains(p.state, "[ref=") || p.event != "":
 		return fmt.Sprintf(`<p><button type="button" role="%s"%s>%s</button></p>`, escape(p.role), attributes, name)
 	}

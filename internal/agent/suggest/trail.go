@@ -135,7 +135,7 @@ func (h *history) act(r event.Action) {
 		h.steps, h.confirm = []step{{Action: a}}, ""
 	case r.By == "interlock": // the login
 		h.steps = nil
-	case a.Kind == "wait" && a.Typed() == "", slices.Contains([]string{"scroll", "hover", "copy", "dialog"}, a.Kind):
+	case a.Kind == "wait" && a.Typed() == "", slices.Contains([]string{"scroll", "hover", "copy", "dialog", "extract"}, a.Kind):
 	default:
 		h.steps = append(h.steps, step{a, r.Element})
 	}

@@ -66,10 +66,13 @@ func rowOf(a *Action) []string {
 		fmt.Sprint(a.Level), a.Reversibility, a.Before, a.After, a.Status, a.Error, a.Effect, a.Decision, a.DecidedBy, string(edits),
 	}
 	for i, cell := range row {
-		row[i] = formula.ReplaceAllString(cell, "$1'$2")
+		row[i] = AsText(cell)
 	}
 	return row
 }
+
+// AsText returns a CSV cell that no spreadsheet runs as a formula.
+func AsText(cell string) string { return formula.ReplaceAllString(cell, "$1'$2") }
 
 // formula finds where a spreadsheet could start one: at a cell's start or, if it splits cells otherwise, after a separator.
 var formula = regexp.MustCompile(`(^|[;\t\r\n])(\s*"?[-=+@＝＋－＠])`)

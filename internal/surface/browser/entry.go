@@ -103,7 +103,7 @@ func (b *Browser) checkEntries(ctx context.Context, chosen string) error {
 // checkingEntries has an action check the filled fields first. After it, a change to them may be its doing.
 func (e *element) checkingEntries(a surface.Action, do run) run {
 	b := e.world.tab.browser
-	if slices.Contains([]string{"fill", "type", "scroll", "hover", "copy"}, a.Kind) {
+	if slices.Contains([]string{"fill", "type", "scroll", "hover", "copy", "extract"}, a.Kind) {
 		return do
 	}
 	return func(ctx context.Context) error {

@@ -124,6 +124,8 @@ func (e *element) plan(ctx context.Context, a surface.Action) (run, error) {
 		return e.planType(a)
 	case "scroll":
 		return e.planScroll(a)
+	case "extract":
+		return e.planExtract(a)
 	}
 	return nil, fault.New(fault.UnsupportedAction, "the browser has no action %q", a.Kind)
 }

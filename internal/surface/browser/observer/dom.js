@@ -67,6 +67,8 @@ export const getClientRects = (element) => Element.prototype.getClientRects.call
 export const hasAttribute = (element, name) => Element.prototype.hasAttribute.call(element, name);
 /** @param {Element} element */
 export const hasAttributes = (element) => Element.prototype.hasAttributes.call(element);
+/** @param {Element} element @param {number} top */
+export const scrollDown = (element, top) => Reflect.apply(Element.prototype.scrollBy, element, [{ top, behavior: "instant" }]);
 /** @param {Element} element @param {string} selector */
 export const matches = (element, selector) => Element.prototype.matches.call(element, selector);
 /** @param {Element} element @param {string} selector @returns {Element | null} */

@@ -15,6 +15,7 @@ import { elementOf, refCounter } from "./refs.js";
 import { Refusal } from "./refusal.js";
 import { pointAt, screenAreas, selection } from "./screen.js";
 import { clearStorage } from "./storage.js";
+import { beginTable, findNext, findTable, placeOf, readTable } from "./table.js";
 import { aim, aimThrough, inspect, inspectRun, linkTo, pointer, readBack } from "./target.js";
 import { learnSecrets, mark } from "./values.js";
 import { locate, look, namesOf } from "./view.js";
@@ -26,6 +27,7 @@ const methods = {
   guardPress, afterPress, cancelPress, endPress, beginTyping, keyPause, endTyping, readAfterLeaving, showsBeside, guardSubmit, endSubmit,
   arrived: () => pointer.arrived,
   mark,
+  beginTable, readTable, placeOf, findTable, findNext,
   readText, readRecords, controlsAround, changesWithin, clearStorage, accountForm, openMenu, cursorAt,
 };
 

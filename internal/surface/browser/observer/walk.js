@@ -20,6 +20,7 @@ import { isConcealed, isIllegible, isRendered } from "./visibility.js";
  * @property {string} [role]
  * @property {Entry} [parent] What it is indented under.
  * @property {Entry} [header] For a table, its header row.
+ * @property {{element: Element, parts: Element[], texts: string[]}} [record] A row or an item that `isRecord` asked for, with its cells in full.
  *
  * @typedef {object} Context
  * @property {Entry} [parent]
@@ -30,7 +31,14 @@ import { isConcealed, isIllegible, isRendered } from "./visibility.js";
 
 const GROUP_ROLES = setOf("dialog alertdialog navigation table grid treegrid menu listbox tablist tree alert status group radiogroup");
 const CELL_ROLES = setOf("cell gridcell columnheader rowheader");
+const TABLE_ROLES = setOf("table grid treegrid");
+export const LISTS = "ul:not([role]), ol:not([role]), [role=list]";
 const LINE_LIMIT = 1500;
+
+/** Short lists and menus are everywhere, and would only lengthen a view. @param {Element} element */
+function isListOfRecords(element) {
+  return dom.matches(element, LISTS) && dom.children(element).length >= 5 && !dom.closest(element, "nav, header, footer, li, [role=navigation], [role=menu]");
+}
 
 /** @param {string} text */
 export function pieces(text) {
@@ -49,7 +57,7 @@ export class Walk {
 
   /**
    * @param {(entry: Entry) => boolean} take Returns false to stop.
-   * @param {{fromViewport?: boolean, mayHold?: (record: Element) => boolean, except?: Element[]}} options
+   * @param {{fromViewport?: boolean, mayHold?: (record: Element) => boolean, except?: Element[], isRecord?: (element: Element) => boolean}} options
    */
   constructor(take, options) {
     this.take = take;
@@ -123,7 +131,9 @@ export class Walk {
   /** @param {Element} element @param {string} role @param {CSSStyleDeclaration} style @param {Context} context */
   #visible(element, role, style, context) {
     const isGroup = GROUP_ROLES.has(role) && !(element instanceof HTMLSelectElement);
-    if ((CONTROL_ROLES.has(role) && !isGroup) || role === "iframe" || role === "canvas") {
+    if (this.options.isRecord) {
+      this.#extracted(element, role, style, context);
+    } else if ((CONTROL_ROLES.has(role) && !isGroup) || role === "iframe" || role === "canvas") {
       this.#control(element, role, context);
     } else if (role === "row" && !this.#underRow && !dom.querySelector(element, "table, iframe, h1, h2")) {
       this.#row(element, style, context);
@@ -136,6 +146,8 @@ export class Walk {
       if (!context.named && (nameOf(element) || heldValue(element))) this.#leaf(element, { head }, context);
     } else if ((isGroup || scrolls(element, style)) && !this.#underRow) {
       this.#group(element, isGroup ? role : "region", style, context);
+    } else if (!this.#underRow && !context.named && isListOfRecords(element)) {
+      this.#group(element, "list", style, context);
     } else {
       const namesControl = element instanceof HTMLLabelElement && !this.#underRow && element.control && dom.checkVisibility(element.control);
       this.#children(element, style, namesControl ? { ...context, named: true } : context);
@@ -195,7 +207,7 @@ export class Walk {
     /** @type {Entry} */
     const row = { head: () => "", parent: context.parent, role: "row" };
     if (isClickable(element, style)) row.element = element;
-    const cells = [...childrenOf(element)].filter((child) => child instanceof Element).filter((cell) => isRendered(cell, styleOf(cell)));
+    const cells = cellsOf(element);
     const inRow = { ...context, parent: row };
     const { texts, entries } = this.#gather(cells, (cell) => this.#element(cell, inRow));
     const isHeader = cells.length > 0 && cells.every((cell, i) => roleOf(cell) === "columnheader" || (!texts[i] && CELL_ROLES.has(roleOf(cell))));
@@ -207,6 +219,24 @@ export class Walk {
       for (const piece of pieces(text)) this.#emit({ head: () => `text ${quoted(piece)}`, parent: row });
     }
     for (const entry of entries) this.#emit(entry);
+  }
+
+  /** For a file, a cell is its text in full, and a control's name only if it has no text. @param {Element} element @param {string} role @param {CSSStyleDeclaration} style @param {Context} context */
+  #extracted(element, role, style, context) {
+    if (!this.#underRow && this.options.isRecord?.(element)) {
+      this.#flush(context);
+      const parts = role === "row" ? cellsOf(element) : [element];
+      const { texts } = this.#gather(parts, (part) => (part === element ? this.#children(part, style, context) : this.#element(part, context)));
+      this.#emit({ head: () => "", record: { element, parts, texts } });
+    } else if (this.#underRow && isChecked(element) !== undefined) {
+      this.#text += isChecked(element) ? ` ${isMasked(element) ? MASK : "checked"} ` : "";
+    } else if (this.#underRow && isField(element)) {
+      this.#text += ` ${shownValue(element)} `;
+    } else if (this.#underRow && (role === "image" || CONTROL_ROLES.has(role)) && !dom.textContent(element)?.trim()) {
+      this.#text += ` ${nameOf(element)} `;
+    } else {
+      this.#children(element, style, context);
+    }
   }
 
   /**
@@ -228,14 +258,20 @@ export class Walk {
   /** A group's line is shown only above something in it. @param {Element} element @param {string} role @param {CSSStyleDeclaration} style @param {Context} context */
   #group(element, role, style, context) {
     this.#flush(context);
-    const name = () => (role === "region" ? givenName(element) : nameOf(element));
+    const name = () => (role === "region" || role === "list" ? givenName(element) : nameOf(element));
     /** @type {Entry} */
     const group = { head: () => (name() ? `${role} ${quoted(name())}` : role), parent: context.parent };
     if (role === "listbox" || scrolls(element, style)) Object.assign(group, { element, role, state: () => scrollState(element) });
+    else if (role === "list" || TABLE_ROLES.has(role)) Object.assign(group, { element, role });
     const inner = { ...context, parent: group };
     this.#children(element, style, inner);
     this.#flush(inner);
   }
+}
+
+/** @param {Element} row */
+function cellsOf(row) {
+  return [...childrenOf(row)].filter((child) => child instanceof Element).filter((cell) => isRendered(cell, styleOf(cell)));
 }
 
 /** @param {Element} element @param {Point} scrolled */
