@@ -2,12 +2,15 @@ package e2e
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/xuri/excelize/v2"
 
 	"interlock/api"
 	"interlock/internal/agent/runner"
@@ -103,6 +106,25 @@ func TestRunChecksEveryRowFirst(t *testing.T) {
 	n.runCSV("reference,quantity\nNew,1\nKäyrä,9\n").ends(1, "line 3:", "other params")
 	n.startRun("app", "order", "--id", "B;2", "--param", "reference=B;2", "--param", "quantity=5").ends(0, "verified")
 	wantText(t, s.want(3, "POST")[0].body, "ref=K%C3%A4yr%C3%A4&qty=2&")
+}
+
+func TestRunReadsAWorkbook(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	n := serve(t, s.setup("none"))
+	book, file := excelize.NewFile(), filepath.Join(t.TempDir(), "rows.xlsx")
+	if err := errors.Join(
+		book.SetSheetRow("Sheet1", "A1", &[]any{"Orders"}), book.SetSheetRow("Sheet1", "A3", &[]any{"Reference", "How many"}),
+		book.SetSheetRow("Sheet1", "A4", &[]any{"007", 2}), book.SetSheetRow("Sheet1", "A5", &[]any{"old", 3}),
+		book.SetRowVisible("Sheet1", 5, false), book.SaveAs(file),
+	); err != nil {
+		t.Fatal(err)
+	}
+	args := []string{"app", "order", "--xlsx", file, "--id-column", "reference", "--column", "quantity=How many"}
+	n.startRun(args...).ends(1, "row 5", "--hidden-rows")
+	s.want(0, "")
+	n.startRun(append(args, "--hidden-rows", "skip")...).ends(0, "1 verified")
+	wantText(t, s.want(1, "POST")[0].body, "ref=007&qty=2&")
 }
 
 func TestRunStopsAtDrift(t *testing.T) {

@@ -16,16 +16,16 @@ import (
 )
 
 type runFlags struct {
-	id, csv, idColumn string
-	params            []string
-	sheet             sheet.Options
-	dryRun            bool
+	id, csv, xlsx string
+	params        []string
+	file          runner.File
+	dryRun        bool
 }
 
 func runCommand(o *options) *cobra.Command {
 	var f runFlags
 	cmd := &cobra.Command{
-		Use:   "run TARGET OPERATION (--id ID --param NAME=VALUE... | --csv FILE --id-column COLUMN)",
+		Use:   "run TARGET OPERATION (--id ID --param NAME=VALUE... | --csv FILE --id-column COLUMN | --xlsx FILE --id-column COLUMN)",
 		Short: "Play a declared operation with no model; run it again to send only what was never sent", Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return runOperation(cmd.Context(), o, args[0], args[1], f)
@@ -34,31 +34,51 @@ func runCommand(o *options) *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&f.id, "id", "", "the operation `ID` of a single change")
 	flags.StringArrayVar(&f.params, "param", nil, "a parameter, as `NAME=VALUE` (repeatable)")
-	flags.StringVar(&f.csv, "csv", "", "a `FILE` with a column for each parameter")
-	flags.StringVar(&f.idColumn, "id-column", "", "the `COLUMN` that holds each row's operation id")
-	flags.StringVar(&f.sheet.Encoding, "encoding", "", "the file's `ENCODING`, such as windows-1252, if it is not Unicode")
-	flags.StringVar(&f.sheet.Decimal, "decimal", "", "the decimal `MARK`, . or , where the file leaves it in doubt")
-	flags.StringVar(&f.sheet.Delimiter, "delimiter", "", "the `CHARACTER` between cells, where the file leaves it in doubt")
+	flags.StringVar(&f.csv, "csv", "", "a CSV `FILE` with a column for each parameter")
+	flags.StringVar(&f.xlsx, "xlsx", "", "a workbook `FILE` with a column for each parameter")
+	flags.StringVar(&f.file.IDColumn, "id-column", "", "the `COLUMN` that holds each row's operation id")
+	flags.StringArrayVar(&f.file.Columns, "column", nil, "a parameter's column, if it has another name, as `PARAMETER=HEADING` (repeatable)")
+	reading := &f.file.Options
+	flags.StringVar(&reading.Sheet, "sheet", "", "the `NAME` of the workbook's sheet, if several have the columns")
+	flags.StringVar(&reading.HiddenRows, "hidden-rows", "", "`WHAT` to do with a workbook's hidden rows: skip or include")
+	flags.StringVar(&reading.DateOrder, "date-order", "", "the `ORDER` of day, month and year, dmy, mdy or ymd, where the file leaves it in doubt")
+	flags.IntVar(&reading.Century, "century", 0, "the `YEAR`, 2000 or 1900, to add to a year of two digits")
+	flags.IntVar(&reading.DateSystem, "date-system", 0, "the `YEAR`, 1900 or 1904, from which a CSV file's serial dates count")
+	flags.StringVar(&reading.TimeZone, "time-zone", "", "the `ZONE`, such as Europe/Berlin, of times that need one and have none")
+	flags.StringVar(&reading.Encoding, "encoding", "", "the file's `ENCODING`, such as windows-1252, if it is not Unicode")
+	flags.StringVar(&reading.Decimal, "decimal", "", "the decimal `MARK`, . or , where the file leaves it in doubt")
+	flags.StringVar(&reading.Delimiter, "delimiter", "", "the `CHARACTER` between cells, where the file leaves it in doubt")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "check every row and print it as it was read, but send nothing")
-	cmd.MarkFlagsOneRequired("id", "csv")
-	cmd.MarkFlagsMutuallyExclusive("id", "csv")
-	cmd.MarkFlagsMutuallyExclusive("param", "csv")
-	cmd.MarkFlagsRequiredTogether("csv", "id-column")
+	cmd.MarkFlagsOneRequired("id", "csv", "xlsx")
+	cmd.MarkFlagsMutuallyExclusive("id", "csv", "xlsx")
+	cmd.MarkFlagsMutuallyExclusive("param", "csv", "xlsx")
+	for _, pair := range [][]string{{"id", "id-column"}, {"id", "column"}, {"csv", "sheet"}, {"csv", "hidden-rows"}, {"xlsx", "encoding"}, {"xlsx", "delimiter"}} {
+		cmd.MarkFlagsMutuallyExclusive(pair...)
+	}
 	return cmd
 }
 
-func (f runFlags) read(target *policy.Target, op *policy.Operation) ([]runner.Case, []runner.Problem, error) {
-	if f.csv == "" {
+// path is the file of rows, if there is one.
+func (f runFlags) path() string { return cmp.Or(f.csv, f.xlsx) }
+
+func (f runFlags) read(target *policy.Target, op *policy.Operation) (cases []runner.Case, problems []runner.Problem, err error) {
+	if f.path() == "" {
 		c, err := runner.FromPairs(target, op, f.id, f.params)
 		return []runner.Case{c}, nil, err
 	}
-	data, err := readFile(f.csv, "the CSV file", sheet.MaxSize)
-	if err != nil {
+	if f.file.IDColumn == "" {
+		return nil, nil, fault.New(fault.InvalidInput, "a file needs --id-column").Next("Name the column that holds each row's operation id.")
+	}
+	what := "the CSV file"
+	if f.file.Workbook = f.xlsx != ""; f.file.Workbook {
+		what = "the workbook"
+	}
+	if f.file.Data, err = readFile(f.path(), what, sheet.MaxSize); err != nil {
 		return nil, nil, err
 	}
-	cases, problems, err := runner.FromCSV(target, op, data, f.idColumn, f.sheet)
+	cases, problems, err = f.file.Cases(target, op)
 	if err == nil && len(cases)+len(problems) == 0 {
-		err = fault.New(fault.InvalidInput, "%s has a header but no rows", f.csv).Next("Check that it is the right file.")
+		err = fault.New(fault.InvalidInput, "%s has a header but no rows", f.path()).Next("Check that it is the right file.")
 	}
 	return cases, problems, err
 }
@@ -85,13 +105,13 @@ func runOperation(ctx context.Context, o *options, targetName, operation string,
 		return err
 	}
 	defer n.Stop()
-	run := &runner.Run{Core: n.Core, Host: n.Host, Target: target, Task: "Run " + operation + " for " + cmp.Or(f.id, filepath.Base(f.csv))}
+	run := &runner.Run{Core: n.Core, Host: n.Host, Target: target, Task: "Run " + operation + " for " + cmp.Or(f.id, filepath.Base(f.path()))}
 	more, err := run.Plan(ctx, op, cases)
 	if problems = append(problems, more...); err != nil || len(problems) > 0 {
 		if err != nil {
 			return err
 		}
-		return reportProblems(o, f.csv, problems)
+		return reportProblems(o, f.path(), problems)
 	}
 	if f.dryRun {
 		return printCases(o, cases)

@@ -7,9 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
-
-	"interlock/internal/lib/sheet"
 
 	"interlock/internal/fault"
 	"interlock/internal/policy"
@@ -56,50 +53,6 @@ func plainNumber(text string) (n float64, err error) {
 	return n, nil
 }
 
-// FromCSV reads a case from each row. It returns the rows that it could read, and what is wrong with the others.
-func FromCSV(target *policy.Target, op *policy.Operation, data []byte, idColumn string, options sheet.Options) ([]Case, []Problem, error) {
-	known := schemas(target, op)
-	names := slices.Sorted(maps.Keys(known))
-	// The id's column may also be a parameter's, however either is spelt.
-	if i := slices.IndexFunc(names, func(name string) bool { return sheet.SameName(name, idColumn) }); i >= 0 {
-		idColumn, options.Columns = names[i], names
-	} else {
-		options.Columns = append([]string{idColumn}, names...)
-	}
-	table, err := sheet.Read(data, options)
-	if err != nil && target.Compensates(op) { // what it undoes may fix every parameter
-		options.Columns = []string{idColumn}
-		if ids, idErr := sheet.Read(data, options); idErr == nil {
-			table, err, names = ids, nil, nil
-		}
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	var cases []Case
-	var problems []Problem
-	for _, row := range table.Rows {
-		c, before := Case{Line: row.Line, ID: strings.TrimSpace(row.Cells[idColumn]), Params: policy.Params{}}, len(problems)
-		if err := unmangled(c.ID); err != nil && known[idColumn] == nil {
-			problems = append(problems, Problem{row.Line, idColumn + ": " + err.Error()})
-		}
-		if isTotal(table, row) {
-			problems = append(problems, Problem{row.Line, "this looks like a row of totals, and would be sent as one more; delete it"})
-			continue
-		}
-		for _, name := range names {
-			c.Params[name], err = typed(strings.TrimSpace(row.Cells[name]), known[name], func(cell string) (float64, error) { return table.Number(name, cell) })
-			if err != nil {
-				problems = append(problems, Problem{row.Line, name + ": " + fault.Words(err)})
-			}
-		}
-		if len(problems) == before {
-			cases = append(cases, c)
-		}
-	}
-	return cases, problems, nil
-}
-
 var (
 	truths = map[string]bool{
 		"true": true, "yes": true, "1": true, "wahr": true, "vrai": true, "tosi": true,
@@ -107,21 +60,6 @@ var (
 	}
 	rounded = regexp.MustCompile(`^\d([.,]\d+)?E\+\d\d$|^#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!)$`)
 )
-
-var totalLabel = regexp.MustCompile(`(?i)^((grand |sub-?)?totals?|sum|summa|summe|gesamt|totaal|totale|yhteensä):?$`)
-
-// isTotal reports whether a row has a total's label, and beside it only numbers and empty cells.
-func isTotal(table *sheet.Table, row sheet.Row) bool {
-	labelled := false
-	for _, cell := range row.Cells {
-		if totalLabel.MatchString(cell) {
-			labelled = true
-		} else if strings.ContainsFunc(cell, unicode.IsLetter) {
-			return false
-		}
-	}
-	return labelled && len(table.Rows) > 1
-}
 
 // unmangled refuses what a spreadsheet writes in place of a long number or a failed formula.
 func unmangled(text string) error {

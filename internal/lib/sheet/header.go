@@ -47,11 +47,8 @@ func findHeader(text string, delimiters []rune, wanted []string) (header, error)
 	for _, delimiter := range delimiters {
 		records := sample(text, delimiter)
 		all = append(all, records...)
-		for i, r := range records {
-			if len(wanted) > 0 && len(r.lacks(wanted)) == 0 || len(wanted) == 0 && r.heads(records[i+1:]) {
-				found = append(found, header{r, delimiter, support(records[i:])})
-				break
-			}
+		if i := headerIn(records, wanted); i >= 0 {
+			found = append(found, header{records[i], delimiter, support(records[i:])})
 		}
 	}
 	slices.SortStableFunc(found, func(a, b header) int { return b.support - a.support })
@@ -63,6 +60,16 @@ func findHeader(text string, delimiters []rune, wanted []string) (header, error)
 			Next("Name the delimiter with --delimiter.")
 	}
 	return found[0], nil
+}
+
+// headerIn returns the index of the header, or -1.
+func headerIn(records []record, wanted []string) int {
+	for i, r := range records {
+		if len(wanted) > 0 && len(r.lacks(wanted)) == 0 || len(wanted) == 0 && r.heads(records[i+1:]) {
+			return i
+		}
+	}
+	return -1
 }
 
 func support(records []record) (count int) {
@@ -104,24 +111,24 @@ func noHeader(records []record, wanted []string) error {
 		Next("Among its first %d rows the file needs one that names the columns %q.", sampled, wanted)
 }
 
-// locate returns the columns to read, and where each is in a row.
-func (h header) locate(wanted []string) (columns []string, positions []int, err error) {
+// locate sets the columns to read, and returns where each is in a row.
+func (t *Table) locate(h header, o Options) (positions []int, err error) {
 	places := map[string][]int{}
 	for i, cell := range h.cells {
 		name := fold(cell)
-		if places[name] = append(places[name], i); len(wanted) == 0 && name != "" {
-			columns = append(columns, strings.TrimSpace(cell))
+		if places[name] = append(places[name], i); len(o.Columns) == 0 && name != "" {
+			t.Columns = append(t.Columns, strings.TrimSpace(cell))
 		}
 	}
-	columns = append(columns, wanted...)
-	for _, column := range columns {
+	t.Columns = append(t.Columns, o.Columns...)
+	for _, column := range t.Columns {
 		at := places[fold(column)]
 		if len(at) > 1 {
-			return nil, nil, invalid("on line %d, columns %d and %d are both named %q", h.line, at[0]+1, at[1]+1, fault.Clip(column, 80)).Next("Rename or remove one of them.")
+			return nil, invalid("on line %d, columns %d and %d are both named %q", h.line, at[0]+1, at[1]+1, fault.Clip(column, 80)).Next("Rename or remove one of them.")
 		}
 		positions = append(positions, at[0])
 	}
-	return columns, positions, nil
+	return positions, nil
 }
 
 func sameName(name string) func(string) bool {

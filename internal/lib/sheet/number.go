@@ -60,13 +60,13 @@ func onlyNotation(cell string) notation {
 	return 0
 }
 
-// Number reads a cell of one of Columns. The caller knows the cell's line, and adds it to an error.
+// Number reads text from one of Columns. The caller knows the cell's line, and adds it to an error.
 func (t *Table) Number(column, cell string) (float64, error) {
 	cell = strings.TrimSpace(cell)
-	refuse := func(why string) *fault.Error { return invalid("%q in column %q %s", fault.Clip(cell, 40), column, why) }
+	refuse := func(why string) *fault.Error { return refuseCell(column, cell, why) }
 	n := notationsOf(cell)
 	if n == 0 {
-		return 0, refuse("is not a number").Next("Write it in digits, with no unit, currency or exponent.")
+		return 0, refuse("is not a number").Next("Write it in digits, with no unit or exponent.")
 	}
 	if n &= cmp.Or(t.decimal, either); n == 0 {
 		return 0, refuse("does not have the decimal mark that was named").Next("Correct the cell, or --decimal.")
@@ -74,7 +74,7 @@ func (t *Table) Number(column, cell string) (float64, error) {
 	if n == either && !strings.ContainsAny(cell, ".,") {
 		n = point
 	} else if n == either {
-		n = t.seen[column]
+		n = t.evidence(column).notations
 	}
 	mark, settled := marks[n]
 	if !settled {

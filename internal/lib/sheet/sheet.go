@@ -1,4 +1,4 @@
-// Package sheet reads CSV as spreadsheets save it. It is pure. What could be
+// Package sheet reads CSV and workbooks as people keep them. It is pure. What could be
 // read in two ways is refused, with the option that would settle it.
 package sheet
 
@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"interlock/internal/fault"
 )
@@ -30,6 +31,18 @@ type Options struct {
 	Decimal string
 	// Delimiter is one character, or comma, semicolon or tab.
 	Delimiter string
+	// DateOrder is dmy, mdy or ymd.
+	DateOrder string
+	// DateSystem is 1900 or 1904: the year from which a number counts days. A workbook has its own.
+	DateSystem int
+	// Century is 1900 or 2000, and is added to a year of two digits.
+	Century int
+	// TimeZone is a name such as Europe/Berlin, for times that need a zone and have none.
+	TimeZone string
+	// Sheet names the one to read of a workbook.
+	Sheet string
+	// HiddenRows is skip or include.
+	HiddenRows string
 }
 
 // A Row is one record.
@@ -38,6 +51,8 @@ type Row struct {
 	Line int
 	// Cells are by the table's Columns, without the spaces around them.
 	Cells map[string]string
+
+	stored map[string]*stored // by column, for a workbook's cells that are not text
 }
 
 // A Table is the rows below the header, less the empty ones.
@@ -45,13 +60,38 @@ type Table struct {
 	Columns []string
 	Rows    []Row
 
-	decimal notation            // from the options
-	seen    map[string]notation // by column: the notations that some cell can only be in
+	decimal             notation
+	order               dateOrder
+	dateSystem, century int
+	zone                *time.Location
+	seen                map[string]*evidence // by column, once it is needed
 }
 
-// Read reads a whole file. It stops at the first fault in its structure.
+func newTable(o Options) (t *Table, err error) {
+	t = &Table{dateSystem: o.DateSystem, century: o.Century, seen: map[string]*evidence{}}
+	t.order = map[string]dateOrder{"dmy": dmy, "mdy": mdy, "ymd": ymd}[strings.ToLower(o.DateOrder)]
+	if o.TimeZone != "" {
+		t.zone, err = time.LoadLocation(o.TimeZone)
+	}
+	switch {
+	case err != nil:
+		return nil, invalid("%q is not a time zone", fault.Clip(o.TimeZone, 40)).Next("Give --time-zone a name such as Europe/Berlin or UTC.")
+	case t.order == 0 && o.DateOrder != "":
+		return nil, invalid("%q is not an order of day, month and year", fault.Clip(o.DateOrder, 20)).Next("Give --date-order dmy, mdy or ymd.")
+	case !slices.Contains([]int{0, 1900, 1904}, o.DateSystem):
+		return nil, invalid("%d is not a date system", o.DateSystem).Next("Give --date-system 1900 or 1904.")
+	case !slices.Contains([]int{0, 1900, 2000}, o.Century):
+		return nil, invalid("%d cannot be the century", o.Century).Next("Give --century 2000 or 1900.")
+	case !slices.Contains([]string{"", "skip", "include"}, o.HiddenRows):
+		return nil, invalid("%q is not what to do with hidden rows", fault.Clip(o.HiddenRows, 20)).Next("Give --hidden-rows skip or include.")
+	}
+	t.decimal, err = parseDecimal(o.Decimal)
+	return t, err
+}
+
+// Read reads a whole CSV file. It stops at the first fault in its structure.
 func Read(data []byte, o Options) (*Table, error) {
-	decimal, err := parseDecimal(o.Decimal)
+	t, err := newTable(o)
 	if err != nil {
 		return nil, err
 	}
@@ -67,9 +107,8 @@ func Read(data []byte, o Options) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Table{decimal: decimal, seen: map[string]notation{}}
-	var positions []int
-	if t.Columns, positions, err = h.locate(o.Columns); err != nil {
+	positions, err := t.locate(h, o)
+	if err != nil {
 		return nil, err
 	}
 	if err := t.readRows(text, h, positions); err != nil {
@@ -103,15 +142,21 @@ func (t *Table) readRows(text string, h header, positions []int) error {
 			return invalid("line %d has %d cells, but the header on line %d has %d", row.Line, len(cells), h.line, len(h.cells)).
 				Next("Give it a cell for each column, and put quotes around any that holds %q. If that is not the delimiter, name it with --delimiter.", h.delimiter)
 		}
-		if len(t.Rows) == MaxRows || (len(t.Rows)+1)*len(positions) > MaxCells {
-			return fault.New(fault.LimitReached, "line %d is past the limit of %d rows or %d cells", row.Line, MaxRows, MaxCells).Next("Split the file.")
-		}
 		for i, column := range t.Columns {
 			row.Cells[column] = strings.TrimSpace(cells[positions[i]])
-			t.seen[column] |= onlyNotation(row.Cells[column])
 		}
-		t.Rows = append(t.Rows, row)
+		if err := t.add(row); err != nil {
+			return err
+		}
 	}
+}
+
+func (t *Table) add(row Row) error {
+	if len(t.Rows) == MaxRows || (len(t.Rows)+1)*len(t.Columns) > MaxCells {
+		return fault.New(fault.LimitReached, "line %d is past the limit of %d rows or %d cells", row.Line, MaxRows, MaxCells).Next("Split the file.")
+	}
+	t.Rows = append(t.Rows, row)
+	return nil
 }
 
 // Column returns the one of Columns that name means, allowing for case, spaces, dashes and underscores.

@@ -33,7 +33,7 @@ func Text(data []byte, encoding string) (string, error) {
 	lineAt := func(offset int) int { return 1 + strings.Count(text[:offset], "\n") }
 	if at := strings.IndexByte(text, 0); at >= 0 {
 		return "", invalid("line %d holds a zero byte, so this is not text", lineAt(at)).
-			Next("Save a workbook as CSV UTF-8. For UTF-16 with no byte order mark, give --encoding utf-16le.")
+			Next("Save a workbook as CSV UTF-8, or run it with --xlsx. For UTF-16 with no byte order mark, give --encoding utf-16le.")
 	}
 	if at := strings.IndexRune(text, utf8.RuneError); at >= 0 {
 		return "", invalid("line %d holds a character that is not %s, or was lost before", lineAt(at), encoding).
