@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -125,6 +126,40 @@ func TestRunReadsAWorkbook(t *testing.T) {
 	s.want(0, "")
 	n.startRun(append(args, "--hidden-rows", "skip")...).ends(0, "1 verified")
 	wantText(t, s.want(1, "POST")[0].body, "ref=007&qty=2&")
+}
+
+func TestRunWritesItsResults(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.page("/strict", strings.Replace(orderForm, "/orders", "/checked", 1))
+	s.HandleFunc("POST /checked", func(w http.ResponseWriter, r *http.Request) {
+		switch reference := r.PostFormValue("ref"); reference {
+		case "taken":
+			w.Header().Set("Content-Type", "application/json")
+			w.WriteHeader(http.StatusUnprocessableEntity)
+			_, _ = w.Write([]byte(`{"error": "=That reference is taken"}`))
+		default:
+			s.add(reference, 1)
+			html("Saved!")(w, r)
+		}
+	})
+	config := s.setup("none")
+	config.policy = strings.NewReplacer("url: /new", "url: /strict", "POST /orders", "POST /checked").Replace(config.policy)
+	n := serve(t, config)
+	rows, results := write(t, filepath.Join(t.TempDir(), "rows.csv"), "reference,quantity\ntaken,1\n007,1\nshort,5\n"), filepath.Join(t.TempDir(), "results.csv")
+	start := func(to string) *run {
+		return n.startRun("app", "order", "--csv", rows, "--id-column", "reference", "--results", to)
+	}
+	start(rows).ends(1, "would overwrite")
+	start(filepath.Join(results, "nowhere")).ends(1, "cannot write the results")
+	s.want(0, "")
+	start(results).ends(1, `The app said: "=That reference is taken"`, "for added[0].qty it expected 5, and found 1", "!is false")
+	written, err := os.ReadFile(results)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantText(t, string(written), "\n2,taken,order,escalated,true,f_", ",'=That reference is taken,size(added): 1,size(added): 0,",
+		"\n3,'007,order,verified,true,", ",,added[0].qty: 5,added[0].qty: 1,")
 }
 
 func TestRunStopsAtDrift(t *testing.T) {

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -19,6 +20,7 @@ type runFlags struct {
 	id, csv, xlsx string
 	params        []string
 	file          runner.File
+	results       string
 	dryRun        bool
 }
 
@@ -48,11 +50,12 @@ func runCommand(o *options) *cobra.Command {
 	flags.StringVar(&reading.Encoding, "encoding", "", "the file's `ENCODING`, such as windows-1252, if it is not Unicode")
 	flags.StringVar(&reading.Decimal, "decimal", "", "the decimal `MARK`, . or , where the file leaves it in doubt")
 	flags.StringVar(&reading.Delimiter, "delimiter", "", "the `CHARACTER` between cells, where the file leaves it in doubt")
+	flags.StringVar(&f.results, "results", "", "write each row's outcome to this CSV `FILE`")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "check every row and print it as it was read, but send nothing")
 	cmd.MarkFlagsOneRequired("id", "csv", "xlsx")
 	cmd.MarkFlagsMutuallyExclusive("id", "csv", "xlsx")
 	cmd.MarkFlagsMutuallyExclusive("param", "csv", "xlsx")
-	for _, pair := range [][]string{{"id", "id-column"}, {"id", "column"}, {"csv", "sheet"}, {"csv", "hidden-rows"}, {"xlsx", "encoding"}, {"xlsx", "delimiter"}} {
+	for _, pair := range [][]string{{"id", "id-column"}, {"id", "column"}, {"csv", "sheet"}, {"csv", "hidden-rows"}, {"xlsx", "encoding"}, {"xlsx", "delimiter"}, {"dry-run", "results"}} {
 		cmd.MarkFlagsMutuallyExclusive(pair...)
 	}
 	return cmd
@@ -116,6 +119,12 @@ func runOperation(ctx context.Context, o *options, targetName, operation string,
 	if f.dryRun {
 		return printCases(o, cases)
 	}
+	var results *os.File
+	if f.results != "" {
+		if results, err = createResults(f.results, f.path(), o.policy); err != nil {
+			return err
+		}
+	}
 	run.Waiting = func(table api.Effect) {
 		warn("%d row(s) of %s need a person's approval, once, at %s\nSign in with `interlock console`. Waiting; the request stands if you stop.", len(table.Rows), table.Operation, table.ApprovalURL)
 	}
@@ -125,5 +134,13 @@ func runOperation(ctx context.Context, o *options, targetName, operation string,
 	if ctx.Err() != nil {
 		stopped = fault.New(fault.Unavailable, "the run was interrupted").Next("Run the same command again: it sends only what was never sent.")
 	}
-	return reportRun(o, run.Outcomes(), time.Since(started), stopped)
+	outcomes := run.Outcomes()
+	if results != nil {
+		if err := writeResults(results, outcomes); err != nil && stopped != nil {
+			warn("%s", fault.Words(err))
+		} else if err != nil {
+			stopped = err
+		}
+	}
+	return reportRun(o, outcomes, time.Since(started), stopped)
 }

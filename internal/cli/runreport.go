@@ -90,6 +90,9 @@ func describeOutcome(row runner.Outcome) string {
 	if row.Detail != "" {
 		text += ": " + row.Detail
 	}
+	if row.AppMessage != "" && !strings.Contains(row.Detail, row.AppMessage) {
+		text += fmt.Sprintf(" The app said: %q.", row.AppMessage)
+	}
 	if row.URL != "" && row.State == api.Denied {
 		text += " A person can allow it again at " + row.URL
 	} else if row.URL != "" {

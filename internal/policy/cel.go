@@ -21,6 +21,8 @@ type Evidence struct {
 	Before, After, Added, Changed []any
 }
 
+const costLimit = 10_000_000
+
 var overEvidence = sync.OnceValues(func() (*cel.Env, error) {
 	rows := cel.ListType(cel.DynType)
 	return cel.NewEnv(ext.Strings(), cel.Variable("params", cel.MapType(cel.StringType, cel.DynType)),
@@ -63,7 +65,7 @@ func compile(at place, environment func() (*cel.Env, error), variables, text str
 	if got := checked.OutputType(); kind != nil && !got.IsExactType(kind) && !got.IsExactType(cel.DynType) {
 		at.fail("this must be true or false, but is of type %s", got)
 	}
-	program, err := env.Program(checked, cel.CostLimit(10_000_000))
+	program, err := env.Program(checked, cel.CostLimit(costLimit))
 	if err != nil {
 		at.fail("%v", err)
 	}

@@ -2,9 +2,12 @@ package runner
 
 import (
 	"cmp"
+	"fmt"
+	"strings"
 
 	"interlock/api"
 	"interlock/internal/fault"
+	"interlock/internal/policy"
 )
 
 // NotSent is the state of a row that has no effect.
@@ -20,6 +23,10 @@ type Outcome struct {
 	Effect      string             `json:"effect,omitempty"`
 	Detail      string             `json:"detail,omitempty"`
 	Drift       []fault.Difference `json:"drift,omitempty"`
+	// AppMessage is the app's own words for a refusal or a failure.
+	AppMessage string `json:"app_message,omitempty"`
+	// Unmet is what the readback expected, against what it found.
+	Unmet []policy.Unmet `json:"unmet,omitempty"`
 	// URL is where a person reconciles it, or lifts its rejection.
 	URL string `json:"url,omitempty"`
 }
@@ -37,6 +44,7 @@ func (r *Run) Outcomes() []Outcome {
 			if w.effect != nil {
 				v := r.Core.Effects.View(w.effect)
 				o.State, o.Effect, o.Detail = v.State, v.ID, cmp.Or(o.Detail, v.Detail)
+				o.explain(w)
 				if w.effect.Unresolved() || v.Approval == api.Rejected {
 					o.URL = v.ApprovalURL
 				} else if w.effect.Unsent() {
@@ -49,4 +57,26 @@ func (r *Run) Outcomes() []Outcome {
 		}
 	}
 	return outcomes
+}
+
+// explain adds what the app said of a write that is not verified, and what its readback found.
+func (o *Outcome) explain(w *write) {
+	e, sent := w.effect, w.effect.Sending
+	if sent == nil || e.State == api.Verified {
+		return
+	}
+	// Only a false condition was judged by the records; after any other mismatch there are none to show.
+	if postcondition := w.op.Postcondition(); e.State == api.Escalated && postcondition != "" && strings.HasSuffix(e.Explanation, ": "+postcondition+" is false.") {
+		o.Unmet = w.op.Readback.Unmet(policy.Evidence{Params: sent.Params, Before: sent.Baseline, Added: sent.Added, Changed: sent.Changed})
+	}
+	var parts []string
+	for _, u := range o.Unmet {
+		parts = append(parts, fmt.Sprintf("for %s it expected %s, and found %s", u.What, u.Expected, u.Found))
+	}
+	if parts != nil {
+		o.Detail = "The readback did not confirm it: " + strings.Join(parts, "; ") + "."
+	}
+	if sent.Response != nil {
+		o.AppMessage = sent.Response.Message
+	}
 }
