@@ -95,17 +95,20 @@ func TestAppANodeThatHasLostTheDatabaseSendsNothing(t *testing.T) {
 		healthy.awaitEnd(v.session)
 		eventually(t, "it has given up its session", func() bool { return strings.Contains(v.stderr.String(), "ends its sessions") })
 	}
+	s.want(0, "POST")
 	mend()
 	for _, v := range victims {
 		eventually(t, "the browser has gone", func() bool { return len(v.browser) > 0 && !anyAlive(v.browser) })
-		v.readback(v.held).is(api.Expired)
+		if e := healthy.awaitEffect(v.held, api.Verified); e.ReplayedIn == "" { // it joined the queue with its approval
+			t.Errorf("it was sent from its lost session: %+v", e)
+		}
 	}
-	s.want(0, "POST")
+	s.want(len(victims), "POST")
 
 	again := victims[1]
-	e := again.open(object{}).commit(again.play(again.cause))
+	e := again.open(object{}).commit(again.play("afterwards"))
 	healthy.approve(e)
 	again.readback(e).is(api.Verified)
-	s.want(1, "POST")
+	s.want(len(victims)+1, "POST")
 	healthy.cli("audit", "verify")
 }
