@@ -78,7 +78,7 @@ func TestQueuedWritesAreReplayedAfterARestart(t *testing.T) {
 	n.navigate("/customers/4").ok().says("!never_sent")
 	n.stage(object{"kind": "fill", "ref": n.nth("textbox", 0), "text": "400"}, n.click(`button "Save"`)).fails("duplicate", queued[3].ID)
 	n.navigate("/customers/6").ok()
-	closed := n.commit(n.saveLimit("600"))
+	closed := n.commit(n.saveLimit("600600600")) // long, so that no time or port holds it by chance
 	n.call("close_session", object{}).says(closed.ID+" has joined the queue", "!never_sent")
 	must(0, n.cmd.Process.Kill())
 	g.change(func(limits map[int]string) {
@@ -111,8 +111,9 @@ func TestQueuedWritesAreReplayedAfterARestart(t *testing.T) {
 
 	player := n.awaitEffect(closed, api.Verified).ReplayedIn
 	n.try("observe_interface", object{"session": player}).says("error")
+	wantText(t, n.trail(player), "600600600")
 	n.wantStatus(200, "admin", "POST /v1/sessions/"+closed.Session+"/erase", nil)
-	wantText(t, n.trail(player), "!600")
+	wantText(t, n.trail(player), "!600600600")
 	n.cli("audit", "verify")
 }
 

@@ -3,7 +3,7 @@ package effect
 import (
 	"context"
 	"encoding/json"
-	"slices"
+	"errors"
 	"strings"
 	"time"
 
@@ -16,6 +16,7 @@ import (
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
 	"interlock/internal/gate/readback"
+	"interlock/internal/storage/keyring"
 	"interlock/internal/storage/store"
 )
 
@@ -146,14 +147,20 @@ func (rd *Reader) Outcomes(ctx context.Context, agent identity.Actor) (outcomes 
 	r := rd.records
 	tx := r.db.Read(ctx, agent.Tenant)
 	rows, err := tx.EffectsOf(agent.ID, r.now().Add(-2*queueLife).UnixMilli(), searched)
-	effects := make([]*Effect, len(rows))
-	for i := 0; i < len(rows) && err == nil; i++ {
-		effects[i], err = r.open(tx, rows[i])
-	}
 	if err != nil {
 		return nil, err
 	}
-	for _, e := range slices.DeleteFunc(effects, func(e *Effect) bool { return !e.WasQueued() }) {
+	for _, row := range rows {
+		e, err := r.open(tx, row)
+		if errors.Is(err, keyring.ErrDamaged) { // it can never be sent, and must not hide the others
+			outcomes = append(outcomes, api.Outcome{Effect: row.ID, State: row.State, Reason: "damaged", Detail: fault.From(err).Message})
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		if !e.WasQueued() {
+			continue
+		}
 		v := rd.View(e)
 		outcome := api.Outcome{Effect: e.ID, State: e.State, Approval: e.Approval, Reason: v.Reason, Target: e.Scope.Target, Record: fault.Clip(e.Write.Subject.Record, 80)}
 		if outcome.Record == "" {

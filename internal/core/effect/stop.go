@@ -94,6 +94,8 @@ func (s *Stopper) stopLine(tx *store.Tx, id string, why api.Ending) error {
 	}
 	if _, err := tx.LatestRecord(id, registry.Replayed{}.EventKind()); errors.Is(err, store.ErrNotFound) {
 		return nil
+	} else if err != nil {
+		return err
 	}
 	return s.records.each(tx, store.EffectFilter{States: []string{api.Queued}, Targets: []string{row.Target}}, func(e *Effect) error {
 		if e.Approval != api.Approved {
