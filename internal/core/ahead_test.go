@@ -38,7 +38,7 @@ func voidsApprovalsAhead(t *testing.T, alter func(*rig, identity.Actor) error) {
 		rows := []api.Row{{ID: "A", Params: map[string]any{"ref": "A"}}}
 		wantLeft := func(want int, when string) {
 			t.Helper()
-			if left, _, err := r.Tables.Unapproved(ctx, scope, op.Name(), rows); err != nil || len(left) != want {
+			if left, _, err := r.Tables.Unapproved(ctx, scope, op, rows); err != nil || len(left) != want {
 				t.Fatalf("%s, %d rows need approval: %v", when, len(left), err)
 			}
 		}

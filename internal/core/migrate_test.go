@@ -28,7 +28,7 @@ func TestApprovalsOfFormat1StillStand(t *testing.T) {
 	scope, err := r.Authority.Scope(ctx, authority.Request{Actor: identity.Runner("local")})
 	check(t, err)
 	rows := []api.Row{{ID: "approved", Params: map[string]any{"ref": "approved"}}, {ID: "waiting", Params: map[string]any{"ref": "waiting"}}}
-	left, _, err := r.Tables.Unapproved(ctx, scope, "order", rows)
+	left, _, err := r.Tables.Unapproved(ctx, scope, p.Targets["shop"].Operations["order"], rows)
 	if err != nil || len(left) != 1 || left[0].ID != "waiting" {
 		t.Fatalf("these need approval: %v, %v", left, err)
 	}
@@ -38,7 +38,7 @@ func TestApprovalsOfFormat1StillStand(t *testing.T) {
 		t.Error("the table that was waiting has been asked for again")
 	}
 	check(t, errorOf(r.Inbox.Approve(ctx, person, table.ID, table.Subject.Digest, nil)))
-	if left, _, err = r.Tables.Unapproved(ctx, scope, "order", rows); err != nil || len(left) > 0 {
+	if left, _, err = r.Tables.Unapproved(ctx, scope, p.Targets["shop"].Operations["order"], rows); err != nil || len(left) > 0 {
 		t.Errorf("these still need approval: %v, %v", left, err)
 	}
 }

@@ -121,7 +121,7 @@ func TestASwitchWithdrawsATableWhateverItsCase(t *testing.T) {
 	thrown, err := r.Incidents.SwitchOff(ctx, person, authority.Switch{Scope: "identity", Value: strings.ToUpper(scope.Actor.Name)})
 	check(t, err)
 	check(t, errorOf(r.Authority.Switches().Lift(ctx, person, thrown.ID)))
-	if left, _, err := r.Tables.Unapproved(ctx, scope, op.Name(), rows); err != nil || len(left) != 1 {
+	if left, _, err := r.Tables.Unapproved(ctx, scope, op, rows); err != nil || len(left) != 1 {
 		t.Errorf("lifting it revived the approval: %v", err)
 	}
 }

@@ -46,6 +46,7 @@ const (
 	LoginFailed        Code = "login_failed"
 	Unavailable        Code = "unavailable"
 	PreconditionFailed Code = "precondition_failed"
+	AlreadySo          Code = "already_so"
 	ApprovalLapsed     Code = "approval_lapsed"
 	SwitchedOff        Code = "switched_off"
 	Internal           Code = "internal"

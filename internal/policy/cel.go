@@ -46,7 +46,7 @@ func (o *Operation) expression(at place, text string, kind *cel.Type) cel.Progra
 		return nil
 	}
 	for _, name := range paramsIn(text) {
-		o.checkTemplate(at, "{"+name+"}")
+		o.checkKnown(at, "{"+name+"}")
 	}
 	return compile(at, overEvidence, "params, before, after, added and changed", text, kind)
 }

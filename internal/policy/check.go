@@ -116,7 +116,7 @@ func checkRules(t *Target, at place) {
 			}
 		}
 		if (wire.Request{Method: op.matcher.method}).IsSafeMethod() {
-			t.rules.add(&Rule{name: "operations." + name, verdict: Hold, matcher: op.matcher})
+			t.rules.add(op.holdRule())
 		}
 	}
 }

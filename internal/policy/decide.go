@@ -281,7 +281,7 @@ func (t *Target) decideForeign(r wire.Request, c change.Change) Decision {
 }
 
 func (t *Target) byRule(c change.Change, parts []string) Decision {
-	for _, rule := range slices.Concat(t.rules.candidates(parts), t.added.rules, t.added.holds) {
+	for _, rule := range slices.Concat(t.rules.candidates(parts), t.added.rules, t.added.holds, t.playing) {
 		if rule.verdict == Pass && rule.matcher.exactly(c) || rule.verdict != Pass && rule.matcher.loosely(c, parts) {
 			d := Decision{Verdict: rule.verdict, Rule: rule.name}
 			switch rule.verdict {

@@ -21,6 +21,7 @@ type fieldRule struct {
 	file     string // the parameter that names the file whose bytes it holds
 	template string // text with parameters in it
 	revision bool
+	kept     bool // it is as its form was loaded
 	absent   bool
 	optional bool
 }
@@ -39,6 +40,8 @@ func parseFieldRule(at place, spec any, op *Operation) (f fieldRule) {
 		return fieldRule{absent: true, optional: true}
 	case spec == "revision" && op != nil:
 		return fieldRule{revision: true}
+	case spec == "kept" && op != nil:
+		return fieldRule{kept: true, optional: true}
 	}
 	keys, _ := spec.(map[string]any)
 	kinds := 0
@@ -56,6 +59,7 @@ func parseFieldRule(at place, spec any, op *Operation) (f fieldRule) {
 			case key == "param":
 				f.param = name
 			case op.Params[name]["type"] == "string":
+				op.checkTemplate(at.key(key), "{"+name+"}")
 				f.file = name
 			default:
 				at.key(key).fail("%q names a file, so its type must be string", name)
@@ -77,7 +81,7 @@ func parseFieldRule(at place, spec any, op *Operation) (f fieldRule) {
 		}
 	}
 	if len(keys) == 0 || kinds > 1 {
-		at.fail("a field is any, volatile, absent, {value: TEXT} or, in an operation, revision, {param: NAME}, {file: NAME} or {template: TEXT}; a mapping may add optional: true")
+		at.fail("a field is any, volatile, absent, {value: TEXT} or, in an operation, kept, revision, {param: NAME}, {file: NAME} or {template: TEXT}; a mapping may add optional: true")
 	}
 	return f
 }
@@ -100,6 +104,9 @@ func constants(at place, value any) ([]string, bool) {
 
 // difference compares the fields that the rule covers with what it wants.
 func (f fieldRule) difference(got []change.Field, params Params) (d fault.Difference, differs bool) {
+	if f.kept || f.param != "" && params[f.param] == nil {
+		return f.firstNotKept(got)
+	}
 	var want []any
 	for _, value := range f.values {
 		want = append(want, constant(value))
@@ -133,6 +140,21 @@ func (f fieldRule) difference(got []change.Field, params Params) (d fault.Differ
 		d.Expected = "absent"
 	}
 	return d, true
+}
+
+// firstNotKept finds a field that is not as its form was loaded. A pattern covers only the form's own inputs, and no command.
+func (f fieldRule) firstNotKept(got []change.Field) (d fault.Difference, differs bool) {
+	for _, field := range got {
+		if field.Changed || f.isPattern() && !IsKept(field) {
+			return fault.Difference{Kind: fault.OfField, Name: fault.Clip(field.Name, 60), Expected: "as its form was loaded", Seen: fault.Quoted(change.ForAgent(field))}, true
+		}
+	}
+	return d, false
+}
+
+// IsKept reports whether a pattern of kept fields covers one.
+func IsKept(f change.Field) bool {
+	return (f.Typed || f.Hidden) && !f.Changed && !f.Button && (!f.Command || !f.Hidden)
 }
 
 // An upload is a file, as a parameter and its digest name it.

@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
+
+	"cel.dev/cel-go/cel"
 
 	"interlock/internal/change"
 	"interlock/internal/fault"
@@ -26,8 +27,18 @@ type Operation struct {
 	Readback    *Readback                 `yaml:"readback"`
 	Then        string                    `yaml:"then"`
 	Compensate  any                       `yaml:"compensate"`
+	// Reads are requests that its steps make, and that pass while they are played.
+	Reads []*Rule `yaml:"reads" json:",omitempty"`
+	// Reread lists pages that show its write, for an operation with no readback.
+	Reread []string `yaml:"reread" json:",omitempty"`
+	// Returns are CEL expressions over its readback, by the names that the caller gets them under.
+	Returns map[string]string `yaml:"returns" json:",omitempty"`
+	// SkipUnchanged is set if it only sets values, so that a form which has them already need not be sent.
+	SkipUnchanged bool `yaml:"skip_unchanged" json:",omitempty"`
 
 	name    string
+	saved   string // the digest of its terms, if it is kept in the store and not in the policy file
+	returns map[string]cel.Program
 	schemas map[string]*paramSchema
 	matcher matcher
 	undo    *undo
@@ -75,6 +86,8 @@ func (o *Operation) check(at place, t *Target) {
 	if o.matcher.method == Press && o.Reversible {
 		at.key("reversible").fail("no one can tell what a key will do, so it is never reversible")
 	}
+	o.checkReads(at, t)
+	o.checkOutcome(at, t)
 	o.checkFollowUps(at, t)
 	o.advise(at)
 	switch o.Approval = cmp.Or(o.Approval, "person"); {
@@ -95,12 +108,13 @@ func (o *Operation) check(at place, t *Target) {
 func (o *Operation) advise(at place) {
 	r := o.Readback
 	if r == nil {
-		at.warn("%s has no readback, so a person must say whether each write worked", o.name)
+		if o.Reread == nil {
+			at.warn("%s has no readback, so a person must say whether each write worked", o.name)
+		}
 		return
 	}
 	for _, name := range slices.Sorted(maps.Keys(o.Params)) {
-		checked := paramsIn(r.Expect)
-		if !slices.Contains(checked, name) && !slices.Contains(checked, name+DigestSuffix) && !strings.Contains(r.selection(), "{"+name+"}") {
+		if !r.covers(name) {
 			at.key("params").key(name).warn("the readback does not cover %q, so a wrong value could be verified; use params.%[1]s in expect", name)
 		}
 	}
@@ -164,7 +178,8 @@ func (o *Operation) Rebind(original, edited change.Change, params Params) (Param
 		if rule.revision && !slices.Equal(valuesOf(was[i]), valuesOf(now[i])) {
 			return nil, fault.New(fault.InvalidInput, "%q is the record's revision, and cannot be edited", rule.name).Next("Nothing was sent. Leave it as it was.")
 		}
-		if rule.param == "" || len(now[i]) > 0 && carries(now[i], listOf(params[rule.param])) || len(now[i])+len(was[i]) == 0 {
+		if rule.param == "" || len(now[i]) > 0 && carries(now[i], listOf(params[rule.param])) || len(now[i])+len(was[i]) == 0 ||
+			params[rule.param] == nil && slices.Equal(valuesOf(was[i]), valuesOf(now[i])) {
 			continue
 		}
 		byLabel := len(was[i]) > 0 && was[i][0].Option != "" && slices.Contains(listOf(params[rule.param]), any(was[i][0].Option))

@@ -42,7 +42,28 @@ func (o *Operation) hasParam(name string) bool {
 	return o.Params[name] != nil || isDigest && slices.Contains(o.Files(), file)
 }
 
-// Validate checks that params are exactly the operation's, each of its type.
+// IsOptional reports whether a caller may leave a parameter out.
+func (o *Operation) IsOptional(name string) bool {
+	return o.Params[name]["default"] != nil || o.Params[name]["required"] == false
+}
+
+// WithDefaults returns a copy of params that has the default of each one that was left out. A null counts as left out.
+func (o *Operation) WithDefaults(params Params) Params {
+	whole := Params{}
+	for name, value := range params {
+		if value != nil || !o.IsOptional(name) {
+			whole[name] = value
+		}
+	}
+	for name, schema := range o.schemas {
+		if whole[name] == nil && schema.byDefault != nil {
+			whole[name] = schema.byDefault
+		}
+	}
+	return whole
+}
+
+// Validate checks that params are the operation's, each of its type, and that none is missing.
 func (o *Operation) Validate(params Params) error {
 	var problems []string
 	for _, name := range slices.Sorted(maps.Keys(params)) {
@@ -52,7 +73,9 @@ func (o *Operation) Validate(params Params) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(o.schemas)) {
 		value, given := params[name]
-		if !given {
+		if !given && o.IsOptional(name) {
+			continue
+		} else if !given {
 			problems = append(problems, fmt.Sprintf("%q is missing", name))
 		} else if err := o.schemas[name].Validate(value); err != nil {
 			problems = append(problems, fmt.Sprintf("%q: %s", name, fault.Clip(schemaNoise.ReplaceAllString(err.Error(), "$1"), 200)))
@@ -122,17 +145,39 @@ func sameValue(f change.Field, want any) bool {
 	case float64:
 		return typed(f.Value, "number") == want
 	case bool:
-		return typed(f.Value, "boolean") == want
+		value := typed(f.Value, "boolean")
+		return value == want || want && f.Box && value != false // a ticked box may send any word
 	}
 	return false
 }
 
-func (o *Operation) checkTemplate(at place, template string) {
+func placeholdersIn(template string) (names []string) {
 	for _, found := range placeholder.FindAllStringSubmatch(template, -1) {
-		if !o.hasParam(found[1]) {
-			at.fail("%s is not a parameter of the operation", found[0])
+		names = append(names, found[1])
+	}
+	return names
+}
+
+func (o *Operation) checkKnown(at place, template string) {
+	for _, name := range placeholdersIn(template) {
+		if !o.hasParam(name) {
+			at.fail("{%s} is not a parameter of the operation", name)
 		}
 	}
+}
+
+// checkTemplate is checkKnown for a text that cannot do without its parameters.
+func (o *Operation) checkTemplate(at place, template string) {
+	o.checkKnown(at, template)
+	for _, name := range placeholdersIn(template) {
+		if o.mayBeAbsent(name) {
+			at.fail("{%s} is needed here, so it cannot have required: false; give it a default instead", name)
+		}
+	}
+}
+
+func (o *Operation) mayBeAbsent(name string) bool {
+	return o.IsOptional(name) && o.Params[name]["default"] == nil
 }
 
 // Fill puts the parameters into text, as they are.

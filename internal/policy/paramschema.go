@@ -16,6 +16,7 @@ import (
 // A paramSchema is a parameter's JSON Schema, every keyword of which is enforced.
 type paramSchema struct {
 	*jsonschema.Resolved
+	byDefault any
 }
 
 var (
@@ -37,7 +38,12 @@ func parseSchema(at place, name string, spec map[string]any) *paramSchema {
 	if !identifier.MatchString(name) {
 		at.fail("%q cannot name a parameter; use letters, digits and underscores", name)
 	}
-	known := len(at.source.problems)
+	known, declared := len(at.source.problems), spec
+	spec = SchemaOf(spec)
+	delete(spec, "default")
+	if required, given := declared["required"]; given && required != false && (required != true || declared["default"] != nil) {
+		at.key("required").fail("required is true or false, and a parameter with a default is not required")
+	}
 	checkKeywords(at, spec, "")
 	if kind, _ := spec["type"].(string); !slices.Contains([]string{"string", "integer", "number", "boolean", "array"}, kind) {
 		at.key("type").fail("parameter %q needs a type: string, integer, number, boolean or array", name)
@@ -49,7 +55,22 @@ func parseSchema(at place, name string, spec map[string]any) *paramSchema {
 		}
 		return nil
 	}
-	return &paramSchema{resolved}
+	schema := &paramSchema{Resolved: resolved}
+	if given, has := declared["default"]; has {
+		text, _ := json.Marshal(given) // what JSON cannot hold stays nil, and so does not fit
+		_ = json.Unmarshal(text, &schema.byDefault)
+		if err := schema.Validate(schema.byDefault); err != nil {
+			at.key("default").fail("the default does not fit parameter %q: %s", name, schemaNoise.ReplaceAllString(err.Error(), "$1"))
+		}
+	}
+	return schema
+}
+
+// SchemaOf returns a parameter's declaration as plain JSON Schema, in which required means something else.
+func SchemaOf(declared map[string]any) map[string]any {
+	spec := maps.Clone(declared)
+	delete(spec, "required")
+	return spec
 }
 
 func resolveSchema(spec any) (*jsonschema.Resolved, error) {
@@ -89,9 +110,9 @@ func keywordProblem(spec map[string]any, keyword, kind string) string {
 	_, isList := spec[keyword].([]any)
 	switch needs := keywordNeeds[keyword]; {
 	case keyword == "default":
-		return "default would be ignored, since every parameter must be given; remove it, or make the field a fixed {value: …}"
+		return "default would be ignored here; give it at the top of the parameter"
 	case keyword == "required" && kind != "object" && kind != "":
-		return "required would be ignored, since every parameter must be given; remove it"
+		return "required would be ignored here; give it at the top of the parameter"
 	case !isTyped && !slices.Contains(keywordsForAny, keyword):
 		return fmt.Sprintf("unknown key %q; it is not a JSON Schema keyword that Interlock enforces, so remove it, or use one of: %s",
 			keyword, strings.Join(append(slices.Clone(keywordsByType[kind]), "enum", "const", "description"), ", "))

@@ -72,6 +72,8 @@ type Target struct {
 	source    *Source
 	session   *narrowing // set only on a session's own copy
 	added     additions
+	saved     map[string]*Operation
+	playing   []*Rule // of the operation whose steps run
 }
 
 // An Admission says why a target is automated through its interface, and who is responsible for it.
@@ -159,14 +161,15 @@ func (t *Target) Admits(u wire.URL) bool {
 	return admits(origins, u) || admits(t.added.origins, u)
 }
 
-// Operation returns a declared operation.
+// Operation returns an operation that is declared or saved.
 func (t *Target) Operation(name string) (*Operation, error) {
-	if op := t.Operations[name]; op != nil {
+	if op := cmp.Or(t.Operations[name], t.saved[name]); op != nil {
 		return op, nil
 	}
 	missing := fault.New(fault.NotFound, "target %q declares no operation %q", t.name, fault.Clip(name, 80))
-	if len(t.Operations) == 0 {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(t.Operations)), maps.Keys(t.saved))
+	if slices.Sort(names); len(names) == 0 {
 		return nil, missing.Next("It needs none: act with stage_interface_action, then commit the write that is held.")
 	}
-	return nil, missing.Next("Use one of: %s.", strings.Join(slices.Sorted(maps.Keys(t.Operations)), ", "))
+	return nil, missing.Next("Use one of: %s.", strings.Join(names, ", "))
 }

@@ -69,6 +69,8 @@ func (p pathPattern) checkParams(at place, op *Operation) {
 	for _, segment := range p {
 		if name, isParam := paramOf(segment); strings.Contains(segment, "{") && (!isParam || op == nil || op.Params[name] == nil) {
 			at.fail("%s must be a whole path segment that names a parameter of the operation", segment)
+		} else if isParam {
+			op.checkTemplate(at, segment)
 		}
 	}
 }

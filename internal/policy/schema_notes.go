@@ -53,12 +53,15 @@ var keyNotes = map[string]struct{ text, examples string }{
 	"Rule.fields": {text: "Every field that the request may have."},
 	"Rule.then":   {"The verdict.", "pass hold drop"},
 
-	"Operation.params":     {text: "A JSON Schema for each parameter. All are required."},
+	"Operation.params":     {text: "A JSON Schema for each parameter. One with a default, or required: false, may be left out."},
 	"Operation.request":    {text: "The method and path of its write. A segment may be {param}."},
 	"Operation.fields":     {text: "Every field on the wire; one more is drift."},
 	"Operation.approval":   {"none needs level 3, reversible and a readback.", "person none"},
 	"Operation.steps":      {text: "How to fill in its form with no model."},
 	"Operation.readback":   {text: "How the system of record confirms it."},
+	"Operation.reads":      {text: "Requests that its steps make, and that pass while they are played."},
+	"Operation.reread":     {text: "Pages that show its write, if it has no readback."},
+	"Operation.returns":    {text: "Values for its caller, as CEL over the readback."},
 	"Operation.then":       {text: "The operation that follows it."},
 	"Operation.compensate": {text: "The operation that undoes it."},
 
@@ -66,8 +69,11 @@ var keyNotes = map[string]struct{ text, examples string }{
 	"Readback.expect":  {text: "A CEL condition over params, before, after, added and changed."},
 	"Readback.within":  {"How long a mismatch is retried.", "10s"},
 
-	"Step.kind":   {examples: "navigate launch click fill type select check upload press wait"},
-	"Step.role":   {"The element's role, as a view prints it.", "button link textbox combobox checkbox"},
-	"Step.name":   {text: "The element's name, as a view prints it."},
-	"Step.secret": {text: "Where a login's secret is kept: env:NAME, file:/path or command:PROGRAM."},
+	"Step.kind":      {examples: "navigate launch click hover fill type select check upload press wait"},
+	"Step.role":      {"The element's role, as a view prints it.", "button link textbox combobox checkbox"},
+	"Step.name":      {text: "The element's name, as a view prints it."},
+	"Step.html_name": {text: "The element's name in the markup."},
+	"Step.row":       {text: "The text of a cell in the element's row."},
+	"Step.under":     {text: "The heading or legend that the element is under."},
+	"Step.secret":    {text: "Where a login's secret is kept: env:NAME, file:/path or command:PROGRAM."},
 }

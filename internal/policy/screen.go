@@ -16,6 +16,7 @@ type Screen struct {
 	Via     []string `yaml:"via"`
 	Account string   `yaml:"account"`
 	Record  string   `yaml:"record"`
+	Subject string   `yaml:"subject" json:",omitempty"`
 	Preview []string `yaml:"preview"`
 	Form    []string `yaml:"form"`
 
@@ -30,6 +31,8 @@ type Sight struct {
 	Text string
 	// Form lists the controls of the form acted on, as in `textbox "Email"`.
 	Form []string
+	// Names are the texts of the record that was acted on: its row's cells, and what its form held.
+	Names []string
 }
 
 // Fingerprint is a digest of the form's controls.
@@ -49,7 +52,7 @@ func (s *Screen) check(at place, op *Operation) {
 	for i, path := range s.Via {
 		s.via = append(s.via, parse(at.key("via").index(i), path))
 	}
-	for key, text := range map[string]string{"account": s.Account, "record": s.Record, "preview": strings.Join(s.Preview, " ")} {
+	for key, text := range map[string]string{"account": s.Account, "record": s.Record, "subject": s.Subject, "preview": strings.Join(s.Preview, " ")} {
 		op.checkTemplate(at.key(key), text)
 	}
 	for i, control := range s.Form {
@@ -85,6 +88,9 @@ func (o *Operation) MatchScreen(seen Sight, params Params) error {
 	wantText(fault.OfAccount, s.Account)
 	wantText(fault.OfRecord, s.Record)
 	wantText(fault.OfPreview, s.Preview...)
+	if name := params.Fill(s.Subject); name != "" && !slices.Contains(seen.Names, oneLine(name)) {
+		found = append(found, fault.Difference{Kind: fault.OfRecord, Expected: fault.Quoted(name), Seen: fault.Quoted(strings.Join(seen.Names, " | "))})
+	}
 	if s.Form != nil {
 		found = append(found, formDifferences(s.Form, seen.Form)...)
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// A Step is an action that names its element by role and name.
+// A Step is an action that names its element by role and name, or by where it is.
 type Step struct {
 	Kind    string   `yaml:"kind"`
 	URL     string   `yaml:"url"`
@@ -21,8 +21,32 @@ type Step struct {
 	Values  []string `yaml:"values"`
 	Paths   []string `yaml:"paths"`
 	Checked any      `yaml:"checked"`
+	Count   int      `yaml:"count" json:",omitempty"`
+	Seconds float64  `yaml:"seconds" json:",omitempty"`
+	// HTMLName, Row and Under narrow the elements of its role. Place only settles a tie.
+	HTMLName string `yaml:"html_name" json:",omitempty"`
+	Row      string `yaml:"row" json:",omitempty"`
+	Under    string `yaml:"under" json:",omitempty"`
+	Place    string `yaml:"place" json:",omitempty"`
 
 	route route // of Request
+}
+
+// SaysWhere reports whether the step names its element by more than role and name. It may then leave the name out.
+func (s Step) SaysWhere() bool { return s.HTMLName+s.Row+s.Under+s.Place != "" }
+
+// entered returns the text that holds what the step puts into its element.
+func (s Step) entered() string {
+	checked, _ := s.Checked.(string)
+	return strings.Join(slices.Concat([]string{s.Text, checked}, s.Values, s.Paths), " ")
+}
+
+// Enters returns the parameters that the step puts into its element.
+func (s Step) Enters() []string { return placeholdersIn(s.entered()) }
+
+// Skipped reports whether the step would enter a parameter that was not given.
+func (s Step) Skipped(params Params) bool {
+	return slices.ContainsFunc(s.Enters(), func(name string) bool { return params[name] == nil })
 }
 
 // checkSteps checks an operation's steps or, with a nil op, a login's.
@@ -45,20 +69,26 @@ func checkSteps(t *Target, steps place, list []Step, op *Operation) {
 		case "press":
 			at.required("key", s.Key, "such as Enter")
 		case "wait":
-			at.required("text", s.Text, "what to wait for")
-		case "click", "fill", "select", "check", "upload":
+			if s.Seconds < 0 || s.Seconds > 30 {
+				at.key("seconds").fail("seconds must be at most 30")
+			} else if s.Seconds == 0 {
+				at.required("text", s.Text, "what to wait for")
+			}
+		case "click", "hover", "fill", "select", "check", "upload":
 			if !IsStepRole(s.Role) {
 				at.key("role").fail("role must be as a view prints it: one of %s", strings.Join(stepRoles, ", "))
 			}
-			if at.key("name").node == nil {
-				at.fail("name is required: the element's name, as a view prints it")
+			if at.key("name").node == nil && !s.SaysWhere() {
+				at.fail("name is required: the element's name, as a view prints it; one with none takes html_name, row or under")
 			}
 		default:
-			at.key("kind").fail("kind must be navigate, launch, click, fill, type, select, check, upload, press or wait")
+			at.key("kind").fail("kind must be navigate, launch, click, hover, fill, type, select, check, upload, press or wait")
 		}
 		switch {
 		case !op.givesBoolean(s.Checked):
 			at.key("checked").fail(`checked must be true, false, or a boolean parameter as in "{urgent}"`)
+		case s.Count != 0 && (s.Kind != "click" || s.Count < 1 || s.Count > 3):
+			at.key("count").fail("count is for a click, and is 1 to 3")
 		case s.Kind == "select" && len(s.Values) == 0:
 			at.fail("a select step needs values")
 		case s.Kind == "upload" && (len(s.Paths) == 0 || op == nil || t.Uploads == ""):
@@ -79,7 +109,8 @@ func checkSteps(t *Target, steps place, list []Step, op *Operation) {
 			list[i].Text, _ = at.key("text").text(typed.GetValue())
 		}
 		if op != nil {
-			op.checkTemplate(at, strings.Join(slices.Concat([]string{s.URL, s.Name, s.Text}, s.Values, s.Paths), " "))
+			op.checkTemplate(at, strings.Join([]string{s.URL, s.Name, s.Row, s.Under}, " "))
+			op.checkKnown(at, s.entered())
 		}
 	}
 }
@@ -93,7 +124,7 @@ func secretStep(t *Target) string {
 }
 
 var stepRoles = strings.Fields("button link textbox searchbox combobox listbox option checkbox radio switch slider spinbutton " +
-	"tab menuitem menuitemcheckbox menuitemradio treeitem generic")
+	"tab menuitem menuitemcheckbox menuitemradio treeitem generic row cell gridcell columnheader rowheader listitem heading img")
 
 // IsStepRole reports whether a step can name an element of this role.
 func IsStepRole(role string) bool { return slices.Contains(stepRoles, role) }

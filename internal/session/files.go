@@ -3,7 +3,6 @@ package session
 import (
 	"crypto/sha256"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"sync"
@@ -46,10 +45,10 @@ func readUploads(target *policy.Target, names []string) ([]surface.File, error) 
 
 // WithDigests returns the parameters with the digest of each file that they name, so that an approval covers its bytes.
 func WithDigests(target *policy.Target, op *policy.Operation, params policy.Params) (policy.Params, error) {
+	params = op.WithDefaults(params)
 	if err := op.Validate(params); err != nil {
 		return nil, err
 	}
-	params = maps.Clone(params)
 	for _, name := range op.Files() {
 		files, err := readUploads(target, []string{params[name].(string)})
 		if err != nil {

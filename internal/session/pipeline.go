@@ -219,7 +219,7 @@ func (p *pipeline) loggedAnchor(a surface.Action, plan surface.Plan) *surface.An
 	}
 	anchor := *plan.Anchor
 	anchor.Link, anchor.RowLink, anchor.Row = p.broker.RedactURL(anchor.Link), p.broker.RedactURL(anchor.RowLink), slices.Clone(anchor.Row)
-	for _, text := range []*string{&anchor.Field, &anchor.ID, &anchor.Value, &anchor.RowIDs} {
+	for _, text := range []*string{&anchor.Field, &anchor.ID, &anchor.Value, &anchor.RowIDs, &anchor.Under} {
 		*text = p.redactText("", *text)
 	}
 	for i, cell := range anchor.Row {

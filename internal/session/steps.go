@@ -18,8 +18,11 @@ import (
 // actionFor fills in a step from the policy. Params is nil for a login's or a logout's.
 func (e *env) actionFor(ctx context.Context, step policy.Step, params policy.Params) (a surface.Action, err error) {
 	a = surface.Action{
-		Action: api.Action{Kind: step.Kind, App: step.App, Key: step.Key, Text: new(params.Fill(step.Text)), Checked: new(params.Fill(fmt.Sprint(step.Checked)) != "false")},
+		Action: api.Action{Kind: step.Kind, App: step.App, Key: step.Key, Count: step.Count, Seconds: step.Seconds, Text: new(params.Fill(step.Text)), Checked: new(params.Fill(fmt.Sprint(step.Checked)) != "false")},
 		Secret: step.Kind == "type" && step.SecretSource() != "", Step: &surface.Locator{Role: step.Role, Name: params.Fill(step.Name)},
+	}
+	if step.SaysWhere() {
+		a.Step.Where = &surface.Where{Field: step.HTMLName, Row: params.Fill(step.Row), Under: params.Fill(step.Under), Place: step.Place}
 	}
 	for _, value := range step.Values {
 		a.Values = append(a.Values, params.Fill(value))

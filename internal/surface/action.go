@@ -1,6 +1,7 @@
 package surface
 
 import (
+	"fmt"
 	"time"
 
 	"interlock/api"
@@ -46,6 +47,29 @@ type Locator struct {
 	Name string `json:"name"`
 	// Anchor, if not nil, finds an element that has no name, or shares it, or whose name has changed.
 	Anchor *Anchor `json:"anchor,omitempty"`
+	// Where, if not nil, narrows the elements of the role. An empty Name then stands for any.
+	Where *Where `json:"where,omitempty"`
+}
+
+// A Where is what a step says of its element beside role and name. All of it must hold, but Place, which only settles a tie.
+type Where struct {
+	Field string `json:"field,omitempty"`
+	Row   string `json:"row,omitempty"`
+	Under string `json:"under,omitempty"`
+	Place string `json:"place,omitempty"`
+}
+
+// String names the element for a message.
+func (l Locator) String() string {
+	text := fmt.Sprintf("%s %q", l.Role, l.Name)
+	if w := l.Where; w != nil {
+		for _, part := range [][2]string{{"with the HTML name", w.Field}, {"in the row of", w.Row}, {"under", w.Under}} {
+			if part[1] != "" {
+				text += fmt.Sprintf(" %s %q", part[0], part[1])
+			}
+		}
+	}
+	return text
 }
 
 // An Anchor is what tells an element from others of its role, and holds from one load of its page to the next.
@@ -62,6 +86,11 @@ type Anchor struct {
 	Row     []string `json:"row,omitempty"`
 	RowIDs  string   `json:"row_ids,omitempty"`
 	RowLink string   `json:"row_link,omitempty"`
+	// RowName is one more than the place of the first cell that tells its row from the next, or 0.
+	RowName int `json:"row_name,omitempty"`
+	// Under is its heading or legend, given only if it has no name or has Twins: other elements that look the same.
+	Under string `json:"under,omitempty"`
+	Twins bool   `json:"twins,omitempty"`
 }
 
 // HasElement reports whether the action names an element.

@@ -60,7 +60,7 @@ func (r *Run) getApproval(ctx context.Context) error {
 				rows = append(rows, w.row)
 			}
 		}
-		left, tables, err := r.Core.Tables.Unapproved(ctx, r.scope, op.Name(), rows)
+		left, tables, err := r.Core.Tables.Unapproved(ctx, r.scope, op, rows)
 		if r.tables = append(r.tables, tables...); err != nil {
 			return err
 		}

@@ -150,3 +150,24 @@ func Shown(c change.Control) string {
 	}
 	return strings.ReplaceAll(c.Text, "\r\n", "\n")
 }
+
+// Names returns the texts by which a write's record is known: the parts of its subject, and what its form held before.
+func Names(subject api.Subject, changes []api.Change, fields []change.Field) (names []string) {
+	texts := strings.Split(strings.ReplaceAll(subject.Record, "; ", " | "), " | ")
+	for _, c := range ForAgent(changes) {
+		if c.Type == "" && !c.Hidden {
+			texts = append(texts, c.Before)
+		}
+	}
+	for _, f := range fields {
+		if f.Typed && !f.Changed && !f.Box && f.Options == nil && len(f.Value) <= longText {
+			texts = append(texts, change.ForAgent(f))
+		}
+	}
+	for _, text := range texts {
+		if text = strings.Join(strings.Fields(text), " "); text != "" && !slices.Contains(names, text) {
+			names = append(names, text)
+		}
+	}
+	return names
+}

@@ -60,12 +60,14 @@ type Detail struct {
 	Writes []Write `json:"writes,omitempty"`
 
 	// The rest is a table's.
-	Scope         authority.Scope `json:"scope,omitzero"`
-	Operation     string          `json:"operation,omitempty"`
-	Rows          []api.Row       `json:"rows,omitempty"`
-	Subject       Subject         `json:"write,omitzero"`
-	Postcondition string          `json:"postcondition,omitempty"`
-	Explanation   string          `json:"explanation,omitempty"` // Reason, in words
+	Scope     authority.Scope `json:"scope,omitzero"`
+	Operation string          `json:"operation,omitempty"`
+	// Saved is as in policy.Operation.
+	Saved         string    `json:"saved,omitempty"`
+	Rows          []api.Row `json:"rows,omitempty"`
+	Subject       Subject   `json:"write,omitzero"`
+	Postcondition string    `json:"postcondition,omitempty"`
+	Explanation   string    `json:"explanation,omitempty"` // Reason, in words
 }
 
 // A Write names one approved write.

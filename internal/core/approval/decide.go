@@ -58,7 +58,7 @@ func (t *Tables) Approve(ctx context.Context, person identity.Actor, id, digest 
 
 func (t *Tables) claimRows(tx *store.Tx, table *Approval) error {
 	for _, row := range table.Rows {
-		if _, err := t.claims.Take(tx, table.ID, claim.Ahead, rowClaim(table.Scope, table.Operation, row)...); err != nil {
+		if _, err := t.claims.Take(tx, table.ID, claim.Ahead, rowClaim(table.Scope, table.terms(), row)...); err != nil {
 			return err
 		}
 	}

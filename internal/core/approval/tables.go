@@ -64,6 +64,11 @@ func CheckRow(op *policy.Operation, row api.Row) error {
 	return op.Validate(row.Params)
 }
 
+// termsOf names an operation in a claim. A saved one has terms of its own, which its target's do not cover.
+func termsOf(name, saved string) string { return strings.TrimSpace(name + " " + saved) }
+
+func (a *Approval) terms() string { return termsOf(a.Operation, a.Saved) }
+
 // rowClaim names a row as it was approved: for this actor, under these terms, with these very parameters.
 func rowClaim(scope authority.Scope, operation string, row api.Row) []string {
 	params, _ := json.Marshal(row.Params) // they came from JSON
@@ -103,8 +108,8 @@ func (t *Tables) Ask(ctx context.Context, scope authority.Scope, op *policy.Oper
 	}
 	scope.Session, scope.Expires = store.NewID("s"), t.c.Now().Add(tableLife)
 	table := &Approval{newRow(store.NewID("f"), store.OfTable, scope.Session, scope, t.c.Now()), Detail{
-		Scope: scope, Operation: op.Name(), Rows: rows, Postcondition: op.Postcondition(),
-		Subject: Subject{Summary: fmt.Sprintf("%d × %s", len(rows), op.Request), Digest: tableDigest(scope, op.Name(), rows)},
+		Scope: scope, Operation: op.Name(), Saved: op.Saved(), Rows: rows, Postcondition: op.Postcondition(),
+		Subject: Subject{Summary: fmt.Sprintf("%d × %s", len(rows), op.Request), Digest: tableDigest(scope, termsOf(op.Name(), op.Saved()), rows)},
 	}}
 	table.State, table.Answer, table.DueAt = api.Requested, api.ApprovalPending, scope.Expires.UnixMilli()
 	err := t.c.DB.Write(ctx, tenant, func(tx *store.Tx) error {
@@ -159,8 +164,8 @@ func (t *Tables) Await(ctx context.Context, tenant string, table *Approval, time
 }
 
 // Covering returns the table in which a person's approval of the row stands, or nil.
-func (t *Tables) Covering(tx *store.Tx, scope authority.Scope, operation string, row api.Row) (*Approval, error) {
-	wanted := rowClaim(scope, operation, row)
+func (t *Tables) Covering(tx *store.Tx, scope authority.Scope, op *policy.Operation, row api.Row) (*Approval, error) {
+	wanted := rowClaim(scope, termsOf(op.Name(), op.Saved()), row)
 	id, err := t.claims.Holder(tx, claim.Ahead, wanted...)
 	if id == "" {
 		return nil, err
@@ -171,7 +176,7 @@ func (t *Tables) Covering(tx *store.Tx, scope authority.Scope, operation string,
 	}
 	// The claim is only an index. The encrypted table is what counts.
 	if !slices.ContainsFunc(table.Rows, func(r api.Row) bool {
-		return r.ID == row.ID && slices.Equal(rowClaim(table.Scope, table.Operation, r), wanted)
+		return r.ID == row.ID && slices.Equal(rowClaim(table.Scope, table.terms(), r), wanted)
 	}) {
 		return nil, nil
 	}
@@ -179,13 +184,13 @@ func (t *Tables) Covering(tx *store.Tx, scope authority.Scope, operation string,
 }
 
 // Unapproved returns the rows that no standing table approves, and the tables that approve the others.
-func (t *Tables) Unapproved(ctx context.Context, scope authority.Scope, operation string, rows []api.Row) (left []api.Row, tables []*Approval, err error) {
+func (t *Tables) Unapproved(ctx context.Context, scope authority.Scope, op *policy.Operation, rows []api.Row) (left []api.Row, tables []*Approval, err error) {
 	tx, approved := t.c.DB.Read(ctx, scope.Actor.Tenant), map[string]bool{}
 	for _, row := range rows {
-		if approved[change.Hash(rowClaim(scope, operation, row)...)] {
+		if approved[change.Hash(rowClaim(scope, termsOf(op.Name(), op.Saved()), row)...)] {
 			continue
 		}
-		table, err := t.Covering(tx, scope, operation, row)
+		table, err := t.Covering(tx, scope, op, row)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -201,7 +206,7 @@ func (t *Tables) Unapproved(ctx context.Context, scope authority.Scope, operatio
 		}
 		tables = append(tables, table)
 		for _, r := range table.Rows {
-			approved[change.Hash(rowClaim(table.Scope, table.Operation, r)...)] = true
+			approved[change.Hash(rowClaim(table.Scope, table.terms(), r)...)] = true
 		}
 	}
 	return left, tables, nil

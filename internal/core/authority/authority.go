@@ -41,6 +41,7 @@ type Authority struct {
 
 	policy atomic.Pointer[policy.Policy]
 	known  sync.Map // every target that this process has had, by targetKey
+	parsed sync.Map // saved operations, by a digest of their target and text
 
 	policies  table[policy.Source]
 	switches  table[Switch]
@@ -51,6 +52,9 @@ type Authority struct {
 	signIns   table[SignIn]
 	incidents table[Incident]
 	retention table[Retention]
+
+	operations table[SavedOperation]
+	admissions table[policy.Admission]
 }
 
 // New returns an authority with a policy in force.
@@ -61,6 +65,7 @@ func New(c Config, p *policy.Policy) *Authority {
 		grants: table[Grant]{c.Keys, "grant"}, additions: table[Addition]{c.Keys, "addition"}, signIns: table[SignIn]{c.Keys, "sign-in"},
 		writes: table[writeShape]{c.Keys, "write-shape"}, keys: c.Keys,
 		incidents: table[Incident]{c.Keys, "incident"}, retention: table[Retention]{c.Keys, "retention"},
+		operations: table[SavedOperation]{c.Keys, "operation"}, admissions: table[policy.Admission]{c.Keys, "admission"},
 	}
 	a.SetPolicy(p)
 	return a

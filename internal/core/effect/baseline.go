@@ -57,6 +57,9 @@ func preconditions(op *policy.Operation, c change.Change, params policy.Params, 
 	if err := op.Readback.Required(params, before); err != nil {
 		return fault.New(fault.PreconditionFailed, "the precondition %v", err).Next("Nothing was sent. Look at the record in the system itself.")
 	}
+	if op.IsAlreadySo(params, before) {
+		return policy.ErrAlreadySo
+	}
 	return op.MatchRevision(c, params, before)
 }
 

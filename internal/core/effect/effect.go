@@ -36,8 +36,10 @@ type Effect struct {
 
 // Detail is the part of an effect that erasure destroys.
 type Detail struct {
-	Scope         authority.Scope    `json:"scope"`
-	Operation     string             `json:"operation,omitempty"`
+	Scope     authority.Scope `json:"scope"`
+	Operation string          `json:"operation,omitempty"`
+	// Saved is as in policy.Operation.
+	Saved         string             `json:"saved,omitempty"`
 	OperationID   string             `json:"operation_id,omitempty"`
 	Params        policy.Params      `json:"params,omitempty"`
 	Postcondition string             `json:"postcondition,omitempty"`
@@ -233,12 +235,15 @@ func (e *Effect) NotSent() error {
 	if e.Drift != nil && e.Reason != string(fault.SwitchedOff) {
 		return &fault.Error{Code: fault.Drift, Message: e.Explanation, Drift: e.Drift, Hint: "Nothing was sent. Start again from a fresh page."}
 	}
+	if e.Reason == string(fault.AlreadySo) {
+		return policy.ErrAlreadySo
+	}
 	return approval.NotSent(e.ID, e.State, e.Reason, e.Explanation)
 }
 
 // IsFinal reports whether a fault means that an unsent effect can never be sent.
 func IsFinal(err error) bool {
-	return err != nil && slices.Contains([]fault.Code{fault.Drift, fault.PreconditionFailed, fault.Duplicate, fault.ApprovalLapsed, fault.SwitchedOff}, fault.From(err).Code)
+	return err != nil && slices.Contains([]fault.Code{fault.Drift, fault.PreconditionFailed, fault.AlreadySo, fault.Duplicate, fault.ApprovalLapsed, fault.SwitchedOff}, fault.From(err).Code)
 }
 
 // LikelyReads reports whether a person is asked about the effect as a read.

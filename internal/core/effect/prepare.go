@@ -32,7 +32,7 @@ func (p *Proposals) CheckRow(target *policy.Target, op *policy.Operation, row ap
 func (p *Proposals) Prepare(ctx context.Context, scope authority.Scope, op *policy.Operation, row api.Row) (*Effect, error) {
 	r := p.records
 	e := r.begin(scope)
-	e.Operation, e.OperationID, e.Params, e.Postcondition = op.Name(), row.ID, row.Params, op.Postcondition()
+	e.Operation, e.Saved, e.OperationID, e.Params, e.Postcondition = op.Name(), op.Saved(), row.ID, row.Params, op.Postcondition()
 	target, _, err := r.operation(r.read(ctx, e), e)
 	if err == nil {
 		_, err = p.CheckRow(target, op, row)
@@ -79,7 +79,7 @@ func (p *Proposals) chooseApproval(tx *store.Tx, target *policy.Target, op *poli
 		e.Approval = api.ApprovalNone
 		return err
 	}
-	table, err := p.tables.Covering(tx, e.Scope, op.Name(), api.Row{ID: e.OperationID, Params: e.Params})
+	table, err := p.tables.Covering(tx, e.Scope, op, api.Row{ID: e.OperationID, Params: e.Params})
 	if table != nil {
 		e.Approval, e.TableID, e.Decision = api.Approved, table.ID, table.Decision
 	}

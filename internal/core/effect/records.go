@@ -146,7 +146,11 @@ func (r *records) operation(tx *store.Tx, e *Effect) (*policy.Target, *policy.Op
 	if err != nil {
 		return nil, nil, err
 	}
-	return target, target.Operations[e.Operation], nil
+	if e.Saved == "" {
+		return target, target.Operations[e.Operation], nil
+	}
+	op, err := r.authority.Operations().WithTerms(tx, target, e.Operation, e.Saved)
+	return target, op, err
 }
 
 func (r *records) urlOf(id string) string { return r.alerts.EffectURL(id) }

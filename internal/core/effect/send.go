@@ -190,8 +190,12 @@ func (s *sender) checkAuthority(tx *store.Tx, e *Effect, sending *Sending) error
 }
 
 func (s *sender) checkApproval(tx *store.Tx, e *Effect, sending *Sending) error {
+	_, op, err := s.records.operation(tx, e) // a saved one may have been withdrawn
+	if err != nil {
+		return err
+	}
 	if e.TableID != "" {
-		table, err := s.tables.Covering(tx, e.Scope, e.Operation, api.Row{ID: e.OperationID, Params: sending.Params})
+		table, err := s.tables.Covering(tx, e.Scope, op, api.Row{ID: e.OperationID, Params: sending.Params})
 		if err == nil && table == nil {
 			return fault.New(fault.ApprovalLapsed, "the approval in table %s has been withdrawn, or has expired", e.TableID)
 		}
@@ -200,7 +204,7 @@ func (s *sender) checkApproval(tx *store.Tx, e *Effect, sending *Sending) error 
 	if e.Unattended() {
 		return nil
 	}
-	_, err := s.approvals.Check(tx, e.ApprovalID, approval.Write{Effect: e.ID, Digest: e.Write.Digest})
+	_, err = s.approvals.Check(tx, e.ApprovalID, approval.Write{Effect: e.ID, Digest: e.Write.Digest})
 	return err
 }
 

@@ -16,6 +16,7 @@ type explanation struct{ Text, Technical string }
 // plainReasons stand in for the causes that quote a network error, a query or a condition of the policy.
 var plainReasons = map[string]string{
 	string(fault.Unreachable):        "The app, or the records that it is checked against, could not be reached.",
+	string(fault.AlreadySo):          "The record already has these values, so nothing was sent.",
 	string(fault.PreconditionFailed): "The app's records were not as this operation requires, so it was not sent.",
 	string(fault.Internal):           "Something went wrong inside Interlock.",
 	"not_sent":                       "The connection failed before anything was sent.",

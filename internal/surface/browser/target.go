@@ -137,13 +137,13 @@ func (b *Browser) findOne(ctx context.Context, t *tab, wanted surface.Locator) (
 		return match{}, err
 	}
 	if len(matches) != 1 {
-		cause := fmt.Sprintf("expected one %s %q, but the page has %d", wanted.Role, wanted.Name, len(matches))
+		cause := fmt.Sprintf("expected one %s, but the page has %d", wanted, len(matches))
 		var names []string // no one sees a login's pages, so its author has only this to go by
 		if len(matches) == 0 && searched != nil && searched.call(ctx, &names, "namesOf", wanted.Role) == nil && len(names) > 0 {
 			cause += fmt.Sprintf(" (that role has the names %.60q)", names)
 		}
 		return match{}, fault.Drifted(cause, fault.Difference{
-			Kind: fault.OfElement, Name: fmt.Sprintf("%s %q", wanted.Role, wanted.Name), Expected: "1", Seen: strconv.Itoa(len(matches)),
+			Kind: fault.OfElement, Name: wanted.String(), Expected: "1", Seen: strconv.Itoa(len(matches)),
 		})
 	}
 	return matches[0], nil

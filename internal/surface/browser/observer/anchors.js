@@ -2,7 +2,7 @@
 
 import * as dom from "./dom.js";
 import { nameOf } from "./roles.js";
-import { rowAround } from "./rows.js";
+import { describeRow, isRow, rowAround } from "./rows.js";
 import { clip, tidy } from "./strings.js";
 import { parentOf } from "./tree.js";
 
@@ -16,6 +16,9 @@ import { parentOf } from "./tree.js";
  * @property {string[]} [row]
  * @property {string} [row_ids]
  * @property {string} [row_link]
+ * @property {number} [row_name]
+ * @property {string} [under]
+ * @property {boolean} [twins]
  */
 
 /** @param {Element} element @param {string} name */
@@ -39,8 +42,59 @@ function placeOf(element) {
   return steps.join(" ");
 }
 
+const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading], legend, caption";
+
+/** The headings and legends that an element is under, the nearest first. @param {Element} element */
+function headingsOver(element) {
+  const found = [];
+  for (let box = /** @type {Element | null} */ (element); box && found.length < 6; box = parentOf(box)) {
+    let other = dom.previousElementSibling(box);
+    for (let passed = 0; other && passed < 50 && !dom.matches(other, HEADINGS); passed++) other = dom.previousElementSibling(other);
+    if (other && dom.matches(other, HEADINGS)) found.push(clip(tidy(dom.textContent(other) ?? ""), 100));
+  }
+  return found;
+}
+
+/** Whether another element may have the same name. Markup is compared, since working out every name is slow. @param {Element} element */
+function hasTwins(element) {
+  const looks = (/** @type {Element} */ one) => tidy(dom.textContent(one) ?? "") || dom.getAttribute(one, "aria-label") || dom.getAttribute(one, "title") || valueOf(one) || dom.getAttribute(one, "name");
+  const own = looks(element);
+  const peers = dom.querySelectorAll(dom.documentElement(), dom.matches(element, "button, input") ? "button, input" : CSS.escape(dom.localName(element)));
+  return peers.length > 2000 || [...peers].some((other) => other !== element && looks(other) === own);
+}
+
+/** One more than the place of the first cell that has words and differs from the next row's. @param {Element} element @param {string[]} cells */
+function namingCell(element, cells) {
+  const own = dom.closest(element, "tr, [role=row], li, [role=listitem]");
+  const next = own && [dom.nextElementSibling(own), dom.previousElementSibling(own)].find((other) => other && isRow(other));
+  const others = next ? describeRow(next).cells : [];
+  return cells.findIndex((cell, i) => /\p{L}/u.test(cell) && cell !== others[i] && cell !== nameOf(element)) + 1;
+}
+
 /** @param {Element} element @param {ReturnType<typeof rowAround>} row @returns {Anchor} */
-export function anchorOf(element, row) {
+export function describeAnchor(element, row) {
+  const twins = hasTwins(element);
+  return { ...anchorOf(element, row), twins, row_name: row && namingCell(element, row.cells.slice(0, 12)), under: twins || !nameOf(element) ? headingsOver(element)[0] : "" };
+}
+
+/**
+ * Narrows the elements of a role to those that a step of an operation or a login names.
+ * @param {Element[]} elements @param {string} name @param {{field?: string, row?: string, under?: string, place?: string}} [where]
+ */
+export function named(elements, name, where) {
+  let found = elements.filter((element) => (where && !name) || nameOf(element) === tidy(name));
+  if (where?.field) found = found.filter((element) => attribute(element, "name") === where.field);
+  if (where?.row) found = found.filter((element) => rowAround(element)?.cells.includes(tidy(where.row ?? "")));
+  if (where?.under) found = found.filter((element) => headingsOver(element).includes(tidy(where.under ?? "")));
+  if (found.length < 2) return found;
+  const placed = found.filter((element) => placeOf(element) === where?.place);
+  const leadAlike = found.every((element) => linkOf(element) && linkOf(element) === linkOf(found[0]) && attribute(element, "data-method") === attribute(found[0], "data-method"));
+  if (placed.length) return placed;
+  return leadAlike || (where && areOneButton(found)) ? found.slice(0, 1) : found;
+}
+
+/** @param {Element} element @param {ReturnType<typeof rowAround>} row @returns {Anchor} */
+function anchorOf(element, row) {
   return {
     field: attribute(element, "name"), id: attribute(element, "id"), value: valueOf(element), link: linkOf(element), place: placeOf(element),
     row: row?.cells.slice(0, 12).map((cell) => clip(cell, 100)), row_ids: row?.ids, row_link: row?.links[0]?.url,

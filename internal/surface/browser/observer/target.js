@@ -1,6 +1,6 @@
 // Checks on the element that an action is about to hit, and on what it did.
 
-import { anchorOf } from "./anchors.js";
+import { describeAnchor } from "./anchors.js";
 import { beginCall } from "./cache.js";
 import { isInChallenge, showsChallenge } from "./captcha.js";
 import { describeControls } from "./controls.js";
@@ -40,7 +40,7 @@ export function inspect(ref, withControls) {
   const surroundings = withControls ? surroundingsOf(element) : undefined;
   return {
     ref: ref || refOf(element),
-    anchor: anchorOf(element, surroundings?.row),
+    anchor: describeAnchor(element, surroundings?.row),
     role: roleOf(element) || "generic",
     name: nameOf(element),
     box: boxOf(element),

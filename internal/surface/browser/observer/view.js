@@ -1,6 +1,6 @@
 // Chooses which entries a view shows, within its budget.
 
-import { narrow } from "./anchors.js";
+import { named, narrow } from "./anchors.js";
 import * as dom from "./dom.js";
 import { awaitingProbe } from "./probe.js";
 import { refOf, resolveRef } from "./refs.js";
@@ -159,7 +159,7 @@ function mayHold(record, needle) {
 
 /**
  * The refs of the controls with exactly this role and name, and of all frames.
- * @param {{role: string, name: string, anchor?: Anchor}} wanted
+ * @param {{role: string, name: string, anchor?: Anchor, where?: Parameters<typeof named>[2]}} wanted
  */
 export function locate(wanted) {
   /** @type {{refs: string[], frames: string[], probe: boolean}} */
@@ -172,11 +172,11 @@ export function locate(wanted) {
     return true;
   };
   const needle = searchKey(wanted.name);
-  const holds = (/** @type {Element} */ record) => Boolean(wanted.anchor) || mayHold(record, needle);
+  const holds = (/** @type {Element} */ record) => Boolean(wanted.anchor ?? wanted.where) || mayHold(record, needle);
   const root = dom.documentElement();
   awaitingProbe.length = 0;
   for (const element of root ? new Walk(take, { mayHold: holds }).run(root).unprobed : []) awaitingProbe.push(element);
-  result.refs = (wanted.anchor ? narrow([...new Set(ofRole)], wanted.name, wanted.anchor) : ofRole.filter((element) => nameOf(element) === tidy(wanted.name))).map(refOf);
+  result.refs = (wanted.anchor ? narrow([...new Set(ofRole)], wanted.name, wanted.anchor) : named([...new Set(ofRole)], wanted.name, wanted.where)).map(refOf);
   // Describing the only match here saves a call.
   return { ...result, probe: awaitingProbe.length > 0, only: result.refs.length === 1 ? inspect(result.refs[0], true) : null };
 }
