@@ -44,6 +44,13 @@ func (n *node) startRun(args ...string) *run {
 	return r
 }
 
+// serveOnlyConsole starts a node that has no policy, and so carries on no run. Its commands have the policy.
+func serveOnlyConsole(t *testing.T, s setup) *node {
+	n := serve(t, setup{place: s.place})
+	n.policy, n.env = s.policy, s.env
+	return n
+}
+
 func (n *node) runCSV(text string, flags ...string) *run {
 	return n.startRun(append([]string{"app", "order", "--id-column", "reference", "--csv", write(n.t, filepath.Join(n.t.TempDir(), "rows.csv"), text)}, flags...)...)
 }
@@ -175,7 +182,7 @@ func TestRunStopsAtDrift(t *testing.T) {
 func TestRunWaitsForOneApprovalOfItsTable(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
-	n := serve(t, s.setup("person"))
+	n := serveOnlyConsole(t, s.setup("person"))
 	const rows = "reference,quantity\nA,1\nB\u202e<b>,2\n"
 	first := n.runCSV(rows)
 	table := n.tables(1)[0]
@@ -250,7 +257,7 @@ func TestStoppingItsSessionStopsARun(t *testing.T) {
 func TestATableIsAskedAgainOnceItsApproverIsRevoked(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
-	n := serve(t, s.setup("person"))
+	n := serveOnlyConsole(t, s.setup("person"))
 	const rows = "reference,quantity\nA,1\n"
 	first := n.runCSV(rows)
 	table := n.tables(1)[0]

@@ -2,18 +2,12 @@ package cli
 
 import (
 	"cmp"
-	"context"
-	"os"
-	"path/filepath"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"interlock/api"
 	"interlock/internal/agent/runner"
 	"interlock/internal/fault"
 	"interlock/internal/lib/sheet"
-	"interlock/internal/policy"
 )
 
 type runFlags struct {
@@ -21,6 +15,7 @@ type runFlags struct {
 	params        []string
 	file          runner.File
 	results       string
+	parallel      int
 	dryRun        bool
 }
 
@@ -38,7 +33,9 @@ func runCommand(o *options) *cobra.Command {
 	flags.StringArrayVar(&f.params, "param", nil, "a parameter, as `NAME=VALUE` (repeatable)")
 	flags.StringVar(&f.csv, "csv", "", "a CSV `FILE` with a column for each parameter")
 	flags.StringVar(&f.xlsx, "xlsx", "", "a workbook `FILE` with a column for each parameter")
-	flags.StringVar(&f.file.IDColumn, "id-column", "", "the `COLUMN` that holds each row's operation id")
+	flags.StringArrayVar(&f.file.IDColumns, "id-column", nil, "the `COLUMN` that holds each row's operation id (repeatable: the cells are joined by /)")
+	flags.StringVar(&f.file.IDPrefix, "id-prefix", "", "`TEXT` to put before each id, so that a later change to the same records has other ids")
+	flags.StringArrayVar(&f.file.Without, "without", nil, "an optional `PARAMETER` that the file has no column for (repeatable)")
 	flags.StringArrayVar(&f.file.Columns, "column", nil, "a parameter's column, if it has another name, as `PARAMETER=HEADING` (repeatable)")
 	reading := &f.file.Options
 	flags.StringVar(&reading.Sheet, "sheet", "", "the `NAME` of the workbook's sheet, if several have the columns")
@@ -51,11 +48,12 @@ func runCommand(o *options) *cobra.Command {
 	flags.StringVar(&reading.Decimal, "decimal", "", "the decimal `MARK`, . or , where the file leaves it in doubt")
 	flags.StringVar(&reading.Delimiter, "delimiter", "", "the `CHARACTER` between cells, where the file leaves it in doubt")
 	flags.StringVar(&f.results, "results", "", "write each row's outcome to this CSV `FILE`")
+	flags.IntVar(&f.parallel, "parallel", 1, "the number of sessions, `N`, that send rows at once, here and on other nodes with this policy")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "check every row and print it as it was read, but send nothing")
 	cmd.MarkFlagsOneRequired("id", "csv", "xlsx")
 	cmd.MarkFlagsMutuallyExclusive("id", "csv", "xlsx")
 	cmd.MarkFlagsMutuallyExclusive("param", "csv", "xlsx")
-	for _, pair := range [][]string{{"id", "id-column"}, {"id", "column"}, {"csv", "sheet"}, {"csv", "hidden-rows"}, {"xlsx", "encoding"}, {"xlsx", "delimiter"}, {"dry-run", "results"}} {
+	for _, pair := range [][]string{{"id", "id-column"}, {"id", "id-prefix"}, {"id", "without"}, {"id", "column"}, {"csv", "sheet"}, {"csv", "hidden-rows"}, {"xlsx", "encoding"}, {"xlsx", "delimiter"}, {"dry-run", "results"}} {
 		cmd.MarkFlagsMutuallyExclusive(pair...)
 	}
 	return cmd
@@ -64,12 +62,12 @@ func runCommand(o *options) *cobra.Command {
 // path is the file of rows, if there is one.
 func (f runFlags) path() string { return cmp.Or(f.csv, f.xlsx) }
 
-func (f runFlags) read(target *policy.Target, op *policy.Operation) (cases []runner.Case, problems []runner.Problem, err error) {
+func (f runFlags) read(op *runner.Operation) (cases []runner.Case, problems []runner.Problem, err error) {
 	if f.path() == "" {
-		c, err := runner.FromPairs(target, op, f.id, f.params)
+		c, err := op.FromPairs(f.id, f.params)
 		return []runner.Case{c}, nil, err
 	}
-	if f.file.IDColumn == "" {
+	if len(f.file.IDColumns) == 0 {
 		return nil, nil, fault.New(fault.InvalidInput, "a file needs --id-column").Next("Name the column that holds each row's operation id.")
 	}
 	what := "the CSV file"
@@ -79,68 +77,9 @@ func (f runFlags) read(target *policy.Target, op *policy.Operation) (cases []run
 	if f.file.Data, err = readFile(f.path(), what, sheet.MaxSize); err != nil {
 		return nil, nil, err
 	}
-	cases, problems, err = f.file.Cases(target, op)
+	cases, problems, err = f.file.Cases(op)
 	if err == nil && len(cases)+len(problems) == 0 {
 		err = fault.New(fault.InvalidInput, "%s has a header but no rows", f.path()).Next("Check that it is the right file.")
 	}
 	return cases, problems, err
-}
-
-func runOperation(ctx context.Context, o *options, targetName, operation string, f runFlags) error {
-	p, err := o.loadPolicy()
-	if err != nil {
-		return err
-	}
-	target, err := p.Target(o.tenant, targetName)
-	if err != nil {
-		return err
-	}
-	op, err := target.Operation(operation)
-	if err != nil {
-		return err
-	}
-	cases, problems, err := f.read(target, op)
-	if err != nil {
-		return err
-	}
-	n, err := o.startNode(ctx, p, true)
-	if err != nil {
-		return err
-	}
-	defer n.Stop()
-	run := &runner.Run{Core: n.Core, Host: n.Host, Target: target, Task: "Run " + operation + " for " + cmp.Or(f.id, filepath.Base(f.path()))}
-	more, err := run.Plan(ctx, op, cases)
-	if problems = append(problems, more...); err != nil || len(problems) > 0 {
-		if err != nil {
-			return err
-		}
-		return reportProblems(o, f.path(), problems)
-	}
-	if f.dryRun {
-		return printCases(o, cases)
-	}
-	var results *os.File
-	if f.results != "" {
-		if results, err = createResults(f.results, f.path(), o.policy); err != nil {
-			return err
-		}
-	}
-	run.Waiting = func(table api.Effect) {
-		warn("%d row(s) of %s need a person's approval, once, at %s\nSign in with `interlock console`. Waiting; the request stands if you stop.", len(table.Rows), table.Operation, table.ApprovalURL)
-	}
-	run.Progress = progress(len(cases), "rows")
-	started := time.Now()
-	stopped := run.Do(ctx)
-	if ctx.Err() != nil {
-		stopped = fault.New(fault.Unavailable, "the run was interrupted").Next("Run the same command again: it sends only what was never sent.")
-	}
-	outcomes := run.Outcomes()
-	if results != nil {
-		if err := writeResults(results, outcomes); err != nil && stopped != nil {
-			warn("%s", fault.Words(err))
-		} else if err != nil {
-			stopped = err
-		}
-	}
-	return reportRun(o, outcomes, time.Since(started), stopped)
 }

@@ -55,7 +55,7 @@ func reportRun(o *options, outcomes []runner.Outcome, took time.Duration, stoppe
 			sentNow++
 		}
 	}
-	ok := counts[api.Verified] == len(outcomes)
+	ok := counts[api.Verified]+counts[runner.AlreadySo] == len(outcomes) && len(outcomes) > 0
 	if !ok && stopped == nil {
 		stopped = errReported
 	}
@@ -67,7 +67,7 @@ func reportRun(o *options, outcomes []runner.Outcome, took time.Duration, stoppe
 		return errors.Join(printJSON(report), stopped)
 	}
 	for _, row := range outcomes {
-		if untried := row.State == runner.NotSent && row.Detail == ""; row.State != api.Verified && !untried || len(outcomes) == 1 {
+		if untried := row.State == runner.NotSent && row.Detail == ""; !runner.IsDone(row.State) && !untried || len(outcomes) == 1 {
 			say("%s", describeOutcome(row))
 		}
 	}

@@ -3,6 +3,7 @@
 //   - identity says who is calling, and authority what they may do now.
 //   - registry keeps the stored state of sessions, and oversight is what people do with them.
 //   - effect takes a write from being caught to its receipt, and approval keeps what people approved.
+//   - run keeps the rows that are to be sent with no model, and shares them out among the nodes.
 //   - inbox lists held writes and tables for people to decide on.
 //   - retention expires and erases data, and incident stops things.
 //
@@ -25,6 +26,7 @@ import (
 	"interlock/internal/core/oversight"
 	"interlock/internal/core/registry"
 	"interlock/internal/core/retention"
+	"interlock/internal/core/run"
 	"interlock/internal/gate/readback"
 	"interlock/internal/lib/background"
 	"interlock/internal/lib/pulse"
@@ -56,6 +58,8 @@ type Config struct {
 	// Player and Rebuild are as in effect.Config.
 	Player  effect.Player
 	Rebuild map[change.Kind]func(change.Check) (change.Proposal, error)
+	// RunPlayer is nil on a node that carries on no runs.
+	RunPlayer run.Player
 	// ConsoleURL is where people decide, with no slash at its end.
 	ConsoleURL string
 	Notify     alert.Notifier
@@ -77,6 +81,7 @@ type Core struct {
 	Effects   *effect.Reader
 	Stopper   *effect.Stopper
 	Queue     *effect.Queue
+	Runs      *run.Runs
 	Inbox     *inbox.Inbox
 	Retention *retention.Destroyer
 	Incidents *incident.Responder
@@ -106,19 +111,23 @@ func New(config Config) *Core {
 	})
 	c.Proposals, c.Decisions, c.Effects, c.Stopper = parts.Proposals, parts.Decisions, parts.Reader, parts.Stopper
 	c.Queue, c.jobs, c.recovery = parts.Queue, parts.Jobs, parts.Recovery
+	c.Runs = run.New(run.Config{
+		DB: db, Keys: keys, Log: log, Authority: c.Authority, Tables: c.Tables, Player: config.RunPlayer, AddJob: c.jobs.AddRun, Changed: &c.changed, Now: c.now,
+	})
+	c.jobs.HandleRuns(c.Runs.Job)
 	c.Inbox = inbox.New(db, c.Effects, c.Decisions, c.Tables)
 	c.Oversight = oversight.New(oversight.Config{
 		DB: db, Log: log, Evidence: config.Evidence, Authority: c.Authority, Registry: c.Registry, Tables: c.Tables, Effects: c.Effects, Stopper: c.Stopper,
 		StopLocally: config.StopLocally,
 	})
-	c.Retention = retention.New(retention.Config{DB: db, Log: log, Evidence: config.Evidence, Authority: c.Authority, Tables: c.Tables, Stopper: c.Stopper})
+	c.Retention = retention.New(retention.Config{DB: db, Log: log, Evidence: config.Evidence, Authority: c.Authority, Tables: c.Tables, Runs: c.Runs, Stopper: c.Stopper})
 	c.Incidents = incident.New(incident.Config{
-		DB: db, Directory: config.Directory, Authority: c.Authority, Alerts: c.Alerts, Tables: c.Tables, Stopper: c.Stopper, Verifier: parts.Verifier, Sessions: c.Oversight,
+		DB: db, Directory: config.Directory, Authority: c.Authority, Alerts: c.Alerts, Tables: c.Tables, Runs: c.Runs, Stopper: c.Stopper, Verifier: parts.Verifier, Sessions: c.Oversight,
 	})
 	return c
 }
 
-// Start runs readbacks, the queue, recovery and expiry from now until Close.
+// Start runs readbacks, the queue, runs, recovery and expiry from now until Close.
 func (c *Core) Start(ctx context.Context) error {
 	if err := c.SetPolicy(ctx, c.Authority.Policy()); err != nil {
 		return err
@@ -128,6 +137,7 @@ func (c *Core) Start(ctx context.Context) error {
 		c.Queue.Run(ctx, sweepInterval)
 		return nil
 	})
+	c.work.Repeat("runs", 0, run.SweepInterval, c.Runs.Sweep)
 	// Not at the very start, which a client is waiting for.
 	c.work.Repeat("expiry", sweepInterval, expiryInterval, func(ctx context.Context) error { return c.Retention.Expire(ctx, c.now()) })
 	return nil

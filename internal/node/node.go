@@ -9,10 +9,12 @@ import (
 	"sync"
 	"time"
 
+	"interlock/internal/agent/runner"
 	"interlock/internal/core"
 	"interlock/internal/core/alert"
 	"interlock/internal/core/effect"
 	"interlock/internal/core/identity"
+	"interlock/internal/core/run"
 	"interlock/internal/gate/readback"
 	"interlock/internal/gate/upstream"
 	"interlock/internal/lib/telemetry"
@@ -41,7 +43,7 @@ type Config struct {
 	Capacity session.Capacity
 	// Warm keeps one never-used browser ready.
 	Warm bool
-	// PlaysQueue is set for a process that stays up, and so sends approved writes from the queue.
+	// PlaysQueue is set for a process that stays up, and so sends approved writes from the queue, and carries on runs.
 	PlaysQueue bool
 	Network    upstream.Network
 	Tools      Tools
@@ -123,6 +125,7 @@ func (n *Node) wire(listener *Listener, self Announcement) {
 	}
 	if config.Rebuild = rebuilders; c.PlaysQueue {
 		config.Player = func(ctx context.Context, line *effect.Line) error { return n.Host.PlayQueue(ctx, line) }
+		config.RunPlayer = func(ctx context.Context, part *run.Part) error { return runner.Player(n.Core, n.Host)(ctx, part) }
 	}
 	n.Core = core.New(config)
 	host := session.Config{Core: n.Core, Surfaces: c.Surfaces, Network: c.Network, Capacity: c.Capacity, Address: listener.advertised}

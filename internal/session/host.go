@@ -69,6 +69,9 @@ func (h *Host) Close() {
 	closing.Wait()
 }
 
+// Stopping reports whether the node is draining or closed, and so opens no more sessions.
+func (h *Host) Stopping() bool { return h.live.draining.Err() != nil }
+
 // StopLocally ends one session or, with "", all of a tenant's, with no help from the store. It reports whether there was any.
 func (h *Host) StopLocally(tenant, id string) (stopped bool) {
 	for _, s := range h.live.all() {

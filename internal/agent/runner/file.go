@@ -17,38 +17,23 @@ import (
 type File struct {
 	Data     []byte
 	Workbook bool
-	IDColumn string
+	// A row's id is IDPrefix, then its cells in IDColumns joined by a slash.
+	IDColumns []string
+	IDPrefix  string
 	// Columns are PARAMETER=HEADING, for parameters whose columns have other names.
 	Columns []string
+	// Without are optional parameters that no row gives.
+	Without []string
 	Options sheet.Options
 }
 
 // Cases reads a case from each row. It returns the rows that it could read, and what is wrong with the others.
-func (f File) Cases(target *policy.Target, op *policy.Operation) ([]Case, []Problem, error) {
-	known := schemas(target, op)
-	headings, err := f.headings(op, known)
+func (f File) Cases(op *Operation) (cases []Case, problems []Problem, err error) {
+	table, columns, err := f.table(op)
 	if err != nil {
 		return nil, nil, err
 	}
-	table, err := f.read(headings)
-	if err != nil && target.Compensates(op) && len(f.Columns) == 0 { // what it undoes may fix every parameter
-		if ids, idErr := f.read(nil); idErr == nil {
-			table, err, headings = ids, nil, nil
-		}
-	}
-	if unread, is := errors.AsType[*fault.Error](err); is && strings.HasPrefix(unread.Message, "the header lacks") {
-		err = unread.Next("%s If a parameter's column has another name, give --column PARAMETER=HEADING.", unread.Hint)
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	names, columns := slices.Sorted(maps.Keys(headings)), map[string]string{}
-	for name, heading := range headings {
-		columns[name], _ = table.Column(heading)
-	}
-	idColumn, _ := table.Column(f.IDColumn)
-	var cases []Case
-	var problems []Problem
+	known, names := op.schemas(), slices.Sorted(maps.Keys(columns))
 	for _, row := range table.Rows {
 		if isTotal(table, row) {
 			problems = append(problems, Problem{row.Line, "this looks like a row of totals, and would be sent as one more; delete it"})
@@ -56,16 +41,17 @@ func (f File) Cases(target *policy.Target, op *policy.Operation) ([]Case, []Prob
 		}
 		c, before := Case{Line: row.Line, Params: policy.Params{}}, len(problems)
 		for _, name := range names {
+			if text, err := row.Text(columns[name]); text == "" && err == nil && op.isOptional(name) {
+				continue
+			}
 			if c.Params[name], err = valueOf(table, row, columns[name], known[name]); err != nil {
 				problems = append(problems, Problem{row.Line, name + ": " + fault.Words(err)})
 			}
 		}
-		if c.ID, err = row.Text(idColumn); err == nil {
-			err = unmangled(c.ID)
-		}
+		var column string
 		// A cell that is also a parameter's has been reported as that.
-		if err != nil && (len(problems) == before || !slices.Contains(slices.Collect(maps.Values(columns)), idColumn)) {
-			problems = append(problems, Problem{row.Line, idColumn + ": " + fault.Words(err)})
+		if c.ID, column, err = f.idOf(table, row); err != nil && (len(problems) == before || !slices.Contains(slices.Collect(maps.Values(columns)), column)) {
+			problems = append(problems, Problem{row.Line, column + ": " + fault.Words(err)})
 		}
 		if len(problems) == before {
 			cases = append(cases, c)
@@ -74,37 +60,22 @@ func (f File) Cases(target *policy.Target, op *policy.Operation) ([]Case, []Prob
 	return cases, problems, nil
 }
 
-// headings returns the heading of each parameter's column.
-func (f File) headings(op *policy.Operation, known map[string]map[string]any) (map[string]string, error) {
-	headings := map[string]string{}
-	for _, pair := range f.Columns {
-		name, heading, _ := strings.Cut(pair, "=")
-		if known[name] == nil || strings.TrimSpace(heading) == "" || headings[name] != "" {
-			return nil, fault.New(fault.InvalidInput, "--column %q is not PARAMETER=HEADING for one of the parameters, given once", fault.Clip(pair, 80)).
-				Next("The parameters of %s are: %s.", op.Name(), strings.Join(slices.Sorted(maps.Keys(known)), ", "))
+// idOf returns a row's operation id, or the column that keeps it from having one.
+func (f File) idOf(table *sheet.Table, row sheet.Row) (id, column string, err error) {
+	parts := make([]string, len(f.IDColumns))
+	for i, heading := range f.IDColumns {
+		column, _ = table.Column(heading)
+		if parts[i], err = row.Text(column); err == nil {
+			err = unmangled(parts[i])
 		}
-		headings[name] = heading
-	}
-	for name := range known {
-		if headings[name] == "" {
-			headings[name] = name
+		if err == nil && parts[i] == "" && (len(parts) > 1 || f.IDPrefix != "") { // an id that is wholly empty is refused later
+			err = errors.New("the cell is empty, and is part of the row's id")
 		}
-	}
-	return headings, nil
-}
-
-func (f File) read(headings map[string]string) (*sheet.Table, error) {
-	o := f.Options
-	// One column may give the id and several parameters, however each spells it.
-	for _, heading := range append(slices.Sorted(maps.Values(headings)), f.IDColumn) {
-		if !slices.ContainsFunc(o.Columns, func(other string) bool { return sheet.SameName(heading, other) }) {
-			o.Columns = append(o.Columns, heading)
+		if err != nil {
+			return "", column, err
 		}
 	}
-	if f.Workbook {
-		return sheet.ReadWorkbook(f.Data, o)
-	}
-	return sheet.Read(f.Data, o)
+	return f.IDPrefix + strings.Join(parts, "/"), "", nil
 }
 
 func valueOf(table *sheet.Table, row sheet.Row, column string, schema map[string]any) (any, error) {

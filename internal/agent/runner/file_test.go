@@ -10,7 +10,7 @@ import (
 	"interlock/internal/policy"
 )
 
-func targetWith(t *testing.T, params string) (*policy.Target, *policy.Operation) {
+func targetWith(t *testing.T, params string) *Operation {
 	t.Helper()
 	p, err := policy.Parse("p.yaml", []byte(`version: 1
 targets:
@@ -23,7 +23,7 @@ targets:
 	if err != nil {
 		t.Fatal(err)
 	}
-	return p.Targets["shop"], p.Targets["shop"].Operations["set"]
+	return &Operation{Target: p.Targets["shop"], Chain: []*policy.Operation{p.Targets["shop"].Operations["set"]}}
 }
 
 // wantCases compares with lines of "id params", then of "line: problem", or with an error.
@@ -62,6 +62,6 @@ func TestColumnsBecomeParameters(t *testing.T) {
 		{rows, []string{"cost=Price (net)"}, "are: due, price, ref"},
 		{rows, append(mapped[:2:2], "ref=Due"), "given once"},
 	} {
-		wantCases(t, params, File{Data: []byte(c.text), IDColumn: "Order No.", Columns: c.columns}, c.want)
+		wantCases(t, params, File{Data: []byte(c.text), IDColumns: []string{"Order No."}, Columns: c.columns}, c.want)
 	}
 }

@@ -19,23 +19,23 @@ type Case struct {
 	Params policy.Params
 }
 
-// schemas returns the parameters of an operation and of those that follow it.
-func schemas(target *policy.Target, op *policy.Operation) map[string]map[string]any {
+// schemas returns the parameters of the whole chain.
+func (o *Operation) schemas() map[string]map[string]any {
 	all := map[string]map[string]any{}
-	for _, link := range target.Chain(op) {
+	for _, link := range o.Chain {
 		maps.Copy(all, link.Params)
 	}
 	return all
 }
 
 // FromPairs reads one case from name=value pairs.
-func FromPairs(target *policy.Target, op *policy.Operation, id string, pairs []string) (Case, error) {
-	c, known := Case{ID: id, Params: policy.Params{}}, schemas(target, op)
+func (o *Operation) FromPairs(id string, pairs []string) (Case, error) {
+	c, known := Case{ID: id, Params: policy.Params{}}, o.schemas()
 	for _, pair := range pairs {
 		name, text, isPair := strings.Cut(pair, "=")
 		if _, twice := c.Params[name]; !isPair || known[name] == nil || twice {
 			return c, fault.New(fault.InvalidInput, "--param %q is not NAME=VALUE for one of the parameters, given once", fault.Clip(pair, 80)).
-				Next("The parameters of %s are: %s.", op.Name(), strings.Join(slices.Sorted(maps.Keys(known)), ", "))
+				Next("The parameters of %s are: %s.", o.Chain[0].Name(), strings.Join(slices.Sorted(maps.Keys(known)), ", "))
 		}
 		value, err := typed(text, known[name], plainNumber)
 		if err != nil {

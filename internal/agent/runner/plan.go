@@ -1,6 +1,7 @@
-// Package runner plays a declared operation for many rows, with no model. It
-// is an agent like any other: it goes through the same tools and guards. It
-// keeps no state of its own, so a second run sends only what was never sent.
+// Package runner plays a declared operation for many rows, with no model. It is an agent like any other: it goes
+// through the same tools and guards. What was sent is known from the operation ids, so a second run sends only what was never sent.
+//
+// Check makes a Plan, Plan.Start stores it as a run, a Player sends its rows on whichever node takes them, and Read reports on them.
 package runner
 
 import (
@@ -10,11 +11,10 @@ import (
 	"slices"
 
 	"interlock/api"
-	"interlock/internal/core"
-	"interlock/internal/core/approval"
 	"interlock/internal/core/authority"
 	"interlock/internal/core/effect"
 	"interlock/internal/core/identity"
+	"interlock/internal/core/run"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
 	"interlock/internal/session"
@@ -26,112 +26,124 @@ type Problem struct {
 	Message string `json:"message"`
 }
 
-// A Run is an operation and its checked rows.
-type Run struct {
-	Core   *core.Core
-	Host   *session.Host
-	Target *policy.Target
-	Task   string
-	// Waiting is told of a table that a person must approve before anything is sent.
-	Waiting func(api.Effect)
-	// Progress is told how many rows have been dealt with.
-	Progress func(done int)
-
-	scope    authority.Scope
-	chain    []*policy.Operation
-	rows     [][]*write        // for each case, one for each operation of the chain
-	reading  map[string]*write // by readback query, the latest that may hold it
-	tables   []*approval.Approval
-	sessions sessions
+// A Plan is an operation and its checked rows.
+type Plan struct {
+	*Operation
+	scope authority.Scope
+	cases [][]*write // for each, one for each operation of the chain
 }
 
 // A write is one operation of one case.
 type write struct {
-	line    int
+	*run.Row
 	op      *policy.Operation
-	row     api.Row
-	query   string
 	effect  *effect.Effect // the holder of its id
 	sentNow bool
-	failure error // why this run did not send it
 }
 
-// Plan checks every case, and finds what became of each in earlier runs. It sends nothing.
-func (r *Run) Plan(ctx context.Context, op *policy.Operation, cases []Case) (problems []Problem, err error) {
-	r.chain, r.reading = r.Target.Chain(op), map[string]*write{}
-	if r.scope, err = r.Core.Authority.Scope(ctx, authority.Request{Actor: identity.Runner(r.Target.Tenant), Target: r.Target.Name(), Task: r.Task}); err != nil {
-		return nil, err
+// unsent reports whether the write could still be sent.
+func (w *write) unsent() bool { return w.effect == nil || w.effect.Unsent() }
+
+// Check checks every case, and finds what became of each in earlier runs. It changes nothing.
+func (o *Operation) Check(ctx context.Context, task string, cases []Case) (p *Plan, problems []Problem, err error) {
+	p = &Plan{Operation: o}
+	if p.scope, err = o.core.Authority.Scope(ctx, authority.Request{Actor: identity.Runner(o.Target.Tenant), Target: o.Target.Name(), Task: task}); err != nil {
+		return nil, nil, err
 	}
-	for _, link := range r.chain {
-		if len(link.Steps) == 0 {
-			return nil, fault.New(fault.InvalidInput, "%s declares no steps, so it cannot run with no model", link.Name()).
-				Next("Add steps to it in the policy; `interlock suggest` drafts them.")
-		}
+	if err := o.CheckSteps(); err != nil {
+		return nil, nil, err
 	}
 	lines := map[string]int{}
+	repeats := func(id string, line int) bool {
+		first, repeated := lines[id]
+		if repeated = repeated && id != ""; repeated {
+			problems = append(problems, Problem{line, fmt.Sprintf("the id %q is also on line %d; each row needs its own", id, first)})
+		} else {
+			lines[id] = line
+		}
+		return repeated
+	}
 	for _, c := range cases {
-		if first, repeated := lines[c.ID]; repeated && c.ID != "" {
-			problems = append(problems, Problem{c.Line, fmt.Sprintf("the id %q is also on line %d; each row needs its own", c.ID, first)})
+		if repeats(c.ID, c.Line) {
 			continue
 		}
-		lines[c.ID] = c.Line
-		var writes []*write
-		for _, link := range r.chain {
-			w, err := r.planWrite(ctx, link, c)
-			if fault.Is(err, fault.Unavailable) {
-				return nil, err
-			} else if err != nil {
-				problems = append(problems, Problem{c.Line, err.Error()})
-				break
-			}
-			writes = append(writes, w)
+		writes, err := p.planCase(ctx, c)
+		if fault.Is(err, fault.Unavailable) {
+			return nil, nil, err
+		} else if err != nil {
+			problems = append(problems, Problem{c.Line, err.Error()})
+		} else if last := writes[len(writes)-1]; last.ID == c.ID || !repeats(last.ID, c.Line) {
+			p.cases = append(p.cases, writes)
 		}
-		r.rows = append(r.rows, writes)
 	}
-	return problems, nil
+	return p, problems, nil
 }
 
-func (r *Run) planWrite(ctx context.Context, op *policy.Operation, c Case) (*write, error) {
-	fixed, err := r.Core.Proposals.UndoParams(ctx, r.Target, op.Name(), c.ID)
+func (p *Plan) planCase(ctx context.Context, c Case) (writes []*write, err error) {
+	attempt := 1
+	for _, op := range p.Chain {
+		w, err := p.planWrite(ctx, op, c, attempt)
+		for ; w != nil && wasCorrected(w.effect, err); w, err = p.planWrite(ctx, op, c, attempt) {
+			attempt++
+		}
+		if w != nil && w.effect != nil && w.effect.Unresolved() && fault.Is(err, fault.Conflict) {
+			return nil, fault.New(fault.Conflict, "%v. If the app did not take that one, say so at %s, and this row is then asked for as its correction",
+				err, p.core.Effects.View(w.effect).ApprovalURL)
+		} else if err != nil {
+			return nil, err
+		}
+		writes = append(writes, w)
+	}
+	return writes, nil
+}
+
+// wasCorrected reports whether a row's id was sent with other values, which a person has settled as not applied.
+func wasCorrected(holder *effect.Effect, err error) bool {
+	return fault.Is(err, fault.Conflict) && holder != nil && holder.State == api.Denied && holder.Reason == "not_applied"
+}
+
+// planWrite gives each attempt after the first an id of its own, since an id is sent at most once.
+func (p *Plan) planWrite(ctx context.Context, op *policy.Operation, c Case, attempt int) (*write, error) {
+	w := &write{Row: &run.Row{Row: api.Row{ID: c.ID}, Line: c.Line}, op: op}
+	if attempt > 1 {
+		w.ID, w.Corrects = fmt.Sprint(c.ID, "#", attempt), c.ID
+	}
+	fixed, err := p.core.Proposals.UndoParams(ctx, p.Target, op.Name(), w.ID)
 	if err != nil {
 		return nil, err
 	}
 	params := policy.Params{}
-	for name := range op.Params {
+	var missing []string
+	for _, name := range slices.Sorted(maps.Keys(op.Params)) {
 		if value, given := c.Params[name]; given {
 			params[name] = value
 		} else if value, known := fixed[name]; known {
 			params[name] = value
+		} else if !op.IsOptional(name) {
+			missing = append(missing, name)
 		}
 	}
-	w := &write{line: c.Line, op: op, row: api.Row{ID: c.ID}}
-	if len(params) < len(op.Params) && r.Target.Compensates(op) { // an earlier run may have undone it, with params that are no longer to be had
-		if w.effect, err = r.Core.Proposals.Find(ctx, r.scope, op.Name(), w.row); w.effect != nil && w.effect.Sent != api.SentNo {
-			w.row.Params = w.effect.Params
-			return w, nil
-		} else if err != nil && w.effect == nil {
-			return nil, err
-		}
-		missing := slices.DeleteFunc(slices.Sorted(maps.Keys(op.Params)), func(name string) bool { _, known := params[name]; return known })
-		return nil, fault.New(fault.InvalidInput, "%q is missing: either nothing that %s undoes has the id %q, or the policy's compensate could not work it out", missing[0], op.Name(), c.ID).
-			Next("Check both, or give the parameter.")
+	if missing != nil && p.Target.Compensates(op) {
+		return p.planUndone(ctx, w, missing[0])
 	}
-	if w.row.Params, err = session.WithDigests(r.Target, op, params); err != nil {
+	if w.Params, err = session.WithDigests(p.Target, op, params); err != nil {
 		return nil, err
 	}
-	if w.query, err = r.Core.Proposals.CheckRow(r.Target, op, w.row); err != nil {
+	if w.Query, err = p.core.Proposals.CheckRow(p.Target, op, w.Row.Row); err != nil {
 		return nil, err
 	}
-	if err = r.refresh(ctx, w); w.effect != nil && !w.effect.Settled() {
-		r.reading[w.query] = w
-	}
+	w.effect, err = p.core.Proposals.Find(ctx, p.scope, op.Name(), w.Row.Row)
 	return w, err
 }
 
-func (r *Run) refresh(ctx context.Context, w *write) error {
-	e, err := r.Core.Proposals.Find(ctx, r.scope, w.op.Name(), w.row)
-	if err == nil {
-		w.effect = e
+// planUndone is for a compensation that an earlier run may have sent, with parameters that are no longer to be had.
+func (p *Plan) planUndone(ctx context.Context, w *write, missing string) (_ *write, err error) {
+	if w.effect, err = p.core.Proposals.Find(ctx, p.scope, w.op.Name(), w.Row.Row); w.effect != nil && w.effect.Sent != api.SentNo {
+		w.Params = w.effect.Params
+		return w, nil
+	} else if err != nil && w.effect == nil {
+		return nil, err
 	}
-	return err
+	return nil, fault.New(fault.InvalidInput, "%q is missing: either nothing that %s undoes has the id %q, or the policy's compensate could not work it out", missing, w.op.Name(), w.ID).
+		Next("Check both, or give the parameter.")
 }

@@ -2,81 +2,188 @@ package runner
 
 import (
 	"cmp"
-	"fmt"
-	"strings"
+	"context"
+	"maps"
+	"slices"
 
 	"interlock/api"
+	"interlock/internal/core"
+	"interlock/internal/core/approval"
+	"interlock/internal/core/authority"
+	"interlock/internal/core/effect"
+	"interlock/internal/core/run"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
+	"interlock/internal/storage/store"
 )
 
-// NotSent is the state of a row that has no effect.
-const NotSent = "not_sent"
+// The states of a row that are not an effect's.
+const (
+	NotSent = "not_sent"
+	// LeftOut is for a row that the approver took out of its table.
+	LeftOut = "left_out"
+	// AlreadySo is for a row whose record had its values, so that nothing was sent.
+	AlreadySo = string(fault.AlreadySo)
+)
 
-// An Outcome is what became of one row: of its first write that is not verified, or else of its last.
-type Outcome struct {
-	Line        int                `json:"line,omitempty"`
-	OperationID string             `json:"operation_id"`
-	Operation   string             `json:"operation"`
-	State       string             `json:"state"`
-	SentNow     bool               `json:"sent_now"`
-	Effect      string             `json:"effect,omitempty"`
-	Detail      string             `json:"detail,omitempty"`
-	Drift       []fault.Difference `json:"drift,omitempty"`
-	// AppMessage is the app's own words for a refusal or a failure.
-	AppMessage string `json:"app_message,omitempty"`
-	// Unmet is what the readback expected, against what it found.
-	Unmet []policy.Unmet `json:"unmet,omitempty"`
-	// URL is where a person reconciles it, or lifts its rejection.
-	URL string `json:"url,omitempty"`
+// IsDone reports whether a row in this state needs nothing more.
+func IsDone(state string) bool { return state == api.Verified || state == AlreadySo }
+
+// A Status is a row as it stands, known without decrypting its effect.
+type Status struct {
+	*run.Row
+	Operation, State string
+	SentNow          bool
 }
 
-// Outcomes lists every row as it stands.
-func (r *Run) Outcomes() []Outcome {
-	outcomes := make([]Outcome, len(r.rows))
-	for i, writes := range r.rows {
-		o := &outcomes[i]
-		for _, w := range writes {
-			*o = Outcome{Line: w.line, OperationID: w.row.ID, Operation: w.op.Name(), State: NotSent, SentNow: o.SentNow || w.sentNow}
-			if f := fault.From(w.failure); f != nil {
-				o.Detail, o.Drift = f.Message, f.Drift
-			}
-			if w.effect != nil {
-				v := r.Core.Effects.View(w.effect)
-				o.State, o.Effect, o.Detail = v.State, v.ID, cmp.Or(o.Detail, v.Detail)
-				o.explain(w)
-				if w.effect.Unresolved() || v.Approval == api.Rejected {
-					o.URL = v.ApprovalURL
-				} else if w.effect.Unsent() {
-					o.State, o.Detail = NotSent, "session "+v.Session+" has it in hand"
-				}
-			}
-			if o.State != api.Verified {
-				break
+// Sent reports whether the row has left, in this run or another.
+func (s Status) Sent() bool { return s.Holder.Sent != "" && s.Holder.Sent != api.SentNo }
+
+// A Report is the rows of a run or a table, at one moment.
+type Report struct {
+	Writes []Status
+
+	core       *core.Core
+	scope      authority.Scope
+	perCase    int
+	operations map[string]*policy.Operation // those that this node has
+}
+
+func newReport(ctx context.Context, c *core.Core, scope authority.Scope, names ...string) *Report {
+	rep := &Report{core: c, scope: scope, perCase: max(1, len(names)), operations: map[string]*policy.Operation{}}
+	for _, name := range names {
+		if op, err := Find(ctx, c, scope.Actor.Tenant, scope.Target, name); err == nil {
+			rep.operations[name] = op.Chain[0]
+		}
+	}
+	return rep
+}
+
+// leftOutOf returns the rows that approvers took out of a run's tables, by operation and id. Another of its tables may have them back.
+func leftOutOf(ctx context.Context, c *core.Core, r *run.Run) (map[[2]string]bool, error) {
+	tables, err := c.Runs.Tables(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	out := map[[2]string]bool{}
+	for _, table := range tables { // oldest first
+		for i := 0; i < len(table.Rows) && len(out) > 0; i++ {
+			delete(out, [2]string{table.Operation, table.Rows[i].ID})
+		}
+		for _, row := range table.LeftOut {
+			out[[2]string{table.Operation, row.ID}] = true
+		}
+	}
+	return out, nil
+}
+
+// Read returns a run's rows, to a caller that has checked who asks.
+func Read(ctx context.Context, c *core.Core, r *run.Run) (*Report, error) {
+	rows, err := c.Runs.Rows(ctx, r, run.AllLanes)
+	if err != nil {
+		return nil, err
+	}
+	leftOut, err := leftOutOf(ctx, c, r)
+	rep := newReport(ctx, c, r.Scope, r.Operations...)
+	for i := 0; i < len(rows) && err == nil; i++ {
+		row, operation := rows[i], r.Operation(rows[i])
+		// Another run may have sent the id since, and with other values.
+		if h := row.Holder; h.State != "" && !h.InRun && h.ID != row.Earlier {
+			err = rep.findHolder(ctx, operation, row)
+		}
+		rep.add(operation, row, leftOut[[2]string{operation, row.ID}])
+	}
+	return rep, err
+}
+
+// ReadTable returns the rows of a table that no run rests on, such as an agent's.
+func ReadTable(ctx context.Context, c *core.Core, table *approval.Approval) (*Report, error) {
+	rep := newReport(ctx, c, table.Scope, table.Operation)
+	for i, given := range slices.Concat(table.Rows, table.LeftOut) {
+		row := &run.Row{Number: i, Row: given}
+		if err := rep.findHolder(ctx, table.Operation, row); err != nil {
+			return nil, err
+		}
+		rep.add(table.Operation, row, i >= len(table.Rows))
+	}
+	return rep, nil
+}
+
+func (rep *Report) findHolder(ctx context.Context, operation string, row *run.Row) error {
+	e, err := rep.core.Proposals.Find(ctx, rep.scope, operation, row.Row)
+	if fault.Is(err, fault.Conflict) {
+		row.Failure, e, err = fault.From(err), nil, nil
+	}
+	row.Holder = holderOf(e)
+	return err
+}
+
+func holderOf(e *effect.Effect) store.RowHolder {
+	if e == nil {
+		return store.RowHolder{}
+	}
+	return store.RowHolder{ID: e.ID, State: e.State, Reason: e.Reason, Approval: e.Approval, Sent: e.Sent, Readback: e.Readback}
+}
+
+func (rep *Report) add(operation string, row *run.Row, leftOut bool) {
+	s, h := Status{Row: row, Operation: operation, State: NotSent}, row.Holder
+	switch {
+	case h.Reason == AlreadySo, h.ID == "" && row.Failure != nil && row.Failure.Code == fault.AlreadySo:
+		s.State = AlreadySo
+	case h.ID == "" && leftOut:
+		s.State = LeftOut
+	case h.ID != "" && !(&effect.Effect{Effect: store.Effect{State: h.State}}).Unsent():
+		s.State = cmp.Or(h.State, api.Denied) // a rejected table holds it
+	}
+	s.SentNow = h.InRun && s.Sent()
+	rep.Writes = append(rep.Writes, s)
+}
+
+// Cases returns, for each case, its first write that is not done, or else its last.
+func (rep *Report) Cases() (cases []Status) {
+	if rep.perCase == 1 {
+		return rep.Writes
+	}
+	for writes := range slices.Chunk(rep.Writes, rep.perCase) {
+		s := writes[len(writes)-1]
+		if at := slices.IndexFunc(writes, func(w Status) bool { return !IsDone(w.State) }); at >= 0 {
+			s = writes[at]
+		}
+		s.SentNow = slices.ContainsFunc(writes, func(w Status) bool { return w.SentNow })
+		cases = append(cases, s)
+	}
+	return cases
+}
+
+// ParamsOf returns the parameters of all the writes of a row's case.
+func (rep *Report) ParamsOf(row Status) map[string]any {
+	if rep.perCase == 1 {
+		return row.Params
+	}
+	all, first := map[string]any{}, row.Number/rep.perCase*rep.perCase
+	for _, w := range rep.Writes[first:min(first+rep.perCase, len(rep.Writes))] {
+		maps.Copy(all, w.Params)
+	}
+	return all
+}
+
+// Input returns the cases as they were given, for running them again.
+func (rep *Report) Input() (cases []Case) {
+	for _, s := range rep.Cases() {
+		cases = append(cases, Case{Line: s.Line, ID: cmp.Or(s.Corrects, s.ID), Params: rep.ParamsOf(s)})
+	}
+	return cases
+}
+
+// Settle waits for the readback of each row that has been sent.
+func Settle(ctx context.Context, c *core.Core, r *run.Run) error {
+	rows, err := c.Runs.Rows(ctx, r, run.AllLanes)
+	for i := 0; i < len(rows) && err == nil; i++ {
+		if h := rows[i].Holder; h.State == api.Committing || h.State == api.Unknown {
+			if e, _ := c.Proposals.Find(ctx, r.Scope, r.Operation(rows[i]), rows[i].Row); e != nil { // Read reports an error
+				_, err = c.Effects.Await(ctx, e, forever, (*effect.Effect).Settled)
 			}
 		}
 	}
-	return outcomes
-}
-
-// explain adds what the app said of a write that is not verified, and what its readback found.
-func (o *Outcome) explain(w *write) {
-	e, sent := w.effect, w.effect.Sending
-	if sent == nil || e.State == api.Verified {
-		return
-	}
-	// Only a false condition was judged by the records; after any other mismatch there are none to show.
-	if postcondition := w.op.Postcondition(); e.State == api.Escalated && postcondition != "" && strings.HasSuffix(e.Explanation, ": "+postcondition+" is false.") {
-		o.Unmet = w.op.Readback.Unmet(policy.Evidence{Params: sent.Params, Before: sent.Baseline, Added: sent.Added, Changed: sent.Changed})
-	}
-	var parts []string
-	for _, u := range o.Unmet {
-		parts = append(parts, fmt.Sprintf("for %s it expected %s, and found %s", u.What, u.Expected, u.Found))
-	}
-	if parts != nil {
-		o.Detail = "The readback did not confirm it: " + strings.Join(parts, "; ") + "."
-	}
-	if sent.Response != nil {
-		o.AppMessage = sent.Response.Message
-	}
+	return err
 }

@@ -17,6 +17,8 @@ const closingMargin = 3 * time.Minute
 type sessions struct {
 	*driver.Driver
 	args api.OpenArgs
+	// opened is told of each new session.
+	opened func(ctx context.Context, session string) error
 
 	actionsLeft int
 	until       time.Time
@@ -41,7 +43,7 @@ func (s *sessions) makeRoom(ctx context.Context, ops []*policy.Operation) error 
 	}
 	life := time.Duration(r.Limits.Seconds) * time.Second
 	s.actionsLeft, s.until = r.Limits.Actions, time.Now().Add(life-min(closingMargin, life/2))
-	return nil
+	return s.opened(ctx, s.Session)
 }
 
 func (s *sessions) end(ctx context.Context) {
@@ -58,7 +60,7 @@ func (s *sessions) play(ctx context.Context, op *policy.Operation, row api.Row) 
 	case err != nil || r.Effect.Session != s.Session || r.Effect.State != api.Prepared:
 		return "", err
 	case r.Effect.Approval == api.ApprovalRequired:
-		return "", fault.New(fault.NeedsPerson, "its approval no longer stands, or a file of it has changed").Next("Run the same command to ask again.")
+		return "", fault.New(fault.NeedsPerson, "its approval no longer stands, or a file of it has changed").Next("Run it again, to ask again.")
 	}
 	s.actionsLeft -= actionsOf(op)
 	if _, err = s.Stage(ctx, api.Action{Kind: "play", Effect: r.Effect.ID, Unseen: op.Readback != nil && op.Then == ""}); err != nil {

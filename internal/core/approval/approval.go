@@ -68,6 +68,21 @@ type Detail struct {
 	Subject       Subject   `json:"write,omitzero"`
 	Postcondition string    `json:"postcondition,omitempty"`
 	Explanation   string    `json:"explanation,omitempty"` // Reason, in words
+	// LeftOut are the rows that the approver took out of Rows.
+	LeftOut []api.Row `json:"left_out,omitempty"`
+	Origin
+}
+
+// An Origin is what an approver must know of where a table's rows came from.
+type Origin struct {
+	// Author is the person who gave the rows, if one did.
+	Author  *identity.Actor `json:"author,omitempty"`
+	Warning string          `json:"warning,omitempty"`
+}
+
+// IsOwn reports whether the person gave these rows and so may not approve them. An admin could issue themselves a second key.
+func (o Origin) IsOwn(person identity.Actor) bool {
+	return o.Author != nil && o.Author.ID == person.ID && !person.Can(identity.Administer)
 }
 
 // A Write names one approved write.

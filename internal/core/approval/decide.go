@@ -35,7 +35,8 @@ func (t *Tables) decide(ctx context.Context, person identity.Actor, id, note str
 }
 
 // Approve lets each row of the table that has this digest be sent once, with exactly its values.
-func (t *Tables) Approve(ctx context.Context, person identity.Actor, id, digest string) (*Approval, error) {
+// The rows with the ids in leaveOut are first taken out of it.
+func (t *Tables) Approve(ctx context.Context, person identity.Actor, id, digest string, leaveOut ...string) (*Approval, error) {
 	return t.decide(ctx, person, id, "", func(tx *store.Tx, table *Approval, d *Decision) error {
 		switch {
 		case table.Reason == string(fault.SwitchedOff):
@@ -44,6 +45,11 @@ func (t *Tables) Approve(ctx context.Context, person identity.Actor, id, digest 
 			return TooLate(id, table.State, table.Answer, "approved")
 		case digest != table.Subject.Digest:
 			return ErrWrongDigest
+		case table.IsOwn(person):
+			return fault.New(fault.Forbidden, "you started this run yourself").Next("Have someone else approve it.")
+		}
+		if err := table.leaveOut(leaveOut); err != nil {
+			return err
 		}
 		if err := t.c.Authority.CheckApprover(tx, table.Scope, person); err != nil {
 			return err
@@ -51,8 +57,8 @@ func (t *Tables) Approve(ctx context.Context, person identity.Actor, id, digest 
 		if err := t.claimRows(tx, table); err != nil {
 			return err
 		}
-		d.Digest, table.Answer, table.Decision = digest, api.Approved, d
-		return t.move(tx, table, api.Authorized, event{name: api.Approved, Decision: d})
+		d.Digest, table.Answer, table.Decision = table.Subject.Digest, api.Approved, d
+		return t.move(tx, table, api.Authorized, event{name: api.Approved, Decision: d, LeftOut: leaveOut})
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"interlock/api"
 	"interlock/internal/core/authority"
 	"interlock/internal/core/claim"
+	"interlock/internal/core/identity"
 	"interlock/internal/fault"
 	"interlock/internal/storage/audit"
 	"interlock/internal/storage/keyring"
@@ -25,6 +26,8 @@ type event struct {
 	Operation string           `json:"operation,omitempty"`
 	Rows      []api.Row        `json:"rows,omitempty"`
 	Decision  *Decision        `json:"decision,omitempty"`
+	LeftOut   []string         `json:"left_out,omitempty"`
+	Author    *identity.Actor  `json:"author,omitempty"`
 	TermsWere string           `json:"terms_were,omitempty"`
 	Terms     string           `json:"terms,omitempty"`
 }
@@ -142,6 +145,7 @@ func (t *Tables) Retire(ctx context.Context, tenant, id string) error {
 
 // ExpireOverdue ends the tables whose time has run out, in every tenant.
 func (t *Tables) ExpireOverdue(ctx context.Context) error {
+	t.opened.Clear()
 	overdue, err := t.c.DB.OverdueTables(ctx, t.c.Now().UnixMilli())
 	for _, ref := range overdue {
 		err = errors.Join(err, t.update(ctx, ref.Tenant, ref.ID, func(tx *store.Tx, table *Approval) error {

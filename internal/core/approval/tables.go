@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"interlock/api"
@@ -50,10 +51,14 @@ type Tables struct {
 	c       Config
 	records records
 	claims  claim.Claims
+	// opened has large tables as they were last decrypted, by tenant and id. Each sweep empties it.
+	opened sync.Map
 }
 
 // NewTables returns the tables of a store.
-func NewTables(c Config) *Tables { return &Tables{c, records{c.Keys}, claim.New(c.Keys)} }
+func NewTables(c Config) *Tables {
+	return &Tables{c: c, records: records{c.Keys}, claims: claim.New(c.Keys)}
+}
 
 // CheckRow returns a fault unless the row has an operation id, and parameters that fit the operation.
 func CheckRow(op *policy.Operation, row api.Row) error {
@@ -94,6 +99,11 @@ func (a *Approval) Need() authority.Need {
 
 // Ask returns the table that asks for these rows: a new one, or the same one if it still stands.
 func (t *Tables) Ask(ctx context.Context, scope authority.Scope, op *policy.Operation, rows []api.Row) (*Approval, error) {
+	return t.AskFor(ctx, scope, op, rows, Origin{})
+}
+
+// AskFor is Ask for rows whose origin the approver must know.
+func (t *Tables) AskFor(ctx context.Context, scope authority.Scope, op *policy.Operation, rows []api.Row, origin Origin) (*Approval, error) {
 	if len(rows) == 0 || len(rows) > MaxRows {
 		return nil, fault.New(fault.LimitReached, "a table to approve holds 1 to %d rows", MaxRows).Next("Split it.")
 	}
@@ -108,7 +118,7 @@ func (t *Tables) Ask(ctx context.Context, scope authority.Scope, op *policy.Oper
 	}
 	scope.Session, scope.Expires = store.NewID("s"), t.c.Now().Add(tableLife)
 	table := &Approval{newRow(store.NewID("f"), store.OfTable, scope.Session, scope, t.c.Now()), Detail{
-		Scope: scope, Operation: op.Name(), Saved: op.Saved(), Rows: rows, Postcondition: op.Postcondition(),
+		Scope: scope, Operation: op.Name(), Saved: op.Saved(), Rows: rows, Postcondition: op.Postcondition(), Origin: origin,
 		Subject: Subject{Summary: fmt.Sprintf("%d × %s", len(rows), op.Request), Digest: tableDigest(scope, termsOf(op.Name(), op.Saved()), rows)},
 	}}
 	table.State, table.Answer, table.DueAt = api.Requested, api.ApprovalPending, scope.Expires.UnixMilli()
@@ -128,14 +138,9 @@ func (t *Tables) Ask(ctx context.Context, scope authority.Scope, op *policy.Oper
 		tx.AfterCommit(func() {
 			t.c.Alerts.Send(alert.Alert{Kind: "approval", Tenant: tenant, Text: text, URL: t.c.Alerts.EffectURL(table.ID)})
 		})
-		return t.move(tx, table, api.Requested, event{name: api.Requested, Scope: &scope, Operation: op.Name(), Rows: rows})
+		return t.move(tx, table, api.Requested, event{name: api.Requested, Scope: &scope, Operation: op.Name(), Rows: rows, Author: origin.Author})
 	})
 	return table, err
-}
-
-// Load returns a table to a caller that has checked who asks.
-func (t *Tables) Load(tx *store.Tx, id string) (*Approval, error) {
-	return t.records.load(tx, store.OfTable, id)
 }
 
 // Get returns a table: to an agent only its own, and to a person any within their reach.
@@ -218,6 +223,7 @@ func (t *Tables) View(a *Approval) api.Effect {
 		ID: a.ID, Session: a.TrailID, State: a.State, Reason: a.Reason, Detail: a.Explanation, Target: a.Scope.Target, Operation: a.Operation,
 		Postcondition: a.Postcondition, Digest: a.Subject.Digest, Summary: a.Subject.Summary, CreatedAt: audit.Timestamp(a.CreatedAt), Fields: []api.Field{},
 		Approval: a.Answer, ApprovalURL: t.c.Alerts.EffectURL(a.ID), Sent: api.SentNo, Readback: api.ReadbackNone, Rows: a.Rows, Erased: a.Erased(),
+		Warning: a.Warning,
 	}
 	if !a.Erased() {
 		v.ExpiresAt = audit.Timestamp(a.Scope.Expires.UnixMilli())

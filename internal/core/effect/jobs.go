@@ -35,6 +35,17 @@ func (j *Jobs) Start(ctx context.Context) error {
 	return err
 }
 
+// HandleRuns names what works on a run's jobs. It must be called before Start.
+func (j *Jobs) HandleRuns(job store.Job) { j.work.Run = job }
+
+// AddRun adds a job for a run.
+func (j *Jobs) AddRun(ctx context.Context, run store.Ref) error {
+	if err := j.Start(ctx); err != nil {
+		return err
+	}
+	return j.db.Write(ctx, run.Tenant, func(tx *store.Tx) error { return j.queue.Load().AddRun(tx, run.ID) })
+}
+
 // Stop interrupts running jobs, which are left for the next node.
 func (j *Jobs) Stop() {
 	j.mu.Lock()

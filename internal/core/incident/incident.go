@@ -16,6 +16,7 @@ import (
 	"interlock/internal/core/identity"
 	"interlock/internal/core/oversight"
 	"interlock/internal/core/registry"
+	"interlock/internal/core/run"
 	"interlock/internal/storage/audit"
 	"interlock/internal/storage/store"
 )
@@ -27,6 +28,7 @@ type Config struct {
 	Authority *authority.Authority
 	Alerts    *alert.Alerter
 	Tables    *approval.Tables
+	Runs      *run.Runs
 	Stopper   *effect.Stopper
 	Verifier  *effect.Verifier
 	Sessions  *oversight.Sessions

@@ -37,8 +37,11 @@ func (r *Responder) AfterRestore(ctx context.Context, admin identity.Actor) (Res
 	return done, err
 }
 
-// expireTables ends every standing table, and returns their ids.
+// expireTables ends every run and every standing table, and returns the tables' ids.
 func (r *Responder) expireTables(tx *store.Tx, reason, explanation string) (ids []string, err error) {
+	if err := r.c.Runs.StopAll(tx, explanation); err != nil {
+		return nil, err
+	}
 	ids = []string{}
 	tables, err := r.c.Tables.Standing(tx)
 	for i := 0; i < len(tables) && err == nil; i++ {

@@ -9,13 +9,14 @@ import (
 	"interlock/internal/core/authority"
 	"interlock/internal/core/identity"
 	"interlock/internal/core/registry"
+	"interlock/internal/core/run"
 	"interlock/internal/fault"
 	"interlock/internal/storage/audit"
 	"interlock/internal/storage/keyring"
 	"interlock/internal/storage/store"
 )
 
-// Erase ends a session or a table, and destroys its content and that of any replay of it.
+// Erase ends a session, a table or a run, and destroys its content and that of all that hold its values too.
 // An admin may erase any, and another person those that acted for them.
 func (d *Destroyer) Erase(ctx context.Context, person identity.Actor, id string) error {
 	command := authority.Command{Needs: identity.Administer, Class: authority.Decides, Sessions: []string{id}, ExemptsOwner: true}
@@ -28,7 +29,9 @@ func (d *Destroyer) Erase(ctx context.Context, person identity.Actor, id string)
 		if errors.Is(missing, store.ErrNotFound) {
 			return authority.Recorded, registry.NotFound(id)
 		}
-		erased, err = d.withReplays(tx, id)
+		if erased, err = d.withReplays(tx, id); err == nil {
+			erased, err = run.WithLinked(tx, erased)
+		}
 		for i := 0; i < len(erased) && err == nil; i++ {
 			err = d.erase(tx, person, erased[i])
 		}
@@ -77,6 +80,9 @@ func (d *Destroyer) erase(tx *store.Tx, person identity.Actor, id string) error 
 		return err
 	}
 	if err := d.c.Tables.EndErased(tx, id); err != nil {
+		return err
+	}
+	if err := d.c.Runs.StopErased(tx, id); err != nil {
 		return err
 	}
 	if err := d.c.Stopper.EscalateErased(tx, id); err != nil {

@@ -10,6 +10,7 @@ import (
 	"interlock/internal/core/approval"
 	"interlock/internal/core/authority"
 	"interlock/internal/core/effect"
+	"interlock/internal/core/run"
 	"interlock/internal/storage/audit"
 	"interlock/internal/storage/evidence"
 	"interlock/internal/storage/keyring"
@@ -23,6 +24,7 @@ type Config struct {
 	Evidence  *evidence.Locker
 	Authority *authority.Authority
 	Tables    *approval.Tables
+	Runs      *run.Runs
 	Stopper   *effect.Stopper
 }
 

@@ -121,6 +121,12 @@ func (t *Table) locate(h header, o Options) (positions []int, err error) {
 		}
 	}
 	t.Columns = append(t.Columns, o.Columns...)
+	for _, column := range o.Optional {
+		if _, has := t.Column(column); !has && places[fold(column)] != nil {
+			t.Columns = append(t.Columns, column)
+		}
+	}
+	t.Unused = slices.DeleteFunc(h.headings(), func(heading string) bool { return slices.ContainsFunc(t.Columns, sameName(heading)) })
 	for _, column := range t.Columns {
 		at := places[fold(column)]
 		if len(at) > 1 {

@@ -25,6 +25,8 @@ type Options struct {
 	// Columns must all be in the header, whatever their case, spaces, dashes and underscores.
 	// If there are none, every named column of the first row that looks like a header is taken.
 	Columns []string
+	// Optional are columns to read too, if the header has them.
+	Optional []string
 	// Encoding is a name such as windows-1252. A byte order mark overrides it; the default is UTF-8.
 	Encoding string
 	// Decimal is "." or ",", or their names: point, comma.
@@ -59,6 +61,8 @@ type Row struct {
 type Table struct {
 	Columns []string
 	Rows    []Row
+	// Unused are the headings of the columns that were not read.
+	Unused []string
 
 	decimal             notation
 	order               dateOrder

@@ -25,36 +25,43 @@ func ReadWorkbook(data []byte, o Options) (t *Table, err error) {
 	if t, err = newTable(o); err != nil {
 		return nil, err
 	}
-	if err := checkArchive(data); err != nil {
+	err = withWorkbook(data, func(book *workbook) error {
+		if t.dateSystem != 0 && t.dateSystem != book.dateSystem {
+			return invalid("the workbook counts its dates from %d", book.dateSystem).Next("Leave out --date-system.")
+		}
+		t.dateSystem = book.dateSystem
+		found, h, err := book.choose(o)
+		if err != nil {
+			return err
+		}
+		return t.readSheet(found, h, o)
+	})
+	if err != nil {
 		return nil, err
+	}
+	return t, nil
+}
+
+func withWorkbook(data []byte, use func(*workbook) error) (err error) {
+	if err := checkArchive(data); err != nil {
+		return err
 	}
 	defer func() {
 		if cause := recover(); cause != nil { // the library trusts the indexes in a file
-			t, err = nil, damaged(cause)
+			err = damaged(cause)
 		}
 	}()
 	// With equal limits, nothing is unpacked to a temporary file.
 	file, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{UnzipSizeLimit: maxUnpacked, UnzipXMLSizeLimit: maxUnpacked})
 	if err != nil {
-		return nil, damaged(err)
+		return damaged(err)
 	}
 	defer func() { _ = file.Close() }()
 	book, err := newWorkbook(file)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if t.dateSystem != 0 && t.dateSystem != book.dateSystem {
-		return nil, invalid("the workbook counts its dates from %d", book.dateSystem).Next("Leave out --date-system.")
-	}
-	t.dateSystem = book.dateSystem
-	found, h, err := book.choose(o)
-	if err == nil {
-		err = t.readSheet(found, h, o)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return t, nil
+	return use(book)
 }
 
 func damaged(cause any) error {

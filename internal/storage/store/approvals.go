@@ -1,6 +1,9 @@
 package store
 
-import "context"
+import (
+	"context"
+	"strings"
+)
 
 // The kinds of approval.
 const (
@@ -52,6 +55,14 @@ func (t *Tx) Approval(kind, id string) (Approval, error) {
 		return Approval{}, ErrNotFound
 	}
 	return one(t, (*Approval).columns, selectApprovals+` AND kind = $2 AND id = $3`, kind, id)
+}
+
+// ApprovalStamp is Approval with only the beginning of the content. That is its nonce, which no other content has.
+func (t *Tx) ApprovalStamp(kind, id string) (Approval, error) {
+	if !storable(id) {
+		return Approval{}, ErrNotFound
+	}
+	return one(t.byKey(), (*Approval).columns, strings.Replace(selectApprovals, "content", "substr(content, 1, 32)", 1)+` AND kind = $2 AND id = $3`, kind, id)
 }
 
 // TableOfTrail returns the table that has this trail.

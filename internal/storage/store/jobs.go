@@ -27,6 +27,8 @@ type Jobs struct {
 	Readback Job
 	// Replay plays the approved writes of that effect's target, so it may run for as long as a session.
 	Replay Job
+	// Run is given a run's id in place of an effect's, and sends a part of its rows.
+	Run Job
 }
 
 type readbackArgs struct{ Effect Ref }
@@ -38,6 +40,11 @@ type replayArgs struct{ Effect Ref }
 
 func (replayArgs) Kind() string { return "replay" }
 func (a replayArgs) ref() Ref   { return a.Effect }
+
+type runArgs struct{ Run Ref }
+
+func (runArgs) Kind() string { return "run" }
+func (a runArgs) ref() Ref   { return a.Run }
 
 type jobArgs interface {
 	river.JobArgs
@@ -63,6 +70,9 @@ func (w *worker[A]) Work(ctx context.Context, j *river.Job[A]) error {
 // MaxReplays is how many replay jobs a node should work on at once, to leave the other workers for readbacks.
 const MaxReplays = 4
 
+// MaxRunJobs is the same for the jobs of runs.
+const MaxRunJobs = 16
+
 // StartQueue runs jobs until Stop.
 func (s *Store) StartQueue(ctx context.Context, jobs Jobs) (*Queue, error) {
 	var driver riverdriver.Driver[*sql.Tx] = riversqlite.New(s.writers)
@@ -76,8 +86,9 @@ func (s *Store) StartQueue(ctx context.Context, jobs Jobs) (*Queue, error) {
 	workers := river.NewWorkers()
 	river.AddWorker(workers, &worker[readbackArgs]{job: jobs.Readback, timeout: time.Minute})
 	river.AddWorker(workers, &worker[replayArgs]{job: jobs.Replay, timeout: 2 * time.Hour})
+	river.AddWorker(workers, &worker[runArgs]{job: jobs.Run, timeout: -1})
 	client, err := river.NewClient(driver, &river.Config{
-		Workers: workers, Queues: map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 4 + MaxReplays}}, Logger: logger,
+		Workers: workers, Queues: map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 4 + MaxReplays + MaxRunJobs}}, Logger: logger,
 		FetchCooldown: 20 * time.Millisecond, FetchPollInterval: 250 * time.Millisecond, PollOnly: true,
 		JobTimeout: time.Minute, RescueStuckJobsAfter: 2 * time.Minute,
 	})
@@ -114,6 +125,9 @@ func (q *Queue) AddReadback(t *Tx, effectID string) error {
 func (q *Queue) AddReplay(t *Tx, effectID string) error {
 	return q.add(t, replayArgs{Ref{t.tenant, effectID}})
 }
+
+// AddRun queues work on a run, if the transaction commits.
+func (q *Queue) AddRun(t *Tx, runID string) error { return q.add(t, runArgs{Ref{t.tenant, runID}}) }
 
 func (q *Queue) add(t *Tx, args river.JobArgs) error {
 	_, err := q.client.InsertTx(t.ctx, t.writing, args, nil)

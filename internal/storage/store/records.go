@@ -72,6 +72,6 @@ func (t *Tx) LatestSeq() (int64, error) {
 // ChangedSince reports whether a later record tells of a change to an effect, a session or a switch. With a session, other sessions do not count.
 func (t *Tx) ChangedSince(seq int64, session string) (bool, error) {
 	found, err := all(t, single[int], `SELECT 1 FROM audit_records WHERE tenant = $1 AND seq > $2 AND (kind LIKE 'switch.%' OR kind LIKE 'incident.%'
-		OR (kind LIKE 'effect.%' OR kind LIKE 'session.%') AND $3 IN ('', session_id)) LIMIT 1`, seq, session)
+		OR (kind LIKE 'effect.%' OR kind LIKE 'session.%' OR kind LIKE 'run.%') AND $3 IN ('', session_id)) LIMIT 1`, seq, session)
 	return found != nil, err
 }

@@ -54,3 +54,48 @@ FROM effects e JOIN sessions s ON s.tenant = e.tenant AND s.id = e.session_id WH
 DELETE FROM effects WHERE EXISTS (SELECT 1 FROM approvals a WHERE a.tenant = effects.tenant AND a.id = effects.id);
 
 CREATE INDEX effects_queued ON effects (approval, tenant, session_id, id) WHERE state = 'queued';
+
+-- Rows to be sent with no model. A run's id is also its trail's.
+CREATE TABLE runs (
+  tenant     TEXT    NOT NULL,
+  id         TEXT    NOT NULL,
+  target     TEXT    NOT NULL,
+  guarded    BOOLEAN NOT NULL,
+  rows_key   TEXT    NOT NULL, -- a keyed hash of its rows
+  state      TEXT    NOT NULL, -- 'open', 'finished' or 'stopped'
+  created_at BIGINT  NOT NULL,
+  content    BYTEA,
+  PRIMARY KEY (tenant, id)
+);
+CREATE INDEX runs_open ON runs (tenant, created_at) WHERE state = 'open';
+
+-- One write of a run.
+CREATE TABLE run_rows (
+  tenant    TEXT   NOT NULL,
+  run_id    TEXT   NOT NULL,
+  number    BIGINT NOT NULL,
+  lane      BIGINT NOT NULL, -- the rows of a lane are sent in order
+  claim_key TEXT   NOT NULL, -- of its operation id
+  content   BYTEA  NOT NULL,
+  PRIMARY KEY (tenant, run_id, number)
+);
+
+-- A share of a run's lanes, which one node at a time works on.
+CREATE TABLE run_parts (
+  tenant      TEXT    NOT NULL,
+  run_id      TEXT    NOT NULL,
+  part        BIGINT  NOT NULL,
+  holder      TEXT    NOT NULL,
+  lease_until BIGINT  NOT NULL,
+  done        BOOLEAN NOT NULL,
+  PRIMARY KEY (tenant, run_id, part)
+);
+
+-- The tables that approve a run's rows, and the sessions that send them.
+CREATE TABLE run_links (
+  tenant TEXT NOT NULL,
+  run_id TEXT NOT NULL,
+  id     TEXT NOT NULL,
+  PRIMARY KEY (tenant, run_id, id)
+);
+CREATE INDEX run_links_by_id ON run_links (tenant, id);
