@@ -34,11 +34,10 @@ func (as *actions) extract(ctx context.Context, a surface.Action, deadline time.
 	if csvErr != nil {
 		return csvErr
 	}
-	file, storeErr := as.downloads.keep(surface.File{Name: "table.csv", Data: data})
+	file, storeErr := as.downloads.keep(surface.File{Name: "table.csv", Data: data, Masked: true})
 	if storeErr != nil {
 		return cmp.Or(err, storeErr)
 	}
-	as.files.extracted = append(as.files.extracted, file.Handle)
 	done := fmt.Sprintf("%s has the table (rows: %d, pages: %d); observe_interface with download reads it", file.Handle, len(all.rows), len(all.pages))
 	if short == "" {
 		as.tell("extracted", done)

@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"interlock/api"
@@ -18,10 +17,9 @@ import (
 // A fileReader shows the agent the session's downloads.
 type fileReader struct {
 	*env
+	downloads *downloads
 	// The file that was read last is kept as text, so that paging parses it once.
 	handle, text string
-	// extracted are the files that were made from pages, with their masks.
-	extracted []string
 }
 
 // observe puts a view of a download in r. The page is left alone, so its latest view still stands.
@@ -29,7 +27,7 @@ func (f *fileReader) observe(ctx context.Context, handle string, q surface.Query
 	if q.Ref+q.Path != "" || q.Screenshot {
 		return fault.New(fault.InvalidAction, "a download has no refs, paths or screenshots").Next("With download, give only find and cursor.")
 	}
-	if len(f.target.Mask) > 0 && !slices.Contains(f.extracted, handle) {
+	if len(f.target.Mask) > 0 && !f.downloads.isMasked(handle) {
 		return fault.New(fault.LevelDenied, "this target masks parts of its pages, and a file could show them").
 			Next("A mask cannot be applied to a file. Use extract on the page, or tell the user: the file is kept for them.")
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"interlock/api"
@@ -64,6 +65,8 @@ type downloads struct {
 	*env
 	mu    sync.Mutex
 	fresh []api.Evidence
+	// masked are the handles of the files that were made from pages, with their masks.
+	masked []string
 }
 
 func (d *downloads) store(file surface.File) error {
@@ -79,9 +82,17 @@ func (d *downloads) keep(file surface.File) (api.Evidence, error) {
 	if err == nil {
 		d.mu.Lock()
 		defer d.mu.Unlock()
-		d.fresh = append(d.fresh, item)
+		if d.fresh = append(d.fresh, item); file.Masked {
+			d.masked = append(d.masked, item.Handle)
+		}
 	}
 	return item, err
+}
+
+func (d *downloads) isMasked(handle string) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return slices.Contains(d.masked, handle)
 }
 
 func (d *downloads) take() (fresh []api.Evidence) {

@@ -73,7 +73,8 @@ func newSession(h *Host, scope authority.Scope, target *policy.Target) *session 
 	s := &session{env: e}
 	s.dialogs = &dialogs{env: e}
 	e.recorder = &recorder{scope: &e.scope, life: e.life, journal: c.Registry.Journal(), pending: s.dialogs.takeRecords}
-	s.camera, s.downloads, s.files = &camera{env: e}, &downloads{env: e}, &fileReader{env: e}
+	s.camera, s.downloads = &camera{env: e}, &downloads{env: e}
+	s.files = &fileReader{env: e, downloads: s.downloads}
 	s.operation = &operation{env: e, dialogs: s.dialogs}
 	s.questions, s.rereader = &questions{env: e, shapes: c.Authority.Shapes(), asked: map[string]bool{}}, newRereader(h, e)
 	teller := &teller{env: e}

@@ -35,10 +35,18 @@ type Action struct {
 // ShareTyping is the kind of a person's input that lets the agent see what they typed beside a password field.
 const ShareTyping = "share_typing"
 
+// The kinds of a person's input that turn Record on and off.
+const (
+	StartRecording = "start_recording"
+	StopRecording  = "stop_recording"
+)
+
 // A File is an upload or a download.
 type File struct {
 	Name string
 	Data []byte
+	// Masked is set if it was made from a page, with that page's masks.
+	Masked bool
 }
 
 // A Locator names an element by role and name. No match, or two, is drift.

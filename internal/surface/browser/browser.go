@@ -6,6 +6,7 @@ package browser
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -52,7 +53,9 @@ type Browser struct {
 	notices   []fault.Notice
 	opened    int               // counts tabs
 	downloads map[string]string // the names of those under way
+	begun     int               // counts the browser's own downloads
 	watch     watch
+	printer   printer
 
 	ahead     map[string]*element // by ref
 	drawing   func()              // waits until the last screenshot has its pixels
@@ -137,7 +140,7 @@ func open(ctx context.Context, executable string, config surface.Config, launch 
 	b := &Browser{
 		config: config, box: box, conn: &conn{out: commandsOut, waiting: map[int64]chan message{}}, cleaned: make(chan struct{}),
 		sessions: map[target.SessionID]*tab{}, nextRef: 1, shown: map[string]*world{}, cursors: map[string]cursor{},
-		downloads: map[string]string{}, ahead: map[string]*element{}, drawing: func() {}, longPolls: map[string]bool{},
+		downloads: map[string]string{}, ahead: map[string]*element{}, drawing: func() {}, longPolls: map[string]bool{}, printer: printer{mark: rand.Text()},
 	}
 	b.life, b.end = context.WithCancelCause(context.WithoutCancel(ctx))
 	go func() {

@@ -34,8 +34,10 @@ func (b *Browser) downloadEvent(e event) {
 		if b.current != nil {
 			clear(b.current.announced)
 		}
+		b.begun++
+		b.closeIfBlank(e.FrameID)
 		if name = fault.Clip(e.SuggestedFilename, 100); b.config.Download == nil {
-			b.notice("download_denied", "the download of %q was refused; `downloads: true` in the policy, or --allow-downloads, would admit it", name)
+			b.refuseDownload(name)
 		} else {
 			b.downloads[e.GUID] = name
 		}
@@ -49,16 +51,26 @@ func (b *Browser) downloadEvent(e event) {
 	}
 }
 
+// refuseDownload must be called under b.mu.
+func (b *Browser) refuseDownload(name string) {
+	b.notice("download_denied", "the download of %q was refused; `downloads: true` in the policy, or --allow-downloads, would admit it", name)
+}
+
 func (b *Browser) deliver(guid, name string) {
 	data, err := b.box.Take(path.Join(downloadsDir, guid), maxDownload)
+	b.keep(guid, surface.File{Name: name, Data: data}, err)
+}
+
+// keep ends a download that is under way. Err is why it has no file.
+func (b *Browser) keep(guid string, file surface.File, err error) {
 	if err == nil {
-		err = b.config.Download(surface.File{Name: name, Data: data})
+		err = b.config.Download(file)
 	}
 	defer b.changed.Fire()
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if delete(b.downloads, guid); err != nil {
-		b.notice("download_denied", "the download of %q was not kept: %v", name, err)
+		b.notice("download_denied", "the download of %q was not kept: %v", file.Name, err)
 	}
 }
 

@@ -41,6 +41,7 @@ type sheet struct {
 		Frame bool
 	}
 	Signs                     []surface.Sign
+	EmbedsPDF                 bool
 	Title, From               string
 	Used, Count               int
 	More, SkippedAbove, Probe bool
@@ -167,6 +168,11 @@ func (r *renderer) render(ctx context.Context, w *world, query look, depth int, 
 	var s sheet
 	if err := w.read(ctx, &s, &s.Probe, "look", query); err != nil {
 		return 0, err
+	}
+	if s.EmbedsPDF {
+		if err := r.browser.saveEmbedded(ctx, w); err != nil {
+			return 0, err
+		}
 	}
 	r.signs = append(r.signs, s.Signs...)
 	if depth == 0 && s.Title != "" && w.parent == nil {

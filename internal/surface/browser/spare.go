@@ -35,7 +35,9 @@ func (b *Browser) Adopt(config surface.Config) {
 	b.mu.Lock()
 	b.config = config
 	clear(b.current.worlds) // they were not told of the masks
+	t := b.current
 	b.mu.Unlock()
+	b.watchPrinting(t, t.session) // nor was its hook
 	send(b.conn, "", cdpbrowser.SetDownloadBehavior, b.downloadBehaviour())
 	config.Exit.Serve(b.box.Exit)
 }

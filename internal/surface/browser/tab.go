@@ -37,6 +37,7 @@ type tab struct {
 	worlds         map[cdp.FrameID]*world
 	dialog         *surface.Dialog
 	chooser        *chooser // set while an upload waits for one
+	slip           slip
 	dragged        json.RawMessage
 	activity
 }
@@ -52,7 +53,7 @@ func (t *tab) scene() string { return fmt.Sprint(t.main, t.documents) }
 // An event holds the members that we read of any event.
 type event struct {
 	SessionID  target.SessionID
-	TargetInfo struct{ TargetID, Type, URL string }
+	TargetInfo struct{ TargetID, Type, URL, BrowserContextID string }
 	FrameID    cdp.FrameID
 	Frame      struct {
 		ID                               cdp.FrameID
@@ -78,6 +79,10 @@ type event struct {
 func (b *Browser) handle(m message) {
 	if m.Method == "Page.screencastFrame" {
 		b.notePicture(m)
+		return
+	}
+	if m.Method == "Console.messageAdded" {
+		b.consoleMessage(m)
 		return
 	}
 	var e event
@@ -112,6 +117,9 @@ func (b *Browser) attached(parent *tab, e event) {
 	switch {
 	case parent != nil:
 		t.remote[id] = e.SessionID
+	case b.printer.context != "" && e.TargetInfo.BrowserContextID == string(b.printer.context):
+		go send(b.conn, e.SessionID, runtime.RunIfWaitingForDebugger, cdp.Empty{})
+		return
 	case b.current == nil || b.config.Popups && len(b.tabs) < maxTabs:
 		b.opened++
 		t = &tab{
@@ -124,6 +132,9 @@ func (b *Browser) attached(parent *tab, e event) {
 			b.notice("tab_opened", "the page opened tab %d, which is now the current one", t.number)
 		}
 		b.tabs, b.current = append(b.tabs, t), t
+	case b.current.announced[blobFrame].After(time.Now()):
+		go b.closeBlobTab(e.SessionID, target.ID(id), b.current, b.begun)
+		return
 	default:
 		go b.closePopup(e.SessionID, target.ID(id))
 		return
@@ -154,6 +165,7 @@ func (b *Browser) prepare(t *tab, session target.SessionID) {
 			Width: viewportWidth, Height: viewportHeight, DeviceScaleFactor: 1,
 		})
 	}
+	b.watchPrinting(t, session)
 	send(b.conn, session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 	if _, err := await(b.life, b, nil, enabled); err != nil || session != t.session {
 		return
@@ -176,6 +188,9 @@ func (b *Browser) detached(session target.SessionID) {
 	maps.DeleteFunc(t.worlds, func(_ cdp.FrameID, w *world) bool { return w.session == session })
 	if session != t.session {
 		return
+	}
+	if time.Now().Before(t.slip.until) {
+		b.beginPrinting(t.slip.draft)
 	}
 	if b.tabs = slices.DeleteFunc(b.tabs, func(other *tab) bool { return other == t }); len(b.tabs) == 0 {
 		b.fail("the page closed its window")
@@ -210,11 +225,7 @@ func (t *tab) handle(method string, e event) {
 	case "Page.javascriptDialogClosed":
 		t.dialog = nil
 	case "Page.windowOpen":
-		if t.browser.config.Popups && len(t.browser.tabs) < maxTabs {
-			t.announced[""] = time.Now().Add(announcedTimeout)
-		} else {
-			t.browser.notice("popup_denied", "a pop-up for %q was refused; navigate there, or `popups: true` in the policy, or --allow-popups, would admit up to %d tabs", fault.Clip(e.URL, 300), maxTabs)
-		}
+		t.windowOpened(e.URL)
 	case "Input.dragIntercepted":
 		t.dragged = e.Data
 	case "Page.fileChooserOpened":

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -42,6 +43,9 @@ func (b *Browser) planTab(a surface.Action) (run, error) {
 	t := b.tabs[i]
 	return func(ctx context.Context) error {
 		if a.Close {
+			b.mu.Lock()
+			t.slip = slip{printed: true} // it did not close itself
+			b.mu.Unlock()
 			send(b.conn, "", target.CloseTarget, target.CloseTargetParams{TargetID: target.ID(t.main)})
 			return b.until(ctx, func() (bool, time.Time) { return !slices.Contains(b.tabs, t), time.Time{} })
 		}
@@ -51,6 +55,36 @@ func (b *Browser) planTab(a surface.Action) (run, error) {
 		_, err := call(ctx, t, t.session, page.BringToFront, cdp.Empty{})
 		return err
 	}, nil
+}
+
+// closeIfBlank closes a tab that was opened only for a download, as a browser does. It runs under b.mu.
+func (b *Browser) closeIfBlank(frame cdp.FrameID) {
+	if i := slices.IndexFunc(b.tabs, func(t *tab) bool { return t.main == frame }); i > 0 && b.tabs[i].documents == 0 {
+		b.tabs[i].announced[frame] = time.Now().Add(chooserTimeout) // so that Settle waits until it has gone
+		go send(b.conn, "", target.CloseTarget, target.CloseTargetParams{TargetID: target.ID(frame)})
+	}
+}
+
+// windowOpened runs under b.mu, just before the window's tab is attached.
+func (t *tab) windowOpened(address string) {
+	b := t.browser
+	switch {
+	case b.config.Popups && len(b.tabs) < maxTabs:
+		t.announced[""] = time.Now().Add(announcedTimeout)
+	case strings.HasPrefix(address, "blob:"):
+		t.announced[blobFrame] = time.Now().Add(writeTimeout)
+	default:
+		b.refusePopup(address)
+	}
+}
+
+// refusePopup must be called under b.mu.
+func (b *Browser) refusePopup(address string) {
+	advice := "navigate there, or "
+	if !strings.HasPrefix(address, "http") {
+		advice = ""
+	}
+	b.notice("popup_denied", "a pop-up for %q was refused; %s`popups: true` in the policy, or --allow-popups, would admit up to %d tabs", fault.Clip(address, 300), advice, maxTabs)
 }
 
 func (t *tab) back(ctx context.Context) error {

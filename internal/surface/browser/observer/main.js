@@ -5,6 +5,7 @@ import { accountForm } from "./account.js";
 import { beginCall } from "./cache.js";
 import { readChoice } from "./choice.js";
 import { controlsAround } from "./controls.js";
+import { saveLocal, takePDFs } from "./embedded.js";
 import { readText } from "./extract.js";
 import { afterPress, beginTyping, cancelPress, endPress, endSubmit, endTyping, guardInput, guardPress, guardSubmit, keyPause, keyboardIsSafe, readAfterLeaving, showsBeside } from "./input.js";
 import { cursorAt, openMenu } from "./overlay.js";
@@ -26,7 +27,7 @@ const methods = {
   screenAreas, pointAt, selection, quiet, changed, nextFrame,
   guardPress, afterPress, cancelPress, endPress, beginTyping, keyPause, endTyping, readAfterLeaving, showsBeside, guardSubmit, endSubmit,
   arrived: () => pointer.arrived,
-  mark,
+  mark, takePDFs, saveLocal,
   beginTable, readTable, placeOf, findTable, findNext,
   readText, readRecords, controlsAround, changesWithin, clearStorage, accountForm, openMenu, cursorAt,
 };

@@ -2,6 +2,7 @@
 
 import { named, narrow } from "./anchors.js";
 import * as dom from "./dom.js";
+import { newPDFs } from "./embedded.js";
 import { awaitingProbe } from "./probe.js";
 import { refOf, resolveRef } from "./refs.js";
 import { nameOf } from "./roles.js";
@@ -84,7 +85,7 @@ export function look(query) {
     from = "viewport";
     if (result.scrolled || overlays().length) result = buildView(query, from);
   }
-  return { ...result, from, title: clip(maskKnownSecrets(tidy(dom.title())), 200), signs: pageSigns(), probe: awaitingProbe.length > 0 };
+  return { ...result, from, title: clip(maskKnownSecrets(tidy(dom.title())), 200), signs: pageSigns(), embedsPDF: newPDFs().length > 0, probe: awaitingProbe.length > 0 };
 }
 
 /** @param {Look} query @param {string} from */
