@@ -19,7 +19,7 @@ func leadsOn(a api.Action) bool {
 	return slices.Contains([]string{"click", "scroll", "navigate", "back", "dialog"}, a.Kind) || a.Kind == "press" && strings.EqualFold(a.Key, "Enter")
 }
 
-// give passes on one input of the person's. What they type is never recorded, and no screenshot is kept.
+// give passes on one input of the person's. What they type is never logged, and no screenshot is kept.
 // It does not wait for a page to react, or they could not watch it do so. Settled, if not nil, gives the outcome once it has.
 func (t *takeOver) give(ctx context.Context, a surface.Action) (settled <-chan error, err error) {
 	if len(a.Typed()) > maxTyped {
@@ -30,6 +30,9 @@ func (t *takeOver) give(ctx context.Context, a surface.Action) (settled <-chan e
 			t.typing.share()
 		}
 		return nil, err
+	}
+	if a.Kind == surface.StartRecording || a.Kind == surface.StopRecording {
+		return nil, t.setRecording(ctx, a.Kind)
 	}
 	live, isLive := t.surface.(surface.Live)
 	if !isLive {
@@ -74,6 +77,9 @@ func asWhole(a api.Action) api.Action {
 func (t *takeOver) prepare(ctx context.Context, a surface.Action) (input, error) {
 	a.Live = true
 	if surface.Glides(a.Kind) { // it drops no held write, and the last control stays the cause of what follows
+		if r := t.pipeline.teller.recording; r != nil && a.Kind == surface.MouseUp {
+			r.release(a)
+		}
 		run := func(ctx context.Context) error { return t.surface.Give(ctx, a) }
 		return input{action: a, plan: surface.Plan{Run: run}, record: event.PersonActed{By: *t.person, Kind: a.Kind, X: a.X, Y: a.Y}}, nil
 	}
@@ -123,9 +129,13 @@ func (t *takeOver) plan(ctx context.Context, given surface.Action) (input, error
 	if err := t.typing.learn(a, focus); err != nil {
 		return input{}, err
 	}
+	if r := t.pipeline.teller.recording; r != nil {
+		r.closeEdit(ctx, focus)
+	}
 	t.noteKept(pointed.Surroundings)
 	t.noteKept(focus.Surroundings)
 	plan := surface.Plan{Element: pointed.Element, Ref: pointed.Ref, Dialog: pointed.Dialog, Controls: focus.Controls, Surroundings: pointed.Surroundings, Run: focus.Run}
+	plan.Anchor, plan.Field, plan.Unlisted = pointed.Anchor, pointed.Field, pointed.Unlisted
 	if pointed.Controls != nil {
 		plan.Controls = pointed.Controls
 	}

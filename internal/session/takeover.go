@@ -28,6 +28,9 @@ type takeOver struct {
 	watchers      map[string]time.Time // when each person's watching was last logged
 	stopFollowing func()               // ends the wait for the last input's requests
 
+	// isRecording says whether the teller has a recording. Any goroutine may load it.
+	isRecording atomic.Bool
+
 	lastNote string
 	// notes counts those that were made, and noted is fired by each. Any goroutine may use these two.
 	notes atomic.Int64
@@ -47,6 +50,7 @@ func (t *takeOver) begin(ctx context.Context, person identity.Actor, from string
 		return err
 	}
 	if other {
+		t.stopRecording(ctx)
 		t.typing.passOn(ctx)
 	}
 	t.camera.takeScheduled(ctx)
@@ -92,6 +96,7 @@ func (t *takeOver) endIfResumed(ctx context.Context) {
 		if t.writes.dropUncommitted(ctx) != nil || t.recorder.record(ctx, registry.Live, event.HandedBack{By: *t.person}) != nil {
 			return // a write of theirs is on its way
 		}
+		t.stopRecording(ctx)
 		t.typing.end(ctx)
 		t.gate.Refusals()
 		t.takeNotices()

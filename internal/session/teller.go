@@ -38,6 +38,8 @@ type teller struct {
 	// route is the way to the page as it is, and news how that page came about, until a step has been done on it.
 	route routeKeeper
 	news  pageNews
+	// recording is set while a person has Record on.
+	recording *recording
 }
 
 const maxTrail = 12
@@ -104,10 +106,12 @@ func (t *teller) enter(in input) {
 	}
 }
 
-// follow adds an input to the route. No replay repeats a person's, or Interlock's own.
+// follow adds an input to the route. No replay repeats Interlock's own, or a person's unless they record it.
 func (t *teller) follow(by author, in input) {
 	if record, ok := in.record.(event.Action); ok && by.isAgents() {
 		t.route.add(record, t.news)
+	} else if by == byPerson && t.recording != nil {
+		t.recording.follow(in, t.news)
 	} else if in.action.Kind != "wait" {
 		t.route.restart()
 	}
@@ -127,8 +131,8 @@ func (t *teller) wayTo(c change.Change) (steps json.RawMessage, why string) {
 	}
 	steps, why = t.route.toWrite(slices.DeleteFunc(t.pages(), func(address string) bool { return !t.canReopen(address) }))
 	switch {
-	case t.person != nil:
-		return nil, "a person made it, and what they do is not kept"
+	case t.person != nil && t.recording == nil:
+		return nil, "a person made it without pressing Record"
 	case t.gate.HasSaved():
 		return nil, "it follows from a write that has been sent, which no replay repeats"
 	case slices.ContainsFunc(c.Fields, func(f change.Field) bool { return f.Masked && f.Value != "" && f.In != change.InHeader }):
@@ -167,6 +171,9 @@ func (t *teller) noteAddress() {
 
 // catchUp reads the controls again after an edit, whose write may have come before any further look.
 func (t *teller) catchUp(ctx context.Context) {
+	if t.recording != nil {
+		t.recording.finish(ctx)
+	}
 	if web, isWeb := t.surface.(surface.Web); isWeb && t.form.Editing() {
 		if controls, err := web.Controls(ctx); err == nil { // a page that waits cannot say
 			t.form.Correct(controls)

@@ -1,6 +1,10 @@
 package surface
 
-import "context"
+import (
+	"context"
+
+	"interlock/api"
+)
 
 // The kinds of a person's mouse input. Each is at X and Y, and a wheel turns by DX and DY.
 const (
@@ -24,6 +28,16 @@ type Live interface {
 	Overlay(context.Context) (Overlay, error)
 	// AwaitRequests waits until the page has stopped making requests, or is blocked. Any goroutine may call it.
 	AwaitRequests(context.Context) error
+}
+
+// A Field is a control as a person's typing and choosing leave it.
+type Field struct {
+	// Holds is the fill, select or check that would enter what it held when it was planned.
+	Holds api.Action
+	// Read returns the same for what it holds now. It reports false if the field has gone, or its page cannot answer.
+	Read func(context.Context) (api.Action, bool)
+	// TakesEnter and TakesArrows are set if those keys edit it, and do nothing else.
+	TakesEnter, TakesArrows bool
 }
 
 // An Overlay is what a browser would draw around its page.

@@ -172,6 +172,10 @@ type Plan struct {
 	// Controls are the inputs around it, read now because a held write may block the page.
 	Controls     []change.Control
 	Surroundings Surroundings
+	// Field is set if the element holds a value that can be entered.
+	Field *Field
+	// Unlisted is set if a person pointed at something that no view would offer.
+	Unlisted bool
 	// Dialog is the dialog that the action answers.
 	Dialog *Dialog
 	// Run checks the target again, and gives the input.

@@ -14,6 +14,7 @@ import (
 	"interlock/internal/core/identity"
 	"interlock/internal/core/inbox"
 	"interlock/internal/fault"
+	"interlock/internal/session"
 	"interlock/internal/storage/store"
 	"interlock/internal/surface"
 )
@@ -33,7 +34,8 @@ type sessionPage struct {
 	// Controller is whoever has the controls. HadControls is set for someone who has just lost them.
 	Controller             *identity.Actor
 	InControl, HadControls bool
-	CanKeep                bool
+	CanKeep, CanRecord     bool
+	Recorded               session.Recorded
 	HasScreen, Alerts      bool
 }
 
@@ -88,6 +90,10 @@ func (c *Console) renderSession(w http.ResponseWriter, r *http.Request, actor id
 	p.HasScreen = p.Ended == nil || c.Core.Oversight.LatestScreenshot(ctx, actor.Tenant, id) != ""
 	if t := c.Core.Authority.InForce(actor.Tenant, p.Target); t != nil {
 		p.CanKeep = t.TakeOver.SignIn && t.Login == nil
+		p.CanRecord = t.RemembersReads()
+	}
+	if p.InControl {
+		p.Recorded = c.Fleet.Recorded(ctx, actor, id)
 	}
 	render(w, statusFor(problem), "session.html", frame{Title: "Session", Actor: actor, Section: "sessions", Wide: true, Problem: problem, Live: liveURL(id), Body: p})
 	return nil
@@ -117,6 +123,10 @@ func (c *Console) command(w http.ResponseWriter, r *http.Request, actor identity
 		err = c.Fleet.TakeOver(ctx, actor, id, r.PostFormValue("from"))
 	case "input":
 		err = c.Fleet.Give(ctx, actor, id, inputOf(r.PostForm))
+	case "record":
+		err = c.Fleet.Give(ctx, actor, id, api.Action{Kind: surface.StartRecording})
+	case "stop-recording":
+		err = c.Fleet.Give(ctx, actor, id, api.Action{Kind: surface.StopRecording})
 	case "hand-back":
 		if r.PostForm.Has("share") {
 			err = c.Fleet.Give(ctx, actor, id, api.Action{Kind: surface.ShareTyping})

@@ -62,6 +62,8 @@ type answer struct {
 	Person *identity.Actor
 	ID     string
 	Error  *fault.Error
+
+	Recorded session.Recorded
 }
 
 // ServeHTTP runs another node's request.

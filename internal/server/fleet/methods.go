@@ -21,6 +21,7 @@ const (
 	methodGive       = "give"
 	methodHandBack   = "hand back"
 	methodRewind     = "rewind"
+	methodRecorded   = "recorded"
 )
 
 // viewTimeout keeps a console's page from waiting on a node that has died.
@@ -48,6 +49,8 @@ func (f *Fleet) run(ctx context.Context, id string, req request) (a answer) {
 		err = f.host.HandBack(ctx, req.Actor, id, req.Note, req.Keep)
 	case methodRewind:
 		a.ID, err = f.host.Rewind(ctx, req.Actor, id, req.Seq)
+	case methodRecorded:
+		a.Recorded, err = f.host.Recorded(ctx, req.Actor, id)
 	default:
 		err = fault.New(fault.Unavailable, "the node that runs the session cannot %s", req.Method).Next("Run the same build on every node.")
 	}
@@ -57,7 +60,7 @@ func (f *Fleet) run(ctx context.Context, id string, req request) (a answer) {
 
 // do runs a person's request wherever the session lives, or here if it has ended.
 func (f *Fleet) do(ctx context.Context, id string, req request) (a answer, err error) {
-	if req.Method != methodFrame && req.Method != methodController { // those only look
+	if req.Method != methodFrame && req.Method != methodController && req.Method != methodRecorded { // those only look
 		if err := f.authority.Check(ctx, req.Actor, authority.Deciding(id)); err != nil {
 			return a, err
 		}
@@ -94,6 +97,14 @@ func (f *Fleet) Controller(ctx context.Context, person identity.Actor, id string
 	defer cancel()
 	a, _ := f.do(ctx, id, request{Method: methodController, Actor: person}) // a session that does not answer has none
 	return a.Person
+}
+
+// Recorded is the host's, on any node.
+func (f *Fleet) Recorded(ctx context.Context, person identity.Actor, id string) session.Recorded {
+	ctx, cancel := context.WithTimeout(ctx, viewTimeout)
+	defer cancel()
+	a, _ := f.do(ctx, id, request{Method: methodRecorded, Actor: person}) // a session that does not answer records nothing
+	return a.Recorded
 }
 
 // TakeOver is the host's, on any node.

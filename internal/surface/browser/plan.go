@@ -21,6 +21,8 @@ type element struct {
 	nodes   nodeFinder // set if it has been asked for ahead
 	at      *point     // where in the viewport, if the agent named a point
 	inPlace bool       // it took the keyboard with no scroll and no click
+	// unlisted is as in surface.Plan.
+	unlisted bool
 	surface.Element
 	Ref, Kind, Value, Min, Max, Step               string
 	Hidden, Disabled, ReadOnly, Multiple, Expanded bool
@@ -72,7 +74,7 @@ func (b *Browser) Plan(ctx context.Context, a surface.Action) (plan surface.Plan
 			if plan.Element, plan.Controls, plan.Surroundings = e.Element, e.Controls, e.Surroundings; !a.Follows {
 				b.controls, b.acted = e.Controls, match{world: e.world, ref: e.Ref}
 			}
-			plan.Ref, plan.Anchor = e.Ref, e.Anchor
+			plan.Ref, plan.Anchor, plan.Field, plan.Unlisted = e.Ref, e.Anchor, e.field(), e.unlisted
 			plan.Undo = e.planUndo(a)
 			if do, err = e.plan(ctx, a); err == nil {
 				do = e.checkingEntries(a, do)

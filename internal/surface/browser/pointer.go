@@ -22,11 +22,12 @@ func (b *Browser) atPoint(ctx context.Context, t *tab, at point, live bool) (mat
 	w, err := t.world(ctx, t.main, t.session)
 	for err == nil && w != nil {
 		var found struct {
-			Ref    string
-			Inside *point
+			Ref      string
+			Inside   *point
+			Unlisted bool
 		}
 		if err = w.call(ctx, &found, "pointAt", at, live); err != nil || found.Inside == nil {
-			return match{world: w, ref: found.Ref}, err
+			return match{world: w, ref: found.Ref, unlisted: found.Unlisted}, err
 		}
 		at = *found.Inside
 		w, err = b.readable(ctx, w, found.Ref)

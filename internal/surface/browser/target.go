@@ -42,7 +42,7 @@ func (b *Browser) target(ctx context.Context, t *tab, a surface.Action) (e *elem
 	} else {
 		e.world, e.nodes = found.world, found.nodesFor(a)
 	}
-	e.at = at
+	e.at, e.unlisted = at, found.unlisted
 	return e, err
 }
 
@@ -154,6 +154,8 @@ type match struct {
 	world *world
 	ref   string
 	known *element // if it came described
+	// unlisted is as in surface.Plan.
+	unlisted bool
 }
 
 func (b *Browser) locate(ctx context.Context, w *world, wanted surface.Locator, depth int) (matches []match, err error) {
@@ -166,7 +168,7 @@ func (b *Browser) locate(ctx context.Context, w *world, wanted surface.Locator, 
 		return nil, err
 	}
 	for _, ref := range slices.Compact(found.Refs) {
-		matches = append(matches, match{w, ref, found.Only})
+		matches = append(matches, match{world: w, ref: ref, known: found.Only})
 	}
 	for _, ref := range found.Frames {
 		child, err := b.readable(ctx, w, ref)

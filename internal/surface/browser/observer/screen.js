@@ -5,7 +5,7 @@ import { awaitingProbe, mayHostShadow, probed } from "./probe.js";
 import { watchRoot } from "./quiet.js";
 import { isAsShown, latestRefs, meaningOf, proseOf, refOf, signatureOf } from "./refs.js";
 import { Refusal } from "./refusal.js";
-import { CONTROL_ROLES, roleOf } from "./roles.js";
+import { CONTROL_ROLES, isClickable, roleOf } from "./roles.js";
 import { beginSweep, endSweep } from "./sweep.js";
 import { frameOrigin } from "./target.js";
 import { childrenOf, elementAt, focusedElement, knownRoots, nearest, selectAll, shadowOf, styleOf } from "./tree.js";
@@ -99,6 +99,14 @@ function showsMaskedPopup() {
   return field !== null && CSS.supports("selector(:open)") && dom.matches(field, ":is(select, input):open") && holdsMasked(field);
 }
 
+/** What a view would offer for a click that lands here: a label's control, an option's menu, or whatever is clickable. @param {Element | null} hit */
+function listedAt(hit) {
+  if (!hit || roleOf(hit) === "iframe") return null;
+  const labelled = (/** @type {Element | null} */ one) => (one instanceof HTMLLabelElement && one.control && dom.checkVisibility(one.control) ? one.control : null);
+  const control = dom.closest(hit, "select") ?? nearest(hit, (candidate) => CONTROL_ROLES.has(roleOf(candidate)) || labelled(candidate));
+  return labelled(control) ?? control ?? nearest(hit, (candidate) => isClickable(candidate, styleOf(candidate)));
+}
+
 /**
  * The element at a point of the last screenshot, if it is still what that showed there.
  * @param {Point} point
@@ -106,7 +114,8 @@ function showsMaskedPopup() {
  */
 export function pointAt(point, live) {
   const hit = elementAt(point);
-  const element = nearest(hit, (candidate) => CONTROL_ROLES.has(roleOf(candidate))) ?? hit;
+  const listed = live ? listedAt(hit) : null;
+  const element = listed ?? nearest(hit, (candidate) => CONTROL_ROLES.has(roleOf(candidate))) ?? hit;
   const was = element && onScreen.get(element);
   const box = element && dom.getBoundingClientRect(element);
   const asShown = element && was && box && Math.abs(box.x - was.box.x) + Math.abs(box.y - was.box.y) <= 2 && pointMeaning(element) === was.meaning;
@@ -114,7 +123,7 @@ export function pointAt(point, live) {
     throw new Refusal("stale_observation", "what is at that point is not what the screenshot showed");
   }
   const ref = refOf(element);
-  if (roleOf(element) !== "iframe") return { ref };
+  if (roleOf(element) !== "iframe") return { ref, unlisted: live && !listed };
   const origin = frameOrigin(element);
   return { ref, inside: { x: (point.x - origin.x) / origin.scale, y: (point.y - origin.y) / origin.scale } };
 }
