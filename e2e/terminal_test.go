@@ -185,6 +185,6 @@ apps:
 		n.stage(presses(key)).held()
 	}
 	n.stage(presses("Alt+Escape"), types("OP")).fails("invalid_action", "another key")
-	n.stage(launch("echo"), types(strings.Repeat(".", 93)+"SECRETqwxzjk")).ok().says("!SECRET", "!xzjk")
+	n.stage(launch("echo"), types(strings.Repeat(".", 93)+"SECRET123456")).ok().says("!SECRET", "!3456")
 	n.stage(launch("first"), launch("second"), propose).fails("precondition_failed")
 }
