@@ -10,7 +10,9 @@ const (
 	ToolStage    = "stage_interface_action"
 	ToolCommit   = "commit_interface_action"
 	ToolReadback = "readback_target_state"
-	ToolClose    = "close_session"
+	// ToolOperations lists the operations that are tools. MCP does not offer it, since it lists them itself.
+	ToolOperations = "list_operations"
+	ToolClose      = "close_session"
 )
 
 // MaxCall is the size limit of a call, in bytes.

@@ -82,6 +82,7 @@ type Effect struct {
 	Readback      string         `json:"readback" enum:"none,pending,matched,mismatched"`
 	VerifiedBy    string         `json:"verified_by,omitempty" enum:"readback,person,reread"`
 	Reread        *Reread        `json:"reread,omitempty"`
+	Returned      map[string]any `json:"returned,omitempty" doc:"Of a verified operation: values from its readback, such as the new record's number"`
 	Drift         []Difference   `json:"drift,omitempty" doc:"What was expected, against what was seen"`
 	Rows          []Row          `json:"rows,omitempty" doc:"Set for a table of parameters to approve ahead"`
 	Ahead         string         `json:"approved_in,omitempty" doc:"The table in which its parameters were approved"`

@@ -11,7 +11,7 @@ type Result struct {
 	Cursor      string      `json:"cursor,omitempty"`
 	Screenshot  *Screenshot `json:"screenshot,omitempty"`
 	Downloads   []Evidence  `json:"downloads,omitempty"`
-	Operations  []Offer     `json:"operations,omitempty" doc:"What the target declares; only from open_session"`
+	Operations  []Offer     `json:"operations,omitempty" doc:"Only from open_session and list_operations"`
 	Limits      *Limits     `json:"limits,omitempty" doc:"Only from open_session"`
 	Effect      *Effect     `json:"effect,omitempty"`
 	Effects     []Effect    `json:"effects,omitempty" doc:"All held writes, when there are several"`
@@ -59,8 +59,9 @@ type Evidence struct {
 	SHA256 string `json:"sha256"`
 }
 
-// An Offer tells the agent of a declared operation.
+// An Offer tells the agent of an operation.
 type Offer struct {
+	Tool        string                    `json:"tool,omitempty" doc:"The tool that queues it in one call, if it has steps"`
 	Name        string                    `json:"name"`
 	Description string                    `json:"description,omitempty"`
 	Params      map[string]map[string]any `json:"params"`

@@ -52,4 +52,6 @@ type Reread struct {
 	Found   []string `json:"found,omitempty" doc:"What now shows"`
 	Missing []string `json:"missing,omitempty" doc:"What does not, or shows otherwise"`
 	Pages   []string `json:"pages,omitempty" doc:"The addresses that were read"`
+	// Record is set if the write was found in a row of a list.
+	Record map[string]string `json:"record,omitempty" doc:"The row that it was found in, by column, and its own page as url"`
 }

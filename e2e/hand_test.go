@@ -63,4 +63,3 @@ func (h hand) types(text string, keys ...string) hand {
 func (h hand) opens(address string) hand { return h.gives(api.Action{Kind: "navigate", URL: address}) }
 
 const inLines = `<style>body, form { margin: 0 } form > * { display: block; box-sizing: border-box; height: 40px; width: 300px; margin: 0 }</style>`
-

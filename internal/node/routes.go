@@ -26,11 +26,11 @@ type Tools struct {
 }
 
 // StdioServer returns the MCP server for one client on standard input. Setup is nil for a bridge.
-func (t Tools) StdioServer(call toolset.Caller, setup mcp.OwnerSetup) *sdk.Server {
+func (t Tools) StdioServer(call toolset.Caller, setup mcp.OwnerSetup) *mcp.Server {
 	if t.Playwright {
-		return mcp.NewServerOf(playwright.Set(), Version(), setup, mcp.WithLimits(playwright.Connect(call, t.Target)))
+		return mcp.NewStdioServer(playwright.Set(), Version(), setup, mcp.WithLimits(playwright.Connect(call, t.Target)))
 	}
-	return mcp.NewServerOf(toolset.Own(), Version(), setup, mcp.WithLimits(mcp.WithOwnSession(call)))
+	return mcp.NewStdioServer(toolset.Own(), Version(), setup, mcp.WithLimits(mcp.WithOwnSession(call)))
 }
 
 // Caller returns how an agent calls the tools through this node.

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -67,4 +68,9 @@ func (o *Operation) IsAlreadySo(params Params, before []any) bool {
 	unchanged := Evidence{Params: params, Before: before, After: before}
 	changed := Evidence{Params: params, Before: before, After: before, Changed: before}
 	return r.Expected(unchanged) != nil && r.Expected(changed) == nil
+}
+
+// Sets reports whether a step enters a value, unlike one that only searches for its record.
+func (o *Operation) Sets(s Step) bool {
+	return slices.ContainsFunc(s.Enters(), func(name string) bool { return !strings.Contains(cmp.Or(o.Screen, &Screen{}).Subject, "{"+name+"}") })
 }

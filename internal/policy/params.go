@@ -209,3 +209,22 @@ func (p Params) fill(template string, escape func(string) string) string {
 		return mark
 	})
 }
+
+// Typed reads text as the value of a parameter. Text that does not fit stays text.
+func (o *Operation) Typed(name, text string) any {
+	kind, _ := o.Params[name]["type"].(string)
+	var list []any
+	if kind == "array" && json.Unmarshal([]byte(text), &list) == nil {
+		return list
+	}
+	return typed(text, kind)
+}
+
+// Text returns a parameter as Typed would read it.
+func (p Params) Text(name string) string {
+	if list, isList := p[name].([]any); isList {
+		text, _ := json.Marshal(list) // it came from JSON
+		return string(text)
+	}
+	return textOf(p[name])
+}

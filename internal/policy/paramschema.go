@@ -39,7 +39,8 @@ func parseSchema(at place, name string, spec map[string]any) *paramSchema {
 		at.fail("%q cannot name a parameter; use letters, digits and underscores", name)
 	}
 	known, declared := len(at.source.problems), spec
-	spec = SchemaOf(spec)
+	spec = maps.Clone(spec)
+	delete(spec, "required")
 	delete(spec, "default")
 	if required, given := declared["required"]; given && required != false && (required != true || declared["default"] != nil) {
 		at.key("required").fail("required is true or false, and a parameter with a default is not required")
@@ -64,13 +65,6 @@ func parseSchema(at place, name string, spec map[string]any) *paramSchema {
 		}
 	}
 	return schema
-}
-
-// SchemaOf returns a parameter's declaration as plain JSON Schema, in which required means something else.
-func SchemaOf(declared map[string]any) map[string]any {
-	spec := maps.Clone(declared)
-	delete(spec, "required")
-	return spec
 }
 
 func resolveSchema(spec any) (*jsonschema.Resolved, error) {

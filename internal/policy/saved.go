@@ -100,3 +100,14 @@ func (o *Operation) checkReads(at place, t *Target) {
 		}
 	}
 }
+
+// CheckCalling returns a fault unless the operation can be asked for by its parameters alone, with no session.
+func (t *Target) CheckCalling(o *Operation) error {
+	switch {
+	case len(o.Steps) == 0:
+		return fault.New(fault.UnsupportedAction, "%s declares no steps", o.name).Next("Prepare it in a session, and fill in its form yourself.")
+	case t.Strict() || o.Level == Admin || o.Params["operation_id"] != nil:
+		return fault.New(fault.LevelDenied, "nothing is queued under a profile, at level 4, or with a parameter named operation_id").Next("Prepare it in a session, and play it.")
+	}
+	return nil
+}

@@ -138,3 +138,13 @@ func (o *Operation) givesBoolean(checked any) bool {
 	_, isBoolean := checked.(bool)
 	return isBoolean || checked == nil
 }
+
+// InOrder sorts the names of parameters as the steps first use them.
+func (o *Operation) InOrder(names []string) []string {
+	first := func(name string) int {
+		return slices.IndexFunc(append(slices.Clip(o.Steps), Step{Text: "{" + name + "}"}), func(s Step) bool {
+			return strings.Contains(s.URL+s.Name+s.Row+s.entered(), "{"+name+"}")
+		})
+	}
+	return slices.SortedStableFunc(slices.Values(names), func(a, b string) int { return first(a) - first(b) })
+}

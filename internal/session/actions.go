@@ -176,7 +176,7 @@ func (as *actions) askPerson(ctx context.Context, a surface.Action) error {
 func (as *actions) act(ctx context.Context, by author, next []surface.Action, r *api.Result) (int, error) {
 	from := as.path()
 	tried, err := as.actAndCollect(ctx, by, next, r)
-	if err != nil || as.operation.active == nil || hasHeldWrite(r) {
+	if err != nil || as.operation.active == nil || as.hasWritten(r) {
 		return tried, err
 	}
 	asked := ""
@@ -202,7 +202,7 @@ func (as *actions) actAndCollect(ctx context.Context, by author, next []surface.
 	// A write that came after the last result is what a wait is waiting for. To any other action it is stale.
 	if a.Kind != "wait" {
 		as.writes.dropLate()
-	} else if err := as.writes.collect(ctx, r); err != nil || hasHeldWrite(r) {
+	} else if err := as.writes.collect(ctx, r); err != nil || as.hasWritten(r) {
 		return 1, err
 	}
 	if err := as.askConsent(ctx, a, r); err != nil {

@@ -35,7 +35,7 @@ func (h *Host) Call(ctx context.Context, agent identity.Actor, name string, args
 		telemetry.Note(ctx, "tool", name)
 		err = Tools[i].call(h, ctx, agent, args, r)
 	} else if err == nil {
-		err = fault.New(fault.NotFound, "there is no tool %q", fault.Clip(name, 60)).Next("The tools are listed in /openapi.json.")
+		err = h.callOperation(ctx, agent, name, args, r)
 	}
 	telemetry.Note(ctx, "session", r.Session)
 	end(err)
@@ -149,7 +149,9 @@ func (h *Host) readback(ctx context.Context, agent identity.Actor, args api.Read
 		return err
 	}
 	if e.WasQueued() { // no page is behind it
-		r.Effect = new(forAgent(effects.View(e)))
+		if r.Effect = new(forAgent(effects.View(e))); e.IsCall() {
+			r.Effect = new(briefly(*r.Effect))
+		}
 		return nil
 	}
 	// The answer is the effect that was asked about, whatever became of its page.

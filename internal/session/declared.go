@@ -54,11 +54,15 @@ func (w *writes) prepare(ctx context.Context, args api.PrepareArgs, r *api.Resul
 
 // admitOperation returns the operation of that name, if this session may prepare it.
 func (w *writes) admitOperation(ctx context.Context, name string) (*policy.Operation, error) {
-	op, err := w.target.Operation(name)
+	target, err := w.saved.Extend(ctx, w.target)
 	if err != nil {
 		return nil, err
 	}
-	if w.scope.Level < policy.Write {
+	op, err := target.Operation(name)
+	if err != nil {
+		return nil, err
+	}
+	if w.operation.use(op); w.scope.Level < policy.Write {
 		return nil, w.target.AllowAction("play")
 	}
 	if err := w.recorder.permit(ctx, authority.Need{Operation: new(op.Name())}); err != nil {

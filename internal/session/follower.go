@@ -100,6 +100,14 @@ func (r *rereading) Judge(ctx context.Context) api.Reread {
 			(*texts)[i] = fault.Clip(r.broker.Redact(r.broker.RedactURL(text)), 500)
 		}
 	}
+	cells := found.Record
+	found.Record = map[string]string{}
+	for head, cell := range cells {
+		if cell = r.redactText(head, r.broker.RedactURL(cell)); head != "url" || len(cell) > 200 {
+			cell = fault.Clip(cell, 60)
+		}
+		found.Record[fault.Clip(r.redactText("", head), 40)] = cell
+	}
 	return found
 }
 

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -42,7 +40,9 @@ func (h *Host) open(ctx context.Context, agent identity.Actor, args api.OpenArgs
 			s.life.stop("error", "the login failed: "+loginErr.Error())
 			return loginErr
 		}
-		s.describe(&r.Result)
+		if err := s.describe(ctx, &r.Result); err != nil {
+			return err
+		}
 		if queued, _ := h.core.Proposals.CountQueued(ctx, s.scope); queued > 0 { // a store that fails, fails the look too
 			s.tell(api.NoticeQueue, fmt.Sprintf("%d of your writes to this target wait in the queue, so the app does not show them yet; readback_target_state with no effect lists them", queued))
 		}
@@ -86,14 +86,16 @@ func (h *Host) authorise(ctx context.Context, agent identity.Actor, args api.Ope
 }
 
 // describe tells the agent of its session, and what it may do there.
-func (s *session) describe(r *api.Result) {
+func (s *session) describe(ctx context.Context, r *api.Result) error {
 	r.Session, r.Surface = s.scope.Session, s.target.Surface
 	r.Limits = &api.Limits{Level: int(s.scope.Level), Actions: s.target.Limits.Actions, Seconds: int(time.Until(s.scope.Expires).Seconds())}
-	for _, name := range slices.Sorted(maps.Keys(s.target.Operations)) {
-		if op := s.target.Operations[name]; s.scope.Offers(name) {
-			r.Operations = append(r.Operations, api.Offer{Name: name, Description: op.Description, Params: op.Params, Playable: len(op.Steps) > 0, Then: op.Then})
+	target, err := s.writes.saved.Extend(ctx, s.target)
+	for _, op := range target.AllOperations() {
+		if s.scope.Offers(op.Name()) {
+			r.Operations = append(r.Operations, OfferOf(target, op))
 		}
 	}
+	return err
 }
 
 func checkResource(target *policy.Target, resource string) error {

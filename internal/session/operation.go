@@ -23,6 +23,9 @@ type operation struct {
 	unseen  bool           // no one will look at the page that answers its write
 	hurried bool           // the next step enters data, and waits for its own element
 	screen  policy.Sight   // that the last action started from
+
+	saved map[string]*policy.Operation // those that it has used from the store, by their terms
+	sieve *sieve                       // set while steps run whose other writes are dropped
 }
 
 // activate makes a prepared effect, or none, the one that the session is held to.
@@ -34,7 +37,15 @@ func (o *operation) activate(e *effect.Effect) {
 	o.dialogs.expect(expected)
 }
 
-func (o *operation) of(e *effect.Effect) *policy.Operation { return o.target.Operations[e.Operation] }
+// use makes a saved operation known to the session.
+func (o *operation) use(op *policy.Operation) { o.saved[op.Saved()] = op }
+
+func (o *operation) of(e *effect.Effect) *policy.Operation {
+	if e.Saved != "" {
+		return o.saved[e.Saved]
+	}
+	return o.target.Operations[e.Operation]
+}
 
 func (o *operation) confirmText(e *effect.Effect) string {
 	return strings.TrimSpace(e.Params.Fill(o.of(e).Confirm))

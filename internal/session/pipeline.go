@@ -265,6 +265,12 @@ func (p *pipeline) goTo(ctx context.Context, address string) (err error) {
 	return err
 }
 
+// leavePage opens a blank page. From a page of the same app, an address with a fragment might only scroll.
+func (p *pipeline) leavePage(ctx context.Context) error {
+	_, err := p.perform(ctx, byInterlock, surface.Action{Action: api.Action{Kind: "navigate", URL: "about:blank"}, Step: &surface.Locator{}})
+	return err
+}
+
 // waitFor waits until the interface shows a text.
 func (p *pipeline) waitFor(ctx context.Context, text string, seconds float64) error {
 	_, err := p.perform(ctx, byInterlock, surface.Action{Action: api.Action{Kind: "wait", Text: &text, Seconds: seconds}})

@@ -11,6 +11,7 @@ import (
 	"interlock/internal/change"
 	"interlock/internal/change/replay"
 	"interlock/internal/change/shape"
+	"interlock/internal/core/authority"
 	"interlock/internal/core/effect"
 	"interlock/internal/core/registry"
 	"interlock/internal/fault"
@@ -24,7 +25,7 @@ func (h *Host) PlayQueue(ctx context.Context, line *effect.Line) error {
 		if first == nil {
 			return err
 		}
-		s, err := h.openPlayer(ctx, first)
+		s, err := h.openPlayer(ctx, first.Scope, "Send approved writes from the queue", first.Replay)
 		switch {
 		case ctx.Err() != nil || h.live.draining.Err() != nil || fault.Is(err, fault.LimitReached):
 			return err
@@ -41,12 +42,12 @@ func (h *Host) PlayQueue(ctx context.Context, line *effect.Line) error {
 }
 
 // openPlayer returns a signed-in session in the name of a write's agent. No one has its turn.
-func (h *Host) openPlayer(ctx context.Context, e *effect.Effect) (*session, error) {
-	agent, err := h.core.Authority.Current(ctx, e.Scope.Actor)
+func (h *Host) openPlayer(ctx context.Context, asker authority.Scope, task string, r *effect.Replay) (*session, error) {
+	agent, err := h.core.Authority.Current(ctx, asker.Actor)
 	if err != nil {
 		return nil, err
 	}
-	scope, target, err := h.authorise(ctx, agent, api.OpenArgs{Target: e.Scope.Target, Task: "Send approved writes from the queue", Resource: e.Scope.Resource, User: e.Scope.Who().User})
+	scope, target, err := h.authorise(ctx, agent, api.OpenArgs{Target: asker.Target, Task: task, Resource: asker.Resource, User: asker.Who().User})
 	if err != nil {
 		return nil, err
 	}
@@ -57,10 +58,10 @@ func (h *Host) openPlayer(ctx context.Context, e *effect.Effect) (*session, erro
 	}
 	context.AfterFunc(ctx, s.life.shutDown)
 	err = h.finishTurn(s, &api.Result{}, func(ctx context.Context, s *session) error {
-		if e.Replay.Check != nil {
+		if r.Check != nil {
 			return nil
 		}
-		return s.login.begin(ctx, e.Replay.Match.Account)
+		return s.login.begin(ctx, r.Match.Account)
 	})
 	if err != nil {
 		s.life.stop("error", "the login failed: "+err.Error())
@@ -155,6 +156,9 @@ func (p *player) play(ctx, turn context.Context, e *effect.Effect) error {
 	if e.Replay.Check != nil {
 		return p.line.Apply(ctx, e)
 	}
+	if e.IsCall() {
+		return p.playCall(ctx, turn, e)
+	}
 	if p.last != nil && p.last.SameAct(e) {
 		if err := s.surface.Settle(turn, surface.Requests); err != nil {
 			return err
@@ -174,6 +178,23 @@ func (p *player) play(ctx, turn context.Context, e *effect.Effect) error {
 	return p.line.Send(ctx, e, *found)
 }
 
+// playCall makes a call's write from its operation's steps. Drift ends it, as it does a prepared operation.
+func (p *player) playCall(ctx, turn context.Context, e *effect.Effect) error {
+	p.dropCaught()
+	op, params, err := p.line.Operation(ctx, e)
+	if err != nil {
+		return p.line.Return(ctx, e, err)
+	}
+	caught, err := p.session.catchOperation(turn, op, params)
+	switch {
+	case effect.IsFinal(err):
+		return p.line.Return(ctx, e, p.session.redacted(err))
+	case err != nil:
+		return err
+	}
+	return p.line.Send(ctx, e, *caught)
+}
+
 // replay tries each way to a write until one makes the same write. Failing that it returns the one that differs least.
 func (p *player) replay(ctx context.Context, e *effect.Effect) (closest *effect.Caught, failure error) {
 	s := p.session
@@ -189,6 +210,11 @@ func (p *player) replay(ctx context.Context, e *effect.Effect) (closest *effect.
 		return nil, errSignedOut
 	}
 	if e.Operation != "" {
+		op, _, err := p.line.Operation(ctx, e)
+		if err != nil {
+			return nil, err
+		}
+		s.operation.use(op)
 		s.operation.activate(e)
 		defer s.operation.activate(nil)
 	}

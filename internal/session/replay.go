@@ -43,8 +43,7 @@ func (rp *replayer) open(ctx context.Context, address string, chosen bool) error
 	rp.dialogs.expect(confirmation{playing: true})
 	defer rp.dialogs.expect(expected)
 	defer rp.writes.dropLate()
-	// From a page of the same app, an address with a fragment might only scroll.
-	_, err := rp.pipeline.perform(ctx, byInterlock, surface.Action{Action: api.Action{Kind: "navigate", URL: "about:blank"}, Step: &surface.Locator{}})
+	err := rp.pipeline.leavePage(ctx)
 	if start, _ := wire.Resolve(rp.target.Base(), rp.target.Opening(rp.scope.Resource)); err == nil && (chosen || address == start) {
 		err = rp.pipeline.goTo(ctx, address)
 	} else if err == nil {

@@ -178,3 +178,10 @@ func (k *routeKeeper) toWrite(pages []string) (encoded json.RawMessage, why stri
 	k.resumable = k.resumable || k.steps[lastAct(k.steps)].Wrote
 	return encoded, ""
 }
+
+// onlyRead notes that the last action's request was no write after all.
+func (k *routeKeeper) onlyRead() {
+	for i := max(0, lastAct(k.steps)); i < len(k.steps); i++ {
+		k.steps[i].Wrote = false
+	}
+}

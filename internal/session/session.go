@@ -75,11 +75,11 @@ func newSession(h *Host, scope authority.Scope, target *policy.Target) *session 
 	e.recorder = &recorder{scope: &e.scope, life: e.life, journal: c.Registry.Journal(), pending: s.dialogs.takeRecords}
 	s.camera, s.downloads = &camera{env: e}, &downloads{env: e}
 	s.files = &fileReader{env: e, downloads: s.downloads}
-	s.operation = &operation{env: e, dialogs: s.dialogs}
+	s.operation = &operation{env: e, dialogs: s.dialogs, saved: map[string]*policy.Operation{}}
 	s.questions, s.rereader = &questions{env: e, shapes: c.Authority.Shapes(), asked: map[string]bool{}}, newRereader(h, e)
 	teller := &teller{env: e}
 	s.writes = &writes{
-		env: e, proposals: c.Proposals, effects: c.Effects, tables: c.Tables, operation: s.operation, camera: s.camera,
+		env: e, proposals: c.Proposals, effects: c.Effects, tables: c.Tables, saved: c.Authority.Operations(), operation: s.operation, camera: s.camera,
 		teller: teller, rereader: s.rereader, questions: s.questions,
 	}
 	s.progress = newProgress(e, c, s.operation, s.camera)

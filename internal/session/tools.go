@@ -44,7 +44,7 @@ var Tools = []Tool{
 	}, (*Host).observe),
 	tool(Tool{
 		Name: api.ToolPrepare,
-		Description: "Only for targets that declare operations, where it must come before each write. Validates the params and returns the effect. " +
+		Description: "Begins an operation. On a target whose policy declares any, it must come before each write. Validates the params and returns the effect. " +
 			"Then play the effect, or fill in the form with exactly those values. An id that is live or spent returns its effect.",
 	}, (*Host).prepare),
 	tool(Tool{

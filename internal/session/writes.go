@@ -12,6 +12,7 @@ import (
 	"interlock/internal/change/shape"
 	"interlock/internal/change/story"
 	"interlock/internal/core/approval"
+	"interlock/internal/core/authority"
 	"interlock/internal/core/effect"
 	"interlock/internal/fault"
 	"interlock/internal/gate"
@@ -26,6 +27,7 @@ type writes struct {
 	proposals *effect.Proposals
 	effects   *effect.Reader
 	tables    *approval.Tables
+	saved     authority.Operations
 	operation *operation
 	camera    *camera
 	teller    *teller
@@ -44,10 +46,12 @@ func hasHeldWrite(r *api.Result) bool { return r.Effect != nil && r.Effect.State
 // collect turns newly caught writes into effects, and lists all that are held in r.
 func (w *writes) collect(ctx context.Context, r *api.Result) error {
 	caught := w.gate.Take()
-	w.takeIn(ctx, caught)
+	if w.takeIn(ctx, caught); w.operation.sieve != nil {
+		caught = w.sift(ctx, caught)
+	}
 	var refusals []error
 	needsOperation := func(p change.Proposal) bool { return p.Change().Kind.Verified() != change.ByCheck }
-	if len(w.target.Operations) > 0 && slices.ContainsFunc(caught, needsOperation) {
+	if (len(w.target.Operations) > 0 || w.operation.active != nil) && slices.ContainsFunc(caught, needsOperation) {
 		refusals = w.matchDeclared(ctx, caught, r)
 	} else {
 		for _, p := range caught {
@@ -105,6 +109,7 @@ func (w *writes) caughtOf(p change.Proposal) effect.Caught {
 			f.reader = w.rereader
 		}
 		caught.Told, caught.Follower = w.teller.told(f.story, p.Change()), f
+		caught.From.Names = story.Names(caught.Subject, caught.Changes, p.Change().Shown())
 		if caught.Steps, caught.NoReplay = w.teller.wayTo(p.Change()); w.target.Surface != policy.Browser {
 			caught.NoReplay = "a program made it, and only a browser's steps are replayed"
 		}
@@ -237,12 +242,18 @@ func (w *writes) voidAll(ctx context.Context, cause *fault.Error) error {
 }
 
 // settleEntries stops counting what the agent entered as unsent, once its write is bound for the queue.
+// If a person found that it only read, its step stays on the way to the next write.
 func (w *writes) settleEntries(ctx context.Context) {
 	if w.proposed == 0 {
 		return
 	}
-	if e, err := w.effects.Get(ctx, w.scope.Actor, w.latest); err == nil && (e.WasQueued() || e.CanOutliveSession()) {
+	switch e, err := w.effects.Get(ctx, w.scope.Actor, w.latest); {
+	case err != nil:
+	case e.WasQueued() || e.CanOutliveSession():
 		w.gate.TakeUnsent()
+	case e.State == api.Passed:
+		w.teller.route.onlyRead()
+		w.latest = ""
 	}
 }
 

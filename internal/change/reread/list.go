@@ -125,6 +125,7 @@ func isAtEdge(row Row, list []Row, paged bool) bool {
 // inRecord looks for the open values in a row, and on the pages that it links to. With distrust, the row alone proves nothing.
 func (c *Check) inRecord(f *findings, row Row, key story.Value, distrust bool, load Loader) {
 	differing := map[string]string{}
+	f.record = recordOf(row, key)
 	if !distrust {
 		words := row.words()
 		slices.SortStableFunc(f.open, func(a, b story.Value) int { return len(b.After) - len(a.After) }) // so that none is found inside another
@@ -249,4 +250,19 @@ func (c *Check) inNamedRow(f *findings, i int, after Page, _ Loader) {
 			f.stale = append(f.stale, v)
 		}
 	}
+}
+
+// recordOf returns a row's first cells by their headings, and its own page.
+func recordOf(row Row, key story.Value) map[string]string {
+	const most = 8
+	record := map[string]string{}
+	for i := 0; i < min(len(row.Heads), len(row.Cells)) && len(record) < most; i++ {
+		if row.Heads[i] != "" && row.Cells[i] != "" {
+			record[row.Heads[i]] = row.Cells[i]
+		}
+	}
+	if own := ownLinks(row, key); own != nil {
+		record["url"] = own[0]
+	}
+	return record
 }

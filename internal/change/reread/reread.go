@@ -153,6 +153,7 @@ type findings struct {
 	open, stale           []story.Value
 	found, doubts         []string
 	contradictions, pages []string
+	record                map[string]string
 }
 
 // settle takes each open value of which isFound is true.
@@ -196,7 +197,7 @@ func (f *findings) result() api.Reread {
 	case f.contradictions != nil:
 		r.Result = api.RereadContradicted
 	case r.Missing == nil && r.Found != nil:
-		r.Result = api.RereadFound
+		r.Result, r.Record = api.RereadFound, f.record
 	}
 	return r
 }

@@ -29,6 +29,7 @@ type Form struct {
 	derived map[string]bool
 	address string
 	editing bool // the last action entered something
+	wasSo   bool // and its control held that already
 }
 
 const maxControls = 5000
@@ -88,9 +89,10 @@ func (f *Form) Controls(controls []change.Control) []change.Control {
 
 // Enter notes what an action is about to put into the control of a ref. The next look corrects it.
 func (f *Form) Enter(ref string, a api.Action) {
-	f.editing = true
+	f.editing, f.wasSo = true, false
 	for key := range f.present {
 		c := f.last[key]
+		was := Shown(c)
 		c.Showing = nil // the page may answer by changing any of them
 		if f.last[key] = c; c.Ref != ref || ref == "" {
 			continue
@@ -105,11 +107,18 @@ func (f *Form) Enter(ref string, a api.Action) {
 		case a.Kind == "select" && len(a.Values) == 1:
 			if i := slices.IndexFunc(c.Options, func(o change.Option) bool { return o.Label == a.Values[0] || o.Value == a.Values[0] }); i >= 0 {
 				c.Text, c.Value = c.Options[i].Label, c.Options[i].Value
+			} else {
+				continue
 			}
+		default:
+			continue
 		}
-		f.last[key] = c
+		f.last[key], f.wasSo = c, Shown(c) == was && !c.Masked
 	}
 }
+
+// WasSo reports whether the last entry is known to have left its control as it was.
+func (f *Form) WasSo() bool { return f.wasSo }
 
 // Choose notes a click on what may be an option of a widget that has no control of its own. Sure is set if its role says so.
 func (f *Form) Choose(name string, sure bool) {

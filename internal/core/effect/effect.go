@@ -131,15 +131,18 @@ type Sending struct {
 	Digest string `json:"digest"`
 	// Replayed is the digest of a queued write as it was caught again, with its new tokens and before any edit.
 	Replayed string         `json:"replayed,omitempty"`
-	Fields   []change.Field `json:"fields,omitempty"`  // only if edited
+	Fields   []change.Field `json:"fields,omitempty"`  // only if edited, or of a call
 	Whole    string         `json:"whole,omitempty"`   // as in Write
-	Changes  []api.Change   `json:"changes,omitempty"` // only if edited
+	Changes  []api.Change   `json:"changes,omitempty"` // likewise
 	// Rereads is set if the app's pages were read just before, to be read again. Reread is what that found.
-	Rereads  bool          `json:"rereads,omitempty"`
-	Reread   *api.Reread   `json:"reread,omitempty"`
-	Params   policy.Params `json:"params,omitempty"`
-	Query    string        `json:"query,omitempty"`
-	Baseline readback.Rows `json:"baseline,omitempty"`
+	Rereads bool        `json:"rereads,omitempty"`
+	Reread  *api.Reread `json:"reread,omitempty"`
+	// MustShow is set if its operation says that the reread will show it, so that anything less escalates.
+	MustShow bool           `json:"must_show,omitempty"`
+	Returned map[string]any `json:"returned,omitempty"`
+	Params   policy.Params  `json:"params,omitempty"`
+	Query    string         `json:"query,omitempty"`
+	Baseline readback.Rows  `json:"baseline,omitempty"`
 	// Check takes the place of a declared readback.
 	Check    *change.Check    `json:"witness,omitempty"`
 	Deadline time.Time        `json:"deadline"`
@@ -174,6 +177,9 @@ func (e *Effect) onItsWay(approvalID string) bool {
 
 // edited reports whether what was sent has an approver's edits.
 func (e *Effect) edited() bool {
+	if e.IsCall() {
+		return e.Sending != nil && e.Decision != nil && len(e.Decision.Edits) > 0
+	}
 	return e.Sending != nil && e.Write != nil && e.Sending.Digest != cmp.Or(e.Sending.Replayed, e.Write.Digest)
 }
 

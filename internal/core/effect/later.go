@@ -29,6 +29,8 @@ type Replay struct {
 	Steps json.RawMessage `json:"steps,omitempty"`
 	Match replay.Match    `json:"match,omitzero"`
 	Check *change.Check   `json:"check,omitempty"`
+	// Call is set if there is no write yet, and its operation's steps will make one.
+	Call bool `json:"call,omitempty"`
 	// Shown is an operation's records at the source, when a person was first shown it.
 	Shown readback.Rows `json:"shown,omitempty"`
 	// Key is the claim that keeps the same write from being made again while this one waits.
@@ -45,6 +47,9 @@ type Replay struct {
 
 // WasQueued reports whether the effect is in the queue, or has been.
 func (e *Effect) WasQueued() bool { return e.Replay != nil && e.Replay.Queued }
+
+// isCleared reports whether a queued write with this approval waits only for its turn.
+func isCleared(approval string) bool { return approval == api.Approved || approval == api.ApprovalNone }
 
 // keepForLater notes how a write that has just been caught could be made again, or why it could not.
 // It refuses a write that is already in the queue.
@@ -104,7 +109,7 @@ func (r *records) enqueue(tx *store.Tx, e *Effect) error {
 		return err
 	}
 	e.Replay.Queued, e.Obstacle, e.Scope.Expires = true, nil, r.now().Add(queueLife)
-	if e.DueAt = e.Scope.Expires.UnixMilli(); e.Approval == api.Approved {
+	if e.DueAt = e.Scope.Expires.UnixMilli(); isCleared(e.Approval) {
 		tx.AfterCommit(r.approved.Fire)
 	}
 	return r.move(tx, e, Event{Name: api.Queued, Renewed: e.Replay.Match.Names()}, api.Queued)
@@ -189,6 +194,8 @@ func describeQueued(e *Effect, v *api.Effect) {
 		if e.Approvable() && len(e.Replay.Edits) > 0 {
 			v.Detail += " Its approver had edited it. Its page has those edits filled in again; they count only if they are approved again."
 		}
+	case e.Approval == api.ApprovalNone:
+		v.Detail = "It needs no approval, and waits for its turn."
 	case e.Approval != api.Approved:
 		v.Detail = "It waits in the queue. The app will not show it until it is approved and sent."
 	case e.Replay.Tries == 0:

@@ -30,12 +30,12 @@ func (l *Line) approved(tx *store.Tx) (ours, others []*Effect, err error) {
 	rows, err := tx.ApprovedQueued(l.key.target)
 	var all []*Effect
 	for _, row := range rows {
-		if e, err := l.queue.records.open(tx, row); err == nil && e.Decision != nil {
+		if e, err := l.queue.records.open(tx, row); err == nil && (e.Decision != nil || e.IsCall()) {
 			all = append(all, e)
 		}
 	}
 	slices.SortFunc(all, func(a, b *Effect) int {
-		return cmp.Or(a.Decision.Time().Compare(b.Decision.Time()), cmp.Compare(a.ApprovalID, b.ApprovalID), a.Place-b.Place)
+		return cmp.Or(cmp.Compare(a.clearedAt(), b.clearedAt()), cmp.Compare(a.ApprovalID, b.ApprovalID), a.Place-b.Place)
 	})
 	playable := map[string]bool{} // by session
 	for _, e := range all {
@@ -49,6 +49,14 @@ func (l *Line) approved(tx *store.Tx) (ours, others []*Effect, err error) {
 		}
 	}
 	return ours, others, err
+}
+
+// clearedAt returns when a write was approved or, if it needs no person, asked for.
+func (e *Effect) clearedAt() int64 {
+	if e.Decision == nil {
+		return e.CreatedAt
+	}
+	return e.Decision.Time().UnixMilli()
 }
 
 // isTaken reports whether a live session other than own is playing one of the writes.
@@ -83,7 +91,7 @@ func (l *Line) Take(ctx context.Context, seen *Effect, player authority.Scope) (
 			return nil
 		}
 		if player.Terms != e.Scope.Terms || player.Account != e.Scope.Account || !player.IsFor(e.Scope) {
-			return r.deny(tx, e, fault.New("terms_changed", "It is void, since the policy of %s has changed.", e.Scope.Target))
+			return r.deny(tx, e, termsChanged(e.Scope.Target))
 		}
 		if e.Replay.Player != player.Session || e.Replay.Tries == 0 {
 			e.Replay.Tries++
@@ -115,6 +123,9 @@ func Compare(e *Effect, caught Caught) replay.Comparison {
 // It returns an error only if the write is still in the line. The proposal belongs to this package from here on.
 func (l *Line) Send(ctx context.Context, e *Effect, caught Caught) error {
 	defer caught.Drop()
+	if e.IsCall() { // the send matches it with the parameters
+		return l.release(ctx, e, &held{Proposal: caught.Proposal, follower: caught.Follower})
+	}
 	if found := Compare(e, caught); found.Differences != nil {
 		return l.offerAgain(ctx, e, caught, found)
 	}

@@ -30,6 +30,12 @@ func (p *Proposals) CheckRow(target *policy.Target, op *policy.Operation, row ap
 
 // Prepare begins a declared operation. For an id that is live or spent, it returns the effect that has it.
 func (p *Proposals) Prepare(ctx context.Context, scope authority.Scope, op *policy.Operation, row api.Row) (*Effect, error) {
+	isLive := func(tx *store.Tx) error { return p.sessions.CheckIn(tx, scope.Session, registry.Live) }
+	return p.prepare(ctx, scope, op, row, isLive, func(*store.Tx, *Effect) error { return nil })
+}
+
+// prepare takes an operation id for a new effect. If it is free, enter runs before the effect is stored, and then after.
+func (p *Proposals) prepare(ctx context.Context, scope authority.Scope, op *policy.Operation, row api.Row, enter func(*store.Tx) error, then func(*store.Tx, *Effect) error) (*Effect, error) {
 	r := p.records
 	e := r.begin(scope)
 	e.Operation, e.Saved, e.OperationID, e.Params, e.Postcondition = op.Name(), op.Saved(), row.ID, row.Params, op.Postcondition()
@@ -41,9 +47,6 @@ func (p *Proposals) Prepare(ctx context.Context, scope authority.Scope, op *poli
 		return nil, err
 	}
 	err = r.db.Write(ctx, e.tenant, func(tx *store.Tx) error {
-		if err := p.sessions.CheckIn(tx, scope.Session, registry.Live); err != nil {
-			return err
-		}
 		if err := r.authority.Permit(tx, scope, e.Need()); err != nil {
 			return err
 		}
@@ -55,13 +58,20 @@ func (p *Proposals) Prepare(ctx context.Context, scope authority.Scope, op *poli
 			e, err = p.loadHolder(tx, holder, row)
 			return err
 		}
+		if err := enter(tx); err != nil {
+			return err
+		}
 		if err := p.chooseApproval(tx, target, op, e); err != nil {
 			return err
 		}
 		if err := r.checkNotRejected(tx, e); err != nil {
 			return err
 		}
-		return r.move(tx, e, Event{Name: "prepared", Operation: e.Operation, OperationID: row.ID, Params: row.Params, ApprovedIn: e.TableID, Compensates: e.Compensates}, toPrepared...)
+		record := Event{Name: "prepared", Operation: e.Operation, OperationID: row.ID, Params: row.Params, ApprovedIn: e.TableID, Compensates: e.Compensates}
+		if err := r.move(tx, e, record, toPrepared...); err != nil {
+			return err
+		}
+		return then(tx, e)
 	})
 	if err != nil {
 		return nil, err

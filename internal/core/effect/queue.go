@@ -78,7 +78,7 @@ func (q *Queue) sweep(ctx context.Context, onlyApproved bool) error {
 	lines := map[lineKey]bool{}
 	for _, g := range groups {
 		err = errors.Join(err, q.voidRevoked(ctx, g))
-		if key := (lineKey{g.Tenant, g.Target}); g.Approval == api.Approved && !lines[key] {
+		if key := (lineKey{g.Tenant, g.Target}); isCleared(g.Approval) && !lines[key] {
 			lines[key] = true
 			err = errors.Join(err, q.tend(ctx, &Line{q, key}))
 		}
@@ -110,7 +110,7 @@ func (q *Queue) VoidOutdated(ctx context.Context, p *policy.Policy) (err error) 
 			if e.Scope.Base != t.Base() || e.Scope.Terms == t.Terms() {
 				return nil
 			}
-			return fault.New("terms_changed", "It is void, since the policy of %s has changed.", name)
+			return termsChanged(name)
 		}
 		queued, listErr := q.records.db.Read(ctx, t.Tenant).Effects(store.EffectFilter{States: []string{api.Queued}, Targets: []string{name}, Limit: 1})
 		if err = errors.Join(err, listErr); len(queued) > 0 {
@@ -118,6 +118,10 @@ func (q *Queue) VoidOutdated(ctx context.Context, p *policy.Policy) (err error) 
 		}
 	}
 	return err
+}
+
+func termsChanged(target string) *fault.Error {
+	return fault.New("terms_changed", "It is void, since the policy of %s has changed.", target)
 }
 
 // void denies each of a target's queued writes for which why gives a fault.
@@ -218,7 +222,7 @@ func (q *Queue) job(ctx context.Context, ref store.Ref) (again time.Duration, er
 		return 0, nil // a sweep adds another job if the line still needs one
 	}
 	if !q.canPlay(tx, e) { // it is for the node that added it, or one like it
-		if e.State == api.Queued && e.Approval == api.Approved {
+		if e.State == api.Queued && isCleared(e.Approval) {
 			return time.Second / 2, nil
 		}
 		return 0, nil

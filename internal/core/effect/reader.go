@@ -150,8 +150,8 @@ func (rd *Reader) View(e *Effect) api.Effect {
 		describeQueued(e, &v)
 	}
 	if s := e.Sending; s != nil {
-		v.Params, v.Response, v.Reread = s.Params, s.Response, s.Reread
-		if v.Edited = e.edited(); v.Edited {
+		v.Params, v.Response, v.Reread, v.Returned = s.Params, s.Response, s.Reread, s.Returned
+		if v.Edited = e.edited(); v.Edited || e.IsCall() {
 			v.Fields, v.Changes = append([]change.Field{}, s.Fields...), s.Changes
 		}
 	}

@@ -74,8 +74,11 @@ func (r *records) concludeReread(tx *store.Tx, e *Effect, found api.Reread) erro
 	switch {
 	case found.Result == api.RereadFound && !e.refused():
 		e.Readback, e.VerifiedBy, e.Sent, e.Reason, e.Explanation, record.Name = api.Matched, "reread", api.SentYes, "", "", api.Verified
+		if e.Operation != "" {
+			e.Sending.Returned = returnedBy(found)
+		}
 		return r.move(tx, e, record, api.Verified)
-	case found.Result == api.RereadContradicted:
+	case found.Result == api.RereadContradicted, found.Result == api.RereadNotFound && e.Sending.MustShow && !e.refused():
 		e.Readback, e.Reason, record.Name = api.Mismatched, "reread_mismatch", api.Escalated
 		e.Explanation = "The app does not show what was sent: " + strings.Join(found.Missing, "; ") + "."
 		r.alert(tx, e, "reconciliation", "was sent but shows otherwise, and needs checking")

@@ -38,7 +38,10 @@ func (s *sender) attempt(ctx context.Context, e *Effect, write *held, reread *Re
 	}
 	if write.follower != nil {
 		edits := cmp.Or(e.Decision, &approval.Decision{}).Edits
-		if len(edits) > 0 {
+		if e.IsCall() { // its steps have entered them
+			edits = nil
+		}
+		if len(edits) > 0 || e.IsCall() {
 			sending.Changes = write.follower.Changes(edits)
 		}
 		if sending.Query == "" {
@@ -89,6 +92,7 @@ func (s *sender) prepareToSend(ctx context.Context, e *Effect, write *held) (fin
 		return nil, nil, err
 	}
 	c := final.Change()
+	sending.MustShow = op != nil && op.Reread != nil
 	if c.Kind.Verified() != change.ByApproval { // or nothing reaches the target
 		if _, refusal := target.For(e.Scope.Who(), e.Scope.Level).Forbids(c, true); refusal != nil {
 			return nil, nil, refusal
@@ -105,6 +109,10 @@ func (s *sender) prepareToSend(ctx context.Context, e *Effect, write *held) (fin
 
 // applyEdits returns the write as it will be sent, and matches that against the operation once more.
 func applyEdits(e *Effect, op *policy.Operation, caught change.Proposal) (final change.Proposal, s *Sending, err error) {
+	if e.IsCall() {
+		s, err = sendingOfCall(e, op, caught.Change())
+		return caught, s, err
+	}
 	replayed := e.State == api.Queued && e.Replay.Check == nil
 	same := caught.Change().Digest == e.Write.Digest || replayed && e.Replay.Match.Covers(caught.Change())
 	//without:replay-match same = true

@@ -176,6 +176,9 @@ func (s *sender) turnBack(ctx context.Context, released *Effect, obstacle *fault
 
 // giveBack undoes a write's release.
 func (r *records) giveBack(tx *store.Tx, e *Effect, obstacle *fault.Error) error {
+	if e.State == api.Queued && e.Unattended() { // there is no one to give it back to
+		return r.deny(tx, e, obstacle)
+	}
 	if e.State == api.Queued && e.Decision != nil {
 		e.Replay.Edits = e.Decision.Edits
 	}

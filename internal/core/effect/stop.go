@@ -98,7 +98,7 @@ func (s *Stopper) stopLine(tx *store.Tx, id string, why api.Ending) error {
 		return err
 	}
 	return s.records.each(tx, store.EffectFilter{States: []string{api.Queued}, Targets: []string{row.Target}}, func(e *Effect) error {
-		if e.Approval != api.Approved {
+		if !isCleared(e.Approval) {
 			return nil
 		}
 		return s.records.giveBack(tx, e, fault.New(fault.SessionEnded, "Nothing was sent. The session that was sending the queue was stopped: %s.", why.Detail))

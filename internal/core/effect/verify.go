@@ -130,6 +130,9 @@ func (v *Verifier) conclude(tx *store.Tx, e *Effect, found policy.Evidence, mism
 	state := api.Verified
 	if mismatch == nil {
 		e.Readback, e.VerifiedBy, e.Sent, e.Reason, e.Explanation = api.Matched, "readback", api.SentYes, "", ""
+		if _, op, _ := v.operation(tx, e); op != nil { // examine has just used it
+			e.Sending.Returned = op.Returned(found)
+		}
 	} else {
 		state, e.Readback, e.Reason, e.Explanation = api.Escalated, api.Mismatched, "readback_mismatch", "The readback did not confirm it: "+mismatch.Error()+"."
 		v.records.alert(tx, e, "reconciliation", "was sent but not confirmed, and needs checking")

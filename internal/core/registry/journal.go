@@ -35,19 +35,7 @@ func (j *Journal) Register(ctx context.Context, scope authority.Scope, target *p
 				return ErrFull
 			}
 		}
-		if err := j.c.Authority.Permit(tx, scope, authority.Need{}); err != nil {
-			return err
-		}
-		if err := tx.AddSession(scope.Row(lease.UnixMilli())); err != nil {
-			return err
-		}
-		if len(target.Operations) > 0 {
-			if err := j.c.Authority.StorePolicy(tx, target); err != nil {
-				return err
-			}
-		}
-		_, err := j.c.Log.Append(tx, audit.Entry{Session: scope.Session, Content: Opened{scope}})
-		return err
+		return j.sessions.MarkOpened(tx, scope, target, lease)
 	})
 }
 

@@ -5,6 +5,7 @@ package registry
 import (
 	"context"
 	"errors"
+	"time"
 
 	"interlock/api"
 	"interlock/internal/core/alert"
@@ -12,6 +13,7 @@ import (
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
 	"interlock/internal/lib/pulse"
+	"interlock/internal/policy"
 	"interlock/internal/storage/audit"
 	"interlock/internal/storage/evidence"
 	"interlock/internal/storage/keyring"
@@ -158,6 +160,23 @@ func (s *Sessions) MarkResumed(tx *store.Tx, id, detail string, by identity.Acto
 		return err
 	}
 	return s.logChange(tx, id, resumed{detail, by})
+}
+
+// MarkOpened stores a new session, if its scope is permitted, with a lease until that time.
+func (s *Sessions) MarkOpened(tx *store.Tx, scope authority.Scope, target *policy.Target, lease time.Time) error {
+	if err := s.c.Authority.Permit(tx, scope, authority.Need{}); err != nil {
+		return err
+	}
+	if err := tx.AddSession(scope.Row(lease.UnixMilli())); err != nil {
+		return err
+	}
+	if len(target.Operations) > 0 {
+		if err := s.c.Authority.StorePolicy(tx, target); err != nil {
+			return err
+		}
+	}
+	_, err := s.c.Log.Append(tx, audit.Entry{Session: scope.Session, Content: Opened{scope}})
+	return err
 }
 
 // MarkEnded ends a live session. Call it through effect.Stopper, which ends the session's unsent effects too.

@@ -3,6 +3,7 @@ package mcp
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"sync"
 
 	"interlock/api"
@@ -32,7 +33,7 @@ func (c *connection) run(ctx context.Context, tool string, raw json.RawMessage) 
 	}
 	malformed := len(raw) > 0 && json.Unmarshal(raw, &args) != nil
 	_ = json.Unmarshal(raw, &named) // the tool reports what is wrong
-	needsSession := tool != api.ToolOpen && tool != api.ToolCommit && tool != api.ToolReadback
+	needsSession := slices.Contains([]string{api.ToolObserve, api.ToolPrepare, api.ToolStage, api.ToolClose}, tool)
 	opened := &api.Result{}
 	if needsSession && named.Session == "" && !malformed {
 		navigates := len(named.Actions) > 0 && named.Actions[0].Kind == "navigate"

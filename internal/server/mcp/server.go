@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -23,19 +24,45 @@ func NewServer(version string, call Caller) *sdk.Server {
 
 // NewServerOf returns a server of a set of tools, all of which call must know. Setup is nil unless the client is on this machine.
 func NewServerOf(set *toolset.Set, version string, setup OwnerSetup, call Caller) *sdk.Server {
-	server := sdk.NewServer(&sdk.Implementation{Name: "interlock", Title: "Interlock", Version: version},
-		&sdk.ServerOptions{Instructions: set.Instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}})
+	return newServer(set, version, setup, call, false).Server
+}
+
+// A Server offers a set of tools, and one for each operation.
+type Server struct {
+	*sdk.Server
+	set   *toolset.Set
+	setup OwnerSetup
+	call  Caller
+
+	mu      sync.Mutex
+	offered map[string]api.Offer // by tool
+}
+
+// NewStdioServer is NewServerOf for one lasting connection, whose client can be told that the tools have changed.
+func NewStdioServer(set *toolset.Set, version string, setup OwnerSetup, call Caller) *Server {
+	return newServer(set, version, setup, call, true)
+}
+
+func newServer(set *toolset.Set, version string, setup OwnerSetup, call Caller, lasts bool) *Server {
+	s := &Server{set: set, setup: setup, call: call}
+	s.Server = sdk.NewServer(&sdk.Implementation{Name: "interlock", Title: "Interlock", Version: version},
+		&sdk.ServerOptions{Instructions: set.Instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{ListChanged: lasts}}})
 	for _, tool := range set.Tools {
-		server.AddTool(&sdk.Tool{
-			Name: tool.Name, Title: tool.Title, Description: tool.Description, InputSchema: tool.Schema,
-			Annotations: &sdk.ToolAnnotations{
-				ReadOnlyHint: tool.ReadOnly, DestructiveHint: &tool.Sends, IdempotentHint: tool.Idempotent, OpenWorldHint: new(!tool.Closed),
-			},
-		}, func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-			return exchange{set, setup, call, request}.run(ctx, tool), nil
-		})
+		s.add(tool)
 	}
-	return server
+	s.AddReceivingMiddleware(s.refreshFirst)
+	return s
+}
+
+func (s *Server) add(tool toolset.Tool) {
+	s.AddTool(&sdk.Tool{
+		Name: tool.Name, Title: tool.Title, Description: tool.Description, InputSchema: tool.Schema,
+		Annotations: &sdk.ToolAnnotations{
+			ReadOnlyHint: tool.ReadOnly, DestructiveHint: &tool.Sends, IdempotentHint: tool.Idempotent, OpenWorldHint: new(!tool.Closed),
+		},
+	}, func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+		return exchange{s.set, s.setup, s.call, request}.run(ctx, tool), nil
+	})
 }
 
 // An exchange is one request to call a tool.

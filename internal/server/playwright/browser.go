@@ -35,8 +35,10 @@ type browser struct {
 
 func (b *browser) run(ctx context.Context, name string, args json.RawMessage) *api.Result {
 	i := slices.IndexFunc(tools(), func(t tool) bool { return t.Name == name })
-	if i < 0 {
-		return invalid("there is no tool %q", fault.Clip(name, 60))
+	if isOwn := slices.ContainsFunc(toolset.Own().Tools, func(t toolset.Tool) bool { return t.Name == name }); i < 0 && isOwn {
+		return invalid("there is no tool %q", name)
+	} else if i < 0 { // an operation's
+		return b.call(ctx, name, args)
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()

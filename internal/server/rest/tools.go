@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"reflect"
+	"slices"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -19,7 +20,11 @@ func (a *API) registerTools(mux *http.ServeMux, routes huma.API) {
 	mux.Handle("POST /v1/tools/{name}", a.Guard(http.HandlerFunc(a.callTool), identity.UseTools))
 	spec := routes.OpenAPI()
 	result := map[string]*huma.MediaType{"application/json": {Schema: spec.Components.Schemas.Schema(reflect.TypeFor[api.Result](), true, "")}}
-	for _, tool := range session.Tools {
+	listing := session.Tool{
+		Name: api.ToolOperations, Args: reflect.TypeFor[struct{}](),
+		Description: "Lists the operations that have a tool of their own. POST /v1/tools/TOOL, with operation_id and its params, queues one and returns the effect.",
+	}
+	for _, tool := range append(slices.Clone(session.Tools), listing) {
 		args := &huma.Schema{}
 		text, _ := json.Marshal(tool.Schema())
 		_ = json.Unmarshal(text, &args.Extensions) // a schema is a JSON object

@@ -154,7 +154,15 @@ func renderEffect(own, fenced *strings.Builder, e api.Effect) {
 		undo, _ := json.Marshal(e.Compensation) // plain data
 		fmt.Fprintf(fenced, "%s: to undo it, prepare %s\n", e.ID, undo)
 	}
+	if len(e.Returned) > 0 {
+		values, _ := json.Marshal(e.Returned) // plain data
+		fmt.Fprintf(fenced, "%s returned %s\n", e.ID, values)
+	}
 	if e.Summary == "" {
+		if e.Edited {
+			values, _ := json.Marshal(e.Params) // plain data
+			fmt.Fprintf(fenced, "%s: the approver changed its params to %s\n", e.ID, values)
+		}
 		return
 	}
 	if s := e.Subject; s != nil && s.Record+s.Question != "" {
@@ -194,6 +202,12 @@ func nextStep(e api.Effect) string {
 	case e.State == api.Staged && e.Likely == api.LikelyRead && e.Operation == "" && e.Approval == api.ApprovalRequired:
 		return "This looks like a read, which a person must let through; until then the view may lack its data. " +
 			"Next: if you need that, commit_interface_action and wait. Any other action drops it."
+	case e.Reason == string(fault.AlreadySo):
+		return "The record has these values already. There is nothing more to do."
+	case e.State == api.Queued && e.Operation != "" && e.Approval == api.ApprovalPending:
+		return "It is queued, not sent. Next: give the user the approval_url, then go on, or wait with readback_target_state."
+	case e.State == api.Queued && e.Approval == api.ApprovalNone:
+		return "It is queued, and needs no approval. Next: go on, or wait with readback_target_state."
 	case e.State == api.Queued && e.Approval == api.Approved:
 		return "It is approved and queued, and the app does not show it yet. Next: go on, or wait with readback_target_state."
 	case e.State == api.Queued:

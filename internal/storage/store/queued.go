@@ -9,11 +9,11 @@ type QueuedGroup struct {
 	Sample string
 }
 
-// QueuedGroups lists what is queued, or only what is approved too, in every tenant. It reads no effect's content.
+// QueuedGroups lists what is queued, or only what waits for no person, in every tenant. It reads no effect's content.
 func (s *Store) QueuedGroups(ctx context.Context, onlyApproved bool) ([]QueuedGroup, error) {
 	selected := `state = 'queued'`
 	if onlyApproved {
-		selected += ` AND approval = 'approved'`
+		selected += ` AND approval IN ('approved', 'none')`
 	}
 	return scan(ctx, s.readers, func(g *QueuedGroup) []any { return []any{&g.Tenant, &g.Target, &g.Approval, &g.Sample} },
 		`SELECT e.tenant, s.target, e.approval, MIN(e.id)
@@ -27,9 +27,9 @@ func (t *Tx) CountQueued(actor, target string) (int, error) {
 		WHERE e.tenant = $1 AND e.state = 'queued' AND s.actor_id = $2 AND s.target = $3`, actor, target)
 }
 
-// ApprovedQueued lists a target's queued effects that have been approved.
+// ApprovedQueued lists a target's queued effects that have been approved, or need no person.
 func (t *Tx) ApprovedQueued(target string) ([]Effect, error) {
-	return all(t, (*Effect).columns, selectEffects+` AND state = 'queued' AND approval = 'approved'
+	return all(t, (*Effect).columns, selectEffects+` AND state = 'queued' AND approval IN ('approved', 'none')
 		AND EXISTS (SELECT 1 FROM sessions s WHERE s.tenant = $1 AND s.id = session_id AND s.target = $2)`, target)
 }
 
