@@ -69,6 +69,7 @@ type Gate struct {
 	signingIn   bool
 	takenOver   bool
 	account     string
+	signIns     []SignInRequest
 	expected    func(change.Change) bool
 	browser     http.Header       // how it introduced itself at the login
 	held        []*catch          // neither sent nor dropped

@@ -90,7 +90,11 @@ func (g *Gate) decide(r *request, memory *reservation, avoided bool) (policy.Dec
 	s.Round, s.HeldBefore = g.config.Round && g.takenOver, s.HeldBefore || avoided
 	s.CarriesTyped, r.chosen, r.signInRedirect = g.takenOver && g.config.Broker.CarriesTyped(c), s.Chosen, s.SignInRedirect
 	d := g.holdExpected(c, s, r.target.Decide(r.Request, c, s))
+	if s.SigningIn && d.Rule == policy.RuleBackground && r.target.Login.LetsPass(c) {
+		d = policy.Decision{Verdict: policy.Pass, Rule: "login.passes"}
+	}
 	g.noteAccount(c, s, d)
+	g.noteSignIn(*r, s, d)
 	g.activity.note(*r, d)
 	wouldWrite := d.Verdict == policy.Hold || d.Rule == policy.RuleBackground
 	switch {

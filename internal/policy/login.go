@@ -21,6 +21,12 @@ type Login struct {
 	Expect  []Expect `yaml:"expect"`
 	Check   string   `yaml:"check"` // a page that shows Expect only while the sign-in lasts
 	Logout  *Logout  `yaml:"logout"`
+	// Passes are the sign-in's requests that carry no secret, such as one that takes only the name.
+	Passes []string `yaml:"passes" json:",omitempty"`
+
+	passes  []route
+	saved   bool // it is the store's
+	account string
 }
 
 // Basic is an HTTP basic credential for the target's first origin.
@@ -36,7 +42,7 @@ type Expect struct {
 
 func checkLogin(t *Target, at place) {
 	l := t.Login
-	if t.Surface != Browser && (l.Request+l.Check != "" || l.Basic != nil || l.Tokens != nil || l.Logout != nil) {
+	if t.Surface != Browser && (l.Request+l.Check != "" || l.Basic != nil || l.Tokens != nil || l.Logout != nil || l.Passes != nil) {
 		at.fail("the login of a %s has only steps and expect", t.Surface)
 	}
 	var usual route
@@ -55,6 +61,9 @@ func checkLogin(t *Target, at place) {
 		}
 		at.required("request", l.Request, "the one request that may carry the secret, as in POST /session")
 		step.Request, step.route = l.Request, usual
+	}
+	for i, request := range l.Passes {
+		l.passes = append(l.passes, parseRoute(t, at.key("passes").index(i), request, nil))
 	}
 	if l.Basic != nil {
 		l.Basic.check(at.key("basic"), t)
@@ -94,6 +103,11 @@ func (b *Basic) check(at place, t *Target) {
 	if t.Base() == "" {
 		at.fail("basic needs an origin with no wildcard, since the password goes to that one alone")
 	}
+}
+
+// LetsPass reports whether the change is one of the login's passes. L may be nil.
+func (l *Login) LetsPass(c change.Change) bool {
+	return l != nil && c.Override == "" && slices.ContainsFunc(l.passes, func(r route) bool { return r.matches(c) })
 }
 
 // SecretSource says where the step's password or TOTP key is kept, if it has one.

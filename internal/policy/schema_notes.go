@@ -75,5 +75,7 @@ var keyNotes = map[string]struct{ text, examples string }{
 	"Step.html_name": {text: "The element's name in the markup."},
 	"Step.row":       {text: "The text of a cell in the element's row."},
 	"Step.under":     {text: "The heading or legend that the element is under."},
-	"Step.secret":    {text: "Where a login's secret is kept: env:NAME, file:/path or command:PROGRAM."},
+	"Login.passes":   {text: "The sign-in's requests that carry no secret, as in POST /login/name. They pass only during the login."},
+
+	"Step.secret": {text: "Where a login's secret is kept: env:NAME, file:/path or command:PROGRAM."},
 }

@@ -31,7 +31,13 @@ func (l *login) begin(ctx context.Context, account string) error {
 	if err := l.resume(ctx, account); err != nil {
 		return err
 	}
-	return l.signIn(ctx)
+	err := l.signIn(ctx)
+	if account, saved := l.target.Login.Saved(); saved && err == nil {
+		l.gate.SetAccount(account) // so that it may send what was queued under the sign-in that was shown
+	} else if saved && (fault.Is(err, fault.LoginFailed) || fault.Is(err, fault.Drift)) {
+		return fault.From(err).Next("Tell the user: the saved login's password or the app has changed. An admin can remove the login under Controls, and show it again.")
+	}
+	return err
 }
 
 // signIn plays the policy's login, if it has one. The page is given placeholders, never the secrets.

@@ -15,6 +15,8 @@ import (
 type Recorded struct {
 	// On is set while the person who has the controls is recording.
 	On bool
+	// HasLogin is set if a sign-in has been recorded.
+	HasLogin bool
 }
 
 // Recorded says where a session's recording stands. It does not wait for the session's turn.
@@ -26,7 +28,7 @@ func (h *Host) Recorded(ctx context.Context, person identity.Actor, id string) (
 	if s == nil {
 		return Recorded{}, ErrElsewhere
 	}
-	return Recorded{On: s.takeOver.isRecording.Load()}, nil
+	return Recorded{On: s.takeOver.isRecording.Load(), HasLogin: s.takeOver.hasLogin.Load()}, nil
 }
 
 // setRecording logs that the person pressed Record, or stopped it, and then does so.
@@ -42,7 +44,10 @@ func (t *takeOver) setRecording(ctx context.Context, kind string) error {
 		return err
 	}
 	if starts {
-		t.pipeline.teller.recording = &recording{env: t.env, pipeline: t.pipeline}
+		t.gate.TakeSignIns() // they were made before it
+		t.login = shownLogin{}
+		t.hasLogin.Store(false)
+		t.pipeline.teller.recording = &recording{env: t.env, pipeline: t.pipeline, login: &t.login, hasLogin: &t.hasLogin}
 		t.isRecording.Store(true)
 	} else {
 		t.stopRecording(ctx)

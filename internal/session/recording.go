@@ -4,6 +4,7 @@ import (
 	"context"
 	"reflect"
 	"slices"
+	"sync/atomic"
 
 	"interlock/api"
 	"interlock/internal/change"
@@ -17,6 +18,9 @@ import (
 type recording struct {
 	*env
 	pipeline *pipeline
+	// login gets the steps too, and outlasts the recording. HasLogin is set once it has a whole sign-in.
+	login    *shownLogin
+	hasLogin *atomic.Bool
 	// news is what has become of the page since the last step.
 	news pageNews
 	// edit is the field that the last input may have changed.
@@ -39,6 +43,7 @@ type edit struct {
 
 // closeEdit makes a step of the field that was being edited. Focus is where the keyboard is now, if that is known.
 func (r *recording) closeEdit(ctx context.Context, focus surface.Plan) {
+	r.noteSignIns()
 	e := r.edit
 	if r.edit = nil; e == nil {
 		return
@@ -69,6 +74,7 @@ func (r *recording) closeEdit(ctx context.Context, focus surface.Plan) {
 func (r *recording) add(a api.Action, plan surface.Plan) {
 	route, news := &r.pipeline.teller.route, r.news
 	r.news.opened, r.news.saved = false, false
+	r.login.add(r.life.ctx, r.env, a, plan, news)
 	on := surface.Action{Action: a, Step: &surface.Locator{Role: plan.Element.Role}}
 	record := event.Action{Action: r.pipeline.asLogged(on, plan, false), Element: plan.Element, Anchor: r.pipeline.loggedAnchor(on, plan), By: string(byPerson)}
 	record.Element.Name = r.broker.Scrubber().String(plan.Element.Name)
@@ -78,6 +84,15 @@ func (r *recording) add(a api.Action, plan surface.Plan) {
 	}
 	if s, why := stepOf(record); why != "" || news.opened || news.saved || !route.amend(s) {
 		route.add(record, news)
+	}
+}
+
+// noteSignIns takes in the requests by which the person has signed in. No replay repeats what led to them.
+func (r *recording) noteSignIns() {
+	if made := r.gate.TakeSignIns(); made != nil {
+		r.login.noteRequests(made, r.gate.Account())
+		r.hasLogin.Store(r.login.end > 0)
+		r.pipeline.teller.route.restart()
 	}
 }
 

@@ -14,6 +14,10 @@ import (
 
 // start returns a running, recorded session whose turn is the caller's.
 func (h *Host) start(ctx context.Context, target *policy.Target, scope authority.Scope) (*session, error) {
+	target, err := h.core.Authority.Logins().Extend(ctx, target, &scope)
+	if err != nil {
+		return nil, err
+	}
 	deadline := time.Now().Add(h.room.Queue)
 	leave, err := h.room.queue(ctx, scope)
 	if err != nil {

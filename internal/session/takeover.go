@@ -28,8 +28,10 @@ type takeOver struct {
 	watchers      map[string]time.Time // when each person's watching was last logged
 	stopFollowing func()               // ends the wait for the last input's requests
 
-	// isRecording says whether the teller has a recording. Any goroutine may load it.
-	isRecording atomic.Bool
+	// login is the sign-in that was last recorded.
+	login shownLogin
+	// isRecording says whether the teller has a recording, and hasLogin whether login is whole. Any goroutine may load them.
+	isRecording, hasLogin atomic.Bool
 
 	lastNote string
 	// notes counts those that were made, and noted is fired by each. Any goroutine may use these two.

@@ -55,6 +55,7 @@ type Authority struct {
 
 	operations table[SavedOperation]
 	admissions table[policy.Admission]
+	logins     table[SavedLogin]
 }
 
 // New returns an authority with a policy in force.
@@ -66,6 +67,7 @@ func New(c Config, p *policy.Policy) *Authority {
 		writes: table[writeShape]{c.Keys, "write-shape"}, keys: c.Keys,
 		incidents: table[Incident]{c.Keys, "incident"}, retention: table[Retention]{c.Keys, "retention"},
 		operations: table[SavedOperation]{c.Keys, "operation"}, admissions: table[policy.Admission]{c.Keys, "admission"},
+		logins: table[SavedLogin]{c.Keys, "login"},
 	}
 	a.SetPolicy(p)
 	return a

@@ -36,6 +36,8 @@ type Scope struct {
 	Release      string `json:"release"`
 	// Secrets are digests of its secrets' sources, so that a process with no policy knows which switches cover it.
 	Secrets []string `json:"secrets,omitempty"`
+	// LoginSecrets are the same of a saved login, which no policy names.
+	LoginSecrets []string `json:"login_secrets,omitempty"`
 	// Node is where the other nodes reach the one that runs it.
 	Node string `json:"-"`
 	// Guarded is set if that node does not trust the data folder.
@@ -112,6 +114,7 @@ func (s Scope) IsFor(other Scope) bool {
 // RunAs moves a queued write's scope to the release of the session that plays it.
 func (s *Scope) RunAs(player Scope) {
 	s.Revision, s.FileRevision, s.Build, s.Program, s.Release = player.Revision, player.FileRevision, player.Build, player.Program, player.Release
+	s.LoginSecrets = player.LoginSecrets
 }
 
 // Row returns the session as it is first stored.

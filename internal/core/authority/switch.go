@@ -61,6 +61,7 @@ var switchScopes = map[string]switchScope{
 		if t != nil {
 			s.Secrets = secretsOf(t)
 		}
+		s.Secrets = slices.Concat(s.Secrets, s.LoginSecrets)
 		return isActor(v, &s.Actor) || !s.Reader && isActor(v, s.User, n.Approver) || slices.Contains(s.Secrets, digestOfSource(v)) || slices.Contains(s.Secrets, digestOfSource("env:"+v))
 	}},
 	"build": {"the digest of a release, or a build of Interlock or of the browser; with none, this build", true, func(v string, s Scope, _ *policy.Target, _ Need) bool {

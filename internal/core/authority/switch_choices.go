@@ -19,6 +19,7 @@ func (s Switches) Choices(ctx context.Context, admin identity.Actor) (map[string
 		add("identity", actor.Name)
 		add("credential", actor.Name)
 	}
+	add("credential", s.a.Logins().secrets(s.a.db.Read(ctx, admin.Tenant))...)
 	for name, t := range s.a.Policy().Targets {
 		if t.Tenant != admin.Tenant {
 			continue

@@ -43,6 +43,9 @@ func (s Switches) namesKnown(tx *store.Tx, w Switch) bool {
 	case "identity", "credential", "account":
 		known, _ := identity.Known(tx)
 		return slices.ContainsFunc(known, func(a identity.Actor) bool { return w.Stops(Scope{Actor: a}, nil, Need{}) != nil }) ||
+			slices.ContainsFunc(s.a.Logins().secrets(tx), func(source string) bool {
+				return w.Stops(Scope{LoginSecrets: []string{digestOfSource(source)}}, nil, Need{}) != nil
+			}) ||
 			inPolicy(func(t *policy.Target) bool {
 				return w.Stops(Scope{Target: t.Name(), Account: t.Account}, t, Need{}) != nil
 			})

@@ -125,6 +125,19 @@ func (l Link) signsOut() bool {
 		slices.ContainsFunc(l.Query, func(f Field) bool { return named(f.Name) || named(f.Value) && !IsSearchField(f) })
 }
 
+// SignOutIn returns the words of a line that name signing out, or "".
+func SignOutIn(line string) string {
+	parts := strings.Fields(line)
+	for i := range parts {
+		for end := i + 1; end <= min(i+3, len(parts)); end++ {
+			if text := strings.Join(parts[i:end], " "); signOutVerbs.is(words(text)) {
+				return text
+			}
+		}
+	}
+	return ""
+}
+
 // pathWrites reports whether a path has a verb of change. HasID is set if its query names a record.
 func pathWrites(segments []string, hasID bool) bool {
 	for i, segment := range segments {

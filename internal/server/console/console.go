@@ -72,6 +72,7 @@ func (c *Console) Register(mux *http.ServeMux) {
 		"GET /reconcile": c.queue, "GET /sessions": c.sessions, "GET /sessions/{id}": c.showSession, "POST /sessions/{id}/{command}": c.command,
 		"GET /sessions/{id}/screen": c.screen, "GET /sessions/{id}/evidence/{handle}": c.evidence,
 		"GET /sessions/{id}/frames": c.frames, "POST /sessions/{id}/inputs": c.inputs,
+		"GET /sessions/{id}/login": c.reviewLogin, "POST /sessions/{id}/login": c.saveLogin,
 		"GET /sessions/{id}/timeline": c.timeline, "GET /sessions/{id}/export": c.export,
 		"GET /reads": c.reads, "GET /reads/export": c.exportReads, "POST /reads/{command}": c.readsCommand,
 		"GET /dashboard": c.dashboard, "GET /controls": c.controls, "POST /controls/{command}": c.control,

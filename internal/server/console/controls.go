@@ -16,6 +16,7 @@ type controlsPage struct {
 	Kinds     []switchKind
 	Additions []authority.Addition
 	SignIns   []authority.SignIn
+	Logins    []authority.SavedLogin
 	Incidents []authority.Incident
 }
 
@@ -26,7 +27,7 @@ func (c *Console) controls(w http.ResponseWriter, r *http.Request, actor identit
 func (c *Console) renderControls(w http.ResponseWriter, r *http.Request, actor identity.Actor, problem *fault.Error) error {
 	ctx, a := r.Context(), c.Core.Authority
 	p, page := controlsPage{}, frame{Title: "Controls", Actor: actor, Section: "controls", Problem: problem}
-	var errs [5]error
+	var errs [6]error
 	var switches []authority.Switch
 	var choices map[string][]string
 	switches, errs[0] = a.Switches().List(ctx, actor)
@@ -34,6 +35,7 @@ func (c *Console) renderControls(w http.ResponseWriter, r *http.Request, actor i
 	if page.Can(identity.Administer) {
 		p.Additions, errs[2] = a.Additions().List(ctx, actor)
 		p.SignIns, errs[3] = a.SignIns().List(ctx, actor)
+		p.Logins, errs[5] = a.Logins().List(ctx, actor)
 		choices, errs[4] = a.Switches().Choices(ctx, actor)
 	}
 	if err := cmp.Or(errs[:]...); err != nil {
@@ -64,6 +66,8 @@ func (c *Console) control(w http.ResponseWriter, r *http.Request, actor identity
 		_, err = a.Additions().AddOrigin(ctx, actor, value("target"), value("origin"), true)
 	case "remove":
 		_, err = a.Additions().Remove(ctx, actor, value("id"))
+	case "remove-login":
+		err = a.Logins().Remove(ctx, actor, value("id"))
 	case "forget":
 		err = a.SignIns().Forget(ctx, actor, value("target"))
 	default:

@@ -35,6 +35,7 @@ type sessionPage struct {
 	Controller             *identity.Actor
 	InControl, HadControls bool
 	CanKeep, CanRecord     bool
+	CanSaveLogin           bool
 	Recorded               session.Recorded
 	HasScreen, Alerts      bool
 }
@@ -89,10 +90,10 @@ func (c *Console) renderSession(w http.ResponseWriter, r *http.Request, actor id
 	p.Alerts = c.Core.Alerts.Enabled()
 	p.HasScreen = p.Ended == nil || c.Core.Oversight.LatestScreenshot(ctx, actor.Tenant, id) != ""
 	if t := c.Core.Authority.InForce(actor.Tenant, p.Target); t != nil {
-		p.CanKeep = t.TakeOver.SignIn && t.Login == nil
-		p.CanRecord = t.RemembersReads()
+		p.CanKeep = t.TakeOver.SignIn && t.Login == nil && p.Scope.LoginSecrets == nil
+		p.CanRecord, p.CanSaveLogin = t.RemembersReads(), t.CheckSavingLogin() == nil && actor.Can(identity.Administer)
 	}
-	if p.InControl {
+	if p.InControl || p.CanSaveLogin && p.Ended == nil {
 		p.Recorded = c.Fleet.Recorded(ctx, actor, id)
 	}
 	render(w, statusFor(problem), "session.html", frame{Title: "Session", Actor: actor, Section: "sessions", Wide: true, Problem: problem, Live: liveURL(id), Body: p})

@@ -54,6 +54,7 @@ type request struct {
 	Note   string
 	Keep   time.Duration
 	Seq    int64
+	Login  session.LoginChoice
 }
 
 type answer struct {
@@ -64,6 +65,7 @@ type answer struct {
 	Error  *fault.Error
 
 	Recorded session.Recorded
+	Login    session.LoginReview
 }
 
 // ServeHTTP runs another node's request.

@@ -13,15 +13,17 @@ import (
 
 // What one node can ask of another.
 const (
-	methodCall       = "call"
-	methodCallOwn    = "call own"
-	methodFrame      = "frame"
-	methodController = "controller"
-	methodTakeOver   = "take over"
-	methodGive       = "give"
-	methodHandBack   = "hand back"
-	methodRewind     = "rewind"
-	methodRecorded   = "recorded"
+	methodCall        = "call"
+	methodCallOwn     = "call own"
+	methodFrame       = "frame"
+	methodController  = "controller"
+	methodTakeOver    = "take over"
+	methodGive        = "give"
+	methodHandBack    = "hand back"
+	methodRewind      = "rewind"
+	methodRecorded    = "recorded"
+	methodReviewLogin = "review a login"
+	methodSaveLogin   = "save a login"
 )
 
 // viewTimeout keeps a console's page from waiting on a node that has died.
@@ -51,6 +53,10 @@ func (f *Fleet) run(ctx context.Context, id string, req request) (a answer) {
 		a.ID, err = f.host.Rewind(ctx, req.Actor, id, req.Seq)
 	case methodRecorded:
 		a.Recorded, err = f.host.Recorded(ctx, req.Actor, id)
+	case methodReviewLogin:
+		a.Login, err = f.host.ReviewLogin(ctx, req.Actor, id)
+	case methodSaveLogin:
+		err = f.host.SaveLogin(ctx, req.Actor, id, req.Login)
 	default:
 		err = fault.New(fault.Unavailable, "the node that runs the session cannot %s", req.Method).Next("Run the same build on every node.")
 	}
@@ -105,6 +111,18 @@ func (f *Fleet) Recorded(ctx context.Context, person identity.Actor, id string) 
 	defer cancel()
 	a, _ := f.do(ctx, id, request{Method: methodRecorded, Actor: person}) // a session that does not answer records nothing
 	return a.Recorded
+}
+
+// ReviewLogin is the host's, on any node.
+func (f *Fleet) ReviewLogin(ctx context.Context, admin identity.Actor, id string) (session.LoginReview, error) {
+	a, err := f.do(ctx, id, request{Method: methodReviewLogin, Actor: admin})
+	return a.Login, err
+}
+
+// SaveLogin is the host's. Its rehearsal runs on the session's node.
+func (f *Fleet) SaveLogin(ctx context.Context, admin identity.Actor, id string, choice session.LoginChoice) error {
+	_, err := f.do(ctx, id, request{Method: methodSaveLogin, Actor: admin, Login: choice})
+	return err
 }
 
 // TakeOver is the host's, on any node.
