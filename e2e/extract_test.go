@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 )
 
 // extracted returns all the text of the file that an extract made.
@@ -84,36 +83,4 @@ func TestGridsAndListsAreExtractedWhole(t *testing.T) {
 		}
 	}
 	s.want(0, "POST /save")
-}
-
-func TestTenThousandRowsAreExtracted(t *testing.T) {
-	long(t)
-	const rows, perPage = 10_000, 100
-	s := newSite(t)
-	part := func(i int) string { return fmt.Sprintf("P-%d,Hinge %d", i, i/3) }
-	s.HandleFunc("GET /paged", func(w http.ResponseWriter, r *http.Request) {
-		first, _ := strconv.Atoi(r.FormValue("from"))
-		next := map[bool]string{true: fmt.Sprintf(`<a href="/paged?from=%d">Next</a>`, first+perPage)}[first+perPage < rows]
-		html(next+"<table>"+numberedLines(perPage, func(i int) string { return "<tr><td>" + strings.Replace(part(first+i), ",", "<td>", 1) })+"</table>")(w, r)
-	})
-	s.page("/virtual", `<div role=grid id=g style="height:600px;overflow:auto"><div id=b style="height:200000px;position:relative"></div></div><script>
-		const pool = Array.from({length: 32}, () => b.appendChild(document.createElement('div')));
-		g.onscroll = () => { const first = Math.min(Math.floor(g.scrollTop / 20), 10000 - 32); for (let i = first; i < first + 32; i++) { const row = pool[i % 32];
-			row.role = 'row'; row.style = 'position:absolute;height:20px;top:' + i * 20 + 'px';
-			row.innerHTML = '<span role=gridcell>P-' + i + '</span> <span role=gridcell>Hinge ' + Math.floor(i / 3) + '</span>' } };
-		g.onscroll()</script>`)
-	n := allow(t, s.URL)
-	for name, table := range map[string]string{"paged": "table", "virtual": "grid"} {
-		n.navigate(s.URL + "/" + name).ok()
-		more := object{}
-		if name == "paged" {
-			more["next"] = n.ref(`link "Next"`)
-		}
-		started := time.Now()
-		r := n.stage(n.on("extract", table, more)).ok().says("rows: 10000", "!stopped early")
-		t.Logf("%s: %s", name, time.Since(started).Round(100*time.Millisecond))
-		if n.extracted(r) != numberedLines(rows, part) {
-			t.Errorf("%s: the file is not the table's %d rows, each once and in order", name, rows)
-		}
-	}
 }

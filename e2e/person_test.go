@@ -33,6 +33,7 @@ func (openExit) HasCaught() bool          { return false }
 func (openExit) Pin() string              { return "" }
 func (openExit) Holds(_, _ string) bool   { return false }
 func (openExit) Relays(_, _ string) bool  { return false }
+func (openExit) Traffic() (_, _ bool)     { return false, false }
 func (openExit) Changed() <-chan struct{} { return nil }
 
 func newPerson(t *testing.T) *person {

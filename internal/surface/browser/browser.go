@@ -57,24 +57,25 @@ type Browser struct {
 	watch     watch
 	printer   printer
 
-	ahead     map[string]*element // by ref
-	drawing   func()              // waits until the last screenshot has its pixels
-	hand      hand
-	typedInto string // the select that last had an option chosen by its letter
-	unsettled actionCount
-	entered   []entry // the fields that were filled since any other input
-	lastOfRun string  // the last ref of the run of fills that is being planned
-	nextRef   int
-	actions   int
-	shown     map[string]*world // the refs that a view has offered
-	cursors   map[string]cursor
-	last      surface.View            // stands in while the page cannot be read
-	hasMasks  bool                    // as last read, for the same reason
-	controls  []change.Control        // likewise
-	longPolls map[string]bool         // by method and address, for Load
-	acted     match                   // the element of the last action
-	seeding   []page.ScriptIdentifier // the scripts that give pages their storage
-	seen      string                  // the scene of the last view
+	ahead      map[string]*element // by ref
+	drawing    func()              // waits until the last screenshot has its pixels
+	hand       hand
+	typedInto  string // the select that last had an option chosen by its letter
+	unsettled  actionCount
+	entered    []entry // the fields that were filled since any other input
+	lastOfRun  string  // the last ref of the run of fills that is being planned
+	unfinished unfinished
+	nextRef    int
+	actions    int
+	shown      map[string]*world // the refs that a view has offered
+	cursors    map[string]cursor
+	last       surface.View            // stands in while the page cannot be read
+	hasMasks   bool                    // as last read, for the same reason
+	controls   []change.Control        // likewise
+	longPolls  map[string]bool         // by method and address, for Load
+	acted      match                   // the element of the last action
+	seeding    []page.ScriptIdentifier // the scripts that give pages their storage
+	seen       string                  // the scene of the last view
 }
 
 // Opener returns a way to start the browser at path, or the one that Find finds.

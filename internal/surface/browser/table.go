@@ -33,18 +33,40 @@ func (e *element) planExtract(a surface.Action) (run, error) {
 	if a.Rows == nil {
 		return nil, fault.New(fault.UnsupportedAction, "only an agent can extract a table")
 	}
+	b := e.world.tab.browser
 	return func(ctx context.Context) error {
 		a.Rows.Short = "the page stopped for a write or a dialog" // unless readRows gets to say otherwise
-		loading := e.world.tab.browser.loadingProbe()
-		if err := e.world.call(ctx, nil, "beginTable", e.Ref); err != nil {
+		loading, earlier := b.loadingProbe(), b.unfinished
+		if earlier.ref != e.Ref || earlier.action != b.actions-1 {
+			earlier = unfinished{}
+		}
+		if earlier.rows > 0 {
+			a.Rows.Header, a.Rows.Cells = earlier.header, [][]string{nil} // each window begins with the last row that was read
+		} else if err := e.world.call(ctx, nil, "beginTable", e.Ref); err != nil {
 			return err
 		}
 		short, err := e.world.readRows(ctx, a, loading)
+		if earlier.rows > 0 {
+			a.Rows.Cells, a.Rows.Declared = a.Rows.Cells[1:], max(0, a.Rows.Declared-earlier.rows)
+		}
+		if read := earlier.rows + len(a.Rows.Cells); (short == outOfTime || short == outOfRoom) && read > 0 {
+			b.unfinished = unfinished{e.Ref, b.actions, read, a.Rows.Header}
+			short += "; for the rest, extract it again before any other action"
+		}
 		if err == nil {
 			a.Rows.Short = short
 		}
 		return err
 	}, nil
+}
+
+const outOfTime, outOfRoom = "its time ran out", "the file reached its largest size"
+
+// An unfinished is an extract that met a limit after some rows. The next action carries on from there, if it extracts the same table.
+type unfinished struct {
+	ref          string
+	action, rows int
+	header       [][]string
 }
 
 // loadingProbe returns a test of whether the page waits for an answer. On a page that always does, as with a long poll, it never holds.
@@ -66,9 +88,9 @@ func (w *world) readRows(ctx context.Context, a surface.Action, loading func() b
 	for grown := time.Now(); ; {
 		switch {
 		case time.Now().After(a.Deadline):
-			return "its time ran out", nil
+			return outOfTime, nil
 		case size > maxExtracted:
-			return "the file reached its largest size", nil
+			return outOfRoom, nil
 		case w.tab.browser.config.Exit.HasCaught():
 			return "scrolling made a request that is held", nil
 		}

@@ -75,6 +75,8 @@ func TestFilesAreRead(t *testing.T) {
 		"empty":        {"", ""},
 		"workbook":     {workbook(t), "sheet \"Sheet1\"\nrow 1: Part | Count | Due\nrow 3: Hinge |  | 2031-03-28\n(a hidden sheet is left out)\n"},
 		"small pdf":    {pdf("Total due 4711", 0, ""), "page 1 of 1\nTotal due 4711\n"},
+		"late pdf":     {"Notice: undefined index\n" + pdf("Total due 4711", 0, ""), "page 1 of 1\nTotal due 4711\n"},
+		"old mac":      {"a,b\rc,d\r", "a,b\nc,d\n"},
 		"large pdf":    {pdf("Total due 4711", smallPDF, ""), "page 1 of 1\nTotal due 4711\n"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -52,14 +53,25 @@ var errTooLong = fmt.Errorf("it has more than %d MiB of text", maxText>>20)
 // parse goes by a file's content, since its name is whatever the page chose.
 func parse(data []byte) (string, error) {
 	switch {
-	case bytes.HasPrefix(bytes.TrimLeft(data, "\ufeff \t\r\n"), []byte("%PDF-")):
-		return pdfText(data)
 	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
 		return workbookText(data)
+	case isPDF(data):
+		return pdfText(data)
 	case bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")):
 		return "", errors.New("it is an encrypted Office file, or one in an old format such as .xls")
 	}
-	return plainText(data)
+	text, err := plainText(data)
+	return lineEnds.Replace(text), err
+}
+
+// lineEnds has a lone carriage return end a line too, as in Excel's CSV for the Macintosh.
+var lineEnds = strings.NewReplacer("\r\n", "\r\n", "\r", "\n")
+
+// isPDF allows for what a server printed before the file, as PDF readers do.
+func isPDF(data []byte) bool {
+	const header, slack = "%PDF-", 1024
+	return bytes.HasPrefix(bytes.TrimLeft(data, "\ufeff \t\r\n"), []byte(header)) ||
+		bytes.Contains(data[:min(len(data), slack)], []byte(header)) && bytes.Contains(data[max(0, len(data)-slack):], []byte("%%EOF"))
 }
 
 func plainText(data []byte) (string, error) {
