@@ -11,6 +11,7 @@ import (
 
 	"interlock/internal/agent/eval"
 	"interlock/internal/agent/suggest"
+	"interlock/internal/core"
 	"interlock/internal/fault"
 	"interlock/internal/storage/audit"
 )
@@ -39,7 +40,7 @@ func evalRecordCommand(o *options) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return printDraft(cmd.Context(), o, args[0], "suite", func(events []audit.Event) (string, error) { return suggest.Case(events, p, time.Now()) })
+			return printDraft(cmd.Context(), o, args[0], "suite", func(_ *core.Core, events []audit.Event) (string, error) { return suggest.Case(events, p, time.Now()) })
 		},
 	}
 }

@@ -8,6 +8,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"interlock/api"
+	"interlock/internal/agent/teach"
 	"interlock/internal/core/identity"
 	"interlock/internal/report/stats"
 	"interlock/internal/server/console"
@@ -42,7 +43,8 @@ func (n *Node) Caller(agent identity.Actor) toolset.Caller {
 
 func (n *Node) routes() http.Handler {
 	mux, c, totals := http.NewServeMux(), n.config, stats.NewSource(n.DB, n.Core.Authority)
-	routes := &rest.API{Version: Version(), Directory: n.Directory, Core: n.Core, Stats: totals, Fleet: n.fleet, Ready: n.Host.Ready}
+	teacher := teach.Teacher{Core: n.Core, Host: n.Host}
+	routes := &rest.API{Teacher: teacher, Version: Version(), Directory: n.Directory, Core: n.Core, Stats: totals, Fleet: n.fleet, Ready: n.Host.Ready}
 	routes.Register(mux)
 	(&console.Console{
 		URL: n.ConsoleURL, Directory: n.Directory, Core: n.Core, Stats: totals, Fleet: n.fleet, Provider: c.Provider, Public: c.Public, Tenant: c.Tenant, OpenSetup: n.Setup.Open,

@@ -185,3 +185,20 @@ func (k *routeKeeper) onlyRead() {
 		k.steps[i].Wrote = false
 	}
 }
+
+// A Step is a step of the way to a write, for those who make an operation of it.
+type Step = step
+
+// WayTo returns the steps that led to a write, less those that made writes of their own, and the pages before it, the latest first.
+func WayTo(encoded json.RawMessage) (steps []Step, pages []string, err error) {
+	var way route
+	if err := json.Unmarshal(encoded, &way); err != nil {
+		return nil, nil, err
+	}
+	for i, s := range way.Steps {
+		if !s.Wrote || i >= lastAct(way.Steps) {
+			steps = append(steps, s)
+		}
+	}
+	return steps, way.Pages, nil
+}

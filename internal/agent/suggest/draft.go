@@ -2,112 +2,124 @@ package suggest
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 
+	"interlock/api"
+	"interlock/internal/core/effect"
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
+	"interlock/internal/policy"
 	"interlock/internal/storage/audit"
 )
 
-// Draft returns a policy with an operation for each write that the session sent.
-func Draft(events []audit.Event) (string, error) {
+// Draft returns a policy with an operation for each write that a session sent. Effects are all of the session's, oldest first.
+// Admission and login, which is YAML, are its target's, if it has them.
+func Draft(events []audit.Event, effects []*effect.Effect, admission *policy.Admission, login string) (string, error) {
 	h, err := read(events)
 	if err != nil {
 		return "", err
 	}
-	var operations []*operation
-	for _, w := range h.writes {
-		if !w.sent {
-			h.background = append(h.background, w.Summary)
+	var operations []*Operation
+	var declared mapping
+	failure := error(fault.New(fault.NotFound, "the session sent no write, so there is nothing to declare").Next("Do the task once, with its write approved, and name that session."))
+	for _, e := range effects {
+		if e.Write == nil || e.State == api.Passed || !strings.Contains(e.Write.Summary, " http") {
+			continue
+		} else if e.Sent == api.SentNo {
+			h.background = append(h.background, e.Write.Summary)
 			continue
 		}
-		o := draftOperation(w, h.origins[0])
-		if !slices.ContainsFunc(operations, func(other *operation) bool {
-			return other.route == o.route && reflect.DeepEqual(other.fields, o.fields)
-		}) {
-			o.name = unique(o.name, func(name string) bool {
-				return slices.ContainsFunc(operations, func(other *operation) bool { return other.name == name })
+		drafts, err := Operations(e, effects)
+		if err != nil {
+			declared, failure = append(declared, comment("REVIEW: "+fault.From(err).Message)), err
+		} else if o := drafts[0]; !slices.ContainsFunc(operations, func(other *Operation) bool { return other.Text() == o.Text() }) {
+			name := unique(o.Name(), func(name string) bool {
+				return slices.ContainsFunc(declared, func(e entry) bool { return e.key == word(name) })
 			})
-			operations = append(operations, o)
+			operations, declared = append(operations, o), append(declared, pair(word(name), o.keys()))
 		}
 	}
 	if len(operations) == 0 {
-		return "", fault.New(fault.NotFound, "the session sent no write, so there is nothing to declare").Next("Do the task once, with its write approved, and name that session.")
+		return "", failure
 	}
-	var declared mapping
-	for i, o := range operations {
-		keys := o.keys(h.origins[0])
-		// Steps that open no page carry on from the write before.
-		if i+1 < len(operations) && !slices.ContainsFunc(operations[i+1].steps, func(s step) bool { return s.Kind == "navigate" }) {
-			keys = append(keys, pair("then", word(operations[i+1].name)))
-		}
-		declared = append(declared, pair(word(o.name), keys))
-	}
-	target := append(h.targetKeys(operations), pair("requests", h.rules(operations)), pair("operations", declared))
-	return render(mapping{
+	target := append(h.targetKeys(operations, login), pair("admission", admissionKeys(admission)), pair("requests", h.rules(operations)), pair("operations", declared))
+	text := render(mapping{
 		comment("A draft, from session " + h.scope.Session + ". Read every line, and settle each REVIEW."),
-		comment("If the target has a login or other keys in a policy already, move these operations and rules there."),
+		comment("If the target has other keys in a policy already, move these operations and rules there."),
 		pair("version", 1),
 		pair("targets", mapping{pair(word(h.scope.Target), target)}),
-	}), nil
+	})
+	return text + loginKeys(login), nil
 }
 
 // review stands for a value that a person must supply.
 const review word = "REVIEW"
 
-func (h *history) targetKeys(operations []*operation) mapping {
+func (h *history) targetKeys(operations []*Operation, login string) mapping {
 	keys := mapping{pair("origins", h.origins), pair("level", 2)}
 	if h.scope.Actor.Tenant != identity.DefaultTenant {
 		keys = append(keys, pair("tenant", h.scope.Actor.Tenant))
 	}
-	if slices.ContainsFunc(operations, func(o *operation) bool {
-		return slices.ContainsFunc(o.steps, func(s step) bool { return s.Kind == "upload" })
+	if login == "" {
+		keys = append(keys, pair("take_over", inline{pair("sign_in", true)}))
+	}
+	if slices.ContainsFunc(operations, func(o *Operation) bool {
+		return slices.ContainsFunc(o.fields, func(r *role) bool { return r.kind == "file" })
 	}) {
 		keys = append(keys, pair("uploads", "/srv/uploads").note("REVIEW"))
 	}
-	var admission mapping
-	for key := range strings.FieldsSeq("owner technical_owner missing_api why_not_simpler drift_cost retire_when retirement_owner") {
-		admission = append(admission, pair(word(key), review))
-	}
-	return append(keys, pair("admission", admission))
+	return keys
 }
 
-func (o *operation) keys(base string) mapping {
-	keys := mapping{pair("params", o.params), pair("request", o.route), pair("fields", o.fields)}
-	if o.confirm != "" {
-		keys = append(keys, pair("confirm", o.confirm))
+// admissionKeys has REVIEW for each answer if there is no record.
+func admissionKeys(record *policy.Admission) (keys mapping) {
+	for field := range reflect.TypeFor[policy.Admission]().Fields() {
+		var answer any = review
+		if record != nil {
+			answer = reflect.ValueOf(*record).FieldByName(field.Name).String()
+		}
+		keys = append(keys, pair(word(field.Tag.Get("yaml")), answer))
 	}
-	var screen mapping
-	if o.page != "" {
-		screen = append(screen, pair("page", o.withIDs(o.page)))
+	return keys
+}
+
+func indent(text string, depth int) string {
+	by := strings.Repeat("  ", depth)
+	return by + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n"+by) + "\n"
+}
+
+// loginKeys returns a login as the last key of a target.
+func loginKeys(login string) string {
+	if login == "" {
+		return ""
 	}
-	var controls, steps list
-	for _, control := range o.Form {
-		controls = append(controls, item(control))
+	return indent("login:", 2) + indent(login, 3)
+}
+
+// AsPolicy returns the texts of saved operations, by name, as a part of a policy file.
+func AsPolicy(target string, admission *policy.Admission, login string, texts map[string]string) string {
+	key := func(name string) string { return toNode(word(name), 1).String() + ":" }
+	out := "# Merge this into the policy. Every write to the target must then be declared.\ntargets:\n" + indent(key(target), 1)
+	out += indent(render(mapping{pair("admission", admissionKeys(admission))}), 2) + loginKeys(login) + indent("operations:", 2)
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
+		out += indent(key(name), 3) + indent(texts[name], 4)
 	}
-	if len(controls) > 0 {
-		screen = append(screen, pair("form", controls))
-	}
-	for i := range o.steps {
-		steps = append(steps, o.stepEntry(i, base))
-	}
-	return append(keys, pair("screen", screen), pair("steps", steps),
-		comment("REVIEW: without a readback, a person must say whether each write worked. Add one, by http, sql, file or page:"),
-		comment(`readback: {http: {url: "/api/…"}, require: size(before) == 0, expect: size(added) == 1}`))
+	return out
 }
 
 // rules drops what the page sent by itself, and what the agent left uncommitted. It never passes anything.
-func (h *history) rules(operations []*operation) (rules list) {
+func (h *history) rules(operations []*Operation) (rules list) {
 	general := func(route string) string { return anyID.ReplaceAllString(route, "/*$2") }
 	for _, summary := range h.background {
 		method, address, _ := splitSummary(summary)
 		route := general(method + " " + relative(address, h.origins[0]))
 		rule := item(inline{pair("match", route), pair("then", word("drop"))}).
 			note("REVIEW: if the page needs it and it changes nothing, list its fields and pass it")
-		if method == "GET" || slices.ContainsFunc(operations, func(o *operation) bool { return general(o.route) == route }) {
+		if method == "GET" || slices.ContainsFunc(operations, func(o *Operation) bool { return general(o.request) == route }) {
 			rule = comment(fmt.Sprintf("REVIEW: the page also made %q, which a rule could tell from what is needed only by its fields", route))
 		}
 		if !slices.ContainsFunc(rules, func(other entry) bool { return reflect.DeepEqual(other, rule) }) {

@@ -1,199 +1,162 @@
 package suggest
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
-	"interlock/internal/change"
-	"interlock/internal/change/wire"
+	"interlock/internal/change/story"
+	"interlock/internal/core/effect"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
 	"interlock/internal/policy/signs"
+	"interlock/internal/session"
 )
 
-// An operation is a draft of one.
-type operation struct {
-	*write
-	name, route    string
-	params, fields mapping
-	names          map[int]string    // each step's parameter
-	ids            map[string]string // the path's, by value
+// An Operation is a draft of one. Its text holds no value of the write that it was made from.
+type Operation struct {
+	// Example are the parameters of that write, and Rehearsal some that should reach it again now that it has been sent.
+	Example, Rehearsal policy.Params
+
+	write   *effect.Effect
+	base    string
+	names   []string // the texts that its record was known by
+	params  []*param
+	record  *param // the one that finds the record by its name, if any
+	steps   list
+	request string
+	fields  []*role
+	reads   list
+	reread  []string
+	confirm string
+	form    []string
+	// checksRecord is set if the write's record must have the name of the parameter, and onlySets if no step does more than set a value.
+	checksRecord, onlySets bool
+	// hasFixed is set if a step enters something that is no parameter.
+	hasFixed bool
 }
 
-var (
-	number     = regexp.MustCompile(`^-?(0|[1-9]\d{0,14})$`)
-	changeable = regexp.MustCompile(`^(\d{10,13}|\d{4}-\d\d-\d\d.*|[\w+/=.:-]*\d[\w+/=.:-]*)$`)
-	notInName  = regexp.MustCompile(`[^a-z0-9]+`)
-)
-
-func slug(text, fallback string) string {
-	name := strings.Trim(notInName.ReplaceAllString(strings.ToLower(text), "_"), "_")
-	if name = name[:min(len(name), 40)]; name == "" || name[0] <= '9' {
-		return fallback
+// Operations drafts an ad hoc write in each way that its steps allow, the shortest first. Session has all the effects of its session.
+func Operations(e *effect.Effect, all []*effect.Effect) (drafts []*Operation, err error) {
+	if e.Write == nil || e.Operation != "" || e.Replay == nil || e.Replay.Steps == nil {
+		return nil, fault.New(fault.UnsupportedAction, "effect %s cannot become an operation, since %s", e.ID, cmp.Or(e.NoReplay, "no steps of a browser are kept for it")).
+			Next("Make the write again in a browser. If you take over for it, press Record first.")
 	}
-	return name
-}
-
-func unique(name string, taken func(string) bool) string {
-	free := name
-	for n := 2; taken(free); n++ {
-		free = fmt.Sprintf("%s_%d", name, n)
+	steps, pages, err := session.WayTo(e.Replay.Steps)
+	if err != nil {
+		return nil, err
 	}
-	return free
-}
-
-func (o *operation) addParam(wanted, kind string) string {
-	name := unique(wanted, func(name string) bool {
-		return slices.ContainsFunc(o.params, func(param entry) bool { return param.key == word(name) })
-	})
-	o.params = append(o.params, pair(word(name), inline{pair("type", word(kind))}))
-	return name
-}
-
-func draftOperation(w *write, base string) *operation {
-	o := &operation{write: w, names: map[int]string{}, ids: map[string]string{}}
-	method, address, _ := splitSummary(w.Summary)
-	address = relative(address, base)
-	var words []string
-	for segment := range strings.SplitSeq(pathOf(address), "/") {
-		if !number.MatchString(segment) {
-			words = append(words, segment)
-		} else if o.ids[segment] == "" {
-			o.ids[segment] = o.addParam("id", "integer")
+	steps = meaningful(steps)
+	for _, start := range newOperation(e).starts(steps) {
+		o := newOperation(e)
+		if err := o.draftSteps(steps[start:]); err != nil {
+			return nil, err
 		}
+		o.draftRequest()
+		o.draftReads(all, len(steps)-start)
+		o.draftChecks(pages)
+		drafts = append(drafts, o)
 	}
-	o.route, o.name = method+" "+o.withIDs(address), slug(method+" "+strings.Join(words, " "), "write")
-	var seen []string
-	for _, f := range w.Fields {
-		name := f.Name
-		if f.In == change.InHeader {
-			if name = "header:" + name; !wire.IsOverride(f.Name) {
-				continue
-			}
+	return drafts, nil
+}
+
+func newOperation(e *effect.Effect) *Operation {
+	o := &Operation{Example: policy.Params{}, Rehearsal: policy.Params{}, write: e, base: strings.TrimSuffix(e.Scope.Base, "/")}
+	if w := e.Write; !w.IsNew {
+		subject := w.Subject
+		if _, named, hasHeading := strings.Cut(subject.Record, " | "); hasHeading || len(w.Changes) > 0 { // a heading may be of any record
+			subject.Record = named
 		}
-		if !slices.Contains(seen, name) {
-			same := slices.DeleteFunc(slices.Clone(w.Fields), func(other change.Field) bool { return other.Name != f.Name })
-			role, doubt := o.role(same)
-			seen, o.fields = append(seen, name), append(o.fields, entry{name, role, doubt})
-		}
+		o.names = story.Names(subject, w.Changes, w.Fields)
 	}
 	return o
 }
 
-var numericPart = regexp.MustCompile(`[/=]\d+\b`)
-
-// withIDs puts the path's parameters in place of their values.
-func (o *operation) withIDs(address string) string {
-	origin := strings.TrimSuffix(address, pathOf(address))
-	return origin + numericPart.ReplaceAllStringFunc(pathOf(address), func(part string) string {
-		if name := o.ids[part[1:]]; name != "" {
-			return part[:1] + "{" + name + "}"
-		}
-		return part
-	})
+// variesByRecord reports whether its form may be any record's, so that what the page fills in will differ from the example's.
+func (o *Operation) variesByRecord() bool {
+	return o.record != nil || !o.write.Write.IsNew && slices.ContainsFunc(o.params, func(p *param) bool { return p.isID })
 }
 
-// role guesses what the fields of one name are. A doubt is a comment for the person who reviews it.
-func (o *operation) role(fields []change.Field) (role any, doubt string) {
-	f := fields[len(fields)-1]
-	if i := o.enteredBy(f); i >= 0 {
-		s, kind, key := o.steps[i], "string", word("param")
-		switch {
-		case s.Kind == "check":
-			kind = "boolean"
-		case s.Kind == "upload":
-			key = "file"
-		case number.MatchString(f.Value) && (f.Type == change.Number || s.on.Role == "spinbutton"):
-			kind = "integer"
+// Name returns a name for it, from what was pressed and where.
+func (o *Operation) Name() string {
+	w := o.write.Write
+	verb := "change"
+	if w.IsNew {
+		verb = "add"
+	} else if len(w.Changes) == 0 {
+		_, control, _ := strings.Cut(w.Subject.Control, " ")
+		verb = slug(o.withoutValues(control), "change")
+	}
+	_, address, _ := splitSummary(w.Summary)
+	for _, segment := range slices.Backward(strings.Split(pathOf(address), "/")) {
+		if noun := slug(segment, ""); noun != "" && !signs.IsRecordID(segment) && signs.LeaningOf(segment) == signs.Unclear && !strings.Contains(segment, ".") {
+			return verb + "_" + noun
 		}
-		if o.names[i] == "" {
-			o.names[i] = o.addParam(slug(s.on.Name, slug(f.Name, "value")), kind)
-		}
-		return inline{pair(key, word(o.names[i]))}, ""
 	}
-	switch {
-	case wire.IsOverride(f.Name):
-	case signs.IsAntiForgery(f.Name):
-		return word("volatile"), ""
-	case signs.IsRevisionName(f.Name):
-		return word("revision"), ""
-	case o.ids[f.Value] != "" && strings.HasSuffix(strings.ToLower(f.Name), "id"):
-		return inline{pair("param", word(o.ids[f.Value]))}, ""
-	case f.Masked || f.Private || f.Type == change.Binary && f.Value != "":
-		return word("volatile"), "REVIEW: its value is not shown here"
-	case len(f.Value) >= 10 && changeable.MatchString(f.Value):
-		return word("volatile"), "REVIEW: it looked like a token or a time: " + fault.Quoted(f.Value)
-	}
-	values := make([]string, len(fields))
-	for i, f := range fields {
-		values[i] = f.Value
-	}
-	if values = slices.Compact(values); len(values) == 1 {
-		return inline{pair("value", values[0])}, ""
-	}
-	return inline{pair("value", values)}, ""
+	return verb + "_record"
 }
 
-// enteredBy returns the step that gave a field its value, or -1. Of two with one value, it is the one with its label.
-func (o *operation) enteredBy(f change.Field) (found int) {
-	found = -1
-	value := strings.TrimSpace(strings.ReplaceAll(f.Value, "\r\n", "\n"))
-	for i, s := range o.steps {
-		labelled, gave := f.Label != "" && f.Label == s.on.Name, false
-		switch s.Kind {
-		case "fill", "type":
-			gave = value != "" && value == strings.TrimSpace(s.Typed())
-		case "select":
-			gave = len(s.Values) == 1 && (s.Values[0] == f.Value || s.Values[0] == f.Option)
-		case "check":
-			gave = labelled && s.on.Role != "radio"
-		case "upload":
-			gave = len(s.Paths) == 1 && value != "" && (f.Type == change.Binary || f.Name == wire.BodyName)
-		}
-		// A short value in a field that the page labels otherwise, or hides, is chance.
-		if gave && (labelled || found < 0 && (len(value) > 3 || f.Label == "" && !f.Hidden) && o.names[i] == "") {
-			found = i
+func (o *Operation) draftChecks(pages []string) {
+	w := o.write.Write
+	o.reread = []string{}
+	for _, address := range pages {
+		if page := o.withIDs(relative(address, o.base), false); !namesRecord(page) && !o.hasValue(page) {
+			o.reread = append(o.reread, page)
 		}
 	}
-	return found
+	if !o.variesByRecord() && !slices.ContainsFunc(w.Form, o.hasValue) {
+		o.form = w.Form
+	}
+	o.checksRecord = o.record != nil && slices.Contains(story.Names(w.Subject, w.Changes, w.Fields), o.record.text)
+	hadValue := slices.ContainsFunc(o.params, func(p *param) bool { return p.before != "" })
+	o.onlySets = o.variesByRecord() && hadValue && !o.hasFixed && (o.record == nil || o.checksRecord)
 }
 
-func (o *operation) stepEntry(i int, base string) entry {
-	s := o.steps[i]
-	var text, checked any = s.Typed(), s.Checked == nil || *s.Checked
-	values, paths := s.Values, s.Paths
-	if o.names[i] != "" {
-		param := "{" + o.names[i] + "}"
-		text, checked, values, paths = param, param, []string{param}, []string{param}
+func (o *Operation) keys() mapping {
+	var params, fields, screen mapping
+	for _, p := range o.params {
+		params = append(params, pair(word(p.name), p.schema))
 	}
-	onElement := func(kind word, rest ...entry) entry {
-		return item(append(inline{pair("kind", kind), pair("role", word(s.on.Role)), pair("name", s.on.Name)}, rest...))
+	for _, r := range o.fields {
+		fields = append(fields, entry{key: r.name, value: r.spec()})
 	}
-	switch isNamed := policy.IsStepRole(s.on.Role); {
-	case s.Kind == "navigate":
-		return item(inline{pair("kind", word("navigate")), pair("url", o.withIDs(relative(s.URL, base)))})
-	case s.Kind == "wait":
-		return item(inline{pair("kind", word("wait")), pair("text", s.Typed())})
-	case s.Kind == "press" && !isNamed:
-		return item(inline{pair("kind", word("press")), pair("key", s.Key)})
-	case !isNamed:
-	case s.Kind == "press":
-		return onElement("press", pair("key", s.Key))
-	case s.Kind == "click":
-		return onElement("click")
-	case s.Kind == "fill" || s.Kind == "type":
-		return onElement("fill", pair("text", text))
-	case s.Kind == "select":
-		return onElement("select", pair("values", values))
-	case s.Kind == "upload":
-		return onElement("upload", pair("paths", paths))
-	case s.Kind == "check":
-		return onElement("check", pair("checked", checked))
+	keys := mapping{pair("description", o.description()), pair("params", params), pair("request", o.request), pair("fields", fields)}
+	if o.confirm != "" {
+		keys = append(keys, pair("confirm", o.confirm))
 	}
-	return comment(fmt.Sprintf("REVIEW: the session did a %s on %q here, which no step can", s.Kind, s.on.Name))
+	if o.checksRecord {
+		screen = append(screen, pair("subject", o.record.mark()))
+	}
+	var controls list
+	for _, control := range o.form {
+		controls = append(controls, item(control))
+	}
+	keys = append(keys, pair("screen", append(screen, pair("form", controls))), pair("steps", o.steps), pair("reads", o.reads), pair("reread", o.reread))
+	if o.onlySets {
+		keys = append(keys, pair("skip_unchanged", true))
+	}
+	return keys
 }
+
+func (o *Operation) description() string {
+	what := "Acts on a record"
+	if w := o.write.Write; w.IsNew {
+		what = "Adds a record"
+	} else if len(w.Changes) > 0 {
+		what = "Changes a record"
+	}
+	_, quoted, _ := strings.Cut(o.write.Write.Subject.Control, " ")
+	if control, err := strconv.Unquote(quoted); err == nil && control != "" {
+		return fmt.Sprintf("%s in %s, as %q does.", what, o.write.Scope.Target, fault.Clip(o.withMarks(control), 40))
+	}
+	return what + " in " + o.write.Scope.Target + "."
+}
+
+// Text returns what would stand under its name in a policy.
+func (o *Operation) Text() string { return render(o.keys()) }
 
 func relative(address, base string) string {
 	if path, under := strings.CutPrefix(address, base+"/"); under {

@@ -56,7 +56,9 @@ type Operations struct{ a *Authority }
 // Operations returns the saved operations.
 func (a *Authority) Operations() Operations { return Operations{a} }
 
-func appKey(t *policy.Target) string { return t.Name() + " " + change.Hash(t.Base())[:16] }
+func appKey(t *policy.Target) string { return keyOfApp(t.Name(), t.Base()) }
+
+func keyOfApp(target, base string) string { return target + " " + change.Hash(base)[:16] }
 
 func (o Operations) get(tx *store.Tx, t *policy.Target, name string) (SavedOperation, error) {
 	saved, _, err := o.a.operations.get(tx, appKey(t)+" "+name)

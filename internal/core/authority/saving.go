@@ -40,6 +40,15 @@ func (o Operations) AdmissionOf(ctx context.Context, t *policy.Target) (*policy.
 	return o.Admission(o.a.db.Read(ctx, t.Tenant), t)
 }
 
+// StoredAdmission is AdmissionOf for a process that has no policy.
+func (o Operations) StoredAdmission(ctx context.Context, tenant, target, base string) (*policy.Admission, error) {
+	record, found, err := o.a.admissions.get(o.a.db.Read(ctx, tenant), keyOfApp(target, base))
+	if !found {
+		return nil, err
+	}
+	return &record, nil
+}
+
 // CheckAdmission returns a fault unless the record is whole.
 func CheckAdmission(record policy.Admission) error {
 	for field, value := range reflect.ValueOf(record).Fields() {

@@ -16,6 +16,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"interlock/api"
+	"interlock/internal/agent/teach"
 	"interlock/internal/core"
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
@@ -30,6 +31,7 @@ type API struct {
 	Core      *core.Core
 	Stats     stats.Source
 	Fleet     *fleet.Fleet
+	Teacher   teach.Teacher
 	// Ready returns nil if this node can open a session.
 	Ready func(context.Context) error
 
@@ -88,6 +90,7 @@ func (a *API) Register(mux *http.ServeMux) {
 	a.registerTools(mux, routes)
 	a.registerComputer(routes)
 	a.registerEffects(routes)
+	a.registerOperations(routes)
 	a.registerSessions(routes)
 	a.registerSwitches(routes)
 	a.registerReleases(routes)

@@ -1,0 +1,221 @@
+package suggest
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"interlock/api"
+	"interlock/internal/change"
+	"interlock/internal/change/story"
+	"interlock/internal/change/wire"
+	"interlock/internal/core/effect"
+	"interlock/internal/fault"
+	"interlock/internal/policy"
+	"interlock/internal/policy/signs"
+)
+
+// A role is what the fields of one name, or of a pattern, must hold.
+type role struct {
+	name string
+	// kind is kept, volatile or optional, which take no value, or else value, param, file or template.
+	kind   word
+	values []string
+	// decides is set if it says what is to be done, and so must never vary.
+	decides bool
+}
+
+func (r *role) spec() any {
+	switch {
+	case r.kind == "optional":
+		return inline{pair(r.kind, true)}
+	case r.values == nil:
+		return r.kind
+	case r.kind == "param" || r.kind == "file":
+		return inline{pair(r.kind, word(r.values[0]))}
+	case len(r.values) == 1:
+		return inline{pair(r.kind, r.values[0])}
+	}
+	return inline{pair(r.kind, r.values)}
+}
+
+// byName groups a write's fields under the names that a policy knows them by. Of headers, only one that overrides the method matters.
+func byName(fields []change.Field) (names []string, groups map[string][]change.Field) {
+	groups = map[string][]change.Field{}
+	for _, f := range fields {
+		name := change.TokenMask.ReplaceAllString(f.Name, "*")
+		if f.In == change.InHeader {
+			if name = "header:" + name; !wire.IsOverride(f.Name) {
+				continue
+			}
+		}
+		if groups[name] == nil {
+			names = append(names, name)
+		}
+		groups[name] = append(groups[name], f)
+	}
+	return names, groups
+}
+
+// routeOf returns a write's method and path, with a parameter or a wildcard for each id that may vary.
+func (o *Operation) routeOf(summary string) string {
+	method, address, _ := splitSummary(summary)
+	address = o.withIDs(change.TokenMask.ReplaceAllString(relative(address, o.base), "*"), false)
+	if o.variesByRecord() {
+		address = eachID(address, func(_, _ string) string { return "*" })
+	}
+	return method + " " + address
+}
+
+var idInName = regexp.MustCompile(`([,:_-])\d+\b`)
+
+func (o *Operation) draftRequest() {
+	o.request = o.routeOf(o.write.Write.Summary)
+	names, groups := byName(o.write.Write.Fields)
+	for _, name := range names {
+		r := o.roleOf(groups[name])
+		if r.name = name; r.kind == "kept" && !slices.ContainsFunc(groups[name], func(f change.Field) bool { return !policy.IsKept(f) }) {
+			r.name = "*"
+		} else if r.kind == "volatile" && o.variesByRecord() {
+			r.name = idInName.ReplaceAllString(name, "$1*")
+		}
+		o.addRole(r)
+	}
+	for _, p := range o.params { // a box that was unticked sent nothing
+		if p.fields != nil && p.fields[0] != "" && groups[p.fields[0]] == nil && p.text == "false" {
+			o.addRole(&role{name: p.fields[0], kind: "param", values: []string{p.name}})
+		}
+	}
+	if o.variesByRecord() { // another record's form may send a box that the example's did not
+		o.addRole(&role{name: "*", kind: "kept"})
+	}
+}
+
+func (o *Operation) addRole(r *role) {
+	if !slices.ContainsFunc(o.fields, func(other *role) bool { return other.name == r.name }) {
+		o.fields = append(o.fields, r)
+	}
+}
+
+func hasDigit(text string) bool { return strings.ContainsFunc(text, unicode.IsDigit) }
+
+func (o *Operation) isToken(f change.Field) bool {
+	return f.Token || f.Masked || change.TokenMask.MatchString(f.Name+f.Value) || signs.IsAntiForgery(f.Name) || signs.IsPageState(f.Name) ||
+		slices.Contains(o.write.Replay.Match.Names(), f.Name)
+}
+
+// roleOf guesses what the fields of one name are. What it cannot tell stays fixed, so that a wrong guess shows as drift.
+func (o *Operation) roleOf(fields []change.Field) *role {
+	f := fields[len(fields)-1]
+	fixed := &role{kind: "value", decides: f.Button || f.Command && (f.Hidden || !f.Typed) || wire.IsOverride(f.Name)}
+	for _, f := range fields {
+		fixed.values = append(fixed.values, f.Value)
+	}
+	if same := slices.Compact(slices.Clone(fixed.values)); len(same) == 1 {
+		fixed.values = same
+	}
+	if i := slices.IndexFunc(o.params, func(p *param) bool { return slices.Contains(p.fields, f.Name) }); i >= 0 {
+		return o.carrying(o.params[i], f)
+	}
+	varies, template := o.variesByRecord(), o.withMarks(f.Value)
+	id := o.idParam(f.Value)
+	switch fromForm := f.Typed || f.Hidden; {
+	case id != nil && (signs.NamesRecord(f.Name) || signs.IsIdentifierName(f.Name) || !fromForm && f.Type == change.Number && isTelling(f.Value)):
+		return &role{kind: "param", values: []string{id.name}}
+	case o.isToken(f):
+		return &role{kind: "volatile"}
+	case fixed.decides && !o.hasValue(f.Value):
+		return fixed
+	case fromForm && !f.Changed && (!f.Hidden || varies && (hasDigit(f.Value) || o.hasValue(f.Value) || !signs.IsSubjectName(f.Name)) || isMoment(f) || o.hasValue(f.Value)):
+		return &role{kind: "kept"}
+	case template != f.Value && !varies && !o.hasOptional(template):
+		return &role{kind: "template", values: []string{template}}
+	case o.followsParam(f.Value), !f.Changed && (isMoment(f) || varies && hasDigit(f.Value)), o.hasValue(f.Value):
+		return &role{kind: "volatile"}
+	}
+	return fixed
+}
+
+// carrying returns the role of a field that a parameter's control fills. The page may spell the value in its own way.
+func (o *Operation) carrying(p *param, f change.Field) *role {
+	switch {
+	case f.Type == change.Binary:
+		return &role{kind: "file", values: []string{p.name}}
+	case plain(f.Value) == plain(p.text) || f.Option == p.text || p.text == "true" || p.text == "false":
+		return &role{kind: "param", values: []string{p.name}}
+	}
+	return &role{kind: "volatile"}
+}
+
+func (o *Operation) hasOptional(template string) bool {
+	return slices.ContainsFunc(o.params, func(p *param) bool {
+		return strings.Contains(template, p.mark()) && slices.ContainsFunc(p.schema, func(e entry) bool { return e.key == word("required") })
+	})
+}
+
+// followsParam reports whether the page has made a value out of a parameter, as it does a slug out of a title.
+func (o *Operation) followsParam(value string) bool {
+	return slices.ContainsFunc(o.params, func(p *param) bool {
+		return !p.isID && isTelling(story.Letters(p.text)) && strings.Contains(story.Letters(value), story.Letters(p.text))
+	})
+}
+
+var moment = regexp.MustCompile(`^(1\d{9}(\d{3}|\.\d+)?|\d{4}-\d\d-\d\d([T ][\d:.+Z-]+)?)$`)
+
+// isMoment reports whether a field is likely to differ from one load of its page to the next.
+func isMoment(f change.Field) bool {
+	return moment.MatchString(f.Value) || signs.IsUUID(f.Value) || f.Value != "" && signs.IsVolatileName(f.Name) || signs.IsRevisionName(f.Name)
+}
+
+// draftReads lists the requests that a person let through as reads during the last few actions before the write.
+func (o *Operation) draftReads(all []*effect.Effect, actions int) {
+	own, _ := strconv.Atoi(o.write.Write.Act) // they count a session's actions
+	var seen []string
+	for _, e := range all {
+		if e.State != api.Passed || e.Write == nil || !strings.Contains(e.Write.Summary, " http") {
+			continue
+		}
+		if act, _ := strconv.Atoi(e.Write.Act); act > own || act <= own-actions {
+			continue
+		}
+		var fields inline
+		names, groups := byName(e.Write.Fields)
+		for _, name := range names {
+			r := &role{kind: "value"}
+			for _, f := range groups[name] {
+				if r.values = append(r.values, f.Value); o.isToken(f) || isMoment(f) || o.hasValue(f.Value) || o.variesByRecord() && hasDigit(f.Value) && !f.Command {
+					r = &role{kind: "any"}
+					break
+				}
+			}
+			fields = append(fields, entry{key: name, value: r.spec()})
+		}
+		rule := mapping{pair("match", marks.ReplaceAllString(o.routeOf(e.Write.Summary), "*")), pair("fields", fields)}
+		if text := render(rule); !slices.Contains(seen, text) {
+			seen, o.reads = append(seen, text), append(o.reads, item(inline(rule)))
+		}
+	}
+}
+
+// Loosen takes a rehearsal's differences as a second sample of the write, and reports whether it could account for all.
+// A field that the page filled in otherwise may vary. One that carries a parameter, or says what is to be done, may not.
+func (o *Operation) Loosen(differences []fault.Difference, rehearsed []change.Field) bool {
+	_, groups := byName(rehearsed)
+	for _, d := range differences {
+		at := slices.IndexFunc(o.fields, func(r *role) bool { return r.name == d.Name })
+		isCommand := slices.ContainsFunc(groups[d.Name], func(f change.Field) bool { return f.Button || f.Command && !f.Typed || wire.IsOverride(f.Name) })
+		switch {
+		case d.Kind == fault.OfForm:
+			o.form = nil
+		case d.Kind != fault.OfField || isCommand || at >= 0 && (o.fields[at].decides || o.fields[at].kind == "param" || o.fields[at].kind == "file"):
+			return false
+		case at >= 0:
+			*o.fields[at] = role{name: d.Name, kind: "optional"}
+		default:
+			o.addRole(&role{name: d.Name, kind: "optional"})
+		}
+	}
+	return len(differences) > 0
+}
