@@ -8,7 +8,6 @@ import (
 
 	"interlock/api"
 	"interlock/internal/core"
-	"interlock/internal/core/approval"
 	"interlock/internal/core/authority"
 	"interlock/internal/core/effect"
 	"interlock/internal/core/run"
@@ -59,72 +58,6 @@ func newReport(ctx context.Context, c *core.Core, scope authority.Scope, names .
 	return rep
 }
 
-// leftOutOf returns the rows that approvers took out of a run's tables, by operation and id. Another of its tables may have them back.
-func leftOutOf(ctx context.Context, c *core.Core, r *run.Run) (map[[2]string]bool, error) {
-	tables, err := c.Runs.Tables(ctx, r)
-	if err != nil {
-		return nil, err
-	}
-	out := map[[2]string]bool{}
-	for _, table := range tables { // oldest first
-		for i := 0; i < len(table.Rows) && len(out) > 0; i++ {
-			delete(out, [2]string{table.Operation, table.Rows[i].ID})
-		}
-		for _, row := range table.LeftOut {
-			out[[2]string{table.Operation, row.ID}] = true
-		}
-	}
-	return out, nil
-}
-
-// Read returns a run's rows, to a caller that has checked who asks.
-func Read(ctx context.Context, c *core.Core, r *run.Run) (*Report, error) {
-	rows, err := c.Runs.Rows(ctx, r, run.AllLanes)
-	if err != nil {
-		return nil, err
-	}
-	leftOut, err := leftOutOf(ctx, c, r)
-	rep := newReport(ctx, c, r.Scope, r.Operations...)
-	for i := 0; i < len(rows) && err == nil; i++ {
-		row, operation := rows[i], r.Operation(rows[i])
-		// Another run may have sent the id since, and with other values.
-		if h := row.Holder; h.State != "" && !h.InRun && h.ID != row.Earlier {
-			err = rep.findHolder(ctx, operation, row)
-		}
-		rep.add(operation, row, leftOut[[2]string{operation, row.ID}])
-	}
-	return rep, err
-}
-
-// ReadTable returns the rows of a table that no run rests on, such as an agent's.
-func ReadTable(ctx context.Context, c *core.Core, table *approval.Approval) (*Report, error) {
-	rep := newReport(ctx, c, table.Scope, table.Operation)
-	for i, given := range slices.Concat(table.Rows, table.LeftOut) {
-		row := &run.Row{Number: i, Row: given}
-		if err := rep.findHolder(ctx, table.Operation, row); err != nil {
-			return nil, err
-		}
-		rep.add(table.Operation, row, i >= len(table.Rows))
-	}
-	return rep, nil
-}
-
-func (rep *Report) findHolder(ctx context.Context, operation string, row *run.Row) error {
-	e, err := rep.core.Proposals.Find(ctx, rep.scope, operation, row.Row)
-	if fault.Is(err, fault.Conflict) {
-		row.Failure, e, err = fault.From(err), nil, nil
-	}
-	row.Holder = holderOf(e)
-	return err
-}
-
-func holderOf(e *effect.Effect) store.RowHolder {
-	if e == nil {
-		return store.RowHolder{}
-	}
-	return store.RowHolder{ID: e.ID, State: e.State, Reason: e.Reason, Approval: e.Approval, Sent: e.Sent, Readback: e.Readback}
-}
-
 func (rep *Report) add(operation string, row *run.Row, leftOut bool) {
 	s, h := Status{Row: row, Operation: operation, State: NotSent}, row.Holder
 	switch {
@@ -173,17 +106,4 @@ func (rep *Report) Input() (cases []Case) {
 		cases = append(cases, Case{Line: s.Line, ID: cmp.Or(s.Corrects, s.ID), Params: rep.ParamsOf(s)})
 	}
 	return cases
-}
-
-// Settle waits for the readback of each row that has been sent.
-func Settle(ctx context.Context, c *core.Core, r *run.Run) error {
-	rows, err := c.Runs.Rows(ctx, r, run.AllLanes)
-	for i := 0; i < len(rows) && err == nil; i++ {
-		if h := rows[i].Holder; h.State == api.Committing || h.State == api.Unknown {
-			if e, _ := c.Proposals.Find(ctx, r.Scope, r.Operation(rows[i]), rows[i].Row); e != nil { // Read reports an error
-				_, err = c.Effects.Await(ctx, e, forever, (*effect.Effect).Settled)
-			}
-		}
-	}
-	return err
 }

@@ -74,6 +74,8 @@ func (c *Console) Register(mux *http.ServeMux) {
 		"GET /sessions/{id}/frames": c.frames, "POST /sessions/{id}/inputs": c.inputs,
 		"GET /sessions/{id}/login": c.reviewLogin, "POST /sessions/{id}/login": c.saveLogin,
 		"GET /sessions/{id}/timeline": c.timeline, "GET /sessions/{id}/export": c.export,
+		"GET /runs/{id}": c.showRun, "GET /runs/{id}/results": c.results, "POST /runs/{id}/{command}": c.runCommand,
+		"GET /operations/{target}/{name}/run": c.upload, "POST /operations/{target}/{name}/run": c.upload,
 		"GET /reads": c.reads, "GET /reads/export": c.exportReads, "POST /reads/{command}": c.readsCommand,
 		"GET /dashboard": c.dashboard, "GET /controls": c.controls, "POST /controls/{command}": c.control,
 	} {

@@ -17,7 +17,6 @@ import (
 type effectPage struct {
 	inbox.Item
 	layout
-	Table   *table
 	Entered url.Values
 	// Open is set if the viewer may approve it now.
 	Open bool
@@ -60,8 +59,11 @@ func (c *Console) renderEffect(w http.ResponseWriter, r *http.Request, actor ide
 	if err != nil {
 		return err
 	}
+	if item.Record == nil && !item.Erased {
+		return c.renderTable(w, r, actor, item, problem)
+	}
 	page := frame{Title: statusOf(item).Label, Actor: actor, Problem: problem, Section: "inbox", Live: liveURL(item.Session)}
-	data := effectPage{Item: item, Table: tableOf(item.Rows), Open: page.Can(identity.Decide) && item.Approvable}
+	data := effectPage{Item: item, Open: page.Can(identity.Decide) && item.Approvable}
 	if e := item.Record; e != nil {
 		if data.Open && r.PostForm.Get("digest") == item.Digest || e.Unresolved() {
 			data.Entered = r.PostForm
@@ -149,6 +151,10 @@ func (c *Console) companionsOf(ctx context.Context, actor identity.Actor, item i
 
 // approve approves a write with its edits and, in the order of the page, the others that are ticked beside it.
 func (c *Console) approve(ctx context.Context, actor identity.Actor, item inbox.Item, form url.Values) error {
+	if item.Record == nil {
+		_, err := c.Core.Tables.Approve(ctx, actor, item.ID, form.Get("digest"), idsLeftOut(item.Rows, form)...)
+		return err
+	}
 	edits := editsOf(item.Fields, form)
 	if !form.Has("with") {
 		_, err := c.Core.Inbox.Approve(ctx, actor, item.ID, form.Get("digest"), edits)

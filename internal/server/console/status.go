@@ -15,7 +15,7 @@ func statusOf(e inbox.Item) status {
 	case e.State == api.Requested:
 		return status{"Waiting for approval", "wait"}
 	case e.State == api.Authorized:
-		return status{"Approved ahead", "good"}
+		return status{"Approved ahead", "quiet"}
 	case e.Reason == "used":
 		return status{"Approved ahead; all sent", "quiet"}
 	case e.CameBack():

@@ -43,6 +43,11 @@ func (t *Tx) OpenRuns() ([]Run, error) {
 	return all(t, (*Run).columns, selectRuns+` AND state = 'open' ORDER BY created_at`)
 }
 
+// LatestRuns lists the latest runs on a target, newest first.
+func (t *Tx) LatestRuns(target string, limit int) ([]Run, error) {
+	return all(t, (*Run).columns, selectRuns+` AND target = $2 ORDER BY created_at DESC LIMIT $3`, target, limit)
+}
+
 // AllOpenRuns lists the runs that have not ended, in every tenant.
 func (s *Store) AllOpenRuns(ctx context.Context) ([]Ref, error) {
 	return scan(ctx, s.readers, (*Ref).columns, `SELECT tenant, id FROM runs WHERE state = 'open'`)

@@ -4,6 +4,8 @@ import "./live.js"; // first, so that it sees the page as the server sent it
 import "./count.js";
 import "./drafts.js";
 import "./keys.js";
+import "./rows.js";
+import "./upload.js";
 
 const toMinutes = new Intl.DateTimeFormat([], { dateStyle: "medium", timeStyle: "short" });
 const toSeconds = new Intl.DateTimeFormat([], { dateStyle: "medium", timeStyle: "medium" });

@@ -51,9 +51,10 @@ async function show(next) {
 
 async function refresh() {
   refreshedAt = Date.now();
-  const reply = await fetch(location.pathname + location.search);
+  const address = location.pathname + location.search;
+  const reply = await fetch(address);
   const next = new DOMParser().parseFromString(await reply.text(), "text/html");
-  if (deciding) return;
+  if (deciding || address !== location.pathname + location.search) return; // whoever changed it fetches again
   if (reply.status >= 500) return tryAgain();
   if (!reply.ok) return location.reload();
   // No one can tell where a finger will land, so there rows move only when the person asks. Someone at the controls must see their write at once.
@@ -66,7 +67,8 @@ async function refresh() {
   listen();
 }
 
-function outdated() {
+/** Fetches the page again, from the address that it has now. */
+export function outdated() {
   refresh().catch(tryAgain);
 }
 
@@ -94,7 +96,7 @@ if (document.body.dataset.live) {
   // The answer to a post has the address that was posted to. A reload must neither post again nor repeat the outcome.
   const query = new URLSearchParams(location.search);
   query.delete("approved");
-  history.replaceState(null, "", location.pathname.replace(/(\/(effects|sessions)\/\w+)\/.*/, "$1") + (query.size ? `?${query}` : "") + location.hash);
+  history.replaceState(null, "", location.pathname.replace(/(\/(effects|sessions|runs)\/\w+)\/.*/, "$1") + (query.size ? `?${query}` : "") + location.hash);
 }
 
 document.addEventListener("visibilitychange", listen);

@@ -67,6 +67,7 @@ CREATE TABLE runs (
   content    BYTEA,
   PRIMARY KEY (tenant, id)
 );
+CREATE INDEX runs_by_age ON runs (tenant, target, created_at);
 CREATE INDEX runs_open ON runs (tenant, created_at) WHERE state = 'open';
 
 -- One write of a run.
