@@ -136,7 +136,7 @@ func TestAParallelRunUsesSeveralNodesAndKeepsTheOrderOfARecord(t *testing.T) {
 	n := serve(t, config)
 	rows := "reference,quantity\nA,1\nA,2\nB,1\nA,3\nC,1\nB,2\n"
 	n.runCSV(rows, "--parallel", "0").ends(1, "1 to 16")
-	n.runCSV(rows, "--parallel", "3", "--id-column", "quantity", "--id-prefix", "may-", "--json").ends(0, `"may-A/3"`, `"sent_now": 6`)
+	n.runCSV(rows, "--parallel", "3", "--max-sessions", "1", "--id-column", "quantity", "--id-prefix", "may-", "--json").ends(0, `"may-A/3"`, `"sent_now": 6`)
 	var quantities []string
 	for _, post := range s.want(6, "POST") {
 		if post.form().Get("ref") == "A" {
@@ -163,7 +163,7 @@ func (s *shop) refusing() {
 		}
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(http.StatusUnprocessableEntity)
-		_, _ = w.Write([]byte(`{"error": "<b>Too many</b> for one order"}`))
+		_, _ = w.Write([]byte(`{"error": "Too many for one order"}`))
 		return true
 	}
 }

@@ -272,3 +272,17 @@ func TestATableIsAskedAgainOnceItsApproverIsRevoked(t *testing.T) {
 	n.approve(&table)
 	second.ends(0, "1 verified")
 }
+
+func TestARehearsalSendsNothingAndNeedsNoApproval(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	n := serveOnlyConsole(t, s.setup("person"))
+	n.runCSV(orderRows(2), "--rehearse").ends(0, "2 rehearsed; this run sent 0 of 2")
+	s.want(2, "GET /new")
+	n.policy = strings.Replace(n.policy, "prio: {value: 1}, ", "", 1)
+	n.runCSV(orderRows(5), "--rehearse").ends(1, `line 2: order "row 0": not_sent`, `"prio" is not declared`, "3 rows in a row failed", "!row 3")
+	s.want(0, "POST")
+	if left := n.effects(""); len(left) > 0 {
+		t.Errorf("it left %+v", left)
+	}
+}

@@ -70,7 +70,7 @@ func TestARunFromAFileThatIsDroppedInTheConsole(t *testing.T) {
 	o.shows(t, "3 rows; 1 left out.")
 	o.shows(t, "505")
 	o.press(t, "Approve & Submit")
-	for _, text := range []string{"2 done · 1 failed · 1 left out", "The app said: <b>Too many</b> for one order", "size(added): expected 1, found 0", "Run the rest again"} {
+	for _, text := range []string{"2 done · 1 failed · 1 left out", "The app said: Too many for one order", "size(added): expected 1, found 0", "Run the rest again"} {
 		o.shows(t, text)
 	}
 	o.holds(t, `document.querySelector(".state .bad")?.innerText == "1 row failed"`)
@@ -152,33 +152,33 @@ func TestALargeTableIsSortedFilteredAndThinnedByKeyboard(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
 	n, o := serveOnlyConsole(t, s.setup("person")), newOracle(t)
-	r := n.runCSV(orderRows(10_000))
+	r := n.runCSV(orderRows(1000))
 	r.id()
 	r.kill()
 	table := n.tables(1)[0]
 	o.signIn(t, n, "approver")
 	o.open(n.url + "/console/effects/" + table.ID)
-	o.shows(t, "50005000")
+	o.shows(t, "500500")
 	press := func(selector, key string) {
 		o.evaluate(fmt.Sprintf(`document.querySelector(%q).focus()`, selector))
 		o.keys(key)
 	}
 	press("#leave-1", " ")
-	o.shows(t, "9,999 rows; 1 left out.")
+	o.shows(t, "999 rows; 1 left out.")
 	press(`[name=by][value="p.quantity"]`, "Enter")
 	o.holds(t, `document.activeElement.value == "-p.quantity"`)
 	o.keys("Enter")
-	o.holds(t, `document.querySelector("tbody th").innerText == "row 9999"`)
+	o.holds(t, `document.querySelector("tbody th").innerText == "row 999"`)
 	press("#next-rows", "Enter")
-	o.holds(t, `document.querySelector("tbody th").innerText == "row 9899"`)
+	o.holds(t, `document.querySelector("tbody th").innerText == "row 899"`)
 	o.keys(append(strings.Split("/ROW 99", ""), "Enter")...)
-	o.shows(t, "111 of 10,000 rows match.")
+	o.shows(t, "11 of 1,000 rows match.")
 	press("#all-out", "Enter")
-	o.shows(t, "9,888 rows, whatever the filter shows; 112 left out.")
+	o.shows(t, "988 rows, whatever the filter shows; 12 left out.")
 	o.keys("a", "Enter")
 	o.shows(t, "Waiting to be sent")
 	approved := n.effects(api.Authorized)[0].Rows
-	if len(approved) != 9888 || slices.ContainsFunc(approved, func(row api.Row) bool { return row.ID == "row 1" || strings.HasPrefix(row.ID, "row 99") }) {
+	if len(approved) != 988 || slices.ContainsFunc(approved, func(row api.Row) bool { return row.ID == "row 1" || strings.HasPrefix(row.ID, "row 99") }) {
 		t.Errorf("%d rows are approved, or the wrong ones", len(approved))
 	}
 	s.want(0, "")

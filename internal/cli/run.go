@@ -11,12 +11,12 @@ import (
 )
 
 type runFlags struct {
-	id, csv, xlsx string
-	params        []string
-	file          runner.File
-	results       string
-	parallel      int
-	dryRun        bool
+	id, csv, xlsx    string
+	params           []string
+	file             runner.File
+	results          string
+	parallel         int
+	dryRun, rehearse bool
 }
 
 func runCommand(o *options) *cobra.Command {
@@ -50,10 +50,11 @@ func runCommand(o *options) *cobra.Command {
 	flags.StringVar(&f.results, "results", "", "write each row's outcome to this CSV `FILE`")
 	flags.IntVar(&f.parallel, "parallel", 1, "the number of sessions, `N`, that send rows at once, here and on other nodes with this policy")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "check every row and print it as it was read, but send nothing")
+	flags.BoolVar(&f.rehearse, "rehearse", false, "play each row up to its held write, but send nothing")
 	cmd.MarkFlagsOneRequired("id", "csv", "xlsx")
 	cmd.MarkFlagsMutuallyExclusive("id", "csv", "xlsx")
 	cmd.MarkFlagsMutuallyExclusive("param", "csv", "xlsx")
-	for _, pair := range [][]string{{"id", "id-column"}, {"id", "id-prefix"}, {"id", "without"}, {"id", "column"}, {"csv", "sheet"}, {"csv", "hidden-rows"}, {"xlsx", "encoding"}, {"xlsx", "delimiter"}, {"dry-run", "results"}} {
+	for _, pair := range [][]string{{"id", "id-column"}, {"id", "id-prefix"}, {"id", "without"}, {"id", "column"}, {"csv", "sheet"}, {"csv", "hidden-rows"}, {"xlsx", "encoding"}, {"xlsx", "delimiter"}, {"dry-run", "results"}, {"dry-run", "rehearse"}, {"parallel", "rehearse"}} {
 		cmd.MarkFlagsMutuallyExclusive(pair...)
 	}
 	return cmd

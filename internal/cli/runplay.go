@@ -50,7 +50,13 @@ func runOperation(ctx context.Context, o *options, target, operation string, f r
 		}
 	}
 	started := time.Now()
-	outcomes, stopped := playRun(ctx, n, plan, f.parallel, len(cases))
+	var outcomes []runner.Outcome
+	var stopped error
+	if !f.rehearse {
+		outcomes, stopped = playRun(ctx, n, plan, f.parallel, len(cases))
+	} else if outcomes, stopped = plan.Rehearse(ctx, n.Host, progress(plan.Left(), "rows")); ctx.Err() != nil {
+		stopped = fault.New(fault.Unavailable, "the rehearsal was interrupted").Next("Nothing was sent.")
+	}
 	if results != nil {
 		if err := writeResults(results, outcomes); err != nil && stopped != nil {
 			warn("%s", fault.Words(err))

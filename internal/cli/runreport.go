@@ -55,7 +55,7 @@ func reportRun(o *options, outcomes []runner.Outcome, took time.Duration, stoppe
 			sentNow++
 		}
 	}
-	ok := counts[api.Verified]+counts[runner.AlreadySo] == len(outcomes) && len(outcomes) > 0
+	ok := len(outcomes) > 0 && !slices.ContainsFunc(outcomes, func(row runner.Outcome) bool { return !runner.IsDone(row.State) })
 	if !ok && stopped == nil {
 		stopped = errReported
 	}

@@ -60,6 +60,8 @@ type Config struct {
 	Rebuild map[change.Kind]func(change.Check) (change.Proposal, error)
 	// RunPlayer is nil on a node that carries on no runs.
 	RunPlayer run.Player
+	// MaxSessions is the most that this node runs at once.
+	MaxSessions int
 	// ConsoleURL is where people decide, with no slash at its end.
 	ConsoleURL string
 	Notify     alert.Notifier
@@ -112,7 +114,8 @@ func New(config Config) *Core {
 	c.Proposals, c.Decisions, c.Effects, c.Stopper = parts.Proposals, parts.Decisions, parts.Reader, parts.Stopper
 	c.Queue, c.jobs, c.recovery = parts.Queue, parts.Jobs, parts.Recovery
 	c.Runs = run.New(run.Config{
-		DB: db, Keys: keys, Log: log, Authority: c.Authority, Tables: c.Tables, Player: config.RunPlayer, AddJob: c.jobs.AddRun, Changed: &c.changed, Now: c.now,
+		DB: db, Keys: keys, Log: log, Authority: c.Authority, Tables: c.Tables, Player: config.RunPlayer, MaxSessions: config.MaxSessions,
+		AddJob: c.jobs.AddRun, Changed: &c.changed, Now: c.now,
 	})
 	c.jobs.HandleRuns(c.Runs.Job)
 	c.Inbox = inbox.New(db, c.Effects, c.Decisions, c.Tables)

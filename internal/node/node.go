@@ -115,7 +115,7 @@ func (n *Node) wire(listener *Listener, self Announcement) {
 	c := n.config
 	c.Network.OwnPorts = func() []uint16 { return portsOf(append(Running(n.Dir), self)) }
 	config := n.coreConfig(c.Policy)
-	config.ConsoleURL, config.Notify = n.ConsoleURL, c.Notify
+	config.ConsoleURL, config.Notify, config.MaxSessions = n.ConsoleURL, c.Notify, c.Capacity.Node
 	config.StopLocally = func(tenant, id string) bool { return n.Host.StopLocally(tenant, id) }
 	config.Sources = readback.Sources{
 		Network: c.Network, Checks: checks,

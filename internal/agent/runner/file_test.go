@@ -65,3 +65,25 @@ func TestColumnsBecomeParameters(t *testing.T) {
 		wantCases(t, params, File{Data: []byte(c.text), IDColumns: []string{"Order No."}, Columns: c.columns}, c.want)
 	}
 }
+
+func TestOptionalParametersAndIDs(t *testing.T) {
+	const params = "ref: {type: string}, count: {type: integer, default: 1}, due: {type: string, format: date, required: false}"
+	for _, c := range []struct {
+		text string
+		file File
+		want string
+	}{
+		{"ref,count,due\nA,,\nB,2,2031-03-28\n", File{}, "A {\"ref\":\"A\"}\nB {\"count\":2,\"due\":\"2031-03-28\",\"ref\":\"B\"}"},
+		{"ref,count\nA,2\n", File{}, `A {"count":2,"ref":"A"}`},
+		{"ref,count,Deadline\nA,2,2031-03-28\n", File{}, `the optional due, and the file has columns that nothing uses: ["Deadline"]. If one of them holds it, give --column due=HEADING. If none does, give --without due.`},
+		{"ref,count,Deadline\nA,2,2031-03-28\n", File{Columns: []string{"due=deadline"}}, `"due":"2031-03-28"`},
+		{"ref,count,Deadline\nA,2,2031-03-28\n", File{Without: []string{"due"}}, `A {"count":2,"ref":"A"}`},
+		{"ref,count\nA,2\n", File{Columns: []string{"due=deadline"}}, `the header lacks ["deadline"]`},
+		{"ref,count\nA,2\n", File{Without: []string{"ref"}}, "is not an optional parameter"},
+		{"ref,month\nA,May\n", File{IDColumns: []string{"month"}, IDPrefix: "x-"}, `x-May/A {"ref":"A"}`},
+		{"ref,month\nA,\n", File{IDColumns: []string{"month"}}, "2: month: the cell is empty"},
+	} {
+		c.file.Data, c.file.IDColumns = []byte(c.text), append(c.file.IDColumns, "ref")
+		wantCases(t, params, c.file, c.want)
+	}
+}

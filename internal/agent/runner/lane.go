@@ -23,6 +23,8 @@ const (
 	forever   = 30 * 24 * time.Hour
 )
 
+var errTooManyFailures = fault.New(fault.Unavailable, "%d rows in a row failed, so the rest were not tried", maxFailures).Next("Mend the cause, then run it again.")
+
 // A lane sends some of a run's rows, in order.
 type lane struct {
 	*Operation
@@ -116,7 +118,7 @@ func (l *lane) pass(ctx context.Context, wait bool) error {
 			failures = 0
 		default:
 			if failures++; failures == maxFailures {
-				return fault.New(fault.Unavailable, "%d rows in a row failed, so the rest were not tried", maxFailures).Next("Mend the cause, then run it again.")
+				return errTooManyFailures
 			}
 		}
 	}

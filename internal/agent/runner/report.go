@@ -26,7 +26,9 @@ const (
 )
 
 // IsDone reports whether a row in this state needs nothing more.
-func IsDone(state string) bool { return state == api.Verified || state == AlreadySo }
+func IsDone(state string) bool {
+	return state == api.Verified || state == AlreadySo || state == Rehearsed
+}
 
 // A Status is a row as it stands, known without decrypting its effect.
 type Status struct {

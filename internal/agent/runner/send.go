@@ -23,7 +23,9 @@ func (l *lane) send(ctx context.Context, w *write) error {
 	if err := cmp.Or(l.halted(ctx), l.check(ctx)); err != nil {
 		return err
 	}
-	if err := l.sessions.makeRoom(ctx, l.Chain[slices.Index(l.Chain, w.op):]); err != nil {
+	if err := l.sessions.makeRoom(ctx, l.Chain[slices.Index(l.Chain, w.op):]); fault.Is(err, fault.LimitReached) && !l.part.IsOnlyChance() {
+		return run.ErrHandOver // there is no room for a session now, or not here
+	} else if err != nil {
 		return err
 	}
 	held, err := l.sessions.play(ctx, w.op, w.Row.Row)

@@ -25,8 +25,8 @@ const (
 	starter = "starter"
 )
 
-// ErrHandOver is what a Player returns when its node is stopping. Another node then takes the part.
-var ErrHandOver = errors.New("this node is stopping")
+// ErrHandOver is what a Player returns when its node is stopping, or is full. The part is then free for any node.
+var ErrHandOver = errors.New("this node cannot go on")
 
 // A Player sends the rows of a part's lanes. Any error but ErrHandOver stops the run.
 type Player func(context.Context, *Part) error
@@ -40,6 +40,9 @@ type Part struct {
 	number int
 	holder string
 }
+
+// IsOnlyChance reports whether this is the one session of a command, which should say that it has no room, and not wait for some.
+func (p *Part) IsOnlyChance() bool { return p.holder == starter && p.Run.Lanes == 1 }
 
 // Check returns why no more of the run may be sent, or nil.
 func (p *Part) Check(ctx context.Context) error {
@@ -80,7 +83,7 @@ func (rs *Runs) take(ctx context.Context, r *Run, readyAt time.Time) (p *Part, f
 		held += count
 	}
 	own := rs.playing[r.ref()]
-	if at < 0 || held >= store.MaxRunJobs || own > 0 && now.Sub(readyAt) < time.Duration(min(own, 3))*spreadDelay {
+	if at < 0 || held >= min(rs.c.MaxSessions, store.MaxRunJobs) || own > 0 && now.Sub(readyAt) < time.Duration(min(own, 3))*spreadDelay {
 		return nil, at >= 0, err
 	}
 	holder := store.NewID("n")

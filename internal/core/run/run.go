@@ -31,6 +31,8 @@ type Config struct {
 	Tables    *approval.Tables
 	// Player is nil on a node that takes up no runs by itself.
 	Player Player
+	// MaxSessions is the most that this node runs at once.
+	MaxSessions int
 	// AddJob has some node call Job.
 	AddJob func(context.Context, store.Ref) error
 	// Changed is fired when a run changes.
