@@ -30,9 +30,9 @@ func TestASuggestedOperationRuns(t *testing.T) {
 	n.send(n.stage(object{"kind": "dialog", "accept": true}))
 
 	n.policy = n.cli("suggest", session)
-	wantText(t, n.policy, `"qty": {param: quantity}`, `"step": {value: "3"}`, `"csrf": volatile`, `"stamp": volatile`, `{match: "POST /customers/*/lock", then: drop}`)
-	run := n.startRun("web", "post_customers_orders", "--id", "1", "--param", "id=13", "--param", "note_any=Hello", "--param", "quantity=7", "--param", "priority=Low", "--param", "gift=false")
+	wantText(t, n.policy, `"qty": {param: quantity}`, `"step": {value: "3"}`, `"csrf": volatile`, `"*": kept`, `{match: "POST /customers/*/lock", then: drop}`)
+	run := n.startRun("web", "add_orders", "--id", "1", "--param", "id=13", "--param", "note_any=Hello", "--param", "quantity=7", "--param", "priority=Low", "--param", "gift=false")
 	n.approve(&n.tables(1)[0])
-	run.ends(1, "effect_unknown")
+	run.ends(1, "escalated") // the site lists no orders
 	wantText(t, s.want(1, "POST /customers/13/orders")[0].body, "note=Hello&qty=7&prio=1&step=3&csrf=")
 }

@@ -47,7 +47,7 @@ func (n *Node) routes() http.Handler {
 	routes := &rest.API{Teacher: teacher, Version: Version(), Directory: n.Directory, Core: n.Core, Stats: totals, Fleet: n.fleet, Ready: n.Host.Ready}
 	routes.Register(mux)
 	(&console.Console{
-		URL: n.ConsoleURL, Directory: n.Directory, Core: n.Core, Stats: totals, Fleet: n.fleet, Provider: c.Provider, Public: c.Public, Tenant: c.Tenant, OpenSetup: n.Setup.Open,
+		Teacher: teacher, URL: n.ConsoleURL, Directory: n.Directory, Core: n.Core, Stats: totals, Fleet: n.fleet, Provider: c.Provider, Public: c.Public, Tenant: c.Tenant, OpenSetup: n.Setup.Open,
 	}).Register(mux)
 	mux.Handle("/mcp", routes.Guard(n.mcpHandler(), identity.UseTools))
 	mux.Handle(fleet.Route, n.fleet)

@@ -107,8 +107,18 @@ var quotedKey = regexp.MustCompile(`(\{|, )"([a-z_]+)": `)
 // keys lists those of a login's step that are set.
 func (s Step) keys() (keys yaml.MapSlice) {
 	for _, pair := range [][2]string{
-		{"kind", s.Kind}, {"url", s.URL}, {"role", s.Role}, {"name", s.Name}, {"html_name", s.HTMLName}, {"place", s.Place}, {"key", s.Key},
-		{"text", s.Text}, {"secret", s.Secret}, {"totp", s.TOTP}, {"request", s.Request}, {"field", s.Field},
+		{"kind", s.Kind},
+		{"url", s.URL},
+		{"role", s.Role},
+		{"name", s.Name},
+		{"html_name", s.HTMLName},
+		{"place", s.Place},
+		{"key", s.Key},
+		{"text", s.Text},
+		{"secret", s.Secret},
+		{"totp", s.TOTP},
+		{"request", s.Request},
+		{"field", s.Field},
 	} {
 		if pair[1] != "" || pair[0] == "text" && s.Kind == "fill" && s.SecretSource() == "" {
 			keys = append(keys, yaml.MapItem{Key: pair[0], Value: pair[1]})

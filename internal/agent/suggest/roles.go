@@ -99,6 +99,11 @@ func (o *Operation) addRole(r *role) {
 	}
 }
 
+// isCommand reports whether a field says what is to be done. A revision may only sound as if it did, as lock_version does.
+func isCommand(f change.Field) bool {
+	return f.Button || f.Command && !f.Typed && !signs.IsRevisionName(f.Name) || wire.IsOverride(f.Name)
+}
+
 func hasDigit(text string) bool { return strings.ContainsFunc(text, unicode.IsDigit) }
 
 func (o *Operation) isToken(f change.Field) bool {
@@ -109,7 +114,7 @@ func (o *Operation) isToken(f change.Field) bool {
 // roleOf guesses what the fields of one name are. What it cannot tell stays fixed, so that a wrong guess shows as drift.
 func (o *Operation) roleOf(fields []change.Field) *role {
 	f := fields[len(fields)-1]
-	fixed := &role{kind: "value", decides: f.Button || f.Command && (f.Hidden || !f.Typed) || wire.IsOverride(f.Name)}
+	fixed := &role{kind: "value", decides: isCommand(f)}
 	for _, f := range fields {
 		fixed.values = append(fixed.values, f.Value)
 	}
@@ -128,7 +133,7 @@ func (o *Operation) roleOf(fields []change.Field) *role {
 		return &role{kind: "volatile"}
 	case fixed.decides && !o.hasValue(f.Value):
 		return fixed
-	case fromForm && !f.Changed && (!f.Hidden || varies && (hasDigit(f.Value) || o.hasValue(f.Value) || !signs.IsSubjectName(f.Name)) || isMoment(f) || o.hasValue(f.Value)):
+	case fromForm && !f.Changed && (!f.Hidden || varies && (f.Value == "" || hasDigit(f.Value) || !signs.IsSubjectName(f.Name)) || isMoment(f) || o.hasValue(f.Value)):
 		return &role{kind: "kept"}
 	case template != f.Value && !varies && !o.hasOptional(template):
 		return &role{kind: "template", values: []string{template}}
@@ -205,11 +210,10 @@ func (o *Operation) Loosen(differences []fault.Difference, rehearsed []change.Fi
 	_, groups := byName(rehearsed)
 	for _, d := range differences {
 		at := slices.IndexFunc(o.fields, func(r *role) bool { return r.name == d.Name })
-		isCommand := slices.ContainsFunc(groups[d.Name], func(f change.Field) bool { return f.Button || f.Command && !f.Typed || wire.IsOverride(f.Name) })
 		switch {
 		case d.Kind == fault.OfForm:
 			o.form = nil
-		case d.Kind != fault.OfField || isCommand || at >= 0 && (o.fields[at].decides || o.fields[at].kind == "param" || o.fields[at].kind == "file"):
+		case d.Kind != fault.OfField || slices.ContainsFunc(groups[d.Name], isCommand) || at >= 0 && (o.fields[at].decides || o.fields[at].kind == "param" || o.fields[at].kind == "file"):
 			return false
 		case at >= 0:
 			*o.fields[at] = role{name: d.Name, kind: "optional"}

@@ -166,6 +166,8 @@ func (t Teacher) Export(ctx context.Context, person identity.Actor, targetName s
 
 // AdmissionAndLogin returns what else is stored for a target, that a policy needs in order to run its operations. Login is YAML, or "".
 func AdmissionAndLogin(ctx context.Context, a *authority.Authority, tenant, target, base string) (admission *policy.Admission, login string, err error) {
-	admission, err = a.Operations().StoredAdmission(ctx, tenant, target, base)
-	return admission, "", err
+	if admission, err = a.Operations().StoredAdmission(ctx, tenant, target, base); err == nil {
+		login, err = a.Logins().YAML(ctx, tenant, target, base)
+	}
+	return admission, login, err
 }

@@ -3,9 +3,8 @@
 package teach
 
 import (
+	"cmp"
 	"context"
-	"maps"
-	"slices"
 
 	"interlock/api"
 	"interlock/internal/agent/suggest"
@@ -76,16 +75,7 @@ func (t Teacher) draft(ctx context.Context, admin identity.Actor, id string) (*e
 	return e, target, drafts, err
 }
 
-// Suggest returns a name for the operation that a write would become.
-func (t Teacher) Suggest(ctx context.Context, admin identity.Actor, id string) (string, error) {
-	_, _, drafts, err := t.draft(ctx, admin, id)
-	if err != nil {
-		return "", err
-	}
-	return drafts[0].Name(), nil
-}
-
-// Rehearse drafts an operation from a write, and plays it up to the held write. Given replaces parameters of the rehearsal, as text.
+// Rehearse drafts an operation from a write, and plays it up to the held write. An empty name is chosen for it. Given replaces parameters of the rehearsal, as text.
 // If that fails, the lesson still says what was tried, and has no Text.
 func (t Teacher) Rehearse(ctx context.Context, admin identity.Actor, id, name string, given map[string]string) (lesson Lesson, failure error) {
 	e, target, drafts, err := t.draft(ctx, admin, id)
@@ -96,6 +86,7 @@ func (t Teacher) Rehearse(ctx context.Context, admin identity.Actor, id, name st
 	if err != nil {
 		return lesson, err
 	}
+	name = cmp.Or(name, drafts[0].Name())
 	for _, draft := range drafts {
 		tried := Lesson{Target: target.Name(), Name: name, Example: draft.Example, Rehearsed: draft.Rehearsal, NeedsAdmission: admission == nil}
 		err := t.rehearse(ctx, e.Scope, target, name, draft, given)
@@ -124,9 +115,9 @@ func (t Teacher) rehearse(ctx context.Context, asker authority.Scope, target *po
 		if err != nil {
 			return err
 		}
-		for _, param := range slices.Collect(maps.Keys(given)) {
+		for param, text := range given {
 			if op.Params[param] != nil {
-				draft.Rehearsal[param] = op.Typed(param, given[param])
+				draft.Rehearsal[param] = op.Typed(param, text)
 			}
 		}
 		params, err := session.WithDigests(target, op, draft.Rehearsal)

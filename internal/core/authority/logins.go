@@ -78,9 +78,9 @@ func (l Logins) Of(ctx context.Context, t *policy.Target) (SavedLogin, error) {
 	return saved, err
 }
 
-// YAML returns a target's saved login as it would stand under the key login, not indented, or "" if it has none.
-func (l Logins) YAML(ctx context.Context, t *policy.Target) (string, error) {
-	saved, err := l.Of(ctx, t)
+// YAML returns a target's saved login as it would stand under the key login, not indented, or "" if it has none. It needs no policy.
+func (l Logins) YAML(ctx context.Context, tenant, target, base string) (string, error) {
+	saved, _, err := l.a.logins.get(l.a.db.Read(ctx, tenant), keyOfApp(target, base))
 	return saved.Text, err
 }
 

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 
+	"interlock/internal/agent/teach"
 	"interlock/internal/core"
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
@@ -46,6 +47,7 @@ type Console struct {
 	Directory *identity.Directory
 	Core      *core.Core
 	Stats     stats.Source
+	Teacher   teach.Teacher
 	// URL is where people reach the console, with no slash at its end.
 	URL   string
 	Fleet *fleet.Fleet
@@ -77,6 +79,9 @@ func (c *Console) Register(mux *http.ServeMux) {
 		"GET /runs/{id}": c.showRun, "GET /runs/{id}/results": c.results, "POST /runs/{id}/{command}": c.runCommand,
 		"GET /operations/{target}/{name}/run": c.upload, "POST /operations/{target}/{name}/run": c.upload,
 		"GET /reads": c.reads, "GET /reads/export": c.exportReads, "POST /reads/{command}": c.readsCommand,
+		"GET /operations": c.listOperations, "GET /operations/{target}": c.exportOperations,
+		"GET /operations/{target}/{name}": c.showOperation, "POST /operations/{target}/{name}": c.changeOperation,
+		"POST /effects/{id}/operation": c.rehearse, "POST /effects/{id}/operation/save": c.saveLesson,
 		"GET /dashboard": c.dashboard, "GET /controls": c.controls, "POST /controls/{command}": c.control,
 	} {
 		pages.Handle(pattern, people.signedIn(page))

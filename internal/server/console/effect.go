@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"interlock/internal/agent/teach"
 	"interlock/internal/core/authority"
 	"interlock/internal/core/effect"
 	"interlock/internal/core/identity"
@@ -22,6 +23,8 @@ type effectPage struct {
 	Open bool
 	// Detached is set for a queued write whose session has ended.
 	Detached bool
+	// Teachable is set if it may be saved as an operation.
+	Teachable bool
 	// Together are the writes that its action made, itself among them, if there are several.
 	Together []companion
 	// Asks is what it is asked about as, if not as a write: authority.OnlyReads or authority.AfterSave.
@@ -70,7 +73,7 @@ func (c *Console) renderEffect(w http.ResponseWriter, r *http.Request, actor ide
 		} else if data.Open && e.WasQueued() {
 			data.Entered = formOf(e.Replay.Edits)
 		}
-		if e.WasQueued() {
+		if data.Teachable = teach.CanTeach(e); e.WasQueued() {
 			session, _ := c.Core.Registry.Row(r.Context(), actor.Tenant, item.Session) // it only chooses a label
 			data.Detached = session.EndReason != ""
 		}

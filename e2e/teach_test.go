@@ -1,0 +1,176 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"interlock/api"
+	"interlock/internal/agent/teach"
+)
+
+var anAdmission = object{
+	"owner": "Sales", "technical_owner": "IT", "missing_api": "It has none", "why_not_simpler": "No import",
+	"drift_cost": "An hour", "retire_when": "It gets an API", "retirement_owner": "IT",
+}
+
+// A taught is an operation as it was saved.
+type taught struct {
+	teach.Saved
+	Example object
+}
+
+func (n *node) teach(e *api.Effect, name string) (op taught) {
+	n.t.Helper()
+	must(0, json.Unmarshal([]byte(n.wantStatus(200, "admin", "POST /v1/effects/"+e.ID+"/operation", object{"name": name, "admission": anAdmission})), &op))
+	return op
+}
+
+// addPart makes one ad hoc, and returns its verified effect.
+func (n *node) addPart(name, button string) *api.Effect {
+	n.t.Helper()
+	n.navigate("/").ok()
+	n.stage(n.click(`link "New part"`)).ok()
+	return n.send(n.stage(
+		object{"kind": "fill", "ref": n.nth("textbox", 0), "text": name}, n.fill(`spinbutton "Price"`, "12.5"), object{"kind": "fill", "ref": n.nth(`"Due"`, 0), "text": "2031-03-28"},
+		n.on("select", `combobox "Shelf"`, object{"values": []string{"Back"}}), n.on("check", `checkbox "For sale"`, nil), n.click(`button "`+button+`"`),
+	)).is(api.Verified).Effect
+}
+
+// use calls an operation's tool, approves it, and returns what its agent then reads back.
+func (n *node) use(tool string, args object, edits ...string) result {
+	n.t.Helper()
+	e := n.call(tool, args).is(api.Queued).Effect
+	n.approve(n.awaitEffect(e, api.Queued), edits...)
+	return n.readback(e)
+}
+
+func (n *node) schemaOf(tool string) string {
+	tools := must(n.client.ListTools(n.t.Context(), nil)).Tools
+	if i := slices.IndexFunc(tools, func(t *sdk.Tool) bool { return t.Name == tool }); i >= 0 {
+		return string(must(json.Marshal(tools[i])))
+	}
+	return ""
+}
+
+func TestAWriteThatWasShownOnceIsATool(t *testing.T) {
+	t.Parallel()
+	c := newCatalogue(t, "Hinge")
+	n := allow(t, c.URL)
+	shown := n.addPart("Brass bolt", "Save")
+	route := "POST /v1/effects/" + shown.ID + "/operation"
+	n.wantStatus(403, "approver", route, object{"name": "add_part", "admission": anAdmission})
+	wantText(t, n.wantStatus(422, "admin", route, object{"name": "add_part"}), "no admission record")
+	op := n.teach(shown, "add_part")
+	c.want(1, "POST")
+	wantText(t, fmt.Sprint(op.Example), "due:2031-03-28 for_sale:true name:Brass bolt price:12.5 shelf:Back")
+	wantText(t, op.Versions[0].Text, `"db": {value: "stock"}`, `"token": volatile`, `html_name: "title"`, "!Brass", "!2031")
+	wantText(t, n.schemaOf("web_add_part"), `"additionalProperties":false`, `"enum":["Front","Back","Cellar"]`, `"format":"date"`, `"required":["operation_id","name"]`, "!Brass")
+
+	n.try("web_add_part", object{"operation_id": "p-0", "name": "Nail", "shelf": "Attic"}).fails("invalid_action", "shelf")
+	args := object{"operation_id": "p-1", "name": "Copper nail", "price": 3, "due": "2031-04-01", "shelf": "Cellar", "for_sale": true}
+	asked := n.call("web_add_part", args).is(api.Queued)
+	c.want(1, "POST")
+	done := n.use("web_add_part", args, "price", "4").is(api.Verified)
+	if done.Effect.ID != asked.Effect.ID || done.Effect.Returned["No."] != "3" || done.Effect.Params["price"] != 4.0 || len(asked.text)+len(done.text) > 2000 {
+		t.Errorf("got %s\n%s", asked.text, done.text)
+	}
+	n.call("web_add_part", args).is(api.Verified)
+	n.try("web_add_part", object{"operation_id": "p-1", "name": "Other"}).fails("conflict")
+	n.use("web_add_part", object{"operation_id": "p-2", "name": "Steel washer"}).is(api.Verified)
+	c.holds("Hinge|10||Front|sold", "Brass bolt|12.5|2031-03-28|Back|sold", "Copper nail|4|2031-04-01|Cellar|sold", "Steel washer|||Front|")
+
+	n.addPart("Iron hook", "Save") // the session that showed it goes on, ad hoc
+	n.call("close_session", object{})
+	n.wantStatus(200, "admin", "POST /v1/sessions/"+shown.Session+"/erase", nil)
+	c.change(func() { c.loses = true })
+	n.use("web_add_part", object{"operation_id": "p-3", "name": "Lost screw"}).is(api.Escalated)
+	n.cli("audit", "verify")
+}
+
+func TestATaughtEditFindsItsRecordAndKeepsTheRest(t *testing.T) {
+	t.Parallel()
+	c := newCatalogue(t, "Hinge", "Latch", "Spring", "Spring")
+	n := allow(t, c.URL)
+	n.navigate("/").ok()
+	n.stage(object{"kind": "click", "ref": n.nth(`link "Edit"`, 0)}).ok()
+	edit := n.send(n.stage(n.fill(`spinbutton "Price"`, "25"), n.on("check", `checkbox "For sale"`, object{"checked": false}), n.click(`button "Save"`))).is(api.Verified).Effect
+	wantText(t, n.teach(edit, "reprice").Versions[0].Text, `row: "{record}"`, "!Hinge")
+
+	n.use("web_reprice", object{"operation_id": "1", "record": "Latch", "price": 31}).is(api.Verified)
+	n.use("web_reprice", object{"operation_id": "2", "record": "Latch", "price": 31}).is(api.Denied).says("already_so")
+	n.use("web_reprice", object{"operation_id": "3", "record": "Spring", "price": 1}).is(api.Denied).says("drift", "the page has 2")
+	n.use("web_reprice", object{"operation_id": "4", "record": "Hinge", "for_sale": true}).is(api.Verified)
+	c.holds("Hinge|25||Front|sold", "Latch|31||Front|sold", "Spring|12||Front|sold", "Spring|13||Front|sold")
+	c.change(func() {
+		c.extra = `<script>document.forms[0].price.oninput = () => { document.forms[0].shelf.value = 2 }</script>`
+	})
+	n.use("web_reprice", object{"operation_id": "5", "record": "Latch", "price": 7}).is(api.Denied).says("shelf", "as its form was loaded")
+	c.want(3, "POST /save")
+
+	n.navigate("/").ok()
+	n.stage(object{"kind": "click", "ref": n.nth(`button "Delete"`, 0)}).ok()
+	removal := n.send(n.stage(object{"kind": "dialog", "accept": true})).is(api.Verified).Effect
+	route := "POST /v1/effects/" + removal.ID + "/operation"
+	wantText(t, n.wantStatus(409, "admin", route, object{"name": "remove"}), "rehearse with other params")
+	n.wantStatus(200, "admin", route, object{"name": "remove", "params": object{"record": "Latch"}})
+	c.want(1, "POST /remove")
+	n.use("web_remove", object{"operation_id": "1", "record": "Latch"}).is(api.Verified)
+	c.holds("Spring|12||Front|sold", "Spring|13||Front|sold")
+}
+
+func TestAfterDriftAPersonAcceptsACandidateAndCanRollBack(t *testing.T) {
+	t.Parallel()
+	c := newCatalogue(t, "Hinge")
+	n := allow(t, c.URL)
+	p := n.signedInAs("admin").open(n.url+"/console/effects/"+n.addPart("Brass bolt", "Save").ID).click("button", "Save as an operation").awaits("Nothing was sent")
+	p.sees("Enter “{name}” in the box whose HTML name is “title”", "one of “Front”, “Back”, “Cellar”").fill("Name", "add_part")
+	for _, question := range []string{"Who owns the process", "Who mends it when the app changes", "What the app's API cannot do", "Why a simpler way will not serve", "What it costs if the app changes", "What will end the need for it", "Who will retire it"} {
+		p.fill(question, "Stock")
+	}
+	p.picture("teach-review").click("button", "Save").awaits("web_add_part").picture("teach-saved")
+
+	c.change(func() { c.button, c.extra = "Store", `<input type=hidden name=action value=store>` })
+	part := object{"operation_id": "1", "name": "Copper nail"}
+	n.use("web_add_part", part).is(api.Denied).says("drift", `button "Save"`)
+	n.wantStatus(200, "admin", "POST /v1/effects/"+n.addPart("Iron hook", "Store").ID+"/operation", object{"name": "add_part"})
+	n.use("web_add_part", part).is(api.Denied) // nothing heals itself
+	page := n.url + "/console/operations/web/add_part"
+	p.open(page).sees("Use version 2 from now on?", "Click the button “Store”", "action is “store”").picture("teach-candidate").click("button", "Accept").awaits("Roll back")
+	n.use("web_add_part", part).is(api.Verified)
+
+	waiting := n.call("web_add_part", object{"operation_id": "2", "name": "Steel washer"}).Effect
+	p.click("button", "Roll back to version 1").awaits("withdrawn")
+	n.approve(waiting)
+	n.readback(waiting).is(api.Denied).says("rolled back")
+	c.want(3, "POST")
+
+	var exported struct{ Policy string }
+	n.decode("GET /v1/operations/web", &exported)
+	merged := fmt.Sprintf("version: 1\n%s    level: 2\n    origins: [%q]\n", exported.Policy, c.URL)
+	wantText(t, n.cli("check", write(t, filepath.Join(t.TempDir(), "policy.yaml"), merged)), "operations: 1")
+	n.wantStatus(200, "admin", "POST /v1/operations/web/add_part/remove", nil)
+	if n.schemaOf("web_add_part") != "" {
+		t.Error("a removed operation is still a tool")
+	}
+}
+
+func TestADeclaredOperationIsAToolOnEveryWayIn(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	config := s.setup("none")
+	config.flags = append(config.flags, "--tools", "playwright")
+	n := start(t, config)
+	e := n.call("app_order", object{"operation_id": "A", "reference": "A", "quantity": 3}).Effect
+	n.awaitEffect(e, api.Verified)
+	wantText(t, n.wantStatus(200, "agent", "POST /v1/tools/list_operations", object{}), `"tool":"app_order"`)
+	var r api.Result
+	must(0, json.Unmarshal([]byte(n.wantStatus(200, "agent", "POST /v1/tools/app_order", object{"operation_id": "B", "reference": "B", "quantity": 1})), &r))
+	n.awaitEffect(r.Effect, api.Verified)
+	n.wantStatus(400, "agent", "POST /v1/tools/app_order", object{"operation_id": "C", "reference": "C", "quantity": 1, "price": 0})
+	s.want(2, "POST /orders")
+}
