@@ -66,6 +66,34 @@ func fillInbox(t *testing.T, n *node) (back, failed *effect.Effect) {
 	return back, failed
 }
 
+// visitRunPages takes a file from being dropped to its outcomes.
+func visitRunPages(t *testing.T, n *node, o *oracle, check func(name string)) {
+	o.open(n.url + uploadPage)
+	check("upload")
+	o.drop("orders.csv", "Reference;How many;Notes\nPO-1;1,000;\nPO-2;2;\nPO-3;500;\nPO-4;4;\n")
+	o.shows(t, "Choose the column")
+	o.set(`[name="column.quantity"]`, "=How many")
+	o.click(`[name=id][value=Reference]`)
+	o.press(t, "Check the rows")
+	o.shows(t, "cannot be sent")
+	check("upload-in-doubt")
+	o.set(".needed select", "comma")
+	o.press(t, "Check the rows")
+	o.shows(t, "read like this")
+	check("upload-read")
+	o.press(t, "Ask for approval of 4 rows")
+	o.shows(t, "Approve & Submit")
+	o.click("#leave-1")
+	o.shows(t, "1 left out")
+	check("run-waiting")
+	o.press(t, "Approve & Submit")
+	o.shows(t, "Run the rest again")
+	check("run-failed")
+	o.click(`dd a[href^="/console/runs/"]`)
+	o.shows(t, "Erase this run")
+	check("run")
+}
+
 func TestAppEveryConsolePageIsAccessible(t *testing.T) {
 	if out, err := exec.Command("../scripts/deps.sh", "npm").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
@@ -94,6 +122,7 @@ func TestAppEveryConsolePageIsAccessible(t *testing.T) {
 	}
 
 	s := newShop(t)
+	s.refusing()
 	config := s.setup("person")
 	config.flags = []string{"--public-url", "https://interlock.test"}
 	n := serve(t, config)
@@ -115,6 +144,7 @@ func TestAppEveryConsolePageIsAccessible(t *testing.T) {
 	} {
 		visit(name, console+path)
 	}
+	visitRunPages(t, n, o, check)
 	o.open(console + "sessions/" + sent.Session)
 	o.press(t, "Take over")
 	o.shows(t, "You have the controls")

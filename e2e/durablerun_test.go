@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -187,4 +188,38 @@ func TestACorrectedRowIsSentUnderANewIDOnAPersonsWord(t *testing.T) {
 	wantText(t, s.want(3, "POST")[2].body, "ref=A&qty=5&")
 	n.runCSV("reference,quantity\nA,6\n").ends(1, `"A#2"`, "other params")
 	s.want(3, "POST")
+}
+
+func TestARowThatIsAlreadySoIsDone(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.add("A", 3)
+	config := s.setup("none")
+	config.policy = strings.NewReplacer(`size(before) == 0 || params.reference == "touched"`, "size(before) == 1", "size(added) == 1 && added[0]", "size(changed) == 1 && changed[0]").Replace(config.policy)
+	serveOnlyConsole(t, config).runCSV("reference,quantity\nA,3\n").ends(0, "1 already so; this run sent 0 of 1")
+	s.want(0, "POST")
+}
+
+func TestAParallelRunIsVerifiedByRereading(t *testing.T) {
+	t.Parallel()
+	app := newCustomerApp(t, "")
+	n := serveOnlyConsole(t, setup{policy: policyFor(app.URL, 2, `
+operations:
+  add:
+    params: {name: {type: string}, credit: {type: integer, default: 100}}
+    request: POST /customers
+    fields: {name: {param: name}, credit: {param: credit}, csrf: volatile}
+    steps:
+      - {kind: navigate, url: /customers}
+      - {kind: click, role: link, name: New}
+      - {kind: fill, role: textbox, name: Name, text: "{name}"}
+      - {kind: fill, role: textbox, name: Credit limit, text: "{credit}"}
+      - {kind: click, role: button, name: Save}`)})
+	rows := write(t, filepath.Join(t.TempDir(), "rows.csv"), "name,credit\nDune Cafe,3100\nElm Joinery,\nFjord Foods,3300\nGrove Dental,3400\n")
+	r := n.startRun("app", "add", "--csv", rows, "--id-column", "name", "--parallel", "2")
+	n.approve(&n.tables(1)[0])
+	r.ends(0, "4 verified")
+	if !slices.ContainsFunc(app.want(4, "POST"), func(post received) bool { return strings.HasPrefix(post.body, "name=Elm+Joinery&credit=100&") }) {
+		t.Error("the empty cell did not become the default")
+	}
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"golang.org/x/text/width"
 )
 
 // amountSyntax has a sign, a currency, a sign, the number and a currency. Cents are no currency: 50¢ is not 50.
@@ -23,7 +25,7 @@ func bareAmount(cell string) (number, currency string) {
 	if !strings.ContainsFunc(cell, func(r rune) bool { return !strings.ContainsRune("0123456789.,-", r) }) || !strings.ContainsFunc(cell, unicode.IsDigit) {
 		return cell, ""
 	}
-	parts := amountSyntax().FindStringSubmatch(cell)
+	parts := amountSyntax().FindStringSubmatch(width.Fold.String(cell)) // East Asian keyboards give wide digits
 	if parts == nil || parts[2] != "" && parts[6] != "" {
 		return cell, ""
 	}

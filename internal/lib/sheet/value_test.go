@@ -88,6 +88,7 @@ func TestValuesInCSV(t *testing.T) {
 		{column: "2031-03-28", as: "date-time-local", want: "!no valid time"},
 
 		{column: "$1,234.50", as: "number", want: "1234.5"},
+		{column: "￥１，２３４．５", as: "number", want: "1234.5"},
 		{column: "1.234,50\u00a0€", as: "number", want: "1234.5"},
 		{column: "CHF 1'234.50", as: "number", want: "1234.5"},
 		{column: "-£5", as: "number", want: "-5"},
