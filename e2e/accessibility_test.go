@@ -87,6 +87,7 @@ func visitRunPages(t *testing.T, n *node, o *oracle, check func(name string)) {
 	o.shows(t, "1 left out")
 	check("run-waiting")
 	o.press(t, "Approve & Submit")
+	o.shows(t, "2 done · 1 failed")
 	o.shows(t, "Run the rest again")
 	check("run-failed")
 	o.click(`dd a[href^="/console/runs/"]`)

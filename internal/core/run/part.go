@@ -151,8 +151,13 @@ func (p *Part) play(parent context.Context, player Player) error {
 	return err
 }
 
-// Working reports whether any node holds a part of the run.
+// Working reports whether any node holds a part of an open run, or this one is about to take it.
 func (rs *Runs) Working(ctx context.Context, r *Run) (bool, error) {
+	held, err := rs.isHeld(ctx, r)
+	return held || err == nil && rs.canPlay(ctx, r), err
+}
+
+func (rs *Runs) isHeld(ctx context.Context, r *Run) (bool, error) {
 	parts, err := rs.c.DB.Read(ctx, r.Tenant).RunParts(r.ID)
 	return slices.ContainsFunc(parts, func(p store.RunPart) bool { return !p.Done && !isFree(p, rs.c.Now()) }), err
 }

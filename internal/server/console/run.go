@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 
 	"interlock/api"
 	"interlock/internal/agent/runner"
@@ -32,6 +33,8 @@ type runPage struct {
 	Open, Own bool
 	// Waits is set while any table waits for approval, Rejected if one was rejected, and Working while a node has the run.
 	Waits, Rejected, Working bool
+	// Other is a table of the same run that still waits, on the page of one that does not.
+	Other string
 	position
 }
 
@@ -107,13 +110,22 @@ func (c *Console) renderRows(w http.ResponseWriter, r *http.Request, actor ident
 }
 
 // judge sums the page up. It is green only when every row that was to be sent is done.
-func (c *Console) judge(ctx context.Context, p *runPage) (err error) {
+func (c *Console) judge(ctx context.Context, p *runPage) error {
 	for _, table := range p.Tables {
 		p.Waits, p.Rejected = p.Waits || table.State == api.Requested, p.Rejected || table.Reason == api.Rejected
 	}
 	open := p.Run != nil && p.Run.Open()
 	if open {
-		p.Working, err = c.Core.Runs.Working(ctx, p.Run)
+		tables, err := c.Core.Runs.Tables(ctx, p.Run)
+		if err == nil {
+			p.Working, err = c.Core.Runs.Working(ctx, p.Run)
+		}
+		if err != nil {
+			return err
+		}
+		if at := slices.IndexFunc(tables, (*approval.Approval).Approvable); at >= 0 && !p.Waits {
+			p.Other = tables[at].ID
+		}
 	}
 	t := p.Table
 	failed, sent := t.Kinds[kindFailed], fmt.Sprintf("%s of %s sent", count(t.Sent, ""), count(t.All, ""))
@@ -124,6 +136,8 @@ func (c *Console) judge(ctx context.Context, p *runPage) (err error) {
 		p.Status = status{"Rejected, with " + sent, "bad"}
 	case p.Rejected:
 		p.Status = status{"Rejected; nothing sent", "bad"}
+	case p.Other != "":
+		p.Status = status{"Waiting for another table", "wait"}
 	case failed > 0 && p.Working:
 		p.Status = status{"Sending; " + count(failed, "row") + " failed", "bad"}
 	case failed > 0:
@@ -141,12 +155,12 @@ func (c *Console) judge(ctx context.Context, p *runPage) (err error) {
 	default:
 		p.Status = statusOf(*p.Item)
 	}
-	return err
+	return nil
 }
 
 // CanRunAgain reports whether the run has rows that were never sent, and that nothing is about to send.
 func (p *runPage) CanRunAgain() bool {
-	return p.Run != nil && !p.Run.Erased() && !p.Waits && !p.Working && p.Run.Next == "" && p.Table.Sent < p.Table.All && p.Table.Kinds[kindDone] < p.Table.All
+	return p.Run != nil && !p.Run.Erased() && !p.Waits && p.Other == "" && !p.Working && p.Run.Next == "" && p.Table.Sent < p.Table.All && p.Table.Kinds[kindDone] < p.Table.All
 }
 
 // UploadPath is where another file is run.
