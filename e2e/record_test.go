@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"regexp"
 	"strings"
 	"testing"
@@ -114,4 +115,41 @@ func TestWhatAPersonRecordsBecomesSteps(t *testing.T) {
 	want("none, since a person made it without pressing Record")
 	s.want(0, "POST")
 	wantText(t, n.trail(session), surface.StartRecording, surface.StopRecording, "!twenty")
+}
+
+func TestARecordedWriteBecomesAnOperation(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {
+		page := inLines + `<form><a href=/new>New order</a></form><table><tr><th>Reference<th>Qty<th>Priority`
+		for _, order := range s.got("POST /orders") {
+			page += fmt.Sprintf("<tr><td>%s<td>%s<td>%s", order.form().Get("ref"), order.form().Get("qty"), order.form().Get("prio"))
+		}
+		html(page+"</table>")(w, r)
+	})
+	s.page("/new", inLines+`<form method=post action=/orders><input name=ref aria-label=Reference><input name=qty>
+		<select name=prio aria-label=Priority><option>Low<option>Mid<option>High</select><button>Save</button></form>`)
+	s.Handle("POST /orders", http.RedirectHandler("/", http.StatusSeeOther))
+	text := policyFor(s.URL, 2, "")
+	n := start(t, setup{policy: text})
+	session := n.call("open_session", object{}).Session
+	p := n.signedIn().open(n.sessionPage(session)).click("button", "Take over").click("button", "Record")
+	p.hand(n, session).clicks(0).clicks(0).types("Desks", "Tab").types("17").clicks(2).gives(api.Action{Kind: "select", Values: []string{"High"}, Count: 2}).clicks(3)
+	shown := n.awaitEffect(&api.Effect{ID: n.heldByHand(coretest.New(t, n.place, must(policy.Parse("", []byte(text))))).ID}, api.Staged)
+	n.approve(shown)
+	n.awaitEffect(shown, api.Verified)
+	p.click("button", "Hand back")
+
+	var saved struct{ Example object }
+	must(0, json.Unmarshal([]byte(n.wantStatus(200, "admin", "POST /v1/effects/"+shown.ID+"/operation", object{"name": "order"})), &saved))
+	s.want(1, "POST")
+	other := strings.NewReplacer("Desks", "Lamps", "17", "42", "High", "Mid").Replace(string(must(json.Marshal(saved.Example))))
+	params := object{"operation_id": "second"}
+	must(0, json.Unmarshal([]byte(other), &params))
+	var queued api.Result
+	must(0, json.Unmarshal([]byte(n.wantStatus(200, "agent", "POST /v1/tools/app_order", params)), &queued))
+	n.approve(queued.Effect)
+	n.awaitEffect(queued.Effect, api.Verified)
+	s.want(2, "POST")
+	s.wantBody("ref=Lamps&qty=42&prio=Mid")
 }

@@ -30,7 +30,7 @@ func TestAppSavedLogins(t *testing.T) {
 				t.Helper()
 				defer func() { _ = must(response, err).Body.Close() }()
 				if page = string(must(io.ReadAll(response.Body))); response.StatusCode != http.StatusOK {
-					t.Fatal(markup.UnescapeString(regexp.MustCompile(`role="alert">.*`).FindString(page)))
+					t.Fatal(markup.UnescapeString(regexp.MustCompile(`role="alert".*`).FindString(page)))
 				}
 				return response.Request.URL.Path, page
 			}
@@ -43,7 +43,13 @@ func TestAppSavedLogins(t *testing.T) {
 				read(client.PostForm(tr.url+at+"/input", input))
 				tr.awaitStill(path.Base(at))
 			}
-			_, page := read(client.Get(tr.url + at + "/login"))
+			_, page := read(client.Get(tr.url + "/console/reads")) // a sign-in page may read by POST too
+			answer := url.Values{}
+			for _, box := range tickedBox.FindAllStringSubmatch(page, -1) {
+				answer.Add(box[1], box[2])
+			}
+			read(client.PostForm(tr.url+"/console/reads/answer", answer))
+			_, page = read(client.Get(tr.url + at + "/login"))
 			form := url.Values{"variable": {"INTERLOCK_LOGIN_LOCAL_APP"}}
 			for _, input := range regexp.MustCompile(`<input[^>]* name="(\w+)"[^>]* value="([^"]*)"`).FindAllStringSubmatch(page, -1) {
 				if !form.Has(input[1]) {
@@ -53,7 +59,7 @@ func TestAppSavedLogins(t *testing.T) {
 					form.Set(input[1], "Desk")
 				}
 			}
-			t.Log(regexp.MustCompile(`<ol>.*`).FindString(page), "expect:", form.Get("expect"))
+			t.Log(regexp.MustCompile(`<ol>.*\n.*`).FindString(page), "expect:", form.Get("expect"))
 			read(client.PostForm(tr.url+at+"/login", form))
 			opened := tr.call("open_session", object{"blank": true}).says("!type=password", "!"+appPassword)
 			wantText(t, tr.trail(opened.Session), `"login"`, "!"+appPassword)

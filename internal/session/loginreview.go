@@ -6,14 +6,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"interlock/internal/change"
 	"interlock/internal/core/authority"
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
-	"interlock/internal/policy/signs"
 	"interlock/internal/surface"
 )
 
@@ -41,7 +39,10 @@ func (h *Host) ReviewLogin(ctx context.Context, admin identity.Actor, id string)
 			}
 		}
 		page, _ := s.surface.Read(ctx, surface.Extract{}) // or nothing is suggested
-		review.Expect = shown.suggestExpect(s.broker.Page.Mask(s.broker.Scrubber().Wire(page.Text)))
+		texts := shown.newTexts(s.broker.Page.Mask(s.broker.Scrubber().Wire(page.Text)))
+		if i := slices.IndexFunc(texts, func(text string) bool { return s.wouldFind(ctx, text) }); i >= 0 {
+			review.Expect = texts[i]
+		}
 		admission, err := h.core.Authority.Operations().AdmissionOf(ctx, s.target)
 		saved, savedErr := h.core.Authority.Logins().Of(ctx, s.target)
 		review.NeedsAdmission, review.Replaces = admission == nil, saved.Text != ""
@@ -141,33 +142,4 @@ func (s loginStep) words() string {
 		return "Press " + s.Key
 	}
 	return "Click " + s.control()
-}
-
-// suggestExpect picks a short text that the sign-in has brought: the way to sign out, else one with the account's name, else the first.
-// One with a digit may be a time or a count.
-func (l *shownLogin) suggestExpect(page string) string {
-	var fresh []string
-	for _, line := range strings.FieldsFunc(page, func(r rune) bool { return r == '\n' || r == '\t' || r == '|' }) {
-		line = strings.Join(strings.Fields(line), " ")
-		if line != "" && !l.showedBefore(line) && !strings.Contains(line, "••••") {
-			fresh = append(fresh, signs.SignOutIn(line), line)
-		}
-	}
-	fresh = slices.DeleteFunc(fresh, func(text string) bool {
-		return utf8.RuneCountInString(text) < 3 || len(text) > 60 || l.showedBefore(text) || strings.ContainsAny(text, "0123456789")
-	})
-	hasName := func(text string) bool {
-		return slices.ContainsFunc(l.steps, func(s loginStep) bool { return s.Text != "" && strings.Contains(text, s.Text) })
-	}
-	for _, suits := range []func(string) bool{func(text string) bool { return signs.SignOutIn(text) == text }, hasName, func(string) bool { return true }} {
-		if i := slices.IndexFunc(fresh, suits); i >= 0 {
-			return fresh[i]
-		}
-	}
-	return ""
-}
-
-func (l *shownLogin) showedBefore(text string) bool {
-	plain := func(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), " ")) }
-	return strings.Contains(plain(l.before), plain(text))
 }

@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"interlock/api"
@@ -93,7 +94,8 @@ func (h *Host) rehearseLogin(ctx context.Context, target *policy.Target, scope a
 	if err != nil {
 		return err
 	}
-	err = h.finishTurn(s, &api.Result{}, func(ctx context.Context, s *session) error {
+	var result api.Result
+	err = h.finishTurn(s, &result, func(ctx context.Context, s *session) error {
 		return s.login.signIn(ctx)
 	})
 	if violation := s.life.reason().violation; violation != nil {
@@ -108,6 +110,9 @@ func (h *Host) rehearseLogin(ctx context.Context, target *policy.Target, scope a
 	failed.Message = "nothing was saved, since the rehearsal failed: " + failed.Message
 	if failed.Code == fault.LoginFailed || failed.Code == fault.Drift {
 		failed.Hint = "Check that the variable holds the password, and that the app shows that text straight after signing in."
+		if slices.ContainsFunc(result.Notices, func(n fault.Notice) bool { return n.Code == string(policy.Incomplete) }) {
+			failed.Hint = "The page went without requests that look like reads. Remember them under Reads, and try again. If it still fails: " + failed.Hint
+		}
 	}
 	return &failed
 }

@@ -130,7 +130,7 @@ func SignOutIn(line string) string {
 	parts := strings.Fields(line)
 	for i := range parts {
 		for end := i + 1; end <= min(i+3, len(parts)); end++ {
-			if text := strings.Join(parts[i:end], " "); signOutVerbs.is(words(text)) {
+			if text := strings.Join(parts[i:end], " "); words(parts[i]) != "" && signOutVerbs.is(words(text)) {
 				return text
 			}
 		}
