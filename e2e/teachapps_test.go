@@ -56,6 +56,7 @@ func TestAppTeach(t *testing.T) {
 func (tr *trial) teachLast(name string) taught {
 	op := tr.teach(&tr.effects("?state=" + api.Verified)[0], name)
 	tr.t.Logf("%s:\n%s", name, op.Versions[0].Text)
+	wantText(tr.t, op.Versions[0].Text, "!Maple", "!amber")
 	tr.wantNothingUnapproved()
 	return op
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -27,6 +28,14 @@ type fieldRule struct {
 }
 
 func (f fieldRule) isPattern() bool { return strings.Contains(f.name, "*") }
+
+// breadth orders rules, the narrowest first.
+func (f fieldRule) breadth() int {
+	if f.kept && f.name == "*" {
+		return math.MaxInt
+	}
+	return strings.Count(f.name, "*")
+}
 
 func (f fieldRule) admitsAny() bool {
 	return f.values == nil && f.param == "" && f.file == "" && f.template == ""

@@ -39,7 +39,7 @@ func parseMatcher(at place, r route, fields map[string]any, op *Operation) match
 		m.fields = append(m.fields, f)
 	}
 	slices.SortStableFunc(m.fields, func(a, b fieldRule) int {
-		return cmp.Compare(strings.Count(a.name, "*"), strings.Count(b.name, "*"))
+		return cmp.Compare(a.breadth(), b.breadth())
 	})
 	return m
 }

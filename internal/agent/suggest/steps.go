@@ -101,6 +101,11 @@ func (o *Operation) draftSteps(steps []session.Step) error {
 			o.nameRecord(name)
 		}
 	}
+	for _, s := range steps {
+		if name, _ := o.recordIn(s, false); name != "" && s.Action.Kind == "fill" { // a part of a name is the example's too
+			o.names = append(o.names, s.Action.Typed())
+		}
+	}
 	if from := steps[0].From; from != "" && steps[0].Action.Kind != "navigate" {
 		steps, last = slices.Insert(slices.Clone(steps), 0, session.Step{Action: api.Action{Kind: "navigate", URL: from}}), last+1
 	}
