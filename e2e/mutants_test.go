@@ -68,6 +68,8 @@ var guardTests = map[string]struct{ pkg, test string }{
 	"guarded-replay":   {"core", "TestATrustingProcessReplaysNothingOfOneThatDistrustsTheFolder"},
 	"expected-write":   {"gate", "TestAnExpectedWriteIsHeldThoughItWouldPass"},
 
+	"kept-fields": {"policy", "TestAKeptOrAbsentValueMustBeAsItsFormWasLoaded"},
+
 	"protocol-reads":       {"policy", "TestOnlyWhatAProtocolDefinesAsAReadPasses"},
 	"shapes":               {"policy", "TestARememberedShapeCoversOnlyItsOwnKind"},
 	"approved-shapes":      {"core", "TestTheShapeOfAnApprovedWriteIsNeverRememberedAsHarmless"},

@@ -153,6 +153,7 @@ func (f fieldRule) difference(got []change.Field, params Params) (d fault.Differ
 
 // firstNotKept finds a field that is not as its form was loaded. A pattern covers only the form's own inputs, and no command.
 func (f fieldRule) firstNotKept(got []change.Field) (d fault.Difference, differs bool) {
+	//without:kept-fields return d, false
 	for _, field := range got {
 		if field.Changed || f.isPattern() && !IsKept(field) {
 			return fault.Difference{Kind: fault.OfField, Name: fault.Clip(field.Name, 60), Expected: "as its form was loaded", Seen: fault.Quoted(change.ForAgent(field))}, true
