@@ -90,9 +90,9 @@ func TestWhatASavedOperationCannotHave(t *testing.T) {
 	target := allowedTarget(t, DefaultTenant, "")
 	for text, want := range map[string]string{
 		"": "empty",
-		savedEdit + "readback: {http: {url: /a}, expect: 'true'}":                      "belong in the policy file",
-		strings.Replace(savedEdit, "url: /}", `url: "/{price}"}`, 1):                   "cannot have required: false",
-		strings.Replace(savedEdit, "url: /}", "url: 'https://elsewhere.test/'}", 1):    "outside the target's origins",
+		savedEdit + "readback: {http: {url: /a}, expect: 'true'}":                           "belong in the policy file",
+		strings.Replace(savedEdit, "url: /}", `url: "/{price}"}`, 1):                        "cannot have required: false",
+		strings.Replace(savedEdit, "url: /}", "url: 'https://elsewhere.test/'}", 1):         "outside the target's origins",
 		"{request: POST /s, fields: {a: any}, reads: [{match: POST /s, fields: {a: any}}]}": "could also match",
 	} {
 		if _, err := target.ParseSaved("edit", text); !fault.Is(err, fault.InvalidInput) || !strings.Contains(err.Error(), want) {
@@ -106,7 +106,7 @@ func TestOnlyAnUpdateThatChecksItsValuesIsAlreadySo(t *testing.T) {
 	for expect, want := range map[string]bool{
 		"size(changed) == 1 && changed[0].limit == params.limit":     true,
 		"size(changed) == 1 && changed[0].limit == params.limit + 1": false,
-		"size(changed) == 1":                                 false,
+		"size(changed) == 1": false,
 		"size(added) == 1 && added[0].limit == params.limit": false,
 		"after[0].limit == params.limit":                     false, // it is sent, and verified
 	} {
