@@ -79,6 +79,7 @@ func TestAWriteThatWasShownOnceIsATool(t *testing.T) {
 	if done.Effect.ID != asked.Effect.ID || done.Effect.Returned["No."] != "3" || done.Effect.Params["price"] != 4.0 || len(asked.text)+len(done.text) > 2000 {
 		t.Errorf("got %s\n%s", asked.text, done.text)
 	}
+	t.Logf("its two results had %d and %d bytes", len(asked.text), len(done.text))
 	n.call("web_add_part", args).is(api.Verified)
 	n.try("web_add_part", object{"operation_id": "p-1", "name": "Other"}).fails("conflict")
 	n.use("web_add_part", object{"operation_id": "p-2", "name": "Steel washer"}).is(api.Verified)
@@ -86,7 +87,12 @@ func TestAWriteThatWasShownOnceIsATool(t *testing.T) {
 
 	n.addPart("Iron hook", "Save") // the session that showed it goes on, ad hoc
 	n.call("close_session", object{})
+	wantText(t, n.wantStatus(200, "auditor", "GET /v1/sessions?q=Rehearse", nil), "the rehearsal is over")
 	n.wantStatus(200, "admin", "POST /v1/sessions/"+shown.Session+"/erase", nil)
+	var rehearsals struct{ Sessions []api.Session }
+	if n.decode("GET /v1/sessions?q=Rehearse", &rehearsals); len(rehearsals.Sessions) > 0 {
+		t.Errorf("its rehearsal still has the example's values: %+v", rehearsals)
+	}
 	c.change(func() { c.loses = true })
 	n.use("web_add_part", object{"operation_id": "p-3", "name": "Lost screw"}).is(api.Escalated)
 	n.cli("audit", "verify")
@@ -173,4 +179,18 @@ func TestADeclaredOperationIsAToolOnEveryWayIn(t *testing.T) {
 	n.awaitEffect(r.Effect, api.Verified)
 	n.wantStatus(400, "agent", "POST /v1/tools/app_order", object{"operation_id": "C", "reference": "C", "quantity": 1, "price": 0})
 	s.want(2, "POST /orders")
+}
+
+func TestARehearsalFollowsNoLinkThatWrites(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.page("/", `<table><tr><th>Order<th><tr><td>Blue paint<td><a href="/x/first">Approve</a><tr><td>Red paint<td><a href="/x/second">Approve</a></table>`)
+	s.page("/x/", "Done")
+	n := allow(t, s.URL)
+	n.navigate("/").ok()
+	e := n.send(n.stage(object{"kind": "click", "ref": n.nth(`link "Approve"`, 0)})).Effect
+	n.wantStatus(200, "approver", "POST /v1/effects/"+e.ID+"/reconcile", object{"applied": true})
+	route := "POST /v1/effects/" + e.ID + "/operation"
+	wantText(t, n.wantStatus(409, "admin", route, object{"name": "approve", "admission": anAdmission, "params": object{"record": "Red paint"}}), "/x/second")
+	s.want(1, "GET /x/")
 }

@@ -51,8 +51,9 @@ func (p *pipeline) causeOf(by author, inputs []input) gate.Cause {
 	if by.isAgents() { // what a person types is kept nowhere
 		cause.Entries = p.entriesOf(inputs)
 	}
-	if by == byOperation && cause.Mark < signs.Destroys {
-		cause.Mark = signs.Unmarked // the operation's author has said which request is its write
+	// An operation's author has said which request is its write. One that was taught may have guessed the address too narrowly.
+	if o := p.operation; by == byOperation && cause.Mark < signs.Destroys && (o.active == nil || o.of(o.active).Reread == nil) {
+		cause.Mark = signs.Unmarked
 	}
 	return cause
 }

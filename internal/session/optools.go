@@ -79,7 +79,7 @@ func (h *Host) queueCall(ctx context.Context, agent identity.Actor, t operationT
 	var row api.Row
 	row.ID, _ = params["operation_id"].(string) // the call refuses an empty one
 	delete(params, "operation_id")
-	scope, err := h.core.Authority.Scope(ctx, authority.Request{Actor: agent, Target: t.target.Name(), Task: "Call " + t.op.Name()})
+	scope, err := h.core.Authority.Scope(ctx, authority.Request{Actor: agent, Target: t.target.Name()})
 	if err != nil {
 		return nil, err
 	}

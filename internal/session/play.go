@@ -81,7 +81,7 @@ func (as *actions) recallPages(ctx context.Context, op *policy.Operation, params
 }
 
 func (as *actions) playSteps(ctx context.Context, op *policy.Operation, params policy.Params, r *api.Result) error {
-	lastSet, changes := -1, !op.SkipUnchanged
+	lastSet, changes, searched := -1, !op.SkipUnchanged, false
 	for i, step := range op.Steps {
 		if op.Sets(step) {
 			lastSet = i
@@ -95,8 +95,10 @@ func (as *actions) playSteps(ctx context.Context, op *policy.Operation, params p
 				return err
 			}
 			changes = changes || op.Sets(step) && !as.writes.teller.form.WasSo()
+			searched = searched || step.Enters() != nil && !op.Sets(step)
 		}
-		if i == lastSet && !changes {
+		// A search may have led to another record, which only the write's own check would notice.
+		if i == lastSet && !changes && (!searched || as.writes.teller.form.Held(params.Fill(op.Screen.Subject))) {
 			return policy.ErrAlreadySo
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"interlock/internal/core/authority"
 	"interlock/internal/core/effect"
 	"interlock/internal/core/identity"
+	"interlock/internal/core/registry"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
 )
@@ -46,6 +47,11 @@ func (h *Host) RehearseAs(ctx context.Context, asker authority.Scope, op *policy
 		if err := h.workIn(s, &api.Result{}, func(ctx context.Context, s *session) error {
 			if err := s.recorder.permit(ctx, authority.Need{Operation: new(op.Name())}); err != nil {
 				return err
+			}
+			if asker.Session != "" { // so that its values are erased with that session
+				if err := s.recorder.record(ctx, registry.Running, registry.Replayed{From: asker.Session}); err != nil {
+					return err
+				}
 			}
 			s.progress.clock.count(0, true)
 			switch caught, failure = s.catchOperation(ctx, op, params); {

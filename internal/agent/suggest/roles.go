@@ -64,7 +64,13 @@ func (o *Operation) routeOf(summary string) string {
 	method, address, _ := splitSummary(summary)
 	address = o.withIDs(change.TokenMask.ReplaceAllString(relative(address, o.base), "*"), false)
 	if o.variesByRecord() {
-		address = eachID(address, func(_, _ string) string { return "*" })
+		segments := strings.Split(eachID(address, func(_, _ string) string { return "*" }), "/")
+		for i, segment := range segments {
+			if o.record != nil && story.Letters(wire.Unescape(segment)) == story.Letters(o.record.text) {
+				segments[i] = "*"
+			}
+		}
+		address = strings.Join(segments, "/")
 	}
 	return method + " " + address
 }

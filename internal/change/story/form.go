@@ -117,6 +117,11 @@ func (f *Form) Enter(ref string, a api.Action) {
 	}
 }
 
+// Held reports whether a control that no one has searched in held just this text when it was first shown.
+func (f *Form) Held(text string) bool {
+	return slices.ContainsFunc(f.order, func(key string) bool { return f.present[key] && !isSearch(f.first[key]) && f.first[key].Text == text })
+}
+
 // WasSo reports whether the last entry is known to have left its control as it was.
 func (f *Form) WasSo() bool { return f.wasSo }
 
