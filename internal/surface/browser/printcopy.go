@@ -29,7 +29,7 @@ func (b *Browser) print(html string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer send(b.conn, "", target.DisposeBrowserContext, target.DisposeBrowserContextParams{BrowserContextID: place.BrowserContextID})
+	defer send(b.conn, "", target.DisposeBrowserContext, target.DisposeBrowserContextParams(place))
 	opened, err := await(ctx, b, nil, send(b.conn, "", target.CreateTarget, target.CreateTargetParams{URL: "about:blank", BrowserContextID: place.BrowserContextID}))
 	if err != nil {
 		return nil, err

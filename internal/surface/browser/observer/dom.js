@@ -100,3 +100,5 @@ export const getAnimations = () => Document.prototype.getAnimations.call(documen
 export const createTreeWalker = (root, whatToShow) => Document.prototype.createTreeWalker.call(document, root, whatToShow);
 /** A live collection of the document's labels. */
 export const labels = () => /** @type {HTMLCollectionOf<HTMLLabelElement>} */ (Document.prototype.getElementsByTagName.call(document, "label"));
+/** @param {string} tag */
+export const createElement = (tag) => Document.prototype.createElement.call(document, tag);

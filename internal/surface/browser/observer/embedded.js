@@ -30,6 +30,6 @@ export function takePDFs() {
 
 /** Has the browser download what only the page can read. The link never joins the page. @param {string} address */
 export function saveLocal(address) {
-  const link = Document.prototype.createElement.call(document, "a");
+  const link = dom.createElement("a");
   if (link instanceof HTMLAnchorElement && /^(blob|data):/.test(address)) Object.assign(link, { href: address.replace(/#.*/, ""), download: "embedded.pdf" }).click();
 }

@@ -19,7 +19,7 @@ function rulesOf(sheet) {
 
 /** The copy is printed with no network, so it carries its pictures. @param {HTMLImageElement | HTMLCanvasElement} picture */
 function pixelsOf(picture) {
-  const canvas = Document.prototype.createElement.call(document, "canvas");
+  const canvas = dom.createElement("canvas");
   if (!(canvas instanceof HTMLCanvasElement)) return "";
   [canvas.width, canvas.height] = picture instanceof HTMLImageElement ? [picture.naturalWidth, picture.naturalHeight] : [picture.width, picture.height];
   try {
