@@ -93,6 +93,23 @@ func TestAnotherNodeCarriesOnAKilledRun(t *testing.T) {
 	})
 }
 
+func TestANodeThatShutsDownLeavesItsRunToTheNext(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	reached, _ := s.holdForm(2)
+	first := serve(t, s.setup("person"))
+	r := first.runCSV(orderRows(2))
+	id := r.id()
+	_ = r.cmd.Process.Signal(os.Interrupt)
+	r.ends(1, "The request stands")
+	first.approve(&first.tables(1)[0])
+	reached()
+	_, _ = first.cmd.Process.Signal(os.Interrupt), first.cmd.Wait()
+	s.want(1, "POST")
+	serve(t, first.setup).runEnds(id, "finished")
+	s.want(2, "POST")
+}
+
 func TestInterruptingARun(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
