@@ -46,8 +46,16 @@ func (v *Verifier) reread(ctx context.Context, e *Effect, check Reread) error {
 	err := background.Recover(func() error {
 		began := time.Now()
 		found = check.Judge(reading)
-		if found.Result == api.RereadNotFound && found.Found == nil && !e.refused() && time.Since(began) < 2*rereadPause && pulse.Sleep(reading, rereadPause) {
-			found = check.Judge(reading)
+		retries := 0
+		if e.Sending.MustShow { // a slow page may have been read before it was whole
+			retries = 2
+		} else if time.Since(began) < 2*rereadPause {
+			retries = 1
+		}
+		for ; retries > 0 && found.Result == api.RereadNotFound && found.Found == nil && !e.refused() && pulse.Sleep(reading, rereadPause); retries-- {
+			if again := check.Judge(reading); again.Result != "" {
+				found = again
+			}
 		}
 		return nil
 	})

@@ -12,8 +12,8 @@ import (
 	"interlock/internal/surface"
 )
 
-// stepTimeout is how long a policy's step waits for its element to appear.
-const stepTimeout = 3 * time.Second
+// A policy's step waits stepTimeout for its element to appear, and up to slowStepRounds times that while the page is still loading.
+const stepTimeout, slowStepRounds = 3 * time.Second, 6
 
 // An element is the target of an action, as the observer described it.
 type element struct {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/runtime"
@@ -128,13 +129,18 @@ func (b *Browser) focused(ctx context.Context, t *tab, a surface.Action) (*eleme
 func (b *Browser) findOne(ctx context.Context, t *tab, wanted surface.Locator) (match, error) {
 	var matches []match
 	var searched *world
-	err := t.watch(ctx, stepTimeout, func(w *world) (found bool, err error) {
-		searched = w
-		matches, err = b.locate(ctx, w, wanted, 0)
-		return len(matches) > 0, err
-	})
-	if err != nil {
-		return match{}, err
+	for round, loading := 0, true; loading && matches == nil && round < slowStepRounds; round++ {
+		began := time.Now()
+		if err := t.watch(ctx, stepTimeout, func(w *world) (found bool, err error) {
+			searched = w
+			matches, err = b.locate(ctx, w, wanted, 0)
+			return len(matches) > 0, err
+		}); err != nil {
+			return match{}, err
+		}
+		b.mu.Lock()
+		loading = t.lastEvent.After(began.Add(stepTimeout/3)) || !t.busyUntil(time.Now()).IsZero()
+		b.mu.Unlock()
 	}
 	if len(matches) != 1 {
 		cause := fmt.Sprintf("expected one %s, but the page has %d", wanted, len(matches))
