@@ -110,6 +110,7 @@ func TestATaughtEditFindsItsRecordAndKeepsTheRest(t *testing.T) {
 	n.use("web_reprice", object{"operation_id": "1", "record": "Latch", "price": 31}).is(api.Verified)
 	n.use("web_reprice", object{"operation_id": "2", "record": "Latch", "price": 31}).is(api.Denied).says("already_so")
 	n.use("web_reprice", object{"operation_id": "3", "record": "Spring", "price": 1}).is(api.Denied).says("drift", "the page has 2")
+	n.use("web_reprice", object{"operation_id": "3", "record": "31", "price": 1}).is(api.Denied).says("the page has 0") // it is in another column
 	n.use("web_reprice", object{"operation_id": "4", "record": "Hinge", "for_sale": true}).is(api.Verified)
 	c.holds("Hinge|25||Front|sold", "Latch|31||Front|sold", "Spring|12||Front|sold", "Spring|13||Front|sold")
 	c.change(func() {
@@ -193,4 +194,18 @@ func TestARehearsalFollowsNoLinkThatWrites(t *testing.T) {
 	route := "POST /v1/effects/" + e.ID + "/operation"
 	wantText(t, n.wantStatus(409, "admin", route, object{"name": "approve", "admission": anAdmission, "params": object{"record": "Red paint"}}), "/x/second")
 	s.want(1, "GET /x/")
+}
+
+func TestATaughtWriteIsHeldToItsValuesAndIsSkippedOnlyIfItOnlySaves(t *testing.T) {
+	t.Parallel()
+	c := newCatalogue(t, "Hinge", "Latch")
+	c.button, c.extra = "Save and publish", `<script>document.forms[0].onsubmit = () => { const {price} = document.forms[0]; price.value = Math.min(price.value, 100).toFixed(2) }</script>`
+	n := allow(t, c.URL)
+	n.navigate("/").ok()
+	n.navigate("/form?id=1").ok()
+	n.teach(n.send(n.stage(n.fill(`spinbutton "Price"`, "12.5"), n.click(`button "Save and publish"`))).is(api.Verified).Effect, "publish")
+	n.use("web_publish", object{"operation_id": "1", "id": 2, "price": 250}).is(api.Denied).says("100.00")
+	c.want(1, "POST")
+	n.use("web_publish", object{"operation_id": "1", "id": 2, "price": 11})
+	c.holds("Hinge|12.50||Front|sold", "Latch|11.00||Front|sold")
 }

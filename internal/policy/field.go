@@ -19,6 +19,7 @@ type fieldRule struct {
 	name     string
 	values   []string
 	param    string
+	layout string // in which it holds the parameter, a date
 	file     string // the parameter that names the file whose bytes it holds
 	template string // text with parameters in it
 	revision bool
@@ -81,8 +82,13 @@ func parseFieldRule(at place, spec any, op *Operation) (f fieldRule) {
 			}
 		case "optional":
 			f.optional, valid = value.(bool)
+		case "as":
+			f.layout, _ = value.(string)
+			if valid = true; keys["param"] == nil || !layoutSyntax.MatchString(f.layout) {
+				at.key(key).fail("as goes with param, and is the layout of a date, such as DD.MM.YYYY")
+			}
 		}
-		if key != "optional" {
+		if key != "optional" && key != "as" {
 			kinds++
 		}
 		if !valid {
@@ -123,6 +129,8 @@ func (f fieldRule) difference(got []change.Field, params Params) (d fault.Differ
 	switch {
 	case f.template != "":
 		want = []any{constant(params.Fill(f.template))}
+	case f.layout != "":
+		want = []any{inLayout(textOf(params[f.param]), f.layout)}
 	case f.param != "":
 		want = listOf(params[f.param])
 	case f.file != "":

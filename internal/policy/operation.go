@@ -178,8 +178,7 @@ func (o *Operation) Rebind(original, edited change.Change, params Params) (Param
 		if rule.revision && !slices.Equal(valuesOf(was[i]), valuesOf(now[i])) {
 			return nil, fault.New(fault.InvalidInput, "%q is the record's revision, and cannot be edited", rule.name).Next("Nothing was sent. Leave it as it was.")
 		}
-		if rule.param == "" || len(now[i]) > 0 && carries(now[i], listOf(params[rule.param])) || len(now[i])+len(was[i]) == 0 ||
-			params[rule.param] == nil && slices.Equal(valuesOf(was[i]), valuesOf(now[i])) {
+		if rule.param == "" || len(now[i]) > 0 && carries(now[i], listOf(params[rule.param])) || slices.Equal(valuesOf(was[i]), valuesOf(now[i])) {
 			continue
 		}
 		byLabel := len(was[i]) > 0 && was[i][0].Option != "" && slices.Contains(listOf(params[rule.param]), any(was[i][0].Option))

@@ -62,6 +62,27 @@ func TestTheSubjectMustBeAWholeNameOfTheRecord(t *testing.T) {
 	}
 }
 
+func TestASubjectsBoxMustBeTheOneThatIsNamed(t *testing.T) {
+	_, op := saved(t, strings.Replace(savedEdit, `"{record}"}`, `"{record}", subject_in: Name}`, 1))
+	seen := Sight{Names: []string{"Bob", "Carol"}, Boxes: map[string][]string{"Name": {"Bob"}, "Manager": {"Carol"}}}
+	for name, passes := range map[string]bool{"Bob": true, "Carol": false} {
+		if err := op.MatchScreen(seen, Params{"record": name}); (err == nil) != passes {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestADateIsCheckedInThePagesOwnLayout(t *testing.T) {
+	layout := DateLayout("2031-03-28", "3/28/2031")
+	target, op := saved(t, "{params: {due: {type: string}}, request: POST /s, fields: {due: {param: due, as: "+layout+"}}}")
+	for sent, passes := range map[string]bool{"4/5/2031": true, "5/4/2031": false, "2031-04-05": false} {
+		write, params := change.Change{Method: "POST", Origin: strings.TrimSuffix(target.Base(), "/"), Path: "/s", Fields: []change.Field{{Name: "due", Value: sent}}}, Params{"due": "2031-04-05"}
+		if _, err := op.Rebind(write, write, params); (err == nil) != passes {
+			t.Errorf("%s: %v", sent, err)
+		}
+	}
+}
+
 func TestAnOperationsReadsPassOnlyWhileItIsPlayed(t *testing.T) {
 	target, op := saved(t, savedEdit)
 	open := "POST " + target.Base() + "open?id=1"

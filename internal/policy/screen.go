@@ -17,6 +17,8 @@ type Screen struct {
 	Account string   `yaml:"account"`
 	Record  string   `yaml:"record"`
 	Subject string   `yaml:"subject" json:",omitempty"`
+	// SubjectIn is the label of the box that must have held Subject.
+	SubjectIn string `yaml:"subject_in" json:",omitempty"`
 	Preview []string `yaml:"preview"`
 	Form    []string `yaml:"form"`
 
@@ -31,8 +33,9 @@ type Sight struct {
 	Text string
 	// Form lists the controls of the form acted on, as in `textbox "Email"`.
 	Form []string
-	// Names are the texts of the record that was acted on: its row's cells, and what its form held.
+	// Names are the cells of the row that was acted on, or its form's heading and first text. Boxes has what the form first held, by label.
 	Names []string
+	Boxes map[string][]string
 }
 
 // Fingerprint is a digest of the form's controls.
@@ -88,13 +91,25 @@ func (o *Operation) MatchScreen(seen Sight, params Params) error {
 	wantText(fault.OfAccount, s.Account)
 	wantText(fault.OfRecord, s.Record)
 	wantText(fault.OfPreview, s.Preview...)
-	if name := params.Fill(s.Subject); name != "" && !slices.Contains(seen.Names, oneLine(name)) {
-		found = append(found, fault.Difference{Kind: fault.OfRecord, Expected: fault.Quoted(name), Seen: fault.Quoted(strings.Join(seen.Names, " | "))})
+	if names := s.namesIn(seen); s.Subject != "" && !s.IsSubject(seen, params) {
+		found = append(found, fault.Difference{Kind: fault.OfRecord, Name: s.SubjectIn, Expected: fault.Quoted(params.Fill(s.Subject)), Seen: fault.Quoted(strings.Join(names, " | "))})
 	}
 	if s.Form != nil {
 		found = append(found, formDifferences(s.Form, seen.Form)...)
 	}
 	return fault.Drifted("the screen is not the declared one of "+o.name, found...)
+}
+
+func (s *Screen) namesIn(seen Sight) []string {
+	if s.SubjectIn != "" {
+		return seen.Boxes[s.SubjectIn]
+	}
+	return seen.Names
+}
+
+// IsSubject reports whether the record that is seen is the one that the parameters name.
+func (s *Screen) IsSubject(seen Sight, params Params) bool {
+	return slices.Contains(s.namesIn(seen), oneLine(params.Fill(s.Subject)))
 }
 
 // MatchPlace returns a drift fault if the operation has come to a page that it does not plan

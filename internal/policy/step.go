@@ -26,6 +26,7 @@ type Step struct {
 	// HTMLName, Row and Under narrow the elements of its role. Place only settles a tie.
 	HTMLName string `yaml:"html_name" json:",omitempty"`
 	Row      string `yaml:"row" json:",omitempty"`
+	Cell int `yaml:"cell" json:",omitempty"` // which of the row's, from 1
 	Under    string `yaml:"under" json:",omitempty"`
 	Place    string `yaml:"place" json:",omitempty"`
 
@@ -89,6 +90,8 @@ func checkSteps(t *Target, steps place, list []Step, op *Operation) {
 			at.key("checked").fail(`checked must be true, false, or a boolean parameter as in "{urgent}"`)
 		case s.Count != 0 && (s.Kind != "click" || s.Count < 1 || s.Count > 3):
 			at.key("count").fail("count is for a click, and is 1 to 3")
+		case s.Cell < 0 || s.Cell > 0 && s.Row == "":
+			at.key("cell").fail("cell goes with row, and counts from 1")
 		case s.Kind == "select" && len(s.Values) == 0:
 			at.fail("a select step needs values")
 		case s.Kind == "upload" && (len(s.Paths) == 0 || op == nil || t.Uploads == ""):

@@ -91,8 +91,7 @@ func (w *writes) matchDeclared(ctx context.Context, caught []change.Proposal, r 
 		matched = true
 		err := w.operation.checkConfirmed(e)
 		if len(matches) > 1 && e.Unattended() {
-			err = fault.Drifted("with no person to choose, the page must make its write exactly once",
-				fault.Difference{Kind: fault.OfRequest, Expected: "made once", Seen: fmt.Sprintf("made %d times", len(matches))})
+			err = madeSeveralTimes(len(matches))
 		}
 		if err == nil {
 			caught = slices.DeleteFunc(caught, func(p change.Proposal) bool { return p == matches[0] })
@@ -145,4 +144,9 @@ func (w *writes) deny(ctx context.Context, e *effect.Effect, r *api.Result, caus
 	w.operation.activate(nil)
 	w.report(r, denied)
 	return cause
+}
+
+func madeSeveralTimes(count int) error {
+	return fault.Drifted("with no person to choose, the page must make its write exactly once",
+		fault.Difference{Kind: fault.OfRequest, Expected: "made once", Seen: fmt.Sprintf("made %d times", count)})
 }

@@ -98,7 +98,7 @@ func (as *actions) playSteps(ctx context.Context, op *policy.Operation, params p
 			searched = searched || step.Enters() != nil && !op.Sets(step)
 		}
 		// A search may have led to another record, which only the write's own check would notice.
-		if i == lastSet && !changes && (!searched || as.writes.teller.form.Held(params.Fill(op.Screen.Subject))) {
+		if i == lastSet && !changes && (!searched || op.Screen.IsSubject(policy.Sight{Boxes: as.writes.teller.form.Boxes()}, params)) {
 			return policy.ErrAlreadySo
 		}
 	}
@@ -144,6 +144,9 @@ func (s *session) catchOperation(ctx context.Context, op *policy.Operation, para
 	err := s.actions.playEffect(ctx, e, &api.Result{})
 	switch {
 	case sieve.found != nil:
+		if err == nil && sieve.repeats > 0 && s.scope.Unattended(op) {
+			err = madeSeveralTimes(sieve.repeats + 1)
+		}
 		if err = cmp.Or(err, o.checkConfirmed(e), op.MatchScreen(sieve.found.From, params)); err != nil {
 			s.writes.drop(sieve.found.Proposal)
 		}

@@ -18,6 +18,8 @@ type sieve struct {
 	// keeps is set if the write is to become no effect, and is kept as found instead.
 	keeps bool
 	found *effect.Caught
+	// repeats counts the times that the page made it again.
+	repeats int
 	// nearest is the dropped write that differed least, and mismatch says how.
 	nearest  *effect.Caught
 	mismatch *fault.Error
@@ -36,9 +38,11 @@ func (w *writes) sift(ctx context.Context, caught []change.Proposal) (own []chan
 		case mismatch == nil && s.found == nil:
 			s.found = new(w.caughtOf(p))
 			continue
+		case mismatch == nil:
+			s.repeats++
 		case c.Likely == api.LikelyRead:
 			w.questions.ask(ctx, shape.Of(c).Seen(c.Likely, false))
-		case mismatch != nil && (s.mismatch == nil || s.op.Routes(c) && (!s.op.Routes(s.nearest.Change()) || len(mismatch.Drift) <= len(s.mismatch.Drift))):
+		case s.mismatch == nil || s.op.Routes(c) && (!s.op.Routes(s.nearest.Change()) || len(mismatch.Drift) <= len(s.mismatch.Drift)):
 			s.nearest, s.mismatch = new(w.caughtOf(p)), mismatch
 		}
 		w.drop(p)

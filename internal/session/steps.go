@@ -22,7 +22,7 @@ func (e *env) actionFor(ctx context.Context, step policy.Step, params policy.Par
 		Secret: step.Kind == "type" && step.SecretSource() != "", Step: &surface.Locator{Role: step.Role, Name: params.Fill(step.Name)},
 	}
 	if step.SaysWhere() {
-		a.Step.Where = &surface.Where{Field: step.HTMLName, Row: params.Fill(step.Row), Under: params.Fill(step.Under), Place: step.Place}
+		a.Step.Where = &surface.Where{Field: step.HTMLName, Row: params.Fill(step.Row), Cell: step.Cell, Under: params.Fill(step.Under), Place: step.Place}
 	}
 	for _, value := range step.Values {
 		a.Values = append(a.Values, params.Fill(value))

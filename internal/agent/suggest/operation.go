@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"interlock/api"
 	"interlock/internal/change/story"
 	"interlock/internal/core/effect"
 	"interlock/internal/fault"
@@ -35,6 +36,8 @@ type Operation struct {
 	form    []string
 	// checksRecord is set if the write's record must have the name of the parameter, and onlySets if no step does more than set a value.
 	checksRecord, onlySets bool
+	// recordBox is the label of the box that has the record's name, if one does.
+	recordBox string
 	// hasFixed is set if a step enters something that is no parameter.
 	hasFixed bool
 }
@@ -49,18 +52,28 @@ func Operations(e *effect.Effect, all []*effect.Effect) (drafts []*Operation, er
 	if err != nil {
 		return nil, err
 	}
-	steps = meaningful(steps)
+	if steps = meaningful(steps); len(steps) == 0 {
+		return nil, cannotSave("no click or entry led to it")
+	}
 	for _, start := range newOperation(e).starts(steps) {
 		o := newOperation(e)
 		if err := o.draftSteps(steps[start:]); err != nil {
 			return nil, err
 		}
-		o.draftRequest()
-		o.draftReads(all, len(steps)-start)
+		if err := o.draftRequest(); err != nil {
+			return nil, err
+		}
+		if err := o.draftReads(all, len(steps)-start); err != nil {
+			return nil, err
+		}
 		o.draftChecks(pages)
 		drafts = append(drafts, o)
 	}
 	return drafts, nil
+}
+
+func cannotSave(format string, args ...any) error {
+	return fault.New(fault.UnsupportedAction, "the write cannot become an operation, since %s", fmt.Sprintf(format, args...)).Next("Make it again in another way, or leave it ad hoc.")
 }
 
 func newOperation(e *effect.Effect) *Operation {
@@ -70,7 +83,10 @@ func newOperation(e *effect.Effect) *Operation {
 		if _, named, hasHeading := strings.Cut(subject.Record, " | "); hasHeading || len(w.Changes) > 0 { // a heading may be of any record
 			subject.Record = named
 		}
-		o.names = story.Names(subject, w.Changes, w.Fields)
+		o.names = story.Names(subject)
+		for _, box := range story.BoxesOf(w.Changes, w.Fields) {
+			o.names = append(o.names, box.Text)
+		}
 	}
 	return o
 }
@@ -87,8 +103,7 @@ func (o *Operation) Name() string {
 	if w.IsNew {
 		verb = "add"
 	} else if len(w.Changes) == 0 {
-		_, control, _ := strings.Cut(w.Subject.Control, " ")
-		verb = slug(o.withoutValues(control), "change")
+		verb = slug(o.withoutValues(o.pressed()), "change")
 	}
 	_, address, _ := splitSummary(w.Summary)
 	for _, segment := range slices.Backward(strings.Split(pathOf(address), "/")) {
@@ -110,9 +125,31 @@ func (o *Operation) draftChecks(pages []string) {
 	if !o.variesByRecord() && !slices.ContainsFunc(w.Form, o.hasValue) {
 		o.form = w.Form
 	}
-	o.checksRecord = o.record != nil && slices.Contains(story.Names(w.Subject, w.Changes, w.Fields), o.record.text)
-	hadValue := slices.ContainsFunc(o.params, func(p *param) bool { return p.before != "" })
-	o.onlySets = o.variesByRecord() && hadValue && !o.hasFixed && (o.record == nil || o.checksRecord)
+	if o.record == nil {
+		return
+	}
+	boxes := story.BoxesOf(w.Changes, w.Fields)
+	if i := slices.IndexFunc(boxes, func(b story.Box) bool { return b.Text == o.record.text && !o.hasValue(b.Label) }); i >= 0 {
+		o.recordBox = boxes[i].Label
+	}
+	o.checksRecord = o.recordBox != "" || slices.Contains(story.Names(w.Subject), o.record.text)
+}
+
+// Confirm takes in the changes of a rehearsal that reached the write. If the form had kept the example's values, and is only saved,
+// a later form that has its values already need not be sent. A form that only starts with a default must be.
+func (o *Operation) Confirm(rehearsed []api.Change) {
+	w := o.write.Write
+	hasKept := len(rehearsed) > 0 && !slices.ContainsFunc(rehearsed, func(now api.Change) bool {
+		return !slices.ContainsFunc(w.Changes, func(was api.Change) bool { return was.Label == now.Label && was.After == now.Before })
+	})
+	o.onlySets = hasKept && o.variesByRecord() && !o.hasFixed && signs.OnlySaves(o.pressed()) && (o.record == nil || o.checksRecord)
+}
+
+// pressed returns the name of the control that made the write.
+func (o *Operation) pressed() string {
+	_, quoted, _ := strings.Cut(o.write.Write.Subject.Control, " ")
+	name, _ := strconv.Unquote(quoted) // or it has none
+	return name
 }
 
 func (o *Operation) keys() mapping {
@@ -129,6 +166,9 @@ func (o *Operation) keys() mapping {
 	}
 	if o.checksRecord {
 		screen = append(screen, pair("subject", o.record.mark()))
+	}
+	if o.recordBox != "" {
+		screen = append(screen, pair("subject_in", o.recordBox))
 	}
 	var controls list
 	for _, control := range o.form {
@@ -148,8 +188,7 @@ func (o *Operation) description() string {
 	} else if len(w.Changes) > 0 {
 		what = "Changes a record"
 	}
-	_, quoted, _ := strings.Cut(o.write.Write.Subject.Control, " ")
-	if control, err := strconv.Unquote(quoted); err == nil && control != "" {
+	if control := o.pressed(); control != "" {
 		return fmt.Sprintf("%s in %s, as %q does.", what, o.write.Scope.Target, fault.Clip(o.withMarks(control), 40))
 	}
 	return what + " in " + o.write.Scope.Target + "."

@@ -25,8 +25,7 @@ const maxChoices = 50
 type param struct {
 	name   string
 	schema inline
-	// text is its value in the example, and before what its control held until then.
-	text, before string
+	text string // its value in the example
 	isID         bool
 	// fields are the names of those that carry it as it is.
 	fields []string
@@ -101,7 +100,7 @@ func schemaOf(kind, role, text string, carrier change.Field) (value any, schema 
 			}
 		}
 		return text, inline{ofType("string"), pair("enum", labels)}
-	case plainNumber.MatchString(text) && kind == "fill" && (role == "spinbutton" || role == "slider" || carrier.Type == change.Number):
+	case plainNumber.MatchString(text) && kind == "fill" && (role == "spinbutton" || role == "slider" || carrier.Type == change.Number || carrier.Value != text && isSameNumber(text, carrier.Value)):
 		n, _ := strconv.ParseFloat(text, 64) // it has matched
 		return n, inline{ofType("number")}
 	}
@@ -111,6 +110,12 @@ func schemaOf(kind, role, text string, carrier change.Field) (value any, schema 
 		}
 	}
 	return text, inline{ofType("string")}
+}
+
+func isSameNumber(a, b string) bool {
+	x, _ := strconv.ParseFloat(a, 64) // the patterns say whether they are numbers
+	y, _ := strconv.ParseFloat(b, 64)
+	return plainNumber.MatchString(a) && plainNumber.MatchString(b) && x == y
 }
 
 var addressPart = regexp.MustCompile(`([/?&;#])(?:([^/?&;#=]+)=)?([^/?&;#]+)`)

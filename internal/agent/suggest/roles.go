@@ -23,6 +23,7 @@ type role struct {
 	// kind is kept, volatile or optional, which take no value, or else value, param, file or template.
 	kind   word
 	values []string
+	layout string // of a date
 	// decides is set if it says what is to be done, and so must never vary.
 	decides bool
 }
@@ -33,6 +34,8 @@ func (r *role) spec() any {
 		return inline{pair(r.kind, true)}
 	case r.values == nil:
 		return r.kind
+	case r.layout != "":
+		return inline{pair(r.kind, word(r.values[0])), pair("as", r.layout)}
 	case r.kind == "param" || r.kind == "file":
 		return inline{pair(r.kind, word(r.values[0]))}
 	case len(r.values) == 1:
@@ -77,7 +80,7 @@ func (o *Operation) routeOf(summary string) string {
 
 var idInName = regexp.MustCompile(`([,:_-])\d+\b`)
 
-func (o *Operation) draftRequest() {
+func (o *Operation) draftRequest() error {
 	o.request = o.routeOf(o.write.Write.Summary)
 	names, groups := byName(o.write.Write.Fields)
 	for _, name := range names {
@@ -90,13 +93,14 @@ func (o *Operation) draftRequest() {
 		o.addRole(r)
 	}
 	for _, p := range o.params { // a box that was unticked sent nothing
-		if p.fields != nil && p.fields[0] != "" && groups[p.fields[0]] == nil && p.text == "false" {
+		if p.fields != nil && groups[p.fields[0]] == nil && p.text == "false" {
 			o.addRole(&role{name: p.fields[0], kind: "param", values: []string{p.name}})
 		}
 	}
 	if o.variesByRecord() { // another record's form may send a box that the example's did not
 		o.addRole(&role{name: "*", kind: "kept"})
 	}
+	return o.checkCarried()
 }
 
 func (o *Operation) addRole(r *role) {
@@ -128,7 +132,7 @@ func (o *Operation) roleOf(fields []change.Field) *role {
 		fixed.values = same
 	}
 	if i := slices.IndexFunc(o.params, func(p *param) bool { return slices.Contains(p.fields, f.Name) }); i >= 0 {
-		return o.carrying(o.params[i], f)
+		return carrying(o.params[i], f)
 	}
 	varies, template := o.variesByRecord(), o.withMarks(f.Value)
 	id := o.idParam(f.Value)
@@ -141,7 +145,7 @@ func (o *Operation) roleOf(fields []change.Field) *role {
 		return fixed
 	case fromForm && !f.Changed && (!f.Hidden || varies && (f.Value == "" || hasDigit(f.Value) || !signs.IsSubjectName(f.Name)) || isMoment(f) || o.hasValue(f.Value)):
 		return &role{kind: "kept"}
-	case template != f.Value && !varies && !o.hasOptional(template):
+	case template != f.Value && !o.hasValue(template) && !o.hasOptional(template) && (!varies || o.hasEntered(template)):
 		return &role{kind: "template", values: []string{template}}
 	case o.followsParam(f.Value), !f.Changed && (isMoment(f) || varies && hasDigit(f.Value)), o.hasValue(f.Value):
 		return &role{kind: "volatile"}
@@ -149,21 +153,35 @@ func (o *Operation) roleOf(fields []change.Field) *role {
 	return fixed
 }
 
-// carrying returns the role of a field that a parameter's control fills. The page may spell the value in its own way.
-func (o *Operation) carrying(p *param, f change.Field) *role {
-	switch {
-	case f.Type == change.Binary:
+// carrying returns the role of a field that a parameter's control fills.
+func carrying(p *param, f change.Field) *role {
+	if f.Type == change.Binary {
 		return &role{kind: "file", values: []string{p.name}}
-	case plain(f.Value) == plain(p.text) || f.Option == p.text || p.text == "true" || p.text == "false":
-		return &role{kind: "param", values: []string{p.name}}
 	}
-	return &role{kind: "volatile"}
+	return &role{kind: "param", values: []string{p.name}, layout: policy.DateLayout(p.text, f.Value)}
+}
+
+// checkCarried refuses a draft with a value that no field's role would hold the write to.
+func (o *Operation) checkCarried() error {
+	for _, p := range o.params {
+		if !p.isID && p != o.record && !slices.ContainsFunc(o.fields, func(r *role) bool {
+			return r.kind == "template" && strings.Contains(r.values[0], p.mark()) || (r.kind == "param" || r.kind == "file") && r.values[0] == p.name
+		}) {
+			return cannotSave("the page sends what was entered as %s in a form that could not be checked against an approval", p.name)
+		}
+	}
+	return nil
 }
 
 func (o *Operation) hasOptional(template string) bool {
 	return slices.ContainsFunc(o.params, func(p *param) bool {
 		return strings.Contains(template, p.mark()) && slices.ContainsFunc(p.schema, func(e entry) bool { return e.key == word("required") })
 	})
+}
+
+// hasEntered reports whether a template has a parameter that does more than name the record.
+func (o *Operation) hasEntered(template string) bool {
+	return slices.ContainsFunc(o.params, func(p *param) bool { return !p.isID && p != o.record && strings.Contains(template, p.mark()) })
 }
 
 // followsParam reports whether the page has made a value out of a parameter, as it does a slug out of a title.
@@ -181,7 +199,7 @@ func isMoment(f change.Field) bool {
 }
 
 // draftReads lists the requests that a person let through as reads during the last few actions before the write.
-func (o *Operation) draftReads(all []*effect.Effect, actions int) {
+func (o *Operation) draftReads(all []*effect.Effect, actions int) error {
 	own, _ := strconv.Atoi(o.write.Write.Act) // they count a session's actions
 	var seen []string
 	for _, e := range all {
@@ -197,6 +215,9 @@ func (o *Operation) draftReads(all []*effect.Effect, actions int) {
 			r := &role{kind: "value"}
 			for _, f := range groups[name] {
 				if r.values = append(r.values, f.Value); o.isToken(f) || isMoment(f) || o.hasValue(f.Value) || o.variesByRecord() && hasDigit(f.Value) && !f.Command {
+					if signs.IsCode(signs.Field{Name: f.Name, Value: f.Value}) {
+						return cannotSave("a request that was let through on the way has code in %q that differs for each record", fault.Clip(f.Name, 60))
+					}
 					r = &role{kind: "any"}
 					break
 				}
@@ -208,6 +229,7 @@ func (o *Operation) draftReads(all []*effect.Effect, actions int) {
 			seen, o.reads = append(seen, text), append(o.reads, item(inline(rule)))
 		}
 	}
+	return nil
 }
 
 // Loosen takes a rehearsal's differences as a second sample of the write, and reports whether it could account for all.
@@ -219,7 +241,7 @@ func (o *Operation) Loosen(differences []fault.Difference, rehearsed []change.Fi
 		switch {
 		case d.Kind == fault.OfForm:
 			o.form = nil
-		case d.Kind != fault.OfField || slices.ContainsFunc(groups[d.Name], isCommand) || at >= 0 && (o.fields[at].decides || o.fields[at].kind == "param" || o.fields[at].kind == "file"):
+		case d.Kind != fault.OfField || slices.ContainsFunc(groups[d.Name], isCommand) || at >= 0 && (o.fields[at].decides || slices.Contains([]word{"param", "file", "template"}, o.fields[at].kind)):
 			return false
 		case at >= 0:
 			*o.fields[at] = role{name: d.Name, kind: "optional"}

@@ -137,7 +137,7 @@ func (o *Operation) draftStep(s session.Step, isLast bool) (inline, error) {
 	case a.Kind == "type":
 		return append(keys, o.draftEntry(s)), nil
 	case !policy.IsStepRole(s.On.Role) || !enters(s) && !slices.Contains([]string{"click", "hover", "press"}, a.Kind) || a.Modifiers != nil || cmp.Or(a.Button, "left") != "left":
-		return nil, fault.New(fault.UnsupportedAction, "a %s on %s led to the write, and no step of an operation can do that", a.Kind, s.On).Next("Make the write again in another way.")
+		return nil, cannotSave("a %s on %s led to it, and no step can do that", a.Kind, s.On)
 	}
 	keys = append(keys, o.locate(s, isLast)...)
 	switch {
@@ -170,7 +170,7 @@ func (o *Operation) locate(s session.Step, isLast bool) inline {
 	}
 	switch byField := anchor.Field != "" && (name == "" || anchor.Twins || enters(s)); {
 	case chooses:
-		return append(keys, pair("row", o.record.mark()))
+		return append(keys, pair("row", o.record.mark()), pair("cell", slices.Index(anchor.Row, record)+1))
 	case byField:
 		keys = append(keys, pair("html_name", anchor.Field))
 	case name == "" && len(anchor.Row) > 0 && anchor.Row[0] != "" && !o.hasValue(anchor.Row[0]):
@@ -202,7 +202,7 @@ func (o *Operation) carriersOf(s session.Step) (carriers []change.Field) {
 	text, anchor := plain(entered(s)), anchorOf(s)
 	for _, own := range []bool{true, false} {
 		for _, f := range o.write.Write.Fields {
-			holds := plain(f.Value) == text || s.Action.Kind == "select" && f.Option == text
+			holds := plain(f.Value) == text || s.Action.Kind == "select" && f.Option == text || own && isSameNumber(text, f.Value) || policy.DateLayout(text, f.Value) != ""
 			if s.Action.Kind == "check" {
 				holds = own && s.On.Role != "radio" && anchor.Row == nil || own && f.Box && !strings.HasSuffix(f.Name, "[]") && !signs.NamesRecord(f.Name)
 			} else if s.Action.Kind == "upload" {
@@ -264,11 +264,14 @@ func (o *Operation) draftEntry(s session.Step) entry {
 		schema = append(schema, pair("required", false))
 	}
 	p := o.addParam(slug(label, slug(first.Name, "value")), text, value, schema...)
-	for _, f := range append(carriers, first) {
+	for _, f := range carriers {
 		p.fields = append(p.fields, f.Name)
 	}
+	if isUnticked {
+		p.fields = append(p.fields, anchor.Field)
+	}
 	// The record now has the example's values, and a form that is left as it is may make no write.
-	if p.before = told.Before; o.variesByRecord() && told.Before != "" && a.Kind != "upload" {
+	if o.variesByRecord() && told.Before != "" && a.Kind != "upload" {
 		if before, _ := schemaOf(a.Kind, s.On.Role, strings.Replace(told.Before, api.Ticked, fmt.Sprint(told.Before == api.Ticked), 1), first); reflect.TypeOf(before) == reflect.TypeOf(value) {
 			o.Rehearsal[p.name] = before
 		}

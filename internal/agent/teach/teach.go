@@ -64,7 +64,7 @@ func (t Teacher) draft(ctx context.Context, admin identity.Actor, id string) (*e
 	if target == nil || target.Base() != e.Scope.Base {
 		return nil, nil, nil, fault.New(fault.Conflict, "this Interlock does not admit %s", e.Scope.Base).Next("Save it on one that has the agent's --policy or --allow.")
 	}
-	if err := target.CheckSaving(); err != nil {
+	if err := cmp.Or(target.CheckSaving(), t.Core.Authority.Operations().CheckExample(ctx, admin.Tenant, e.SessionID)); err != nil {
 		return nil, nil, nil, err
 	}
 	all, err := EffectsOf(ctx, t.Core, admin, e.SessionID)
@@ -129,7 +129,11 @@ func (t Teacher) rehearse(ctx context.Context, asker authority.Scope, target *po
 		if err := t.Host.RehearseAs(ctx, asker, op, []policy.Params{params}, func(_ int, caught *effect.Caught, err error) { nearest, failure = caught, err }); err != nil {
 			return err
 		}
-		if failure == nil || !again || nearest == nil || !draft.Loosen(fault.From(failure).Drift, nearest.Change().Shown()) {
+		if failure == nil {
+			draft.Confirm(nearest.Changes)
+			return nil
+		}
+		if !again || nearest == nil || !draft.Loosen(fault.From(failure).Drift, nearest.Change().Shown()) {
 			return failure
 		}
 	}

@@ -129,7 +129,7 @@ func ifParam(checked any) string {
 
 func screenInWords(op *policy.Operation) (lines []string) {
 	s := cmp.Or(op.Screen, &policy.Screen{})
-	for _, check := range [][2]string{{"the record is ", s.Subject}, {"the page is ", s.Page}, {"the page shows ", s.Account}, {"the page shows ", s.Record}, {"the page shows ", strings.Join(s.Preview, "”, “")}} {
+	for _, check := range [][2]string{{cmp.Or(s.SubjectIn, "the record") + " was ", s.Subject}, {"the page is ", s.Page}, {"the page shows ", s.Account}, {"the page shows ", s.Record}, {"the page shows ", strings.Join(s.Preview, "”, “")}} {
 		if check[1] != "" {
 			lines = append(lines, check[0]+quoted(check[1]))
 		}
@@ -147,6 +147,8 @@ func fieldsInWords(fields map[string]any) (lines []string) {
 		spec, _ := fields[name].(map[string]any)
 		values, isList := spec["value"].([]any)
 		switch param := cmp.Or(spec["param"], spec["file"]); {
+		case param != nil && spec["as"] != nil:
+			lines = append(lines, fmt.Sprintf("%s is {%v}, written as %v", name, param, spec["as"]))
 		case param != nil:
 			lines = append(lines, fmt.Sprintf("%s is {%v}", name, param))
 		case spec["template"] != nil:

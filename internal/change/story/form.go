@@ -117,9 +117,16 @@ func (f *Form) Enter(ref string, a api.Action) {
 	}
 }
 
-// Held reports whether a control that no one has searched in held just this text when it was first shown.
-func (f *Form) Held(text string) bool {
-	return slices.ContainsFunc(f.order, func(key string) bool { return f.present[key] && !isSearch(f.first[key]) && f.first[key].Text == text })
+// Boxes returns what the form's text boxes held when it was first shown, by label.
+func (f *Form) Boxes() map[string][]string {
+	boxes := map[string][]string{}
+	for _, key := range f.order {
+		if c := f.first[key]; f.present[key] && !c.Hidden && !c.Masked && !c.Private && !isSearch(c) && c.Checked == nil && len(c.Text) <= longText {
+			label := labelOf(f.last[key])
+			boxes[label] = append(boxes[label], oneLine(c.Text))
+		}
+	}
+	return boxes
 }
 
 // WasSo reports whether the last entry is known to have left its control as it was.

@@ -151,23 +151,32 @@ func Shown(c change.Control) string {
 	return strings.ReplaceAll(c.Text, "\r\n", "\n")
 }
 
-// Names returns the texts by which a write's record is known: the parts of its subject, and what its form held before.
-func Names(subject api.Subject, changes []api.Change, fields []change.Field) (names []string) {
-	texts := strings.Split(strings.ReplaceAll(subject.Record, "; ", " | "), " | ")
-	for _, c := range ForAgent(changes) {
-		if c.Type == "" && !c.Hidden {
-			texts = append(texts, c.Before)
-		}
-	}
-	for _, f := range fields {
-		if f.Typed && !f.Changed && !f.Box && f.Options == nil && len(f.Value) <= longText {
-			texts = append(texts, change.ForAgent(f))
-		}
-	}
-	for _, text := range texts {
-		if text = strings.Join(strings.Fields(text), " "); text != "" && !slices.Contains(names, text) {
+// Names returns the parts of a subject's record.
+func Names(subject api.Subject) (names []string) {
+	for text := range strings.SplitSeq(strings.ReplaceAll(subject.Record, "; ", " | "), " | ") {
+		if text = oneLine(text); text != "" {
 			names = append(names, text)
 		}
 	}
 	return names
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// A Box is a text box of a form, as it was first shown.
+type Box struct{ Label, Text string }
+
+// BoxesOf returns those that a stored write tells of.
+func BoxesOf(changes []api.Change, fields []change.Field) (boxes []Box) {
+	for _, c := range ForAgent(changes) {
+		if c.Type == "" && !c.Hidden {
+			boxes = append(boxes, Box{c.Label, oneLine(c.Before)})
+		}
+	}
+	for _, f := range fields {
+		if f.Typed && !f.Changed && !f.Box && f.Options == nil && len(f.Value) <= longText {
+			boxes = append(boxes, Box{labelOf(change.Control{Label: f.Label, Names: []string{f.Name}}), oneLine(change.ForAgent(f))})
+		}
+	}
+	return slices.DeleteFunc(boxes, func(b Box) bool { return b.Text == "" })
 }

@@ -49,6 +49,11 @@ func (o Operations) StoredAdmission(ctx context.Context, tenant, target, base st
 	return &record, nil
 }
 
+// CheckExample returns a fault unless this process may play the steps of a write that was made in that session.
+func (o Operations) CheckExample(ctx context.Context, tenant, session string) error {
+	return o.a.CheckReplay(o.a.db.Read(ctx, tenant), session)
+}
+
 // CheckAdmission returns a fault unless the record is whole.
 func CheckAdmission(record policy.Admission) error {
 	for field, value := range reflect.ValueOf(record).Fields() {

@@ -4,7 +4,7 @@ import * as dom from "./dom.js";
 import { nameOf } from "./roles.js";
 import { describeRow, isRow, rowAround } from "./rows.js";
 import { clip, tidy } from "./strings.js";
-import { parentOf } from "./tree.js";
+import { nearest, parentOf } from "./tree.js";
 
 /**
  * @typedef {object} Anchor
@@ -79,16 +79,17 @@ export function describeAnchor(element, row) {
 
 /**
  * Narrows the elements of a role to those that a step of an operation or a login names.
- * @param {Element[]} elements @param {string} name @param {{field?: string, row?: string, under?: string, place?: string}} [where]
+ * @param {Element[]} elements @param {string} name @param {{field?: string, row?: string, cell?: number, under?: string, place?: string}} [where]
  */
 export function named(elements, name, where) {
   let found = elements.filter((element) => (where && !name) || nameOf(element) === tidy(name));
   if (where?.field) found = found.filter((element) => attribute(element, "name") === where.field);
-  if (where?.row) found = found.filter((element) => rowAround(element)?.cells.includes(tidy(where.row ?? "")));
+  if (where?.row) found = found.filter((element) => rowAround(element)?.cells.some((cell, i) => cell === tidy(where.row ?? "") && (!where.cell || where.cell === i + 1)));
   if (where?.under) found = found.filter((element) => headingsOver(element).includes(tidy(where.under ?? "")));
-  if (found.length < 2) return found;
+  const rowOf = (/** @type {Element} */ element) => nearest(element, isRow);
+  if (found.length < 2 || (where?.row && found.some((element) => rowOf(element) !== rowOf(found[0])))) return found;
   const placed = found.filter((element) => placeOf(element) === where?.place);
-  const leadAlike = found.every((element) => linkOf(element) && linkOf(element) === linkOf(found[0]) && attribute(element, "data-method") === attribute(found[0], "data-method"));
+  const leadAlike = found.every((element) => linkOf(element) && !attribute(element, "href").startsWith("#") && linkOf(element) === linkOf(found[0]) && attribute(element, "data-method") === attribute(found[0], "data-method"));
   if (placed.length) return placed;
   return leadAlike || (where && areOneButton(found)) ? found.slice(0, 1) : found;
 }
