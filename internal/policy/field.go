@@ -19,7 +19,7 @@ type fieldRule struct {
 	name     string
 	values   []string
 	param    string
-	layout string // in which it holds the parameter, a date
+	layout   string // in which it holds the parameter, a date
 	file     string // the parameter that names the file whose bytes it holds
 	template string // text with parameters in it
 	revision bool

@@ -18,9 +18,9 @@ type Screen struct {
 	Record  string   `yaml:"record"`
 	Subject string   `yaml:"subject" json:",omitempty"`
 	// SubjectIn is the label of the box that must have held Subject.
-	SubjectIn string `yaml:"subject_in" json:",omitempty"`
-	Preview []string `yaml:"preview"`
-	Form    []string `yaml:"form"`
+	SubjectIn string   `yaml:"subject_in" json:",omitempty"`
+	Preview   []string `yaml:"preview"`
+	Form      []string `yaml:"form"`
 
 	page pathPattern
 	via  []pathPattern

@@ -26,7 +26,7 @@ type Step struct {
 	// HTMLName, Row and Under narrow the elements of its role. Place only settles a tie.
 	HTMLName string `yaml:"html_name" json:",omitempty"`
 	Row      string `yaml:"row" json:",omitempty"`
-	Cell int `yaml:"cell" json:",omitempty"` // which of the row's, from 1
+	Cell     int    `yaml:"cell" json:",omitempty"` // which of the row's, from 1
 	Under    string `yaml:"under" json:",omitempty"`
 	Place    string `yaml:"place" json:",omitempty"`
 

@@ -27,6 +27,7 @@ func TestEveryRoleAgainstEveryRoute(t *testing.T) {
 		"GET /v1/cua/stats": "auditor admin", "GET /metrics": "auditor admin", "GET /v1/sessions/{id}/actions": "auditor admin",
 		"POST /v1/sessions/{id}/rewind": "admin", "GET /v1/retention": "auditor admin", "PUT /v1/retention": "admin",
 		"GET /v1/incidents": readers, "POST /v1/sessions/{id}/incident": readers, "POST /v1/sessions/{id}/incident/close": "admin",
+		"GET /v1/operations": readers, "GET /v1/operations/{target}": readers, "POST /v1/effects/{id}/operation": "admin", "POST /v1/operations/{target}/{name}/{change}": "admin",
 		"POST /v1/approvals": "approver admin", "POST /v1/effects/{id}/read": "approver admin", "GET /v1/keys": "admin", "DELETE /v1/keys/{id}": "admin",
 	}
 	r := newRig(t)

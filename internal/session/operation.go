@@ -52,8 +52,13 @@ func (o *operation) confirmText(e *effect.Effect) string {
 }
 
 // settleFor says how long to wait after an author's input.
-func (o *operation) settleFor(by author) surface.Patience {
-	if by == byOperation && o.hurried {
+// A reread compares each value with the form as it was loaded, so that must have come to rest.
+func (o *operation) settleFor(by author, kind string) surface.Patience {
+	switch {
+	case by != byOperation:
+	case o.active != nil && o.of(o.active).Reread != nil && !entersData(kind):
+		return surface.Stillness
+	case o.hurried:
 		return surface.Requests
 	}
 	return surface.Rendering

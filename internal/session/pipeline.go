@@ -99,7 +99,7 @@ func (p *pipeline) give(ctx context.Context, by author, inputs ...input) (tried 
 	if by == bySignOut { // no one will look, and the gate lets only the logout through
 		return tried, cmp.Or(err, p.surface.Settle(ctx, surface.Requests))
 	}
-	settleErr := p.surface.Settle(ctx, p.operation.settleFor(by)) // even a failed action may have set something going
+	settleErr := p.surface.Settle(ctx, p.operation.settleFor(by, first.Kind)) // even a failed action may have set something going
 	p.last.wrote = p.gate.HasCaught()
 	if !p.last.wrote {
 		p.teller.noteAddress()

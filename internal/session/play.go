@@ -89,7 +89,6 @@ func (as *actions) playSteps(ctx context.Context, op *policy.Operation, params p
 	}
 	for i, step := range op.Steps {
 		if !step.Skipped(params) {
-			// A reread compares each value with the form as it was loaded, so that must have come to rest.
 			as.operation.hurried = op.Reread == nil && (entersData(step.Kind) || step.Kind == "navigate") && i+1 < len(op.Steps) && entersData(op.Steps[i+1].Kind)
 			if err := as.playStep(ctx, step, params, r); err != nil || as.hasWritten(r) {
 				return err

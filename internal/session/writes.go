@@ -110,8 +110,8 @@ func (w *writes) caughtOf(p change.Proposal) effect.Caught {
 		}
 		caught.Told, caught.Follower = w.teller.told(f.story, p.Change()), f
 		if w.operation.active != nil {
-caught.From.Names, caught.From.Boxes = story.Names(caught.Subject), w.teller.form.Boxes()
-}
+			caught.From.Names, caught.From.Boxes = story.Names(caught.Subject), w.teller.form.Boxes()
+		}
 		if caught.Steps, caught.NoReplay = w.teller.wayTo(p.Change()); w.target.Surface != policy.Browser {
 			caught.NoReplay = "a program made it, and only a browser's steps are replayed"
 		}

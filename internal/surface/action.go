@@ -64,7 +64,7 @@ type Where struct {
 	Field string `json:"field,omitempty"`
 	Row   string `json:"row,omitempty"`
 	// Cell is which of the row's must have that text, from 1. With 0, any may.
-	Cell int `json:"cell,omitempty"`
+	Cell  int    `json:"cell,omitempty"`
 	Under string `json:"under,omitempty"`
 	Place string `json:"place,omitempty"`
 }

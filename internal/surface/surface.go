@@ -104,6 +104,8 @@ const (
 	Requests Patience = iota
 	// Rendering also waits for the screen to stop changing, as before a look.
 	Rendering
+	// Stillness waits for a moment too in which a page neither fetches nor changes, since a script may fill in a form in several turns.
+	Stillness
 )
 
 // A Query narrows a look.

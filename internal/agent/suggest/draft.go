@@ -115,7 +115,7 @@ func AsPolicy(target string, admission *policy.Admission, login string, texts ma
 func (h *history) rules(operations []*Operation) (rules list) {
 	general := func(route string) string { return anyID.ReplaceAllString(route, "/*$2") }
 	for _, summary := range h.background {
-		method, address, _ := splitSummary(summary)
+		method, address := splitSummary(summary)
 		route := general(method + " " + relative(address, h.origins[0]))
 		rule := item(inline{pair("match", route), pair("then", word("drop"))}).
 			note("REVIEW: if the page needs it and it changes nothing, list its fields and pass it")

@@ -105,7 +105,7 @@ func (o *Operation) Name() string {
 	} else if len(w.Changes) == 0 {
 		verb = slug(o.withoutValues(o.pressed()), "change")
 	}
-	_, address, _ := splitSummary(w.Summary)
+	_, address := splitSummary(w.Summary)
 	for _, segment := range slices.Backward(strings.Split(pathOf(address), "/")) {
 		if noun := slug(segment, ""); noun != "" && !signs.IsRecordID(segment) && signs.LeaningOf(segment) == signs.Unclear && !strings.Contains(segment, ".") {
 			return verb + "_" + noun

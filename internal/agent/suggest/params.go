@@ -25,8 +25,8 @@ const maxChoices = 50
 type param struct {
 	name   string
 	schema inline
-	text string // its value in the example
-	isID         bool
+	text   string // its value in the example
+	isID   bool
 	// fields are the names of those that carry it as it is.
 	fields []string
 }

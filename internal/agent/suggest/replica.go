@@ -116,7 +116,7 @@ func (r *replica) submit(w effect.Write) string {
 // requestOf returns the method that is on the wire, whatever overrides it.
 func requestOf(w effect.Write) (method, address string) {
 	method, _, _ = strings.Cut(w.Summary, " ")
-	_, address, _ = splitSummary(w.Summary)
+	_, address = splitSummary(w.Summary)
 	return method, address
 }
 

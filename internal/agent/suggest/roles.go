@@ -64,7 +64,7 @@ func byName(fields []change.Field) (names []string, groups map[string][]change.F
 
 // routeOf returns a write's method and path, with a parameter or a wildcard for each id that may vary.
 func (o *Operation) routeOf(summary string) string {
-	method, address, _ := splitSummary(summary)
+	method, address := splitSummary(summary)
 	address = o.withIDs(change.TokenMask.ReplaceAllString(relative(address, o.base), "*"), false)
 	if o.variesByRecord() {
 		segments := strings.Split(eachID(address, func(_, _ string) string { return "*" }), "/")

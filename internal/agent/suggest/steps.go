@@ -203,9 +203,10 @@ func (o *Operation) carriersOf(s session.Step) (carriers []change.Field) {
 	for _, own := range []bool{true, false} {
 		for _, f := range o.write.Write.Fields {
 			holds := plain(f.Value) == text || s.Action.Kind == "select" && f.Option == text || own && isSameNumber(text, f.Value) || policy.DateLayout(text, f.Value) != ""
-			if s.Action.Kind == "check" {
+			switch s.Action.Kind {
+			case "check":
 				holds = own && s.On.Role != "radio" && anchor.Row == nil || own && f.Box && !strings.HasSuffix(f.Name, "[]") && !signs.NamesRecord(f.Name)
-			} else if s.Action.Kind == "upload" {
+			case "upload":
 				holds = f.Type == change.Binary && strings.HasPrefix(f.Value, path.Base(text)+" (")
 			}
 			isOwn := anchor.Field != "" && f.Name == anchor.Field || f.Label != "" && f.Label == s.On.Name

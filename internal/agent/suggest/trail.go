@@ -76,10 +76,10 @@ func (h *history) request(r event.Request) {
 var summary = regexp.MustCompile(`^([A-Z]+)(?: \(as ([A-Z]+)\))? (https?://\S+)$`)
 
 // splitSummary returns the method that the server would act on.
-func splitSummary(text string) (method, address string, ok bool) {
+func splitSummary(text string) (method, address string) {
 	parts := summary.FindStringSubmatch(text)
 	if parts == nil {
-		return "", "", false
+		return "", ""
 	}
-	return cmp.Or(parts[2], parts[1]), parts[3], true
+	return cmp.Or(parts[2], parts[1]), parts[3]
 }

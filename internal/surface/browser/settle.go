@@ -196,6 +196,18 @@ func (t actionCount) onlyTyped() bool { return t.actions > 0 && t.typedInPlace =
 
 // Settle returns when the page has nothing under way and has stopped changing, or is blocked.
 func (b *Browser) Settle(ctx context.Context, mode surface.Patience) error {
+	err := b.settle(ctx, mode)
+	t := b.tab()
+	b.mu.Lock()
+	waits := t.blocked() || t.holdsAny()
+	b.mu.Unlock()
+	if err == nil && mode == surface.Stillness && !waits {
+		_ = b.awaitData(ctx, t) // a page that never rests is acted on as it is
+	}
+	return err
+}
+
+func (b *Browser) settle(ctx context.Context, mode surface.Patience) error {
 	deadline := time.Now().Add(settleTimeout)
 	for round := 0; ; round++ {
 		t, started, blocked := b.tab(), 0, false
