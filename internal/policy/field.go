@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +15,9 @@ import (
 	"interlock/internal/fault"
 )
 
+// AnyNumber stands for a whole number, in the text that a field must be like.
+const AnyNumber = "<number>"
+
 // A fieldRule with no values, param or file admits any value.
 type fieldRule struct {
 	name     string
@@ -21,6 +25,7 @@ type fieldRule struct {
 	param    string
 	layout   string // in which it holds the parameter, a date
 	file     string // the parameter that names the file whose bytes it holds
+	like *regexp.Regexp
 	template string // text with parameters in it
 	revision bool
 	kept     bool // it is as its form was loaded
@@ -39,7 +44,7 @@ func (f fieldRule) breadth() int {
 }
 
 func (f fieldRule) admitsAny() bool {
-	return f.values == nil && f.param == "" && f.file == "" && f.template == ""
+	return f.values == nil && f.param == "" && f.file == "" && f.template == "" && f.like == nil
 }
 
 func parseFieldRule(at place, spec any, op *Operation) (f fieldRule) {
@@ -80,6 +85,10 @@ func parseFieldRule(at place, spec any, op *Operation) (f fieldRule) {
 				op.checkTemplate(at.key(key), f.template)
 				valid = f.template != ""
 			}
+		case "like":
+			var text string
+			text, valid = value.(string)
+			f.like = regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(text), AnyNumber, `\d+`) + "$")
 		case "optional":
 			f.optional, valid = value.(bool)
 		case "as":
@@ -96,7 +105,7 @@ func parseFieldRule(at place, spec any, op *Operation) (f fieldRule) {
 		}
 	}
 	if len(keys) == 0 || kinds > 1 {
-		at.fail("a field is any, volatile, absent, {value: TEXT} or, in an operation, kept, revision, {param: NAME}, {file: NAME} or {template: TEXT}; a mapping may add optional: true")
+		at.fail("a field is any, volatile, absent, {value: TEXT}, {like: TEXT} or, in an operation, kept, revision, {param: NAME}, {file: NAME} or {template: TEXT}; a mapping may add optional: true")
 	}
 	return f
 }
@@ -141,6 +150,8 @@ func (f fieldRule) difference(got []change.Field, params Params) (d fault.Differ
 		differs = !f.optional && (f.param == "" || len(want) > 0 && want[0] != false)
 	case f.absent:
 		differs = true
+	case f.like != nil:
+		differs = slices.ContainsFunc(got, func(field change.Field) bool { return !f.like.MatchString(field.Value) })
 	case f.revision: // the query and the body must agree on it
 		want = []any{constant(got[0].Value)}
 		fallthrough

@@ -13,7 +13,7 @@ params: {record: {type: string}, price: {type: number, required: false}, unit: {
 request: POST /save
 fields: {price: {param: price}, unit: {param: unit}, "*": kept, "stamp,*": volatile}
 screen: {subject: "{record}"}
-reads: [{match: POST /open, fields: {id: any}}]
+reads: [{match: POST /open, fields: {id: {like: "n.<number>"}}}]
 steps: [{kind: navigate, url: /}, {kind: fill, role: textbox, html_name: price, text: "{price}"}]
 `
 
@@ -85,12 +85,15 @@ func TestADateIsCheckedInThePagesOwnLayout(t *testing.T) {
 
 func TestAnOperationsReadsPassOnlyWhileItIsPlayed(t *testing.T) {
 	target, op := saved(t, savedEdit)
-	open := "POST " + target.Base() + "open?id=1"
+	open := "POST " + target.Base() + "open?id=n.17"
 	if got := verdictOn(t, target.WithSaved([]*Operation{op}), open, Situation{Acting: true}); got != Hold {
 		t.Errorf("unplayed, it gave %s", got)
 	}
 	if got := verdictOn(t, target.Playing(op), open, Situation{Acting: true}); got != Pass {
 		t.Errorf("played, it gave %s", got)
+	}
+	if got := verdictOn(t, target.Playing(op), open+"or1", Situation{Acting: true}); got != Hold {
+		t.Errorf("with more than a number, it gave %s", got)
 	}
 	_, link := saved(t, "{request: GET /x, fields: {n: volatile}}")
 	if got := verdictOn(t, target.Playing(link), "GET "+target.Base()+"x?n=1", Situation{Acting: true}); got != Hold {
@@ -100,7 +103,7 @@ func TestAnOperationsReadsPassOnlyWhileItIsPlayed(t *testing.T) {
 
 func TestASavedOperationsTermsLeaveOutOnlyHowItIsWorked(t *testing.T) {
 	_, first := saved(t, savedEdit)
-	for edit, same := range map[[2]string]bool{{"url: /}", "url: /parts}"}: true, {"POST /save", "POST /store"}: false, {"id: any", "q: any"}: false, {"kg", "lb"}: false} {
+	for edit, same := range map[[2]string]bool{{"url: /}", "url: /parts}"}: true, {"POST /save", "POST /store"}: false, {"n.<number>", "<number>"}: false, {"kg", "lb"}: false} {
 		if _, op := saved(t, strings.Replace(savedEdit, edit[0], edit[1], 1)); (op.Saved() == first.Saved()) != same {
 			t.Errorf("%q: the terms are the same: %t", edit, !same)
 		}

@@ -3,15 +3,12 @@ package suggest
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
-	"interlock/api"
 	"interlock/internal/change"
 	"interlock/internal/change/story"
 	"interlock/internal/change/wire"
-	"interlock/internal/core/effect"
 	"interlock/internal/fault"
 	"interlock/internal/policy"
 	"interlock/internal/policy/signs"
@@ -196,40 +193,6 @@ var moment = regexp.MustCompile(`^(1\d{9}(\d{3}|\.\d+)?|\d{4}-\d\d-\d\d([T ][\d:
 // isMoment reports whether a field is likely to differ from one load of its page to the next.
 func isMoment(f change.Field) bool {
 	return moment.MatchString(f.Value) || signs.IsUUID(f.Value) || f.Value != "" && signs.IsVolatileName(f.Name) || signs.IsRevisionName(f.Name)
-}
-
-// draftReads lists the requests that a person let through as reads during the last few actions before the write.
-func (o *Operation) draftReads(all []*effect.Effect, actions int) error {
-	own, _ := strconv.Atoi(o.write.Write.Act) // they count a session's actions
-	var seen []string
-	for _, e := range all {
-		if e.State != api.Passed || e.Write == nil || !strings.Contains(e.Write.Summary, " http") {
-			continue
-		}
-		if act, _ := strconv.Atoi(e.Write.Act); act > own || act <= own-actions {
-			continue
-		}
-		var fields inline
-		names, groups := byName(e.Write.Fields)
-		for _, name := range names {
-			r := &role{kind: "value"}
-			for _, f := range groups[name] {
-				if r.values = append(r.values, f.Value); o.isToken(f) || isMoment(f) || o.hasValue(f.Value) || o.variesByRecord() && hasDigit(f.Value) && !f.Command {
-					if signs.IsCode(signs.Field{Name: f.Name, Value: f.Value}) {
-						return cannotSave("a request that was let through on the way has code in %q that differs for each record", fault.Clip(f.Name, 60))
-					}
-					r = &role{kind: "any"}
-					break
-				}
-			}
-			fields = append(fields, entry{key: name, value: r.spec()})
-		}
-		rule := mapping{pair("match", marks.ReplaceAllString(o.routeOf(e.Write.Summary), "*")), pair("fields", fields)}
-		if text := render(rule); !slices.Contains(seen, text) {
-			seen, o.reads = append(seen, text), append(o.reads, item(inline(rule)))
-		}
-	}
-	return nil
 }
 
 // Loosen takes a rehearsal's differences as a second sample of the write, and reports whether it could account for all.

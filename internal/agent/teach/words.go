@@ -153,6 +153,8 @@ func fieldsInWords(fields map[string]any) (lines []string) {
 			lines = append(lines, fmt.Sprintf("%s is {%v}", name, param))
 		case spec["template"] != nil:
 			lines = append(lines, name+" is "+listed([]any{spec["template"]}))
+		case spec["like"] != nil:
+			fixed = append(fixed, name+" is "+listed([]any{spec["like"]}))
 		case isList:
 			fixed = append(fixed, name+" is "+listed(values))
 		case spec["value"] != nil:
