@@ -35,7 +35,11 @@ type run struct {
 // startRun uses the node's store and policy.
 func (n *node) startRun(args ...string) *run {
 	file := write(n.t, filepath.Join(n.t.TempDir(), "policy.yaml"), n.policy)
-	r := &run{t: n.t, cmd: n.command(append([]string{"run", "--listen", "127.0.0.1:0", "--policy", file}, args...)...)}
+	return n.startRunWith(append([]string{"--policy", file}, args...))
+}
+
+func (n *node) startRunWith(args []string) *run {
+	r := &run{t: n.t, cmd: n.command(append([]string{"run", "--listen", "127.0.0.1:0"}, args...)...)}
 	r.cmd.Stdout, r.cmd.Stderr = &r.stdout, &r.stderr
 	if err := r.cmd.Start(); err != nil {
 		n.t.Fatal(err)

@@ -49,6 +49,11 @@ func (n *node) use(tool string, args object, edits ...string) result {
 	return n.readback(e)
 }
 
+// startRunAllowing runs a saved operation with no policy file.
+func (n *node) startRunAllowing(origin string, args ...string) *run {
+	return n.startRunWith(append([]string{"--allow", origin, "web"}, args...))
+}
+
 func (n *node) schemaOf(tool string) string {
 	tools := must(n.client.ListTools(n.t.Context(), nil)).Tools
 	if i := slices.IndexFunc(tools, func(t *sdk.Tool) bool { return t.Name == tool }); i >= 0 {
@@ -109,9 +114,13 @@ func TestATaughtEditFindsItsRecordAndKeepsTheRest(t *testing.T) {
 
 	n.use("web_reprice", object{"operation_id": "1", "record": "Latch", "price": 31}).is(api.Verified)
 	n.use("web_reprice", object{"operation_id": "2", "record": "Latch", "price": 31}).is(api.Denied).says("already_so")
-	n.use("web_reprice", object{"operation_id": "3", "record": "Spring", "price": 1}).is(api.Denied).says("drift", "the page has 2")
+	n.use("web_reprice", object{"operation_id": "3", "record": "Spring", "price": 1}).is(api.Denied).says("drift", "the page has 2 records named")
 	n.use("web_reprice", object{"operation_id": "3", "record": "31", "price": 1}).is(api.Denied).says("the page has 0") // it is in another column
 	n.use("web_reprice", object{"operation_id": "4", "record": "Hinge", "for_sale": true}).is(api.Verified)
+	rows := write(t, filepath.Join(t.TempDir(), "rows.csv"), "record,price,for sale\nNobody,1,\nLatch,31,yes\n")
+	r := n.startRunAllowing(c.URL, "reprice", "--csv", rows, "--id-column", "record")
+	n.approve(&n.tables(1)[0])
+	r.ends(1, `0 records named "Nobody"`, "1 already so")
 	c.holds("Hinge|25||Front|sold", "Latch|31||Front|sold", "Spring|12||Front|sold", "Spring|13||Front|sold")
 	c.change(func() {
 		c.extra = `<script>document.forms[0].price.oninput = () => { document.forms[0].shelf.value = 2 }</script>`

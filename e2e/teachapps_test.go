@@ -42,7 +42,7 @@ func TestAppTeach(t *testing.T) {
 
 			made, changed := make([][]record, rows), make([][]record, rows)
 			for i := range rows {
-				letter := string(rune('a' + i))
+				letter := string(rune('z' - i)) // each sorts first, since a reread sees only the first page of a list
 				made[i] = []record{{name: "Birch" + letter + "grove", note: "first" + letter + "memo"}}
 				changed[i] = []record{made[i][0], {name: "Cedar" + letter + "field", note: "later" + letter + "memo"}}
 			}
@@ -83,10 +83,7 @@ func (tr *trial) runWorkbook(op taught, example []record, rows [][]record) {
 	}
 	must(0, book.SaveAs(file))
 
-	r := &run{t: tr.t, cmd: tr.command("run", "web", op.Name, "--listen", "127.0.0.1:0", "--allow", tr.relay.URL, "--xlsx", file, "--id-column", "Row")}
-	r.cmd.Stdout, r.cmd.Stderr = &r.stdout, &r.stderr
-	must(0, r.cmd.Start())
-	tr.t.Cleanup(r.kill)
+	r := tr.startRunAllowing(tr.relay.URL, op.Name, "--xlsx", file, "--id-column", "Row")
 	table, began := tr.tables(1)[0], time.Now()
 	tr.approve(&table)
 	r.ends(0, fmt.Sprint(len(rows), " verified"))

@@ -29,6 +29,7 @@ type fieldRule struct {
 	template string // text with parameters in it
 	revision bool
 	kept     bool // it is as its form was loaded
+	orKept bool // it may be that instead
 	absent   bool
 	optional bool
 }
@@ -89,6 +90,8 @@ func parseFieldRule(at place, spec any, op *Operation) (f fieldRule) {
 			var text string
 			text, valid = value.(string)
 			f.like = regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(text), AnyNumber, `\d+`) + "$")
+		case "or":
+			f.orKept, valid = true, value == "kept" && op != nil
 		case "optional":
 			f.optional, valid = value.(bool)
 		case "as":
@@ -97,7 +100,7 @@ func parseFieldRule(at place, spec any, op *Operation) (f fieldRule) {
 				at.key(key).fail("as goes with param, and is the layout of a date, such as DD.MM.YYYY")
 			}
 		}
-		if key != "optional" && key != "as" {
+		if key != "optional" && key != "as" && key != "or" {
 			kinds++
 		}
 		if !valid {
@@ -158,7 +161,7 @@ func (f fieldRule) difference(got []change.Field, params Params) (d fault.Differ
 	case !f.admitsAny():
 		differs = !carries(got, want)
 	}
-	if !differs {
+	if !differs || f.orKept && !slices.ContainsFunc(got, func(field change.Field) bool { return !IsKept(field) }) {
 		return d, false
 	}
 	d = fault.Difference{Kind: fault.OfField, Name: f.name, Expected: cmp.Or(quoteAll(want), "present"), Seen: quoteAll(valuesOf(got))}

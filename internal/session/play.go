@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -118,6 +119,13 @@ func (as *actions) playStep(ctx context.Context, step policy.Step, params policy
 	}
 	if err == nil {
 		_, err = as.act(ctx, byOperation, []surface.Action{a}, r)
+	}
+	// With a hand-written operation, a name that is not found is as likely to mean that the app has changed.
+	if f := fault.From(err); f != nil && len(f.Drift) == 1 && f.Drift[0].Kind == fault.OfElement && as.operation.active != nil &&
+		as.operation.of(as.operation.active).Reread != nil && params.Fill(step.Name+step.Row) != step.Name+step.Row {
+		d := f.Drift[0]
+		d.Kind = fault.OfRecord
+		return fault.Drifted(fmt.Sprintf("the page has %s records named %q", d.Seen, params.Fill(cmp.Or(step.Row, step.Name))), d)
 	}
 	return err
 }

@@ -112,8 +112,8 @@ func (l *lane) pass(ctx context.Context, wait bool) error {
 		}
 		switch {
 		case tried == nil, tried.failedWith(fault.PreconditionFailed):
-		case tried.failedWith(fault.Drift), tried.failedWith(fault.SwitchedOff):
-			return tried.Failure
+		case tried.failedWith(fault.Drift) && !tried.lacksRecord(), tried.failedWith(fault.SwitchedOff):
+			return fault.From(tried.Failure).Next("That row was not sent, and those after it were not tried. Correct it or leave it out; if the app has changed, mend the operation.")
 		case tried.done(), tried.Failure == nil && !wentWrong(tried.effect):
 			failures = 0
 		default:
@@ -123,6 +123,12 @@ func (l *lane) pass(ctx context.Context, wait bool) error {
 		}
 	}
 	return nil
+}
+
+// lacksRecord reports whether a taught operation did not find the row's record, which says nothing of the other rows.
+func (w *write) lacksRecord() bool {
+	drift := fault.From(w.Failure).Drift
+	return w.op.Reread != nil && len(drift) == 1 && drift[0].Kind == fault.OfRecord
 }
 
 func wentWrong(e *effect.Effect) bool {

@@ -188,10 +188,15 @@ func (o *Operation) description() string {
 	} else if len(w.Changes) > 0 {
 		what = "Changes a record"
 	}
+	what += " in " + o.write.Scope.Target
 	if control := o.pressed(); control != "" {
-		return fmt.Sprintf("%s in %s, as %q does.", what, o.write.Scope.Target, fault.Clip(o.withMarks(control), 40))
+		what += fmt.Sprintf(", as %q does", fault.Clip(o.withMarks(control), 40))
 	}
-	return what + " in " + o.write.Scope.Target + "."
+	w := o.write.Write
+	if heading, _, _ := strings.Cut(w.Subject.Record, " | "); heading != "" && len(w.Changes) > 0 && !o.hasValue(heading) && !hasDigit(heading) {
+		what += fmt.Sprintf(" on the page %q", fault.Clip(heading, 60))
+	}
+	return what + "."
 }
 
 // Text returns what would stand under its name in a policy.

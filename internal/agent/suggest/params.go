@@ -14,6 +14,7 @@ import (
 
 	"interlock/api"
 	"interlock/internal/change"
+	"interlock/internal/change/wire"
 	"interlock/internal/policy"
 	"interlock/internal/policy/signs"
 )
@@ -124,7 +125,7 @@ var addressPart = regexp.MustCompile(`([/?&;#])(?:([^/?&;#=]+)=)?([^/?&;#]+)`)
 func eachID(address string, replace func(key, id string) string) string {
 	return strings.TrimSuffix(address, pathOf(address)) + addressPart.ReplaceAllStringFunc(pathOf(address), func(part string) string {
 		found := addressPart.FindStringSubmatch(part)
-		key, id := found[2], found[3]
+		key, id := strings.Trim(wire.Unescape(found[2]), "]"), found[3]
 		if !signs.IsRecordID(id) || key != "" && (id == "0" || !signs.IsIdentifierName(key) && !strings.HasSuffix(key, "id") && !signs.NamesRecord(key)) {
 			return part
 		}

@@ -21,6 +21,8 @@ type role struct {
 	kind   word
 	values []string
 	layout string // of a date
+	// orKept is set if the page gave it its value as another was entered, which may be left out.
+	orKept bool
 	// decides is set if it says what is to be done, and so must never vary.
 	decides bool
 }
@@ -31,6 +33,8 @@ func (r *role) spec() any {
 		return inline{pair(r.kind, true)}
 	case r.values == nil:
 		return r.kind
+	case r.orKept && len(r.values) == 1:
+		return inline{pair(r.kind, r.values[0]), pair("or", word("kept"))}
 	case r.layout != "":
 		return inline{pair(r.kind, word(r.values[0])), pair("as", r.layout)}
 	case r.kind == "param" || r.kind == "file":
@@ -140,13 +144,14 @@ func (o *Operation) roleOf(fields []change.Field) *role {
 		return &role{kind: "volatile"}
 	case fixed.decides && !o.hasValue(f.Value):
 		return fixed
-	case fromForm && !f.Changed && (!f.Hidden || varies && (f.Value == "" || hasDigit(f.Value) || !signs.IsSubjectName(f.Name)) || isMoment(f) || o.hasValue(f.Value)):
+	case fromForm && !f.Changed && (!f.Hidden || varies && (f.Value == "" || hasDigit(f.Value) || !signs.IsSubjectName(f.Name)) || isMoment(f) || o.hasValue(f.Value) || strings.HasPrefix(f.Value, o.base+"/")):
 		return &role{kind: "kept"}
 	case template != f.Value && !o.hasValue(template) && !o.hasOptional(template) && (!varies || o.hasEntered(template)):
 		return &role{kind: "template", values: []string{template}}
 	case o.followsParam(f.Value), !f.Changed && (isMoment(f) || varies && hasDigit(f.Value)), o.hasValue(f.Value):
 		return &role{kind: "volatile"}
 	}
+	fixed.orKept = f.Changed && !o.hasFixed
 	return fixed
 }
 

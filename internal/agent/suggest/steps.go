@@ -263,6 +263,8 @@ func (o *Operation) draftEntry(s session.Step) entry {
 	isFirst := !slices.ContainsFunc(o.params, func(p *param) bool { return !p.isID && p != o.record })
 	if a.Kind != "upload" && (carriers != nil || isUnticked) && (!isFirst || o.variesByRecord()) {
 		schema = append(schema, pair("required", false))
+	} else if _, isText := value.(string); isText && isFirst && text != "" {
+		schema = append(schema, pair("minLength", 1))
 	}
 	p := o.addParam(slug(label, slug(first.Name, "value")), text, value, schema...)
 	for _, f := range carriers {

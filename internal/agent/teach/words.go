@@ -129,7 +129,7 @@ func ifParam(checked any) string {
 
 func screenInWords(op *policy.Operation) (lines []string) {
 	s := cmp.Or(op.Screen, &policy.Screen{})
-	for _, check := range [][2]string{{cmp.Or(s.SubjectIn, "the record") + " was ", s.Subject}, {"the page is ", s.Page}, {"the page shows ", s.Account}, {"the page shows ", s.Record}, {"the page shows ", strings.Join(s.Preview, "”, “")}} {
+	for _, check := range [][2]string{{cmp.Or(s.SubjectIn, "the record's name") + ", before the change, is ", s.Subject}, {"the page is ", s.Page}, {"the page shows ", s.Account}, {"the page shows ", s.Record}, {"the page shows ", strings.Join(s.Preview, "”, “")}} {
 		if check[1] != "" {
 			lines = append(lines, check[0]+quoted(check[1]))
 		}
@@ -157,6 +157,8 @@ func fieldsInWords(fields map[string]any) (lines []string) {
 			fixed = append(fixed, name+" is "+listed([]any{spec["like"]}))
 		case isList:
 			fixed = append(fixed, name+" is "+listed(values))
+		case spec["value"] != nil && spec["or"] != nil:
+			fixed = append(fixed, name+" is "+listed([]any{spec["value"]})+", or as it was loaded")
 		case spec["value"] != nil:
 			fixed = append(fixed, name+" is "+listed([]any{spec["value"]}))
 		case fields[name] == "absent" || fields[name] == "revision":
@@ -181,7 +183,10 @@ func outcomeInWords(op *policy.Operation) Section {
 	case op.Readback != nil:
 		s.Lines = append(s.Lines, "The app's records are read back, and must meet: "+op.Postcondition())
 	case op.Reread != nil:
-		s.Lines = append(s.Lines, "The pages that led to it are read again"+strings.TrimSuffix(", with "+strings.Join(op.Reread, " and "), ", with ")+". Unless they show the change, a person is asked.")
+		s.Lines = append(s.Lines, "The pages that its steps open are read again. Unless the app shows the change, a person is asked.")
+		for _, page := range op.Reread {
+			s.Lines = append(s.Lines, "If need be, so is "+page)
+		}
 	default:
 		s.Lines = append(s.Lines, "Unless the app's pages show the change, a person is asked whether it worked.")
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 
 	"interlock/api"
 	"interlock/internal/change"
@@ -61,9 +62,16 @@ type Check struct {
 // It returns nil if none could be read.
 func Begin(s story.Story, addresses []string, madeOn string, load Loader) *Check {
 	s.Values = slices.DeleteFunc(slices.Clone(s.Values), func(v story.Value) bool { return v.Incidental })
+	isRespelt := func(v story.Value) bool { return number(v.After) != "" && number(v.After) == number(v.Before) }
+	if slices.ContainsFunc(s.Values, func(v story.Value) bool { return !isRespelt(v) }) { // 300 in place of 300.00 is no change that a page could show
+		s.Values = slices.DeleteFunc(s.Values, func(v story.Value) bool { return isRespelt(v) && strings.Contains(v.Before+v.After, ".") })
+	}
 	c := &Check{story: s, own: map[string]Page{}}
 	for _, address := range addresses {
 		page, ok := load(address)
+		if !ok { // a browser's first load is its slowest
+			page, ok = load(address)
+		}
 		if !ok || !page.isShown() {
 			continue
 		}
@@ -118,6 +126,8 @@ func (c *Check) Judge(load Loader) api.Reread {
 			earlier, wasRead := c.earlier(address)
 			if known = known && (!wasRead || c.live || page.Status/100 == 4 || slices.Equal(earlier.Failures, page.Failures)); known {
 				loaded[address], f.pages = page, append(f.pages, address)
+			} else if unread := address + " did not load as it had before, so it could not be compared"; wasRead && !slices.Contains(f.unread, unread) {
+				f.unread = append(f.unread, unread)
 			}
 		}
 		return page, known
@@ -153,6 +163,7 @@ type findings struct {
 	open, stale           []story.Value
 	found, doubts         []string
 	contradictions, pages []string
+	unread []string // says which pages could not be used
 	record                map[string]string
 }
 
@@ -191,6 +202,9 @@ func (f *findings) result() api.Reread {
 	r := api.Reread{Result: api.RereadNotFound, Found: f.found, Missing: slices.Concat(f.contradictions, f.doubts), Pages: f.pages}
 	for _, v := range f.open {
 		r.Missing = append(r.Missing, v.Label+" was not seen with its new value")
+	}
+	if r.Missing != nil {
+		r.Missing = append(slices.Compact(r.Missing), f.unread...)
 	}
 	//without:reread r.Missing, r.Found = nil, []string{""}
 	switch {

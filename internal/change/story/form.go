@@ -1,6 +1,7 @@
 package story
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -33,6 +34,9 @@ type Form struct {
 }
 
 const maxControls = 5000
+
+// noCents finds a whole amount. Other zeros may matter, as in version 1.10.
+var noCents = regexp.MustCompile(`^(-?\d+)\.00+$`)
 
 // Look takes the controls as they are before an action, and returns them with Edited set.
 func (f *Form) Look(controls []change.Control, address string, news News) []change.Control {
@@ -113,7 +117,7 @@ func (f *Form) Enter(ref string, a api.Action) {
 		default:
 			continue
 		}
-		f.last[key], f.wasSo = c, Shown(c) == was && !c.Masked
+		f.last[key], f.wasSo = c, noCents.ReplaceAllString(Shown(c), "$1") == noCents.ReplaceAllString(was, "$1") && !c.Masked
 	}
 }
 
@@ -121,7 +125,7 @@ func (f *Form) Enter(ref string, a api.Action) {
 func (f *Form) Boxes() map[string][]string {
 	boxes := map[string][]string{}
 	for _, key := range f.order {
-		if c := f.first[key]; f.present[key] && !c.Hidden && !c.Masked && !c.Private && !isSearch(c) && c.Checked == nil && len(c.Text) <= longText {
+		if c := f.first[key]; f.present[key] && !f.last[key].Hidden && !c.Masked && !c.Private && !isSearch(c) && c.Checked == nil && len(c.Text) <= longText {
 			label := labelOf(f.last[key])
 			boxes[label] = append(boxes[label], oneLine(c.Text))
 		}
