@@ -25,11 +25,11 @@ type fieldRule struct {
 	param    string
 	layout   string // in which it holds the parameter, a date
 	file     string // the parameter that names the file whose bytes it holds
-	like *regexp.Regexp
+	like     *regexp.Regexp
 	template string // text with parameters in it
 	revision bool
 	kept     bool // it is as its form was loaded
-	orKept bool // it may be that instead
+	orKept   bool // it may be that instead
 	absent   bool
 	optional bool
 }

@@ -69,7 +69,7 @@ func Begin(s story.Story, addresses []string, madeOn string, load Loader) *Check
 	c := &Check{story: s, own: map[string]Page{}}
 	for _, address := range addresses {
 		page, ok := load(address)
-		if !ok { // a browser's first load is its slowest
+		if !ok || page.Failures != nil { // a passing failure would keep every later reading from being compared with it
 			page, ok = load(address)
 		}
 		if !ok || !page.isShown() {
@@ -163,7 +163,7 @@ type findings struct {
 	open, stale           []story.Value
 	found, doubts         []string
 	contradictions, pages []string
-	unread []string // says which pages could not be used
+	unread                []string // says which pages could not be used
 	record                map[string]string
 }
 

@@ -52,9 +52,11 @@ func (e *element) hitTest(ctx context.Context, option int) (s hitResult, err err
 func (e *element) aim(ctx context.Context, option int) (hitResult, error) {
 	s, err := e.hitTest(ctx, option)
 	for _, margin := range []*dom.Rect{
-		nil, {Y: -viewportHeight * 0.45, Width: 1, Height: viewportHeight * 0.95},
+		nil,
+		{Y: -viewportHeight * 0.45, Width: 1, Height: viewportHeight * 0.95},
 		// Chromium may not scroll for an area that is partly in view, so try a point that is wholly out of it.
-		{Y: viewportHeight * 0.3, Width: 1, Height: 1}, {Y: -viewportHeight * 0.3, Width: 1, Height: 1},
+		{Y: viewportHeight * 0.3, Width: 1, Height: 1},
+		{Y: -viewportHeight * 0.3, Width: 1, Height: 1},
 	} {
 		if err != nil || s.Point != nil {
 			return s, undelivered(err)
