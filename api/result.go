@@ -61,12 +61,12 @@ type Evidence struct {
 
 // An Offer tells the agent of an operation.
 type Offer struct {
-	Tool        string                    `json:"tool,omitempty" doc:"The tool that queues it in one call, if it has steps"`
 	Name        string                    `json:"name"`
 	Description string                    `json:"description,omitempty"`
 	Params      map[string]map[string]any `json:"params"`
 	Playable    bool                      `json:"playable" doc:"It has steps, so the play action can fill in its form"`
 	Then        string                    `json:"then,omitempty" doc:"The operation that follows it"`
+	Tool        string                    `json:"tool,omitempty" doc:"The tool that queues it in one call, if it has steps"`
 }
 
 // Limits are how much a session may do before it ends.
