@@ -59,6 +59,7 @@ var guardTests = map[string]struct{ pkg, test string }{
 	"roles":           {"core", "TestAnAgentDecidesNothing"},
 	"recording-first": {"session", "TestEveryAuthorsInputIsRecordedBeforeItRuns"},
 	"fleet":           {"server/fleet", "TestOnlyAHolderOfTheMasterKeyIsANode"},
+	"seccomp":         {"surface/sandbox", "TestEverySandboxIsFiltered"},
 	"seal":            {"surface/sandbox", "TestOnlyTheExitLeadsOut"},
 
 	"replay-match":     {"core", "TestTwoNodesPlayTheQueueInOrderAndOnce"},

@@ -90,6 +90,7 @@ func examine(ctx context.Context, o *options) (findings []finding) {
 			_, err := tryPrograms(ctx, o, &policy.Target{Surface: policy.Workspace, Limits: policy.DefaultLimits()})
 			return "it and the terminal need only bubblewrap, and the programs that the policy lists", err
 		})
+		findings = append(findings, confinement(ctx)...)
 	}
 	check(policy.Desktop, desktopPrograms)
 	for _, name := range slices.Sorted(maps.Keys(targets)) {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -44,11 +45,12 @@ func (b *Base) containerSpec(app surface.App, host string) sandbox.ContainerSpec
 	if b.needs.System {
 		folders = append(folders, "/usr", "/etc/alternatives")
 	}
-	for _, folder := range append(folders, setup.ReadOnly...) {
-		if path.IsAbs(folder) {
-			spec.Binds, folders = append(spec.Binds, [2]string{folder, folder}), append(folders, folder)
-		} else {
-			spec.Binds = append(spec.Binds, [2]string{path.Join(setup.Root, folder), path.Join(sandbox.Work, folder)})
+	for _, folder := range folders {
+		spec.Mounts = append(spec.Mounts, sandbox.Mount{Source: folder, Path: folder})
+	}
+	for _, folder := range setup.ReadOnly {
+		if spec.Mounts = append(spec.Mounts, b.mountOf(folder)); path.IsAbs(folder) {
+			folders = append(folders, folder)
 		}
 	}
 	folders = append(folders, "/usr/lib", "/lib")
@@ -62,11 +64,26 @@ func (b *Base) containerSpec(app surface.App, host string) sandbox.ContainerSpec
 		dir, _ := filepath.EvalSymlinks(path.Dir(e.Found))
 		for _, inside := range []string{e.Path, path.Join(dir, path.Base(e.Found))} {
 			if e.Digest != "" && !isWithin(inside, folders...) {
-				spec.Binds, folders = append(spec.Binds, [2]string{e.Path, inside}), append(folders, inside)
+				spec.Mounts, folders = append(spec.Mounts, sandbox.Mount{Source: e.Path, Path: inside}), append(folders, inside)
 			}
 		}
 	}
 	return spec
+}
+
+// mountOf returns the mount for an entry of read_only. In a workspace it is under a writable layer, unless it holds a listed program.
+func (b *Base) mountOf(folder string) sandbox.Mount {
+	home, _ := os.UserHomeDir()
+	m := sandbox.Mount{Source: folder, Path: folder, Own: len(home) > 1 && isWithin(folder, home)}
+	if !path.IsAbs(folder) {
+		m = sandbox.Mount{Source: path.Join(b.Config.Setup.Root, folder), Path: path.Join(sandbox.Work, folder), Own: true}
+	}
+	if b.needs.System && !slices.ContainsFunc(slices.Collect(maps.Values(b.programs)), func(e Executable) bool {
+		return isWithin(e.Path, m.Path) || isWithin(e.Found, m.Path)
+	}) {
+		m.Mode = sandbox.Layered
+	}
+	return m
 }
 
 func (b *Base) environment(app surface.App, address *strings.Replacer) (env []string) {
@@ -109,7 +126,7 @@ func (b *Base) openContainer(ctx context.Context, app surface.App, edits map[str
 	host, port := insideAddress(app.Connect)
 	spec, mounted := b.containerSpec(app, host), mountedSecrets(b.Config.Setup, app.Rules)
 	for _, name := range mounted {
-		spec.Binds = append(spec.Binds, [2]string{os.DevNull, path.Join(sandbox.Work, name)})
+		spec.Covers = append(spec.Covers, path.Join(sandbox.Work, name))
 	}
 	box, err := sandbox.OpenContainer(ctx, spec)
 	if err != nil {

@@ -9,7 +9,6 @@ import (
 	"io"
 	"net"
 	"os"
-	"strconv"
 	"sync"
 	"time"
 
@@ -24,13 +23,13 @@ const requestTimeout = 10 * time.Second
 
 // A ContainerSpec says what a container holds and how much it may use.
 type ContainerSpec struct {
-	// Binds are read-only: the host's path for each path inside, outer ones first.
-	Binds [][2]string
+	// Mounts has outer paths first.
+	Mounts []Mount
 	// Covers are paths within those that must look empty.
 	Covers []string
 	// Texts are read-only files, by their paths inside.
 	Texts map[string]string
-	// Memory is for all of its processes together, and Disk for each of Work and Scratch, in bytes.
+	// Memory is for all of its processes together, and Disk for each of Work, Scratch and the layers, in bytes.
 	Memory, Disk uint64
 	// Processes counts threads too.
 	Processes uint64
@@ -59,7 +58,7 @@ func OpenContainer(ctx context.Context, spec ContainerSpec) (*Container, error) 
 		return nil, err
 	}
 	r := &Container{control: control.(*net.UnixConn)}
-	if r.Box, err = Start(ctx, spec.box(ends[1])); err != nil {
+	if r.Box, err = Start(ctx, Spec{Files: ends[1:], MemoryLimit: spec.Memory, container: &spec}); err != nil {
 		return nil, errors.Join(err, control.Close())
 	}
 	_ = ends[1].Close() // so that an init which dies is heard at once
@@ -77,32 +76,6 @@ func OpenContainer(ctx context.Context, spec ContainerSpec) (*Container, error) 
 
 // User returns the id of the user inside.
 func User() int { return cmp.Or(os.Geteuid(), nobody) }
-
-func (spec ContainerSpec) box(control *os.File) Spec {
-	size := strconv.FormatUint(spec.Disk, 10)
-	// In a user namespace of its own, a program could mount itself more space.
-	layout := []string{"--as-pid-1", "--disable-userns", "--size", size, "--tmpfs", Work, "--size", size, "--tmpfs", Scratch}
-	for _, path := range []string{"/bin", "/sbin"} {
-		if target, err := os.Readlink(path); err == nil {
-			layout = append(layout, "--symlink", target, path)
-		}
-	}
-	for _, bind := range spec.Binds {
-		layout = append(layout, "--ro-bind-try", bind[0], bind[1])
-	}
-	for _, path := range spec.Covers {
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			layout = append(layout, "--tmpfs", path, "--remount-ro", path)
-		} else if err == nil {
-			layout = append(layout, "--ro-bind", os.DevNull, path)
-		}
-	}
-	texts := map[string]string{"/etc/passwd": fmt.Sprintf("agent:x:%d:%[1]d::%s:/bin/false\n", User(), Scratch)}
-	for path, text := range spec.Texts {
-		texts[path] = text
-	}
-	return Spec{Argv: []string{containerMarker, strconv.FormatUint(spec.Processes, 10)}, Files: []*os.File{control}, MemoryLimit: spec.Memory, layout: layout, texts: texts}
-}
 
 // Close ends the container and all that is in it.
 func (r *Container) Close() {

@@ -30,16 +30,17 @@ type containerInit struct {
 	outOfMemory bool
 }
 
-func serveContainer(processes string, memory uint64) error {
-	most, err := strconv.ParseUint(processes, 10, 64)
-	if err != nil {
+func serveContainer(processLimit, memoryLimit string) error {
+	var most, memory uint64
+	if _, err := fmt.Sscan(processLimit+" "+memoryLimit, &most, &memory); err != nil {
 		return err
 	}
 	file := os.NewFile(3, "control")
 	control, err := net.FileConn(file)
 	runtime.GOMAXPROCS(1)
 	reserveThreads()
-	if err := errors.Join(err, file.Close(), unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0), unix.Setrlimit(unix.RLIMIT_NPROC, &unix.Rlimit{Cur: most, Max: most})); err != nil {
+	if err := errors.Join(err, file.Close(), unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0),
+		unix.Setrlimit(unix.RLIMIT_NPROC, &unix.Rlimit{Cur: most, Max: most}), unix.Setrlimit(unix.RLIMIT_DATA, &unix.Rlimit{Cur: memory, Max: memory})); err != nil {
 		return err
 	}
 	c := &containerInit{reporters: map[int]*os.File{}}

@@ -1,40 +1,56 @@
 package sandbox
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/netip"
 	"os"
-	"strconv"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
 
-// initMarker, as the first argument, makes this binary the sandbox's first
-// program: it opens the exit, hands it out, and becomes the real program.
-const initMarker = "__sandbox-init"
+// As the first argument, each of these gives this binary another job.
+const (
+	// initMarker makes it the sandbox's first program: it mounts, hands out the exit, confines itself, and becomes the real program.
+	initMarker = "__sandbox-init"
+	// containerMarker makes it stay as a container's process 1, and take requests on descriptor 3.
+	containerMarker = "__container"
+	// holdMarker makes it wait to be killed.
+	holdMarker = "__hold"
+)
 
-// This runs at start-up so that every binary which can start a sandbox can also be its init.
+// This runs at start-up, on the main thread, so that every binary which can start a sandbox can also be its init.
 func init() {
-	if len(os.Args) > 4 && os.Args[1] == initMarker {
-		fmt.Fprintln(os.Stderr, becomeProgram(os.Args[2], os.Args[3], os.Args[4:]))
-		os.Exit(1)
+	switch args := os.Args; {
+	case len(args) == 3 && args[1] == initMarker:
+		fmt.Fprintln(os.Stderr, becomeProgram(args[2]))
+	case len(args) == 4 && args[1] == containerMarker:
+		fmt.Fprintln(os.Stderr, serveContainer(args[2], args[3]))
+	case len(args) == 2 && args[1] == holdMarker:
+		time.Sleep(time.Minute)
+	default:
+		return
 	}
+	os.Exit(1)
 }
 
-func becomeProgram(selfArg, memoryArg string, argv []string) error {
-	self, err := strconv.Atoi(selfArg)
-	if err != nil {
+func becomeProgram(planText string) error {
+	var p plan
+	if err := json.Unmarshal([]byte(planText), &p); err != nil {
 		return err
 	}
-	memory, err := strconv.ParseUint(memoryArg, 10, 64)
-	if err != nil {
+	if err := p.Layout.apply(); err != nil {
 		return err
 	}
-	outside := self + 1
+	if err := errors.Join(dropCapabilities(), installFilter(p.Container)); err != nil {
+		return fmt.Errorf("cannot drop capabilities and install the seccomp filter: %w", err)
+	}
+	self, outside := p.Self, p.Self+1
 	exit, err := unix.Socket(unix.AF_INET, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return err
@@ -54,15 +70,12 @@ func becomeProgram(selfArg, memoryArg string, argv []string) error {
 		return err
 	}
 	environment := os.Environ()
-	if memory > 0 {
-		if err := unix.Setrlimit(unix.RLIMIT_DATA, &unix.Rlimit{Cur: memory, Max: memory}); err != nil {
+	if p.Memory > 0 {
+		if err := unix.Setrlimit(unix.RLIMIT_DATA, &unix.Rlimit{Cur: p.Memory, Max: p.Memory}); err != nil {
 			return err
 		}
 	}
-	if argv[0] == containerMarker {
-		return serveContainer(argv[1], memory)
-	}
-	return fmt.Errorf("cannot run %s: %w", argv[0], syscall.Exec(argv[0], argv, environment))
+	return fmt.Errorf("cannot run %s: %w", p.Argv[0], syscall.Exec(p.Argv[0], p.Argv, environment))
 }
 
 // receive takes the exit and the scratch folder from the init.

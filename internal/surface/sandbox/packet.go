@@ -9,9 +9,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// containerMarker, in place of a program, has the sandbox's init stay and take requests on descriptor 3.
-const containerMarker = "__container"
-
 const (
 	maxPacket = 160 << 10
 	maxFiles  = 8

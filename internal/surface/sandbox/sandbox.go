@@ -1,6 +1,6 @@
 // Package sandbox runs a program under bubblewrap with no network, none of the
-// host's files but libraries and fonts, and no life beyond this process. Its
-// one exit is a listening socket, made inside and served from outside.
+// host's files but libraries and fonts, a seccomp filter, and no life beyond this
+// process. Its one exit is a listening socket, made inside and served from outside.
 package sandbox
 
 import (
@@ -29,9 +29,11 @@ type Spec struct {
 	// MemoryLimit bounds each process's writable memory, in bytes. Zero is no limit.
 	MemoryLimit uint64
 
-	layout []string          // more of bubblewrap's arguments
-	texts  map[string]string // read-only files, by their paths inside
+	container *ContainerSpec // if it is one
 }
+
+// A Total is what a cgroup allows all of a sandbox's processes together. Memory counts its folders in memory too.
+type Total struct{ Memory, Processes uint64 }
 
 // A Box is a running sandbox.
 type Box struct {
@@ -44,18 +46,17 @@ type Box struct {
 	scratch *os.Root
 	stderr  tail
 	done    chan struct{}
-	tidy    func() // does what the end of a namespace would, for a box that has none
+	tidy    func() // clears away what outlives the processes
 }
 
-// run starts the process from a thread that lives as long as it does, because
-// Linux sends the parent-death signal when the parent's thread ends.
-func (b *Box) run() error {
+// run calls start on a thread that lives as long as the process, because Linux sends the
+// parent-death signal when the parent's thread ends. The thread is not used again, so start may change it.
+func (b *Box) run(start func() error) error {
 	started := make(chan error)
 	go func() {
 		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
 		defer close(b.done)
-		err := b.cmd.Start()
+		err := start()
 		if started <- err; err == nil {
 			_ = b.cmd.Wait()
 		}

@@ -3,16 +3,17 @@ package sandbox
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"runtime"
 	"slices"
-	"strconv"
+	"sync"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"interlock/internal/fault"
 )
 
 // Start returns once the sandbox is sealed. There is no unsealed fallback.
@@ -33,28 +34,47 @@ func Start(ctx context.Context, spec Spec) (*Box, error) {
 	outside, inside := os.NewFile(uintptr(pair[0]), "outside"), os.NewFile(uintptr(pair[1]), "inside")
 	defer func() { _ = outside.Close() }()
 
-	// Our binary is run from a descriptor, since the sandbox's user may not be able to reach its path.
-	selfFD := 3 + len(spec.Files)
-	texts, textArgs, err := textFiles(spec.texts, selfFD+2)
-	defer closeAll(texts)
-	if err != nil {
-		return nil, errors.Join(err, inside.Close())
-	}
-	args := append(mounts(spec.ReadOnly, append(spec.layout, textArgs...)), fmt.Sprintf("/proc/self/fd/%d", selfFD), initMarker,
-		strconv.Itoa(selfFD), strconv.FormatUint(spec.MemoryLimit, 10))
-	b := &Box{cmd: exec.Command(bwrap, append(args, spec.Argv...)...), done: make(chan struct{}), ExitAddress: ExitAddress, Scratch: Scratch}
-	b.cmd.ExtraFiles = slices.Concat(spec.Files, []*os.File{self, inside}, texts)
-	b.cmd.Env, b.cmd.Dir, b.cmd.Stderr, b.cmd.WaitDelay = []string{}, "/", &b.stderr, 2*time.Second
-	b.cmd.SysProcAttr = childAttributes()
-	err = b.run()
-	_ = inside.Close()
-	if err != nil {
-		return nil, sealingFailed(err.Error())
+	b, err := launch(bwrap, spec.plan(), append(slices.Clone(spec.Files), self, inside))
+	if _ = inside.Close(); err != nil {
+		return nil, err
 	}
 	defer context.AfterFunc(ctx, func() { _ = outside.Close() })()
 	if err := b.receive(outside); err != nil {
 		b.Kill()
 		return nil, errors.Join(ctx.Err(), sealingFailed(b.Stderr()))
+	}
+	return b, nil
+}
+
+func launch(bwrap string, p plan, files []*os.File) (*Box, error) {
+	texts, textArgs, err := textFiles(p.texts, 3+len(files))
+	defer closeAll(texts)
+	if err != nil {
+		return nil, err
+	}
+	b := &Box{cmd: exec.Command(bwrap), done: make(chan struct{}), ExitAddress: ExitAddress, Scratch: Scratch, tidy: func() {}}
+	b.cmd.ExtraFiles, b.cmd.SysProcAttr = slices.Concat(files, texts), childAttributes()
+	b.cmd.Env, b.cmd.Dir, b.cmd.Stderr, b.cmd.WaitDelay = []string{}, "/", &b.stderr, 2*time.Second
+	group, err := newCgroup(p.total)
+	if err != nil {
+		return nil, fault.New(fault.Unavailable, "the sandbox's cgroup could not be made: %v", err).Next("Run `interlock doctor`.")
+	} else if group != nil {
+		b.cmd.SysProcAttr.UseCgroupFD, b.cmd.SysProcAttr.CgroupFD = true, int(group.Fd())
+		b.tidy = sync.OnceFunc(func() { removeCgroup(group) })
+	}
+	if err := b.run(func() error {
+		mounts := handOver(p.Layout.Mounts)
+		if err := checkReadable(mounts); err != nil {
+			return err
+		}
+		b.cmd.Args = append(b.cmd.Args, p.arguments(mounts, textArgs)...)
+		if err := b.cmd.Start(); err != nil {
+			return sealingFailed(err.Error())
+		}
+		return nil
+	}); err != nil {
+		b.tidy()
+		return nil, err
 	}
 	return b, nil
 }

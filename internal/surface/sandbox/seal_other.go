@@ -10,6 +10,9 @@ import (
 // Start fails, since only Linux has the namespaces that seal.
 func Start(context.Context, Spec) (*Box, error) { return nil, errNotLinux }
 
+// Cgroup fails likewise.
+func Cgroup() (string, error) { return "", errNotLinux }
+
 func childAttributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
 
 func packetPair() ([2]int, error) { return [2]int{}, errNotLinux }

@@ -17,6 +17,10 @@ import (
 
 // TestMain makes the test binary the program inside, which reports through its exit what it can reach.
 func TestMain(m *testing.M) {
+	if len(os.Args) == 2 && os.Args[1] == "calls" {
+		reportCalls()
+		return
+	}
 	if len(os.Args) < 4 || os.Args[1] != "inside" {
 		m.Run()
 		return
