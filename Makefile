@@ -32,7 +32,7 @@ e2e:
 # Every task and every fault on nine real apps. It prints the table of docs/performance.md.
 apps:
 	@scripts/deps.sh test
-	go test -count=1 -timeout 120m -tags apps -run '^TestApp(Matrix|QueueOnRedmine|SavedLogins|Teach)$$/$(APP)' -v ./e2e -matrix
+	go test -count=1 -timeout 120m -tags apps -run '^TestApp(Matrix|QueueOnRedmine|SavedLogins|Teach|Intranet)$$/$(APP)' -v ./e2e -matrix
 
 # Minutes of kills, rows and random calls. SEED repeats a run.
 SEED ?= $(shell date +%s)

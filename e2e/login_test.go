@@ -99,7 +99,7 @@ func TestBasicLogin(t *testing.T) {
 	}
 	wantNoLeak(t, n.exposed(s, session), "s3cret", encoded)
 
-	start(t, setup{policy: policy, env: []string{"APP_PASSWORD=wrong-password"}}).try("open_session", object{}).fails("login_failed", "does not show")
+	start(t, setup{policy: policy, env: []string{"APP_PASSWORD=wrong-password"}}).try("open_session", object{}).fails("login_failed", "refused the account of login.basic")
 }
 
 const totpKey = "JBSWY3DPEHPK3PXPJBSWY3DP"

@@ -169,6 +169,9 @@ func tryPolicy(ctx context.Context, o *options) (string, error) {
 				return "", err
 			}
 		}
+		if _, err := broker.LoadCertificate(ctx, target.TLS); err != nil {
+			return "", err
+		}
 	}
 	return fmt.Sprintf("targets: %d; every secret is set", len(p.Targets)), nil
 }

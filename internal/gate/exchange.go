@@ -1,10 +1,7 @@
 package gate
 
 import (
-	"compress/gzip"
-	"compress/zlib"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -12,20 +9,25 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/andybalholm/brotli"
-
 	"interlock/internal/change/wire"
 	"interlock/internal/fault"
 	"interlock/internal/gate/broker"
 	"interlock/internal/gate/upstream"
 )
 
-// connect opens a connection outside the pool. An http.Transport resends some
-// writes by itself; a ClientConn never does.
-func (g *Gate) connect(ctx context.Context, u wire.URL) (*http.ClientConn, error) {
-	conn, err := g.transport.NewClientConn(ctx, u.Scheme, u.Address())
+// clientFor keeps the target's certificate, account and weak TLS from every other origin.
+func (g *Gate) clientFor(u wire.URL) *upstream.Client {
+	if g.config.Target.Lists(u) {
+		return g.own
+	}
+	return g.others
+}
+
+// connect opens a connection for one request that must not be repeated.
+func (g *Gate) connect(ctx context.Context, r wire.Request) (*upstream.Conn, error) {
+	conn, err := g.clientFor(r.URL).Connect(ctx, r)
 	if err != nil {
-		return nil, upstream.Explain(u.Origin(), err)
+		return nil, g.explain(r, err)
 	}
 	return conn, nil
 }
@@ -67,7 +69,7 @@ func (g *Gate) exchange(ctx context.Context, via http.RoundTripper, from request
 	if err != nil {
 		return answer{err: g.explain(r, err)}
 	}
-	body, err := decoded(response)
+	body, err := upstream.Decoded(response)
 	body = g.bounded(r, response.Header, body)
 	if err == nil && from.target.Admits(r.URL) {
 		body, err = g.config.Broker.AliasTokens(r.URL, response.Header, body)
@@ -85,6 +87,9 @@ func (g *Gate) exchange(ctx context.Context, via http.RoundTripper, from request
 	if !r.IsAsset() && !strings.Contains(header.Get("Content-Type"), "javascript") {
 		scrubbers = append(scrubbers, g.config.Broker.CodeScrubber())
 	}
+	if proof := upstream.Proof(response); proof != "" && g.config.Broker.Account(r.URL.Origin()).Scheme != "" {
+		scrubbers = append(scrubbers, broker.ScrubberOf(proof))
+	}
 	for _, scrubber := range scrubbers {
 		scrubber.Header(header)
 		body = scrubber.Reader(body)
@@ -92,9 +97,7 @@ func (g *Gate) exchange(ctx context.Context, via http.RoundTripper, from request
 			header.Del("Content-Length")
 		}
 	}
-	if login := g.config.Target.Login; login != nil && login.Basic != nil {
-		header.Del("WWW-Authenticate") // or the browser would ask for a password, in place of showing the refusal
-	}
+	g.explainChallenge(from, response)
 	for _, name := range []string{"Alt-Svc", "Connection", "Keep-Alive", "Proxy-Authenticate", "Trailer", "Upgrade"} {
 		header.Del(name)
 	}
@@ -104,31 +107,6 @@ func (g *Gate) exchange(ctx context.Context, via http.RoundTripper, from request
 // explain scrubs the error of a failed exchange, which may quote what the server sent.
 func (g *Gate) explain(r wire.Request, err error) *fault.Error {
 	return upstream.Explain(r.URL.Origin(), err).Scrubbed(g.config.Broker.Redact)
-}
-
-func decoded(response *http.Response) (io.Reader, error) {
-	encoding := strings.ToLower(strings.Join(response.Header.Values("Content-Encoding"), ","))
-	if encoding == "" || encoding == "identity" {
-		return response.Body, nil
-	}
-	response.Header.Del("Content-Encoding")
-	response.Header.Del("Content-Length")
-	var body io.Reader
-	var err error
-	switch encoding {
-	case "gzip", "x-gzip":
-		body, err = gzip.NewReader(response.Body)
-	case "deflate":
-		body, err = zlib.NewReader(response.Body)
-	case "br":
-		body = brotli.NewReader(response.Body)
-	default:
-		err = errors.New("it has a content encoding that was not asked for")
-	}
-	if response.Body == http.NoBody || errors.Is(err, io.EOF) {
-		return http.NoBody, nil
-	}
-	return body, err
 }
 
 func isEventStream(header http.Header) bool {

@@ -50,7 +50,7 @@ type Config struct {
 // A Gate serves one session.
 type Gate struct {
 	config        Config
-	transport     *http.Transport
+	own, others   *upstream.Client // for the target's own origins, and for all else
 	load          *load
 	identity      *identity
 	server        *http.Server
@@ -96,9 +96,14 @@ func New(config Config) (*Gate, error) {
 		id = config.Like.identity
 	}
 	g := &Gate{
-		config: config, transport: config.Network.Admitting(config.Target.PrivateRanges()).NewTransport(), load: newLoad(), identity: id, tunnels: newTunnelListener(),
+		config: config, load: newLoad(), identity: id, tunnels: newTunnelListener(),
 		active: map[requestLine]int{}, activity: newActivity(), streams: map[*stream]bool{},
 	}
+	network, tls := config.Network.Admitting(config.Target.PrivateRanges()), config.Target.TLS
+	scheme, _ := config.Target.Login.HTTP()
+	g.others, g.own = network.NewClient(upstream.Access{}), network.NewClient(upstream.Access{
+		WeakTLS: tls.Weak, HTTP1: tls.Certificate != "" || scheme == upstream.NTLM, Certificate: config.Broker.Certificate, Account: config.Broker.Account,
+	})
 	g.life, g.end = context.WithCancel(context.Background())
 	g.server = newServer(http.HandlerFunc(g.handle))
 	return g, nil
@@ -128,7 +133,8 @@ func (g *Gate) Close() {
 	g.Halt()
 	_ = g.server.Close()
 	_ = g.tunnels.Close()
-	g.transport.CloseIdleConnections()
+	g.own.Close()
+	g.others.Close()
 }
 
 // Halt drops what is held and closes WebSockets. A send under way goes on.

@@ -20,6 +20,7 @@ func (g *Gate) handle(w http.ResponseWriter, incoming *http.Request) {
 		g.shed(w, incoming, excess)
 		return
 	}
+	applySettings(incoming.Header, g.config.Target)
 	ctx, memory := incoming.Context(), &reservation{load: g.load}
 	defer memory.release()
 	r, err := capture(incoming, memory)
@@ -126,8 +127,8 @@ func (g *Gate) forward(ctx context.Context, w http.ResponseWriter, r request, d 
 	}
 	var a answer
 	if r.IsSafeMethod() {
-		a = g.exchange(ctx, g.transport, r)
-	} else if conn, err := g.connect(ctx, r.URL); err != nil {
+		a = g.exchange(ctx, g.clientFor(r.URL), r)
+	} else if conn, err := g.connect(ctx, r.Request); err != nil {
 		a.err = err
 	} else {
 		defer func() { _ = conn.Close() }()

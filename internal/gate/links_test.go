@@ -29,7 +29,6 @@ func TestAnAssetsRedirectIsJudgedLikeAnyLink(t *testing.T) {
 	check(t, err)
 	target := p.Targets["web"].For(policy.Who{}, policy.Write)
 	r.config.Current = func(context.Context) (*policy.Target, error) { return target, nil }
-	r.transport = r.config.Network.Admitting(target.PrivateRanges()).NewTransport()
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, assets.URL+"/logo.png", nil)
 	check(t, err)
 	request.Header.Set("Sec-Fetch-Dest", "image")

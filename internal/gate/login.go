@@ -78,7 +78,7 @@ func (g *Gate) checkSignIn(ctx context.Context, write request) error {
 		cookies = g.config.Broker.CookiesFor(r.URL)
 		maps.Copy(r.Header, g.config.Broker.LatestTokens(r.URL))
 	}
-	a := g.exchange(ctx, g.transport, request{Request: r, cookies: cookies, target: write.target})
+	a := g.exchange(ctx, g.clientFor(r.URL), request{Request: r, cookies: cookies, target: write.target})
 	if a.err != nil {
 		return a.err
 	}

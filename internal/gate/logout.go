@@ -98,7 +98,7 @@ func (g *Gate) sendLogout(d *pendingLogout, r request) SignOut {
 
 	ctx, cancel := context.WithTimeout(context.Background(), logoutTimeout)
 	defer cancel()
-	conn, err := g.connect(ctx, r.URL)
+	conn, err := g.connect(ctx, r.Request)
 	if err != nil {
 		return SignOut{Err: err}
 	}

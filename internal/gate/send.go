@@ -12,6 +12,7 @@ import (
 	"interlock/internal/change"
 	"interlock/internal/change/story"
 	"interlock/internal/fault"
+	"interlock/internal/gate/upstream"
 	"interlock/internal/policy"
 )
 
@@ -42,7 +43,7 @@ func (h *Held) connect(ctx context.Context, reads bool) (change.Sender, error) {
 	if h.socket != nil {
 		return &messageSender{s}, h.socket.checkOpen()
 	}
-	if s.conn, err = h.gate.connect(ctx, r.URL); err != nil {
+	if s.conn, err = h.gate.connect(ctx, r.Request); err != nil {
 		return nil, err
 	}
 	return s, nil
@@ -51,7 +52,7 @@ func (h *Held) connect(ctx context.Context, reads bool) (change.Sender, error) {
 type sender struct {
 	held    *Held
 	request request
-	conn    *http.ClientConn
+	conn    *upstream.Conn
 	reads   bool
 }
 

@@ -22,7 +22,7 @@ func (g *Gate) bridge(ctx context.Context, w http.ResponseWriter, incoming *http
 		return
 	}
 	options := &websocket.DialOptions{HTTPHeader: r.Header, HTTPClient: &http.Client{
-		Transport: g.transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		Transport: g.clientFor(r.URL), CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
 	options.Subprotocols = strings.FieldsFunc(r.Header.Get("Sec-WebSocket-Protocol"), func(r rune) bool { return r == ',' || r == ' ' })
 	r.Header.Del("Sec-WebSocket-Extensions")

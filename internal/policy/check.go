@@ -70,6 +70,8 @@ func (t *Target) check(at place) {
 	t.Features.check(at, t.Level)
 	t.TakeOver.origins = parseOrigins(at.key("take_over").key("origins"), t.TakeOver.Origins)
 	checkNetwork(t, at)
+	t.Browser.check(at.key("browser"))
+	t.TLS.check(at.key("tls"))
 	checkAdmission(t, at)
 	if t.Login != nil {
 		checkLogin(t, at.key("login"))
@@ -138,8 +140,8 @@ func checkAddress(t *Target, at place, address string) {
 
 func checkAdmission(t *Target, at place) {
 	if t.Admission == nil {
-		if t.Login != nil || len(t.Operations) > 0 || t.Level >= Execute {
-			at.fail("admission is required with a login, operations or level 3; give its owner, technical_owner, " +
+		if t.Login != nil || t.TLS.Certificate != "" || len(t.Operations) > 0 || t.Level >= Execute {
+			at.fail("admission is required with a login, a client certificate, operations or level 3; give its owner, technical_owner, " +
 				"missing_api, why_not_simpler, drift_cost, retire_when and retirement_owner")
 		}
 		return

@@ -268,8 +268,7 @@ func (t *Target) decideForeign(r wire.Request, c change.Change) Decision {
 	if isPlainRead(r, c) && (admits(t.assets, r.URL) || admits(t.added.assets, r.URL)) {
 		return Decision{Verdict: Pass, Rule: RuleAsset}
 	}
-	// Full Chromium contacts Google whatever its flags say; no page can send this header.
-	if r.Header.Get("Sec-Fetch-Site") == "none" && !r.IsNavigation() {
+	if t.Surface == Browser && isBrowsersOwn(r) {
 		return Decision{Verdict: Drop, Rule: "browser-service"}
 	}
 	origin := fault.Clip(r.URL.Origin(), 200)

@@ -16,7 +16,9 @@ import (
 type Login struct {
 	Request string   `yaml:"request"`
 	Steps   []Step   `yaml:"steps"`
-	Basic   *Basic   `yaml:"basic"`
+	Basic   *Account `yaml:"basic"`
+	Digest  *Account `yaml:"digest" json:",omitempty"`
+	NTLM    *Account `yaml:"ntlm" json:",omitempty"`
 	Tokens  []string `yaml:"tokens"` // paths in JSON replies, or header:Name
 	Expect  []Expect `yaml:"expect"`
 	Check   string   `yaml:"check"` // a page that shows Expect only while the sign-in lasts
@@ -29,8 +31,22 @@ type Login struct {
 	account string
 }
 
-// Basic is an HTTP basic credential for the target's first origin.
-type Basic struct {
+// HTTP returns the account with which the gate answers the first origin, and its key in the policy, or nil. L may be nil.
+func (l *Login) HTTP() (scheme string, account *Account) {
+	switch {
+	case l == nil:
+	case l.Basic != nil:
+		return "basic", l.Basic
+	case l.Digest != nil:
+		return "digest", l.Digest
+	case l.NTLM != nil:
+		return "ntlm", l.NTLM
+	}
+	return "", nil
+}
+
+// An Account is a credential for HTTP authentication.
+type Account struct {
 	User   string `yaml:"user"`
 	Secret string `yaml:"secret"`
 }
@@ -42,7 +58,8 @@ type Expect struct {
 
 func checkLogin(t *Target, at place) {
 	l := t.Login
-	if t.Surface != Browser && (l.Request+l.Check != "" || l.Basic != nil || l.Tokens != nil || l.Logout != nil || l.Passes != nil) {
+	scheme, account := l.HTTP()
+	if t.Surface != Browser && (l.Request+l.Check != "" || account != nil || l.Tokens != nil || l.Logout != nil || l.Passes != nil) {
 		at.fail("the login of a %s has only steps and expect", t.Surface)
 	}
 	var usual route
@@ -65,10 +82,12 @@ func checkLogin(t *Target, at place) {
 	for i, request := range l.Passes {
 		l.passes = append(l.passes, parseRoute(t, at.key("passes").index(i), request, nil))
 	}
-	if l.Basic != nil {
-		l.Basic.check(at.key("basic"), t)
+	if l.Digest != nil && l.Digest != account || l.NTLM != nil && l.NTLM != account {
+		at.fail("give only one of basic, digest and ntlm")
+	} else if account != nil {
+		account.check(at.key(scheme), t)
 	} else if !slices.ContainsFunc(l.Steps, func(s Step) bool { return s.SecretSource() != "" }) {
-		at.key("steps").fail(`a login needs basic, or a %s step with a secret, such as secret: "env:SHOP_PASSWORD"`, secretStep(t))
+		at.key("steps").fail(`a login needs basic, digest, ntlm, or a %s step with a secret, such as secret: "env:SHOP_PASSWORD"`, secretStep(t))
 	}
 	if len(l.Expect) == 0 {
 		at.key("expect").fail("expect is required, so that a failed login is noticed: [{text: what the page shows once signed in}]")
@@ -95,13 +114,13 @@ func parseLoginRoute(t *Target, at place, text string) route {
 	return r
 }
 
-func (b *Basic) check(at place, t *Target) {
-	if b.User == "" || strings.Contains(b.User, ":") {
-		at.key("user").fail("user is required, and cannot hold a colon")
+func (b *Account) check(at place, t *Target) {
+	if b.User == "" || strings.Contains(b.User, ":") || !httpguts.ValidHeaderFieldValue(b.User) {
+		at.key("user").fail("user is required, and cannot hold a colon or a control character; put single quotes around DOMAIN\\name")
 	}
 	checkSecret(at.key("secret"), b.Secret)
 	if t.Base() == "" {
-		at.fail("basic needs an origin with no wildcard, since the password goes to that one alone")
+		at.fail("this needs an origin with no wildcard, since the password goes to that one alone")
 	}
 }
 

@@ -52,6 +52,8 @@ type Target struct {
 	Shapes     []ShapeRule           `yaml:"shapes" json:",omitempty"`
 	Operations map[string]*Operation `yaml:"operations"`
 	TakeOver   TakeOver              `yaml:"take_over"`
+	Browser    BrowserSettings       `yaml:"browser" json:",omitzero"`
+	TLS        TLS                   `yaml:"tls" json:",omitzero"`
 	Typing     []string              `yaml:"typing"`
 	Deny       []*DenyRule           `yaml:"deny"`
 	Limits     Limits                `yaml:"limits"`

@@ -29,7 +29,7 @@ var profiles = map[string]*profile{"eu-portals": {
 
 // tighteningKeys are all that a target may have under a profile, so that a key added later is refused until it is judged here.
 var tighteningKeys = strings.Fields("surface origins assets level start tenant account resources cookies admission requests operations " +
-	"typing deny limits releases examples clipboard mask grants")
+	"typing deny limits releases examples clipboard mask grants browser")
 
 func checkProfileName(name string) error {
 	if name == "" || profiles[name] != nil {

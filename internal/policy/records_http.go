@@ -41,10 +41,11 @@ type Paging struct {
 	None bool `yaml:"none" json:",omitempty"`
 }
 
-// An Auth is the readback's own credential: HTTP basic with User, the value
-// of Header, or else a bearer token.
+// An Auth is the readback's own credential: a password with User, by Scheme or
+// else HTTP basic; the value of Header; or else a bearer token.
 type Auth struct {
 	User   string `yaml:"user"`
+	Scheme string `yaml:"scheme" json:",omitempty"`
 	Header string `yaml:"header"`
 	Secret string `yaml:"secret"`
 }
@@ -72,6 +73,9 @@ func (h *HTTPSource) check(at place, t *Target, op *Operation) {
 	}
 	if h.Auth != nil {
 		checkSecret(at.key("auth").key("secret"), h.Auth.Secret)
+		if h.Auth.Scheme != "" && (h.Auth.User == "" || !slices.Contains([]string{"basic", "digest", "ntlm"}, h.Auth.Scheme)) {
+			at.key("auth").key("scheme").fail("scheme must be basic, digest or ntlm, and needs user")
+		}
 		if h.Auth.Header != "" && (h.Auth.User != "" || !httpguts.ValidHeaderFieldName(h.Auth.Header)) {
 			at.key("auth").key("header").fail("header must be a header's name, and cannot go with user")
 		}

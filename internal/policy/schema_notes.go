@@ -31,6 +31,17 @@ var keyNotes = map[string]struct{ text, examples string }{
 	"Target.mask":       {text: "What no view or screenshot may show: CSS selectors in a browser, else regular expressions."},
 	"Target.private":    {text: "true, or the private address ranges that its names may lead to."},
 
+	"Target.browser":            {text: "The browser's user agent, language, time zone and window size."},
+	"Target.tls":                {text: "A client certificate, and whether weak TLS is admitted."},
+	"BrowserSettings.language":  {examples: "en-US de pt-BR"},
+	"BrowserSettings.time_zone": {examples: "UTC Europe/Berlin"},
+	"BrowserSettings.window":    {examples: "1280x720 1920x1080"},
+	"TLS.certificate":           {text: "Where a PEM or PKCS #12 client certificate is kept, as in file:/path."},
+	"TLS.key":                   {text: "Where its PEM key is kept, if not with it."},
+	"TLS.password":              {text: "Where the PKCS #12 file's password is kept."},
+	"TLS.weak":                  {text: "Admits TLS 1.0, TLS 1.1 and 3DES."},
+	"Auth.scheme":               {"How user and secret are sent.", "basic digest ntlm"},
+
 	"Target.evaluation":         {text: "The suite that each release must pass, and on which versions of the interface."},
 	"Target.root":               {text: "The host's folder that is copied in, and that a patch is applied to."},
 	"Target.folders":            {text: "The only parts of root that are copied in."},

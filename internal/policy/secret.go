@@ -27,10 +27,11 @@ func (t *Target) Secrets() (sources []string) {
 		for _, step := range t.Login.Steps {
 			sources = append(sources, step.SecretSource())
 		}
-		if t.Login.Basic != nil {
-			sources = append(sources, t.Login.Basic.Secret)
+		if _, account := t.Login.HTTP(); account != nil {
+			sources = append(sources, account.Secret)
 		}
 	}
+	sources = append(sources, t.TLS.Certificate, t.TLS.Key, t.TLS.Password)
 	for _, op := range t.Operations {
 		if op.Readback != nil {
 			sources = append(sources, op.Readback.secret())

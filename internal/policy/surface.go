@@ -28,7 +28,7 @@ const (
 var surfaces = map[string]struct{ kinds, keys []string }{
 	Browser: {
 		strings.Fields("navigate back tab upload extract" + pointerKind + everyKind),
-		strings.Fields("origins cookies typing assets popups downloads uploads clipboard websockets graphql" + screenKey + everyKey),
+		strings.Fields("origins cookies typing assets popups downloads uploads clipboard websockets graphql browser tls" + screenKey + everyKey),
 	},
 	Workspace: {strings.Fields("write edit delete run propose" + everyKind), strings.Fields("origins commands" + folderKey + everyKey)},
 	Terminal:  {strings.Fields("launch type press propose play" + everyKind), strings.Fields("apps" + folderKey + screenKey + everyKey)},

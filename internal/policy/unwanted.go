@@ -15,6 +15,12 @@ func isDNSOverHTTPS(r wire.Request) bool {
 		slices.Equal(looseParts(r.URL.Path), []string{"dns-query"}) || signs.IsPublicResolver(r.URL.Host)
 }
 
+// isBrowsersOwn reports whether full Chromium made a request by itself, as it does whatever its flags say.
+// No page can send that Sec-Fetch-Site. Plain http has none, but there every request of a page has Accept or is an upgrade.
+func isBrowsersOwn(r wire.Request) bool {
+	return r.Header.Get("Sec-Fetch-Site") == "none" && !r.IsNavigation() || r.Header["Accept"] == nil && !r.IsUpgrade() && signs.IsBrowserService(r.URL.Host)
+}
+
 // unwanted returns the verdict on what stays out though its origin may be admitted, or nil.
 func (t *Target) unwanted(r wire.Request) *Decision {
 	ip, isLiteral := wire.LiteralAddress(r.URL.Host)

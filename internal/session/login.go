@@ -28,6 +28,9 @@ func (l *login) origin() string { return strings.TrimSuffix(l.target.Base(), "/"
 
 // begin gives a fresh session its sign-in, if it has one. With an account, as in gate.Account, it uses no other's that is kept.
 func (l *login) begin(ctx context.Context, account string) error {
+	if err := l.broker.UseCertificate(ctx, l.target.TLS); err != nil {
+		return err
+	}
 	if err := l.resume(ctx, account); err != nil {
 		return err
 	}
@@ -47,10 +50,8 @@ func (l *login) signIn(ctx context.Context) error {
 		return nil
 	}
 	defer l.gate.SignIn()()
-	if declared.Basic != nil {
-		if err := l.broker.UseBasic(ctx, l.origin(), declared.Basic); err != nil {
-			return err
-		}
+	if err := l.broker.UseAccount(ctx, l.origin(), declared); err != nil {
+		return err
 	}
 	if len(declared.Steps) == 0 {
 		if err := l.pipeline.goTo(ctx, cmp.Or(declared.Check, l.target.Start, "/")); err != nil {

@@ -109,7 +109,7 @@ func (r *rereader) start(ctx context.Context) (err error) {
 		return err
 	}
 	started, err := ready.open(ctx, r.host.surfaces[target.Surface], surface.Config{
-		Exit: r.gate, Mask: target.Mask, Dialog: func(d surface.Dialog) surface.Answer {
+		Exit: r.gate, Mask: target.Mask, Browser: browserSettings(target), Dialog: func(d surface.Dialog) surface.Answer {
 			if d.Kind == "beforeunload" {
 				return surface.Accept
 			}

@@ -29,3 +29,8 @@ func setupOf(t *policy.Target, resource string, enter func(*policy.Target)) surf
 	}
 	return setup
 }
+
+func browserSettings(t *policy.Target) surface.BrowserSettings {
+	width, height := t.Browser.WindowSize()
+	return surface.BrowserSettings{UserAgent: t.Browser.UserAgent, Language: t.Browser.Language, TimeZone: t.Browser.TimeZone, Width: width, Height: height}
+}

@@ -73,7 +73,7 @@ func (h *Host) startSandbox(ctx context.Context, s *session) (err error) {
 		return err
 	}
 	config := surface.Config{
-		Exit: s.gate, Dialog: s.dialogs.answer, Popups: target.Popups, Mask: target.Mask, Setup: setupOf(target, s.scope.Resource, s.inApp.Store),
+		Exit: s.gate, Dialog: s.dialogs.answer, Popups: target.Popups, Browser: browserSettings(target), Mask: target.Mask, Setup: setupOf(target, s.scope.Resource, s.inApp.Store),
 		Private: s.takeOver.typing.hiddenTexts, Scrub: func(text string) string { return s.broker.Scrubber().String(text) },
 	}
 	if target.Downloads {

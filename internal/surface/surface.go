@@ -63,6 +63,7 @@ type Config struct {
 	// Download keeps a downloaded file. If it is nil, downloads are refused.
 	Download func(File) error
 	Popups   bool
+	Browser  BrowserSettings
 	// Mask selects what no view or screenshot may show.
 	Mask []string
 	// Scrub takes the broker's secrets out of text that is drawn or proposed.

@@ -26,6 +26,7 @@ func standIn(p *policy.Policy, dir, password string, files map[string]string) er
 		if t.Uploads != "" {
 			t.Uploads = uploads
 		}
+		t.TLS = policy.TLS{} // the fixture asks for no certificate
 		for _, source := range secretsOf(t) {
 			if *source != "" {
 				*source = secret
@@ -48,8 +49,8 @@ func secretsOf(t *policy.Target) (sources []*string) {
 		for i := range login.Steps {
 			sources = append(sources, &login.Steps[i].Secret, &login.Steps[i].TOTP)
 		}
-		if login.Basic != nil {
-			sources = append(sources, &login.Basic.Secret)
+		if _, account := login.HTTP(); account != nil {
+			sources = append(sources, &account.Secret)
 		}
 	}
 	for _, op := range t.Operations {

@@ -4,6 +4,7 @@
 package broker
 
 import (
+	"crypto/tls"
 	"errors"
 	"maps"
 	"net/http/cookiejar"
@@ -30,19 +31,20 @@ type Broker struct {
 
 // values is all that Forget drops.
 type values struct {
-	secrets  []*secret
-	basic    basic
-	cookies  map[string]cookie   // by alias
-	recent   map[string][]cookie // by name, newest last
-	jar      *cookiejar.Jar      // every cookie that was set, for requests that the browser does not make
-	tokens   map[string]token    // by alias
-	issued   map[issuer][]token  // the login's, then the latest
-	carriers map[issuer]carrier  // how the page last sent each
-	typed    []string            // by a person
-	private  []string            // likewise, but not into a credential's field
-	set      map[string]setCookie
-	owed     []setCookie
-	scrub    *Scrubber // nil when it must be rebuilt
+	secrets     []*secret
+	account     account
+	certificate *tls.Certificate
+	cookies     map[string]cookie   // by alias
+	recent      map[string][]cookie // by name, newest last
+	jar         *cookiejar.Jar      // every cookie that was set, for requests that the browser does not make
+	tokens      map[string]token    // by alias
+	issued      map[issuer][]token  // the login's, then the latest
+	carriers    map[issuer]carrier  // how the page last sent each
+	typed       []string            // by a person
+	private     []string            // likewise, but not into a credential's field
+	set         map[string]setCookie
+	owed        []setCookie
+	scrub       *Scrubber // nil when it must be rebuilt
 }
 
 func noValues() values {
@@ -80,8 +82,8 @@ func (b *Broker) Restore(r wire.Request, cookieHeader []string) (wire.Request, e
 	}
 	r.Header = r.Header.Clone()
 	b.restoreTokens(r)
-	if b.basic.origin == r.URL.Origin() {
-		r.Header.Set("Authorization", "Basic "+b.basic.encoded)
+	if b.account.basic != "" && b.account.origin == r.URL.Origin() {
+		r.Header.Set("Authorization", "Basic "+b.account.basic)
 	}
 	return b.restoreCookies(r, cookieHeader)
 }
@@ -92,7 +94,7 @@ func (b *Broker) Scrubber() *Scrubber {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.scrub == nil {
-		all := []replacement{{b.basic.password, redacted}, {b.basic.encoded, redacted}}
+		all := []replacement{{b.account.Password, redacted}, {b.account.basic, redacted}}
 		for _, s := range b.secrets {
 			if s.spent {
 				all = append(all, replacement{s.value, redacted})
@@ -133,7 +135,8 @@ func (b *Broker) RedactURL(address string) string {
 func (b *Broker) CopyFrom(other *Broker) {
 	other.mu.Lock()
 	copied := noValues()
-	copied.basic, copied.typed, copied.private, copied.secrets = other.basic, slices.Clone(other.typed), other.private, slices.Clone(other.secrets)
+	copied.account, copied.certificate = other.account, other.certificate
+	copied.typed, copied.private, copied.secrets = slices.Clone(other.typed), other.private, slices.Clone(other.secrets)
 	copied.cookies, copied.tokens, copied.carriers = maps.Clone(other.cookies), maps.Clone(other.tokens), maps.Clone(other.carriers)
 	for name, cookies := range other.recent {
 		copied.recent[name] = slices.Clone(cookies)

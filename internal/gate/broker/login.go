@@ -10,6 +10,7 @@ import (
 	"interlock/internal/change"
 	"interlock/internal/change/wire"
 	"interlock/internal/fault"
+	"interlock/internal/gate/upstream"
 	"interlock/internal/policy"
 )
 
@@ -21,18 +22,41 @@ type secret struct {
 	spent              bool
 }
 
-type basic struct{ origin, password, encoded string }
+// An account is for HTTP authentication at one origin. Basic is its header's value, if that is its scheme.
+type account struct {
+	upstream.Account
+	origin, basic string
+}
 
-// UseBasic has Restore give the credential to every request for that origin.
-func (b *Broker) UseBasic(ctx context.Context, origin string, credential *policy.Basic) error {
-	password, err := Resolve(ctx, credential.Secret)
+// UseAccount reads the login's account for HTTP authentication, if it has one. Restore gives a basic
+// one to every request for that origin, and Account returns any.
+func (b *Broker) UseAccount(ctx context.Context, origin string, login *policy.Login) error {
+	scheme, declared := login.HTTP()
+	if declared == nil {
+		return nil
+	}
+	password, err := Resolve(ctx, declared.Secret)
 	if err != nil {
 		return err
 	}
+	a := account{Account: upstream.Account{Scheme: scheme, User: declared.User, Password: password}, origin: origin}
+	if login.Basic != nil {
+		a.basic = base64.StdEncoding.EncodeToString([]byte(a.User + ":" + password))
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.basic, b.scrub = basic{origin, password, base64.StdEncoding.EncodeToString([]byte(credential.User + ":" + password))}, nil
+	b.account, b.scrub = a, nil
 	return nil
+}
+
+// Account returns the account for an origin, or the zero value.
+func (b *Broker) Account(origin string) upstream.Account {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if origin != b.account.origin {
+		return upstream.Account{}
+	}
+	return b.account.Account
 }
 
 // Placeholder returns what to type into the page in place of a step's secret or, for a program's password prompt, the secret itself.
@@ -151,5 +175,5 @@ func (b *Broker) Unsent() string {
 func (b *Broker) Used() bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return b.basic.origin != "" || slices.ContainsFunc(b.secrets, func(s *secret) bool { return s.spent })
+	return b.account.origin != "" || slices.ContainsFunc(b.secrets, func(s *secret) bool { return s.spent })
 }

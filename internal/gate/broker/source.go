@@ -24,6 +24,12 @@ const (
 
 // Resolve reads a secret from where the policy says that it is kept. It reads anew each time, so secrets can be rotated.
 func Resolve(ctx context.Context, source string) (string, error) {
+	value, err := resolveBytes(ctx, source)
+	return strings.TrimRight(string(value), "\r\n"), err
+}
+
+// resolveBytes keeps the last line ends, which in a binary file are data.
+func resolveBytes(ctx context.Context, source string) ([]byte, error) {
 	var value, hint string
 	var err error
 	switch kind, rest, _ := strings.Cut(source, ":"); kind {
@@ -36,15 +42,15 @@ func Resolve(ctx context.Context, source string) (string, error) {
 		value, err = runCommand(ctx, rest)
 		hint = "Run the command as Interlock's user to see why. What it prints is never shown, since that may hold the secret."
 	default:
-		return "", fault.New(fault.InvalidInput, "a secret's source is not env:, file: or command:").Next("Run `interlock check` on the policy.")
+		return nil, fault.New(fault.InvalidInput, "a secret's source is not env:, file: or command:").Next("Run `interlock check` on the policy.")
 	}
 	if err != nil {
-		return "", fault.New(fault.Unavailable, "the secret %s cannot be read: %v", Describe(source), err).Next("%s", hint)
+		return nil, fault.New(fault.Unavailable, "the secret %s cannot be read: %v", Describe(source), err).Next("%s", hint)
 	}
-	if value == "" {
-		return "", fault.New(fault.Unavailable, "the secret %s is not set", Describe(source)).Next("%s", hint)
+	if strings.TrimRight(value, "\r\n") == "" {
+		return nil, fault.New(fault.Unavailable, "the secret %s is not set", Describe(source)).Next("%s", hint)
 	}
-	return value, nil
+	return []byte(value), nil
 }
 
 // Describe names a source. A command's arguments may hold a token, so only their digest is shown.
@@ -62,7 +68,7 @@ func readSecret(from io.Reader) (string, error) {
 	if len(data) > maxSecret {
 		return "", fmt.Errorf("it is longer than %d KiB", maxSecret>>10)
 	}
-	return strings.TrimRight(string(data), "\r\n"), err
+	return string(data), err
 }
 
 func readFile(path string) (string, error) {

@@ -2,6 +2,7 @@ package readback
 
 import (
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -16,6 +17,7 @@ import (
 
 type httpQuery struct {
 	network upstream.Network
+	tls     policy.TLS
 	first   request
 	source  *policy.HTTPSource
 	key     string
@@ -42,8 +44,11 @@ func (q httpQuery) Rows(ctx context.Context) (Rows, error) {
 	if err != nil {
 		return nil, err
 	}
-	transport := q.network.NewTransport()
-	defer transport.CloseIdleConnections()
+	client, err := q.client(ctx, secret)
+	if err != nil {
+		return nil, err
+	}
+	defer client.Close()
 	unread := &io.LimitedReader{N: maxReply} // of all the pages together
 	return q.readPages(func(r request) (reply, error) {
 		asked := wire.Request{Method: http.MethodGet, URL: r.url, Header: header.Clone()}
@@ -51,7 +56,7 @@ func (q httpQuery) Rows(ctx context.Context) (Rows, error) {
 			asked.Method, asked.Body = http.MethodPost, []byte(jsonText(r.body))
 		}
 		// No redirect is followed: one usually leads to a login page, and would carry the credential away.
-		response, err := transport.RoundTrip(q.network.Request(ctx, asked))
+		response, err := client.RoundTrip(q.network.Request(ctx, asked))
 		if err != nil {
 			return reply{}, upstream.Explain(r.url.Origin(), err)
 		}
@@ -64,9 +69,28 @@ func (q httpQuery) Rows(ctx context.Context) (Rows, error) {
 		if response.StatusCode != http.StatusOK {
 			return reply{}, q.unusable("with status " + response.Status[:3])
 		}
-		unread.R = response.Body
-		return q.decode(broker.ScrubberOf(secret).Reader(unread), response.Header)
+		if unread.R, err = upstream.Decoded(response); err != nil {
+			return reply{}, q.unusable("in an encoding that cannot be read")
+		}
+		return q.decode(broker.ScrubberOf(secret, upstream.Proof(response)).Reader(unread), response.Header)
 	})
+}
+
+// client has the target's TLS settings, and the readback's own account.
+func (q httpQuery) client(ctx context.Context, secret string) (*upstream.Client, error) {
+	certificate, err := broker.LoadCertificate(ctx, q.tls)
+	if err != nil {
+		return nil, err
+	}
+	return q.network.NewClient(upstream.Access{
+		WeakTLS: q.tls.Weak, HTTP1: certificate != nil, Certificate: func() *tls.Certificate { return certificate },
+		Account: func(origin string) upstream.Account {
+			if auth := q.source.Auth; auth != nil && origin == q.first.url.Origin() {
+				return upstream.Account{Scheme: auth.Scheme, User: auth.User, Password: secret}
+			}
+			return upstream.Account{}
+		},
+	}), nil
 }
 
 func (q httpQuery) decode(body io.Reader, header http.Header) (reply, error) {
@@ -121,6 +145,7 @@ func (q httpQuery) authorise(ctx context.Context, header http.Header) (secret st
 		return "", err
 	}
 	switch {
+	case auth.Scheme == upstream.Digest || auth.Scheme == upstream.NTLM: // the client answers their challenges
 	case auth.User != "":
 		(&http.Request{Header: header}).SetBasicAuth(auth.User, secret)
 	case auth.Header != "":

@@ -85,7 +85,7 @@ func (s Sources) For(target *policy.Target, r *policy.Readback, params policy.Pa
 		return newFileQuery(r.File, params)
 	}
 	u, err := locate(target, r.HTTP.URL, params)
-	return httpQuery{network: s.Network.Admitting(target.PrivateRanges()), first: request{u, r.HTTP.BodyFor(params)}, source: r.HTTP, key: r.Key}, err
+	return httpQuery{network: s.Network.Admitting(target.PrivateRanges()), first: request{u, r.HTTP.BodyFor(params)}, tls: target.TLS, source: r.HTTP, key: r.Key}, err
 }
 
 func locate(target *policy.Target, template string, params policy.Params) (wire.URL, error) {

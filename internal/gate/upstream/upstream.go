@@ -8,7 +8,6 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
-	"io"
 	"net"
 	"net/http"
 	"net/netip"
@@ -64,10 +63,20 @@ func (n Network) Request(ctx context.Context, r wire.Request) *http.Request {
 	}
 	request := &http.Request{Method: r.Method, URL: u, Host: u.Host, Header: r.Header}
 	if len(r.Body) > 0 {
-		request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(r.Body)), int64(len(r.Body))
+		request.Body, request.ContentLength = newRequestBody(r.Body), int64(len(r.Body))
 	}
 	return request.WithContext(ctx)
 }
+
+// A requestBody can be copied by our own code. With GetBody, net/http could send it again too.
+type requestBody struct {
+	*bytes.Reader
+	data []byte
+}
+
+func newRequestBody(data []byte) *requestBody { return &requestBody{bytes.NewReader(data), data} }
+
+func (*requestBody) Close() error { return nil }
 
 // NewTransport returns a transport that verifies certificates, shares no
 // connection with any other, and leaves bodies as they come.
@@ -95,14 +104,19 @@ func (n Network) Dial(ctx context.Context, address string) (net.Conn, error) {
 func Explain(origin string, err error) *fault.Error {
 	if refusal, ok := errors.AsType[*fault.Error](err); ok && refusal.Code == fault.DestinationDenied {
 		return fault.New(fault.DestinationDenied, "%s was not contacted: %s", origin, refusal.Message).Next("%s", refusal.Hint)
+	} else if ok {
+		return fault.New(refusal.Code, "cannot sign in to %s: %s", origin, refusal.Message).Next("%s", refusal.Hint)
 	}
 	failure := fault.New(fault.Unreachable, "cannot reach %s: %v", origin, err)
 	if invalid, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return fault.New(fault.Unreachable, "the certificate of %s is not trusted: %v", origin, invalid.Err).
-			Next("Nothing was sent. If a private CA issued it, name that CA's file with --ca.")
+			Next("Nothing was sent. If a private CA issued it, or the server leaves out its issuer's certificate, name that CA's file with --ca.")
 	}
 	if _, ok := errors.AsType[tls.RecordHeaderError](err); ok {
 		return failure.Next("It does not speak TLS on that port; admit it as http://.")
+	}
+	if hint := explainTLS(err); hint != "" {
+		return failure.Next("%s", hint)
 	}
 	if _, ok := errors.AsType[*net.DNSError](err); ok {
 		return failure.Next("Check the spelling of its name, and this machine's DNS.")

@@ -27,3 +27,8 @@ func IsTracker(host string) bool { return isUnder(trackers, host) }
 
 // IsPublicResolver reports whether a host answers DNS over HTTPS.
 func IsPublicResolver(host string) bool { return isUnder(publicResolvers, host) }
+
+var browserServices = []string{"clients2.google.com", "dl.google.com", "update.googleapis.com", "clientservices.googleapis.com", "gvt1.com"}
+
+// IsBrowserService reports whether Chromium asks a host for updates or the time.
+func IsBrowserService(host string) bool { return isUnder(browserServices, host) }

@@ -4,14 +4,12 @@
 package browser
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -37,14 +35,15 @@ const (
 
 // A Browser is one Chromium. It implements surface.Surface.
 type Browser struct {
-	config  surface.Config
-	box     *sandbox.Box
-	conn    *conn
-	build   string
-	changed pulse.Pulse // fired by every event
-	life    context.Context
-	end     context.CancelCauseFunc
-	cleaned chan struct{}
+	config    surface.Config
+	box       *sandbox.Box
+	conn      *conn
+	build     string
+	userAgent string      // as the browser was built
+	changed   pulse.Pulse // fired by every event
+	life      context.Context
+	end       context.CancelCauseFunc
+	cleaned   chan struct{}
 
 	mu        sync.Mutex // guards what events change: these, and all tabs
 	tabs      []*tab
@@ -98,7 +97,7 @@ func flags(pin, exitAddress, scratch string) []string {
 	return []string{
 		"--headless", "--remote-debugging-pipe", "--user-data-dir=" + scratch + "/profile", "--site-per-process",
 		// Chromium's own controls stay American, since dates are typed in that order. Pages get the host's language.
-		"--lang=en-US", "--accept-lang=" + acceptedLanguages(sandbox.Language()),
+		"--lang=en-US", "--accept-lang=" + surface.AcceptedLanguages(sandbox.Language()),
 		"--proxy-server=http://" + exitAddress, "--proxy-bypass-list=<-loopback>", "--ignore-certificate-errors-spki-list=" + pin,
 		fmt.Sprintf("--window-size=%d,%d", viewportWidth, viewportHeight), "--disable-gpu", "--disable-smooth-scrolling", "--mute-audio",
 		"--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-breakpad",
@@ -109,13 +108,6 @@ func flags(pin, exitAddress, scratch string) []string {
 		"--enable-features=CDPScreenshotNewSurface,NetworkServiceInProcess2", // a screenshot copies the next frame, and not the one after
 		"--allow-pre-commit-input", "about:blank",
 	}
-}
-
-// acceptedLanguages lists a language with and without its region.
-func acceptedLanguages(tag string) string {
-	tag = cmp.Or(tag, "en-US")
-	base, _, _ := strings.Cut(tag, "-")
-	return strings.Join(slices.Compact([]string{tag, base}), ",")
 }
 
 // A launcher starts the browser's process, with the pipes as its descriptors from 3 up.
@@ -163,13 +155,15 @@ func open(ctx context.Context, executable string, config surface.Config, launch 
 
 func (b *Browser) start(ctx context.Context) error {
 	version := send(b.conn, "", cdpbrowser.GetVersion, cdp.Empty{})
-	send(b.conn, "", cdpbrowser.SetDownloadBehavior, b.downloadBehaviour())
-	send(b.conn, "", target.SetAutoAttach, autoAttach("page"))
 	reply, err := await(ctx, b, nil, version)
 	if err != nil {
 		return err
 	}
-	b.build = reply.Product
+	b.mu.Lock()
+	b.build, b.userAgent = reply.Product, reply.UserAgent
+	b.mu.Unlock()
+	send(b.conn, "", cdpbrowser.SetDownloadBehavior, b.downloadBehaviour())
+	send(b.conn, "", target.SetAutoAttach, autoAttach("page"))
 	return b.until(ctx, func() (bool, time.Time) { return b.current != nil && b.current.ready, time.Time{} })
 }
 

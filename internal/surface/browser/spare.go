@@ -38,6 +38,7 @@ func (b *Browser) Adopt(config surface.Config) {
 	t := b.current
 	b.mu.Unlock()
 	b.watchPrinting(t, t.session) // nor was its hook
+	b.emulate(t, t.session)
 	send(b.conn, "", cdpbrowser.SetDownloadBehavior, b.downloadBehaviour())
 	config.Exit.Serve(b.box.Exit)
 }

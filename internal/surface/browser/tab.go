@@ -19,7 +19,6 @@ import (
 
 	"interlock/internal/fault"
 	"interlock/internal/surface"
-	"interlock/internal/surface/sandbox"
 )
 
 // A tab is what events have told of one page. Its browser's mutex guards it.
@@ -155,15 +154,10 @@ func (b *Browser) prepare(t *tab, session target.SessionID) {
 	send(b.conn, session, network.Enable, network.EnableParams{MaxTotalBufferSize: none, MaxResourceBufferSize: none, MaxPostDataSize: new(int64(1))})
 	send(b.conn, session, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{Enabled: true})
 	send(b.conn, session, target.SetAutoAttach, autoAttach("iframe"))
-	if language := sandbox.Language(); language != "" {
-		send(b.conn, session, emulation.SetLocaleOverride, emulation.SetLocaleOverrideParams{Locale: language})
-	}
+	b.emulate(t, session)
 	if session == t.session {
 		send(b.conn, session, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: inputHooks, WorldName: worldName(t.main)})
 		send(b.conn, session, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
-		send(b.conn, session, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
-			Width: viewportWidth, Height: viewportHeight, DeviceScaleFactor: 1,
-		})
 	}
 	b.watchPrinting(t, session)
 	send(b.conn, session, runtime.RunIfWaitingForDebugger, cdp.Empty{})

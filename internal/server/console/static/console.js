@@ -27,3 +27,15 @@ document.addEventListener("formdata", ({ target, formData }) => {
   const day = formData.get("from") ?? formData.get("to");
   if (day) formData.set("zone", String(-new Date(`${day}T12:00`).getTimezoneOffset()));
 });
+
+// A mark is in its screenshot's pixels, and a target may set the window's size.
+function fitMarks() {
+  for (const picture of document.images) {
+    const { naturalWidth, naturalHeight } = picture;
+    if (naturalWidth && picture.matches(".marked img")) picture.nextElementSibling?.setAttribute("viewBox", `0 0 ${naturalWidth} ${naturalHeight}`);
+  }
+}
+
+fitMarks();
+document.addEventListener("load", fitMarks, true);
+document.addEventListener("patched", fitMarks);
