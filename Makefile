@@ -33,6 +33,7 @@ e2e:
 apps:
 	@scripts/deps.sh test
 	go test -count=1 -timeout 120m -tags apps -run '^TestApp(Matrix|QueueOnRedmine|SavedLogins|Teach|Intranet)$$/$(APP)' -v ./e2e -matrix
+	go test -count=1 -timeout 30m -tags apps -run '^TestDaily' -v ./e2e
 
 # Minutes of kills, rows and random calls. SEED repeats a run.
 SEED ?= $(shell date +%s)

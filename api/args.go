@@ -19,6 +19,7 @@ type InSession struct {
 type ObserveArgs struct {
 	InSession
 	Find       string `json:"find,omitempty" jsonschema:"Show only the lines with this text, from anywhere on the page"`
+	Regex      bool   `json:"regex,omitempty" jsonschema:"In a workspace: find is a regular expression"`
 	Ref        string `json:"ref,omitempty" jsonschema:"Show only this element, in full"`
 	Cursor     string `json:"cursor,omitempty" jsonschema:"Carry on from an earlier view"`
 	Path       string `json:"path,omitempty" jsonschema:"In a workspace: a file to read, or a folder to list or find in"`

@@ -57,4 +57,5 @@ func reportSurfaces() {
 	look := medianTime(func(int) (string, string) { return g.snapshot(), "some notes" })
 	fmt.Printf("| | Interlock | Aim |\n| --- | --- | --- |\n| What the sandbox adds to `cat`, which alone takes %.0f ms | %.0f ms | 20 ms |\n"+
 		"| A key in nano, and the look after it | %.0f ms | 30 ms |\n| A look at Mousepad | %.0f ms | 150 ms |\n", bare, command-bare, key, look)
+	reportWorkspaces(s)
 }

@@ -31,6 +31,16 @@ func newFolder(t *testing.T, nameText ...string) folder {
 
 func (f folder) path(name string) string { return filepath.Join(string(f), name) }
 
+// run runs shell code in the folder, on the host.
+func (f folder) run(t *testing.T, code string) string {
+	t.Helper()
+	out, err := exec.Command("sh", "-ec", `cd "$0"; `+code, string(f)).CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v: %s", code, err, out)
+	}
+	return string(out)
+}
+
 const noFile = "(no file)"
 
 func (f folder) has(t *testing.T, nameText ...string) {

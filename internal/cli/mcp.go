@@ -26,7 +26,7 @@ func mcpCommand(o *options) *cobra.Command {
 				return bridge(cmd.Context(), o, server, key)
 			}
 			if !o.hasPolicy() {
-				return fault.New(fault.InvalidInput, "nothing is admitted").Next("Add --allow ORIGIN, such as --allow http://127.0.0.1:8080, or --policy FILE.")
+				return fault.New(fault.InvalidInput, "nothing is admitted").Next("Add --allow ORIGIN, such as --allow http://127.0.0.1:8080, or --workspace DIR, or --policy FILE.")
 			}
 			o.trust, o.agent, o.playsQueue = identity.TrustNever, clientProcess(), true
 			n, err := o.startWithPolicy(cmd.Context(), true)

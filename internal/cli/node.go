@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"interlock/internal/core/identity"
@@ -67,7 +68,8 @@ func (o *options) policyFile() *node.PolicyFile {
 }
 
 func (o *options) surfaces() map[string]surface.Opener {
-	return node.Surfaces{Browser: o.browser, Unsealed: o.unsealed, OwnFiles: o.ownFiles}.Openers()
+	data, _ := o.dataDir() // with none, nothing starts
+	return node.Surfaces{Browser: o.browser, Unsealed: o.unsealed, OwnFiles: o.ownFiles, Caches: filepath.Join(data, "caches")}.Openers()
 }
 
 // ownFiles includes the master keys that rotation has left beside the present one.

@@ -30,6 +30,7 @@ type options struct {
 	adminKey                                                 string
 	trust                                                    identity.Trust // the command's own, before --trust-data-folder
 	agent                                                    int32          // the process id of the MCP client, if there is one
+	workspace                                                workspaceOptions
 	capacity                                                 session.Capacity
 	tools                                                    mcpTools
 }
@@ -46,6 +47,8 @@ func (o *options) register(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.allowDownloads, "allow-downloads", false, "with --allow, keep the files that its pages download")
 	flags.StringVar(&o.allowUploads, "allow-uploads", "", "with --allow, let the agent upload the files in this `DIR`")
 	flags.BoolVar(&o.allowPopups, "allow-popups", false, "with --allow, let its pages open more tabs")
+	flags.StringVar(&o.workspace.folder, "workspace", "", "admit the Go, npm, Cargo or Python project in `DIR` with no policy file; a person approves every patch")
+	flags.StringVar(&o.workspace.test, "workspace-test", "", "with --workspace, the `COMMAND` that a patch must pass (default: the project's usual one)")
 	flags.StringSliceVar(&o.dns, "dns", nil, "look up targets' names only at the DNS server with this `ADDR` (repeatable; default: the system's)")
 	flags.StringVar(&o.ca, "ca", "", "a PEM `FILE` of CAs to trust beside the system's")
 	flags.StringVar(&o.proxy, "proxy", "", "reach targets through the proxy at this `URL` (default: HTTPS_PROXY, HTTP_PROXY and NO_PROXY)")
@@ -69,7 +72,7 @@ func (o *options) register(flags *pflag.FlagSet) {
 	flags.DurationVar(&o.capacity.Queue, "session-queue", session.DefaultCapacity.Queue, "the `TIME` that a new session waits for room before it is refused")
 	flags.StringVar(&o.tenant, "tenant", identity.DefaultTenant, "the `TENANT` to act in")
 	flags.BoolVar(&o.json, "json", false, "report as JSON")
-	neverEmpty(flags, "profile", "data", "database", "master-key", "evidence", "allow-uploads")
+	neverEmpty(flags, "profile", "data", "database", "master-key", "evidence", "allow-uploads", "workspace")
 }
 
 func (o *options) dataDir() (string, error) {

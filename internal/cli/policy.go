@@ -8,9 +8,11 @@ import (
 	"interlock/internal/policy"
 )
 
-func (o *options) hasPolicy() bool { return o.policy != "" || len(o.allow) > 0 || o.profile != "" }
+func (o *options) hasPolicy() bool {
+	return o.policy != "" || len(o.allow) > 0 || o.profile != "" || o.workspace.folder != ""
+}
 
-// loadPolicy joins --policy and --allow. With neither, it admits what --profile does, or nothing.
+// loadPolicy joins --policy, --allow and --workspace. With none, it admits what --profile does, or nothing.
 func (o *options) loadPolicy() (_ *policy.Policy, err error) {
 	if o.policy != "" {
 		if o.policyText, err = readFile(o.policy, "the policy", policy.MaxSize); err != nil {
@@ -29,7 +31,7 @@ func (o *options) policyOf(text []byte) (p *policy.Policy, err error) {
 	if err := o.checkFeatureFlags(); err != nil {
 		return nil, err
 	}
-	if o.profile != "" && o.policy == "" && len(o.allow)+len(o.allowAssets)+len(o.allowPrivate) == 0 {
+	if o.profile != "" && o.policy == "" && len(o.workspace.folder)+len(o.allow)+len(o.allowAssets)+len(o.allowPrivate) == 0 {
 		return policy.Profile(o.tenant, o.profile)
 	}
 	p = &policy.Policy{Targets: map[string]*policy.Target{}}
@@ -37,6 +39,9 @@ func (o *options) policyOf(text []byte) (p *policy.Policy, err error) {
 		if p, err = (policy.Source{Text: text, Profile: o.profile}).Parse(o.policy); err != nil {
 			return nil, err
 		}
+	}
+	if err := o.workspace.addTo(p, o.tenant, o.profile); err != nil {
+		return nil, err
 	}
 	if len(o.allow) == 0 && len(o.allowAssets) > 0 {
 		return nil, fault.New(fault.InvalidInput, "--allow-assets goes with --allow").Next("In a policy file, list them under the target's assets.")

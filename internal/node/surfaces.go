@@ -26,6 +26,8 @@ type Surfaces struct {
 	Unsealed bool
 	// OwnFiles returns Interlock's own files, which no session is shown. It is asked for each session.
 	OwnFiles func() []string
+	// Caches is the folder for workspaces' build caches, or "" for none.
+	Caches string
 }
 
 // Openers returns a way to start each surface, by its name in the policy.
@@ -33,6 +35,7 @@ func (s Surfaces) Openers() map[string]surface.Opener {
 	hiding := func(open surface.Opener) surface.Opener {
 		return func(ctx context.Context, config surface.Config) (surface.Surface, error) {
 			config.Setup.Hidden = append(config.Setup.Hidden, s.OwnFiles()...)
+			config.Setup.Caches = s.Caches
 			return open(ctx, config)
 		}
 	}

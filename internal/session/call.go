@@ -14,6 +14,7 @@ import (
 	"interlock/internal/core/identity"
 	"interlock/internal/fault"
 	"interlock/internal/lib/telemetry"
+	"interlock/internal/policy"
 	"interlock/internal/report/event"
 	"interlock/internal/session/fit"
 	"interlock/internal/surface"
@@ -53,9 +54,11 @@ func (h *Host) observe(ctx context.Context, agent identity.Actor, args api.Obser
 	return h.within(ctx, agent, args.Session, &r.Result, func(ctx context.Context, s *session) error {
 		late := s.writes.collect(ctx, &r.Result)
 		from := fit.ParseViewCursor(args.Cursor)
-		query := surface.Query{Find: args.Find, Ref: args.Ref, Cursor: from.Surface, Path: args.Path, Screenshot: args.Screenshot || args.Numbered, Numbered: args.Numbered}
+		query := surface.Query{Find: args.Find, Regex: args.Regex, Ref: args.Ref, Cursor: from.Surface, Path: args.Path, Screenshot: args.Screenshot || args.Numbered, Numbered: args.Numbered}
 		var err error
-		if args.Download != "" {
+		if args.Regex && args.Find != "" && s.target.Surface != policy.Workspace {
+			err = fault.New(fault.UnsupportedAction, "only a workspace is searched by regular expression").Next("Leave regex out, and find plain text.")
+		} else if args.Download != "" {
 			r.Observation, err = s.viewer.number, s.files.observe(ctx, args.Download, query, &r.Result)
 		} else {
 			err = s.viewer.observe(ctx, query, false, &r.Result)

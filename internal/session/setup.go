@@ -1,9 +1,11 @@
 package session
 
 import (
+	"fmt"
 	"maps"
 	"strings"
 
+	"interlock/internal/change"
 	"interlock/internal/policy"
 	"interlock/internal/surface"
 )
@@ -15,6 +17,9 @@ func setupOf(t *policy.Target, resource string, enter func(*policy.Target)) surf
 		if file, inFile := strings.CutPrefix(source, "file:"); inFile {
 			setup.Hidden = append(setup.Hidden, file)
 		}
+	}
+	if t.Level >= policy.Write { // a cache holds what was built from the files, so only sessions that see the same ones share it
+		setup.CacheKey = change.Hash(t.Tenant, fmt.Sprintf("%q", []any{t.Root, t.Folders, t.AllowSecretFiles, t.ReadOnly, t.Verify, t.Env, setup.Hidden}))[:32]
 	}
 	apps := t.Apps
 	if len(apps) == 0 {

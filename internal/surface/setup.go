@@ -17,6 +17,8 @@ type Setup struct {
 	Hidden []string
 	// Verify must pass on a patch before it is proposed.
 	Verify []string
+	// Caches is the host's folder for build caches, and CacheKey names this setup's. Without either, there is none.
+	Caches, CacheKey string
 	// Pins are the SHA-256 that programs must have, by name.
 	Pins   map[string]string
 	Limits Limits

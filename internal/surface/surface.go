@@ -113,6 +113,8 @@ const (
 type Query struct {
 	Find, Ref, Cursor, Path string
 	Screenshot              bool
+	// Regex makes Find a regular expression.
+	Regex bool
 	// Numbered draws the refs on the screenshot.
 	Numbered bool
 }

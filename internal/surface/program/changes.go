@@ -2,12 +2,14 @@ package program
 
 import (
 	"fmt"
-	"io/fs"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/sys/unix"
 
 	"interlock/internal/fault"
 	"interlock/internal/surface/patch"
@@ -32,71 +34,116 @@ func unfit(name string, cause any) error {
 	return fault.New(fault.ForbiddenTarget, "%q cannot be in a patch: %v", fault.Clip(name, 200), cause).Next("Put it back as it was, or delete it if it is new.")
 }
 
-// scan returns the changes that a patch may carry, and why each other may not.
-func (o *Overlay) scan() (edits map[string]edit, refusals []error) {
-	edits = map[string]edit{}
-	missing, budget := maps.Clone(o.placed), int64(patch.MaxSize)
-	keep := func(name string, content *patch.Content, err error) {
-		if err == nil && content.Hash() == o.placed[name].hash {
-			return
+// differing returns the files that are new, gone or no longer as they were placed. Use it within sandbox.AsInside.
+func (o *Overlay) differing() (present, gone []string, err error) {
+	seen := make(map[string]bool, len(o.placed))
+	var walk func(folder string) error
+	walk = func(folder string) error {
+		dir, err := openFolder(o.Files, folder)
+		if err != nil {
+			return err
 		}
-		switch refusal := o.MayChange(name, content == nil && err == nil); {
-		case refusal != nil:
-			refusals = append(refusals, refusal)
-		case err != nil:
-			refusals = append(refusals, unfit(name, err))
-		case strings.HasPrefix(o.placed[name].hash, linkMark):
-			refusals = append(refusals, unfit(name, "it was a link"))
-		case !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
-			refusals = append(refusals, unfit(name, "its name cannot be shown"))
-		default:
-			edits[name], budget = edit{o.placed[name].hash, content}, budget-int64(content.Size())
+		defer func() { _ = dir.Close() }()
+		entries, err := dir.ReadDir(-1)
+		for _, entry := range entries {
+			var now unix.Stat_t
+			switch name := path.Join(folder, entry.Name()); {
+			case err != nil || isWithin(name, o.bound...):
+			case !entry.IsDir():
+				if seen[name] = true; unix.Fstatat(int(dir.Fd()), entry.Name(), &now, unix.AT_SYMLINK_NOFOLLOW) != nil || stampOf(&now) != o.placed[name].stamp {
+					present = append(present, name)
+				}
+			case !o.rules.Ignores(name):
+				err = walk(name)
+			}
 		}
+		return err
 	}
-	err := sandbox.AsInside(func() error {
-		return fs.WalkDir(o.Files.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
-			if err != nil || name == "." {
-				return err
-			}
-			if o.rules.Ignores(name) || isWithin(name, o.bound...) {
-				return skip(entry)
-			}
-			if len(edits)+len(refusals) > patch.MaxFiles {
-				return fmt.Errorf("more than %d files have changed", patch.MaxFiles)
-			}
-			if entry.IsDir() {
-				return nil
-			}
-			delete(missing, name)
-			if info, err := o.Files.Lstat(name); err == nil && stampOf(info) == o.placed[name].stamp {
-				return nil
-			}
-			if target, err := o.Files.Readlink(name); err != nil || linkMark+target != o.placed[name].hash {
-				content, err := patch.Read(o.Files, name, budget)
-				keep(name, content, err)
-			}
-			return nil
-		})
-	})
-	if err != nil { // what was not reached must not count as deleted
-		return edits, append(refusals, fault.New(fault.LimitReached, "the changes cannot be listed: %v", err).Next("Undo that, or have the user list what builds leave behind under ignore."))
+	if err = walk("."); err != nil { // what was not reached must not count as deleted
+		return present, nil, err
 	}
-	for _, name := range slices.Sorted(maps.Keys(missing)) {
-		if !o.rules.Ignores(name) {
-			keep(name, nil, nil)
+	for name := range o.placed {
+		if !seen[name] && !isWithin(name, ".git") {
+			gone = append(gone, name)
 		}
 	}
-	return edits, refusals
+	return present, gone, nil
 }
 
-// edits returns how the files differ from the host's, through every app so far.
-func (b *Base) edits() (all map[string]edit, refusals []error) {
-	b.Rebase()
-	if all = maps.Clone(b.carried); b.Container == nil || b.Config.Setup.Root == "" {
-		return all, nil
+// changes are how a copy differs from the host's files.
+type changes struct {
+	edits map[string]edit
+	// refusals say why each other change may not be in a patch.
+	refusals []error
+	// omitted are the leftovers and ignored paths that have changed too.
+	omitted []string
+}
+
+func (o *Overlay) scan() changes {
+	found := changes{edits: map[string]edit{}}
+	if !o.touched.Load() {
+		return found
 	}
-	fresh, refusals := b.Container.scan()
-	for name, e := range fresh {
+	omitted, budget := map[string]bool{}, int64(patch.MaxSize)
+	err := sandbox.AsInside(func() error {
+		present, gone, err := o.differing()
+		for i, name := range slices.Concat(slices.Sorted(slices.Values(present)), slices.Sorted(slices.Values(gone))) {
+			omission := o.omission(name)
+			if omitted[omission] || o.rules.Ignores(name) {
+				continue
+			}
+			var content *patch.Content
+			var unreadable error
+			if i < len(present) {
+				if target, err := o.Files.Readlink(name); err == nil && linkMark+target == o.placed[name].hash {
+					continue
+				}
+				content, unreadable = patch.Read(o.Files, name, budget)
+			}
+			switch refusal := o.refusal(name, content, unreadable); {
+			case unreadable == nil && content.Hash() == o.placed[name].hash:
+			case omission != "":
+				omitted[omission] = true
+			case len(found.edits)+len(found.refusals) > patch.MaxFiles:
+				return fmt.Errorf("more than %d files have changed", patch.MaxFiles)
+			case refusal != nil:
+				found.refusals = append(found.refusals, refusal)
+			default:
+				found.edits[name], budget = edit{o.placed[name].hash, content}, budget-int64(content.Size())
+			}
+		}
+		return err
+	})
+	if found.omitted = slices.Sorted(maps.Keys(omitted)); err != nil {
+		found.refusals = append(found.refusals, fault.New(fault.LimitReached, "the changes cannot be listed: %v", err).Next("Undo that, or have the user list what builds leave behind under ignore."))
+	}
+	return found
+}
+
+// refusal says why a patch may not carry a change, if it may not.
+func (o *Overlay) refusal(name string, content *patch.Content, unreadable error) error {
+	switch refusal := o.MayChange(name, content == nil && unreadable == nil); {
+	case refusal != nil:
+		return refusal
+	case unreadable != nil:
+		return unfit(name, unreadable)
+	case strings.HasPrefix(o.placed[name].hash, linkMark):
+		return unfit(name, "it was a link")
+	case !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
+		return unfit(name, "its name cannot be shown")
+	}
+	return nil
+}
+
+// changes returns how the files differ from the host's, through every app so far.
+func (b *Base) changes() changes {
+	b.Rebase()
+	all := maps.Clone(b.carried)
+	if b.Container == nil || b.Config.Setup.Root == "" {
+		return changes{edits: all}
+	}
+	found := b.Container.scan()
+	for name, e := range found.edits {
 		if earlier, was := all[name]; was {
 			e.original = earlier.original
 		}
@@ -104,26 +151,30 @@ func (b *Base) edits() (all map[string]edit, refusals []error) {
 			delete(all, name)
 		}
 	}
-	return all, refusals
+	found.edits = all
+	return found
 }
 
 // Changes lists, for a view, what propose would offer and what would stop it.
 func (b *Base) Changes() (lines []string) {
 	const most = 40
-	edits, refusals := b.edits()
-	for _, name := range slices.Sorted(maps.Keys(edits)) {
-		lines = append(lines, fmt.Sprintf("  %s %s", edits[name].verb(), name))
+	found := b.changes()
+	for _, name := range slices.Sorted(maps.Keys(found.edits)) {
+		lines = append(lines, fmt.Sprintf("  %s %s", found.edits[name].verb(), name))
 	}
-	for _, refusal := range refusals {
+	for _, refusal := range found.refusals {
 		lines = slices.Insert(lines, 0, "  cannot be proposed: "+refusal.Error())
 	}
 	if len(lines) > most {
 		lines = append(lines[:most], fmt.Sprintf("  and %d more", len(lines)-most))
 	}
-	if lines == nil {
-		return nil
+	if lines != nil {
+		lines = slices.Insert(lines, 0, "changes, only in the copy until you propose them:")
 	}
-	return slices.Insert(lines, 0, "changes, only in the copy until you propose them:")
+	if len(found.omitted) > 0 && b.needs.System { // an editor has a swap file all the while
+		lines = append(lines, "left out of any patch, as ignored by Git or left by an editor: "+omissionsText(found.omitted))
+	}
+	return lines
 }
 
 // Rebase takes in the patches that have been applied since the last call.

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"interlock/internal/fault"
 	"interlock/internal/surface"
@@ -121,15 +122,34 @@ func insideAddress(declared string) (host string, port int) {
 	return host, port
 }
 
-// openContainer makes a sandbox for an app, with the host's files as they are now and the edits on top.
-func (b *Base) openContainer(ctx context.Context, app surface.App, edits map[string]edit, lost func()) (_ *Container, err error) {
+// containerOptions are what differs between the agent's sandbox, a verification's and a warm-up's.
+type containerOptions struct {
+	// edits go on top of the host's files.
+	edits map[string]edit
+	// mounts hold the cache, and builtAt is when that was built.
+	mounts  []sandbox.Mount
+	builtAt time.Time
+	offline bool
+	// lost is called if the sandbox ends by itself, and closed once it has ended or failed to start. Either may be nil.
+	lost, closed func()
+}
+
+// openContainer makes a sandbox for an app, with the host's files as they are now.
+func (b *Base) openContainer(ctx context.Context, app surface.App, options containerOptions) (_ *Container, err error) {
 	host, port := insideAddress(app.Connect)
-	spec, mounted := b.containerSpec(app, host), mountedSecrets(b.Config.Setup, app.Rules)
+	spec, mounted := b.containerSpec(app, host), b.mountedSecrets()
 	for _, name := range mounted {
 		spec.Covers = append(spec.Covers, path.Join(sandbox.Work, name))
 	}
+	spec.Mounts = append(spec.Mounts, options.mounts...)
+	tell := func(listener func()) {
+		if listener != nil {
+			listener()
+		}
+	}
 	box, err := sandbox.OpenContainer(ctx, spec)
 	if err != nil {
+		tell(options.closed)
 		return nil, err
 	}
 	r := &Container{Container: box, programs: b.programs, address: strings.NewReplacer("{host}", host, "{port}", strconv.Itoa(port))}
@@ -143,17 +163,22 @@ func (b *Base) openContainer(ctx context.Context, app surface.App, edits map[str
 	b.closing.Add(1)
 	cleaning.Go(func() {
 		defer b.closing.Done()
+		defer tell(options.closed)
 		defer box.Close()
 		select {
 		case <-life.Done():
 		case <-box.Done():
-			lost()
+			tell(options.lost)
 		}
 	})
-	b.Config.Exit.Serve(box.Exit)
-	if r.Overlay, err = newOverlay(ctx, b.Config.Setup, app.Rules, box.Work); err == nil {
+	if options.offline {
+		_ = box.Exit.Close()
+	} else {
+		b.Config.Exit.Serve(box.Exit)
+	}
+	if r.Overlay, err = newOverlay(ctx, b.Config.Setup, app.Rules, box.Work, options.builtAt); err == nil {
 		r.secrets = append(r.secrets, mounted...)
-		err = r.place(edits)
+		err = r.place(options.edits)
 	}
 	if err == nil && app.Connect != "" {
 		var listener net.Listener
@@ -178,6 +203,7 @@ func (r *Container) Start(argv []string, terminal bool, files ...*os.File) (*san
 	if err := e.check(); err != nil {
 		return nil, err
 	}
+	r.touched.Store(true)
 	p, err := r.Run(sandbox.Command{Path: e.Found, Argv: argv, Env: r.env, Files: files, Terminal: terminal})
 	if err != nil {
 		return nil, fault.New(fault.NotActionable, "%s did not start: %v", argv[0], err).

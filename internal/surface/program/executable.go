@@ -10,7 +10,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
+
+	"golang.org/x/sys/unix"
 
 	"interlock/internal/fault"
 	"interlock/internal/surface"
@@ -27,12 +28,15 @@ type Executable struct {
 
 // Find returns the executable that a name stands for. It passes over the user's home,
 // which no sandbox has, unless readOnly admits that part of it.
-func Find(name string, readOnly []string) (e Executable, err error) {
+func Find(name string, readOnly []string) (Executable, error) { return find(name, "", readOnly) }
+
+// find looks in the folders of first before any others.
+func find(name, first string, readOnly []string) (e Executable, err error) {
 	candidates := []string{name}
 	if !strings.Contains(name, "/") {
 		candidates = nil
 		home, _ := os.UserHomeDir()
-		for _, dir := range filepath.SplitList(os.Getenv("PATH") + ":" + systemPath + ":/usr/libexec:/usr/lib/at-spi2-core") {
+		for _, dir := range filepath.SplitList(first + ":" + os.Getenv("PATH") + ":" + systemPath + ":/usr/libexec:/usr/lib/at-spi2-core") {
 			if filepath.IsAbs(dir) && (len(home) < 2 || !isWithin(dir, home) || isWithin(dir, readOnly...)) {
 				candidates = append(candidates, filepath.Join(dir, name))
 			}
@@ -54,7 +58,10 @@ func Find(name string, readOnly []string) (e Executable, err error) {
 }
 
 func isWithin(path string, folders ...string) bool {
-	return slices.ContainsFunc(folders, func(folder string) bool { return path == folder || strings.HasPrefix(path, folder+"/") })
+	return slices.ContainsFunc(folders, func(folder string) bool {
+		below, within := strings.CutPrefix(path, folder)
+		return within && (below == "" || below[0] == '/')
+	})
 }
 
 // digests are kept by the file's identity and change time, which no writer can put back.
@@ -66,11 +73,11 @@ func digestOf(path string) (string, error) {
 		return "", err
 	}
 	defer func() { _ = file.Close() }()
-	info, err := file.Stat()
-	if err != nil {
+	var info unix.Stat_t
+	if err := unix.Fstat(int(file.Fd()), &info); err != nil {
 		return "", err
 	}
-	if known, ok := digests.Load(stampOf(info)); ok {
+	if known, ok := digests.Load(stampOf(&info)); ok {
 		return known.(string), nil
 	}
 	hash := sha256.New()
@@ -78,7 +85,7 @@ func digestOf(path string) (string, error) {
 		return "", err
 	}
 	digest := fmt.Sprintf("%x", hash.Sum(nil))
-	digests.Store(stampOf(info), digest)
+	digests.Store(stampOf(&info), digest)
 	return digest, nil
 }
 
@@ -86,7 +93,11 @@ func digestOf(path string) (string, error) {
 type stamp struct {
 	device, inode     uint64
 	size              int64
-	modified, changed syscall.Timespec
+	modified, changed unix.Timespec
+}
+
+func stampOf(s *unix.Stat_t) stamp {
+	return stamp{uint64(s.Dev), s.Ino, s.Size, s.Mtim, s.Ctim} //nolint:unconvert // it is narrower on macOS
 }
 
 func programsOf(setup surface.Setup, app surface.App) []string {
@@ -103,7 +114,7 @@ func resolveAll(setup surface.Setup, names []string) (map[string]Executable, err
 	}
 	programs := map[string]Executable{}
 	for _, name := range names {
-		found, err := Find(name, setup.ReadOnly)
+		found, err := find(name, setup.Apps[""].Env["PATH"], setup.ReadOnly)
 		if programs[name] = found; err != nil {
 			return nil, err
 		}

@@ -51,7 +51,13 @@ func CommandLine(argv []string) string {
 
 // Run runs a listed command in the present sandbox. It may still be running when Run returns.
 func (b *Base) Run(ctx context.Context, argv []string) (err error) {
-	if b.Job, err = b.startJob(b.Container, argv, func(*Job) error { return nil }); err != nil {
+	shared, source := b.settleCache(), b.source
+	if b.Job, err = b.startJob(b.Container, argv, func(*Job) error {
+		if shared {
+			b.warm(source)
+		}
+		return nil
+	}); err != nil {
 		return err
 	}
 	return b.awaitJob(ctx, jobTimeout)
@@ -76,7 +82,7 @@ func (b *Base) startJob(container *Container, argv []string, then func(*Job) err
 	timer := time.AfterFunc(limits.Command, func() { j.stop("it ran for longer than " + limits.Command.String()) })
 	var reading sync.WaitGroup
 	reading.Go(func() { j.collect(output, limits.Output, b.Stir) })
-	go func() {
+	b.closing.Go(func() {
 		<-process.Done
 		timer.Stop()
 		_ = container.Clear() // if that fails, the container has gone
@@ -92,7 +98,7 @@ func (b *Base) startJob(container *Container, argv []string, then func(*Job) err
 		j.err = then(j)
 		close(j.done)
 		b.Stir()
-	}()
+	})
 	return j, nil
 }
 

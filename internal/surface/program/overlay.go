@@ -1,23 +1,19 @@
 package program
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
-	"strings"
+	"sync/atomic"
 	"syscall"
+	"time"
 
 	"interlock/internal/fault"
-	"interlock/internal/policy/signs"
 	"interlock/internal/surface"
 	"interlock/internal/surface/patch"
 	"interlock/internal/surface/sandbox"
@@ -33,6 +29,9 @@ type Overlay struct {
 	bound   []string // likewise; mounted read-only, and so not copied
 	secrets []string // likewise; left out
 	placed  map[string]placed
+	ignored ignoreRules
+	// touched is set once a file has been put in it, or a program has started.
+	touched atomic.Bool
 }
 
 // A placed is a file as Interlock put it there.
@@ -43,7 +42,7 @@ type placed struct {
 
 const linkMark = "link to "
 
-func newOverlay(ctx context.Context, setup surface.Setup, rules surface.Rules, files *os.Root) (*Overlay, error) {
+func newOverlay(ctx context.Context, setup surface.Setup, rules surface.Rules, files *os.Root, builtAt time.Time) (*Overlay, error) {
 	o := &Overlay{Files: files, rules: rules, bound: setup.ReadOnly, placed: map[string]placed{}}
 	if setup.Root == "" {
 		return o, nil
@@ -58,7 +57,7 @@ func newOverlay(ctx context.Context, setup surface.Setup, rules surface.Rules, f
 			o.hidden = append(o.hidden, below)
 		}
 	}
-	err = o.copyAll(ctx, host)
+	err = (&copier{Overlay: o, host: host, builtAt: builtAt}).copyAll(ctx)
 	if errors.Is(err, syscall.ENOSPC) {
 		return nil, fault.New(fault.LimitReached, "%s does not fit in the sandbox", setup.Root).Next("In the policy, narrow folders, put large ones under read_only, or raise limits.disk.")
 	} else if err != nil {
@@ -67,49 +66,10 @@ func newOverlay(ctx context.Context, setup surface.Setup, rules surface.Rules, f
 	return o, nil
 }
 
-// copyAll copies the files and then, once it knows which are secret, the repositories that may have committed them.
-func (o *Overlay) copyAll(ctx context.Context, host *os.Root) error {
-	for tops := []string{"."}; len(tops) > 0; tops = tops[1:] {
-		top := tops[0]
-		if top != "." && !o.rules.AllowsSecret(top) && o.tracksSecret(host, top) {
-			o.leaveOut(top)
-			continue
-		}
-		err := fs.WalkDir(host.FS(), top, func(name string, entry fs.DirEntry, err error) error {
-			if err = cmp.Or(ctx.Err(), err); err != nil || name == "." {
-				return err
-			}
-			switch {
-			case !o.Shows(name, entry.IsDir()) || isWithin(name, o.bound...) || strings.HasPrefix(name, patch.StagingPrefix):
-				return skip(entry)
-			case name != top && entry.IsDir() && entry.Name() == ".git":
-				tops = append(tops, name)
-				return fs.SkipDir
-			case top != ".": // a branch may be called secrets
-			case entry.IsDir() && o.rules.IsSecret(name+"/", nil), !entry.IsDir() && o.rules.IsSecret(name, nil):
-				o.leaveOut(name)
-				return skip(entry)
-			}
-			return o.copyIn(host, name, entry, top == ".")
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func realPath(name string) string {
 	absolute, _ := filepath.Abs(name)
 	resolved, _ := filepath.EvalSymlinks(absolute)
 	return cmp.Or(resolved, absolute)
-}
-
-func skip(entry fs.DirEntry) error {
-	if entry.IsDir() {
-		return fs.SkipDir
-	}
-	return nil
 }
 
 // Shows reports whether a path is one that the session may see.
@@ -129,74 +89,9 @@ func (o *Overlay) MayChange(name string, deletes bool) error {
 	return o.rules.MayChange(name, deletes)
 }
 
-var (
-	gitConfig = regexp.MustCompile(`(^|/)\.git/(.*/)?config$`)
-	// gitCredential matches the two ways in which a checkout keeps a token.
-	gitCredential = regexp.MustCompile(`(?im)(https?://)[^/\s]*@|^\s*extraheader\s*=.*$`)
-)
-
-// copyIn leaves out pipes, sockets and devices, and any file with a second name, which may be one from elsewhere.
-// If it scans, it also leaves out a file whose content is secret.
-func (o *Overlay) copyIn(host *os.Root, name string, entry fs.DirEntry, scans bool) error {
-	switch {
-	case entry.IsDir():
-		return sandbox.AsInside(func() error { return o.Files.MkdirAll(name, 0o755) })
-	case entry.Type() == fs.ModeSymlink:
-		target, err := host.Readlink(name)
-		o.placed[name] = placed{hash: linkMark + target}
-		if err != nil {
-			return err
-		}
-		return sandbox.AsInside(func() error { return o.Files.Symlink(target, name) })
-	case !entry.Type().IsRegular():
-		return nil
-	}
-	in, err := host.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = in.Close() }()
-	info, err := in.Stat()
-	isGitObject := strings.Contains("/"+name, "/.git/objects/") // which a local clone shares with its origin
-	if err != nil || !info.Mode().IsRegular() || info.Sys().(*syscall.Stat_t).Nlink > 1 && !isGitObject {
-		return err
-	}
-	var source io.Reader = in
-	if scans {
-		head := make([]byte, min(info.Size(), signs.SecretScanSize))
-		if _, err := io.ReadFull(in, head); err != nil {
-			return err
-		}
-		if o.rules.IsSecret(name, head) {
-			o.leaveOut(name)
-			return nil
-		}
-		source = io.MultiReader(bytes.NewReader(head), in)
-	}
-	if gitConfig.MatchString(name) {
-		text, err := io.ReadAll(io.LimitReader(source, patch.MaxSize))
-		if source = strings.NewReader(gitCredential.ReplaceAllString(string(text), "$1")); err != nil {
-			return err
-		}
-	}
-	return sandbox.AsInside(func() error {
-		out, err := o.Files.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm()|0o600)
-		if err != nil {
-			return err
-		}
-		hash := sha256.New()
-		_, err = io.Copy(io.MultiWriter(out, hash), source)
-		err = errors.Join(err, o.Files.Chtimes(name, info.ModTime(), info.ModTime()))
-		copied, statErr := out.Stat()
-		if err = errors.Join(err, statErr, out.Close()); err == nil {
-			o.placed[name] = placed{patch.HashOf(hash.Sum(nil), info.Mode()&0o100 != 0), stampOf(copied)}
-		}
-		return err
-	})
-}
-
 // Put writes a file in the copy or, with no content, removes it. It follows no link.
 func (o *Overlay) Put(name string, content *patch.Content) error {
+	o.touched.Store(true)
 	return sandbox.AsInside(func() error {
 		if err := patch.CheckParents(o.Files, name); err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"interlock/internal/change"
 	"interlock/internal/fault"
@@ -48,6 +49,11 @@ type Base struct {
 	end      context.CancelCauseFunc
 	closing  sync.WaitGroup
 
+	mountedSecrets func() []string
+	source         string                 // the fingerprint of the agent's copy, when it was fresh
+	warming        atomic.Pointer[warmUp] // the last that was started
+	shared         *warmUp                // the one whose generation the agent's sandbox has, until its first command
+
 	mu      sync.Mutex
 	notices []fault.Notice
 	applied []proposed // since the last call
@@ -66,6 +72,7 @@ func New(ctx context.Context, config surface.Config, needs Needs) (b *Base, err 
 			return nil, err
 		}
 	}
+	b.mountedSecrets = sync.OnceValue(func() []string { return mountedSecrets(config.Setup) })
 	b.life, b.end = context.WithCancelCause(context.WithoutCancel(ctx))
 	return b, nil
 }
@@ -178,18 +185,21 @@ func (b *Base) NotRunning() error {
 func (b *Base) Enter(ctx context.Context, name string) (err error) {
 	if b.Begin(); b.Container != nil {
 		_ = b.Container.Clear() // a container that has gone has no changes to keep
-		edits, refusals := b.edits()
-		for _, refusal := range refusals {
+		found := b.changes()
+		for _, refusal := range found.refusals {
 			b.Notice("change_dropped", "a change was not kept: %v", refusal)
 		}
 		b.Container.close()
-		b.Container, b.carried = nil, edits
+		b.Container, b.carried = nil, found.edits
 	}
 	b.Name = name
 	b.App().Entering()
-	b.Container, err = b.openContainer(ctx, b.App(), b.carried, func() { b.Fail("the sandbox ended unexpectedly") })
+	b.Container, err = b.openForAgent(ctx, containerOptions{edits: b.carried, lost: func() { b.Fail("the sandbox ended unexpectedly") }})
 	if err == nil {
 		b.tellLeftOut(b.Container.secrets)
+	}
+	if err == nil && b.needs.System && b.Config.Setup.Root != "" { // an app's documents are its work, whatever Git thinks of them
+		b.Container.readIgnoreRules(b.Config.Setup.Root)
 	}
 	return err
 }

@@ -25,14 +25,17 @@ func (b *Base) propose(ctx context.Context, a surface.Action) error {
 	if a.Undo == nil && b.needs.System && len(setup.Verify) == 0 {
 		return fault.New(fault.LevelDenied, "the policy declares no verify command, so no patch can be proposed").Next("The user can add one, such as `verify: [go, test, ./...]`.")
 	}
-	edits, refusals := b.edits()
+	found := b.changes()
+	edits := found.edits
 	switch {
 	case b.Container == nil:
 		return b.NotRunning()
-	case refusals != nil:
-		return refusals[0]
+	case found.refusals != nil:
+		return found.refusals[0]
 	case a.Undo != nil:
 		return b.proposeReversal(ctx, a, edits)
+	case len(edits) == 0 && len(found.omitted) > 0:
+		return fault.New(fault.InvalidAction, "no file has changed but those that Git ignores or an editor has left: %s", omissionsText(found.omitted)).Next("Change or save another file first.")
 	case len(edits) == 0:
 		return fault.New(fault.InvalidAction, "no file has changed, so there is nothing to propose").Next("Change or save a file first.")
 	}
@@ -40,23 +43,37 @@ func (b *Base) propose(ctx context.Context, a surface.Action) error {
 	if err != nil {
 		return err
 	}
-	if len(setup.Verify) == 0 {
-		return b.offer(ctx, proposed{Patch: p}, "")
+	var notes []change.Field
+	if len(found.omitted) > 0 {
+		notes = []change.Field{{
+			ID: "omitted", In: change.InContext, Name: "omitted", Label: "Left out, as ignored by Git or left by an editor", Value: omissionsText(found.omitted), ReadOnly: true,
+		}}
 	}
-	// The agent's sandbox proves nothing, so the test runs on the host's files and the patch alone.
-	container, err := b.openContainer(ctx, surface.App{Commands: b.App().Commands, Env: b.App().Env, Rules: setup.Rules}, edits, func() {})
+	if len(setup.Verify) == 0 {
+		return b.offer(ctx, proposed{Patch: p}, "", notes...)
+	}
+	return b.verify(ctx, p, edits, notes)
+}
+
+// verify offers a patch once it has passed. The agent's sandbox proves nothing, so the test runs on the host's files and the patch alone.
+func (b *Base) verify(ctx context.Context, p patch.Patch, edits map[string]edit, notes []change.Field) error {
+	b.settleCache()
+	b.warming.Load().stop() // what it has built so far is of use, and so are its processors
+	setup, source := b.Config.Setup, b.source
+	container, err := b.openCached(ctx, b.verifier(b.App()), b.cache().newest(), containerOptions{edits: edits})
 	if err != nil {
 		return err
 	}
 	if b.Job, err = b.startJob(container, setup.Verify, func(j *Job) error {
+		defer b.warm(source)
 		if container.close(); !j.Passed() {
 			return fault.New(fault.PreconditionFailed, "the patch did not pass %s: %s", j.Line, j.outcome).Next("Nothing was proposed. Mend what the view shows, and propose again.")
 		}
 		output := j.Output()
-		return b.offer(b.life, proposed{Patch: p}, "", change.Field{
+		return b.offer(b.life, proposed{Patch: p}, "", append(notes, change.Field{
 			ID: "verify", In: change.InContext, Name: "verify", Label: "Passed in a fresh sandbox: " + j.Line, Type: change.Screen, ReadOnly: true,
 			Value: fault.Clip(strings.Join(output[max(0, len(output)-40):], "\n"), 8000),
-		})
+		})...)
 	}); err != nil {
 		container.close()
 		return err

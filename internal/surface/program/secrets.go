@@ -20,19 +20,16 @@ func (o *Overlay) IsLeftOut(name string) bool { return isWithin(name, o.secrets.
 
 // tracksSecret reports whether a repository has committed a file that was left out, which `git show` would give away.
 func (o *Overlay) tracksSecret(host *os.Root, gitFolder string) bool {
-	index, _ := host.ReadFile(path.Join(gitFolder, "index")) // with none, nothing is tracked
-	abbreviated := len(index) > 7 && index[7] == 4           // this version does not spell names out
+	index, _ := host.ReadFile(path.Join(gitFolder, "index"))
 	return slices.ContainsFunc(o.secrets, func(name string) bool {
 		below, within := strings.CutPrefix(name, strings.TrimSuffix(gitFolder, ".git"))
-		// An entry's name follows its length.
-		entry := append([]byte{byte(len(below))}, below+"\x00"...)
-		return within && (abbreviated || bytes.Contains(index, entry) || bytes.Contains(index, []byte(below+"/")))
+		return within && (gitIndex(index).mayTrack(below) || bytes.Contains(index, []byte(below+"/")))
 	})
 }
 
 // mountedSecrets returns the secret files in the folders below the root that are mounted, and not copied.
 // These can be huge, so they are known by name alone.
-func mountedSecrets(setup surface.Setup, rules surface.Rules) (secrets []string) {
+func mountedSecrets(setup surface.Setup) (secrets []string) {
 	for _, folder := range setup.ReadOnly {
 		if path.IsAbs(folder) {
 			continue
@@ -45,7 +42,7 @@ func mountedSecrets(setup surface.Setup, rules surface.Rules) (secrets []string)
 			if path.Ext(name) == ".pem" { // which may be a certificate or a key
 				content, _ = os.ReadFile(path.Join(setup.Root, name))
 			}
-			if rules.IsSecret(name, content) {
+			if setup.Rules.IsSecret(name, content) {
 				secrets = append(secrets, name)
 			}
 			return nil

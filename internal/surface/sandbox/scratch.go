@@ -54,3 +54,11 @@ func (b *Box) Give(name string, data []byte) error {
 		return errors.Join(err, file.Close())
 	})
 }
+
+// MakeFolder makes a folder on the host that a sandbox can be given to write to.
+func MakeFolder(name string) error {
+	if err := os.Mkdir(name, 0o755); err != nil || os.Geteuid() != 0 {
+		return err
+	}
+	return os.Chown(name, nobody, nobody)
+}

@@ -9,18 +9,14 @@ import (
 	"slices"
 	"strings"
 
-	"interlock/internal/fault"
 	"interlock/internal/surface"
 	"interlock/internal/surface/patch"
 	"interlock/internal/surface/program"
 	"interlock/internal/surface/sandbox"
 )
 
-const (
-	maxMatches = 2000
-	// A folder's listing goes down into its folders while it stays this short.
-	briefListing = 100
-)
+// A folder's listing goes down into its folders while it stays this short.
+const briefListing = 100
 
 // Observe reads a file, lists a folder or searches one. With no query it tells how things stand.
 func (w Workspace) Observe(ctx context.Context, q surface.Query) (surface.View, error) {
@@ -46,6 +42,10 @@ func (w Workspace) Observe(ctx context.Context, q surface.Query) (surface.View, 
 	if name != "." && !w.Container.Shows(name, true) {
 		return surface.View{}, w.Container.MayChange(name, false)
 	}
+	wanted, err := searchFor(q)
+	if err != nil {
+		return surface.View{}, err
+	}
 	var lines []string
 	err = sandbox.AsInside(func() error {
 		info, err := w.Container.Files.Lstat(name)
@@ -54,7 +54,7 @@ func (w Workspace) Observe(ctx context.Context, q surface.Query) (surface.View, 
 		}
 		switch {
 		case q.Find != "":
-			lines, err = w.search(ctx, name, q.Find)
+			lines, err = w.search(ctx, name, wanted)
 		case info.IsDir():
 			lines, err = w.list(name)
 		default:
@@ -107,7 +107,7 @@ func (w Workspace) list(top string) (lines []string, err error) {
 		}
 		for _, entry := range entries {
 			name := path.Join(queue[0], entry.Name())
-			if entry.IsDir() && !w.App().Rules.Ignores(name) {
+			if entry.IsDir() && !w.Container.IgnoresFolder(name) {
 				queue = append(queue, name)
 			}
 			lines = append(lines, strings.Join(program.Lines(name), "\uFFFD")+map[fs.FileMode]string{fs.ModeDir: "/", fs.ModeSymlink: " (a link)"}[entry.Type()])
@@ -115,33 +115,4 @@ func (w Workspace) list(top string) (lines []string, err error) {
 	}
 	slices.Sort(lines)
 	return slices.Insert(lines, 0, fmt.Sprintf("folder %q", top)), nil
-}
-
-// search matches names and lines, and passes over what it cannot read as text.
-func (w Workspace) search(ctx context.Context, top, wanted string) (found []string, err error) {
-	err = fs.WalkDir(w.Container.Files.FS(), top, func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case ctx.Err() != nil || len(found) >= maxMatches:
-			found = append(found, "(the search stopped here; narrow it with path)")
-			return fs.SkipAll
-		case err != nil || entry.IsDir() && name != top && w.App().Rules.Ignores(name):
-			return fs.SkipDir
-		case !entry.Type().IsRegular():
-			return nil
-		case program.Contains(name, wanted):
-			found = append(found, program.Lines(name)...)
-		}
-		if data, _ := sandbox.ReadFile(w.Container.Files, name, patch.MaxSize); patch.IsText(data) && program.Contains(string(data), wanted) {
-			for i, line := range program.Lines(string(data)) {
-				if program.Contains(line, wanted) && len(found) < maxMatches {
-					found = append(found, fmt.Sprintf("%s:%d|%s", name, i+1, fault.Clip(line, 300)))
-				}
-			}
-		}
-		return nil
-	})
-	if found == nil {
-		found = []string{"(nothing matches)"}
-	}
-	return found, err
 }
