@@ -17,10 +17,14 @@ import (
 // handOverFolder is replaced for bubblewrap alone, which has no use for the real one.
 const handOverFolder = "/sys"
 
+func needsHandOver(mounts []Mount) bool {
+	return os.Geteuid() == 0 && slices.ContainsFunc(mounts, func(m Mount) bool { return m.Own })
+}
+
 // handOver returns the mounts with sources that a sandbox started by root can reach, though it runs as nobody.
 // It may give this thread a mount namespace of its own, so the thread must start the sandbox and never be used again.
 func handOver(mounts []Mount) []Mount {
-	if os.Geteuid() != 0 || !slices.ContainsFunc(mounts, func(m Mount) bool { return m.Own }) {
+	if !needsHandOver(mounts) {
 		return mounts
 	}
 	// Root in a container may not mount. The sources then serve as they are, if they can be read.

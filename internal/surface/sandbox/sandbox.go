@@ -50,11 +50,13 @@ type Box struct {
 }
 
 // run calls start on a thread that lives as long as the process, because Linux sends the
-// parent-death signal when the parent's thread ends. The thread is not used again, so start may change it.
-func (b *Box) run(start func() error) error {
+// parent-death signal when the parent's thread ends. If start changes the thread, that is not used again.
+func (b *Box) run(changesThread bool, start func() error) error {
 	started := make(chan error)
 	go func() {
-		runtime.LockOSThread()
+		if runtime.LockOSThread(); !changesThread { // ending it would signal any other child that it once started
+			defer runtime.UnlockOSThread()
+		}
 		defer close(b.done)
 		err := start()
 		if started <- err; err == nil {

@@ -62,7 +62,7 @@ func launch(bwrap string, p plan, files []*os.File) (*Box, error) {
 		b.cmd.SysProcAttr.UseCgroupFD, b.cmd.SysProcAttr.CgroupFD = true, int(group.Fd())
 		b.tidy = sync.OnceFunc(func() { removeCgroup(group) })
 	}
-	if err := b.run(func() error {
+	if err := b.run(needsHandOver(p.Layout.Mounts), func() error {
 		mounts := handOver(p.Layout.Mounts)
 		if err := checkReadable(mounts); err != nil {
 			return err

@@ -35,7 +35,7 @@ func StartUnsealed(argv func(exitAddress, scratch string) []string, files []*os.
 	b.cmd = exec.Command(words[0], words[1:]...)
 	b.cmd.Env = []string{"HOME=" + b.Scratch, "TMPDIR=" + b.Scratch, "LANG=C.UTF-8", "TZ=" + Zone()}
 	b.cmd.Dir, b.cmd.ExtraFiles, b.cmd.SysProcAttr, b.cmd.Stderr, b.cmd.WaitDelay = b.Scratch, files, attributes, &b.stderr, 2*time.Second
-	if err := b.run(b.cmd.Start); err != nil {
+	if err := b.run(false, b.cmd.Start); err != nil {
 		return nil, errors.Join(err, b.Exit.Close(), b.scratch.Close(), os.Remove(b.Scratch))
 	}
 	b.tidy = sync.OnceFunc(func() {
