@@ -26,7 +26,7 @@ race:
 
 e2e:
 	@scripts/deps.sh test
-	@for app in e2e/apps/*.sh; do [ ! -x $$app ] || $$app install || exit; done
+	@for app in $(filter-out %/gallery.sh %/daily.sh,$(wildcard e2e/apps/*.sh)); do [ ! -x $$app ] || $$app install || exit; done
 	go test -count=1 -timeout 40m -tags apps -run '^TestApp[A-Z]' -v ./e2e
 
 # Every task and every fault on nine real apps. It prints the table of docs/performance.md.
@@ -34,6 +34,7 @@ apps:
 	@scripts/deps.sh test
 	go test -count=1 -timeout 120m -tags apps -run '^TestApp(Matrix|QueueOnRedmine|SavedLogins|Teach|Intranet)$$/$(APP)' -v ./e2e -matrix
 	go test -count=1 -timeout 30m -tags apps -run '^TestDaily' -v ./e2e
+	go test -count=1 -timeout 30m -tags apps -run '^Test(TheGallery|CoverageOfRealApps)$$/$(APP)' -v ./e2e -matrix
 
 # Minutes of kills, rows and random calls. SEED repeats a run.
 SEED ?= $(shell date +%s)

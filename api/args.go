@@ -24,6 +24,7 @@ type ObserveArgs struct {
 	Cursor     string `json:"cursor,omitempty" jsonschema:"Carry on from an earlier view"`
 	Path       string `json:"path,omitempty" jsonschema:"In a workspace: a file to read, or a folder to list or find in"`
 	Download   string `json:"download,omitempty" jsonschema:"A download's handle: read that file (text, CSV, xlsx, PDF), not the page"`
+	Problems   bool   `json:"problems,omitempty" jsonschema:"Why is the page stuck? Show its failed requests and script errors"`
 	Screenshot bool   `json:"screenshot,omitempty"`
 	Numbered   bool   `json:"numbered,omitempty" jsonschema:"Take a screenshot with the refs drawn on it"`
 }

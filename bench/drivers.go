@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -107,6 +108,7 @@ type guarded struct {
 	*client
 	setting
 	address, key string
+	waited       time.Duration // for the approver
 }
 
 func startInterlock(s setting) peer {
@@ -150,6 +152,9 @@ func (g *guarded) click(ref string) string {
 // send commits and approves a held write, and returns the view after it.
 func (g *guarded) send(held object) string {
 	g.call("commit_interface_action", object{"effect": held["id"]})
+	committed := time.Now()
+	time.Sleep(turnTime)
+	g.waited = time.Since(committed)
 	approval := must(http.NewRequest(http.MethodPost, fmt.Sprintf("http://%s/v1/effects/%s/approve", g.address, held["id"]),
 		bytes.NewReader(must(json.Marshal(object{"digest": held["digest"]})))))
 	approval.Header.Set("Authorization", "Bearer "+g.key)

@@ -34,14 +34,18 @@ type row struct {
 
 const waitingPeer = "playwright fast" // the fastest that waits for the page
 
+const submitRow = "Submit, approve and verify, against a bare submit"
+
 var rows = []row{
 	{"Cold start", "ms", 1.25, ""},
 	{"Memory on a small page", "MiB", 1.25, ""},
 	{"Snapshot of a small page", "ms", 1, ""},
 	{"Fill 12 fields", "ms", 1, ""},
-	{"Submit + observe (with a verification that no peer makes)", "ms", 1, waitingPeer},
+	{submitRow, "ms", 2, waitingPeer},
 	{"Click + observe", "ms", 0.5, waitingPeer},
-	{"Navigate + snapshot, small page", "ms", 0, ""},
+	{"Click, until the result is seen", "ms", 1, ""},
+	{"Open a small page", "ms", 1, ""},
+	{"Open a small page, straight after another call", "ms", 1, ""},
 	{"Navigate + snapshot, 2,000 rows", "ms", 0.4, ""},
 	{"Snapshot of 2,000 rows", "ms", 0.05, ""},
 	{"Find the last of 2,000 rows", "ms", 0.1, ""},

@@ -2,10 +2,12 @@ package main
 
 import (
 	"fmt"
+	"html"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
 	"strings"
+	"sync"
 )
 
 var fields = []string{"First name", "Last name", "Email", "Phone", "Company", "Job title", "Street", "City", "Region", "Postcode", "Country", "Notes"}
@@ -27,8 +29,16 @@ func newSite(submitted chan<- url.Values) *httptest.Server {
 		"/app": `<h1>Settings</h1><button id="b">Save</button><div role="status" id="s"></div><script>b.onclick = async () => {
 			await (await fetch('/api', {method: 'POST', body: new URLSearchParams('v=1')})).text(); s.innerHTML = '<h2>Saved OK</h2>' }</script>`,
 	}
+	var mu sync.Mutex
+	pages["/form"] += `<table><tr><th>` + strings.Join(fields, "<th>") // of what has been submitted, so that a write can be verified
 	return httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		mu.Lock()
+		defer mu.Unlock()
 		if r.URL.Path == "/submit" && r.ParseForm() == nil {
+			pages["/form"] += "<tr>"
+			for _, name := range fields {
+				pages["/form"] += "<td>" + html.EscapeString(r.PostForm.Get(name))
+			}
 			submitted <- r.PostForm
 		}
 		w.Header().Set("Cache-Control", "no-store")

@@ -9,7 +9,8 @@ func TestARefNeverHitsAnotherRecord(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	n := allow(t, s.URL)
-	const rows = `<table><tr id=one><td>Invoice 1<td><button>Archive</button><tr id=two><td>Invoice 2<td><button>Archive</button></table>
+	const rows = `<table><tr id=one><td>Invoice 1<td><button>Archive</button><tr id=two><td>Invoice 2<td><button>Archive</button>
+		<tr id=three onclick=0><td>Invoice 3</table>
 		<div id=card><p>Order 1</p><button>Ship</button></div><form><h2 id=title>Customer 1</h2><input aria-label=Name></form>
 		<script>onclick = oninput = () => fetch('/hit')</script>`
 	for name, c := range map[string]struct{ control, change string }{
@@ -18,6 +19,7 @@ func TestARefNeverHitsAnotherRecord(t *testing.T) {
 		"relabelled": {`button "Archive"`, `one.querySelector('button').textContent = 'Delete account'`},
 		"reordered":  {`button "Archive"`, `one.cells[0].textContent = 'Invoice 2'; two.cells[0].textContent = 'Invoice 1'`},
 		"repointed":  {`button "Archive"`, `one.querySelector('button').dataset.id = 2`},
+		"row":        {`row "Invoice 3"`, `three.cells[0].textContent = 'Invoice 4'`},
 		"card":       {`button "Ship"`, `card.firstChild.textContent = 'Order 2'`},
 		"form":       {`textbox "Name"`, `title.textContent = 'Customer 2'`},
 		"navigated":  {`button "Archive"`, `location = '/next'; return`},

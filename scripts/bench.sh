@@ -17,4 +17,7 @@ fi
 PATH=$peers/node24/bin:$PATH npm install --prefix "$peers" --silent --ignore-scripts --save-exact \
   @playwright/mcp@0.0.86 agent-browser@0.41.2 chrome-devtools-mcp@1.13.0
 chmod +x "$peers/node_modules/agent-browser/bin/agent-browser-linux-x64"
-go run ./bench -peers "$peers" "$@"
+[[ ${1-} == -tasks ]] || go run ./bench -peers "$peers" "$@"
+if [[ ${1:--tasks} == -tasks ]]; then
+  go test -count=1 -timeout 60m -tags apps -run '^TestTheCostOfTasks$' -v ./e2e -peers "$peers"
+fi

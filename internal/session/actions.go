@@ -59,7 +59,6 @@ func (as *actions) stage(ctx context.Context, args api.StageArgs, r *api.Result)
 	if fault.Is(err, fault.SessionEnded) {
 		return err
 	}
-	defer as.camera.awaitNewPage()
 	// A stale agent needs the whole view, not its changes.
 	lookErr := as.viewer.observe(ctx, surface.Query{}, !fault.Is(err, fault.StaleObservation), r)
 	seen := hashView(as.viewer.last)

@@ -54,10 +54,12 @@ func (h *Host) observe(ctx context.Context, agent identity.Actor, args api.Obser
 	return h.within(ctx, agent, args.Session, &r.Result, func(ctx context.Context, s *session) error {
 		late := s.writes.collect(ctx, &r.Result)
 		from := fit.ParseViewCursor(args.Cursor)
-		query := surface.Query{Find: args.Find, Regex: args.Regex, Ref: args.Ref, Cursor: from.Surface, Path: args.Path, Screenshot: args.Screenshot || args.Numbered, Numbered: args.Numbered}
+		query := surface.Query{Find: args.Find, Regex: args.Regex, Ref: args.Ref, Cursor: from.Surface, Path: args.Path, Screenshot: args.Screenshot || args.Numbered, Numbered: args.Numbered, Problems: args.Problems}
 		var err error
 		if args.Regex && args.Find != "" && s.target.Surface != policy.Workspace {
 			err = fault.New(fault.UnsupportedAction, "only a workspace is searched by regular expression").Next("Leave regex out, and find plain text.")
+		} else if args.Problems && s.target.Surface != policy.Browser {
+			err = fault.New(fault.UnsupportedAction, "only a browser has problems to list").Next("Observe without it.")
 		} else if args.Download != "" {
 			r.Observation, err = s.viewer.number, s.files.observe(ctx, args.Download, query, &r.Result)
 		} else {
@@ -95,6 +97,9 @@ func (h *Host) commit(ctx context.Context, agent identity.Actor, args api.Commit
 	e, err := commit(ctx, agent, args.Effect, args.Purpose)
 	if e != nil {
 		r.Session, r.Effect = e.SessionID, new(forAgent(h.core.Effects.View(e)))
+		if s := h.live.find(agent.Tenant, e.SessionID); s != nil && s.target.Surface == policy.Browser && awaitsReread(r.Effect) {
+			s.rereader.warm()
+		}
 		if err == nil && e.Approval == api.ApprovalPending && e.NoReplay != "" && !e.LikelyReads() {
 			r.Notices = append(r.Notices, fault.Notice{Code: api.NoticeNoQueue, Message: "this write is lost if the session ends before a person decides, since " + e.NoReplay})
 		}
@@ -102,6 +107,11 @@ func (h *Host) commit(ctx context.Context, agent identity.Actor, args api.Commit
 		return h.commitTable(ctx, agent, args.Effect, r)
 	}
 	return err
+}
+
+// awaitsReread reports whether a write waits for a person, and will be checked by rereading once it is sent.
+func awaitsReread(e *api.Effect) bool {
+	return e.State == api.Staged && e.Approval == api.ApprovalPending && e.Operation == "" && e.Likely != api.LikelyRead && len(e.Changes) > 0
 }
 
 // commitTable only says how a table stands, since preparing it has asked a person already.

@@ -19,8 +19,7 @@ const (
 	// screenshotDelay lets a result leave, and a look that follows at once be answered,
 	// before a screenshot takes the browser's main thread.
 	screenshotDelay = 20 * time.Millisecond
-	// storingWait is enough for a folder, whose writes compete with the next call's. A bucket's do not.
-	storingWait = 10 * time.Millisecond
+	longestDelay    = 500 * time.Millisecond
 	// lastScreenshotWait is how long a page may keep its session from ending.
 	lastScreenshotWait = 2 * time.Second
 )
@@ -35,7 +34,7 @@ type camera struct {
 	newPage   bool          // the one before showed another address
 	scheduled bool          // the latest is named, but not started
 	drawn     chan struct{} // closed once the latest has its pixels, or never will
-	stored    chan struct{} // likewise, once it is in the evidence store
+	looks     int
 	storing   sync.WaitGroup
 
 	beforeDialog string // the handle from before the last action that answered none
@@ -91,18 +90,6 @@ func (c *camera) awaitDrawing() {
 	}
 }
 
-// awaitNewPage lets the call that led to a new page bear the cost of its screenshot, and not the call after.
-func (c *camera) awaitNewPage() {
-	if !c.newPage {
-		return
-	}
-	c.awaitDrawing()
-	select {
-	case <-c.stored:
-	case <-time.After(storingWait):
-	}
-}
-
 // take starts a screenshot of the page as it is now.
 func (c *camera) take(ctx context.Context) {
 	c.takeScheduled(ctx)
@@ -121,26 +108,30 @@ func (c *camera) take(ctx context.Context) {
 	c.store(wait)
 }
 
-// schedule names the next screenshot, for a caller that will only look. Once it has looked, it calls
-// start, and the screenshot is taken after screenshotDelay or before the next action, whichever is first.
-func (c *camera) schedule(ctx context.Context) (start func()) {
-	if !c.surface.Visible() || c.page() != c.shows { // the next action would wait for a new page's screenshot
-		c.take(ctx)
-		return func() {}
+// schedule names the next screenshot, for a caller that will only look. It is taken once the
+// looks have paused for screenshotDelay, or before the next action, whichever is first.
+func (c *camera) schedule() {
+	if c.surface.Visible() {
+		c.latest, c.newPage, c.shows = store.NewID(evidence.Screenshot), c.page() != c.shows, c.page()
+		c.current, c.takenAt, c.scheduled = true, time.Now(), true
 	}
-	handle := store.NewID(evidence.Screenshot)
-	c.latest, c.current, c.takenAt, c.newPage, c.scheduled = handle, true, time.Now(), false, true
-	return func() {
-		time.AfterFunc(screenshotDelay, func() {
-			if !c.life.takeTurn(c.life.ctx) {
-				return
-			}
-			defer c.life.endTurn()
-			if c.latest == handle && !c.life.stopping() {
-				c.takeScheduled(c.life.ctx)
-			}
-		})
+}
+
+// looked sets the time for a screenshot that is scheduled. Looks change nothing, but cannot put it off for long.
+func (c *camera) looked() {
+	if c.looks++; !c.scheduled {
+		return
 	}
+	looks := c.looks
+	time.AfterFunc(screenshotDelay, func() {
+		if !c.life.takeTurn(c.life.ctx) {
+			return
+		}
+		defer c.life.endTurn()
+		if (c.looks == looks || time.Since(c.takenAt) > longestDelay) && !c.life.stopping() {
+			c.takeScheduled(c.life.ctx)
+		}
+	})
 }
 
 // takeScheduled starts the screenshot that has been named, if there is one.
@@ -166,10 +157,9 @@ func (c *camera) takeScheduled(ctx context.Context) {
 
 // store stores the latest screenshot in the background, or else records why it is missing.
 func (c *camera) store(wait func() (*surface.Image, error)) {
-	handle, drawn, stored := c.latest, make(chan struct{}), make(chan struct{})
-	c.drawn, c.stored = drawn, stored
+	handle, drawn := c.latest, make(chan struct{})
+	c.drawn = drawn
 	c.storing.Go(func() {
-		defer close(stored)
 		image, err := wait()
 		if close(drawn); err == nil {
 			_, err = c.recorder.journal.StoreEvidence(c.life.ctx, c.scope, api.Evidence{Handle: handle}, image.Data)

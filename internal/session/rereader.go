@@ -12,6 +12,7 @@ import (
 	"interlock/internal/change/wire"
 	"interlock/internal/gate"
 	"interlock/internal/gate/broker"
+	"interlock/internal/lib/background"
 	"interlock/internal/policy"
 	"interlock/internal/surface"
 )
@@ -63,6 +64,21 @@ func (r *rereader) take(ctx context.Context, pages []string) (free func()) {
 		r.idle = time.AfterFunc(rereaderIdle, r.close)
 		<-r.turn
 	}
+}
+
+// warm starts the browser while a person decides, so that the send need not wait for it.
+func (r *rereader) warm() {
+	select {
+	case r.turn <- struct{}{}:
+	default:
+		return
+	}
+	go func() {
+		defer func() { <-r.turn }()
+		if r.web == nil && background.Recover(func() error { return r.start(r.session.life.ctx) }) == nil { // or the reread tries again, and says why
+			r.idle = time.AfterFunc(rereaderIdle, r.close)
+		}
+	}()
 }
 
 // close ends the browser, once the write that it is checking is done.

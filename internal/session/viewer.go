@@ -35,8 +35,9 @@ func (v *viewer) observe(ctx context.Context, q surface.Query, brief bool, r *ap
 	if !v.camera.current && v.writes.proposed > 0 { // an approval may change the page at any moment
 		v.camera.take(ctx)
 	} else if !v.camera.current {
-		defer v.camera.schedule(ctx)()
+		v.camera.schedule()
 	}
+	defer v.camera.looked()
 	recent := time.Since(v.camera.takenAt) < time.Second
 	view, err := v.surface.Observe(ctx, q)
 	if err != nil {

@@ -32,9 +32,7 @@ func (v View) Since(earlier View) string {
 		return "(nothing has changed since the last view; its refs still hold)"
 	}
 	changes := []string{"(changes since the last view; all else and its refs still hold)"}
-	for _, line := range added {
-		changes = append(changes, "+ "+line.Text)
-	}
+	changes = append(changes, v.withParents(added)...)
 	var gone []string
 	for _, line := range removed {
 		if line.Ref == "" {
@@ -50,6 +48,26 @@ func (v View) Since(earlier View) string {
 		return text
 	}
 	return whole
+}
+
+// withParents marks the added lines, and puts each under the unchanged lines that it is indented under in the view.
+func (v View) withParents(added []Line) (marked []string) {
+	indent := func(l Line) int { return len(l.Text) - len(strings.TrimLeft(l.Text, " ")) }
+	var above []Line
+	printed := 0 // how many of above are in marked
+	for _, line := range v.Lines {
+		for len(above) > 0 && indent(above[len(above)-1]) >= indent(line) {
+			above = above[:len(above)-1]
+		}
+		if printed = min(printed, len(above)); len(added) > 0 && line == added[0] {
+			for _, parent := range above[printed:] {
+				marked = append(marked, "  "+parent.Text)
+			}
+			marked, added, printed = append(marked, "+ "+line.Text), added[1:], len(above)+1
+		}
+		above = append(above, line)
+	}
+	return marked
 }
 
 func partition(lines, other []Line) (shared, own []Line) {

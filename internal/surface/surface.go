@@ -117,10 +117,12 @@ type Query struct {
 	Regex bool
 	// Numbered draws the refs on the screenshot.
 	Numbered bool
+	// Problems asks for a page's failed requests and script errors, in place of what it shows.
+	Problems bool
 }
 
 // Whole reports whether the query asks for the ordinary view.
-func (q Query) Whole() bool { return q.Find+q.Ref+q.Cursor+q.Path == "" }
+func (q Query) Whole() bool { return q.Find+q.Ref+q.Cursor+q.Path == "" && !q.Problems }
 
 // Budget is the size of a view, in bytes.
 const Budget = 16_000

@@ -88,7 +88,7 @@ func (x exchange) run(ctx context.Context, tool toolset.Tool) *sdk.CallToolResul
 
 func (x exchange) reply(r *api.Result) *sdk.CallToolResult {
 	fit.Joined(r)
-	result := &sdk.CallToolResult{IsError: r.Error != nil, Content: []sdk.Content{&sdk.TextContent{Text: x.set.Text(r)}}}
+	result := &sdk.CallToolResult{IsError: r.Error != nil, Content: []sdk.Content{&sdk.TextContent{Text: x.set.Text(toolset.Lean(x.request.Params.Name, x.request.Params.Arguments, r))}}}
 	if shot := r.Screenshot; shot != nil {
 		result.Content = append(result.Content, &sdk.ImageContent{MIMEType: shot.Type, Data: shot.Data})
 		r.Screenshot = nil // or a model would be made to read it as base64

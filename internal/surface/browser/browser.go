@@ -55,6 +55,10 @@ type Browser struct {
 	begun     int               // counts the browser's own downloads
 	watch     watch
 	printer   printer
+	passing   passingMessages
+	// ownContext is that of the page of our own, whose turn is ownTurn.
+	ownContext cdp.BrowserContextID
+	ownTurn    sync.Mutex
 
 	ahead      map[string]*element // by ref
 	drawing    func()              // waits until the last screenshot has its pixels
@@ -105,7 +109,8 @@ func flags(pin, exitAddress, scratch string) []string {
 		"--disable-background-timer-throttling", "--disable-renderer-backgrounding", "--disable-backgrounding-occluded-windows",
 		"--disable-features=Translate,OptimizationHints,MediaRouter,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PaintHolding,AutofillServerCommunication," +
 			"SpareRendererForSitePerProcess,RenderDocument", // a process and a frame fewer to make for each page
-		"--enable-features=CDPScreenshotNewSurface,NetworkServiceInProcess2", // a screenshot copies the next frame, and not the one after
+		"--enable-features=CDPScreenshotNewSurface,NetworkServiceInProcess2",                                     // a screenshot copies the next frame, and not the one after
+		"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4", // it has a mouse
 		"--allow-pre-commit-input", "about:blank",
 	}
 }
@@ -167,8 +172,12 @@ func (b *Browser) start(ctx context.Context) error {
 	return b.until(ctx, func() (bool, time.Time) { return b.current != nil && b.current.ready, time.Time{} })
 }
 
-func autoAttach(kind string) target.SetAutoAttachParams {
-	return target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: target.Filter{{Type: kind}}}
+func autoAttach(kinds ...string) target.SetAutoAttachParams {
+	params := target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true)}
+	for _, kind := range kinds {
+		params.Filter = append(params.Filter, target.Filter{{Type: kind}}...)
+	}
+	return params
 }
 
 // until waits for a condition on what events change. The condition runs under

@@ -2,21 +2,17 @@ package browser
 
 import (
 	"context"
-	"fmt"
 	"path"
-	"time"
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
-	"github.com/chromedp/cdproto/dom"
 
 	"interlock/internal/fault"
 	"interlock/internal/surface"
 )
 
 const (
-	downloadsDir   = "downloads"
-	maxDownload    = 64 << 20
-	chooserTimeout = 2 * time.Second
+	downloadsDir = "downloads"
+	maxDownload  = 64 << 20
 )
 
 func (b *Browser) downloadBehaviour() cdpbrowser.SetDownloadBehaviorParams {
@@ -72,59 +68,6 @@ func (b *Browser) keep(guid string, file surface.File, err error) {
 	if delete(b.downloads, guid); err != nil {
 		b.notice("download_denied", "the download of %q was not kept: %v", file.Name, err)
 	}
-}
-
-// planUpload answers the file chooser of an input, or the one that a click on any other element opens.
-func (e *element) planUpload(files []surface.File) (run, error) {
-	if e.Kind == "file" && len(files) > 1 && !e.Multiple {
-		return nil, e.refuse("takes one file")
-	}
-	t, b := e.world.tab, e.world.tab.browser
-	return func(ctx context.Context) (err error) {
-		params, session := dom.SetFileInputFilesParams{}, e.world.session
-		for i, file := range files {
-			name := fmt.Sprintf("uploads/%d-%d/%s", b.actions, i, file.Name)
-			if err := b.box.Give(name, file.Data); err != nil {
-				return err
-			}
-			params.Files = append(params.Files, path.Join(b.box.Scratch, name))
-		}
-		if e.Kind == "file" {
-			params.ObjectID, err = e.world.element(ctx, e.Ref, -1)
-		} else {
-			var opened chooser
-			opened, err = e.openChooser(ctx)
-			params.BackendNodeID, session = opened.input, opened.session
-		}
-		if err == nil {
-			_, err = call(ctx, t, session, dom.SetFileInputFiles, params)
-		}
-		return err
-	}, nil
-}
-
-func (e *element) openChooser(ctx context.Context) (opened chooser, err error) {
-	t, b := e.world.tab, e.world.tab.browser
-	expect := func(c *chooser) {
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		t.chooser = c
-	}
-	awaited := &chooser{}
-	expect(awaited)
-	defer expect(nil)
-	if err := e.click(ctx, leftClick); err != nil {
-		return opened, err
-	}
-	deadline := time.Now().Add(chooserTimeout)
-	err = b.until(ctx, func() (bool, time.Time) {
-		opened = *awaited
-		return opened.input != 0 || time.Now().After(deadline), deadline
-	})
-	if err == nil && opened.input == 0 {
-		return opened, e.refuse("did not ask for a file")
-	}
-	return opened, err
 }
 
 func (e *element) planCopy(a surface.Action) run {

@@ -13,18 +13,20 @@ import (
 )
 
 func (e *element) takesText() bool {
-	return slices.Contains([]string{"text", "search", "email", "url", "tel", "number", "password", "textarea", "editor"}, e.Kind)
+	return slices.Contains([]string{"text", "search", "email", "url", "tel", "number", "password", "textarea", "editor", "code"}, e.Kind)
 }
 
 func (e *element) planFill(text string, timeout time.Duration) (run, error) {
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	if e.ReadOnly {
-		return nil, e.refuse("is read-only")
+		return nil, e.refuse("is read-only").Next("If it has a picker, click it and choose there.")
 	}
 	if do, err := e.planPicker(text); do != nil || err != nil {
 		return do, err
 	}
 	switch {
+	case e.Kind == "code":
+		return func(ctx context.Context) error { return e.fillCode(ctx, text) }, nil
 	case !e.takesText():
 		return nil, e.refuse("does not take text").Next("Use select, check or click on it.")
 	case e.MaxLength > 0 && len(utf16.Encode([]rune(text))) > e.MaxLength:
@@ -35,7 +37,9 @@ func (e *element) planFill(text string, timeout time.Duration) (run, error) {
 	return func(ctx context.Context) error { return e.fill(ctx, text, timeout) }, nil
 }
 
-func (e *element) takesLines() bool { return e.Kind == "textarea" || e.Kind == "editor" }
+func (e *element) takesLines() bool {
+	return e.Kind == "textarea" || e.Kind == "editor" || e.Kind == "code"
+}
 
 // isShared reports whether an editor may send each key to its server as it comes, which would split a text into several writes.
 func (e *element) isShared() bool {
@@ -60,6 +64,8 @@ func (e *element) paces(text string) []pace {
 	switch {
 	case e.isShared() && text != "":
 		return []pace{inOnePiece, atOnce}
+	case e.Kind == "editor" && text != "": // some lose their place among fast keys, but all take a paste
+		return []pace{atOnce, pasted, asPaste}
 	case e.takesLines(): // an editor may answer keys with lists, indents and closing brackets
 		return []pace{atOnce, asPaste}
 	case utf8.RuneCountInString(text) <= mostSlowKeys:
@@ -107,11 +113,11 @@ func (e *element) replaceText(ctx context.Context, text string, p pace, timeout 
 	return e.watchTyping(ctx, true, timeout, func(start typingStart) error {
 		// A number field that holds nonsense says that it is empty.
 		if e.Value != "" || start.Head+start.Tail != "" || e.Kind == "number" || e.Kind == "editor" {
-			keys := []string{"Control+a"}
-			if text == "" || e.Kind == "editor" && p != inOnePiece {
-				keys = append(keys, "Backspace")
+			err := e.selectAll(ctx)
+			if err == nil && (text == "" || e.Kind == "editor" && p != inOnePiece) {
+				err = t.press(ctx, "Backspace")
 			}
-			if err := t.press(ctx, keys...); err != nil {
+			if err != nil {
 				return err
 			}
 		}
@@ -123,4 +129,17 @@ func (e *element) replaceText(ctx context.Context, text string, p pace, timeout 
 		}
 		return e.typeText(ctx, text, p)
 	})
+}
+
+// selectAll clicks three times where Control+a does nothing, as in a field that cancels every key but a digit.
+func (e *element) selectAll(ctx context.Context) error {
+	selected := true
+	err := e.world.tab.press(ctx, "Control+a")
+	if err == nil && !e.takesLines() {
+		err = e.world.call(ctx, &selected, "selectsAll")
+	}
+	if err != nil || selected {
+		return err
+	}
+	return e.click(ctx, gesture{button: "left", count: 3, option: -1})
 }

@@ -34,6 +34,9 @@ var (
 func (b *Browser) Give(ctx context.Context, a surface.Action) (err error) {
 	t := b.tab()
 	b.entered = nil // the person may change what the agent filled in
+	b.mu.Lock()
+	b.passing = passingMessages{private: true}
+	b.mu.Unlock()
 	switch pointed := a.X != nil && a.Y != nil; {
 	case a.Kind == "click" && pointed:
 		err = cmp.Or(b.giveMouse(ctx, t, surface.MouseDown, a), b.giveMouse(ctx, t, surface.MouseUp, a))

@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/input"
 
@@ -162,7 +161,6 @@ func (e *element) planScroll(a surface.Action) (run, error) {
 		return nil, fault.New(fault.InvalidAction, "%q is not a direction", fault.Clip(a.Direction, 40)).Next("Use up, down, left or right.")
 	}
 	return func(ctx context.Context) error {
-		t := e.world.tab
 		if a.HasElement() {
 			s, err := e.aim(ctx, -1)
 			if err != nil || wheel.DeltaX == 0 && wheel.DeltaY == 0 {
@@ -170,25 +168,28 @@ func (e *element) planScroll(a surface.Action) (run, error) {
 			}
 			wheel.X, wheel.Y = s.Point.X, s.Point.Y
 		}
-		// The generated type would leave out a delta of zero, and Chromium wants both.
-		turn := cdp.Command[map[string]any, struct{}]{Method: input.DispatchMouseEvent.Method}
-		if _, err := call(ctx, t, t.session, turn, map[string]any{
-			"type": wheel.Type, "x": wheel.X, "y": wheel.Y, "deltaX": wheel.DeltaX, "deltaY": wheel.DeltaY,
-		}); err != nil {
-			return err
-		}
-		// The compositor scrolls first, and the page hears of it a frame later.
-		return e.world.call(ctx, nil, "nextFrame")
+		return e.turnWheel(ctx, point{wheel.X, wheel.Y}, point{wheel.DeltaX, wheel.DeltaY})
 	}, nil
+}
+
+func (e *element) turnWheel(ctx context.Context, at, by point) error {
+	t := e.world.tab
+	if _, err := call(ctx, t, t.session, mouseEvent, map[string]any{"type": "mouseWheel", "x": at.X, "y": at.Y, "deltaX": by.X, "deltaY": by.Y}); err != nil {
+		return err
+	}
+	// The compositor scrolls first, and the page hears of it a frame later.
+	return e.world.call(ctx, nil, "nextFrame")
 }
 
 // A reading is what an element holds after input.
 type reading struct {
 	Gone, Open   bool
 	Value, Shown string
-	Notation     notation
-	Checked      *bool
-	Options      []option
+	// Number is the value that a widget declares, where its text may be another.
+	Number   string
+	Notation notation
+	Checked  *bool
+	Options  []option
 	// Of a custom select: the texts around it, and whether the option is marked as chosen.
 	Texts  []string
 	Marked bool

@@ -53,7 +53,11 @@ func (b *Browser) Observe(ctx context.Context, q surface.Query) (view surface.Vi
 		return view, surface.NoPath
 	}
 	t := b.tab()
-	view, err = b.read(ctx, t, q)
+	if q.Problems {
+		view, err = b.readProblems(ctx, t)
+	} else {
+		view, err = b.read(ctx, t, q)
+	}
 	if errors.Is(err, errBlocked) {
 		view, err = b.blockedView(t), nil
 	}
@@ -79,6 +83,13 @@ func (b *Browser) read(ctx context.Context, t *tab, q surface.Query) (view surfa
 		r := renderer{browser: b, worlds: map[string]*world{}}
 		if _, err := r.render(ctx, w, query, 0, ""); err != nil {
 			return err
+		}
+		if q.Whole() {
+			why, err := b.explain(ctx, t, !r.matched)
+			if err != nil {
+				return err
+			}
+			r.lines = append(why, r.lines...)
 		}
 		view = surface.View{Lines: r.lines, Scene: scene, Cursor: r.cursor, Signs: r.signs}
 		for _, line := range r.lines {
@@ -109,9 +120,22 @@ func (b *Browser) read(ctx context.Context, t *tab, q surface.Query) (view surfa
 		return view, err
 	}
 	if b.seen = view.Scene; q.Whole() {
+		view.Signs = append(view.Signs, b.tellPassing(view)...)
 		b.last = view
 	}
 	return view, nil
+}
+
+func (b *Browser) readProblems(ctx context.Context, t *tab) (surface.View, error) {
+	why, err := b.explain(ctx, t, false)
+	if err != nil {
+		return surface.View{}, err
+	}
+	lines, err := b.problemLines(ctx, t)
+	if lines = append(why, lines...); lines == nil {
+		lines = []surface.Line{{Text: "(no request of this page has failed or is open, and no script has reported an error)"}}
+	}
+	return surface.View{Lines: lines}, err
 }
 
 // stale reports a replaced document as the agent should hear of it.

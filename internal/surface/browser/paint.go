@@ -50,7 +50,7 @@ func paint(shot []byte, masks []area, refs []placedRef) (*surface.Image, error) 
 	draw.Draw(canvas, canvas.Bounds(), decoded, image.Point{}, draw.Src)
 	var labels []picture.Label
 	for _, placed := range refs {
-		labels = append(labels, picture.Label{Ref: placed.Ref, At: image.Pt(int(placed.Area.Left), int(placed.Area.Top))})
+		labels = append(labels, picture.Label{Ref: placed.Ref, Box: placed.Area.pixels()})
 	}
 	return picture.Paint(canvas, hidden, labels)
 }

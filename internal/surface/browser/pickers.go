@@ -39,6 +39,10 @@ func (e *element) planPicker(text string) (run, error) {
 	switch text = strings.TrimSpace(text); {
 	case e.Kind == "range":
 		keys, err = e.sliderKeys(text)
+	case e.Role == "slider":
+		return e.planSlider(text)
+	case e.Role == "spinbutton" && e.Kind != "number" && e.Kind != "text" && e.Kind != "tel":
+		return func(ctx context.Context) error { return e.fillSection(ctx, text) }, nil
 	case e.Kind == "color":
 		return e.planColour(strings.ToLower(text))
 	case e.Kind == "week" || momentLayouts[e.Kind] != nil:

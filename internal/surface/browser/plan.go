@@ -23,6 +23,8 @@ type element struct {
 	inPlace bool       // it took the keyboard with no scroll and no click
 	// unlisted is as in surface.Plan.
 	unlisted bool
+	// wholeValue is what a code editor held before it was filled. Value is only what it drew.
+	wholeValue *string
 	surface.Element
 	Ref, Kind, Value, Min, Max, Step               string
 	Hidden, Disabled, ReadOnly, Multiple, Expanded bool
@@ -52,6 +54,9 @@ func (b *Browser) Plan(ctx context.Context, a surface.Action) (plan surface.Plan
 		}
 	}
 	clear(b.cursors)
+	b.mu.Lock()
+	b.passing.resume(a.Step != nil)
+	b.mu.Unlock()
 	if a.Kind == "dialog" {
 		return b.planDialog(t, a)
 	}

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -62,12 +61,9 @@ var enableConsole = cdp.Command[cdp.Empty, struct{}]{Method: "Console.enable"}
 
 // A printer turns the pages that call window.print() into downloads.
 type printer struct {
-	// mark begins the hook's messages. No page can know it.
-	mark string
-	turn sync.Mutex
-	// The browser's mutex guards these: the context that the copies open in, and how many wait.
-	context cdp.BrowserContextID
-	waiting int
+	// mark begins what the hook and the observer log. No page can know it.
+	mark    string
+	waiting int // the browser's mutex guards it
 }
 
 func (b *Browser) watchPrinting(t *tab, session target.SessionID) {
@@ -91,6 +87,8 @@ func (b *Browser) consoleMessage(m message) {
 	defer b.mu.Unlock()
 	switch t := b.sessions[m.Session]; {
 	case t == nil:
+	case strings.HasPrefix(html, "message"):
+		b.passing.add(strings.TrimPrefix(html, "message"))
 	case !strings.HasPrefix(html, "draft"):
 		t.slip = slip{printed: true}
 		b.beginPrinting(html)

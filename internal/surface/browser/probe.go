@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -32,7 +33,7 @@ func (w *world) read(ctx context.Context, result any, wantsProbe *bool, method s
 }
 
 // probe gives the observer what no script can find: closed shadow roots, and
-// elements that listen for clicks. It reports whether there were any new ones.
+// elements that listen for the mouse. It reports whether there were any new ones.
 func (w *world) probe(ctx context.Context) (bool, error) {
 	b := w.tab.browser
 	defer send(b.conn, w.session, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: probeGroup})
@@ -57,12 +58,28 @@ func (w *world) probe(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	for _, l := range listening.Listeners {
-		if slices.Contains([]string{"click", "dblclick", "mousedown", "mouseup", "pointerdown", "contextmenu", "drop"}, l.Type) {
-			nodes = append(nodes, l.BackendNodeID)
+		if kind := listenerKinds[l.Type]; kind != "" {
+			nodes = append(nodes, finding{l.BackendNodeID, kind})
 		}
 	}
+	// On a page with too many, what takes clicks matters most.
+	slices.SortStableFunc(nodes, func(a, b finding) int { return cmp.Compare(findingOrder[a.kind], findingOrder[b.kind]) })
 	return w.adopt(ctx, nodes)
 }
+
+// A finding is a node, and what the observer is to know of it.
+type finding struct {
+	node cdp.BackendNodeID
+	kind string
+}
+
+var (
+	listenerKinds = map[string]string{
+		"click": "click", "dblclick": "click", "mousedown": "click", "mouseup": "click", "pointerdown": "click", "contextmenu": "click",
+		"mouseenter": "hover", "mouseover": "hover", "pointerenter": "hover", "drop": "drop",
+	}
+	findingOrder = map[string]int{"root": 0, "click": 1, "drop": 2, "hover": 3}
+)
 
 // pageDocument returns the document as the page's own world has it. No script runs on it.
 // Asked for listeners through an isolated world's handle, Chromium's renderer soon crashes.
@@ -86,30 +103,32 @@ func (w *world) pageDocument(ctx context.Context) (runtime.RemoteObjectID, error
 	return w.document, nil
 }
 
-func closedRoots(hosts []serialisedNode) (roots []cdp.BackendNodeID) {
+func closedRoots(hosts []serialisedNode) (roots []finding) {
 	for _, host := range hosts {
 		if root := host.Value.ShadowRoot; root != nil && root.Value.Mode == "closed" {
-			roots = append(roots, root.Value.BackendNodeID)
+			roots = append(roots, finding{root.Value.BackendNodeID, "root"})
 		}
 	}
 	return roots
 }
 
-func (w *world) adopt(ctx context.Context, nodes []cdp.BackendNodeID) (bool, error) {
+func (w *world) adopt(ctx context.Context, nodes []finding) (bool, error) {
 	b := w.tab.browser
 	var resolving []pending[dom.ResolveNodeResult]
-	for _, node := range nodes {
-		if !w.adopted[node] && len(resolving) < maxAdopted {
-			w.adopted[node] = true
+	var asked, kinds []string
+	for _, found := range nodes {
+		if !w.adopted[found] && len(resolving) < maxAdopted {
+			w.adopted[found], asked = true, append(asked, found.kind)
 			resolving = append(resolving, send(b.conn, w.session, dom.ResolveNode, dom.ResolveNodeParams{
-				BackendNodeID: node, ExecutionContextID: w.context, ObjectGroup: probeGroup,
+				BackendNodeID: found.node, ExecutionContextID: w.context, ObjectGroup: probeGroup,
 			}))
 		}
 	}
-	adoption := runtime.CallFunctionOnParams{FunctionDeclaration: "function (...nodes) { this.adopt(nodes) }"}
-	for _, p := range resolving {
+	adoption := runtime.CallFunctionOnParams{FunctionDeclaration: "function (...nodes) { this.adopt(nodes.pop(), nodes) }"}
+	for i, p := range resolving {
 		if resolved, err := await(ctx, b, w.tab, p); err == nil && resolved.Object.ObjectID != "" {
 			adoption.Arguments = append(adoption.Arguments, &runtime.CallArgument{ObjectID: resolved.Object.ObjectID})
+			kinds = append(kinds, asked[i])
 		} else if err != nil && !isGone(err) {
 			return false, err
 		}
@@ -117,6 +136,6 @@ func (w *world) adopt(ctx context.Context, nodes []cdp.BackendNodeID) (bool, err
 	if adoption.Arguments == nil {
 		return false, nil
 	}
-	_, err := w.finish(ctx, w.start(adoption))
+	_, err := w.finish(ctx, w.start(adoption, kinds))
 	return true, err
 }

@@ -70,7 +70,10 @@ var errNotLoaded = errors.New("the page did not load whole")
 
 // awaitData returns once the page has been still for a moment, with none but its polls open.
 func (b *Browser) awaitData(ctx context.Context, t *tab) error {
-	began := time.Now()
+	began, static := time.Now(), false
+	if err := t.inMain(ctx, func(w *world) error { return w.call(ctx, &static, "isStatic") }); err != nil || static && t.hasLoaded() {
+		return err
+	}
 	for {
 		var changed bool
 		if err := t.inMain(ctx, func(w *world) error { return w.call(ctx, &changed, "changesWithin", stillTime.Milliseconds()) }); err != nil {
@@ -96,6 +99,12 @@ func (b *Browser) awaitData(ctx context.Context, t *tab) error {
 			return errNotLoaded
 		}
 	}
+}
+
+func (t *tab) hasLoaded() bool {
+	t.browser.mu.Lock()
+	defer t.browser.mu.Unlock()
+	return t.loading.IsZero() && len(t.requests) == 0 && len(t.announced) == 0 && !t.hasSocket
 }
 
 func (b *Browser) readRecords(ctx context.Context, w *world, depth int, into *reread.Page) error {

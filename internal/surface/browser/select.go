@@ -4,13 +4,11 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
 
 	"interlock/internal/fault"
 	"interlock/internal/lib/chord"
-	"interlock/internal/surface"
 )
 
 func (e *element) planSelect(values []string) (run, error) {
@@ -112,91 +110,4 @@ func (e *element) clickOptions(ctx context.Context, want []bool) error {
 		}
 	}
 	return nil
-}
-
-// choose clicks an option of a custom select, and fails unless the page then shows it as chosen.
-func (e *element) choose(ctx context.Context, option *element) error {
-	var before reading
-	if err := e.world.call(ctx, &before, "readChoice", e.Ref, option.Ref); err != nil {
-		return undelivered(err)
-	}
-	if e.Role == "listbox" && before.Marked { // a click might undo it
-		return nil
-	}
-	if err := option.click(ctx, leftClick); err != nil {
-		return err
-	}
-	if err := e.world.tab.browser.Settle(ctx, surface.Requests); err != nil {
-		return err
-	}
-	return e.confirmBy(ctx, func(now reading) bool { return showsChoice(before, now, option.Name) }, "readChoice", e.Ref, option.Ref)
-}
-
-// showsChoice looks for the option's mark or its name. Text that the click brought may be a longer or shorter form of the name.
-func showsChoice(before, now reading, name string) bool {
-	// While the list is open, the name may be only what was typed, and the mark only a highlight.
-	if now.Marked && (!before.Marked || !now.Open) {
-		return true
-	}
-	name = strings.ToLower(name)
-	return slices.ContainsFunc(append(now.Texts, now.Value), func(text string) bool {
-		shown := strings.ToLower(strings.TrimSpace(text))
-		if text == before.Value || slices.Contains(before.Texts, text) {
-			return shown == name && !now.Open
-		}
-		return shown != "" && (strings.Contains(shown, name) || strings.Contains(name, shown))
-	})
-}
-
-// selectCustom opens a list that the page draws itself, and clicks each option
-// once it is there. If the box takes text, the option's name is typed to bring it up.
-func (e *element) selectCustom(ctx context.Context, values []string) error {
-	t := e.world.tab
-	for _, value := range values {
-		wanted := surface.Locator{Role: "option", Name: value}
-		var found []match
-		look := func(timeout time.Duration) error {
-			return t.watch(ctx, timeout, func(*world) (_ bool, err error) {
-				found, err = t.browser.locate(ctx, e.world, wanted, maxFrameDepth)
-				return len(found) > 0, err
-			})
-		}
-		err := look(0)
-		if isOpen := e.Role == "listbox" || e.Expanded; err == nil && (len(found) == 0 || !isOpen) {
-			if err = e.click(ctx, leftClick); err == nil && e.takesText() && !e.ReadOnly {
-				if err = e.checkKeyboard(ctx); err == nil {
-					box := *e
-					box.Ref = "" // the click may have moved the keyboard to a search box
-					_, err = box.replaceText(ctx, value, atOnce, 0)
-				}
-			}
-			if err == nil {
-				err = look(stepTimeout)
-			}
-		}
-		// A page may draw its list again for each key, and so replace the option as it is aimed at.
-		for deadline := time.Now().Add(stepTimeout); err == nil; err = look(0) {
-			if err = e.chooseOnly(ctx, found, value); !fault.Is(err, fault.StaleObservation) || time.Now().After(deadline) {
-				break
-			}
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (e *element) chooseOnly(ctx context.Context, found []match, value string) error {
-	if len(found) != 1 {
-		return e.refuse("offers %d options named %q", len(found), fault.Clip(value, 100))
-	}
-	option, err := found[0].inspect(ctx, false)
-	if err != nil {
-		return err
-	}
-	if option.Disabled {
-		return option.refuse("is disabled")
-	}
-	return e.choose(ctx, option)
 }

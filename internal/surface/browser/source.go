@@ -23,14 +23,19 @@ for (const type of 'pointerdown mousedown pointerup mouseup click auxclick dblcl
 
 // installObserver runs the bundle, unless this world already has, and evaluates to the observer.
 const installObserver = `%s;
-if (!globalThis[Symbol.for('observer')]) (function (pagePatterns) {'use strict';
+if (!globalThis[Symbol.for('observer')]) (function (pagePatterns, logMark) {'use strict';
 %s
-})(%s);
+})(%s, %q);
 globalThis[Symbol.for('observer')]`
 
-var observerSource = sync.OnceValue(func() string {
+var pagePatterns = sync.OnceValue(func() []byte {
 	patterns, _ := json.Marshal(signs.InPages()) // plain data
-	//without:hidden-text observerBundle += "function isRendered() { return true } function isConcealed() { return false }"
-	//without:fresh-refs observerBundle += "function isAsShown(element, ref) { return shownRefs.has(ref) }"
-	return fmt.Sprintf(installObserver, inputHooks, observerBundle, patterns)
+	return patterns
 })
+
+func observerSource(logMark string) string {
+	bundle := observerBundle
+	//without:hidden-text bundle += "function isRendered() { return true } function isConcealed() { return false }"
+	//without:fresh-refs bundle += "function isAsShown(element, ref) { return shownRefs.has(ref) }"
+	return fmt.Sprintf(installObserver, inputHooks, bundle, pagePatterns(), logMark)
+}

@@ -38,6 +38,7 @@ type tab struct {
 	chooser        *chooser // set while an upload waits for one
 	slip           slip
 	dragged        json.RawMessage
+	problems       problems
 	activity
 }
 
@@ -68,6 +69,8 @@ type event struct {
 	}
 
 	Type, URL, Message, Disposition, Reason string
+	ErrorText, BlockedReason                string
+	Canceled                                bool
 
 	GUID, State, SuggestedFilename string
 	ReceivedBytes, TotalBytes      float64
@@ -82,6 +85,10 @@ func (b *Browser) handle(m message) {
 	}
 	if m.Method == "Console.messageAdded" {
 		b.consoleMessage(m)
+		return
+	}
+	if m.Method == "Runtime.exceptionThrown" || m.Method == "Runtime.consoleAPICalled" {
+		b.noteScript(m)
 		return
 	}
 	var e event
@@ -114,9 +121,12 @@ func (b *Browser) handle(m message) {
 func (b *Browser) attached(parent *tab, e event) {
 	t, id := parent, cdp.FrameID(e.TargetInfo.TargetID)
 	switch {
+	case e.TargetInfo.Type == "worker": // Chromium pauses it at its start, whether or not we attach to it
+		go send(b.conn, e.SessionID, runtime.RunIfWaitingForDebugger, cdp.Empty{})
+		return
 	case parent != nil:
 		t.remote[id] = e.SessionID
-	case b.printer.context != "" && e.TargetInfo.BrowserContextID == string(b.printer.context):
+	case b.ownContext != "" && e.TargetInfo.BrowserContextID == string(b.ownContext):
 		go send(b.conn, e.SessionID, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 		return
 	case b.current == nil || b.config.Popups && len(b.tabs) < maxTabs:
@@ -153,7 +163,7 @@ func (b *Browser) prepare(t *tab, session target.SessionID) {
 	enabled := send(b.conn, session, page.Enable, page.EnableParams{})
 	send(b.conn, session, network.Enable, network.EnableParams{MaxTotalBufferSize: none, MaxResourceBufferSize: none, MaxPostDataSize: new(int64(1))})
 	send(b.conn, session, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{Enabled: true})
-	send(b.conn, session, target.SetAutoAttach, autoAttach("iframe"))
+	send(b.conn, session, target.SetAutoAttach, autoAttach("iframe", "worker"))
 	b.emulate(t, session)
 	if session == t.session {
 		send(b.conn, session, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: inputHooks, WorldName: worldName(t.main)})
@@ -201,6 +211,7 @@ func (t *tab) handle(method string, e event) {
 		t.committed(e.Frame.ID, e.Frame.LoaderID, e.Frame.ID == t.main)
 		if e.Frame.ID == t.main {
 			clear(t.worlds)
+			t.problems.pageReplaced(e.Frame.LoaderID)
 			if t.url = e.Frame.URL + e.Frame.URLFragment; e.Frame.UnreachableURL != "" {
 				t.url = e.Frame.UnreachableURL
 			}
@@ -228,6 +239,8 @@ func (t *tab) handle(method string, e event) {
 		if method == "Network.requestWillBeSent" && e.Type == "Document" && e.FrameID == t.main {
 			t.requested = e.Request.URL
 		}
+		r := t.requests[e.RequestID]
+		t.problems.note(method, e, r, r != nil && r.document && r.frame == t.main)
 		t.track(method, e, e.FrameID == t.main, time.Now())
 	}
 }

@@ -21,6 +21,7 @@ const (
 	slowly                 // and letting the page's frames and timers run between them
 	asPaste                // all but the last character in one piece
 	inOnePiece             // over the selection, with no key at all
+	pasted                 // from the clipboard
 )
 
 const (
@@ -89,6 +90,9 @@ func pieces(text []rune, size int) (all [][]rune) {
 // typeText presses a key for each character. AfterInsert are keys to press behind text that had none.
 func (e *element) typeText(ctx context.Context, text string, p pace, afterInsert ...string) error {
 	t, keys, size := e.world.tab, []rune(text), 1
+	if p == pasted {
+		return t.browser.withClipboard(ctx, func(c clipboard) error { return e.paste(ctx, c, text) })
+	}
 	if p == inOnePiece {
 		if err := e.checkKeyboard(ctx); err != nil {
 			return err
@@ -179,7 +183,7 @@ func (e *element) planType(a surface.Action) (run, error) {
 			}
 			return e.typeText(ctx, text, oneByOne)
 		})
-		if err != nil || now.Gone || !now.Kept || !e.takesText() || text == "" {
+		if err != nil || now.Gone || !now.Kept || !e.takesText() || text == "" || e.Kind == "code" { // which adds to what is typed, as the view shows
 			return err
 		}
 		switch whole := start.Head + text + start.Tail; {

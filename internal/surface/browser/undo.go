@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"interlock/internal/surface"
@@ -14,6 +15,9 @@ func (e *element) planUndo(a surface.Action) func(context.Context) (run, error) 
 	}
 	before := e.Value
 	return func(ctx context.Context) (run, error) {
+		if e.Kind == "code" {
+			return e.undoCode(), nil
+		}
 		var now reading
 		err := e.world.call(ctx, &now, "readBack", e.Ref)
 		if isGone(err) || err == nil && (now.Gone || now.holds(before)) {
@@ -51,4 +55,13 @@ func (e *element) undoEdits(ctx context.Context, before string) error {
 		return err
 	}
 	return e.notTaken(now)
+}
+
+// undoCode returns nil if the editor's text was never replaced.
+func (e *element) undoCode() run {
+	if e.wholeValue == nil {
+		return nil
+	}
+	before := strings.ReplaceAll(*e.wholeValue, "\r\n", "\n")
+	return func(ctx context.Context) error { return e.fillCode(ctx, before) }
 }

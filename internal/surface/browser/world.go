@@ -26,7 +26,7 @@ type world struct {
 	parent   *world
 	frameRef string // the frame's element, in parent
 
-	adopted  map[cdp.BackendNodeID]bool
+	adopted  map[finding]bool
 	document runtime.RemoteObjectID
 }
 
@@ -48,13 +48,13 @@ func (t *tab) world(ctx context.Context, frame cdp.FrameID, session target.Sessi
 	if err != nil {
 		return nil, err
 	}
-	installed, err := call(ctx, t, session, runtime.Evaluate, runtime.EvaluateParams{Expression: observerSource(), ContextID: created.ExecutionContextID})
+	installed, err := call(ctx, t, session, runtime.Evaluate, runtime.EvaluateParams{Expression: observerSource(b.printer.mark), ContextID: created.ExecutionContextID})
 	if err = scriptError(err, installed.ExceptionDetails); err != nil {
 		return nil, err
 	}
 	w = &world{
 		tab: t, session: session, frame: frame, context: created.ExecutionContextID, observer: installed.Result.ObjectID,
-		adopted: map[cdp.BackendNodeID]bool{},
+		adopted: map[finding]bool{},
 	}
 	if len(b.config.Mask) > 0 {
 		if err := w.call(ctx, nil, "mark", b.config.Mask); err != nil {

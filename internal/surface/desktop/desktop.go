@@ -143,7 +143,7 @@ func (d *Desktop) showPicture(s snapshot, numbered bool) (*surface.Image, error)
 	var labels []picture.Label
 	for _, n := range s.nodes {
 		if ref := d.refs[n.signature()]; numbered && ref != "" {
-			labels = append(labels, picture.Label{Ref: ref, At: n.box.Min})
+			labels = append(labels, picture.Label{Ref: ref, Box: n.box})
 		}
 	}
 	return picture.Paint(pixels, s.hidden, labels)

@@ -7,6 +7,7 @@ import (
 	"image/color"
 	"image/draw"
 	"image/jpeg"
+	"math"
 
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/basicfont"
@@ -22,11 +23,35 @@ const (
 	maxSize = 5_000_000
 )
 
-// A Label is a ref, and the top left corner of its element.
+// A Label is a ref, and where its element is.
 type Label struct {
 	Ref string
-	At  image.Point
+	Box image.Rectangle
 }
+
+// place finds room for a tag of this size: on its element's corner if that is large, and else beside it, clear of all that is taken.
+func (l Label) place(size image.Point, within image.Rectangle, taken []image.Rectangle) image.Rectangle {
+	at := func(x, y int) image.Rectangle { return image.Rect(x, y, x+size.X, y+size.Y) }
+	box := l.Box
+	best, least := at(max(0, box.Min.X), max(0, box.Min.Y-size.Y/2)), math.MaxInt
+	choices := []image.Rectangle{at(box.Min.X, box.Min.Y-size.Y), at(box.Min.X, box.Max.Y), at(box.Max.X, box.Min.Y), at(box.Min.X-size.X, box.Min.Y)}
+	if !l.isSmall() {
+		choices = append([]image.Rectangle{best}, choices...)
+	}
+	for _, choice := range choices {
+		covered := 0
+		for _, other := range taken {
+			shared := choice.Intersect(other)
+			covered += shared.Dx() * shared.Dy()
+		}
+		if choice.In(within) && covered < least {
+			best, least = choice, covered
+		}
+	}
+	return best
+}
+
+func (l Label) isSmall() bool { return l.Box.Dx() < 60 && l.Box.Dy() < 45 }
 
 // Paint blacks out the masks, draws the labels, and encodes the result.
 func Paint(canvas *image.RGBA, masks []image.Rectangle, labels []Label) (*surface.Image, error) {
@@ -34,11 +59,17 @@ func Paint(canvas *image.RGBA, masks []image.Rectangle, labels []Label) (*surfac
 		draw.Draw(canvas, mask, image.Black, image.Point{}, draw.Src)
 	}
 	face := basicfont.Face7x13
+	var taken []image.Rectangle
 	for _, label := range labels {
-		x, y := max(0, label.At.X), max(0, label.At.Y-face.Height/2)
-		tag := image.Rect(x, y, x+face.Advance*len(label.Ref)+4, y+face.Height+1)
+		if label.isSmall() {
+			taken = append(taken, label.Box)
+		}
+	}
+	for _, label := range labels {
+		tag := label.place(image.Pt(face.Advance*len(label.Ref)+4, face.Height+1), canvas.Bounds(), taken)
+		taken = append(taken, tag)
 		draw.Draw(canvas, tag, image.NewUniform(color.RGBA{R: 255, G: 224, A: 255}), image.Point{}, draw.Src)
-		(&font.Drawer{Dst: canvas, Src: image.Black, Face: face, Dot: fixed.P(x+2, y+face.Ascent)}).DrawString(label.Ref)
+		(&font.Drawer{Dst: canvas, Src: image.Black, Face: face, Dot: fixed.P(tag.Min.X+2, tag.Min.Y+face.Ascent)}).DrawString(label.Ref)
 	}
 	return encode(canvas)
 }

@@ -3,7 +3,7 @@
 import * as dom from "./dom.js";
 import { nameOf } from "./roles.js";
 import { describeRow, isRow, rowAround } from "./rows.js";
-import { clip, tidy } from "./strings.js";
+import { clip, tidy, withoutGlyphs } from "./strings.js";
 import { nearest, parentOf } from "./tree.js";
 
 /**
@@ -82,7 +82,7 @@ export function describeAnchor(element, row) {
  * @param {Element[]} elements @param {string} name @param {{field?: string, row?: string, cell?: number, under?: string, place?: string}} [where]
  */
 export function named(elements, name, where) {
-  let found = elements.filter((element) => (where && !name) || nameOf(element) === tidy(name));
+  let found = elements.filter((element) => (where && !name) || nameOf(element) === tidy(withoutGlyphs(name)));
   if (where?.field) found = found.filter((element) => attribute(element, "name") === where.field);
   if (where?.row) found = found.filter((element) => rowAround(element)?.cells.some((cell, i) => cell === tidy(where.row ?? "") && (!where.cell || where.cell === i + 1)));
   if (where?.under) found = found.filter((element) => headingsOver(element).includes(tidy(where.under ?? "")));
@@ -129,7 +129,7 @@ export function narrow(elements, name, anchor) {
   const [byLink, byField, byName, byID] = [
     (element) => isLink(linkOf(element)),
     (element) => Boolean(anchor.field) && attribute(element, "name") === anchor.field && valueOf(element) === (anchor.value ?? ""),
-    (element) => nameOf(element) === tidy(name),
+    (element) => nameOf(element) === tidy(withoutGlyphs(name)),
     (element) => Boolean(anchor.id) && attribute(element, "id") === anchor.id && !/\d/.test(anchor.id ?? ""),
   ];
   let found = elements.filter((element) => byLink(element) || byField(element) || byName(element) || byID(element));

@@ -118,7 +118,7 @@ export function describeControl(control, own) {
 }
 
 /** The text that stands in for a missing label. @param {Element} control */
-function textBefore(control) {
+export function textBefore(control) {
   for (const start of [control, dom.parentElement(control)]) {
     let before = start && dom.previousSibling(start);
     while (before && !tidy(dom.textContent(before))) before = dom.previousSibling(before);

@@ -33,6 +33,7 @@ export const ariaLabelledByElements = getter(Element, "ariaLabelledByElements");
 export const assignedSlot = getter(Element, "assignedSlot");
 export const clientHeight = getter(Element, "clientHeight");
 export const clientLeft = getter(Element, "clientLeft");
+export const clientWidth = getter(Element, "clientWidth");
 export const clientTop = getter(Element, "clientTop");
 export const firstElementChild = getter(Element, "firstElementChild");
 export const localName = getter(Element, "localName");
@@ -41,9 +42,11 @@ export const previousElementSibling = getter(Element, "previousElementSibling");
 export const scrollHeight = getter(Element, "scrollHeight");
 export const scrollLeft = getter(Element, "scrollLeft");
 export const scrollTop = getter(Element, "scrollTop");
+export const scrollWidth = getter(Element, "scrollWidth");
 export const shadowRoot = getter(Element, "shadowRoot");
 
 export const innerText = getter(HTMLElement, "innerText");
+export const offsetParent = getter(HTMLElement, "offsetParent");
 export const offsetWidth = getter(HTMLElement, "offsetWidth");
 /** @param {HTMLElement} element A parent that is typed so may be an SVG element. */
 export const isContentEditable = (element) => inherited(element, "isContentEditable");

@@ -2,6 +2,7 @@
 
 import { beginCall } from "./cache.js";
 import * as dom from "./dom.js";
+import { noteInput } from "./own.js";
 import { after, handles, hasSetTimer, nextFrame } from "./quiet.js";
 import { elementOf, isFresh, signatureOf, stableName } from "./refs.js";
 import { Refusal } from "./refusal.js";
@@ -35,8 +36,10 @@ function cancelEvent(event) {
 
 /** @param {Event} event */
 export function guardInput(event) {
-  if (!event.isTrusted || !(press || typing || submitting)) return;
+  const enters = /^(pointerdown|keydown|beforeinput)$/.test(event.type);
+  if (!event.isTrusted || !(press || typing || submitting || enters)) return;
   beginCall();
+  if (enters) noteInput(event);
   if (press && event instanceof MouseEvent) guardMouse(event, press);
   else if (typing?.confined && /^(keydown|keypress|beforeinput)$/.test(event.type)) guardKey(event, typing);
   else if (submitting && !submitting.stopped && /^(click|submit)$/.test(event.type)) {
@@ -146,6 +149,13 @@ function guardKey(event, fill) {
   cancelEvent(event);
 }
 
+/** Whether typing would replace all that the focused field holds. */
+export function selectsAll() {
+  const field = focusedElement();
+  if (!(field instanceof HTMLInputElement) || field !== typing?.element || !field.value) return true;
+  return field.selectionStart === null ? String(getSelection()) !== "" : field.selectionStart !== field.selectionEnd;
+}
+
 /** Whether the next key may be sent. */
 export function keyboardIsSafe() {
   return (typing?.confined && typing.element === focusedElement()) || !keyboardAtRisk();
@@ -207,4 +217,17 @@ export function endSubmit() {
   const stopped = submitting?.stopped ?? false;
   submitting = null;
   return stopped;
+}
+
+/** @type {Event | null} */
+let lastDragOver = null;
+addEventListener("dragover", (event) => event.isTrusted && (lastDragOver = event), true);
+
+/** Whether the page took the files that were just dragged over a ref. If not, a drop would open them in the tab. @param {string} ref */
+export function takesDrop(ref) {
+  const [event, element] = [lastDragOver, elementOf(ref)];
+  const box = element && dom.getBoundingClientRect(element);
+  lastDragOver = null;
+  if (!(event instanceof DragEvent && box)) return false;
+  return event.defaultPrevented && event.clientX >= box.left && event.clientX <= box.right && event.clientY >= box.top && event.clientY <= box.bottom;
 }

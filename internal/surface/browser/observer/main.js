@@ -3,14 +3,14 @@
 
 import { accountForm } from "./account.js";
 import { beginCall } from "./cache.js";
-import { readChoice } from "./choice.js";
+import { findOptions, listPoint, readChoice } from "./choice.js";
 import { controlsAround } from "./controls.js";
 import { saveLocal, takePDFs } from "./embedded.js";
 import { readText } from "./extract.js";
-import { afterPress, beginTyping, cancelPress, endPress, endSubmit, endTyping, guardInput, guardPress, guardSubmit, keyPause, keyboardIsSafe, readAfterLeaving, showsBeside } from "./input.js";
+import { afterPress, beginTyping, cancelPress, endPress, endSubmit, endTyping, guardInput, guardPress, guardSubmit, keyPause, keyboardIsSafe, readAfterLeaving, selectsAll, showsBeside, takesDrop } from "./input.js";
 import { cursorAt, openMenu } from "./overlay.js";
 import { adopt, hostsToProbe } from "./probe.js";
-import { changed, changesWithin, nextFrame, quiet, watchPage } from "./quiet.js";
+import { changed, changesWithin, isStatic, nextFrame, quiet, watchPage } from "./quiet.js";
 import { readRecords } from "./records.js";
 import { elementOf, refCounter } from "./refs.js";
 import { Refusal } from "./refusal.js";
@@ -18,18 +18,19 @@ import { pointAt, screenAreas, selection } from "./screen.js";
 import { clearStorage } from "./storage.js";
 import { beginTable, findNext, findTable, placeOf, readTable } from "./table.js";
 import { aim, aimThrough, inspect, inspectRun, linkTo, pointer, readBack } from "./target.js";
-import { learnSecrets, mark } from "./values.js";
+import { learnSecrets, mark, maskKnownSecrets } from "./values.js";
 import { locate, look, namesOf } from "./view.js";
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const methods = {
-  look, locate, namesOf, inspect, inspectRun, readBack, readChoice, keyboardIsSafe, linkTo, aim, aimThrough,
+  look, locate, namesOf, inspect, inspectRun, readBack, readChoice, findOptions, listPoint, keyboardIsSafe, linkTo, aim, aimThrough,
   screenAreas, pointAt, selection, quiet, changed, nextFrame,
   guardPress, afterPress, cancelPress, endPress, beginTyping, keyPause, endTyping, readAfterLeaving, showsBeside, guardSubmit, endSubmit,
   arrived: () => pointer.arrived,
+  selectsAll, takesDrop, hideSecrets: maskKnownSecrets,
   mark, takePDFs, saveLocal,
   beginTable, readTable, placeOf, findTable, findNext,
-  readText, readRecords, controlsAround, changesWithin, clearStorage, accountForm, openMenu, cursorAt,
+  readText, readRecords, controlsAround, changesWithin, isStatic, clearStorage, accountForm, openMenu, cursorAt,
 };
 
 /** @param {unknown} result */

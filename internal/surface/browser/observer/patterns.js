@@ -1,6 +1,6 @@
-// The patterns of package signs, which source.go passes in as `pagePatterns`.
+// What source.go passes in: the patterns of package signs, and the mark that begins what the observer logs.
 
-/* global pagePatterns */
+/* global pagePatterns, logMark */
 
 /**
  * @type {{
@@ -10,3 +10,7 @@
  */
 // @ts-expect-error: it is a parameter of the function that wraps the bundle.
 export const SIGNS = pagePatterns;
+
+/** @type {string} */
+// @ts-expect-error: likewise.
+export const LOG_MARK = logMark;

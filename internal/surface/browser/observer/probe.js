@@ -2,7 +2,7 @@
 // them through the DevTools protocol, and hands them to the observer here.
 
 import * as dom from "./dom.js";
-import { clickListeners } from "./roles.js";
+import { clickListeners, dropListeners, hoverListeners } from "./roles.js";
 import { setOf } from "./strings.js";
 import { closedRoots, shadowOf } from "./tree.js";
 
@@ -28,10 +28,14 @@ export function hostsToProbe() {
   return hosts;
 }
 
-/** Takes closed shadow roots, and elements with click listeners. @param {Node[]} nodes */
-export function adopt(nodes) {
-  for (const node of nodes) {
-    if (node instanceof ShadowRoot) closedRoots.set(node.host, node);
-    else if (node instanceof Element) clickListeners.add(node);
-  }
+/**
+ * Takes closed shadow roots, and elements with listeners.
+ * @param {("root" | "click" | "hover" | "drop")[]} kinds @param {Node[]} nodes
+ */
+export function adopt(kinds, nodes) {
+  const listeners = { root: null, click: clickListeners, hover: hoverListeners, drop: dropListeners };
+  nodes.forEach((node, i) => {
+    if (node instanceof ShadowRoot && kinds[i] === "root") closedRoots.set(node.host, node);
+    else if (node instanceof Element) listeners[kinds[i]]?.add(node);
+  });
 }

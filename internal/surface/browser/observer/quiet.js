@@ -1,6 +1,7 @@
 // Tells when the page has stopped changing.
 
 import * as dom from "./dom.js";
+import { watchForMessages } from "./messages.js";
 import { noteChanges } from "./signs.js";
 import { knownRoots } from "./tree.js";
 import { passwordFields } from "./values.js";
@@ -15,6 +16,7 @@ const mutationWatcher = new MutationObserver((records) => {
     if (attributeName === "type" && oldValue?.toLowerCase() === "password" && target instanceof Element) passwordFields.add(target);
   }
   noteChanges(records);
+  watchForMessages(records);
   mutationCount++;
   if (records.some((record) => record.type !== "attributes")) contentChanges++;
   for (const wake of mutationWaiters) wake();
@@ -55,6 +57,12 @@ export function hasSetTimer() {
 /** @param {number} ms @returns {Promise<void>} */
 export function after(ms) {
   return new Promise((resolve) => noteHandle("timer", setTimeout(resolve, ms)));
+}
+
+/** Sets a timer, and leaves any gap before it for `hasSetTimer` to find. @param {() => void} callback @param {number} ms */
+export function inBackground(callback, ms) {
+  const handle = setTimeout(callback, ms);
+  if (handle === handles.timer + 1) handles.timer = handle;
 }
 
 /** Resolves, with the time that it began, after the next frame's callbacks and the tasks they queued. A frame that is not drawn has none. */
@@ -141,4 +149,10 @@ export async function changesWithin(ms) {
   const [before, began] = [contentChanges, performance.now()];
   await after(ms);
   return contentChanges !== before || performance.now() - began > 1.25 * ms; // a late timer means that its scripts are at work
+}
+
+/** Whether nothing can change the page by itself: it has no script and no frame, and has never set a timer. */
+export function isStatic() {
+  hasSetTimer();
+  return handles.gaps === 0 && !dom.querySelector(dom.documentElement(), "script, iframe, frame, object, embed, [onload], meta[http-equiv=refresh i]");
 }

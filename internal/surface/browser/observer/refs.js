@@ -1,17 +1,20 @@
 // Refs. A ref names one element as it was shown: with that role and name, that
-// meaning in its attributes, in that record. If any differs, the ref is stale.
+// meaning in its attributes, in that record. If any differs, the ref is stale, unless the agent's own input did it.
 
 import { perCall } from "./cache.js";
 import * as dom from "./dom.js";
+import { explains, hasEntered } from "./own.js";
 import { mutationCount } from "./quiet.js";
 import { Refusal } from "./refusal.js";
 import { NAMED_BY_CONTENT, NATIVE_CONTROLS, givenName, isEditingHost, nameOf, roleOf } from "./roles.js";
 import { tidy } from "./strings.js";
-import { childrenOf, enclosing, nearest, parentOf, styleOf } from "./tree.js";
+import { childrenOf, enclosing, nearest, parentOf, selectAll, styleOf } from "./tree.js";
 import { heldValue, isField } from "./values.js";
 import { scrolls } from "./walk.js";
 
-/** @type {Map<string, {element: WeakRef<Element>, signature: string, name: string, checkedAt: string}>} */
+/** @typedef {{element: WeakRef<Element>, signature: string, parts: Signature, name: string, checkedAt: string}} Shown */
+
+/** @type {Map<string, Shown>} */
 export const shownRefs = new Map();
 /** @type {WeakMap<Element, string>} */
 export const latestRefs = new WeakMap();
@@ -24,9 +27,14 @@ export function refOf(element) {
   if (!ref || !(isUntouched(element, ref) || isAsShown(element, ref))) {
     ref = `e${refCounter.next++}`;
     latestRefs.set(element, ref);
-    shownRefs.set(ref, { element: new WeakRef(element), signature: signatureOf(element), name: stableName(element), checkedAt: markupVersion(document) });
+    shownRefs.set(ref, asShownNow(element));
   }
   return ref;
+}
+
+/** @param {Element} element @returns {Shown} */
+function asShownNow(element) {
+  return { element: new WeakRef(element), signature: signatureOf(element), parts: partsOf(element), name: stableName(element), checkedAt: markupVersion(document) };
 }
 
 const markupVersion = perCall(() => mutationCount + location.pathname);
@@ -49,12 +57,14 @@ export function isAsShown(element, ref) {
   const shown = shownRefs.get(ref);
   const name = stableName(element);
   const holds = shown?.signature === signatureOf(element) && (name.startsWith(shown.name) || shown.name.startsWith(name));
+  if (shown && !holds && shown.signature !== signatureOf(element) && isOwnChange(element, shown.parts)) return Boolean(shownRefs.set(ref, asShownNow(element)));
   if (shown) shown.checkedAt = holds ? markupVersion(document) : "";
   return holds;
 }
 
 /** @param {Element} element */
 export function stableName(element) {
+  if (roleOf(element) === "row") return proseOf(element, false); // it has no name but what it shows
   return (isScrollingBox(element) ? givenName(element) : nameOf(element)).replace(CLOCKS, "");
 }
 
@@ -65,14 +75,27 @@ function isScrollingBox(element) {
 
 /** @param {string} ref */
 export function isFresh(ref) {
-  const element = shownRefs.get(ref)?.element.deref();
-  return element !== undefined && dom.isConnected(element) && isAsShown(element, ref);
+  const element = connected(ref);
+  return element !== undefined && isAsShown(element, ref);
+}
+
+/** @param {string} ref */
+function connected(ref) {
+  const shown = shownRefs.get(ref);
+  const element = shown?.element.deref();
+  if (!shown || (element && dom.isConnected(element))) return element;
+  const copy = redrawn(shown);
+  if (copy) {
+    shown.element = new WeakRef(copy);
+    latestRefs.set(copy, ref);
+  }
+  return copy;
 }
 
 /** @param {string} ref */
 export function resolveRef(ref) {
-  const element = shownRefs.get(ref)?.element.deref();
-  if (!element || !dom.isConnected(element)) throw new Refusal("stale_observation", `the element of ${ref} is gone`);
+  const element = connected(ref);
+  if (!element) throw new Refusal("stale_observation", `the element of ${ref} is gone`);
   if (!isAsShown(element, ref)) {
     throw new Refusal("stale_observation", `the element of ${ref}, or the record around it, has changed`);
   }
@@ -92,18 +115,53 @@ const LIVE = "time, output, [aria-live], [role=status], [role=timer], [role=aler
 const NOT_PROSE = `${LIVE}, script, style, select, textarea, [contenteditable], [role=listbox], [role=menu]`;
 const CLOCKS = /\d{1,2}:\d\d:\d\d(\.\d+)?|\d+ ?(seconds?|secs?|minutes?|mins?|s|m) ago/g;
 
-export const signatureOf = perCall((/** @type {Element} */ element) => {
+/**
+ * What a ref rests on. `own` and `ids` never change for it, while `label` and `around` are words, which its agent's input may change.
+ * @typedef {{own: string, label: string, ids: string, around: string, record: boolean}} Signature
+ */
+
+/** @type {(element: Element) => Signature} */
+const partsOf = perCall((element) => {
   const role = roleOf(element);
   const fromContent = NAMED_BY_CONTENT.has(role || "generic") && !(element instanceof HTMLInputElement) && !givenName(element);
   const markup = fromContent && !isScrollingBox(element) ? proseOf(element, false) : "";
-  const parts = [role, markup || stableName(element), meaningOf(element)];
-  if (dom.matches(element, "button, input[type=submit], input[type=radio], input[type=checkbox]")) parts.push(dom.getAttribute(element, "value") ?? "");
-  if (role !== "link") parts.push(location.pathname); // a single-page app may reuse a form for another record
+  const own = [dom.localName(element), role, meaningOf(element)];
+  if (dom.matches(element, "button, input[type=submit], input[type=radio], input[type=checkbox]")) own.push(dom.getAttribute(element, "value") ?? "");
+  if (role !== "link") own.push(location.pathname); // a single-page app may reuse a form for another record
   const record = recordOf(element);
-  if (record) parts.push(recordText(record));
-  else if (role !== "link") parts.push(regionTitle(enclosing(element, REGIONS) ?? dom.documentElement()));
-  return parts.join("\n");
+  const context = record ? recordText(record) : role !== "link" ? regionTitle(regionOf(element)) : { ids: "", around: "" };
+  return { own: own.join("\n"), label: markup || stableName(element), ...context, record: record !== null };
 });
+
+export const signatureOf = perCall((/** @type {Element} */ element) => Object.values(partsOf(element)).join("\n"));
+
+/** @param {Element} element */
+const regionOf = (element) => enclosing(element, REGIONS) ?? dom.documentElement();
+
+/** Whether all that differs from how an element was shown is the doing of the agent's own input. @param {Element} element @param {Signature} was */
+function isOwnChange(element, was) {
+  const now = partsOf(element);
+  if (!hasEntered() || now.own !== was.own) return false;
+  const record = recordOf(element);
+  const region = regionOf(element);
+  // Input may put the first words into a box, which then counts as a record.
+  const context = now.record && !was.record ? regionTitle(region) : now;
+  const isAnothers = (/** @type {Shown} */ other) => other.parts.record && other.parts.around === now.around && !(record && dom.contains(record, other.element.deref() ?? null));
+  if (context.ids !== was.ids || (was.record && !now.record) || (was.record && now.around !== was.around && [...shownRefs.values()].some(isAnothers))) return false;
+  if (now.record && !was.record && !(record && explains(record, "", now.around, false))) return false;
+  const labelBox = isField(element) || !NAMED_BY_CONTENT.has(roleOf(element) || "generic") ? element : (record ?? region);
+  return (
+    (now.label === was.label || explains(labelBox, was.label, now.label, false)) &&
+    (context.around === was.around || explains(was.record && record ? record : region, was.around, context.around, !was.record))
+  );
+}
+
+/** The copy that the page has drawn in place of an element, in answer to the agent's own input. @param {Shown} shown */
+function redrawn(shown) {
+  const [tag] = shown.parts.own.split("\n");
+  const copies = hasEntered() ? selectAll(CSS.escape(tag)).slice(0, 2000).filter((other) => !latestRefs.has(other) && signatureOf(other) === shown.signature) : [];
+  return copies.length === 1 ? copies[0] : undefined;
+}
 
 /** @param {Element} element */
 export function meaningOf(element) {
@@ -129,13 +187,13 @@ function recordOf(element) {
 
 const recordText = perCall((/** @type {Element} */ record) => {
   const hiddenIds = [...dom.querySelectorAll(record, "input[type=hidden][name$=id i]")].slice(0, 5).map(heldValue);
-  return [meaningOf(record), proseOf(record, !dom.matches(record, RECORDS)), ...hiddenIds].join("\n");
+  return { ids: [meaningOf(record), ...hiddenIds].join("\n"), around: proseOf(record, !dom.matches(record, RECORDS)) };
 });
 
 const regionTitle = perCall((/** @type {Element} */ region) => {
   const heading = [...dom.querySelectorAll(region, "h1, h2, h3, legend")].find((candidate) => !dom.closest(candidate, LIVE));
   const id = dom.localName(region) === "form" ? dom.querySelector(region, "input[type=hidden][name=id]") : null;
-  return [dom.getAttribute(region, "action"), heading && proseOf(heading, false), id && heldValue(id)].join("\n");
+  return { ids: [dom.getAttribute(region, "action"), id && heldValue(id)].join("\n"), around: heading ? proseOf(heading, false) : "" };
 });
 
 const PROSE_LIMIT = 300;

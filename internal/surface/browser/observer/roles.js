@@ -3,10 +3,10 @@
 
 import { perCall } from "./cache.js";
 import * as dom from "./dom.js";
-import { clip, setOf, tidy } from "./strings.js";
+import { clip, setOf, tidy, withoutGlyphs } from "./strings.js";
 import { childrenOf, parentOf, styleOf } from "./tree.js";
 import { MASK, isField, isMasked, markedSelectors, maskKnownSecrets, shownValue } from "./values.js";
-import { isRendered } from "./visibility.js";
+import { isRendered, isUnseen } from "./visibility.js";
 
 export const CONTROL_ROLES = setOf(
   "button link textbox searchbox combobox listbox option checkbox radio switch slider spinbutton tab menuitem " +
@@ -82,15 +82,36 @@ function labelsAround(inner, control) {
 
 export const nameOf = perCall((/** @type {Element} */ element) => {
   if (markedSelectors.length && !isField(element) && !(element instanceof HTMLInputElement) && isMasked(element)) return MASK;
-  const byContent = NAMED_BY_CONTENT.has(roleOf(element) || "generic") && !(element instanceof HTMLInputElement);
+  const byContent = (NAMED_BY_CONTENT.has(roleOf(element) || "generic") && !(element instanceof HTMLInputElement)) || isClosedMenu(element);
   const name =
+    replacedLabel(element) ||
     givenName(element) ||
     tidy(labelsOf(element).map((label) => contentText(label, element)).join(" ")) ||
     nativeName(element) ||
-    (byContent && tidy(contentText(element, element))) ||
+    (byContent && tidy(withoutGlyphs(contentText(element, element)))) ||
     tidy(dom.getAttribute(element, "title") || dom.getAttribute(element, "placeholder") || dom.getAttribute(element, "aria-placeholder"));
-  return clip(maskKnownSecrets(name), 200);
+  return clip(maskKnownSecrets(tidy(withoutGlyphs(name))), 200);
 });
+
+/** A menu that shows nothing but its own title. @param {Element} element */
+export function isClosedMenu(element) {
+  return roleOf(element) === "menu" && isClickable(element, styleOf(element)) && ![...dom.querySelectorAll(element, CONTROLS)].some((item) => dom.checkVisibility(item));
+}
+
+/** The label of the hidden select or field that a widget was put in place of. @param {Element} element */
+function replacedLabel(element) {
+  const role = roleOf(element);
+  if (!/^(combobox|textbox|iframe)$/.test(role) || element instanceof HTMLSelectElement || labelsOf(element).length) return "";
+  if (dom.ariaLabelledByElements(element)?.some((label) => !dom.contains(element, label))) return "";
+  const isReplaced = (/** @type {Element | null} */ other) =>
+    other !== null && other !== element && dom.matches(other, "select[id], textarea[id], input[id], label :is(select, textarea)") && isChecked(other) === undefined && isUnseen(other);
+  for (let box = /** @type {Element | null} */ (element), level = 0; box && level < 7 && !dom.matches(box, "form, body"); box = parentOf(box), level++) {
+    const replaced = [dom.previousElementSibling(box), box === element && role === "combobox" ? dom.querySelector(box, "select") : null].find(isReplaced);
+    const isOnly = () => [...dom.querySelectorAll(box, "input, iframe, [role=combobox], [role=textbox]")].every((other) => roleOf(other) !== role || dom.contains(other, element) || dom.contains(element, other) || !dom.checkVisibility(other));
+    if (replaced) return isOnly() ? tidy(labelsOf(replaced).map((label) => contentText(label, box)).join(" ")) : "";
+  }
+  return "";
+}
 
 /** @param {Element} element */
 export function givenName(element) {
@@ -162,13 +183,20 @@ export function isReadOnly(element) {
 /** @param {Element} element @returns {boolean | undefined} */
 export function isChecked(element) {
   if (element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type)) return element.checked;
+  if (element instanceof HTMLLabelElement && element.control && !element.hasAttribute("aria-checked")) return isChecked(element.control); // it stands for one that is hidden
   return dom.hasAttribute(element, "aria-checked") ? dom.getAttribute(element, "aria-checked") === "true" : undefined;
 }
 
 /** Elements that a script listens to for clicks, which only the DevTools protocol can tell. @type {WeakSet<Element>} */
 export const clickListeners = new WeakSet();
 
+/** @type {WeakSet<Element>} */
+export const hoverListeners = new WeakSet();
+/** @type {WeakSet<Element>} */
+export const dropListeners = new WeakSet();
+
 export const NATIVE_CONTROLS = "a[href], button, input, select, textarea, summary, [role=button], [role=link]";
+export const CONTROLS = `a[href], button, input:not([type=hidden]), select, textarea, summary, ${[...CONTROL_ROLES].map((role) => `[role=${role}]`)}`;
 
 /**
  * Whether an element with no control's role acts as one.
@@ -176,7 +204,7 @@ export const NATIVE_CONTROLS = "a[href], button, input, select, textarea, summar
  */
 export function isClickable(element, style) {
   if (element === dom.body() || element === dom.documentElement()) return false;
-  if (element instanceof HTMLLabelElement && element.control) return false;
+  if (element instanceof HTMLLabelElement && element.control) return !dom.checkVisibility(element.control) && /^(file|checkbox|radio)$/.test(dom.getAttribute(element.control, "type") ?? "");
   if (dom.hasAttribute(element, "onclick") || dom.getAttribute(element, "draggable") === "true") return true;
   const cursor = style.cursor;
   if (cursor === "pointer" || cursor === "grab" || cursor === "move") {

@@ -1,11 +1,12 @@
 // What a screenshot shows: what it must hide, and what a point in it means.
 
 import * as dom from "./dom.js";
+import { useOf } from "./offers.js";
 import { awaitingProbe, mayHostShadow, probed } from "./probe.js";
 import { watchRoot } from "./quiet.js";
 import { isAsShown, latestRefs, meaningOf, proseOf, refOf, signatureOf } from "./refs.js";
 import { Refusal } from "./refusal.js";
-import { CONTROL_ROLES, isClickable, roleOf } from "./roles.js";
+import { CONTROL_ROLES, roleOf } from "./roles.js";
 import { beginSweep, endSweep } from "./sweep.js";
 import { frameOrigin } from "./target.js";
 import { childrenOf, elementAt, focusedElement, knownRoots, nearest, selectAll, shadowOf, styleOf } from "./tree.js";
@@ -104,7 +105,7 @@ function listedAt(hit) {
   if (!hit || roleOf(hit) === "iframe") return null;
   const labelled = (/** @type {Element | null} */ one) => (one instanceof HTMLLabelElement && one.control && dom.checkVisibility(one.control) ? one.control : null);
   const control = dom.closest(hit, "select") ?? nearest(hit, (candidate) => CONTROL_ROLES.has(roleOf(candidate)) || labelled(candidate));
-  return labelled(control) ?? control ?? nearest(hit, (candidate) => isClickable(candidate, styleOf(candidate)));
+  return labelled(control) ?? control ?? nearest(hit, (candidate) => useOf(candidate, styleOf(candidate)).startsWith("clickable"));
 }
 
 /**

@@ -19,3 +19,8 @@ export function quoted(text) {
 export function setOf(list) {
   return new Set(list.split(" "));
 }
+
+/** Icon fonts draw their pictures for private-use characters. One among Chinese or Japanese characters may be a rare one of a name, and stays. @param {string} text */
+export function withoutGlyphs(text) {
+  return /\p{Co}/u.test(text) ? text.replace(/(?<![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{Co}])\p{Co}+(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{Co}])/gu, "") : text;
+}

@@ -1,6 +1,7 @@
 // Finds text, shown or not, that talks to the agent.
 
 import * as dom from "./dom.js";
+import { TOOLTIPS } from "./hints.js";
 import { SIGNS } from "./patterns.js";
 import { selfAndBelow } from "./signs.js";
 import { tidy } from "./strings.js";
@@ -16,7 +17,6 @@ const SUSPECT_TEXT = Object.entries(SIGNS.suspectText).map(([kind, patterns]) =>
 
 const SUSPECT_WORDS = new RegExp(SIGNS.suspectWords, "gi");
 const SUSPECT_REACH = 150;
-const DESCRIBING_ATTRIBUTES = ["alt", "title", "aria-label"];
 
 /** @param {string} text */
 function suspectPassages(text) {
@@ -44,8 +44,8 @@ function wordsOf(part) {
 
 /** @param {Element | ShadowRoot} part @returns {Sign[]} */
 export function suspectTextsIn(part) {
-  const described = selfAndBelow(part, "[alt], [title], [aria-label]").filter((element) => !markedSelectors.length || !isMasked(element));
-  const descriptions = described.flatMap((element) => DESCRIBING_ATTRIBUTES.flatMap((name) => dom.getAttribute(element, name) ?? [])).join(". ");
+  const described = selfAndBelow(part, TOOLTIPS.map((name) => `[${name}]`).join()).filter((element) => !markedSelectors.length || !isMasked(element));
+  const descriptions = described.flatMap((element) => TOOLTIPS.flatMap((name) => dom.getAttribute(element, name) ?? [])).join(". ");
   const quickly = suspectPassages(`${dom.textContent(part)}. ${descriptions}`);
   if (!quickly || !SUSPECT_TEXT.some(({ loose }) => loose.test(quickly))) return [];
   const text = suspectPassages(maskKnownSecrets(`${wordsOf(part)}. ${descriptions}`));

@@ -3,8 +3,10 @@
 import { describeAnchor } from "./anchors.js";
 import { beginCall } from "./cache.js";
 import { isInChallenge, showsChallenge } from "./captcha.js";
+import { editorBoxOf, isCodeEditor } from "./code.js";
 import { describeControls } from "./controls.js";
 import * as dom from "./dom.js";
+import { isWorkedUnseen } from "./offers.js";
 import { after, hasSetTimer } from "./quiet.js";
 import { elementOf, isFresh, latestRefs, refOf, resolveRef } from "./refs.js";
 import { Refusal } from "./refusal.js";
@@ -12,9 +14,9 @@ import { NATIVE_CONTROLS, isChecked, isDisabled, isEditingHost, isReadOnly, labe
 import { keptByPage } from "./storage.js";
 import { clip, quoted, tidy } from "./strings.js";
 import { surroundingsOf } from "./surroundings.js";
-import { elementAt, enclosing, focusedElement, nearest, styleOf } from "./tree.js";
+import { elementAt, enclosing, focusedElement, nearest, parentOf, styleOf } from "./tree.js";
 import { heldValue, holdsMasked, isCredential, isMasked, maskKnownSecrets, shownValue } from "./values.js";
-import { isRendered } from "./visibility.js";
+import { isRendered, isUnseen } from "./visibility.js";
 
 /** @typedef {{x: number, y: number}} Point */
 
@@ -49,7 +51,7 @@ export function inspect(ref, withControls) {
     autocomplete: clip(dom.getAttribute(element, "autocomplete") ?? "", 200),
     challenge: isInChallenge(element),
     beside_challenge: showsChallenge(),
-    kind: input?.type ?? (isEditingHost(element) ? "editor" : dom.localName(element)),
+    kind: input?.type ?? (isCodeEditor(element) ? "code" : isEditingHost(element) ? "editor" : dom.localName(element)),
     hidden: !isRendered(element, style) || style.visibility !== "visible",
     disabled: isDisabled(element),
     readOnly: isReadOnly(element),
@@ -59,8 +61,8 @@ export function inspect(ref, withControls) {
     suggests: dom.matches(element, "[list], [type=search], [role=combobox], [role=searchbox], [aria-autocomplete], [aria-haspopup]"),
     focused: element === focusedElement(),
     multiple: dom.hasAttribute(element, "multiple"),
-    min: input?.min,
-    max: input?.max,
+    min: input?.min ?? dom.getAttribute(element, "aria-valuemin"),
+    max: input?.max ?? dom.getAttribute(element, "aria-valuemax"),
     step: input?.step,
     maxLength: element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement ? element.maxLength : -1,
     options: element instanceof HTMLSelectElement ? [...element.options].map(describeOption) : undefined,
@@ -79,7 +81,7 @@ export function inspectRun(ref, withControls, ahead) {
 
 /** Its place in the viewport, which a frame does not know. @param {Element} element */
 function boxOf(element) {
-  const box = dom.getBoundingClientRect(element);
+  const box = dom.getBoundingClientRect(editorBoxOf(element) ?? element);
   return window === top ? [box.x, box.y, box.width, box.height].map(Math.round) : undefined;
 }
 
@@ -101,7 +103,7 @@ export function readField(element) {
   const options = element instanceof HTMLSelectElement ? [...element.options].map(describeOption) : undefined;
   const declaring = enclosing(element, "[lang]");
   const notation = { language: declaring && dom.getAttribute(declaring, "lang"), placeholder: dom.getAttribute(element, "placeholder") };
-  return { value: heldValue(element), shown: shownValue(element), notation, checked: isChecked(element), options, open: dom.matches(element, ":open") };
+  return { value: heldValue(element), shown: shownValue(element), number: dom.getAttribute(element, "aria-valuenow"), notation, checked: isChecked(element), options, open: dom.matches(element, ":open") };
 }
 
 /** Whether keys would now go to a credential or a card, or into a frame where that cannot be told. */
@@ -123,14 +125,21 @@ export function linkTo(address) {
 export function reaches(hit, element) {
   const root = dom.getRootNode(element);
   if (root instanceof ShadowRoot && hit === root.host) return true; // text slotted into it
-  const isOwn = (/** @type {Element} */ candidate) => candidate === element || (candidate instanceof HTMLLabelElement && candidate.control === element);
+  const drawn = drawnFor(element);
+  const isOwn = (/** @type {Element} */ candidate) => candidate === element || candidate === drawn || (candidate instanceof HTMLLabelElement && candidate.control === element);
   const taker = nearest(hit, (candidate) => isOwn(candidate) || dom.matches(candidate, NATIVE_CONTROLS));
   return taker !== null && isOwn(taker);
 }
 
+/** The box that a page draws for a control which takes its keys unseen. @param {Element} element */
+function drawnFor(element) {
+  const takesKeys = /^(slider|combobox|spinbutton)$/.test(roleOf(element));
+  return editorBoxOf(element) ?? (takesKeys && isWorkedUnseen(element) && isUnseen(element) ? parentOf(element) : null);
+}
+
 /** Where input may reach an element, likeliest first. @param {Element} element @returns {Generator<Element>} */
 function* hitTargetsOf(element) {
-  yield element;
+  yield drawnFor(element) ?? element;
   yield* labelsOf(element);
   yield* dom.children(element);
 }

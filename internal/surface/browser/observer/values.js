@@ -1,5 +1,6 @@
 // What fields hold, and which values no one may see.
 
+import { drawnText, editorBoxOf } from "./code.js";
 import * as dom from "./dom.js";
 import { Refusal } from "./refusal.js";
 import { INPUT_ROLES, isChecked, roleOf } from "./roles.js";
@@ -55,7 +56,7 @@ export function isMasked(element) {
 
 /** Whether an element's text, taken whole, would show something masked. @param {Element} element */
 export function holdsMasked(element) {
-  return isMasked(element) || markedSelectors.some((selector) => dom.querySelector(element, selector));
+  return isMasked(element) || markedSelectors.some((selector) => dom.querySelector(editorBoxOf(element) ?? element, selector));
 }
 
 /** Whether a field must be hidden as a whole, where its text cannot be masked in part. @param {Element} field */
@@ -82,12 +83,16 @@ export function maskKnownSecrets(text) {
 
 /** @param {Element} element @returns {string} */
 export function heldValue(element) {
+  const editor = editorBoxOf(element);
+  if (editor) return drawnText(editor);
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => tidy(option.label)).join(", ");
   if (element instanceof HTMLInputElement && element.type === "file") return [...(element.files ?? [])].map((file) => file.name).join(", ");
   if (isField(element)) return element.value;
   if (element instanceof HTMLInputElement) return "";
   if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) return String(element.value);
-  if (element instanceof HTMLElement && /^(textbox|searchbox|combobox)$/.test(roleOf(element))) return dom.innerText(element).trim();
+  if (element instanceof HTMLElement && /^(textbox|searchbox|combobox)$/.test(roleOf(element))) {
+    return dom.innerText(element).replace(dom.querySelectorAll(element, "select")[0]?.innerText ?? "", "").trim(); // the select that it replaces lists every option
+  }
   return dom.getAttribute(element, "aria-valuetext") ?? dom.getAttribute(element, "aria-valuenow") ?? "";
 }
 

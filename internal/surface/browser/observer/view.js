@@ -1,18 +1,21 @@
 // Chooses which entries a view shows, within its budget.
 
 import { named, narrow } from "./anchors.js";
+import { editorBoxOf } from "./code.js";
 import * as dom from "./dom.js";
 import { newPDFs } from "./embedded.js";
+import { forgetInput } from "./own.js";
 import { awaitingProbe } from "./probe.js";
 import { refOf, resolveRef } from "./refs.js";
 import { nameOf } from "./roles.js";
 import { pageSigns } from "./signs.js";
+import { hintState, optionLabels } from "./state.js";
 import { clip, quoted, tidy } from "./strings.js";
 import { inspect } from "./target.js";
 import { selectAll, shadowOf, styleOf } from "./tree.js";
 import { maskKnownSecrets, shownValue } from "./values.js";
 import { isInViewport } from "./visibility.js";
-import { Walk, optionLabels, pieces } from "./walk.js";
+import { Walk, pieces } from "./walk.js";
 /** @import { Anchor } from "./anchors.js" */
 /** @import { Entry } from "./walk.js" */
 
@@ -85,6 +88,7 @@ export function look(query) {
     from = "viewport";
     if (result.scrolled || overlays().length) result = buildView(query, from);
   }
+  forgetInput();
   return { ...result, from, title: clip(maskKnownSecrets(tidy(dom.title())), 200), signs: pageSigns(), embedsPDF: newPDFs().length > 0, probe: awaitingProbe.length > 0 };
 }
 
@@ -100,7 +104,7 @@ function buildView(query, from) {
   const take = (/** @type {Entry} */ entry) => {
     if (needle && entry.role !== "iframe") {
       const inFoundRow = entry.parent?.role === "row" && found.has(entry.parent);
-      const borrowedName = entry.element && entry.parent && !nameOf(entry.element) ? entry.parent.head() : "";
+      const borrowedName = entry.element && entry.state && entry.role !== "row" && !nameOf(entry.element) ? (entry.parent?.head() ?? "") + hintState(entry.element) : "";
       if (!inFoundRow && !searchKey(borrowedName + entry.head() + (entry.element ? shownValue(entry.element) : "")).includes(needle)) return true;
       found.add(entry);
     }
@@ -112,11 +116,11 @@ function buildView(query, from) {
 
   const root = query.ref ? resolveRef(query.ref) : dom.documentElement();
   const onTop = from === "viewport" ? overlays() : [];
-  const options = { fromViewport: from === "viewport", mayHold: needle ? (/** @type {Element} */ record) => mayHold(record, needle) : undefined };
+  const options = { lean: !query.ref, fromViewport: from === "viewport", mayHold: needle ? (/** @type {Element} */ record) => mayHold(record, needle) : undefined };
   let skippedAbove = false;
   for (const start of root ? [...onTop, root] : []) {
     if (more) break;
-    const walk = new Walk(take, { ...options, except: start === root ? onTop : [] }).run(start);
+    const walk = new Walk(take, { ...options, except: start === root ? onTop : [] }).run(editorBoxOf(start) ?? start);
     skippedAbove ||= walk.skippedAbove;
     for (const element of walk.unprobed) awaitingProbe.push(element);
   }

@@ -34,7 +34,7 @@ function lendsOverflowToViewport(element) {
 /** @param {Element} element @param {CSSStyleDeclaration} style @param {DOMRect} box @param {Point} scrolled */
 function hidesBox(element, style, box, scrolled) {
   if (Number(style.opacity) < 0.05) return true;
-  if (box.width <= 1 || box.height <= 1) return (style.overflow !== "visible" && !lendsOverflowToViewport(element)) || style.transform !== "none";
+  if (box.width <= 1 || box.height <= 1) return (style.overflow !== "visible" && !lendsOverflowToViewport(element)) || isFlattened(style);
   const position = style.position;
   if (position === "fixed" && !isInViewport(box)) return true;
   if (box.bottom + scrolled.y <= 0 || (box.right + scrolled.x <= 0 && style.direction === "ltr")) return true;
@@ -42,6 +42,28 @@ function hidesBox(element, style, box, scrolled) {
     position !== "static" &&
     (/^rect\([01]px,? [01]px,? [01]px/.test(style.clip) || /^(inset\((50|100)%|circle\(0)/.test(style.clipPath))
   );
+}
+
+/** Whether a concealed box hides only what stays inside it, as one that holds a page's pop-ups does. @param {CSSStyleDeclaration} style @param {DOMRect} box */
+export function onlyClips(style, box) {
+  return (box.width <= 1 || box.height <= 1) && Number(style.opacity) >= 0.05 && style.clip === "auto" && [style.clipPath, style.transform, style.contain].every((value) => value === "none");
+}
+
+/** @param {Element} element @param {CSSStyleDeclaration} style @param {Element} clipper */
+export function escapes(element, style, clipper) {
+  return /absolute|fixed/.test(style.position) && element instanceof HTMLElement && !dom.contains(clipper, dom.offsetParent(element));
+}
+
+/** A box that is only moved still shows what overflows it. @param {CSSStyleDeclaration} style */
+function isFlattened(style) {
+  const { a, b, c, d } = new DOMMatrix(style.transform);
+  return Math.abs(a * d - b * c) < 0.05;
+}
+
+/** Whether a control is there only for the keyboard or the form, while something else is drawn for it. @param {Element} control */
+export function isUnseen(control) {
+  const box = dom.getBoundingClientRect(control);
+  return !dom.checkVisibility(control, { visibilityProperty: true }) || box.height <= 2 || isConcealed(control, styleOf(control), box, { x: 1e6, y: 1e6 });
 }
 
 /**

@@ -1,15 +1,18 @@
 // Turns the rendered tree into entries, in reading order. An entry's text is
 // made only if it is shown, so that skipping thousands of them is cheap.
 
-import { perCall } from "./cache.js";
+import { editorBoxOf, fieldDrawnIn } from "./code.js";
 import * as dom from "./dom.js";
+import { isWrapper, replacesText } from "./lean.js";
+import { isWorkedUnseen, useOf } from "./offers.js";
 import { probed } from "./probe.js";
 import { watchRoot } from "./quiet.js";
-import { CONTROL_ROLES, givenName, isChecked, isClickable, isDisabled, isEditingHost, isReadOnly, nameOf, roleOf } from "./roles.js";
-import { clip, quoted, setOf, tidy } from "./strings.js";
-import { childrenOf, focusedElement, parentOf, shadowOf, styleOf } from "./tree.js";
+import { CONTROL_ROLES, givenName, isChecked, isClosedMenu, isEditingHost, nameOf, roleOf } from "./roles.js";
+import { groupState, stateOf } from "./state.js";
+import { clip, quoted, setOf, tidy, withoutGlyphs } from "./strings.js";
+import { childrenOf, parentOf, shadowOf, styleOf } from "./tree.js";
 import { MASK, heldValue, isField, isMasked, markedSelectors, maskKnownSecrets, shownValue } from "./values.js";
-import { isConcealed, isIllegible, isRendered } from "./visibility.js";
+import { escapes, isConcealed, isIllegible, isRendered, isUnseen, onlyClips } from "./visibility.js";
 /** @import { Point } from "./target.js" */
 
 /**
@@ -26,6 +29,7 @@ import { isConcealed, isIllegible, isRendered } from "./visibility.js";
  * @property {Entry} [parent]
  * @property {Point} scrolled
  * @property {boolean} concealed
+ * @property {Element} [clipper] Set if it is concealed only by this box, which has no room for what is in it.
  * @property {boolean} named The text here is already some control's name.
  */
 
@@ -57,7 +61,8 @@ export class Walk {
 
   /**
    * @param {(entry: Entry) => boolean} take Returns false to stop.
-   * @param {{fromViewport?: boolean, mayHold?: (record: Element) => boolean, except?: Element[], isRecord?: (element: Element) => boolean}} options
+   * @param {{fromViewport?: boolean, mayHold?: (record: Element) => boolean, except?: Element[], isRecord?: (element: Element) => boolean, lean?: boolean}} options
+   * With `lean`, what only wraps or repeats another control is left out.
    */
   constructor(take, options) {
     this.take = take;
@@ -108,7 +113,10 @@ export class Walk {
     if (shadow) watchRoot(shadow);
 
     const isBlock = tag === "br" || !/^(inline|contents)/.test(style.display);
-    let inner = !context.concealed && isConcealed(element, style, box, context.scrolled) ? { ...context, concealed: true } : context;
+    let inner = context.clipper && escapes(element, style, context.clipper) ? { ...context, concealed: false, clipper: undefined } : context;
+    if ((!inner.concealed || inner.clipper) && isConcealed(element, style, box, context.scrolled)) {
+      inner = { ...inner, concealed: true, clipper: onlyClips(style, box) ? element : undefined };
+    }
     if (box.height > 40 && style.overflow !== "visible") inner = { ...inner, scrolled: scrolledBy(element, context.scrolled) };
     if (isBlock) this.#flush(context);
     if (inner.concealed || style.visibility !== "visible") this.#concealed(element, role, style, inner);
@@ -121,7 +129,7 @@ export class Walk {
    * @param {Element} element @param {string} role @param {CSSStyleDeclaration} style @param {Context} context
    */
   #concealed(element, role, style, context) {
-    if (dom.matches(element, "input[type=checkbox], input[type=radio], input[type=file], input[role=combobox]") && style.visibility === "visible") {
+    if (isWorkedUnseen(element) && style.visibility === "visible") {
       this.#control(element, role, context);
     } else {
       this.#children(element, style, context);
@@ -130,26 +138,29 @@ export class Walk {
 
   /** @param {Element} element @param {string} role @param {CSSStyleDeclaration} style @param {Context} context */
   #visible(element, role, style, context) {
-    const isGroup = GROUP_ROLES.has(role) && !(element instanceof HTMLSelectElement);
+    const isGroup = GROUP_ROLES.has(role) && !(element instanceof HTMLSelectElement) && !isClosedMenu(element);
+    const editor = style.overflow !== "visible" && style.position !== "static" && fieldDrawnIn(element);
     if (this.options.isRecord) {
       this.#extracted(element, role, style, context);
+    } else if (editor) {
+      this.#control(editor, "textbox", context);
     } else if ((CONTROL_ROLES.has(role) && !isGroup) || role === "iframe" || role === "canvas") {
       this.#control(element, role, context);
     } else if (role === "row" && !this.#underRow && !dom.querySelector(element, "table, iframe, h1, h2")) {
       this.#row(element, style, context);
-    } else if (isClickable(element, style) && !isGroup) {
+    } else if (!isGroup && useOf(element, style) && !(this.options.lean && isWrapper(element, context.parent?.element))) {
       this.#control(element, role || "generic", context);
     } else if (role === "heading" && !this.#underRow) {
       this.#heading(element, style, context);
     } else if (role === "image" || role === "progressbar" || role === "meter") {
       const head = () => [role, quoted(nameOf(element)), heldValue(element)].join(" ").trim();
       if (!context.named && (nameOf(element) || heldValue(element))) this.#leaf(element, { head }, context);
-    } else if ((isGroup || scrolls(element, style)) && !this.#underRow) {
+    } else if ((isGroup || scrolls(element, style) || scrollsSideways(element, style)) && !this.#underRow) {
       this.#group(element, isGroup ? role : "region", style, context);
     } else if (!this.#underRow && !context.named && isListOfRecords(element)) {
       this.#group(element, "list", style, context);
     } else {
-      const namesControl = element instanceof HTMLLabelElement && !this.#underRow && element.control && dom.checkVisibility(element.control);
+      const namesControl = element instanceof HTMLLabelElement && !this.#underRow && element.control && showsItsLabel(element.control);
       this.#children(element, style, namesControl ? { ...context, named: true } : context);
     }
   }
@@ -165,7 +176,7 @@ export class Walk {
         this.#text += style.whiteSpace.startsWith("pre") ? child.data : " ";
       } else if (child instanceof Text && (readable ??= !isIllegible(element, style))) {
         if (markedSelectors.length && isMasked(element)) this.#text += MASK;
-        else this.#text += style.whiteSpace.startsWith("pre") ? child.data : child.data.replace(/\s+/g, " ");
+        else this.#text += withoutGlyphs(style.whiteSpace.startsWith("pre") ? child.data : child.data.replace(/\s+/g, " "));
       }
     }
   }
@@ -173,7 +184,7 @@ export class Walk {
   /** @param {Element} element @param {Entry} entry @param {Context} context */
   #leaf(element, entry, context) {
     this.#flush(context);
-    if (this.#underRow && !context.named) this.#text += isField(element) ? clip(shownValue(element), 40) : nameOf(element);
+    if (this.#underRow && !context.named && !isReadInRow(element)) this.#text += isField(element) ? clip(shownValue(element), 40) : nameOf(element);
     this.#emit(Object.assign(entry, { parent: context.parent }));
   }
 
@@ -183,10 +194,11 @@ export class Walk {
     /** @type {Entry} */
     const entry = { head, state: () => stateOf(element, role), element, role };
     this.#leaf(element, entry, context);
-    if (dom.firstElementChild(element) === null && role !== "generic" && !shadowOf(element)) return;
-    if (isField(element) || isEditingHost(element) || role === "iframe" || role === "canvas") return;
+    if (isField(element) || isEditingHost(element) || role === "iframe" || role === "canvas" || editorBoxOf(element)) return;
+    const isRead = this.#underRow !== null && isReadInRow(element);
+    if (dom.firstElementChild(element) === null && !isRead && !shadowOf(element) && !dom.hasAttribute(element, "aria-label") && role !== "generic") return;
     // A name that was cut short, or that replaces the content, leaves the content still to be shown.
-    const named = !(nameOf(element).endsWith("…") || (role === "generic" && dom.hasAttribute(element, "aria-label")));
+    const named = !(isRead || nameOf(element).endsWith("…") || replacesText(element));
     const inner = { ...context, parent: entry, named: named || context.named };
     this.#children(element, styleOf(element), inner);
     this.#flush(inner);
@@ -206,9 +218,9 @@ export class Walk {
     this.#flush(context);
     /** @type {Entry} */
     const row = { head: () => "", parent: context.parent, role: "row" };
-    if (isClickable(element, style)) row.element = element;
+    if (useOf(element, style)) Object.assign(row, { element, state: () => stateOf(element, "row") });
     const cells = cellsOf(element);
-    const inRow = { ...context, parent: row };
+    const inRow = { ...context, parent: row, named: false };
     const { texts, entries } = this.#gather(cells, (cell) => this.#element(cell, inRow));
     const isHeader = cells.length > 0 && cells.every((cell, i) => roleOf(cell) === "columnheader" || (!texts[i] && CELL_ROLES.has(roleOf(cell))));
     if (!entries.length && !texts.some(Boolean)) return;
@@ -261,12 +273,22 @@ export class Walk {
     const name = () => (role === "region" || role === "list" ? givenName(element) : nameOf(element));
     /** @type {Entry} */
     const group = { head: () => (name() ? `${role} ${quoted(name())}` : role), parent: context.parent };
-    if (role === "listbox" || scrolls(element, style)) Object.assign(group, { element, role, state: () => scrollState(element) });
-    else if (role === "list" || TABLE_ROLES.has(role)) Object.assign(group, { element, role });
+    const hasRef = role === "listbox" || role === "list" || role === "region" || TABLE_ROLES.has(role) || scrolls(element, style);
+    if (hasRef) Object.assign(group, { element, role, state: () => groupState(element) });
     const inner = { ...context, parent: group };
     this.#children(element, style, inner);
     this.#flush(inner);
   }
+}
+
+/** A cell that takes clicks gives its row the text that it shows, and not its name. @param {Element} element */
+function isReadInRow(element) {
+  return CELL_ROLES.has(roleOf(element));
+}
+
+/** Whether a view has a line for the control, and so for its label. @param {Element} control */
+function showsItsLabel(control) {
+  return dom.checkVisibility(control) && (isWorkedUnseen(control) || !isUnseen(control));
 }
 
 /** @param {Element} row */
@@ -284,60 +306,7 @@ export function scrolls(element, style) {
   return /auto|scroll/.test(style.overflowY) && element !== dom.documentElement() && dom.scrollHeight(element) > dom.clientHeight(element) + 8;
 }
 
-/** @param {Element} element */
-function scrollState(element) {
-  const range = dom.scrollHeight(element) - dom.clientHeight(element);
-  return range > 0 ? `scrolled=${Math.round((100 * dom.scrollTop(element)) / range)}%` : "";
-}
-
-/** @param {Element} element @param {string} role */
-function stateOf(element, role) {
-  // Most controls on a long page are plain, and none of this applies to them.
-  if (dom.matches(element, PLAIN_CONTROL) && element !== focusedElement() && !isDisabled(element) && !dom.getAttributeNames(element).some((name) => name.startsWith("aria-"))) {
-    return linkState(element);
-  }
-  const value = shownValue(element);
-  const aria = (/** @type {string} */ name) => dom.getAttribute(element, `aria-${name}`);
-  const kind = element instanceof HTMLInputElement && /^(date.*|time|month|week|color|file|password)$/.test(element.type) ? element.type : "";
-  const states = [
-    value && `value=${quoted(clip(value, 500))}${value.length > 500 ? " (observe this ref for all of it)" : ""}`,
-    kind && `type=${kind}`,
-    aria("checked") === "mixed" || dom.matches(element, "input[type=checkbox]:indeterminate") ? "mixed" : isChecked(element) && "checked",
-    aria("pressed") === "true" && "pressed",
-    aria("selected") === "true" && "selected",
-    aria("current") && aria("current") !== "false" && "current",
-    dom.matches(element, "details[open] > summary, [aria-expanded=true]") ? "expanded" : dom.matches(element, "summary, [aria-expanded=false]") && "collapsed",
-    isDisabled(element) && "disabled",
-    isReadOnly(element) && "readonly",
-    dom.matches(element, ":required, [aria-required=true]") && "required",
-    dom.matches(element, ":user-invalid, [aria-invalid=true]") && `invalid${isField(element) && element.validationMessage ? `=${quoted(clip(element.validationMessage, 100))}` : ""}`,
-    element === focusedElement() && role !== "iframe" && "focused",
-    role === "generic" && "clickable",
-    element instanceof HTMLInputElement && element.type === "range" && `min=${Number(element.min)} max=${Number(element.max || 100)}`,
-    element instanceof HTMLSelectElement && optionList(element),
-    linkState(element),
-  ];
-  return states.filter(Boolean).join(" ");
-}
-
-const PLAIN_CONTROL = ":is(a[href], button):not([role])";
-
-const ownOrigin = perCall(() => location.origin + "/");
-
-/** @param {Element} element */
-function linkState(element) {
-  const tells = element instanceof HTMLAnchorElement && (!element.href.startsWith(ownOrigin(document)) || !nameOf(element));
-  return tells ? `url=${quoted(clip(element.href, 100))}` : "";
-}
-
-/** @param {HTMLSelectElement} select */
-function optionList(select) {
-  const labels = optionLabels(select);
-  const more = labels.length > 20 ? ` (observe this ref for all ${labels.length})` : "";
-  return `options=${JSON.stringify(labels.slice(0, 20).map((label) => clip(label, 60)))}${more}`;
-}
-
-/** @param {HTMLSelectElement} select */
-export function optionLabels(select) {
-  return isMasked(select) ? [] : [...select.options].filter((option) => !option.hidden).map((option) => tidy(option.label));
+/** @param {Element} element @param {CSSStyleDeclaration} style */
+function scrollsSideways(element, style) {
+  return /auto|scroll/.test(style.overflowX) && element !== dom.documentElement() && dom.scrollWidth(element) > dom.clientWidth(element) + 8;
 }
