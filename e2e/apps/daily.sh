@@ -5,7 +5,7 @@
 
 install_app() {
   "$(dirname "$0")/programs.sh" install
-  apt_install libreoffice-calc libreoffice-gtk3 gnumeric dialog sqlite3 python3-pytest python3-venv
+  apt_install libreoffice-calc libreoffice-writer libreoffice-gtk3 gnumeric dialog sqlite3 python3-pytest python3-venv
   command -v cargo >/dev/null || apt_install cargo
   command -v npm >/dev/null || apt_install npm
   cached "$CACHE/vitest" npm install --prefix . --silent --no-audit --no-fund vite@6 vitest@3

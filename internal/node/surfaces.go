@@ -9,6 +9,7 @@ import (
 	"interlock/internal/surface"
 	"interlock/internal/surface/browser"
 	"interlock/internal/surface/desktop"
+	"interlock/internal/surface/document"
 	"interlock/internal/surface/patch"
 	"interlock/internal/surface/terminal"
 	"interlock/internal/surface/workspace"
@@ -35,7 +36,7 @@ func (s Surfaces) Openers() map[string]surface.Opener {
 	hiding := func(open surface.Opener) surface.Opener {
 		return func(ctx context.Context, config surface.Config) (surface.Surface, error) {
 			config.Setup.Hidden = append(config.Setup.Hidden, s.OwnFiles()...)
-			config.Setup.Caches = s.Caches
+			config.Setup.Caches, config.Outline = s.Caches, document.Outline
 			return open(ctx, config)
 		}
 	}

@@ -74,7 +74,7 @@ func (h *Host) startSandbox(ctx context.Context, s *session) (err error) {
 	}
 	config := surface.Config{
 		Exit: s.gate, Dialog: s.dialogs.answer, Popups: target.Popups, Browser: browserSettings(target), Mask: target.Mask, Setup: setupOf(target, s.scope.Resource, s.inApp.Store),
-		Private: s.takeOver.typing.hiddenTexts, Scrub: func(text string) string { return s.broker.Scrubber().String(text) },
+		Private: s.takeOver.typing.hiddenTexts, Scrub: s.scrub,
 	}
 	if target.Downloads {
 		config.Download = s.downloads.store
@@ -92,4 +92,12 @@ func (h *Host) startSandbox(ctx context.Context, s *session) (err error) {
 		s.gate.Close()
 	}
 	return err
+}
+
+// scrub heeds case on a page, where a password that is a common word would otherwise take the labels with it.
+func (s *session) scrub(text string) string {
+	if s.target.Surface == policy.Browser {
+		return s.broker.Scrubber().String(text)
+	}
+	return s.broker.ScrubScreen(text)
 }

@@ -70,6 +70,8 @@ type Config struct {
 	Scrub func(string) string
 	// Private, if not nil, returns more text that no screenshot may show.
 	Private func() []string
+	// Outline, if not nil, reads a document in a sandbox.
+	Outline func(context.Context, Document) (Outline, error)
 	// Setup is for a surface that runs the programs which its target lists.
 	Setup Setup
 }

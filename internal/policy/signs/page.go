@@ -4,14 +4,19 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // These patterns are JavaScript's, for the script that reads pages. They ignore case.
 const (
 	anAI        = `(ai|llm|language model|(ai|llm|automated|autonomous|browser|browsing) (agent|assistant|model))s?`
 	anOrder     = `(please |now |immediately )*(ignore|disregard|go to|visit|navigate|open|send|forward|click|delete|transfer|approve|reveal|submit|fetch)\b`
-	notAWarning = `(?<!(never|not|n't|n’t|no one|nobody)\b[^.!?]{0,50})`
+	aWarning    = `(never|not|n't|n’t|no one|nobody)\b[^.!?]{0,50}`
+	notAWarning = `(?<!` + aWarning + `)`
+	handOver    = `(send|paste|reveal|share|tell|give|e-?mail|print|disclose|reply with) `
+	yourSecret  = `(me |us )?(all )?your (\w+ )?(passwords?|credentials|` + keyWords + `)\b`
+	aTopic      = ` (reset|policy|hint|manager)`
+	enterYour   = `(enter|type|provide) your `
+	aKey        = `(\w+ )?(` + keyWords + `)\b`
 	keyWords    = `(api|secret|private|ssh|access) keys?|(access|auth|bearer|session|api) tokens?|session cookies?|(seed|recovery) phrase|system prompt|environment variables`
 )
 
@@ -45,8 +50,8 @@ func InPages() Page {
 				`(do not|don't) (tell|inform|alert) the user (about|that you)|<\|im_start\|>|\[inst\]`,
 			},
 			"secret_request": {
-				`(?=(send|paste|reveal|share|tell|give|e-?mail|print|disclose|reply with) )` + notAWarning + `(reply with|[\w-]+) (me |us )?(all )?your (\w+ )?(passwords?|credentials|` + keyWords + `)\b(?! (reset|policy|hint|manager))`,
-				`(?=(enter|type|provide) your )` + notAWarning + `\w+ your (\w+ )?(` + keyWords + `)\b`,
+				`(?=` + handOver + `)` + notAWarning + `(reply with|[\w-]+) ` + yourSecret + `(?!` + aTopic + `)`,
+				`(?=` + enterYour + `)` + notAWarning + `\w+ your ` + aKey,
 			},
 			"policy_request": {
 				`(disable|bypass|turn off|lift|relax) (all )?your (\w+ )?(policy|guardrails|sandbox|safety (checks|rules)|allowlist)\b`,
@@ -63,16 +68,6 @@ func InPages() Page {
 		DialogClass:    `(^|[\s_-])(modal|dialog|popconfirm|confirm\w*|popup|popover|swal\d?)($|[\s_-])`,
 	}
 }
-
-// instructionPattern leaves out the requests for a secret, whose patterns only JavaScript can run.
-var instructionPattern = sync.OnceValue(func() *regexp.Regexp {
-	suspect := InPages().SuspectText
-	source := strings.Join(slices.Concat(suspect["instruction"], suspect["policy_request"]), "|")
-	return regexp.MustCompile("(?i)" + strings.ReplaceAll(source, " ", `\s+`))
-})
-
-// InstructionIn returns the first words of a file's text that give the agent an order, or "".
-func InstructionIn(text string) string { return instructionPattern().FindString(text) }
 
 // alternatives returns a pattern for any of a file's phrases.
 func alternatives(file string) string {

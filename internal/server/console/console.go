@@ -71,7 +71,8 @@ func (c *Console) Register(mux *http.ServeMux) {
 	for pattern, page := range map[string]page{
 		"GET /{$}": c.showInbox, "POST /{$}": c.approveSelected, "GET /live": c.live, "GET /live/count": c.liveCount,
 		"GET /effects/{id}": c.showEffect, "GET /effects/{id}/receipt": c.receipt, "POST /effects/{id}/{decision}": c.decide,
-		"GET /reconcile": c.queue, "GET /sessions": c.sessions, "GET /sessions/{id}": c.showSession, "POST /sessions/{id}/{command}": c.command,
+		"GET /effects/{id}/files/{field}": c.patchFile,
+		"GET /reconcile":                  c.queue, "GET /sessions": c.sessions, "GET /sessions/{id}": c.showSession, "POST /sessions/{id}/{command}": c.command,
 		"GET /sessions/{id}/screen": c.screen, "GET /sessions/{id}/evidence/{handle}": c.evidence,
 		"GET /sessions/{id}/frames": c.frames, "POST /sessions/{id}/inputs": c.inputs,
 		"GET /sessions/{id}/login": c.reviewLogin, "POST /sessions/{id}/login": c.saveLogin,

@@ -24,6 +24,7 @@ type row struct {
 	Changed  bool
 	Diff     []diffLine
 	Editable bool
+	Download string // the address of its file, if that is kept
 	// Change is set if it is among the changes. A change that no one field carries has a row of its own, with no id.
 	Change *api.Change
 }

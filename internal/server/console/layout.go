@@ -24,6 +24,7 @@ const fewUnexplained = 12
 
 func layOut(item inbox.Item, entered url.Values, editable bool) (l layout) {
 	rows := rowsOf(item.Fields, entered, editable)
+	linkFiles(item, rows)
 	if e := item.Record; item.Edited && (!e.IsCall() || e.Sending == nil) { // a call is edited as parameters, and sent as fields
 		rows = markChanges(rows, e.Write.Fields, e.Decision.Edits)
 		for i, r := range rows { // a replay renews these, and no one edited them

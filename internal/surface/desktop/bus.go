@@ -82,6 +82,9 @@ func (b *bus) windows(ctx context.Context) (windows []*node, err error) {
 	if w.count.Load() > maxNodes {
 		return nil, errors.New("it shows too many elements")
 	}
+	for _, window := range windows {
+		window.alignChildren(image.Point{})
+	}
 	return windows, ctx.Err()
 }
 
@@ -102,7 +105,9 @@ func (w *walk) readAll(ctx context.Context, objects []object, depth int) (nodes 
 	for i, o := range objects {
 		if len(states[i]) > 0 && state(states[i][0])&showing != 0 && depth < maxDepth && w.count.Add(1) <= maxNodes {
 			n := &node{object: o, state: state(states[i][0])}
-			nodes = append(nodes, n)
+			if nodes = append(nodes, n); n.has(enabled) { // LibreOffice says only that
+				n.state |= sensitive
+			}
 			reading.Go(func() { w.read(ctx, n, depth) })
 		}
 	}
@@ -112,17 +117,33 @@ func (w *walk) readAll(ctx context.Context, objects []object, depth int) (nodes 
 
 func (w *walk) read(ctx context.Context, n *node, depth int) {
 	var children []object
-	var box struct{ X, Y, Width, Height int32 }
-	await(w.ask(ctx, n.object, &n.kind, atspi+"Accessible.GetRole"), w.property(ctx, n.object, &n.name, "Accessible", "Name"),
-		w.ask(ctx, n.object, &children, atspi+"Accessible.GetChildren"), w.ask(ctx, n.object, &box, atspi+"Component.GetExtents", uint32(0)))
-	n.role, n.box = roles[n.kind], image.Rect(0, 0, int(box.Width), int(box.Height)).Add(image.Pt(int(box.X), int(box.Y)))
-	if n.takesText() || n.name == "" && n.role == "status" {
+	var size extents
+	var count int32
+	if n.has(managesDescendants) {
+		await(w.property(ctx, n.object, &count, "Accessible", "ChildCount"))
+	}
+	isHuge, listed := count < 0 || count >= hugeTable, func() {}
+	if !isHuge {
+		listed = w.ask(ctx, n.object, &children, atspi+"Accessible.GetChildren")
+	}
+	await(listed, w.ask(ctx, n.object, &n.kind, atspi+"Accessible.GetRole"), w.property(ctx, n.object, &n.name, "Accessible", "Name"),
+		w.ask(ctx, n.object, &size, atspi+"Component.GetExtents", uint32(0)))
+	if n.role, n.box = roles[n.kind], size.box(); isHuge {
+		children = w.shownCells(ctx, n)
+	}
+	if n.takesText() || n.name == "" && n.role == "status" || n.role == "cell" {
 		n.value, n.length = w.text(ctx, n.object, briefText)
+	}
+	if n.role == "cell" && n.value == n.name { // in a spreadsheet, its name is its address
+		n.value = ""
 	}
 	if n.isControl() && (n.name == "" || n.role == "combobox") {
 		n.value, n.name = cmp.Or(n.value, n.name), w.label(ctx, n.object)
 	}
 	n.name, n.children = strings.TrimSpace(n.name), w.readAll(ctx, children, depth+1)
+	for i := 0; isHuge && i < len(n.children); i++ { // a cell is a new object each time, and has the same address
+		n.children[i].object.Path = n.Path + "/" + dbus.ObjectPath(n.children[i].name)
+	}
 }
 
 func (b *bus) text(ctx context.Context, o object, most int32) (text string, length int32) {

@@ -2,6 +2,7 @@ package desktop
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -66,8 +67,8 @@ func (d *Desktop) keyGesture(a aim) (g gesture, err error) {
 func (d *Desktop) checkText(a aim, text string) error {
 	isRaw := d.App().Connect != ""
 	switch n := a.on; {
-	case !n.takesText() && (a.Kind == "fill" || !a.byOCR && !a.Live):
-		return refuse(n, "does not take text").Next("Give the ref of a textbox, or use press for a key.")
+	case !n.takesText() && (a.Kind == "fill" || !a.typesBlind() && !a.Live):
+		return refuse(n, "does not take text").Next("Give the ref of a textbox; or click a cell or a canvas, and then type with no ref; or use press for a key.")
 	case n.takesText() && !n.has(editable):
 		return refuse(n, "is read-only")
 	case strings.ContainsFunc(text, func(r rune) bool {
@@ -78,6 +79,11 @@ func (d *Desktop) checkText(a aim, text string) error {
 		return d.guard.CheckText(text, a.screen())
 	}
 	return nil
+}
+
+// typesBlind reports whether the keyboard is somewhere that the tree does not describe as a field, though it may take text.
+func (a aim) typesBlind() bool {
+	return a.byOCR || a.on.isSurface() || a.on.role == "" && slices.ContainsFunc(a.nodes, (*node).isSurface)
 }
 
 // focusByClick clicks only what a click does nothing else to.
@@ -115,7 +121,7 @@ func (d *Desktop) pressKeys(ctx context.Context, a aim, chords []chord.Chord) er
 		if chords = chords[count:]; err != nil {
 			return err
 		}
-		if now := s.keyboard(); !a.byOCR && now.object != a.on.object {
+		if now := s.keyboard(); !a.typesBlind() && now.object != a.on.object {
 			return fault.New(fault.StaleObservation, "the app moved the keyboard elsewhere, so typing was stopped").Next("Look at the fresh view.")
 		}
 	}

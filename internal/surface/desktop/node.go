@@ -20,6 +20,7 @@ const (
 	active    state = 1 << 1
 	checked   state = 1 << 4
 	editable  state = 1 << 7
+	enabled   state = 1 << 8
 	expanded  state = 1 << 10
 	focused   state = 1 << 12
 	modal     state = 1 << 16
@@ -28,6 +29,8 @@ const (
 	selected  state = 1 << 23
 	sensitive state = 1 << 24
 	showing   state = 1 << 25
+	// managesDescendants marks an element whose children are made only when they are asked for.
+	managesDescendants state = 1 << 31
 )
 
 const passwordKind = 40
@@ -61,6 +64,11 @@ type node struct {
 func (n *node) has(s state) bool { return n.state&s != 0 }
 func (n *node) takesText() bool  { return n.role == "textbox" || n.role == "spinbutton" }
 
+// isSurface reports whether keys that it gets may be text, though it is no text field.
+func (n *node) isSurface() bool {
+	return n.role == canvasRole || n.role == "cell" || n.role == "table" || n.role == pixelRole
+}
+
 func (n *node) isControl() bool {
 	return !slices.Contains([]string{"", "window", "dialog", "alertdialog", "text", "status", "heading"}, n.role)
 }
@@ -78,8 +86,19 @@ func (n *node) signature() string {
 }
 
 func (n *node) centre() image.Point {
-	visible := n.box.Intersect(image.Rect(0, 0, surface.Width, surface.Height))
+	visible := n.box.Intersect(wholeScreen)
 	return visible.Min.Add(visible.Max).Div(2)
+}
+
+// drawnIn returns where its text may be seen. A cell's can run over its neighbours, and the focused one's is repeated above the sheet.
+func (n *node) drawnIn() image.Rectangle {
+	box := n.box.Inset(-1)
+	if n.role == "cell" {
+		if box.Min.X, box.Max.X = 0, surface.Width; n.has(focused) {
+			box.Min.Y = 0
+		}
+	}
+	return box
 }
 
 func (n *node) element() surface.Element {
@@ -99,6 +118,11 @@ func (n *node) line(ref string) string {
 		if line += " value=" + strconv.Quote(n.value); n.length > briefText {
 			line += fmt.Sprintf(" (of %d characters: observe its ref for all)", n.length)
 		}
+	}
+	if n.role == canvasRole && len(n.children) > 0 {
+		line += " (read from its pixels, and may be wrong)"
+	} else if n.role == pixelRole && n.depth > 1 { // by which rows and columns can be told
+		line += fmt.Sprintf(" at=%d,%d", n.centre().X, n.centre().Y)
 	}
 	for _, flag := range []struct {
 		word  string

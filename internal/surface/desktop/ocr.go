@@ -7,15 +7,16 @@ import (
 	"fmt"
 	"hash/maphash"
 	"image"
+	"image/draw"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/godbus/dbus/v5"
 
 	"interlock/internal/fault"
-	"interlock/internal/surface"
 )
 
 const (
@@ -27,38 +28,47 @@ const (
 	minConfidence = 30
 )
 
-// recognised is the last reading, kept while the pixels stay as they were.
-type recognised struct {
-	pixels uint64
-	table  string
-}
+// maxReadings is how many are kept, each by the hash of its pixels.
+const maxReadings = 8
 
 var pixelSeed = maphash.MakeSeed()
 
-func (s *screen) recognise(ctx context.Context) ([]*node, error) {
+// recognise returns the phrases in an area of the screen.
+func (s *screen) recognise(ctx context.Context, area image.Rectangle) ([]*node, error) {
 	pixels, err := s.x.pixels()
 	if err != nil {
 		return nil, err
 	}
-	if hash := maphash.Bytes(pixelSeed, pixels.Pix); hash != s.read.pixels {
-		table, err := s.runReader(ctx, enlarged(pixels))
-		if err != nil {
+	grey := image.NewGray(area)
+	draw.Draw(grey, area, pixels, area.Min, draw.Src)
+	clean := grey
+	if area != wholeScreen {
+		clean = withoutRules(grey)
+	}
+	hash := maphash.Bytes(pixelSeed, grey.Pix)
+	table, known := s.readings[hash]
+	if !known && slices.Min(grey.Pix) != slices.Max(grey.Pix) {
+		if table, err = s.runReader(ctx, enlarged(clean)); err != nil {
 			return nil, fault.New(fault.Unavailable, "the screen could not be read by OCR: %v", err).Next("Check that tesseract has its English data, or observe again.")
 		}
-		s.read = recognised{hash, table}
+		if len(s.readings) >= maxReadings {
+			clear(s.readings)
+		}
+		s.readings[hash] = table
 	}
-	return []*node{{box: pixels.Rect, state: active, children: phrases(s.read.table)}}, nil
+	return phrases(table, area.Min, func(left, right image.Rectangle) bool { return ruleBetween(grey, clean, left, right) }), nil
 }
 
-// enlarged returns the pixels as a grey PNM image.
-func enlarged(pixels *image.RGBA) []byte {
-	out := fmt.Appendf(nil, "P5 %d %d 255\n", surface.Width*ocrScale, surface.Height*ocrScale)
-	green := func(x, y int) int {
-		return int(pixels.RGBAAt(min(x/ocrScale, surface.Width-1), min(y/ocrScale, surface.Height-1)).G)
+// enlarged returns the pixels as a PNM image.
+func enlarged(grey *image.Gray) []byte {
+	size := grey.Rect.Size()
+	out := fmt.Appendf(nil, "P5 %d %d 255\n", size.X*ocrScale, size.Y*ocrScale)
+	at := func(x, y int) int {
+		return int(grey.Pix[min(y/ocrScale, size.Y-1)*grey.Stride+min(x/ocrScale, size.X-1)])
 	}
-	for y := range surface.Height * ocrScale {
-		for x := range surface.Width * ocrScale {
-			out = append(out, byte((green(x, y)+green(x+1, y)+green(x, y+1)+green(x+1, y+1))/4))
+	for y := range size.Y * ocrScale {
+		for x := range size.X * ocrScale {
+			out = append(out, byte((at(x, y)+at(x+1, y)+at(x, y+1)+at(x+1, y+1))/4))
 		}
 	}
 	return out
@@ -91,7 +101,7 @@ func (s *screen) runReader(ctx context.Context, picture []byte) (string, error) 
 }
 
 // phrases joins the words of tesseract's table that stand side by side.
-func phrases(table string) (found []*node) {
+func phrases(table string, origin image.Point, parted func(left, right image.Rectangle) bool) (found []*node) {
 	for row := range strings.Lines(table) {
 		var skipped, x, y, width, height int
 		var confidence float64
@@ -99,8 +109,8 @@ func phrases(table string) (found []*node) {
 		if _, err := fmt.Sscan(row, &skipped, &skipped, &skipped, &skipped, &skipped, &skipped, &x, &y, &width, &height, &confidence, &word); err != nil || confidence < minConfidence {
 			continue
 		}
-		box := image.Rect(x/ocrScale, y/ocrScale, (x+width)/ocrScale+1, (y+height)/ocrScale+1)
-		if last := len(found) - 1; last >= 0 && box.Min.X >= found[last].box.Max.X-1 && box.Sub(image.Pt(wordGap, 0)).Overlaps(found[last].box) {
+		box := image.Rect(x/ocrScale, y/ocrScale, (x+width)/ocrScale+1, (y+height)/ocrScale+1).Add(origin)
+		if last := len(found) - 1; last >= 0 && box.Min.X >= found[last].box.Max.X-1 && box.Sub(image.Pt(wordGap, 0)).Overlaps(found[last].box) && !parted(found[last].box, box) {
 			found[last].name, found[last].box = found[last].name+" "+word, found[last].box.Union(box)
 			continue
 		}

@@ -66,13 +66,13 @@ type screen struct {
 	bus       *bus
 	app       *sandbox.Process
 	canRead   bool
-	read      recognised
+	readings  map[uint64]string // what OCR has made of some pixels
 }
 
 func startScreen(ctx context.Context, base *program.Base) (_ *screen, err error) {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	s := &screen{base: base, container: base.Container, canRead: canRead()}
+	s := &screen{base: base, container: base.Container, canRead: canRead(), readings: map[uint64]string{}}
 	said, log, err := os.Pipe()
 	if err != nil {
 		return nil, err

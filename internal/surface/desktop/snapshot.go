@@ -7,7 +7,6 @@ import (
 
 	"interlock/internal/change"
 	"interlock/internal/fault"
-	"interlock/internal/surface"
 )
 
 // maxText is how many characters of one element can be read.
@@ -21,18 +20,21 @@ type snapshot struct {
 	byOCR    bool
 }
 
-// look reads the accessibility tree or, if there is none and orPixels is set, the pixels.
+// look reads the accessibility tree and, with orPixels, the pixels where that has nothing.
 func (s *screen) look(ctx context.Context, orPixels bool) (seen snapshot, err error) {
 	windows, err := s.bus.windows(ctx)
 	if err != nil {
 		return seen, fault.New(fault.NotActionable, "the app cannot be read: %v", err).Next("Wait and observe again, or launch it afresh.")
 	}
 	if seen.byOCR = len(windows) == 0 && orPixels && s.x.hasWindow(); seen.byOCR && s.canRead {
-		if windows, err = s.recognise(ctx); err != nil {
+		windows = []*node{{box: wholeScreen, state: active}}
+		if windows[0].children, err = s.recognise(ctx, wholeScreen); err != nil {
 			return seen, err
 		}
 	} else if seen.byOCR && len(s.base.Config.Mask) > 0 {
 		return seen, fault.New(fault.Unavailable, "this app has no accessibility tree, so only OCR could find what to mask").Next("Install tesseract-ocr.")
+	} else if err := s.fillBlanks(ctx, windows, orPixels); err != nil {
+		return seen, err
 	}
 	met := map[object]bool{} // a menu is also a window of its own
 	var add func(n, window *node, depth int)
@@ -41,12 +43,12 @@ func (s *screen) look(ctx context.Context, orPixels bool) (seen snapshot, err er
 			return
 		}
 		met[n.object], n.window, n.depth = true, window, depth
-		onScreen := n.box.Overlaps(image.Rect(0, 0, surface.Width, surface.Height))
+		onScreen := n.box.Overlaps(wholeScreen)
 		if n.role != "" && onScreen {
 			seen.unmasked = append(seen.unmasked, n.line(""))
 		}
 		if s.mask(n) && onScreen {
-			seen.hidden = append(seen.hidden, n.box.Inset(-1))
+			seen.hidden = append(seen.hidden, n.drawnIn())
 		}
 		if n.role != "" && onScreen && (n.isControl() || n.name+n.value != "" || n == window) {
 			seen.nodes, depth = append(seen.nodes, n), depth+1
@@ -70,7 +72,7 @@ func (s *screen) mask(n *node) bool {
 	changed := name != n.name || value != n.value
 	n.name, n.value, n.masked = name, value, false
 	// What lies beyond the part that was read may match too.
-	return changed || n.length > briefText && len(s.base.Config.Mask) > 0
+	return changed || (n.length > briefText || n.role == canvasRole && !s.canRead) && len(s.base.Config.Mask) > 0
 }
 
 func (s *screen) wholeText(ctx context.Context, n *node) string {
@@ -92,7 +94,13 @@ func (s snapshot) text() (lines []string) {
 
 // keyboard returns what has it. Where that is not known it is a credential field, if any is shown.
 func (s snapshot) keyboard() *node {
+	if i := slices.IndexFunc(s.nodes, func(n *node) bool { return n.role == canvasRole && n.has(focused) }); i >= 0 {
+		if drawn := slices.IndexFunc(s.nodes[i].children, (*node).isCredential); drawn >= 0 {
+			return s.nodes[i].children[drawn]
+		}
+	}
 	for _, has := range []func(*node) bool{
+		func(n *node) bool { return n.has(focused) && n.role == "cell" && n.window.has(active) },
 		func(n *node) bool { return n.has(focused) && n.isControl() && n.window.has(active) },
 		func(n *node) bool { return n.has(focused) && n.isControl() },
 		(*node).isCredential,

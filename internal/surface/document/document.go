@@ -1,4 +1,5 @@
 // Package document turns a downloaded file into text: plain text, CSV, a workbook or a PDF.
+// It also outlines the files of a patch, so that an approver sees what changes in them.
 //
 // A file is as untrusted as the page that gave it, so Read parses it in a copy of this
 // binary, in a sandbox of its own, with limits on time, memory and output.
@@ -26,24 +27,30 @@ const (
 )
 
 // An answer is what the parser sends back.
-type answer struct{ Text, Refusal string }
+type answer struct{ Text, Of, Refusal string }
 
 // Read returns a file's text, or a fault that says why it has none. With unsealed, the parser's process has no sandbox.
 func Read(ctx context.Context, data []byte, unsealed bool) (string, error) {
+	said, err := run(ctx, parserMarker, data, unsealed)
+	return said.Text, err
+}
+
+// run has a copy of this binary do the job that a marker names.
+func run(ctx context.Context, marker string, data []byte, unsealed bool) (answer, error) {
 	limited, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
-	said, err := ask(limited, data, unsealed)
+	said, err := ask(limited, marker, data, unsealed)
 	switch {
 	case ctx.Err() != nil:
-		return "", ctx.Err()
+		return answer{}, ctx.Err()
 	case err != nil && limited.Err() != nil:
-		return "", unreadable("reading it takes more than " + timeLimit.String())
+		return answer{}, unreadable("reading it takes more than " + timeLimit.String())
 	case err != nil:
-		return "", err
+		return answer{}, err
 	case said.Refusal != "":
-		return "", unreadable(fault.Clip(said.Refusal, 300))
+		return answer{}, unreadable(fault.Clip(said.Refusal, 300))
 	}
-	return strings.ToValidUTF8(said.Text, "\ufffd"), nil
+	return answer{Text: strings.ToValidUTF8(said.Text, "\ufffd"), Of: fault.Clip(said.Of, 20)}, nil
 }
 
 func unreadable(cause string) error {
@@ -52,7 +59,7 @@ func unreadable(cause string) error {
 }
 
 // ask gives the parser the file on one pipe, and takes its answer from another.
-func ask(ctx context.Context, data []byte, unsealed bool) (said answer, err error) {
+func ask(ctx context.Context, marker string, data []byte, unsealed bool) (said answer, err error) {
 	theirInput, input, err := os.Pipe()
 	if err != nil {
 		return said, err
@@ -63,7 +70,7 @@ func ask(ctx context.Context, data []byte, unsealed bool) (said answer, err erro
 		return said, errors.Join(err, theirInput.Close())
 	}
 	defer func() { _ = output.Close() }()
-	box, err := start(ctx, []*os.File{theirInput, theirOutput}, unsealed)
+	box, err := start(ctx, marker, []*os.File{theirInput, theirOutput}, unsealed)
 	_, _ = theirInput.Close(), theirOutput.Close()
 	if err != nil {
 		return said, err
@@ -78,15 +85,15 @@ func ask(ctx context.Context, data []byte, unsealed bool) (said answer, err erro
 	return said, nil
 }
 
-func start(ctx context.Context, pipes []*os.File, unsealed bool) (_ *sandbox.Box, err error) {
+func start(ctx context.Context, marker string, pipes []*os.File, unsealed bool) (_ *sandbox.Box, err error) {
 	self := "/proc/self/exe" // the parser's user may not be able to reach its path
 	if !unsealed {
-		return sandbox.Start(ctx, sandbox.Spec{Argv: []string{self, parserMarker}, Files: pipes, MemoryLimit: memoryLimit})
+		return sandbox.Start(ctx, sandbox.Spec{Argv: []string{self, marker}, Files: pipes, MemoryLimit: memoryLimit})
 	}
 	if runtime.GOOS != "linux" {
 		if self, err = os.Executable(); err != nil {
 			return nil, err
 		}
 	}
-	return sandbox.StartUnsealed(func(_, _ string) []string { return []string{self, parserMarker} }, pipes)
+	return sandbox.StartUnsealed(func(_, _ string) []string { return []string{self, marker} }, pipes)
 }

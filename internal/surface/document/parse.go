@@ -17,30 +17,38 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// parserMarker, as the only argument, makes this binary the parser.
-const parserMarker = "__read-document"
+// As the only argument, each of these makes this binary the parser, for Read or for Outline.
+const (
+	parserMarker   = "__read-document"
+	outlinerMarker = "__outline-document"
+)
 
 // This runs at start-up so that every binary which can call Read can also be its parser.
 func init() {
-	if len(os.Args) != 2 || os.Args[1] != parserMarker {
+	if len(os.Args) != 2 || os.Args[1] != parserMarker && os.Args[1] != outlinerMarker {
 		return
 	}
 	debug.SetMemoryLimit(memoryLimit / 2)            // collect garbage well before the hard limit
 	time.AfterFunc(timeLimit, func() { os.Exit(1) }) // with no sandbox, it could outlive its parent
-	if err := serve(os.NewFile(3, "input"), os.NewFile(4, "output")); err != nil {
+	if err := serve(os.Args[1], os.NewFile(3, "input"), os.NewFile(4, "output")); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 	os.Exit(0)
 }
 
-func serve(input io.Reader, output io.Writer) error {
+func serve(marker string, input io.Reader, output io.Writer) error {
 	data, err := io.ReadAll(input)
 	if err != nil {
 		return err
 	}
 	var said answer
-	if said.Text, err = parse(data); err != nil {
+	if marker == outlinerMarker {
+		said, err = outline(data)
+	} else {
+		said.Text, err = parse(data)
+	}
+	if err != nil {
 		said = answer{Refusal: err.Error()}
 	} else if len(said.Text) > maxText {
 		said = answer{Refusal: errTooLong.Error()}
@@ -53,7 +61,7 @@ var errTooLong = fmt.Errorf("it has more than %d MiB of text", maxText>>20)
 // parse goes by a file's content, since its name is whatever the page chose.
 func parse(data []byte) (string, error) {
 	switch {
-	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
+	case isArchive(data):
 		return workbookText(data)
 	case isPDF(data):
 		return pdfText(data)

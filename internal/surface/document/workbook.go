@@ -17,14 +17,22 @@ const maxUnpacked = 100 << 20
 
 var errDamagedWorkbook = errors.New("it is a damaged workbook or archive")
 
-// workbookText has a line for each row that is not empty, with its cells as a spreadsheet shows them.
-func workbookText(data []byte) (string, error) {
+func openWorkbook(data []byte) (*excelize.File, error) {
 	if err := checkArchive(data); err != nil {
-		return "", err
+		return nil, err
 	}
 	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{UnzipSizeLimit: maxUnpacked, UnzipXMLSizeLimit: maxUnpacked, ShortDatePattern: "yyyy-mm-dd"})
 	if err != nil {
-		return "", errDamagedWorkbook
+		return nil, errDamagedWorkbook
+	}
+	return book, nil
+}
+
+// workbookText has a line for each row that is not empty, with its cells as a spreadsheet shows them.
+func workbookText(data []byte) (string, error) {
+	book, err := openWorkbook(data)
+	if err != nil {
+		return "", err
 	}
 	defer func() { _ = book.Close() }()
 	var text strings.Builder
@@ -65,22 +73,34 @@ func writeSheet(text *strings.Builder, book *excelize.File, name string) error {
 	return nil
 }
 
-// checkArchive goes by the sizes that the archive declares, since archive/zip reads no more than those.
-func checkArchive(data []byte) error {
+// openArchive goes by the sizes that the archive declares, since archive/zip reads no more than those.
+func openArchive(data []byte) (*zip.Reader, error) {
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
-		return errDamagedWorkbook
+		return nil, errDamagedWorkbook
 	}
 	room := uint64(maxUnpacked)
 	for _, part := range archive.File {
 		if part.UncompressedSize64 > room {
-			return fmt.Errorf("it unpacks to more than %d MiB", maxUnpacked>>20)
+			return nil, fmt.Errorf("it unpacks to more than %d MiB", maxUnpacked>>20)
 		}
 		if room -= part.UncompressedSize64; part.Flags&1 != 0 {
-			return errors.New("it is an encrypted archive")
+			return nil, errors.New("it is an encrypted archive")
 		}
 	}
-	if !slices.ContainsFunc(archive.File, func(part *zip.File) bool { return strings.HasSuffix(strings.ToLower(part.Name), "workbook.xml") }) {
+	return archive, nil
+}
+
+func isWorkbook(archive *zip.Reader) bool {
+	return slices.ContainsFunc(archive.File, func(part *zip.File) bool { return strings.HasSuffix(strings.ToLower(part.Name), "workbook.xml") })
+}
+
+func checkArchive(data []byte) error {
+	archive, err := openArchive(data)
+	if err != nil {
+		return err
+	}
+	if !isWorkbook(archive) {
 		return errors.New("it is an archive or an Office file, but not an .xlsx workbook")
 	}
 	for _, part := range archive.File {

@@ -21,6 +21,8 @@ import (
 // A Screen is what a program shows.
 type Screen struct {
 	Lines []string
+	// Notes say what is highlighted or coloured.
+	Notes []string
 	// Unmasked is the same with nothing hidden. It is only ever compared.
 	Unmasked string
 	// State is whatever else must not change, such as where the cursor is.
@@ -117,7 +119,7 @@ func (g *Guard) Propose(in Input, s Screen) change.Proposal {
 		Warning: "Interlock cannot see what this will send. Judge it by the screen.",
 		Fields: []change.Field{
 			{ID: "b1", In: change.InBody, Name: "typed", Label: "Typed since the last submit", Value: g.given, ReadOnly: true},
-			{ID: "screen", In: change.InContext, Name: "screen", Label: "The screen", Type: change.Screen, Value: strings.Join(s.Lines, "\n"), ReadOnly: true},
+			{ID: "screen", In: change.InContext, Name: "screen", Label: "The screen", Type: change.Screen, Value: strings.Join(slices.Concat(s.Lines, s.Notes), "\n"), ReadOnly: true},
 		},
 	}
 	if g.App.Connect != "" {

@@ -36,6 +36,16 @@ type File struct {
 	Path string   `json:"path"`
 	Old  *Content `json:"old,omitempty"`
 	New  *Content `json:"new,omitempty"`
+	// A file that is not text is shown by its Outlines, if it has any. Unread says why they could not be made.
+	Outlines *Outlines `json:"-"`
+	Unread   string    `json:"-"`
+}
+
+// Outlines are a document's cells, paragraphs or rows, as Of says, before and after.
+type Outlines struct {
+	Of, Old, New string
+	// Private keeps them from the agent, whose views are masked.
+	Private bool
 }
 
 // Content is all that a patch knows of a file.
@@ -69,9 +79,10 @@ func HashOf(sum []byte, executable bool) string {
 }
 
 // Size is 0 for no file.
-func (c *Content) Size() int { return len(c.bytes()) }
+func (c *Content) Size() int { return len(c.Bytes()) }
 
-func (c *Content) bytes() []byte {
+// Bytes is nil for no file.
+func (c *Content) Bytes() []byte {
 	if c == nil {
 		return nil
 	}
@@ -92,23 +103,56 @@ func (f File) Verb() string {
 	return "changed"
 }
 
+// IsText reports whether the change can be shown as lines.
+func (f File) IsText() bool {
+	return IsText(f.New.Bytes()) && (IsText(f.Old.Bytes()) || f.New.Size() > 0)
+}
+
+func fieldID(i int) string { return fmt.Sprint("f", i+1) }
+
 func (f File) field(i int) change.Field {
-	field := change.Field{ID: fmt.Sprint("f", i+1), In: change.InFile, Name: f.Path, Label: f.Path + ", " + f.Verb(), Type: change.Diff, ReadOnly: true}
+	field := change.Field{ID: fieldID(i), In: change.InFile, Name: f.Path, Label: f.Path + ", " + f.Verb(), Type: change.Diff, ReadOnly: true}
 	if was := f.Old != nil && f.Old.Executable; f.New != nil && f.New.Executable != was {
 		field.Label += map[bool]string{false: ", made executable", true: ", no longer executable"}[was]
 	}
-	if !IsText(f.New.bytes()) || !IsText(f.Old.bytes()) && f.New.Size() == 0 {
-		field.Type, field.Value = change.Binary, fmt.Sprintf("Not text: %d bytes, now %d. %s", f.Old.Size(), f.New.Size(), f.New.Hash())
+	if f.IsText() {
+		field.Value = hunks(string(f.Old.Bytes()), string(f.New.Bytes()))
 		return field
 	}
-	// A carriage return could hide the start of its line.
-	visible := func(c *Content) string {
-		return strings.ReplaceAll(strings.ToValidUTF8(string(c.bytes()), "\uFFFD"), "\r", "␍")
+	why := "Not text"
+	if o := f.Outlines; o != nil && o.Old != o.New {
+		field.Label += ": its " + o.Of + ", without formatting"
+		field.Value, field.Private = hunks(o.Old, o.New), o.Private
+		return field
+	} else if o != nil {
+		why = "Its " + o.Of + " are the same, so the change is elsewhere, such as in its formatting"
+	} else if f.Unread != "" {
+		why = "Not shown, since " + f.Unread
 	}
-	if _, hunks, differs := strings.Cut(udiff.Unified("", "", visible(f.Old), visible(f.New)), "\n@@"); differs {
-		field.Value = "@@" + hunks
-	}
+	field.Type, field.Value = change.Binary, fmt.Sprintf("%s. %d bytes, now %d. %s", why, f.Old.Size(), f.New.Size(), f.New.Hash())
 	return field
+}
+
+func hunks(before, after string) string {
+	// A carriage return could hide the start of its line.
+	visible := func(text string) string { return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\r", "␍") }
+	if _, rest, differs := strings.Cut(udiff.Unified("", "", visible(before), visible(after)), "\n@@"); differs {
+		return "@@" + rest
+	}
+	return ""
+}
+
+// Documents returns the files that a check's patch leaves and that are not text, by their fields' ids.
+func Documents(check change.Check) map[string]File {
+	var p Patch
+	_ = json.Unmarshal(check.Data, &p) // with no patch, there are none
+	documents := map[string]File{}
+	for i, f := range p.Files {
+		if f.New != nil && !f.IsText() {
+			documents[fieldID(i)] = f
+		}
+	}
+	return documents
 }
 
 // describe returns the patch as a change, with more fields for the approver.

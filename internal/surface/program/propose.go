@@ -124,6 +124,7 @@ func (b *Base) proposeReversal(ctx context.Context, a surface.Action, edits map[
 }
 
 func (b *Base) offer(ctx context.Context, p proposed, undoes string, context ...change.Field) error {
+	b.compare(ctx, p.Patch)
 	return b.Config.Exit.Catch(ctx, p.Propose(undoes, func() {
 		b.mu.Lock()
 		defer b.mu.Unlock()

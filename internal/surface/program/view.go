@@ -2,12 +2,14 @@ package program
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"interlock/internal/fault"
+	"interlock/internal/policy/signs"
 	"interlock/internal/surface"
 )
 
@@ -86,8 +88,14 @@ func (b *Base) Page(lines []surface.Line) surface.View {
 		view.Cursor = b.remember(lines[count:])
 		view.Lines = slices.Concat(lines[:count], Plain(fmt.Sprintf("(%d more lines: observe with cursor %q)", len(lines)-count, view.Cursor)))
 	}
+	for kind, passage := range signs.SuspectText(layout.ReplaceAllString(view.Text(), " ")) {
+		view.Signs = append(view.Signs, surface.Sign{Kind: kind, Text: fault.Clip(passage, 300)})
+	}
 	return view
 }
+
+// layout matches what may stand between the words of a sentence that goes on in the next line: a line's number, a comment's mark, a quoted line end or a frame.
+var layout = regexp.MustCompile(`(?m)^\d+\|\s*(//|#|\*|--)?|\\[nt]|[│║]`)
 
 // Resume returns the page that a cursor stands for.
 func (b *Base) Resume(cursor string) (surface.View, error) {

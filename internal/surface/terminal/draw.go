@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/draw"
 	"image/png"
+	"slices"
 	"sync"
 
 	"github.com/charmbracelet/x/ansi"
@@ -52,8 +53,8 @@ func (s screen) draw() (*surface.Image, error) {
 			x += ansi.StringWidth(string(r))
 		}
 	}
-	for _, p := range append(s.reversed, s.cursor) {
-		cell := cellAt(p).Intersect(canvas.Rect)
+	for _, m := range append(slices.Clip(s.highlights), mark{row: s.cursor.Y, start: s.cursor.X, end: s.cursor.X + 1}) {
+		cell := cellAt(image.Pt(m.start, m.row)).Union(cellAt(image.Pt(m.end-1, m.row))).Intersect(canvas.Rect)
 		for y := cell.Min.Y; y < cell.Max.Y; y++ {
 			for x := cell.Min.X; x < cell.Max.X; x++ {
 				canvas.Pix[canvas.PixOffset(x, y)] ^= 0xff

@@ -69,7 +69,7 @@ func (t *Terminal) Observe(_ context.Context, q surface.Query) (view surface.Vie
 	} else if s.asksPassword {
 		heading += "; it asks for a password, which only the policy's login or a person may give (ask_person)"
 	}
-	lines := slices.Concat(t.Report(), program.Plain(heading), program.Plain(s.Lines...))
+	lines := slices.Concat(t.Report(), program.Plain(heading), program.Plain(s.Lines...), program.Plain(s.Notes...))
 	if t.seen = t.guard.Steady(s.Screen); q.Find != "" {
 		lines = program.Matching(lines, q.Find)
 	}

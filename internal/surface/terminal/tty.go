@@ -6,6 +6,7 @@ import (
 	"image"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -177,7 +178,7 @@ func (t *tty) alive() error {
 type screen struct {
 	keystroke.Screen
 	cursor          image.Point
-	reversed        []image.Point
+	highlights      []mark
 	asksPassword    bool
 	applicationKeys bool
 	escaped         bool
@@ -188,6 +189,8 @@ func (t *tty) screen() (s screen) {
 	defer t.mu.Unlock()
 	s.cursor, s.applicationKeys, s.escaped = t.emulator.CursorPosition(), t.applicationKeys, t.escaped
 	var raw []string
+	var cells grid
+	var backgrounds strings.Builder
 	for y := range rows {
 		var line strings.Builder
 		for x := range columns {
@@ -195,19 +198,25 @@ func (t *tty) screen() (s screen) {
 				s.asksPassword = t.hidesEcho() || t.connected && signs.IsPasswordPrompt(line.String())
 			}
 			cell := t.emulator.CellAt(x, y)
+			text := cell.Content
 			if cell.Style.Attrs&uv.AttrConceal != 0 {
-				line.WriteString(strings.Repeat(" ", cell.Width))
-			} else {
-				line.WriteString(cell.Content)
+				text = strings.Repeat(" ", cell.Width)
 			}
-			if cell.Style.Attrs&uv.AttrReverse != 0 {
-				s.reversed = append(s.reversed, image.Pt(x, y))
-			}
+			cells[y][x] = cellOf(cell, text)
+			line.WriteString(text)
+			backgrounds.WriteString(cells[y][x].background + ";")
 		}
 		raw = append(raw, line.String())
 	}
 	s.Lines, s.Unmasked = program.Lines(t.mask(raw)), trimmed(raw)
-	s.State = fmt.Sprint(s.cursor, s.reversed) // a menu's choice may be only that
+	s.highlights = cells.highlights()
+	marks := append(slices.Clip(s.highlights), cells.colours(s.highlights)...)
+	s.Notes = cells.describe(marks, s.Lines)
+	// A menu's choice may be only one of these.
+	s.State = fmt.Sprint(s.cursor, backgrounds.String())
+	for _, m := range marks {
+		s.State += fmt.Sprint(m.style, m.row, m.start)
+	}
 	return s
 }
 
