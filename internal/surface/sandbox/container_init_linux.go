@@ -120,6 +120,7 @@ func (c *containerInit) run(req request, reporter *os.File, files []*os.File) (i
 	if err != nil {
 		return 0, errors.Join(err, reporter.Close())
 	}
+	_ = os.WriteFile(fmt.Sprintf("/proc/%d/oom_score_adj", pid), []byte("1000"), 0) // so that a full cgroup ends the program, and not the container
 	c.reporters[pid], c.outOfMemory = reporter, false
 	return pid, nil
 }
