@@ -2,10 +2,11 @@ FROM golang:1.26-bookworm AS build
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
+COPY api api
 COPY cmd cmd
 COPY internal internal
 ARG VERSION
-RUN CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X interlock/internal/cli.distVersion=$VERSION" -o /interlock ./cmd/interlock
+RUN CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X interlock/internal/lib/version.stamped=$VERSION" -o /interlock ./cmd/interlock
 
 FROM debian:bookworm-slim
 RUN apt-get update \

@@ -3,9 +3,9 @@ export CGO_ENABLED := 0
 .PHONY: build dist demo test race e2e apps soak fuzz lint bench
 
 build:
-	go build -trimpath -o bin/interlock ./cmd/interlock
+	go build -trimpath -ldflags "-X interlock/internal/lib/version.stamped=$$(scripts/version.sh)" -o bin/interlock ./cmd/interlock
 
-PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 dist:
 	scripts/dist.sh $(PLATFORMS)
 

@@ -8,6 +8,7 @@ export default [
   js.configs.recommended,
   // Their types are checked by the tests, which have the SDKs and a server to generate a client from.
   ...typescript.configs.strict.map((config) => ({ ...config, files: ["examples/**/*.ts"] })),
+  { files: ["packaging/**/*.cjs"], languageOptions: { globals: globals.node } },
   { files: ["internal/**/*.js"], languageOptions: { globals: globals.browser } },
   {
     files: ["internal/surface/browser/observer/*.js"],

@@ -56,9 +56,11 @@ func (b *bucket) objects(prefix string) (all [][]byte) {
 }
 
 func TestAppEvidenceInABucket(t *testing.T) {
-	t.Parallel()
 	b := newBucket(t)
-	opened := must(evidence.OpenBucket(b.url, evidence.BucketKeys{ID: "admin", Secret: appPassword}, http.DefaultTransport))
+	t.Setenv("AWS_ACCESS_KEY_ID", "admin")
+	t.Setenv("AWS_SECRET_ACCESS_KEY", appPassword)
+	t.Setenv("AWS_SESSION_TOKEN", "")
+	opened := must(evidence.OpenBucket(b.url, http.DefaultTransport))
 	evidenceSuite(t, &evidence.Locker{Bucket: opened}, func() [][]byte { return b.objects("") })
 
 	s := newSite(t)

@@ -22,8 +22,8 @@ type realAgent struct {
 	name string
 	// snippet finds its set-up in the manual. That is saved as file or, with none, run.
 	snippet, file string
-	// withSecret follows the manual's advice on passing a secret.
-	withSecret func(snippet string) string
+	// install is its name to `interlock install`, which sets it up with a secret.
+	install string
 	// prepare returns the command, having pointed the client at the stand-in.
 	prepare func(t *testing.T, home, api string) []string
 	// events are the answer that calls a tool or, with none, ends the turn.
@@ -31,17 +31,15 @@ type realAgent struct {
 }
 
 var realAgents = []realAgent{
-	{name: "claude", snippet: `(?m)^(claude mcp add interlock .*)$`, prepare: prepareClaude, events: anthropicEvents},
+	{name: "claude", snippet: `(?m)^(claude mcp add interlock .*)$`, install: "claude-code", prepare: prepareClaude, events: anthropicEvents},
 	{name: "claude over HTTP", snippet: `(?m)^(claude mcp add --transport http .*)$`, prepare: prepareClaude, events: anthropicEvents},
 	{
 		name: "codex", snippet: "(?s)config.toml`:\n\n```toml\n(.*?)```", file: ".codex/config.toml", prepare: prepareCodex, events: openAIEvents,
-		withSecret: func(s string) string { return strings.Replace(s, `env_vars = [`, `env_vars = ["SHOP_PASSWORD", `, 1) },
+		install: "codex",
 	},
 	{
 		name: "gemini", snippet: "(?s)gemini/settings.json`:\n\n```json\n(.*?)```", file: ".gemini/settings.json", prepare: prepareGemini, events: geminiEvents,
-		withSecret: func(s string) string {
-			return strings.Replace(s, `"command"`, `"env": {"SHOP_PASSWORD": "$SHOP_PASSWORD"}, "command"`, 1)
-		},
+		install: "gemini",
 	},
 }
 
@@ -194,8 +192,8 @@ func TestAppRealAgents(t *testing.T) {
 	programs := strings.TrimSpace(string(must(where.Output())))
 	for _, client := range realAgents {
 		t.Run(client.name, func(t *testing.T) { client.ordersADesk(t, programs, false) })
-		if client.withSecret != nil {
-			t.Run(client.name+" with a secret", func(t *testing.T) { client.ordersADesk(t, programs, true) })
+		if client.install != "" {
+			t.Run(client.name+" by install", func(t *testing.T) { client.ordersADesk(t, programs, true) })
 		}
 	}
 }
@@ -228,11 +226,11 @@ func (c realAgent) ordersADesk(t *testing.T, programs string, withSecret bool) {
 		yours, config.env = append(yours, "http://127.0.0.1:7744", server.url), append(config.env, "INTERLOCK_KEY="+server.key("agent"))
 	}
 	if withSecret {
-		policy := write(t, filepath.Join(home, "policy.yaml"), policyFor(s.URL, 2, `login: {basic: {user: robot, secret: "env:SHOP_PASSWORD"}, expect: [{text: Order}]}`))
-		snippet, yours = c.withSecret(snippet), append(yours, `"--allow", "https://app.example.com"`, fmt.Sprintf(`"--policy", %q`, policy))
+		write(t, filepath.Join(home, "policy.yaml"), policyFor(s.URL, 2, `login: {basic: {user: robot, secret: "env:SHOP_PASSWORD"}, expect: [{text: Order}]}`))
+		snippet = "/path/to/interlock install " + c.install + " --policy policy.yaml"
 	}
 	snippet = strings.NewReplacer(yours...).Replace(snippet)
-	if c.file != "" {
+	if c.file != "" && !withSecret {
 		must(0, os.MkdirAll(filepath.Join(home, filepath.Dir(c.file)), 0o700))
 		write(t, filepath.Join(home, c.file), snippet)
 	} else if out, err := command("sh", "-c", snippet).CombinedOutput(); err != nil {

@@ -13,7 +13,7 @@ description: |
   exact values, sent at most once, verified at the source and recorded.
 depends:
   - adduser
-  - bubblewrap (>= 0.8)
+  - bubblewrap (>= 0.6)
   - ca-certificates
   - chromium-headless-shell | google-chrome-stable | chromium
   - fontconfig

@@ -11,7 +11,7 @@ jobs:
   # The tests install Debian's packages, and make namespaces and mounts.
   test:
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 180 # the tests' own limits come to 90, after everything is installed and built
     steps:
       - uses: actions/checkout@v4
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0

@@ -1,3 +1,5 @@
+//go:build !windows
+
 // Interlock lets an AI agent work in a web app without being trusted.
 package main
 

@@ -13,7 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"interlock/internal/fault"
+	"interlock/internal/cli/install"
+	"interlock/internal/cli/screen"
 	"interlock/internal/node"
 	"interlock/internal/policy"
 )
@@ -43,17 +44,26 @@ func Main(args []string) int {
 		},
 	}
 	o.register(root.PersistentFlags())
-	root.SetUsageTemplate(usageWith("--data, --policy, --tenant, --json and the rest of those in `interlock --help`"))
-	for _, server := range []*cobra.Command{mcpCommand(o), serveCommand(o)} {
-		server.SetUsageTemplate(fullUsage)
-		root.AddCommand(server)
+	root.SetUsageTemplate(shortUsage)
+	section := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+			if cmd.Name() == "mcp" || cmd.Name() == "serve" {
+				cmd.SetUsageTemplate(fullUsage)
+			}
+		}
+		root.AddCommand(commands...)
 	}
-	root.AddCommand(toolCommand(o), schemaCommand(), consoleCommand(o), demoCommand(o), runCommand(o), suggestCommand(o),
-		group("receipt", "Get and check receipts", receiptGetCommand(o), receiptVerifyCommand(o)),
-		ownerCommand(o), keyCommand(o), sessionCommand(o), switchCommand(o), releaseCommand(o), originCommand(o), grantCommand(o), reportCommand(o),
-		checkCommand(o), explainCommand(o), evalCommand(o),
-		group("audit", "Work with the audit log", verifyCommand(o), checkpointCommand(o), publicKeyCommand(o), exportCommand(o)),
-		retentionCommand(o), masterKeyCommand(o), backupCommand(o), restoreCommand(o), doctorCommand(o))
+	cobra.EnableCommandSorting = false
+	section("Start here", demoCommand(o), install.Command(o.installHere), consoleCommand(o))
+	section("Serve agents", mcpCommand(o), serveCommand(o), toolCommand(o), doctorCommand(o))
+	section("Repeat a change with no model", runCommand(o), suggestCommand(o))
+	section("Write a policy", checkCommand(o), explainCommand(o), schemaCommand(), evalCommand(o))
+	section("Decide who may do what", ownerCommand(o), keyCommand(o), switchCommand(o), originCommand(o), grantCommand(o), releaseCommand(o))
+	section("See what happened", sessionCommand(o), group("receipt", "Get and check receipts", receiptGetCommand(o), receiptVerifyCommand(o)), reportCommand(o),
+		group("audit", "Work with the audit log", verifyCommand(o), checkpointCommand(o), publicKeyCommand(o), exportCommand(o)))
+	section("Look after the data", backupCommand(o), restoreCommand(o), retentionCommand(o), masterKeyCommand(o))
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {
@@ -61,19 +71,25 @@ func Main(args []string) int {
 	}
 	if problems, ok := errors.AsType[policy.Problems](err); ok {
 		fmt.Fprintln(os.Stderr, printable(problems.Error()))
-	} else if f, ok := errors.AsType[*fault.Error](err); ok {
-		fmt.Fprintf(os.Stderr, "interlock: %s\n%s\n", printable(f.Message), printable(f.Hint))
 	} else if !errors.Is(err, errReported) {
-		fmt.Fprintf(os.Stderr, "interlock: %s\nUsage: %s\nSee `%s --help`.\n", printable(err.Error()), cmd.UseLine(), cmd.CommandPath())
+		screen.Explain(err, cmd.UseLine(), cmd.CommandPath())
 	}
 	return 1
 }
 
-var fullUsage = new(cobra.Command).UsageTemplate()
+// Most of the global flags are for running a server, so only its help lists them.
+const globalFlags = "--allow, --policy, --data, --tenant, --json and the rest of those in `interlock serve --help`"
 
-// usageWith puts one line in place of the global flags, most of which are for running a server.
-func usageWith(globalFlags string) string {
-	return strings.Replace(fullUsage, "{{.InheritedFlags.FlagUsages | trimTrailingWhitespaces}}", "      "+globalFlags, 1)
+var (
+	fullUsage = new(cobra.Command).UsageTemplate()
+	// To the root command, they are local.
+	shortUsage = strings.Replace(usageWith(globalFlags), "{{.LocalFlags.FlagUsages | trimTrailingWhitespaces}}",
+		"{{if .HasParent}}{{.LocalFlags.FlagUsages | trimTrailingWhitespaces}}{{else}}      --help, --version\n      "+globalFlags+"{{end}}", 1)
+)
+
+// usageWith puts one line in place of the global flags.
+func usageWith(line string) string {
+	return strings.Replace(fullUsage, "{{.InheritedFlags.FlagUsages | trimTrailingWhitespaces}}", "      "+line, 1)
 }
 
 // group fails on an unknown subcommand, where cobra would print help and succeed.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -34,7 +35,7 @@ func demoCommand(o *options) *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&approve, "approve", false, "play the person too, then exit")
-	cmd.AddCommand(demoShopCommand())
+	cmd.AddCommand(demoShopCommand(o))
 	return cmd
 }
 
@@ -119,13 +120,13 @@ func keepConsole(ctx context.Context, receiptURL string) {
 	}
 }
 
-func demoShopCommand() *cobra.Command {
+func demoShopCommand(o *options) *cobra.Command {
 	return &cobra.Command{
-		Use: "shop DIR", Short: "Serve the demo's shop until stopped, and put a policy and a CSV file for it in DIR", Args: cobra.ExactArgs(1),
+		Use: "shop DIR", Short: "Serve the demo's shop on --listen until stopped, and put a policy and a CSV file for it in DIR", Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			shop, err := demo.OpenShop()
+			shop, err := demo.OpenShopAt(cmp.Or(o.listen, demo.AnyPort))
 			if err != nil {
-				return err
+				return fault.New(fault.InvalidInput, "the shop cannot listen: %v", err).Next("Give --listen a free address of this machine, such as 127.0.0.1:8080.")
 			}
 			defer shop.Close()
 			if err := shop.WriteKit(args[0]); err != nil {

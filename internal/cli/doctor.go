@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -30,30 +31,47 @@ type finding struct {
 	Hint   string `json:"hint,omitempty"`
 	// Optional is set for what only a surface needs that the policy does not use.
 	Optional bool `json:"optional,omitempty"`
+	// Packages are Debian's names for what a failed check lacks.
+	Packages []string `json:"packages,omitempty"`
 }
 
 func doctorCommand(o *options) *cobra.Command {
-	return &cobra.Command{
-		Use: "doctor", Short: "Say what this machine lacks, by really starting each sandbox", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) (failed error) {
+	var install bool
+	cmd := &cobra.Command{
+		Use: "doctor", Short: "Say what this machine lacks, by really starting each sandbox, and offer to install it", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
 			findings := examine(cmd.Context(), o)
-			for _, f := range findings {
-				mark := "n/a "
-				if !f.OK && !f.Optional {
-					failed, mark = errReported, "FAIL"
-				}
-				if !o.json && f.OK {
-					say("ok    %-15s %s", f.Check, f.Detail)
-				} else if !o.json {
-					say("%s  %-15s %s\n%22s%s", mark, f.Check, f.Detail, "", f.Hint)
-				}
-			}
+			failed := printFindings(findings, o.json)
 			if o.json {
-				return errors.Join(printJSON(map[string]any{"ok": failed == nil, "checks": findings}), failed)
+				return failed
 			}
-			return failed
+			if installed, err := offerPackages(cmd.Context(), findings, install); !installed {
+				return cmp.Or(err, failed)
+			}
+			return printFindings(examine(cmd.Context(), o), false)
 		},
 	}
+	cmd.Flags().BoolVar(&install, "install", false, "install the missing packages with apt-get, without asking")
+	return cmd
+}
+
+// printFindings returns errReported if any that matters has failed.
+func printFindings(findings []finding, asJSON bool) (failed error) {
+	for _, f := range findings {
+		mark := "n/a "
+		if !f.OK && !f.Optional {
+			failed, mark = errReported, "FAIL"
+		}
+		if !asJSON && f.OK {
+			say("ok    %-15s %s", f.Check, f.Detail)
+		} else if !asJSON {
+			say("%s  %-15s %s\n%22s%s", mark, f.Check, f.Detail, "", f.Hint)
+		}
+	}
+	if asJSON {
+		return errors.Join(printJSON(map[string]any{"ok": failed == nil, "checks": findings}), failed)
+	}
+	return failed
 }
 
 func examine(ctx context.Context, o *options) (findings []finding) {
@@ -69,17 +87,20 @@ func examine(ctx context.Context, o *options) (findings []finding) {
 	if !used[policy.Workspace] && !used[policy.Terminal] && !used[policy.Desktop] {
 		optional["bubblewrap"], optional[policy.Workspace] = o.unsealed, true
 	}
-	check := func(name string, try func() (string, error)) bool {
+	check := func(name string, try func() (string, error), packages ...string) bool {
 		detail, err := try()
 		found := finding{Check: name, OK: err == nil, Detail: detail, Optional: optional[name]}
 		if f := fault.From(err); f != nil {
-			found.Detail, found.Hint = f.Message, f.Hint
+			found.Detail, found.Hint, found.Packages = f.Message, f.Hint, packages
 		}
 		findings = append(findings, found)
 		return found.OK
 	}
-	sealable := check("bubblewrap", sandbox.Find)
-	switch found := check("browser", func() (string, error) { return browser.Find(o.browser) }); {
+	sealable := check("bubblewrap", sandbox.Find, "bubblewrap")
+	if runtime.GOOS == "linux" && used[policy.Browser] {
+		check("font", findFont, "fontconfig", "fonts-liberation")
+	}
+	switch found := check("browser", func() (string, error) { return browser.Find(o.browser) }, browserPackages()...); {
 	case found && o.unsealed:
 		check("bare browser", func() (string, error) { return tryBrowser(ctx, o, "can reach the network and this user's files") })
 	case found && sealable:
@@ -92,7 +113,8 @@ func examine(ctx context.Context, o *options) (findings []finding) {
 		})
 		findings = append(findings, confinement(ctx)...)
 	}
-	check(policy.Desktop, desktopPrograms)
+	missing := missingForDesktop()
+	check(policy.Desktop, func() (string, error) { return desktopPrograms(missing) }, missing...)
 	for _, name := range slices.Sorted(maps.Keys(targets)) {
 		if t := targets[name]; t.Surface != policy.Browser && sealable {
 			check("target "+name, func() (string, error) { return tryPrograms(ctx, o, t) })
@@ -121,15 +143,19 @@ func tryBrowser(ctx context.Context, o *options, how string) (detail string, err
 	return detail, err
 }
 
-func desktopPrograms() (string, error) {
-	var missing []string
+func missingForDesktop() (missing []string) {
 	for name, debian := range desktop.Packages {
 		if _, err := program.Find(name, nil); err != nil {
 			missing = append(missing, debian)
 		}
 	}
-	if slices.Sort(missing); missing != nil {
-		return "", fault.New(fault.Unavailable, "a desktop lacks some of its programs").Next("On Debian: apt-get install %s", strings.Join(slices.Compact(missing), " "))
+	slices.Sort(missing)
+	return slices.Compact(missing)
+}
+
+func desktopPrograms(missing []string) (string, error) {
+	if missing != nil {
+		return "", fault.New(fault.Unavailable, "a desktop lacks some of its programs").Next("On Debian: apt-get install %s", strings.Join(missing, " "))
 	}
 	return "it has Xvfb, a window manager, D-Bus, AT-SPI and tesseract", nil
 }

@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"errors"
 	"os"
 	"strings"
 
 	"github.com/spf13/pflag"
 
+	"interlock/internal/cli/install"
 	"interlock/internal/fault"
 )
 
@@ -13,7 +15,11 @@ import (
 func fromEnvironment(flags *pflag.FlagSet) (err error) {
 	flags.VisitAll(func(f *pflag.Flag) {
 		name := "INTERLOCK_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
-		if value := os.Getenv(name); value != "" && !f.Changed && f.Name != "version" && flags.Set(f.Name, value) != nil {
+		value := os.Getenv(name)
+		if value == "" || f.Changed || f.Name == "version" {
+			return
+		}
+		if errors.Join(flags.Set(f.Name, value), flags.SetAnnotation(f.Name, install.FromEnvironment, nil)) != nil {
 			err = fault.New(fault.InvalidInput, "%s is not a value for --%s", name, f.Name).Next("Correct or unset it.")
 		}
 	})

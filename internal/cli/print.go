@@ -6,24 +6,15 @@ import (
 	"os"
 	"strings"
 	"text/tabwriter"
-	"unicode"
+
+	"interlock/internal/cli/screen"
 )
 
-// printable keeps text from a file or a page from steering the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Cf) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
-}
+func printable(text string) string { return screen.Printable(text) }
 
-func say(format string, args ...any) { fmt.Println(printable(fmt.Sprintf(format, args...))) }
+func say(format string, args ...any) { screen.Say(format, args...) }
 
-func warn(format string, args ...any) {
-	fmt.Fprintln(os.Stderr, printable("interlock: "+fmt.Sprintf(format, args...)))
-}
+func warn(format string, args ...any) { screen.Warn(format, args...) }
 
 func printJSON(value any) error {
 	encoder := json.NewEncoder(os.Stdout)

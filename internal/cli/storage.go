@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"os"
 	"strings"
 
 	"interlock/internal/fault"
@@ -40,8 +39,7 @@ func (o *options) bucket() (*evidence.Bucket, error) {
 	if err != nil {
 		return nil, err
 	}
-	keys := evidence.BucketKeys{ID: os.Getenv("AWS_ACCESS_KEY_ID"), Secret: os.Getenv("AWS_SECRET_ACCESS_KEY"), Token: os.Getenv("AWS_SESSION_TOKEN")}
-	bucket, err := evidence.OpenBucket(o.evidence, keys, operatorsClient(network).Transport)
+	bucket, err := evidence.OpenBucket(o.evidence, operatorsClient(network).Transport)
 	if region := strings.ToLower(o.region); err == nil && region != "" && bucket.Contradicts(region) {
 		return nil, fault.New(fault.InvalidInput, "the address of --evidence is not one that keeps data in the region %s", region).
 			Next("Use a bucket that is there. On R2 it must have that jurisdiction, as in ACCOUNT.eu.r2.cloudflarestorage.com.")

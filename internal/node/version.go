@@ -3,24 +3,13 @@ package node
 import (
 	"debug/elf"
 	"os"
-	"runtime/debug"
 
 	"interlock/internal/change"
+	"interlock/internal/lib/version"
 )
 
-// distVersion is set by the linker, in what `make dist` builds.
-var distVersion string
-
 // Version returns the version of this binary.
-func Version() string {
-	if distVersion != "" {
-		return distVersion
-	}
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
-}
+func Version() string { return version.String() }
 
 // buildID differs between any two builds that differ. The linker has already
 // hashed the binary, so on Linux it need not be read whole.

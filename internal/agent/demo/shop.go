@@ -49,13 +49,19 @@ type Shop struct {
 	orders []Order
 }
 
-// OpenShop starts a shop, and puts its password where its policy looks for it.
-func OpenShop() (*Shop, error) {
+// AnyPort is a free one on loopback.
+const AnyPort = "127.0.0.1:0"
+
+// OpenShop is OpenShopAt for AnyPort.
+func OpenShop() (*Shop, error) { return OpenShopAt(AnyPort) }
+
+// OpenShopAt starts a shop, and puts its password where its policy looks for it.
+func OpenShopAt(address string) (*Shop, error) {
 	s := &Shop{password: rand.Text(), cookie: rand.Text(), token: rand.Text(), page: template.Must(template.New("").Parse(shopHTML))}
 	if err := os.Setenv("DEMO_SHOP_PASSWORD", s.password); err != nil {
 		return nil, err
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	listener, err := net.Listen("tcp", address)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +72,11 @@ func OpenShop() (*Shop, error) {
 	mux.HandleFunc("GET /orders/new", s.private(s.show))
 	mux.HandleFunc("POST /orders", s.private(s.place))
 	mux.HandleFunc("GET /api/orders", s.list)
-	s.URL, s.server = "http://"+listener.Addr().String(), &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second}
+	reached := *listener.Addr().(*net.TCPAddr)
+	if reached.IP.IsUnspecified() {
+		reached.IP = net.IPv4(127, 0, 0, 1)
+	}
+	s.URL, s.server = "http://"+reached.String(), &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second}
 	go func() { _ = s.server.Serve(listener) }()
 	return s, nil
 }

@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"github.com/minio/minio-go/v7"
-	"github.com/minio/minio-go/v7/pkg/credentials"
 	"github.com/minio/minio-go/v7/pkg/s3utils"
 
 	"interlock/internal/fault"
@@ -31,13 +30,11 @@ type Bucket struct {
 	name, prefix, zone string
 }
 
-// BucketKeys sign a bucket's requests.
-type BucketKeys struct{ ID, Secret, Token string }
-
 var r2Host = regexp.MustCompile(`^[^.]+\.(?:([^.]+)\.)?r2\.cloudflarestorage\.com$`)
 
-// OpenBucket makes no request. The address is https://HOST/BUCKET/PREFIX?region=ZONE, whose last two parts may be left out.
-func OpenBucket(address string, keys BucketKeys, transport http.RoundTripper) (*Bucket, error) {
+// OpenBucket makes no request. The address is https://HOST/BUCKET/PREFIX?region=ZONE&role=instance,
+// which may end at BUCKET. The environment says where the keys are.
+func OpenBucket(address string, transport http.RoundTripper) (*Bucket, error) {
 	invalid := func(cause any) error {
 		return fault.New(fault.InvalidInput, "--evidence is not a bucket's address: %v", cause).
 			Next("Give one such as https://s3.eu-west-1.amazonaws.com/BUCKET or https://ACCOUNT.eu.r2.cloudflarestorage.com/BUCKET/PREFIX, and ?region=NAME if the server needs it.")
@@ -53,18 +50,22 @@ func OpenBucket(address string, keys BucketKeys, transport http.RoundTripper) (*
 	if r2Host.MatchString(u.Hostname()) {
 		b.zone = "auto"
 	}
-	query.Del("region")
+	instanceRole := query.Get("role") == "instance"
+	if query.Del("region"); instanceRole {
+		query.Del("role")
+	}
 	if len(query) > 0 {
-		return nil, invalid("its only parameter is region")
+		return nil, invalid("its only parameters are region and role=instance")
 	}
 	if err := s3utils.CheckValidBucketName(b.name); err != nil {
 		return nil, invalid(err)
 	}
-	if keys.ID == "" || keys.Secret == "" {
-		return nil, fault.New(fault.InvalidInput, "--evidence needs the bucket's keys").Next("Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.")
+	keys, err := findCredentials(instanceRole)
+	if err != nil {
+		return nil, err
 	}
 	b.client, err = minio.New(u.Host, &minio.Options{
-		Creds: credentials.NewStaticV4(keys.ID, keys.Secret, keys.Token), Secure: u.Scheme == "https", Region: b.zone, Transport: transport, MaxRetries: 5,
+		Creds: keys, Secure: u.Scheme == "https", Region: b.zone, Transport: transport, MaxRetries: 5,
 	})
 	if err != nil {
 		return nil, invalid(err)

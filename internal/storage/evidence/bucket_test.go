@@ -10,8 +10,6 @@ import (
 	"interlock/internal/fault"
 )
 
-var someKeys = BucketKeys{ID: "id", Secret: "secret"}
-
 // A recorder answers in place of any network.
 type recorder struct{ last *http.Request }
 
@@ -22,6 +20,7 @@ func (r *recorder) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 func TestWhereABucketIs(t *testing.T) {
+	setAWS(t, "AWS_ACCESS_KEY_ID=id", "AWS_SECRET_ACCESS_KEY=secret")
 	for address, want := range map[string]struct {
 		url, zone string
 		outsideEU bool
@@ -35,7 +34,7 @@ func TestWhereABucketIs(t *testing.T) {
 		"https://s3.example.com/shots?region=north":            {"s3.example.com/shots/a/s/h", "north", false},
 	} {
 		sent := &recorder{}
-		b, err := OpenBucket(address, someKeys, sent)
+		b, err := OpenBucket(address, sent)
 		if err != nil || b.put(t.Context(), "a/s/h", []byte("x")) != nil {
 			t.Fatalf("%s: %v", address, err)
 		}
@@ -47,13 +46,15 @@ func TestWhereABucketIs(t *testing.T) {
 }
 
 func TestABadBucketAddressIsRefused(t *testing.T) {
+	setAWS(t, "AWS_ACCESS_KEY_ID=id", "AWS_SECRET_ACCESS_KEY=secret")
 	for _, address := range []string{"s3://shots", "/var/shots", "https://s3.example.com", "https://id:hunter2@s3.example.com/shots", "https://s3.example.com/shots?acl=x", "https:///shots"} {
-		_, err := OpenBucket(address, someKeys, &recorder{})
+		_, err := OpenBucket(address, &recorder{})
 		if f, ok := errors.AsType[*fault.Error](err); !ok || f.Hint == "" || strings.Contains(f.Message, "hunter2") {
 			t.Errorf("%s: %v", address, err)
 		}
 	}
-	if _, err := OpenBucket("https://s3.example.com/shots", BucketKeys{}, &recorder{}); err == nil {
+	setAWS(t)
+	if _, err := OpenBucket("https://s3.example.com/shots", &recorder{}); err == nil {
 		t.Error("it needs no keys")
 	}
 }

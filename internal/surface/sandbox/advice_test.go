@@ -27,6 +27,16 @@ func TestAdviceFitsTheMachine(t *testing.T) {
 	}
 }
 
+func TestUbuntusOwnProfileIsTurnedOffFirst(t *testing.T) {
+	machine := fstest.MapFS{"proc/sys/kernel/apparmor_restrict_unprivileged_userns": {Data: []byte("1")}, "etc/apparmor.d/bwrap-userns-restrict": {}}
+	if off, on, _ := strings.Cut(adviceFor(machine), "profile interlock-bwrap"); !strings.Contains(off, "apparmor_parser -R") || !strings.Contains(on, "apparmor_parser -r") {
+		t.Error(off, on)
+	}
+	if machine["etc/apparmor.d/disable/bwrap-userns-restrict"] = new(fstest.MapFile); strings.Contains(adviceFor(machine), "-R") {
+		t.Error(adviceFor(machine))
+	}
+}
+
 func TestAContainerThatIsTooSmallBlamesItsLimits(t *testing.T) {
 	var err error
 	for try := 0; err == nil; try++ { // now and then the init gets by on the memory that it already has
