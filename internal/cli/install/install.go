@@ -70,14 +70,14 @@ func Command(local Local) *cobra.Command {
 var plainName = regexp.MustCompile(`^[\w-]{1,64}$`)
 
 func (r *request) check() error {
-	admits := slices.ContainsFunc([]string{"allow", "policy", "profile"}, r.inherited.Changed)
+	admits := slices.ContainsFunc([]string{"allow", "policy", "profile", "workspace"}, r.inherited.Changed)
 	switch {
 	case !plainName.MatchString(r.name):
 		return fault.New(fault.InvalidInput, "--name %q cannot name a server", fault.Clip(r.name, 80)).Next("Use letters, digits, dashes and underscores.")
 	case admits && r.serverURL != "":
 		return fault.New(fault.InvalidInput, "with --server, the policy is the server's").Next("Give --allow and --policy to `interlock serve` instead.")
 	case !admits && r.serverURL == "":
-		return fault.New(fault.InvalidInput, "nothing is admitted").Next("Add --allow ORIGIN, such as --allow https://app.example.com, or --policy FILE.")
+		return fault.New(fault.InvalidInput, "nothing is admitted").Next("Add --allow ORIGIN, such as --allow https://app.example.com, or --workspace DIR, or --policy FILE.")
 	case r.wsl && runtime.GOOS != "windows" && os.Getenv("WSL_DISTRO_NAME") == "":
 		return fault.New(fault.InvalidInput, "--wsl is for Windows, and this is not WSL").Next("Run it on Windows or inside WSL, or leave it out.")
 	}

@@ -27,6 +27,7 @@ func Main(args []string) int {
 	flags := root.PersistentFlags()
 	flags.StringSlice("allow", nil, "admit an `ORIGIN` with no policy file; a person approves every write (repeatable)")
 	flags.String("policy", "", "the policy `FILE`, on Linux")
+	flags.String("workspace", "", "admit the project in `DIR`, on Linux")
 	flags.String("listen", "", "the `ADDR` of the console there")
 	root.AddCommand(install.Command(func() (string, []string, error) { return "", nil, errNeedsLinux }), mcpCommand())
 	root.SetArgs(args)
