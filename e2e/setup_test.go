@@ -63,7 +63,10 @@ func TestTheBridgeOfWindows(t *testing.T) {
 
 	// An older client names itself only in its handshake.
 	older, err := sdk.NewClient(&sdk.Implementation{Name: "claude-code"}, nil).Connect(t.Context(), &sdk.CommandTransport{Command: bridge(n.key("agent"))}, &sdk.ClientSessionOptions{ProtocolVersion: "2025-06-18"})
-	defer func() { _ = must(older, err).Close() }()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = older.Close() }()
 	if r := must(older.CallTool(t.Context(), &sdk.CallToolParams{Name: "open_session"})); r.IsError || r.StructuredContent != nil {
 		t.Errorf("got %+v", r)
 	}
