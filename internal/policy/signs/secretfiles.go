@@ -117,20 +117,24 @@ const SecretScanSize = 1 << 20
 // HoldsSecret reports whether a file's content is a key, or has a token or a password in it.
 // Code, documents and examples count only for a whole key or a known issuer's token, and tests not at all.
 func HoldsSecret(name string, content []byte) bool {
-	const largestConfiguration = 64 << 10
 	name = originalName(name)
+	return seemsSecret(name, content) && (!isSource(name) || !testPath.MatchString(name))
+}
+
+// seemsSecret runs on every file of a checkout, so it asks the cheap questions first.
+func seemsSecret(name string, content []byte) bool {
+	const largestConfiguration = 64 << 10
 	switch {
-	case isSource(name) && testPath.MatchString(name):
-		return false
 	case path.Ext(name) == ".pem" && !isExample(name) && !publicPEM.Match(content):
 		return true
 	case bytes.IndexByte(content, 0) >= 0:
 		return false
 	case slices.ContainsFunc(issuedTokens, func(token *regexp.Regexp) bool {
-		return slices.ContainsFunc(token.FindAll(content, 50), func(found []byte) bool { return !secretStandIn.Match(found) })
+		prefix, _ := token.LiteralPrefix()
+		return bytes.Contains(content, []byte(prefix)) && slices.ContainsFunc(token.FindAll(content, 50), func(found []byte) bool { return !secretStandIn.Match(found) })
 	}):
 		return true
-	case configurationCode.MatchString(name):
+	case (path.Ext(name) == ".php" || path.Ext(name) == ".py") && configurationCode.MatchString(name):
 		return slices.ContainsFunc(quotedSetting.FindAllSubmatch(content, -1), func(found [][]byte) bool { return looksChosen(found[1]) })
 	case isSource(name) || isExample(name) || len(content) > largestConfiguration:
 		return false

@@ -28,6 +28,7 @@ type containerInit struct {
 	mu          sync.Mutex
 	reporters   map[int]*os.File // by process id
 	outOfMemory bool
+	killScore   *os.File // its oom_score_adj, which it cannot open once it is untraceable
 }
 
 func serveContainer(processLimit, memoryLimit string) error {
@@ -37,13 +38,14 @@ func serveContainer(processLimit, memoryLimit string) error {
 	}
 	file := os.NewFile(3, "control")
 	control, err := net.FileConn(file)
+	killScore, _ := os.OpenFile("/proc/self/oom_score_adj", os.O_RDWR, 0) // without it, the kernel chooses by size
 	runtime.GOMAXPROCS(1)
 	reserveThreads()
 	if err := errors.Join(err, file.Close(), unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0),
 		unix.Setrlimit(unix.RLIMIT_NPROC, &unix.Rlimit{Cur: most, Max: most}), unix.Setrlimit(unix.RLIMIT_DATA, &unix.Rlimit{Cur: memory, Max: memory})); err != nil {
 		return err
 	}
-	c := &containerInit{reporters: map[int]*os.File{}}
+	c := &containerInit{reporters: map[int]*os.File{}, killScore: killScore}
 	signal.Notify(make(chan os.Signal, 1)) // or Go would exit on them
 	go c.watch(memory)
 	for {
@@ -116,11 +118,15 @@ func (c *containerInit) run(req request, reporter *os.File, files []*os.File) (i
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	// A program inherits the highest score, so that a full cgroup ends it and not the container.
+	own := make([]byte, 8)
+	size, _ := c.killScore.ReadAt(own, 0)
+	_, _ = c.killScore.WriteAt([]byte("1000"), 0)
 	pid, err := syscall.ForkExec(req.Path, req.Argv, attributes)
+	_, _ = c.killScore.WriteAt(own[:size], 0)
 	if err != nil {
 		return 0, errors.Join(err, reporter.Close())
 	}
-	_ = os.WriteFile(fmt.Sprintf("/proc/%d/oom_score_adj", pid), []byte("1000"), 0) // so that a full cgroup ends the program, and not the container
 	c.reporters[pid], c.outOfMemory = reporter, false
 	return pid, nil
 }
