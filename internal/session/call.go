@@ -56,13 +56,14 @@ func (h *Host) observe(ctx context.Context, agent identity.Actor, args api.Obser
 		from := fit.ParseViewCursor(args.Cursor)
 		query := surface.Query{Find: args.Find, Regex: args.Regex, Ref: args.Ref, Cursor: from.Surface, Path: args.Path, Screenshot: args.Screenshot || args.Numbered, Numbered: args.Numbered, Problems: args.Problems}
 		var err error
-		if args.Regex && args.Find != "" && s.target.Surface != policy.Workspace {
+		switch {
+		case args.Regex && args.Find != "" && s.target.Surface != policy.Workspace:
 			err = fault.New(fault.UnsupportedAction, "only a workspace is searched by regular expression").Next("Leave regex out, and find plain text.")
-		} else if args.Problems && s.target.Surface != policy.Browser {
+		case args.Problems && s.target.Surface != policy.Browser:
 			err = fault.New(fault.UnsupportedAction, "only a browser has problems to list").Next("Observe without it.")
-		} else if args.Download != "" {
+		case args.Download != "":
 			r.Observation, err = s.viewer.number, s.files.observe(ctx, args.Download, query, &r.Result)
-		} else {
+		default:
 			err = s.viewer.observe(ctx, query, false, &r.Result)
 		}
 		r.View, r.viewFrom = from.Rest(r.View), &from

@@ -142,7 +142,7 @@ func (w *walk) read(ctx context.Context, n *node, depth int) {
 	}
 	n.name, n.children = strings.TrimSpace(n.name), w.readAll(ctx, children, depth+1)
 	for i := 0; isHuge && i < len(n.children); i++ { // a cell is a new object each time, and has the same address
-		n.children[i].object.Path = n.Path + "/" + dbus.ObjectPath(n.children[i].name)
+		n.children[i].Path = n.Path + "/" + dbus.ObjectPath(n.children[i].name)
 	}
 }
 

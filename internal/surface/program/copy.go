@@ -198,9 +198,10 @@ var (
 func (c *copier) read(folder int, name string, scans bool) (s source, admitted bool, err error) {
 	s.name = name
 	fd, err := unix.Openat(folder, path.Base(name), unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
-	if err != nil && scans && c.isSecret(name, nil) { // another user's key, say
-		return s, false, nil
-	} else if err != nil {
+	if err != nil {
+		if scans && c.isSecret(name, nil) { // another user's key, say
+			err = nil
+		}
 		return s, false, err
 	}
 	if err = unix.Fstat(fd, &s.stat); s.stat.Size > signs.SecretScanSize {

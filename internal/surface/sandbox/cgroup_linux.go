@@ -57,7 +57,7 @@ func setCgroup(folder, name, value string) error {
 func newCgroup(limits Total) (*os.File, error) {
 	top, err := delegated()
 	if err != nil {
-		return nil, nil //nolint:nilerr,nilnil // resource limits hold there, and doctor says so
+		return nil, nil //nolint:nilerr // resource limits hold there, and doctor says so
 	}
 	folder := filepath.Join(top, "sandbox-"+rand.Text())
 	if err := os.Mkdir(folder, 0o755); err != nil {
