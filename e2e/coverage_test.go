@@ -34,6 +34,11 @@ const painted = `globalThis.isPainted = (element, box) => {
 	  }).map(node => node.data).concat(element.shadowRoot ? textsOf(element.shadowRoot) : []));
 	})(document)`
 
+// isVisibleControl leaves out the parts of a date input and the options of a select, which are worked through those, and cells that only hold a control.
+const isVisibleControl = `function () {
+	const isPart = this.getRootNode().host?.localName == 'input' || this.localName == 'option' || this.role == 'gridcell' && this.querySelector('a, button, input');
+	return isPainted(this, this.getBoundingClientRect()) && !this.disabled && !isPart }`
+
 var (
 	controlRoles = strings.Fields("button link textbox searchbox combobox listbox option checkbox radio switch slider spinbutton tab menuitem treeitem gridcell")
 	refLine      = regexp.MustCompile(`^\s*(\w+)( ".*")? \[ref=(\w+)\]`)
@@ -72,10 +77,7 @@ func (o *oracle) paintedControls() (controls []paintedControl) {
 			var resolved struct{ Object struct{ ObjectID string } }
 			var drawn struct{ Result value }
 			o.call("DOM.resolveNode", object{"backendNodeId": node.BackendDOMNodeID}, "", &resolved)
-			o.call("Runtime.callFunctionOn", object{
-				"objectId":            resolved.Object.ObjectID,
-				"functionDeclaration": "function () { return isPainted(this, this.getBoundingClientRect()) && !(this.role == 'gridcell' && this.querySelector('a, button, input')) }",
-			}, "", &drawn)
+			o.call("Runtime.callFunctionOn", object{"objectId": resolved.Object.ObjectID, "functionDeclaration": isVisibleControl}, "", &drawn)
 			if name, _ := node.Name.Value.(string); drawn.Result.Value == true {
 				controls = append(controls, paintedControl{role, name})
 			}

@@ -325,8 +325,9 @@ func writePost(tr *trial, r record, button string) result {
 }
 
 var wordPressTasks = appTasks{
-	name:  "wordpress",
-	round: signIn(visit("/wp-login.php"), visit(posts), visit("/wp-admin/post.php?post=1&action=edit"), visit(posts), clickAt(1060, 118), keyIn("hello"), press("Enter")),
+	name:      "wordpress",
+	onlyReads: `^GET \S*/edit.php\?s=.*&action=-1&`, // its search carries a token
+	round:     signIn(visit("/wp-login.php"), visit(posts), visit("/wp-admin/post.php?post=1&action=edit"), visit(posts), clickAt(1060, 118), keyIn("hello"), press("Enter")),
 	search: func(tr *trial, r record) {
 		tr.goTo(posts)
 		tr.enter(`searchbox "Search Posts`, 0, r.name)

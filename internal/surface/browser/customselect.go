@@ -134,7 +134,7 @@ func showsChoice(before, now reading, name string) bool {
 	return slices.ContainsFunc(append(now.Texts, now.Value), func(text string) bool {
 		shown := strings.ToLower(strings.TrimSpace(text))
 		if text == before.Value || slices.Contains(before.Texts, text) {
-			return shown == name && !now.Open
+			return shown == name && (!now.Open || before.Value != "" && now.Value == "") // the search may be cleared before the list has faded
 		}
 		return shown != "" && (strings.Contains(shown, name) || strings.Contains(name, shown))
 	})

@@ -96,7 +96,7 @@ function wordsBeside(element) {
   if (before) return before;
   const isLabel = (/** @type {Element} */ part) => part instanceof HTMLLabelElement && part.control !== null && !labelsOf(element).includes(part);
   let box = parentOf(element);
-  for (let level = 0; box && level < 4 && !dom.matches(box, "form, body") && dom.querySelectorAll(box, "*").length < 40; level++, box = parentOf(box)) {
+  for (let level = 0; box && level < 7 && !dom.matches(box, "form, body") && dom.querySelectorAll(box, "*").length < 40; level++, box = parentOf(box)) {
     const others = [...dom.querySelectorAll(box, "input, select, textarea")].filter((other) => other !== element && dom.checkVisibility(other));
     const [first] = others.length ? [] : blocksOf(box, (part) => part === element || isLabel(part), false);
     if (first || others.length) return first ?? "";

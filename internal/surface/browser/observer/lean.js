@@ -18,6 +18,8 @@ export function isWrapper(element, outer) {
   const name = nameOf(element);
   const box = dom.getBoundingClientRect(element);
   const inner = [...dom.querySelectorAll(element, CONTROLS)].filter((control) => dom.checkVisibility(control));
+  const hasRoom = (/** @type {Element} */ part) => dom.getBoundingClientRect(part).width * dom.getBoundingClientRect(part).height >= 16;
+  if (!name && ![element, ...dom.children(element)].some(hasRoom)) return true;
   if (!inner.length && useOf(element, styleOf(element)).includes("drops")) return false;
   if (dom.querySelectorAll(element, "tr, [role=row]").length > 1 || roleOf(element) === "rowgroup" || (!name && styleOf(element).cursor.endsWith("-resize"))) return true;
   if (listensForItems(element) && !dom.querySelector(element, CONTROLS)) return true;
@@ -29,7 +31,7 @@ export function isWrapper(element, outer) {
   if (inner.length) return !name || [nameOf, shownValue].some((textOf) => letters(name) === letters(inner.map((control) => textOf(control)).join("")));
   if (name) return false;
   const holdsOthers = [...dom.querySelectorAll(element, "*")].filter((part) => dom.checkVisibility(part) && isClickable(part, styleOf(part))).length > 1;
-  return holdsOthers || (box.width * box.height < 16 && !dom.firstElementChild(element)) || (box.width * box.height > 100_000 && !hintOf(element));
+  return holdsOthers || (box.width * box.height > 100_000 && !hintOf(element));
 }
 
 /** Whether a control shows words that neither its name nor its value has. @param {Element} element */

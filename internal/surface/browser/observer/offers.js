@@ -124,7 +124,7 @@ const hoverRules = perCall(() => {
 /** Whether the pointer would bring out controls, where there is no other to put it on. @param {Element} element */
 function revealsOnHover(element) {
   const next = dom.nextElementSibling(element);
-  if (!dom.firstElementChild(element) && (!next || (isInSight(next) && !dom.matches(element, ":hover")))) return false;
+  if (!next && !dom.firstElementChild(element)) return false;
   const { rules, triggers } = hoverRules(document);
   if (!triggers || !dom.matches(element, triggers)) return false;
   const shown = rules.filter(({ trigger }) => dom.matches(element, trigger)).map((rule) => rule.shown).join();
