@@ -44,14 +44,15 @@ func offerPackages(ctx context.Context, findings []finding, agreed bool) (bool, 
 			packages = append(packages, f.Packages...)
 		}
 	}
-	if _, err := exec.LookPath("apt-get"); err != nil || packages == nil {
-		return false, nil //nolint:nilerr // the hints say what to install
+	if apt, _ := exec.LookPath("apt-get"); apt == "" || packages == nil { // the hints say what to install
+		return false, nil
 	}
 	var asRoot []string
 	if os.Geteuid() != 0 {
 		asRoot = []string{"sudo"}
 	}
-	update, install := append(asRoot, "apt-get", "update"), slices.Concat(asRoot, []string{"apt-get", "install", "--yes", "--no-install-recommends"}, packages)
+	update := slices.Concat(asRoot, []string{"apt-get", "update"})
+	install := slices.Concat(asRoot, []string{"apt-get", "install", "--yes", "--no-install-recommends"}, packages)
 	say("\nThis installs what is missing:\n\n    %s && %s\n", strings.Join(update, " "), strings.Join(install, " "))
 	if !agreed && !screen.IsInteractive() {
 		say("`interlock doctor --install` runs it.")

@@ -84,7 +84,8 @@ func checkLogin(t *Target, at place) {
 	}
 	if l.Digest != nil && l.Digest != account || l.NTLM != nil && l.NTLM != account {
 		at.fail("give only one of basic, digest and ntlm")
-	} else if account != nil {
+	}
+	if account != nil {
 		account.check(at.key(scheme), t)
 	} else if !slices.ContainsFunc(l.Steps, func(s Step) bool { return s.SecretSource() != "" }) {
 		at.key("steps").fail(`a login needs basic, digest, ntlm, or a %s step with a secret, such as secret: "env:SHOP_PASSWORD"`, secretStep(t))

@@ -52,7 +52,7 @@ func edit(f format, original string, settingsFor func(present object) (object, e
 // differences calls set for each of the settings that is not yet as it should be.
 func differences(path []string, present, settings object, set func(path []string, value any) error) error {
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
-		at := append(slices.Clone(path), key)
+		at := slices.Concat(path, []string{key})
 		wanted, wantsObject := settings[key].(object)
 		has, hasObject := present[key].(object)
 		var err error

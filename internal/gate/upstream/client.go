@@ -36,18 +36,18 @@ type Account struct{ Scheme, User, Password string }
 
 // A Client makes one session's requests. As a RoundTripper it is for reads only, since it may repeat a request.
 type Client struct {
-	access     Access
-	any, http1 *http.Transport
-	needsHTTP1 atomic.Bool
-	challenged challenged
-	digest     digestState
-	ntlm       ntlmPool
+	access       Access
+	usual, http1 *http.Transport
+	needsHTTP1   atomic.Bool
+	challenged   challenged
+	digest       digestState
+	ntlm         ntlmPool
 }
 
 // NewClient returns a client that shares no connection with any other.
 func (n Network) NewClient(access Access) *Client {
-	c := &Client{access: access, any: n.NewTransport(), http1: n.NewTransport()}
-	access.applyTo(c.any.TLSClientConfig)
+	c := &Client{access: access, usual: n.NewTransport(), http1: n.NewTransport()}
+	access.applyTo(c.usual.TLSClientConfig)
 	access.applyTo(c.http1.TLSClientConfig)
 	c.http1.Protocols = new(http.Protocols)
 	c.http1.Protocols.SetHTTP1(true)
@@ -57,7 +57,7 @@ func (n Network) NewClient(access Access) *Client {
 
 // Close closes the connections that are idle.
 func (c *Client) Close() {
-	c.any.CloseIdleConnections()
+	c.usual.CloseIdleConnections()
 	c.http1.CloseIdleConnections()
 	c.ntlm.close()
 }
@@ -66,7 +66,7 @@ func (c *Client) transport() *http.Transport {
 	if c.needsHTTP1.Load() {
 		return c.http1
 	}
-	return c.any
+	return c.usual
 }
 
 func (c *Client) accountFor(origin string) Account {
