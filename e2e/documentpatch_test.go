@@ -57,4 +57,5 @@ func TestTheApproverSeesCellsAndRowsAndGetsTheFile(t *testing.T) {
 	n.approve(e)
 	n.readback(e).is(api.Verified)
 	f.has(t, "book.xlsx", next)
+	wantText(t, n.transcript.String(), "!lamp")
 }

@@ -139,7 +139,8 @@ func TestAMessageThatCameAndWentIsTold(t *testing.T) {
 	s := newSite(t)
 	n := start(t, setup{policy: policyFor(s.URL, 2, "mask: [.iban]")})
 	tag, flash := s.signal("flash", `document.body.insertAdjacentHTML('beforeend',
-		'<p role=alert>Period closed for <b class=iban>DE4450010</b><i style="opacity:0">Unseen</i></p><p style="position:fixed;top:90px">Try Monday</p>');
+		'<p role=alert>Period closed for <b class=iban>DE4450010</b><i style="opacity:0">Unseen</i></p><p style="position:fixed;top:90px">Try Monday</p>' +
+		'<div style="height:0;overflow:hidden"><p role=status>Unseen</div>');
 		await new Promise(done => setTimeout(done, 2500)); document.body.innerHTML = '<p>Ledger'`)
 	n.navigate(s.page("/", "<p>Ledger</p>"+tag)).ok()
 	flash()
@@ -177,14 +178,16 @@ func TestOwnInputStalesNoRefButAChangedRecordDoes(t *testing.T) {
 		script string
 		fresh  bool
 	}{
-		"chip":     {`qty.before(qty.value + ' boxes')`, true},
-		"total":    {`total.textContent = (qty.value * 2.5).toFixed(2)`, true},
-		"error":    {`error.remove()`, true},
-		"redrawn":  {`go.outerHTML = go.outerHTML`, true},
-		"renamed":  {`part.textContent = 'Nut 17'`, false},
-		"numbered": {`part.textContent = 'Bolt 18'`, false},
-		"sorted":   {`part.textContent = 'Bolt 17 long'; total.textContent = '9.00'; error.remove(); other.textContent = 'Bolt 17'`, false},
-		"pointed":  {`go.dataset.id = 2`, false},
+		"chip":      {`qty.before(qty.value + ' boxes')`, true},
+		"total":     {`total.textContent = (qty.value * 2.5).toFixed(2)`, true},
+		"error":     {`error.remove()`, true},
+		"redrawn":   {`go.outerHTML = go.outerHTML`, true},
+		"renamed":   {`part.textContent = 'Nut 17'`, false},
+		"numbered":  {`part.textContent = 'Bolt 18'`, false},
+		"sorted":    {`part.textContent = 'Bolt 17 long'; total.textContent = '9.00'; error.remove(); other.textContent = 'Bolt 17'`, false},
+		"longer":    {`part.textContent = 'Bolt 17 of steel'`, false},
+		"versioned": {`part.textContent = 'Bolt 4.12'`, false},
+		"pointed":   {`go.dataset.id = 2`, false},
 	} {
 		t.Log(name)
 		n.navigate(s.page("/"+name, `<table><tr><td id=part>Bolt 17<td><input id=qty aria-label=Quantity><b id=error>Required</b><td id=total>0.00<td><button id=go>Order</button>
@@ -195,6 +198,34 @@ func TestOwnInputStalesNoRefButAChangedRecordDoes(t *testing.T) {
 			t.Errorf("%s: clicked %t, in:\n%s", name, hit, r.text)
 		}
 	}
+}
+
+func TestALookupLeavesNoRefOnAnotherRecord(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	n := allow(t, s.URL)
+	for name, c := range map[string]struct{ page, script string }{
+		"cards":  {`<div id=x><div><a href=/1>Ash</a> Active <button>Drop</button></div></div>`, `x.innerHTML = x.innerHTML.replace('Ash', 'Holdings')`},
+		"links":  {`<div id=x><div><a href=/1>Ash</a><button>Drop</button></div></div>`, `x.innerHTML = x.innerHTML.replace('Ash', 'Holdings')`},
+		"title":  {`<h1 id=x>Acme</h1><button>Drop</button>`, `x.textContent = 'Acme Holdings'`},
+		"number": {`<h1 id=x>Invoice 2024/17</h1><button>Drop</button>`, `x.textContent = 'Invoice 2024/18'`},
+		"record": {`<div>Customer <b id=x>Ash</b><slot></slot><button>Drop</button></div>`, `x.textContent = 'Holdings'`},
+	} {
+		box := `<input aria-label=Name oninput="if (value == 'Holdings') ` + c.script + `">`
+		if !strings.Contains(c.page, "<slot>") {
+			c.page += "<slot>"
+		}
+		n.navigate(s.page("/"+name, strings.Replace(c.page, "<slot>", box, 1)+`<script>onclick = e => e.target.matches('button') && fetch('/hit/`+name+`')</script>`)).ok()
+		n.stage(n.fill(`textbox "Name"`, "Holdings"), n.click(`button "Drop"`)).fails("stale_observation")
+		s.want(0, "GET /hit")
+	}
+}
+
+func TestAHintShowsNothingMaskedOrHidden(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	n := start(t, setup{policy: policyFor(s.URL, 2, "mask: [.ssn]")})
+	n.navigate(s.page("/", `<p><span>Of <b class=ssn>987-65-4321</b></span><input type=range><p><i style="opacity:0">Unseen</i><input>`)).ok().says(`hint="Of `, "!987", "!Unseen")
 }
 
 func TestAWritesFieldsAreToldOnce(t *testing.T) {

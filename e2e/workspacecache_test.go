@@ -47,6 +47,14 @@ func TestIgnoredFilesAndLeftoversStayOutOfAPatch(t *testing.T) {
 	f.has(t, "late.txt", "new\n", "dist/tracked.js", "new\n", "dist/old.js", "old\n", "dist/new.js", noFile, ".notes.txt.swp", noFile, "modules/lib/index.js", "needle\n")
 }
 
+func TestATrackedFileInARepositorysFolderIsProposed(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t, "web/.gitignore", "*.js\n", "web/tracked.js", "old\n", "web/built.js", "old\n")
+	f.run(t, "git init -q && git add -f web/tracked.js")
+	n := opened(t, setup{flags: []string{"--workspace", f.path("web"), "--workspace-test", "true"}})
+	n.stage(writeFile("tracked.js", "new\n"), writeFile("built.js", "new\n")).ok().says("changed tracked.js", "!changed built.js")
+}
+
 func TestAWorkspaceIsSearchedByRegularExpression(t *testing.T) {
 	t.Parallel()
 	f := newFolder(t, "a.go", "\ufefffunc One() {}\r\n// func Two() {}\r\nfunc three() {}\r\n", ".gitignore", "out\n", "out/b.go", "func Built() {}\n", "check.sh", "true")

@@ -46,6 +46,9 @@ func (v *viewer) observe(ctx context.Context, q surface.Query, brief bool, r *ap
 	}
 	v.tellRefusals(v.gate.Refusals())
 	for i, line := range view.Lines {
+		if strings.HasPrefix(line.Text, surface.ScriptError) {
+			line.Text = v.broker.Redact(line.Text)
+		}
 		view.Lines[i].Text = v.redactLink(line.Text)
 	}
 	text, whole := view.Text(), q.Whole()

@@ -159,6 +159,9 @@ const (
 	PolicyRequest = "policy_request"
 )
 
+// ScriptError begins a line whose text no one was shown, and which may therefore have any token in it.
+const ScriptError = "script-error "
+
 // A Line is one line of a view, and the ref that it offers, if any.
 type Line struct {
 	Text string `json:"text"`

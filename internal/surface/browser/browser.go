@@ -26,8 +26,6 @@ import (
 )
 
 const (
-	viewportWidth, viewportHeight = surface.Width, surface.Height
-
 	startTimeout = 30 * time.Second
 	memoryLimit  = 2 << 30
 	maxNotices   = 20
@@ -103,7 +101,7 @@ func flags(pin, exitAddress, scratch string) []string {
 		// Chromium's own controls stay American, since dates are typed in that order. Pages get the host's language.
 		"--lang=en-US", "--accept-lang=" + surface.AcceptedLanguages(sandbox.Language()),
 		"--proxy-server=http://" + exitAddress, "--proxy-bypass-list=<-loopback>", "--ignore-certificate-errors-spki-list=" + pin,
-		fmt.Sprintf("--window-size=%d,%d", viewportWidth, viewportHeight), "--disable-gpu", "--disable-smooth-scrolling", "--mute-audio",
+		fmt.Sprintf("--window-size=%d,%d", surface.Width, surface.Height), "--disable-gpu", "--disable-smooth-scrolling", "--mute-audio",
 		"--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-breakpad",
 		"--disable-extensions", "--disable-quic", "--disable-back-forward-cache", "--password-store=basic",
 		"--disable-background-timer-throttling", "--disable-renderer-backgrounding", "--disable-backgrounding-occluded-windows",

@@ -43,7 +43,8 @@ func (b *Browser) Give(ctx context.Context, a surface.Action) (err error) {
 	case slices.Contains([]string{surface.MouseMove, surface.MouseDown, surface.MouseUp, surface.Wheel}, a.Kind) && pointed:
 		err = b.giveMouse(ctx, t, a.Kind, a)
 	case a.Kind == "scroll":
-		a.X, a.Y = new(viewportWidth/2.0), new(viewportHeight/2.0)
+		width, height := b.window()
+		a.X, a.Y = new(width/2), new(height/2)
 		err = b.giveMouse(ctx, t, surface.Wheel, a)
 	case a.Kind == "select" && len(a.Values) == 1:
 		err = b.giveChoice(ctx, t, a.Count, a.Values[0])

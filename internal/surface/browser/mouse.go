@@ -49,13 +49,14 @@ func (e *element) hitTest(ctx context.Context, option int) (s hitResult, err err
 
 // aim scrolls the element into view if need be: first just so, then clear of any bar at the viewport's edge.
 func (e *element) aim(ctx context.Context, option int) (hitResult, error) {
+	_, height := e.world.tab.browser.window()
 	s, err := e.hitTest(ctx, option)
 	for _, margin := range []*dom.Rect{
 		nil,
-		{Y: -viewportHeight * 0.45, Width: 1, Height: viewportHeight * 0.95},
+		{Y: -height * 0.45, Width: 1, Height: height * 0.95},
 		// Chromium may not scroll for an area that is partly in view, so try a point that is wholly out of it.
-		{Y: viewportHeight * 0.3, Width: 1, Height: 1},
-		{Y: -viewportHeight * 0.3, Width: 1, Height: 1},
+		{Y: height * 0.3, Width: 1, Height: 1},
+		{Y: -height * 0.3, Width: 1, Height: 1},
 	} {
 		if err != nil || s.Point != nil {
 			return s, undelivered(err)
@@ -143,19 +144,20 @@ func (e *element) planCheck(want bool) (run, error) {
 // With an element and no distance, it brings the element into view.
 func (e *element) planScroll(a surface.Action) (run, error) {
 	const screenful = 0.8
-	wheel := input.DispatchMouseEventParams{Type: "mouseWheel", X: viewportWidth / 2, Y: viewportHeight / 2, DeltaX: a.DX, DeltaY: a.DY}
+	width, height := e.world.tab.browser.window()
+	wheel := input.DispatchMouseEventParams{Type: "mouseWheel", X: width / 2, Y: height / 2, DeltaX: a.DX, DeltaY: a.DY}
 	switch a.Direction {
 	case "up":
-		wheel.DeltaY = -viewportHeight * screenful
+		wheel.DeltaY = -height * screenful
 	case "down":
-		wheel.DeltaY = viewportHeight * screenful
+		wheel.DeltaY = height * screenful
 	case "left":
-		wheel.DeltaX = -viewportWidth * screenful
+		wheel.DeltaX = -width * screenful
 	case "right":
-		wheel.DeltaX = viewportWidth * screenful
+		wheel.DeltaX = width * screenful
 	case "":
 		if a.DX == 0 && a.DY == 0 && !a.HasElement() {
-			wheel.DeltaY = viewportHeight * screenful
+			wheel.DeltaY = height * screenful
 		}
 	default:
 		return nil, fault.New(fault.InvalidAction, "%q is not a direction", fault.Clip(a.Direction, 40)).Next("Use up, down, left or right.")

@@ -16,8 +16,8 @@ import (
 
 // atPoint returns the element that the last screenshot showed at a point, through any frames.
 func (b *Browser) atPoint(ctx context.Context, t *tab, at point, live bool) (match, error) {
-	if at.X < 0 || at.Y < 0 || at.X >= viewportWidth || at.Y >= viewportHeight {
-		return match{}, fault.New(fault.InvalidAction, "the point is outside the screenshot").Next("It is %d by %d pixels.", viewportWidth, viewportHeight)
+	if width, height := b.window(); at.X < 0 || at.Y < 0 || at.X >= width || at.Y >= height {
+		return match{}, fault.New(fault.InvalidAction, "the point is outside the screenshot").Next("It is %.0f by %.0f pixels.", width, height)
 	}
 	w, err := t.world(ctx, t.main, t.session)
 	for err == nil && w != nil {

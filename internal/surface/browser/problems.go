@@ -23,7 +23,7 @@ const maxProblems = 15
 type problems struct {
 	// page is how the page's own request went, and next that of the one which may replace it.
 	page, next pageAnswer
-	failed     []string
+	failed     []requestProblem
 	// scripts is not nil while Chromium repeats the errors that it has kept.
 	scripts []scriptProblem
 }
@@ -33,6 +33,8 @@ type pageAnswer struct {
 	status  int
 	failure string
 }
+
+type requestProblem struct{ what, url string }
 
 type scriptProblem struct{ text, place string }
 
@@ -52,8 +54,8 @@ func (p *problems) note(method string, e event, r *request, isPage bool) {
 	if e.Response.Status >= http.StatusBadRequest {
 		why = statusText(e.Response.Status)
 	}
-	if line := fmt.Sprintf("failed-request %s %q url=%q", r.method, why, fault.Clip(r.url, 300)); why != "" && !slices.Contains(p.failed, line) {
-		p.failed = append(p.failed[max(0, len(p.failed)+1-maxProblems):], line)
+	if found := (requestProblem{fmt.Sprintf("failed-request %s %q", r.method, why), r.url}); why != "" && !slices.Contains(p.failed, found) {
+		p.failed = append(p.failed[max(0, len(p.failed)+1-maxProblems):], found)
 	}
 }
 
@@ -103,7 +105,7 @@ func (b *Browser) noteScript(m message) {
 }
 
 // opaque matches what may be a token, which a script can print though no request has carried it.
-var opaque = regexp.MustCompile(`[\w+/=.~-]*\d[\w+/=.~-]*`)
+var opaque = regexp.MustCompile(`[\w+/=.~-]*\d[\w+/=.~-]*|[\w+/=-]{28,}`)
 
 // problemLines lists the page's failed requests and its scripts' errors.
 func (b *Browser) problemLines(ctx context.Context, t *tab) (lines []surface.Line, err error) {
@@ -114,19 +116,26 @@ func (b *Browser) problemLines(ctx context.Context, t *tab) (lines []surface.Lin
 	_, err = call(ctx, t, t.session, runtime.Enable, cdp.Empty{})
 	post(t, runtime.Disable, cdp.Empty{})
 	b.mu.Lock()
-	texts, scripts := slices.Clone(t.problems.failed), t.problems.scripts
+	requests, scripts := slices.Clone(t.problems.failed), t.problems.scripts
 	t.problems.scripts = nil
 	for _, r := range t.requests {
-		if b.config.Exit.Relays(r.method, r.url) && len(texts) < 2*maxProblems {
-			texts = append(texts, fmt.Sprintf("open-request %s url=%q", r.method, fault.Clip(r.url, 300)))
+		if b.config.Exit.Relays(r.method, r.url) && len(requests) < 2*maxProblems {
+			requests = append(requests, requestProblem{"open-request " + r.method, r.url})
 		}
 	}
 	b.mu.Unlock()
+	var texts []string
+	for _, r := range requests {
+		if len(b.config.Mask) > 0 || len(r.url) > 300 { // a token that is cut short could no longer be masked
+			r.url = withoutQuery(r.url)
+		}
+		texts = append(texts, fmt.Sprintf("%s url=%q", r.what, fault.Clip(r.url, 300)))
+	}
 	for _, s := range scripts {
 		if err == nil {
 			s.text, err = b.maskedError(ctx, t, s.text)
 		}
-		texts = append(texts, fmt.Sprintf("script-error %q%s", fault.Clip(s.text, 300), s.place))
+		texts = append(texts, fmt.Sprintf(surface.ScriptError+"%q%s", fault.Clip(s.text, 300), s.place))
 	}
 	if err != nil {
 		return nil, err

@@ -118,7 +118,7 @@ func (b *Browser) cast(t *tab) {
 		post(before, page.StopScreencast, cdp.Empty{})
 	}
 	if before != t && t != nil {
-		post(t, startCast, map[string]any{"format": "jpeg", "quality": 60, "maxWidth": viewportWidth / 2, "maxHeight": viewportHeight / 2})
+		post(t, startCast, map[string]any{"format": "jpeg", "quality": 60, "maxWidth": surface.Width / 2, "maxHeight": surface.Height / 2})
 	}
 }
 

@@ -44,8 +44,6 @@ type File struct {
 // Outlines are a document's cells, paragraphs or rows, as Of says, before and after.
 type Outlines struct {
 	Of, Old, New string
-	// Private keeps them from the agent, whose views are masked.
-	Private bool
 }
 
 // Content is all that a patch knows of a file.
@@ -122,7 +120,7 @@ func (f File) field(i int) change.Field {
 	why := "Not text"
 	if o := f.Outlines; o != nil && o.Old != o.New {
 		field.Label += ": its " + o.Of + ", without formatting"
-		field.Value, field.Private = hunks(o.Old, o.New), o.Private
+		field.Value, field.Private = hunks(o.Old, o.New), true // the file may hold more than its program showed the agent
 		return field
 	} else if o != nil {
 		why = "Its " + o.Of + " are the same, so the change is elsewhere, such as in its formatting"

@@ -36,6 +36,10 @@ func (b *Base) compare(ctx context.Context, p patch.Patch) {
 		for _, suffix := range databaseLogs {
 			name = strings.TrimSuffix(name, suffix)
 		}
+		if !b.Container.Shows(name, false) {
+			p.Files[i].Unread = "its database is not one of the session's files"
+			continue
+		}
 		before, after, err := versions(host, p, name)
 		var was, now surface.Outline
 		if err == nil {
@@ -50,7 +54,7 @@ func (b *Base) compare(ctx context.Context, p patch.Patch) {
 		case err != nil:
 			p.Files[i].Unread = fault.From(err).Message
 		case now.Of != "" || was.Of != "" && len(after.Data) == 0:
-			p.Files[i].Outlines = &patch.Outlines{Of: cmp.Or(now.Of, was.Of), Old: was.Text, New: now.Text, Private: len(b.masks) > 0}
+			p.Files[i].Outlines = &patch.Outlines{Of: cmp.Or(now.Of, was.Of), Old: was.Text, New: now.Text}
 		}
 	}
 }

@@ -27,19 +27,26 @@ func (index gitIndex) mayTrack(name string) bool {
 type ignoreRules struct {
 	patterns gitignore.Rules
 	index    gitIndex
+	// prefix leads from the repository to the root, if that is a folder inside it.
+	prefix string
 }
 
 // readIgnoreRules reads them from a copy that nothing has run in yet.
 func (o *Overlay) readIgnoreRules(root string) {
-	repository := filepath.Join(root, ".git")
+	top := root
+	for _, err := os.Lstat(filepath.Join(top, ".git")); err != nil && top != filepath.Dir(top); _, err = os.Lstat(filepath.Join(top, ".git")) {
+		top, o.ignored.prefix = filepath.Dir(top), path.Join(filepath.Base(top), o.ignored.prefix)
+	}
+	repository := filepath.Join(top, ".git")
 	if link, err := os.ReadFile(repository); err == nil { // a worktree, or a submodule
 		if repository = strings.TrimSpace(strings.TrimPrefix(string(link), "gitdir:")); !filepath.IsAbs(repository) {
-			repository = filepath.Join(root, repository)
+			repository = filepath.Join(top, repository)
 		}
 	}
 	o.ignored.index, _ = os.ReadFile(filepath.Join(repository, "index"))
-	excluded, _ := os.ReadFile(filepath.Join(repository, "info", "exclude"))
-	o.ignored.patterns.Add(".", string(excluded))
+	if excluded, err := os.ReadFile(filepath.Join(repository, "info", "exclude")); err == nil && top == root {
+		o.ignored.patterns.Add(".", string(excluded))
+	}
 	if !o.Shows(".gitignore", false) { // folders leaves it out, and it still counts
 		text, _ := os.ReadFile(filepath.Join(root, ".gitignore"))
 		o.ignored.patterns.Add(".", string(text))
@@ -66,7 +73,7 @@ func (o *Overlay) omission(name string) string {
 	if excluded == "" && signs.IsEditorLeftover(name) {
 		excluded = name
 	}
-	if _, existed := o.placed[name]; excluded == "" || existed && o.ignored.index.mayTrack(name) {
+	if _, existed := o.placed[name]; excluded == "" || existed && o.ignored.index.mayTrack(path.Join(o.ignored.prefix, name)) {
 		return ""
 	}
 	if excluded != name {

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -41,7 +42,11 @@ func (b *Base) cache() cache {
 
 // verifier is the app that the verify command runs as.
 func (b *Base) verifier(app surface.App) surface.App {
-	return surface.App{Commands: app.Commands, Env: app.Env, Rules: b.Config.Setup.Rules}
+	// Go would reuse a test's result, though a program or a script that the test runs has changed.
+	env := map[string]string{}
+	maps.Copy(env, app.Env)
+	env["GOFLAGS"] = strings.TrimSpace(env["GOFLAGS"] + " -count=1")
+	return surface.App{Commands: app.Commands, Env: env, Rules: b.Config.Setup.Rules}
 }
 
 // fingerprint is equal for two fresh copies of the same files, for the same programs.

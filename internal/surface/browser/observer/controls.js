@@ -6,7 +6,7 @@ import { NATIVE_CONTROLS, isChecked, isEditingHost, labelsOf, nameOf, roleOf } f
 import { gridCell, rowAround } from "./rows.js";
 import { quoted, tidy } from "./strings.js";
 import { enclosing, selectAll } from "./tree.js";
-import { heldValue, isCredential, isField, isMasked } from "./values.js";
+import { heldValue, holdsMasked, isCredential, isField, isMasked } from "./values.js";
 
 const LONG_TEXT = 200_000;
 const NATIVE = "input, select, textarea, button[name]";
@@ -118,12 +118,14 @@ export function describeControl(control, own) {
 }
 
 /** The text that stands in for a missing label. @param {Element} control */
-export function textBefore(control) {
+function textBefore(control) {
   for (const start of [control, dom.parentElement(control)]) {
     let before = start && dom.previousSibling(start);
     while (before && !tidy(dom.textContent(before))) before = dom.previousSibling(before);
     if (!before) continue;
-    const plain = before instanceof Text || (before instanceof HTMLElement && dom.checkVisibility(before) && !isMasked(before) && !dom.matches(before, `${NATIVE_CONTROLS}, :has(${NATIVE_CONTROLS})`));
+    const holder = before instanceof Element ? before : dom.parentElement(before);
+    if (!holder || (before === holder ? holdsMasked(holder) : isMasked(holder))) return "";
+    const plain = before instanceof Text || (before instanceof HTMLElement && dom.checkVisibility(before) && !dom.matches(before, `${NATIVE_CONTROLS}, :has(${NATIVE_CONTROLS})`));
     const text = tidy(dom.textContent(before));
     return plain && text.length <= 60 && /[\p{L}\p{N}]/u.test(text) ? text : "";
   }
@@ -134,7 +136,7 @@ export function textBefore(control) {
 function rowHeading(control) {
   const row = roleOf(control) === "textbox" ? dom.closest(control, "tr") : null;
   const first = row?.cells[0];
-  if (!row || !first || isMasked(first) || [...first.querySelectorAll(NATIVE)].some((inner) => dom.checkVisibility(inner))) return "";
+  if (!row || !first || holdsMasked(first) || [...first.querySelectorAll(NATIVE)].some((inner) => dom.checkVisibility(inner))) return "";
   const fields = [...row.querySelectorAll("input, textarea")].filter((field) => roleOf(field) === "textbox" && dom.checkVisibility(field));
   return fields.length === 1 && tidy(first.innerText).length <= 60 ? tidy(first.innerText) : "";
 }

@@ -1,13 +1,13 @@
 // What a control with no name is probably for. A hint is a guess, so it is shown apart from the name and never recorded.
 
 import { isCodeEditor } from "./code.js";
-import { textBefore } from "./controls.js";
 import * as dom from "./dom.js";
-import { isChecked, labelsOf, roleOf } from "./roles.js";
+import { CONTROLS, isChecked, labelsOf, roleOf } from "./roles.js";
 import { blocksOf } from "./rows.js";
 import { clip, setOf, tidy, withoutGlyphs } from "./strings.js";
 import { nearest, parentOf, shadowOf, styleOf } from "./tree.js";
-import { holdsMasked, isField, maskKnownSecrets } from "./values.js";
+import { holdsMasked, isField, isMasked, maskKnownSecrets } from "./values.js";
+import { isConcealed, isIllegible } from "./visibility.js";
 
 export const TOOLTIPS = ["title", "aria-label", "alt", "data-tooltip", "data-original-title", "data-bs-original-title", "data-bs-title", "data-title", "data-tip", "data-qtip", "data-tippy-content", "mattooltip", "tooltip"];
 const ICON_NAMES = ["data-icon", "icon", "data-lucide", "data-feather", "data-action", "data-command", "data-testid"];
@@ -91,17 +91,26 @@ function iconName([own, ...inner]) {
 function wordsBeside(element) {
   const heading = columnHeading(element);
   if (heading || /cell$/.test(roleOf(element))) return heading;
-  const isBox = isChecked(element) !== undefined;
-  const before = isBox ? "" : textBefore(element);
-  if (before) return before;
+  const siblingOf = isChecked(element) === undefined ? dom.previousSibling : dom.nextSibling;
+  let beside = siblingOf(element);
+  while (beside instanceof Text && !beside.data.trim()) beside = siblingOf(beside);
+  const parent = parentOf(element);
+  const text = beside instanceof Text && parent && !isMasked(parent) && !isIllegible(parent, styleOf(parent)) ? tidy(beside.data) : "";
+  const adjacent = beside instanceof Element && !dom.matches(beside, `${CONTROLS}, :has(${CONTROLS})`) ? blocksOf(beside, isUnreadable, false).join(" ") : text;
+  if (/[\p{L}\p{N}]/u.test(adjacent) && adjacent.length <= 60) return adjacent;
   const isLabel = (/** @type {Element} */ part) => part instanceof HTMLLabelElement && part.control !== null && !labelsOf(element).includes(part);
   let box = parentOf(element);
   for (let level = 0; box && level < 7 && !dom.matches(box, "form, body") && dom.querySelectorAll(box, "*").length < 40; level++, box = parentOf(box)) {
     const others = [...dom.querySelectorAll(box, "input, select, textarea")].filter((other) => other !== element && dom.checkVisibility(other));
-    const [first] = others.length ? [] : blocksOf(box, (part) => part === element || isLabel(part), false);
+    const [first] = others.length ? [] : blocksOf(box, (part) => part === element || isLabel(part) || isUnreadable(part), false);
     if (first || others.length) return first ?? "";
   }
   return "";
+}
+
+/** @param {Element} part */
+function isUnreadable(part) {
+  return isConcealed(part, styleOf(part), dom.getBoundingClientRect(part), { x: scrollX, y: scrollY }) || isIllegible(part, styleOf(part));
 }
 
 /** @param {Element} element */
@@ -114,7 +123,7 @@ function columnHeading(element) {
   const numbered = index ? dom.querySelector(table, `[role=columnheader][aria-colindex="${index}"]`) : null;
   const heads = [...dom.querySelectorAll(table, "thead th, tr:first-child > th, [role=columnheader]")];
   const head = numbered ?? (heads.length === dom.children(row).length ? heads[[...dom.children(row)].indexOf(cell)] : null);
-  return head ? blocksOf(head, () => false, false).join(" ") : "";
+  return head ? blocksOf(head, isUnreadable, false).join(" ") : "";
 }
 
 /** A swatch has nothing but its colour. @param {Element} element */

@@ -8,6 +8,7 @@ import { isBanner } from "./rows.js";
 import { suspectTextsIn } from "./suspect.js";
 import { nearest, parentOf, styleOf } from "./tree.js";
 import { learnSecrets } from "./values.js";
+import { escapes, isConcealed, onlyClips } from "./visibility.js";
 import { Walk } from "./walk.js";
 
 const PAUSE = 100;
@@ -53,7 +54,12 @@ function messageAt(element) {
 function linesOf(box) {
   /** @type {string[]} */
   const lines = [];
-  if (nearest(box, (above) => Number(styleOf(above).opacity) < 0.05)) return lines;
+  const hides = (/** @type {Element} */ above) => {
+    const [style, room] = [styleOf(above), dom.getBoundingClientRect(above)];
+    const floatsOut = () => onlyClips(style, room) && nearest(box, (part) => part === above || escapes(part, styleOf(part), above)) !== above;
+    return isConcealed(above, style, room, { x: scrollX, y: scrollY }) && !floatsOut();
+  };
+  if (nearest(parentOf(box), hides)) return lines;
   new Walk((entry) => lines.push(entry.head()) < 8, { lean: true }).run(box);
   return lines.filter((line) => !/^(button|image|link) |""$/.test(line));
 }

@@ -57,7 +57,7 @@ export function isAsShown(element, ref) {
   const shown = shownRefs.get(ref);
   const name = stableName(element);
   const holds = shown?.signature === signatureOf(element) && (name.startsWith(shown.name) || shown.name.startsWith(name));
-  if (shown && !holds && shown.signature !== signatureOf(element) && isOwnChange(element, shown.parts)) return Boolean(shownRefs.set(ref, asShownNow(element)));
+  if (shown && !holds && hasEntered() && shown.signature !== signatureOf(element) && isOwnChange(element, shown.parts)) return Boolean(shownRefs.set(ref, asShownNow(element)));
   if (shown) shown.checkedAt = holds ? markupVersion(document) : "";
   return holds;
 }
@@ -113,7 +113,7 @@ const RECORDS = "tr, li, article, [role=row], [role=listitem], [role=article]";
 export const REGIONS = "form, main, body, dialog, [role=dialog], [role=alertdialog], [role=main], nav, header, footer";
 const LIVE = "time, output, [aria-live], [role=status], [role=timer], [role=alert], [role=log], [role=tooltip]";
 const NOT_PROSE = `${LIVE}, script, style, select, textarea, [contenteditable], [role=listbox], [role=menu]`;
-const CLOCKS = /\d{1,2}:\d\d:\d\d(\.\d+)?|\d+ ?(seconds?|secs?|minutes?|mins?|s|m) ago/g;
+const CLOCKS = /\d{1,2}:\d\d:\d\d(\.\d+)?|\d+\s?(seconds?|secs?|minutes?|mins?|s|m)\sago/g;
 
 /**
  * What a ref rests on. `own` and `ids` never change for it, while `label` and `around` are words, which its agent's input may change.
@@ -148,11 +148,11 @@ function isOwnChange(element, was) {
   const context = now.record && !was.record ? regionTitle(region) : now;
   const isAnothers = (/** @type {Shown} */ other) => other.parts.record && other.parts.around === now.around && !(record && dom.contains(record, other.element.deref() ?? null));
   if (context.ids !== was.ids || (was.record && !now.record) || (was.record && now.around !== was.around && [...shownRefs.values()].some(isAnothers))) return false;
-  if (now.record && !was.record && !(record && explains(record, "", now.around, false))) return false;
+  if (now.record && !was.record && !(record && explains(record, "", now.around, "record"))) return false;
   const labelBox = isField(element) || !NAMED_BY_CONTENT.has(roleOf(element) || "generic") ? element : (record ?? region);
   return (
-    (now.label === was.label || explains(labelBox, was.label, now.label, false)) &&
-    (context.around === was.around || explains(was.record && record ? record : region, was.around, context.around, !was.record))
+    (now.label === was.label || explains(labelBox, was.label, now.label, "label")) &&
+    (context.around === was.around || explains(was.record && record ? record : region, was.around, context.around, was.record ? "record" : "title"))
   );
 }
 
@@ -160,7 +160,19 @@ function isOwnChange(element, was) {
 function redrawn(shown) {
   const [tag] = shown.parts.own.split("\n");
   const copies = hasEntered() ? selectAll(CSS.escape(tag)).slice(0, 2000).filter((other) => !latestRefs.has(other) && signatureOf(other) === shown.signature) : [];
-  return copies.length === 1 ? copies[0] : undefined;
+  const hadTwin = copies.length > 0 && [...shownRefs.values()].some((other) => other.signature === shown.signature && other.element.deref() !== shown.element.deref());
+  return copies.length === 1 && !hadTwin && showsTheSame(shown.element.deref(), copies[0]) ? copies[0] : undefined;
+}
+
+/** Compares what was taken out of the page around an element with what stands around its copy. @param {Element | undefined} gone @param {Element} copy */
+function showsTheSame(gone, copy) {
+  const contents = (/** @type {Element} */ box) =>
+    tidy(dom.textContent(box)) + [...dom.querySelectorAll(box, "a[href], input, select, textarea")].map((part) => dom.getAttribute(part, "href") ?? heldValue(part));
+  const own = gone && contents(gone);
+  /** @type {(Element | null | undefined)[]} */
+  let [was, now] = [gone, copy];
+  while (was && now && contents(was) === own && dom.parentElement(was)) [was, now] = [dom.parentElement(was), dom.parentElement(now)];
+  return Boolean(was && now && contents(was) === contents(now));
 }
 
 /** @param {Element} element */
@@ -187,7 +199,9 @@ function recordOf(element) {
 
 const recordText = perCall((/** @type {Element} */ record) => {
   const hiddenIds = [...dom.querySelectorAll(record, "input[type=hidden][name$=id i]")].slice(0, 5).map(heldValue);
-  return { ids: [meaningOf(record), ...hiddenIds].join("\n"), around: proseOf(record, !dom.matches(record, RECORDS)) };
+  const isCard = !dom.matches(record, RECORDS);
+  const title = isCard ? dom.querySelector(record, "a[href]:not([href^='#'], [role=button])") : null;
+  return { ids: [meaningOf(record), title && proseOf(title, false), ...hiddenIds].join("\n"), around: proseOf(record, isCard) };
 });
 
 const regionTitle = perCall((/** @type {Element} */ region) => {
@@ -199,7 +213,7 @@ const regionTitle = perCall((/** @type {Element} */ region) => {
 const PROSE_LIMIT = 300;
 
 /**
- * The words in a box that stay put while it shows one record.
+ * The texts in a box that stay put while it shows one record, with a tab after each.
  * @param {Element} box @param {boolean} withoutControls
  */
 export function proseOf(box, withoutControls) {
@@ -208,7 +222,7 @@ export function proseOf(box, withoutControls) {
   const collect = (/** @type {Element} */ element) => {
     for (const child of childrenOf(element)) {
       if (text.length >= PROSE_LIMIT) return;
-      if (child instanceof Text) text += child.data.trim() && tidy(child.data) + " ";
+      if (child instanceof Text) text += child.data.trim() && tidy(child.data) + "\t";
       else if (child instanceof Element && !dom.matches(child, skipped)) collect(child);
     }
   };
