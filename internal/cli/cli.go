@@ -33,6 +33,21 @@ func Main(args []string) int {
 	context.AfterFunc(ctx, stop)                            // a second signal kills
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a client that vanishes must not cut a send short
 
+	root := rootCommand()
+	root.SetArgs(args)
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	if problems, ok := errors.AsType[policy.Problems](err); ok {
+		fmt.Fprintln(os.Stderr, printable(problems.Error()))
+	} else if !errors.Is(err, errReported) {
+		screen.Explain(err, cmd.UseLine(), cmd.CommandPath())
+	}
+	return 1
+}
+
+func rootCommand() *cobra.Command {
 	o := &options{}
 	root := &cobra.Command{
 		Use: "interlock", Version: node.Version(), SilenceErrors: true, SilenceUsage: true,
@@ -64,17 +79,7 @@ func Main(args []string) int {
 	section("See what happened", sessionCommand(o), group("receipt", "Get and check receipts", receiptGetCommand(o), receiptVerifyCommand(o)), reportCommand(o),
 		group("audit", "Work with the audit log", verifyCommand(o), checkpointCommand(o), publicKeyCommand(o), exportCommand(o)))
 	section("Look after the data", backupCommand(o), restoreCommand(o), retentionCommand(o), masterKeyCommand(o))
-	root.SetArgs(args)
-	cmd, err := root.ExecuteContextC(ctx)
-	if err == nil {
-		return 0
-	}
-	if problems, ok := errors.AsType[policy.Problems](err); ok {
-		fmt.Fprintln(os.Stderr, printable(problems.Error()))
-	} else if !errors.Is(err, errReported) {
-		screen.Explain(err, cmd.UseLine(), cmd.CommandPath())
-	}
-	return 1
+	return root
 }
 
 // Most of the global flags are for running a server, so only its help lists them.
