@@ -78,6 +78,7 @@ type Gate struct {
 	refusals    []Refusal
 	documents   []document
 	failures    []string // the kinds of request for data that were not answered well
+	answered    []string // likewise, of those that did not fail
 	active      map[requestLine]int
 	navigations int // of those that are active
 	streams     map[*stream]bool

@@ -36,6 +36,8 @@ type rereader struct {
 	// broker has a copy of the session's secrets.
 	broker *broker.Broker
 	idle   *time.Timer
+	// failures are those of the last reading.
+	failures []string
 }
 
 func newRereader(h *Host, e *env) *rereader {
@@ -166,7 +168,8 @@ func (r *rereader) loader(ctx context.Context, document string) reread.Loader {
 		page, err := r.web.Load(ctx, address)
 		page.Document = r.gate.Document(document)
 		r.gate.Refusals()
-		page.Failures = r.gate.TakeFailures()
+		page.Failures, page.Answered = r.gate.TakeFailures()
+		page.FailsAsBefore, r.failures = slices.Equal(page.Failures, r.failures), page.Failures
 		return page, err == nil
 	}
 }

@@ -30,8 +30,18 @@ type Page struct {
 	Paged bool `json:"paged"`
 	// Document is the JSON that it loaded from the write's own address.
 	Document []change.Field `json:"-"`
-	// Failures name its requests that were not answered well. Two readings can be compared only if the same ones failed.
-	Failures []string `json:"-"`
+	// Failures name the kinds of its requests that were not answered well, and Answered the others.
+	Failures, Answered []string `json:"-"`
+	// FailsAsBefore is set if the same kinds failed in the reading before this one.
+	FailsAsBefore bool `json:"-"`
+}
+
+// loadedLike reports whether two readings had the same data to show. A poll that always fails
+// brings data to neither, and may or may not have been tried by the time that a page is read.
+func (p Page) loadedLike(other Page) bool {
+	wasAnswered := func(kind string) bool { return slices.Contains(p.Answered, kind) }
+	return slices.Equal(p.Failures, other.Failures) ||
+		p.Answered != nil && slices.Equal(p.Answered, other.Answered) && !slices.ContainsFunc(slices.Concat(p.Failures, other.Failures), wasAnswered)
 }
 
 // A Row is a record on a page.
@@ -69,7 +79,7 @@ func Begin(s story.Story, addresses []string, madeOn string, load Loader) *Check
 	c := &Check{story: s, own: map[string]Page{}}
 	for _, address := range addresses {
 		page, ok := load(address)
-		if !ok || page.Failures != nil { // a passing failure would keep every later reading from being compared with it
+		if !ok || page.Failures != nil && !page.FailsAsBefore { // a passing failure would keep every later reading from being compared with it
 			page, ok = load(address)
 		}
 		if !ok || !page.isShown() {
@@ -124,7 +134,7 @@ func (c *Check) Judge(load Loader) api.Reread {
 		if !known {
 			page, known = load(address)
 			earlier, wasRead := c.earlier(address)
-			if known = known && (!wasRead || c.live || page.Status/100 == 4 || slices.Equal(earlier.Failures, page.Failures)); known {
+			if known = known && (!wasRead || c.live || page.Status/100 == 4 || page.loadedLike(earlier)); known {
 				loaded[address], f.pages = page, append(f.pages, address)
 			} else if unread := address + " did not load as it had before, so it could not be compared"; wasRead && !slices.Contains(f.unread, unread) {
 				f.unread = append(f.unread, unread)

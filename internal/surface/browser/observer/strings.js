@@ -22,5 +22,5 @@ export function setOf(list) {
 
 /** Icon fonts draw their pictures for private-use characters. One among Chinese or Japanese characters may be a rare one of a name, and stays. @param {string} text */
 export function withoutGlyphs(text) {
-  return /\p{Co}/u.test(text) ? text.replace(/(?<![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{Co}])\p{Co}+(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{Co}])/gu, "") : text;
+  return /[\ue000-\uf8ff\udb80-\udbff]/.test(text) ? text.replace(/(?<![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{Co}])\p{Co}+(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{Co}])/gu, "") : text;
 }

@@ -139,7 +139,7 @@ export class Walk {
   /** @param {Element} element @param {string} role @param {CSSStyleDeclaration} style @param {Context} context */
   #visible(element, role, style, context) {
     const isGroup = GROUP_ROLES.has(role) && !(element instanceof HTMLSelectElement) && !isClosedMenu(element);
-    const editor = style.overflow !== "visible" && style.position !== "static" && fieldDrawnIn(element);
+    const editor = !CELL_ROLES.has(role) && dom.firstElementChild(element) && style.position !== "static" && style.overflowY !== "visible" && fieldDrawnIn(element);
     if (this.options.isRecord) {
       this.#extracted(element, role, style, context);
     } else if (editor) {
@@ -155,7 +155,7 @@ export class Walk {
     } else if (role === "image" || role === "progressbar" || role === "meter") {
       const head = () => [role, quoted(nameOf(element)), heldValue(element)].join(" ").trim();
       if (!context.named && (nameOf(element) || heldValue(element))) this.#leaf(element, { head }, context);
-    } else if ((isGroup || scrolls(element, style) || scrollsSideways(element, style)) && !this.#underRow) {
+    } else if (!this.#underRow && (isGroup || scrolls(element, style) || scrollsSideways(element, style))) {
       this.#group(element, isGroup ? role : "region", style, context);
     } else if (!this.#underRow && !context.named && isListOfRecords(element)) {
       this.#group(element, "list", style, context);
