@@ -33,7 +33,7 @@ func (w *world) read(ctx context.Context, result any, wantsProbe *bool, method s
 }
 
 // probe gives the observer what no script can find: closed shadow roots, and
-// elements that listen for the mouse. It reports whether there were any new ones.
+// elements that listen for the mouse. It reports whether any new ones matter.
 func (w *world) probe(ctx context.Context) (bool, error) {
 	b := w.tab.browser
 	defer send(b.conn, w.session, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: probeGroup})
@@ -124,7 +124,7 @@ func (w *world) adopt(ctx context.Context, nodes []finding) (bool, error) {
 			}))
 		}
 	}
-	adoption := runtime.CallFunctionOnParams{FunctionDeclaration: "function (...nodes) { this.adopt(nodes.pop(), nodes) }"}
+	adoption := runtime.CallFunctionOnParams{FunctionDeclaration: "function (...nodes) { return this.adopt(nodes.pop(), nodes) }"}
 	for i, p := range resolving {
 		if resolved, err := await(ctx, b, w.tab, p); err == nil && resolved.Object.ObjectID != "" {
 			adoption.Arguments = append(adoption.Arguments, &runtime.CallArgument{ObjectID: resolved.Object.ObjectID})
@@ -136,6 +136,6 @@ func (w *world) adopt(ctx context.Context, nodes []finding) (bool, error) {
 	if adoption.Arguments == nil {
 		return false, nil
 	}
-	_, err := w.finish(ctx, w.start(adoption, kinds))
-	return true, err
+	matter, err := w.finish(ctx, w.start(adoption, kinds))
+	return err == nil && string(matter.Value) == "true", err
 }

@@ -2,7 +2,7 @@
 // them through the DevTools protocol, and hands them to the observer here.
 
 import * as dom from "./dom.js";
-import { clickListeners, dropListeners, hoverListeners } from "./roles.js";
+import { CONTROLS, clickListeners, dropListeners, hoverListeners } from "./roles.js";
 import { setOf } from "./strings.js";
 import { closedRoots, shadowOf } from "./tree.js";
 
@@ -29,7 +29,7 @@ export function hostsToProbe() {
 }
 
 /**
- * Takes closed shadow roots, and elements with listeners.
+ * Takes closed shadow roots, and elements with listeners. Returns whether a view could differ for them.
  * @param {("root" | "click" | "hover" | "drop")[]} kinds @param {Node[]} nodes
  */
 export function adopt(kinds, nodes) {
@@ -38,4 +38,5 @@ export function adopt(kinds, nodes) {
     if (node instanceof ShadowRoot && kinds[i] === "root") closedRoots.set(node.host, node);
     else if (node instanceof Element) listeners[kinds[i]]?.add(node);
   });
+  return nodes.some((node) => node instanceof ShadowRoot || (node instanceof Element && !dom.matches(node, `${CONTROLS}, html, body`)));
 }
