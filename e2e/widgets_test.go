@@ -35,6 +35,10 @@ func TestAViewOffersWhatAPersonCouldWork(t *testing.T) {
 			`<div onclick=0><div onclick=0><button><span onclick=0>Bold</span></button></div><button>Italic</button></div>`,
 			[]string{`button "Bold"`, `button "Italic"`, "!generic"},
 		},
+		"states": {
+			`<table><tr><td>Ash<td><i class="bi bi-check" style="display:block;width:9px;height:9px"></i></table><p class="day -selected-" onclick=0>15`,
+			[]string{`row "Ash" | icon="bi-check"`, `looks="selected"`},
+		},
 		"relabelled": {`<button aria-label="Choose a day">12 March</button>`, []string{`text "12 March"`}},
 		"popups": {
 			`<div style="height:0;overflow:hidden">Clipped <p style="position:absolute;top:50px">Floats <b style="opacity:0">Faded</b></div>
@@ -107,6 +111,18 @@ func TestDrawnSlidersAndListsOfLinks(t *testing.T) {
 	n.send(n.stage(n.fill(`slider "Share"`, "35"), n.on("select", `button "Choose"`, object{"values": []string{"South"}}), n.click(`button "Save"`)))
 	s.wantBody("35South")
 	s.want(0, "GET /elsewhere")
+}
+
+func TestEarlierTagsAndChoicesAreNeverLost(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	n := allow(t, s.URL)
+	n.navigate(s.page("/", `<b id=tag>Kept</b><div contenteditable aria-label=Tags onkeydown="if (event.key == 'Backspace' && !textContent) tag.remove()"></div>
+		<div role=combobox tabindex=0 aria-label=Colours aria-controls=list aria-expanded=true>Choose</div>
+		<ul id=list role=listbox aria-multiselectable=true onclick="event.target.ariaSelected = event.target.ariaSelected != 'true'">
+		<li role=option aria-selected=true>Red<li role=option aria-selected=true>Green<li role=option>Blue</ul>`)).ok()
+	n.stage(n.fill(`textbox "Tags"`, "New"), n.on("select", `combobox "Colours"`, object{"values": []string{"Green", "Blue"}})).ok().
+		says(`text "Kept"`, "also_chosen", `["Red" "Green" "Blue"]`)
 }
 
 func TestAFieldThatCancelsSelectAllIsFilledAndPutBack(t *testing.T) {

@@ -11,8 +11,16 @@ import (
 )
 
 // selectCustom opens a list that the page draws itself, and clicks each option once it is there.
+// In a list of several, what was chosen before stays, since each widget has its own way to remove it.
 func (e *element) selectCustom(ctx context.Context, values []string) error {
+	var chosen []string
 	for _, value := range values {
+		isIt := func(name string) bool { return strings.EqualFold(name, strings.TrimSpace(value)) }
+		if err := e.world.call(ctx, &chosen, "chosenNames", e.Ref); err != nil {
+			return undelivered(err)
+		} else if slices.ContainsFunc(chosen, isIt) { // a click would undo it
+			continue
+		}
 		found, err := e.findOptions(ctx, value, 0)
 		if isOpen := e.Role == "listbox" || e.Expanded; err == nil && (len(found) == 0 || !isOpen) {
 			found, err = e.bringUp(ctx, value)
@@ -26,6 +34,9 @@ func (e *element) selectCustom(ctx context.Context, values []string) error {
 		if err != nil {
 			return err
 		}
+	}
+	if e.world.call(ctx, &chosen, "chosenNames", e.Ref) == nil && len(chosen) > len(values) { // a page that has moved on has none
+		e.world.tab.browser.tell("also_chosen", "%s %q keeps its earlier choices, and now has %.60q; to remove one, click it or its tag's button", e.Role, e.Name, chosen[:min(len(chosen), 20)])
 	}
 	return nil
 }

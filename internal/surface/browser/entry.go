@@ -30,7 +30,7 @@ func (e *element) noteEntry(asked string, now reading) {
 	b := e.world.tab.browser
 	e.forgetEntry()
 	b.entered = append(b.entered, entry{e, asked, now.Value})
-	if now.Value != asked && (e.Kind != "editor" || !slices.Equal(strings.Fields(now.Value), strings.Fields(asked))) {
+	if now.Value != asked && (e.Kind != "editor" || !slices.Equal(strings.Fields(strings.Trim(now.Value, "\ufeff\u200b")), strings.Fields(asked))) {
 		b.tell("value_formatted", "%s %q shows the value as %q", e.Role, e.Name, fault.Clip(now.Shown, 200))
 	}
 }

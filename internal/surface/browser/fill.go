@@ -28,7 +28,7 @@ func (e *element) planFill(text string, timeout time.Duration) (run, error) {
 	case e.Kind == "code":
 		return func(ctx context.Context) error { return e.fillCode(ctx, text) }, nil
 	case !e.takesText():
-		return nil, e.refuse("does not take text").Next("Use select, check or click on it.")
+		return nil, e.refuse("does not take text").Next("Use select, check or click on it. A grid's cell usually opens its editor at a click with count 2.")
 	case e.MaxLength > 0 && len(utf16.Encode([]rune(text))) > e.MaxLength:
 		return nil, e.refuse("takes at most %d characters", e.MaxLength).Next("Shorten the text.")
 	case strings.Contains(text, "\n") && !e.takesLines():
@@ -114,7 +114,8 @@ func (e *element) replaceText(ctx context.Context, text string, p pace, timeout 
 		// A number field that holds nonsense says that it is empty.
 		if e.Value != "" || start.Head+start.Tail != "" || e.Kind == "number" || e.Kind == "editor" {
 			err := e.selectAll(ctx)
-			if err == nil && (text == "" || e.Kind == "editor" && p != inOnePiece) {
+			// In an empty box, Backspace removes the tag before it.
+			if isEmpty := e.Kind == "editor" && plainText(e.Value) == ""; err == nil && !isEmpty && (text == "" || e.Kind == "editor" && p != inOnePiece) {
 				err = t.press(ctx, "Backspace")
 			}
 			if err != nil {

@@ -5,9 +5,9 @@ import { awaitingProbe } from "./probe.js";
 import { REGIONS, elementOf, refOf, shownRefs, stableName } from "./refs.js";
 import { nameOf, roleOf } from "./roles.js";
 import { tidy } from "./strings.js";
-import { childrenOf, nearest, parentOf, selectAll, styleOf } from "./tree.js";
-import { heldValue, isField, shownValue } from "./values.js";
-import { isRendered } from "./visibility.js";
+import { childrenOf, enclosing, nearest, parentOf, selectAll, styleOf } from "./tree.js";
+import { heldValue, holdsMasked, isField, isMasked, shownValue } from "./values.js";
+import { isRendered, isUnseen } from "./visibility.js";
 import { Walk } from "./walk.js";
 
 const CHOOSERS = "input:not([type=hidden]), select, textarea, [role=combobox]";
@@ -93,4 +93,16 @@ export function listPoint(ref) {
   const list = selectAll("div, ul").find((box) => isLong(box) && dom.checkVisibility(box) && isInPopup(box, chooser));
   const box = list && window === top ? dom.getBoundingClientRect(list) : null;
   return box && { x: box.x + box.width / 2, y: box.y + box.height / 2, height: box.height };
+}
+
+/** What a chooser of several has chosen: by the select that it replaces, or else by its options' marks. @param {string} ref */
+export function chosenNames(ref) {
+  const chooser = elementOf(ref);
+  if (!chooser || !dom.isConnected(chooser) || holdsMasked(chooser)) return [];
+  for (let box = /** @type {Element | null} */ (chooser), level = 0; box && level < 6 && !dom.matches(box, REGIONS); box = parentOf(box), level++) {
+    const select = dom.previousElementSibling(box);
+    if (select instanceof HTMLSelectElement && isUnseen(select)) return select.multiple && !isMasked(select) ? [...select.selectedOptions].map((option) => tidy(option.label)) : [];
+  }
+  const isOwn = (/** @type {Element} */ option) => enclosing(option, "[aria-multiselectable=true]") !== null && (isInPopup(option, chooser) || dom.contains(widgetOf(chooser), option));
+  return selectAll("[role=option][aria-selected=true]").filter(isOwn).map((option) => nameOf(option));
 }

@@ -46,6 +46,9 @@ function giveKeys(controls) {
   /** @type {Map<string, number>} */
   const counts = new Map();
   for (const control of controls) {
+    // A grid's one editor serves whichever cell it is put over.
+    const cell = !dom.hasAttribute(control, "name") && !dom.closest(control, "td") && enclosing(control, "[role=grid], [role=treegrid]") && dom.getBoundingClientRect(control);
+    if (cell && cell.width > 0 && isChecked(control) === undefined) keys.set(control, `cell\n${Math.round(cell.x + scrollX)}\n${Math.round(cell.y + scrollY)}`);
     if (keys.has(control)) continue;
     const name = dom.getAttribute(control, "name") || dom.getAttribute(control, "id") || (controls.length < 1000 && nameOf(control)) || dom.localName(control);
     const stem = [window === top ? "" : location.pathname, name, isChecked(control) === undefined ? "" : dom.getAttribute(control, "value")].join("\n");

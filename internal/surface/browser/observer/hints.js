@@ -5,9 +5,9 @@ import * as dom from "./dom.js";
 import { CONTROLS, isChecked, labelsOf, roleOf } from "./roles.js";
 import { blocksOf } from "./rows.js";
 import { clip, setOf, tidy, withoutGlyphs } from "./strings.js";
-import { nearest, parentOf, shadowOf, styleOf } from "./tree.js";
+import { enclosing, nearest, parentOf, shadowOf, styleOf } from "./tree.js";
 import { holdsMasked, isField, isMasked, maskKnownSecrets } from "./values.js";
-import { isConcealed, isIllegible } from "./visibility.js";
+import { isConcealed, isIllegible, isUnseen } from "./visibility.js";
 
 export const TOOLTIPS = ["title", "aria-label", "alt", "data-tooltip", "data-original-title", "data-bs-original-title", "data-bs-title", "data-title", "data-tip", "data-qtip", "data-tippy-content", "mattooltip", "tooltip"];
 const ICON_NAMES = ["data-icon", "icon", "data-lucide", "data-feather", "data-action", "data-command", "data-testid"];
@@ -18,7 +18,7 @@ const STYLE_WORDS = setOf(
     "font size small medium large mini tiny solid regular light thin bold outline outlined filled rounded round circle sharp flat text ghost only " +
     "primary secondary default info color inherit flex inline block grid items center justify relative absolute cursor pointer border shadow " +
     "hover focus active state widget corner all toolbar tool action material symbols anticon fas far fab fal mdi mui ant sap lucide feather dashicons " +
-    "css form input variant ripple touch scope binding star inserted clickable transition shrink",
+    "css form input variant ripple touch scope binding clickable transition shrink",
 );
 
 /** @param {Element} element @returns {string} */
@@ -31,6 +31,13 @@ export function hintOf(element) {
     ? wordsBeside(element) || tooltip(parts) || tidy(dom.getAttribute(element, "name"))
     : tooltip(parts) || tidy(withoutGlyphs(parts.flatMap(ligature).join(" "))) || iconName(parts) || tooltip(wrappersOf(element)) || wordsBeside(element) || colour(element);
   return clip(maskKnownSecrets(hint), 60);
+}
+
+/** What the picture in a cell with no text is called, such as a tick for "paid". @param {Element} cell */
+export function iconIn(cell) {
+  const icon = dom.firstElementChild(cell) && !dom.querySelector(cell, CONTROLS) && !holdsMasked(cell) ? dom.querySelector(cell, "i, svg, img, span") : null;
+  if (!icon || dom.getBoundingClientRect(icon).width < 4 || isUnseen(icon)) return "";
+  return clip(maskKnownSecrets(tooltip([...partsOf(icon), cell]) || iconName(partsOf(icon))), 40);
 }
 
 /** The element, and the first few inside it. @param {Element} element */
@@ -68,7 +75,7 @@ function stem(address) {
 /** @param {string} token */
 function isTelling(token) {
   const words = token.replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().split(/[^a-z\d]+/);
-  const isGenerated = /[:[\]]|^(css|sc|jsx|svelte)-|\d[a-z]+\d|-\d+$/i.test(token);
+  const isGenerated = /[:[\]]|^(css|sc|jsx|svelte|ng)-|\d[a-z]+\d|-\d+$/i.test(token);
   return !isGenerated && words.some((word, i) => /^[a-z]+$/.test(word) && !STYLE_WORDS.has(word) && (word.length > 2 || (i > 0 && /^(x|up|ok)$/.test(word))));
 }
 
@@ -90,7 +97,7 @@ function iconName([own, ...inner]) {
 /** The heading of a cell's column, or else the words that a person would take for the label. @param {Element} element */
 function wordsBeside(element) {
   const heading = columnHeading(element);
-  if (heading || /cell$/.test(roleOf(element))) return heading;
+  if (heading || /cell$/.test(roleOf(element)) || (isField(element) && enclosing(element, "[role=grid], [role=treegrid]"))) return heading;
   const siblingOf = isChecked(element) === undefined ? dom.previousSibling : dom.nextSibling;
   let beside = siblingOf(element);
   while (beside instanceof Text && !beside.data.trim()) beside = siblingOf(beside);

@@ -3,7 +3,7 @@
 
 import { accountForm } from "./account.js";
 import { beginCall } from "./cache.js";
-import { findOptions, listPoint, readChoice } from "./choice.js";
+import { chosenNames, findOptions, listPoint, readChoice } from "./choice.js";
 import { controlsAround } from "./controls.js";
 import { saveLocal, takePDFs } from "./embedded.js";
 import { readText } from "./extract.js";
@@ -23,7 +23,7 @@ import { locate, look, namesOf } from "./view.js";
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const methods = {
-  look, locate, namesOf, inspect, inspectRun, readBack, readChoice, findOptions, listPoint, keyboardIsSafe, linkTo, aim, aimThrough,
+  look, locate, namesOf, inspect, inspectRun, readBack, readChoice, chosenNames, findOptions, listPoint, keyboardIsSafe, linkTo, aim, aimThrough,
   screenAreas, pointAt, selection, quiet, changed, nextFrame,
   guardPress, afterPress, cancelPress, endPress, beginTyping, keyPause, endTyping, readAfterLeaving, showsBeside, guardSubmit, endSubmit,
   arrived: () => pointer.arrived,

@@ -50,6 +50,7 @@ export function stateOf(element, role) {
     dom.matches(element, ":user-invalid, [aria-invalid=true]") && `invalid${isField(element) && element.validationMessage ? `=${quoted(clip(element.validationMessage, 100))}` : ""}`,
     element === focusedElement() && role !== "iframe" && "focused",
     role === "generic" && (useOf(element, styleOf(element)) || "clickable"),
+    /^(generic|cell|gridcell|row)$/.test(role) && aria("selected") !== "true" && looks(element),
     role === "canvas" && "(a screenshot shows it; act on it by x and y)",
     /^(a|de)scending$/.test(aria("sort") ?? "") && `sorted=${aria("sort")}`,
     role === "slider" && aria("valuemax") && !(element instanceof HTMLInputElement) && `min=${Number(aria("valuemin"))} max=${Number(aria("valuemax"))}`,
@@ -58,6 +59,13 @@ export function stateOf(element, role) {
     linkState(element),
   ];
   return states.filter(Boolean).join(" ");
+}
+
+/** An element with no role declares no state, but its class may tell. @param {Element} element */
+function looks(element) {
+  const words = /(?<![a-z]|not-|un-|non-)(selected|active|checked|disabled|(other|prev|next|outside)-?month)(?![a-z])/gi;
+  const found = new Set((dom.getAttribute(element, "class") ?? "").match(words));
+  return found.size ? `looks=${quoted([...found].join(" ").toLowerCase())}` : "";
 }
 
 const PLAIN_CONTROL = ":is(a[href], button):not([role])";

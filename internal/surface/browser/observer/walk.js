@@ -3,6 +3,7 @@
 
 import { editorBoxOf, fieldDrawnIn } from "./code.js";
 import * as dom from "./dom.js";
+import { iconIn } from "./hints.js";
 import { isWrapper, replacesText } from "./lean.js";
 import { isWorkedUnseen, useOf } from "./offers.js";
 import { probed } from "./probe.js";
@@ -90,7 +91,7 @@ export class Walk {
     if (this.#underRow) return void (this.#text += " ");
     const text = maskKnownSecrets(this.#text).replace(/ +/g, " ").trim();
     this.#text = "";
-    if (!/[^\s|·•,]/.test(text)) return;
+    if (!/[^\s\u200b|·•,]/.test(text)) return;
     for (const piece of pieces(text)) this.#emit({ head: () => `text ${quoted(piece.trim())}`, parent: context.parent });
   }
 
@@ -224,7 +225,8 @@ export class Walk {
     const { texts, entries } = this.#gather(cells, (cell) => this.#element(cell, inRow));
     const isHeader = cells.length > 0 && cells.every((cell, i) => roleOf(cell) === "columnheader" || (!texts[i] && CELL_ROLES.has(roleOf(cell))));
     if (!entries.length && !texts.some(Boolean)) return;
-    row.head = () => clip(`${isHeader ? "header" : "row"} ${texts.map((text) => quoted(clip(text, 300))).join(" | ")}`, 2 * LINE_LIMIT);
+    const shown = (/** @type {string} */ text, /** @type {number} */ i) => (text || !iconIn(cells[i]) ? quoted(clip(text, 300)) : `icon=${quoted(iconIn(cells[i]))}`);
+    row.head = () => clip(`${isHeader ? "header" : "row"} ${texts.map(shown).join(" | ")}`, 2 * LINE_LIMIT);
     if (isHeader && context.parent) context.parent.header ??= row;
     this.#emit(row);
     for (const text of texts.filter((long) => long.length > 300)) {
