@@ -62,3 +62,19 @@ func TestAServerUnderNohupOutlivesItsTerminal(t *testing.T) {
 	_ = n.cmd.Process.Signal(syscall.SIGHUP)
 	n.wantStatus(200, "auditor", "GET /v1/effects", nil)
 }
+
+func TestAClosedPipeEndsACommandQuietly(t *testing.T) {
+	t.Parallel()
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	_ = reader.Close()
+	defer writer.Close()
+	var said syncBuffer
+	cmd := exec.Command(binary, "schema")
+	cmd.Stdout, cmd.Stderr = writer, &said
+	if err := cmd.Run(); err == nil || said.String() != "" {
+		t.Errorf("it ended with %v, and said %q", err, said.String())
+	}
+}

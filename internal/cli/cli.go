@@ -39,6 +39,9 @@ func Main(args []string) int {
 	if err == nil {
 		return 0
 	}
+	if failed, ok := errors.AsType[*os.PathError](err); ok && failed.Path == os.Stdout.Name() && errors.Is(err, syscall.EPIPE) {
+		return 1 // the reader, such as head, has all that it wants
+	}
 	if problems, ok := errors.AsType[policy.Problems](err); ok {
 		fmt.Fprintln(os.Stderr, printable(problems.Error()))
 	} else if !errors.Is(err, errReported) {
