@@ -70,7 +70,7 @@ func TestAClosedPipeEndsACommandQuietly(t *testing.T) {
 		t.Fatal(err)
 	}
 	_ = reader.Close()
-	defer writer.Close()
+	defer func() { _ = writer.Close() }()
 	var said syncBuffer
 	cmd := exec.Command(binary, "schema")
 	cmd.Stdout, cmd.Stderr = writer, &said

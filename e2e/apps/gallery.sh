@@ -15,6 +15,7 @@ fetch_widgets() {
   # OpenUI5 comes as source, in one package for each library, and with its theme yet to be compiled.
   mkdir node_modules/openui5
   for library in node_modules/@openui5/*/src; do cp -r "$library"/. node_modules/openui5; done
+  # shellcheck disable=SC2016 # Node expands these
   node -e '
     for (const library of ["ui/core", "m", "ui/layout", "ui/unified"]) {
       const theme = `sap/${library}/themes/sap_horizon`;
