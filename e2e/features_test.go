@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/coder/websocket"
 )
@@ -66,7 +67,11 @@ func TestFlagsAdmitFilesAndPopups(t *testing.T) {
 	s, folder := newSite(t), t.TempDir()
 	write(t, filepath.Join(folder, "invoice.txt"), "total 5")
 	s.page("/popup", `<button>Pick</button>`)
-	page := s.page("/", `<a href=/popup download=copy.html>Report</a><label>Invoice <input type=file></label><a href=/popup target=_blank>Open</a>`)
+	s.HandleFunc("/report", func(w http.ResponseWriter, r *http.Request) {
+		<-time.After(300 * time.Millisecond) // until it answers, the browser says nothing of the download
+		html("Total 5")(w, r)
+	})
+	page := s.page("/", `<a href=/report download=copy.html>Report</a><label>Invoice <input type=file></label><a href=/popup target=_blank>Open</a>`)
 	n := start(t, setup{flags: []string{"--allow", s.URL, "--allow-downloads", "--allow-popups", "--allow-uploads", folder}})
 	n.navigate(page).ok()
 	n.stage(n.click(`link "Report"`)).ok().says(`"copy.html"`, "SHA-256")

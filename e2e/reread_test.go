@@ -235,3 +235,17 @@ func TestMaskedValuesAreInNoPartOfAWritesStory(t *testing.T) {
 	wantNoLeak(t, n.transcript.String(), salary, insurance)
 	wantNoLeak(t, n.trail(e.Session), insurance)
 }
+
+func TestAListThatIsStillBeingDrawnIsNotYetRead(t *testing.T) {
+	long(t)
+	t.Parallel()
+	s := newSite(t)
+	s.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {
+		rows := "<tr><td>Alder Mills" + strings.Repeat("<tr><td>Dogwood Tools", len(s.got("POST")))
+		html(`<form method=post action=/in><label>Name <input name=name></label><button>Save</button></form><p id=dots></p><table id=list><tr><th>Name</table>
+			<script>(function draw() { dots.append('. '); performance.now() < 5000 ? requestAnimationFrame(draw) : list.innerHTML += '`+rows+`' })()</script>`)(w, r)
+	})
+	n := allow(t, s.URL)
+	n.navigate("/").ok()
+	n.send(n.stage(n.fill(`textbox "Name"`, "Dogwood Tools"), n.click(`button "Save"`))).is(api.Verified)
+}

@@ -2,7 +2,10 @@ package browser
 
 import (
 	"context"
+	"net/http"
 	"path"
+	"strings"
+	"time"
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
 
@@ -22,6 +25,18 @@ func (b *Browser) downloadBehaviour() cdpbrowser.SetDownloadBehaviorParams {
 	return cdpbrowser.SetDownloadBehaviorParams{Behavior: "allowAndName", DownloadPath: path.Join(b.box.Scratch, downloadsDir), EventsEnabled: new(true)}
 }
 
+// linkDownload stands, among a tab's requests, for that of a link with a download attribute.
+const linkDownload = "download"
+
+// awaitDownload has Settle wait for the server's answer to such a link, if one was followed and that has not come. It runs under b.mu.
+func (t *tab) awaitDownload(address string) {
+	if address != "" && !t.downloading {
+		t.requests[linkDownload] = &request{method: http.MethodGet, url: address, frame: t.main, deadline: time.Now().Add(writeTimeout)}
+		t.started++
+	}
+	t.downloading = false
+}
+
 // downloadEvent runs under b.mu.
 func (b *Browser) downloadEvent(e event) {
 	name, known := b.downloads[e.GUID]
@@ -29,6 +44,8 @@ func (b *Browser) downloadEvent(e event) {
 	case e.State == "":
 		if b.current != nil {
 			clear(b.current.announced)
+			delete(b.current.requests, linkDownload)
+			b.current.downloading = strings.HasPrefix(e.URL, "http")
 		}
 		b.begun++
 		b.closeIfBlank(e.FrameID)

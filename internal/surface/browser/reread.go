@@ -27,7 +27,7 @@ const (
 	// stillTime is how long a page must neither fetch nor change to count as loaded.
 	stillTime = 120 * time.Millisecond
 	// After pollTime, a request that is still open for the first time is taken for a poll, and a page that only changes for an animated one.
-	// After dataTimeout, one that is still fetching has not loaded.
+	// After dataTimeout, one that is still fetching or growing has not loaded.
 	pollTime, dataTimeout = 4 * time.Second, 12 * time.Second
 )
 
@@ -74,10 +74,18 @@ func (b *Browser) awaitData(ctx context.Context, t *tab) error {
 	if err := t.inMain(ctx, func(w *world) error { return w.call(ctx, &static, "isStatic") }); err != nil || static && t.hasLoaded() {
 		return err
 	}
+	// A page that keeps growing is still drawing its data, where one that only changes is animated.
+	largest, grew := 0, began
 	for {
-		var changed bool
-		if err := t.inMain(ctx, func(w *world) error { return w.call(ctx, &changed, "changesWithin", stillTime.Milliseconds()) }); err != nil {
+		var now struct {
+			Changed bool
+			Size    int
+		}
+		if err := t.inMain(ctx, func(w *world) error { return w.call(ctx, &now, "changesWithin", stillTime.Milliseconds()) }); err != nil {
 			return err
+		}
+		if now.Size > largest {
+			largest, grew = now.Size, time.Now()
 		}
 		b.mu.Lock()
 		var open []string
@@ -86,8 +94,8 @@ func (b *Browser) awaitData(ctx context.Context, t *tab) error {
 				open = append(open, address)
 			}
 		}
-		busy := changed || open != nil || time.Since(t.lastEvent) < stillTime/2
-		fetching := time.Since(t.lastEvent) < 4*stillTime || slices.ContainsFunc(open, func(address string) bool { return t.answered[address] })
+		busy := now.Changed || open != nil || time.Since(t.lastEvent) < stillTime/2
+		fetching := min(time.Since(t.lastEvent), time.Since(grew)) < 4*stillTime || slices.ContainsFunc(open, func(address string) bool { return t.answered[address] })
 		whole := !busy || !fetching && time.Since(began) > pollTime
 		for i := 0; whole && i < len(open); i++ {
 			b.longPolls[open[i]] = true

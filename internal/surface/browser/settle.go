@@ -51,6 +51,8 @@ type activity struct {
 	messaging time.Time       // when to stop waiting for its message
 	started   int             // counts all that was begun
 	lastEvent time.Time       // when the last event came
+
+	downloading bool // a download has begun since the page was last at rest
 }
 
 func newActivity() activity {
@@ -233,15 +235,19 @@ func (b *Browser) settle(ctx context.Context, mode surface.Patience) error {
 		if err != nil || blocked || mode == surface.Requests {
 			return err
 		}
-		var stillAt int64
-		err = t.inMain(ctx, func(w *world) error { return w.call(ctx, &stillAt, "quiet", b.unsettled.onlyTyped()) })
+		var rest struct {
+			StillAt  int64
+			Download string
+		}
+		err = t.inMain(ctx, func(w *world) error { return w.call(ctx, &rest, "quiet", b.unsettled.onlyTyped()) })
 		b.unsettled = actionCount{}
 		if err != nil && !isGone(err) && !errors.Is(err, errBlocked) {
 			return err
 		}
 		b.mu.Lock()
+		t.awaitDownload(rest.Download)
 		// What began meanwhile needs no further frame if it was over before that one.
-		over := t.started == started || t.lastEvent.UnixMilli() < stillAt && t.busyUntil(time.Now()).IsZero()
+		over := t.started == started || t.lastEvent.UnixMilli() < rest.StillAt && t.busyUntil(time.Now()).IsZero()
 		quiet := err == nil && over && t == b.current && len(b.downloads) == 0
 		b.mu.Unlock()
 		// A page that fetches without pause never comes to rest.

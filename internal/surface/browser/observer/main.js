@@ -5,6 +5,7 @@ import { accountForm } from "./account.js";
 import { beginCall } from "./cache.js";
 import { chosenNames, findOptions, listPoint, readChoice } from "./choice.js";
 import { controlsAround } from "./controls.js";
+import { takeDownload, watchDownloads } from "./downloads.js";
 import { saveLocal, takePDFs } from "./embedded.js";
 import { readText } from "./extract.js";
 import { afterPress, beginTyping, cancelPress, endPress, endSubmit, endTyping, guardInput, guardPress, guardSubmit, keyPause, keyboardIsSafe, readAfterLeaving, selectsAll, showsBeside, takesDrop } from "./input.js";
@@ -24,7 +25,8 @@ import { locate, look, namesOf } from "./view.js";
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const methods = {
   look, locate, namesOf, inspect, inspectRun, readBack, readChoice, chosenNames, findOptions, listPoint, keyboardIsSafe, linkTo, aim, aimThrough,
-  screenAreas, pointAt, selection, quiet, changed, nextFrame,
+  screenAreas, pointAt, selection, changed, nextFrame,
+  quiet: async (onlyTyped) => ({ stillAt: await quiet(onlyTyped), download: takeDownload() }),
   guardPress, afterPress, cancelPress, endPress, beginTyping, keyPause, endTyping, readAfterLeaving, showsBeside, guardSubmit, endSubmit,
   arrived: () => pointer.arrived,
   selectsAll, takesDrop, hideSecrets: maskKnownSecrets,
@@ -63,5 +65,6 @@ const observer = {
 };
 
 watchPage();
+watchDownloads();
 // Under a symbol, since an element's id names a global in every world.
 Reflect.set(globalThis, Symbol.for("observer"), observer);

@@ -144,11 +144,16 @@ export function changed(ms) {
   });
 }
 
-/** Whether the page's text or structure changes in the next `ms`. Styles that only animate do not count. @param {number} ms */
+/**
+ * Whether the page's text or structure changes in the next `ms`, and how much it then has of both. Styles that only animate do not count.
+ * @param {number} ms
+ */
 export async function changesWithin(ms) {
   const [before, began] = [contentChanges, performance.now()];
   await after(ms);
-  return contentChanges !== before || performance.now() - began > 1.25 * ms; // a late timer means that its scripts are at work
+  const changed = contentChanges !== before || performance.now() - began > 1.25 * ms; // a late timer means that its scripts are at work
+  const root = dom.documentElement();
+  return { changed, size: changed ? dom.querySelectorAll(root, "*").length + (dom.textContent(root) ?? "").length : 0 };
 }
 
 /** Whether nothing can change the page by itself: it has no script and no frame, and has never set a timer. */
