@@ -1,4 +1,6 @@
 export CGO_ENABLED := 0
+# One way of compiling, so that the binary and the tests share a build cache.
+export GOFLAGS += -trimpath
 
 .PHONY: build dist demo test race e2e apps soak fuzz lint bench
 

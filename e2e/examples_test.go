@@ -121,7 +121,8 @@ func TestAppWordPressPostAndUndo(t *testing.T) {
 
 func TestAppNodeREDRevision(t *testing.T) {
 	red := startApp(t, "nodered")
-	n := start(t, setup{policy: red.policy, env: []string{"NODERED_PASSWORD=" + appPassword, "NODERED_READ_TOKEN=read-" + appPassword}})
+	withGlyph := strings.Replace(red.policy, `name: Name,`, `name: "\uf02b Name",`, 1) // a step may name the label's icon too
+	n := start(t, setup{policy: withGlyph, env: []string{"NODERED_PASSWORD=" + appPassword, "NODERED_READ_TOKEN=read-" + appPassword}})
 	n.playApproved("set_note", object{"note": "Pump 2 is off"})
 	wantText(t, red.file("flows.json"), `"Pump 2 is off"`)
 
@@ -130,7 +131,7 @@ func TestAppNodeREDRevision(t *testing.T) {
 	n.call("prepare_interface_action", object{"operation": "set_note", "operation_id": "3", "params": object{"note": "Stale"}})
 	n.observe(object{})
 	n.stage(n.click(`link "Plant"`), object{"kind": "press", "key": "Control+a"}, object{"kind": "press", "key": "Enter"}, waitFor("Done")).ok()
-	n.stage(n.fill("textbox \"\uf02b Name\"", "Stale"), n.click(`button "Done"`)).ok()
+	n.stage(n.fill(`textbox "Name"`, "Stale"), n.click(`button "Done"`)).ok()
 	n.stage(n.click(`link "Deploy"`)).drifted("revision", "")
 	wantText(t, red.file("flows.json"), `"Pump 2 is on"`, "!Stale")
 }

@@ -1,3 +1,5 @@
+//go:build apps
+
 package e2e
 
 import (
@@ -13,15 +15,12 @@ import (
 )
 
 var (
-	timedRows     = flag.Int("timed-rows", 0, "how many rows TestTheSpeedOfARun sends; with none it is skipped")
+	timedRows     = flag.Int("timed-rows", 500, "how many rows TestTheSpeedOfARun sends")
 	timedSessions = flag.Int("timed-sessions", 1, "the --parallel of TestTheSpeedOfARun")
 )
 
 // TestTheSpeedOfARun reports a run's speed and memory, from its approval to its exit, and asserts neither.
 func TestTheSpeedOfARun(t *testing.T) {
-	if *timedRows == 0 {
-		t.Skip("a measurement; give -timed-rows")
-	}
 	shop, dir := must(demo.OpenShop()), t.TempDir()
 	defer shop.Close()
 	if err := shop.WriteKit(dir); err != nil {

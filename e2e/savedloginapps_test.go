@@ -17,9 +17,6 @@ import (
 
 // TestAppSavedLogins signs in to each app by hand with Record on, and saves that with the text that is suggested.
 func TestAppSavedLogins(t *testing.T) {
-	if !*wholeMatrix {
-		t.Skip("make apps runs it")
-	}
 	for _, tasks := range []appTasks{djangoTasks, phpMyAdminTasks, redmineTasks, trytonTasks, zabbixTasks} {
 		t.Run(tasks.name, func(t *testing.T) {
 			tr := &trial{tasks: tasks, app: startServer(t, tasks.name, 0, app.answers)}

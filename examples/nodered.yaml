@@ -54,7 +54,7 @@ targets:
           - {kind: click, role: link, name: Plant}
           - {kind: press, key: Control+a}
           - {kind: press, key: Enter}
-          - {kind: fill, role: textbox, name: "\uf02b Name", text: "{note}"} # an icon's glyph is part of the name
+          - {kind: fill, role: textbox, name: Name, text: "{note}"}
           - {kind: click, role: button, name: Done}
           - {kind: click, role: link, name: Deploy}
         readback:

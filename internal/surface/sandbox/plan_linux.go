@@ -61,6 +61,7 @@ func (p plan) arguments(mounts []Mount, texts []string) []string {
 		"--clearenv", "--setenv", "HOME", "/tmp", "--setenv", "LANG", "C.UTF-8", "--proc", "/proc", "--dev", "/dev",
 	}
 	//without:seal args = append(args, "--share-net")
+	//without:seccomp args = append(args, "--setenv", "WITHOUT", without)
 	for _, folder := range append(p.Layout.Memory, layerFolder) {
 		args = append(args, "--dir", folder)
 	}
