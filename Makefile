@@ -1,11 +1,11 @@
 export CGO_ENABLED := 0
 # One way of compiling, so that the binary and the tests share a build cache.
-export GOFLAGS += -trimpath
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
 .PHONY: build dist demo test race e2e apps soak fuzz lint bench
 
 build:
-	go build -trimpath -ldflags "-X interlock/internal/lib/version.stamped=$$(scripts/version.sh)" -o bin/interlock ./cmd/interlock
+	go build -ldflags "-X interlock/internal/lib/version.stamped=$$(scripts/version.sh)" -o bin/interlock ./cmd/interlock
 
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 dist:
@@ -26,10 +26,11 @@ race:
 	@scripts/deps.sh test
 	CGO_ENABLED=1 go test -race -count=1 -timeout 20m ./internal/core/... ./internal/gate ./internal/session/... ./internal/server/... ./internal/node
 
+# Each test installs its own app. SLOW= adds those that would take .ci/run past 40 minutes on two cores.
+SLOW ?= AClone|ThePackages|SavedLogins|InputMasks|ThreeNodes|ANodeThatHasLost.*|EachCaseFails.*|DjangoUser|RedmineAttachment|WordPressPost.*|NodeREDRevision|AGoTestIsMended
 e2e:
 	@scripts/deps.sh test
-	@for app in $(filter-out %/gallery.sh %/daily.sh,$(wildcard e2e/apps/*.sh)); do [ ! -x $$app ] || $$app install || exit; done
-	go test -count=1 -timeout 40m -tags apps -run '^TestApp[A-Z]' -v ./e2e
+	go test -count=1 -timeout 60m -tags apps -run '^TestApp[A-Z]' -skip '^TestApp($(SLOW))$$' -v ./e2e
 
 # Every task and every fault on nine real apps. It prints the table of docs/performance.md.
 apps:

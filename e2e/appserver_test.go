@@ -34,6 +34,14 @@ func installApp(t *testing.T, name string) (script string) {
 	return script
 }
 
+// installKit installs what needs no server, and returns what its script says of where that is.
+func installKit(t *testing.T, name string) string {
+	t.Helper()
+	where := exec.Command(installApp(t, name), "serve", t.TempDir(), "0")
+	where.Env = append(os.Environ(), "APP_PASSWORD=unused")
+	return strings.TrimSpace(string(must(where.Output())))
+}
+
 func example(name string, oldNew ...string) string {
 	return strings.NewReplacer(oldNew...).Replace(string(must(os.ReadFile("../examples/" + name + ".yaml"))))
 }

@@ -28,12 +28,7 @@ type npmKit struct {
 }
 
 func newNPMKit(t *testing.T) *npmKit {
-	if out, err := exec.Command("apps/clients.sh", "install").CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
-	where := exec.Command("apps/clients.sh", "serve", t.TempDir(), "0")
-	where.Env = append(os.Environ(), "APP_PASSWORD=unused")
-	home, path, _ := strings.Cut(strings.TrimSpace(string(must(where.Output()))), "\n")
+	home, path, _ := strings.Cut(installKit(t, "clients"), "\n")
 	// Nothing is inherited, so that no SDK finds a real key or address.
 	k := &npmKit{t, t.TempDir(), []string{"PATH=" + path, "HOME=" + t.TempDir(), "npm_config_update_notifier=false"}}
 	for _, file := range slices.Concat(must(filepath.Glob("../examples/clients/*.ts")), must(filepath.Glob("../examples/clients/*.json"))) {

@@ -4,20 +4,12 @@ package e2e
 
 import (
 	"net/http"
-	"os"
-	"os/exec"
-	"strings"
 	"testing"
 )
 
 func siteWithLibraries(t *testing.T) *site {
-	if out, err := exec.Command("apps/frontend.sh", "install").CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
-	where := exec.Command("apps/frontend.sh", "serve", t.TempDir(), "0")
-	where.Env = append(os.Environ(), "APP_PASSWORD=unused")
 	s := newSite(t)
-	s.Handle("/lib/", http.StripPrefix("/lib", http.FileServer(http.Dir(strings.TrimSpace(string(must(where.Output())))))))
+	s.Handle("/lib/", http.StripPrefix("/lib", http.FileServer(http.Dir(installKit(t, "frontend")))))
 	return s
 }
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -67,12 +66,6 @@ func (h hands) choose(pattern string, values ...string) {
 
 func (h hands) key(key string) { h.t.Helper(); h.stage(object{"kind": "press", "key": key}).ok() }
 
-func galleryFolder(t *testing.T) string {
-	where := exec.Command(installApp(t, "gallery"), "serve", t.TempDir(), "0")
-	where.Env = append(os.Environ(), "APP_PASSWORD=unused")
-	return strings.TrimSpace(string(must(where.Output())))
-}
-
 // serveWidget returns a site whose first page is the widget's.
 func serveWidget(t *testing.T, folder string, w widget) *site {
 	s := newSite(t)
@@ -97,7 +90,7 @@ func serveWidget(t *testing.T, folder string, w widget) *site {
 
 // TestTheGallery works each widget through the tools, and judges by what the server got. With -matrix it measures the coverage too.
 func TestTheGallery(t *testing.T) {
-	folder := galleryFolder(t)
+	folder := installKit(t, "gallery")
 	all := coverage{name: "The gallery"}
 	for _, w := range gallery {
 		t.Run(w.name, func(t *testing.T) {

@@ -20,7 +20,7 @@ func wantCell(t *testing.T, workbook, cell, want string) {
 }
 
 func TestDailyCalc(t *testing.T) {
-	installDaily(t)
+	installKit(t, "daily")
 	f := newFolder(t)
 	saveCustomers(t, f.path("book.xlsx"), 2500)
 	n := opened(t, f.example(t, "calc"))
@@ -41,7 +41,7 @@ func TestDailyCalc(t *testing.T) {
 }
 
 func TestDailyGnumericIsReadByOCR(t *testing.T) {
-	installDaily(t)
+	installKit(t, "daily")
 	f := newFolder(t)
 	saveCustomers(t, f.path("book.xlsx"), 2500)
 	n := opened(t, setup{policy: surfacePolicy("desktop", 2, "root: %s\nstart: sheet\napps: {sheet: {command: [gnumeric, --no-splash, book.xlsx]}}", f)})
@@ -54,7 +54,7 @@ func TestDailyGnumericIsReadByOCR(t *testing.T) {
 }
 
 func TestDailyDialogMenu(t *testing.T) {
-	installDaily(t)
+	installKit(t, "daily")
 	f := newFolder(t)
 	f.run(t, `sqlite3 shop.db "CREATE TABLE orders (id INTEGER PRIMARY KEY, state TEXT); INSERT INTO orders VALUES (1, 'open'), (2, 'open')"`)
 	const script = `id=$(dialog --stdout --backtitle "Back office" --menu "Close which order?" 14 40 5 1 Desks 2 Lamps); sqlite3 shop.db "UPDATE orders SET state = 'closed' WHERE id = $id"; echo finished; read`
@@ -72,7 +72,7 @@ func TestDailyDialogMenu(t *testing.T) {
 
 // LibreOffice writes the files, so they are as users have them.
 func TestDailyDocumentsAreCompared(t *testing.T) {
-	installDaily(t)
+	installKit(t, "daily")
 	f := newFolder(t, "check.sh", "true", "letter.txt", "Dear Birch,\nWe owe you 100.\n", "next/letter.txt", "Dear Birch,\nWe owe you  900.\n",
 		"book.csv", "a,a,a\n\n,,,5\n", "next/book.csv", "a,a,b\n\n,,,=2*4\n")
 	f.run(t, `for dir in . next; do for job in "docx letter.txt" "odt letter.txt" "ods book.csv"; do

@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -12,20 +11,9 @@ import (
 	"interlock/internal/storage/store/storetest"
 )
 
-// installDaily installs what the TestDaily tests need, which only `make apps` runs. It returns the node_modules of vitest.
-func installDaily(t *testing.T) string {
-	t.Helper()
-	if out, err := exec.Command("bash", "apps/daily.sh", "install").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
-	serve := exec.Command("bash", "apps/daily.sh", "serve", t.TempDir(), "0")
-	serve.Env = append(serve.Environ(), "APP_PASSWORD=none")
-	return strings.TrimSpace(string(must(serve.Output())))
-}
-
 // Each project subtracts where it should add. Its dependencies are installed as on a developer's machine.
 func TestDailyProjectsNeedNoPolicy(t *testing.T) {
-	modules := installDaily(t)
+	modules := installKit(t, "daily")
 	for name, c := range map[string]struct {
 		test, source, prepare string
 		files                 []string

@@ -184,12 +184,7 @@ func (m *scriptedModel) choose() (tool string, args object) {
 }
 
 func TestAppRealAgents(t *testing.T) {
-	if out, err := exec.Command("apps/agents.sh", "install").CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
-	where := exec.Command("apps/agents.sh", "serve", t.TempDir(), "0")
-	where.Env = append(os.Environ(), "APP_PASSWORD=unused")
-	programs := strings.TrimSpace(string(must(where.Output())))
+	programs := installKit(t, "agents")
 	for _, client := range realAgents {
 		t.Run(client.name, func(t *testing.T) { client.ordersADesk(t, programs, false) })
 		if client.install != "" {

@@ -11,6 +11,9 @@ jobs:
   # The tests install Debian's packages, and make namespaces and mounts.
   test:
     runs-on: ubuntu-24.04
+    strategy:
+      matrix:
+        command: [.ci/run, make race e2e SLOW=]
     timeout-minutes: 180 # the tests' own limits come to 90, after everything is installed and built
     steps:
       - uses: actions/checkout@v4
@@ -19,12 +22,12 @@ jobs:
         with: {micromamba-binary-path: "${{ runner.temp }}/bin/micromamba", init-shell: none}
       - uses: actions/setup-node@v4
         with: {node-version: 20}
-      - name: Run .ci/run on Debian
+      - name: Run on Debian
         run: |
           docker run --rm --init --privileged -v "$PWD:/src" -w /src \
             -v "$RUNNER_TEMP/bin/micromamba:/usr/local/bin/micromamba:ro" \
             -v "$(dirname "$(dirname "$(command -v node)")"):/opt/node:ro" golang:1.26-bookworm \
-            bash -c 'git config --global safe.directory "*" && PATH=/opt/node/bin:$PATH .ci/run'
+            bash -c 'git config --global safe.directory "*" && PATH=/opt/node/bin:$PATH ${{ matrix.command }}'
 
   vulnerabilities:
     runs-on: ubuntu-24.04
