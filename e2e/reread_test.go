@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"slices"
 	"strconv"
@@ -248,4 +249,31 @@ func TestAListThatIsStillBeingDrawnIsNotYetRead(t *testing.T) {
 	n := allow(t, s.URL)
 	n.navigate("/").ok()
 	n.send(n.stage(n.fill(`textbox "Name"`, "Dogwood Tools"), n.click(`button "Save"`))).is(api.Verified)
+}
+
+// The app has the comment already, and stores nothing.
+func TestDataThatWasMissingFromOneReadingProvesNothing(t *testing.T) {
+	long(t)
+	t.Parallel()
+	for name, withhold := range map[string]http.HandlerFunc{
+		"slow":   func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
+		"failed": func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newSite(t)
+			s.HandleFunc("GET /comments", func(w http.ResponseWriter, r *http.Request) {
+				if len(s.got("GET /comments")) > 1 && len(s.got("POST")) == 0 {
+					withhold(w, r)
+					return
+				}
+				w.Header().Set("Content-Type", "text/javascript")
+				_, _ = io.WriteString(w, "<tr><td>Looks good")
+			})
+			n := allow(t, s.URL)
+			n.navigate(s.page("/", `<form method=post action=/in><label>Comment <input name=text></label><button>Save</button></form><table id=list><tr><th>Comment</table>
+				<script>fetch('/comments').then(async r => { if (r.ok) list.innerHTML += await r.text() })</script>`)).ok()
+			n.send(n.stage(n.fill(`textbox "Comment"`, "Looks good"), n.click(`button "Save"`))).is(api.Unknown).says("could not be compared")
+		})
+	}
 }

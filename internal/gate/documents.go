@@ -1,10 +1,8 @@
 package gate
 
 import (
-	"context"
 	"io"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -82,35 +80,4 @@ func (g *Gate) replaceDocument(r wire.Request) {
 	if i := slices.IndexFunc(g.documents, func(d document) bool { return d.address == pollKey(r) }); i >= 0 {
 		g.documents[i].body = r.Body
 	}
-}
-
-const maxAnswered = 1000
-
-// isAsset matches the types that a browser keeps from one reading to the next.
-var isAsset = regexp.MustCompile(`javascript|css|^image/|font`)
-
-// noteReread keeps the browser that rereads from caching a page or its data, and counts what failed.
-func (g *Gate) noteReread(ctx context.Context, r request, a answer) {
-	if kind := a.header.Get("Content-Type"); a.err == nil && !strings.Contains(kind, "javascript") && !strings.Contains(kind, "css") {
-		a.header.Set("Cache-Control", "no-store")
-	}
-	failed := a.err != nil || a.status >= http.StatusInternalServerError || a.status == http.StatusTooManyRequests
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	switch kind := a.header.Get("Content-Type"); {
-	case failed && ctx.Err() == nil && !slices.Contains(g.failures, r.kind) && len(g.failures) < maxRefusals:
-		g.failures = append(g.failures, r.kind)
-	case !failed && !isAsset.MatchString(kind) && !slices.Contains(g.answered, r.kind) && len(g.answered) < maxAnswered:
-		g.answered = append(g.answered, r.kind)
-	}
-}
-
-// TakeFailures returns, in order, the kinds of request for a page or its data that have failed since the last call, and those that were answered.
-func (g *Gate) TakeFailures() (failures, answered []string) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	failures, answered, g.failures, g.answered = g.failures, g.answered, nil, nil
-	slices.Sort(failures)
-	slices.Sort(answered)
-	return failures, answered
 }

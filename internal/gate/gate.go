@@ -77,8 +77,7 @@ type Gate struct {
 	sent        []string          // what was sent since the last action, by identity
 	refusals    []Refusal
 	documents   []document
-	failures    []string // the kinds of request for data that were not answered well
-	answered    []string // likewise, of those that did not fail
+	reading     *reading
 	active      map[requestLine]int
 	navigations int // of those that are active
 	streams     map[*stream]bool
@@ -98,7 +97,7 @@ func New(config Config) (*Gate, error) {
 	}
 	g := &Gate{
 		config: config, load: newLoad(), identity: id, tunnels: newTunnelListener(),
-		active: map[requestLine]int{}, activity: newActivity(), streams: map[*stream]bool{},
+		active: map[requestLine]int{}, activity: newActivity(), reading: newReading(), streams: map[*stream]bool{},
 	}
 	network, tls := config.Network.Admitting(config.Target.PrivateRanges()), config.Target.TLS
 	scheme, _ := config.Target.Login.HTTP()

@@ -125,6 +125,10 @@ func (g *Gate) forward(ctx context.Context, w http.ResponseWriter, r request, d 
 	if d.Rule == policy.RuleAsset {
 		r.Request, r.cookies = r.Anonymous(), nil
 	}
+	noteAnswer := func(answer) {}
+	if g.config.Rereads && !r.IsAsset() && !policy.LinkOf(r.Request).IsFile() {
+		noteAnswer = g.noteReread(ctx, r)
+	}
 	var a answer
 	if r.IsSafeMethod() {
 		a = g.exchange(ctx, g.clientFor(r.URL), r)
@@ -137,9 +141,7 @@ func (g *Gate) forward(ctx context.Context, w http.ResponseWriter, r request, d 
 	if a.err != nil && !errors.Is(ctx.Err(), context.Canceled) {
 		g.report(r.Request, fault.From(a.err))
 	}
-	if g.config.Rereads && !r.IsAsset() && !policy.LinkOf(r.Request).IsFile() {
-		g.noteReread(ctx, r, a)
-	}
+	noteAnswer(a)
 	if to, redirects := a.redirect(r.URL); redirects {
 		g.mu.Lock()
 		// A pass rule covers its request, and not where that leads. Its redirect back to the page is not reported as a write.

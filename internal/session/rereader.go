@@ -164,11 +164,11 @@ func (r *rereader) signIn(ctx context.Context, values []story.Value, live bool) 
 func (r *rereader) loader(ctx context.Context, document string) reread.Loader {
 	return func(address string) (reread.Page, bool) {
 		r.gate.ForgetDocuments()
-		r.gate.TakeFailures()
+		r.gate.TakeRequests()
 		page, err := r.web.Load(ctx, address)
 		page.Document = r.gate.Document(document)
 		r.gate.Refusals()
-		page.Failures, page.Answered = r.gate.TakeFailures()
+		page.Requests = r.gate.TakeRequests()
 		page.FailsAsBefore, r.failures = slices.Equal(page.Failures, r.failures), page.Failures
 		return page, err == nil
 	}

@@ -30,18 +30,32 @@ type Page struct {
 	Paged bool `json:"paged"`
 	// Document is the JSON that it loaded from the write's own address.
 	Document []change.Field `json:"-"`
-	// Failures name the kinds of its requests that were not answered well, and Answered the others.
-	Failures, Answered []string `json:"-"`
+	Requests `json:"-"`
 	// FailsAsBefore is set if the same kinds failed in the reading before this one.
 	FailsAsBefore bool `json:"-"`
 }
 
+// Requests has the kinds of a page's requests for itself or its data, each list in order.
+type Requests struct {
+	// Failures were not answered well, and Open not yet at all when the page was read.
+	Failures, Answered, Open []string
+}
+
 // loadedLike reports whether two readings had the same data to show. A poll that always fails
 // brings data to neither, and may or may not have been tried by the time that a page is read.
-func (p Page) loadedLike(other Page) bool {
-	wasAnswered := func(kind string) bool { return slices.Contains(p.Answered, kind) }
-	return slices.Equal(p.Failures, other.Failures) ||
-		p.Answered != nil && slices.Equal(p.Answered, other.Answered) && !slices.ContainsFunc(slices.Concat(p.Failures, other.Failures), wasAnswered)
+func (r Requests) loadedLike(other Requests) bool {
+	if r.stillAwaits(other) || other.stillAwaits(r) {
+		return false
+	}
+	return slices.Equal(r.Failures, other.Failures) ||
+		r.Answered != nil && slices.Equal(r.Answered, other.Answered) && !slices.ContainsFunc(slices.Concat(r.Failures, other.Failures), r.wasAnswered)
+}
+
+func (r Requests) wasAnswered(kind string) bool { return slices.Contains(r.Answered, kind) }
+
+// stillAwaits reports whether what was taken for a poll was only slow, since the other reading got its data.
+func (r Requests) stillAwaits(other Requests) bool {
+	return slices.ContainsFunc(r.Open, func(kind string) bool { return !r.wasAnswered(kind) && other.wasAnswered(kind) })
 }
 
 // A Row is a record on a page.
@@ -134,7 +148,7 @@ func (c *Check) Judge(load Loader) api.Reread {
 		if !known {
 			page, known = load(address)
 			earlier, wasRead := c.earlier(address)
-			if known = known && (!wasRead || c.live || page.Status/100 == 4 || page.loadedLike(earlier)); known {
+			if known = known && (!wasRead || c.live || page.Status/100 == 4 || page.loadedLike(earlier.Requests)); known {
 				loaded[address], f.pages = page, append(f.pages, address)
 			} else if unread := address + " did not load as it had before, so it could not be compared"; wasRead && !slices.Contains(f.unread, unread) {
 				f.unread = append(f.unread, unread)

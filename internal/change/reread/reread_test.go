@@ -141,13 +141,16 @@ func TestPunctuationCountsWhereItIsPartOfAValue(t *testing.T) {
 }
 
 func TestReadingsAreComparedOnlyIfTheSameDataCame(t *testing.T) {
-	reading := func(answered, failed string) Page {
-		return Page{Answered: strings.Fields(answered), Failures: strings.Fields(failed)}
+	reading := func(answered, failed string) Requests {
+		return Requests{Answered: strings.Fields(answered), Failures: strings.Fields(failed)}
 	}
 	for _, c := range []struct {
-		other Page
+		other Requests
 		alike bool
-	}{{reading("list page", "poll"), true}, {reading("page", "list"), false}, {reading("list page", "list"), false}, {reading("page", "poll"), false}} {
+	}{
+		{reading("list page", "poll"), true}, {reading("page", "list"), false}, {reading("list page", "list"), false}, {reading("page", "poll"), false},
+		{Requests{Answered: []string{"page"}, Open: []string{"list"}}, false}, {Requests{Answered: []string{"list", "page"}, Open: []string{"list", "poll"}}, true},
+	} {
 		if whole := reading("list page", ""); whole.loadedLike(c.other) != c.alike || c.other.loadedLike(whole) != c.alike {
 			t.Errorf("%+v: want %t", c.other, c.alike)
 		}
