@@ -49,6 +49,17 @@ func edit(f format, original string, settingsFor func(present object) (object, e
 	return mark + text, nil
 }
 
+// describe lists what edit sets. A diff would show its lines whole, with any other server's keys that share them.
+func describe(f format, original string, settingsFor func(present object) (object, error)) (lines string) {
+	present, _ := f.parse(strings.TrimPrefix(original, bom)) // edit has had no error from either
+	settings, _ := settingsFor(present)
+	_ = differences(nil, present, settings, func(path []string, value any) error {
+		lines += "\n  " + strings.Join(path, ".") + " = " + jsonText(value, "  ", "  ")
+		return nil
+	})
+	return lines
+}
+
 // differences calls set for each of the settings that is not yet as it should be.
 func differences(path []string, present, settings object, set func(path []string, value any) error) error {
 	for _, key := range slices.Sorted(maps.Keys(settings)) {

@@ -77,3 +77,13 @@ func TestWhatCannotBeEditedIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatIsShownHasNothingOfAnotherServer(t *testing.T) {
+	c, _ := findClient("cursor")
+	shown := describe(c.format(), bom+`{"mcpServers":{"other":{"env":{"TOKEN":"hunter2"}}}}`, func(present object) (object, error) {
+		return c.settings("interlock", server{command: "/bin/interlock"}, present)
+	})
+	if !strings.Contains(shown, "mcpServers.interlock = ") || !strings.Contains(shown, "/bin/interlock") || strings.Contains(shown, "hunter2") {
+		t.Errorf("got %s", shown)
+	}
+}

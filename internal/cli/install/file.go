@@ -15,7 +15,7 @@ const maxFile = 64 << 20
 type file struct {
 	path, text string
 	mode       fs.FileMode
-	exists     bool
+	info       fs.FileInfo // nil if there is no file yet
 }
 
 func readFile(path string) (f file, err error) {
@@ -35,7 +35,7 @@ func readFile(path string) (f file, err error) {
 		return f, errors.New("it is read-only")
 	}
 	text, err := os.ReadFile(path)
-	return file{path: path, text: string(text), mode: info.Mode().Perm(), exists: true}, err
+	return file{path: path, text: string(text), mode: info.Mode().Perm(), info: info}, err
 }
 
 // replace keeps a copy of the file, and then gives it the new text.
@@ -43,20 +43,20 @@ func (f file) replace(text string) (backup string, err error) {
 	if now, err := readFile(f.path); err != nil || now.text != f.text {
 		return "", errors.New("another program has just changed it")
 	}
-	if f.exists {
-		if backup, err = writeNew(f.path+time.Now().Format(".20060102-150405")+"-*.bak", []byte(f.text), 0o600); err != nil {
+	if f.info != nil {
+		if backup, err = writeNew(f.path+time.Now().Format(".20060102-150405")+"-*.bak", []byte(f.text), 0o600, f.info); err != nil {
 			return "", err
 		}
 	}
-	return backup, writeWhole(f.path, []byte(text), f.mode)
+	return backup, writeWhole(f.path, []byte(text), f.mode, f.info)
 }
 
 // writeWhole leaves the old file or the new one, and never a part.
-func writeWhole(path string, data []byte, mode fs.FileMode) error {
+func writeWhole(path string, data []byte, mode fs.FileMode, like fs.FileInfo) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	temporary, err := writeNew(path+".*.tmp", data, mode)
+	temporary, err := writeNew(path+".*.tmp", data, mode, like)
 	if err != nil {
 		return err
 	}
@@ -66,13 +66,15 @@ func writeWhole(path string, data []byte, mode fs.FileMode) error {
 	return nil
 }
 
-// writeNew makes a file whose name has a number in place of the pattern's star.
-func writeNew(pattern string, data []byte, mode fs.FileMode) (path string, err error) {
+// writeNew makes a file whose name has a number in place of the pattern's star. It gets the owner of like, unless that is nil.
+func writeNew(pattern string, data []byte, mode fs.FileMode, like fs.FileInfo) (path string, err error) {
 	created, err := os.CreateTemp(filepath.Dir(pattern), filepath.Base(pattern))
 	if err != nil {
 		return "", err
 	}
-	_, err = created.Write(data)
+	if _, err = created.Write(data); err == nil && like != nil {
+		err = copyOwner(created, like)
+	}
 	if err = errors.Join(err, created.Chmod(mode), created.Sync(), created.Close()); err != nil {
 		return "", errors.Join(err, os.Remove(created.Name()))
 	}

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -140,9 +139,7 @@ func (r *request) apply(ctx context.Context, c client, s server) (done bool, err
 	if text == old.text {
 		screen.Say("%s already has this.", r.file)
 	} else {
-		// With no lines around the change, since they may hold another server's keys.
-		diff, _ := udiff.ToUnified(r.file, r.file, old.text, udiff.Lines(old.text, text), 0) // the edits fit
-		screen.Say("%s", strings.NewReplacer("\r", "", bom, "").Replace(diff))
+		screen.Say("To set in %s:%s", r.file, describe(f, old.text, settings))
 	}
 	if r.dryRun || text != old.text && !r.yes && screen.IsInteractive() && !screen.Confirm(ctx, "Make this change?") {
 		screen.Say("Nothing was changed.")

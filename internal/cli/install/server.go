@@ -80,7 +80,7 @@ func (r *request) onThisMachine() (s server, err error) {
 	if s.args, s.secrets, err = r.mcpArguments(true); err != nil {
 		return s, err
 	}
-	if !slices.Contains(s.args, "--data") { // a client may change or strip what the default depends on
+	if !slices.ContainsFunc(s.args, func(arg string) bool { return arg == "--data" || strings.HasPrefix(arg, "--data=") }) { // a client may change or strip what the default depends on
 		s.args = append(s.args, "--data", data)
 	}
 	s.secrets, s.session = append(s.secrets, needed...), sessionVariables
@@ -127,7 +127,7 @@ func (r *request) ownProgram() (string, error) {
 		if err != nil {
 			return err
 		}
-		return writeWhole(kept, binary, 0o755)
+		return writeWhole(kept, binary, 0o755, nil)
 	}
 	return kept, err
 }
