@@ -3,8 +3,13 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -217,4 +222,41 @@ func TestATaughtWriteIsHeldToItsValuesAndIsSkippedOnlyIfItOnlySaves(t *testing.T
 	c.want(1, "POST")
 	n.use("web_publish", object{"operation_id": "1", "id": 2, "price": 11})
 	c.holds("Hinge|12.50||Front|sold", "Latch|11.00||Front|sold")
+}
+
+func TestATaughtSearchThatLedToAnotherRecordIsMadeOnceMore(t *testing.T) {
+	t.Parallel()
+	s, names := newSite(t), []string{"Hinge", "Latch", "Spring"}
+	var searchesToLose atomic.Int32
+	var mu sync.Mutex
+	s.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {
+		mu.Lock()
+		defer mu.Unlock()
+		html(`<form action=/found><input name=q aria-label=Search></form><table><tr><th>Name<tr><td>`+strings.Join(names, "<tr><td>"))(w, r)
+	})
+	s.HandleFunc("GET /found", func(w http.ResponseWriter, r *http.Request) {
+		mu.Lock()
+		defer mu.Unlock()
+		id := map[string]int{"Latch": 1, "Bolt": 1, "Spring": 2}[r.FormValue("q")]
+		if searchesToLose.Add(-1) >= 0 {
+			id = 0
+		}
+		html(fmt.Sprintf(`<form method=post action=/save><input type=hidden name=id value=%d><label>Name <input name=name value="%s"></label><button>Save</button></form>`, id+100, names[id]))(w, r)
+	})
+	s.HandleFunc("POST /save", func(w http.ResponseWriter, r *http.Request) {
+		mu.Lock()
+		defer mu.Unlock()
+		names[must(strconv.Atoi(r.FormValue("id")))-100] = r.FormValue("name")
+		http.Redirect(w, r, "/", http.StatusSeeOther)
+	})
+	n := allow(t, s.URL)
+	n.navigate("/").ok()
+	n.stage(n.fill(`textbox "Search"`, "Latch"), object{"kind": "press", "key": "Enter"}).ok()
+	n.teach(n.send(n.stage(n.fill(`textbox "Name"`, "Bolt"), n.click(`button "Save"`))).is(api.Verified).Effect, "rename")
+
+	searchesToLose.Store(1)
+	n.use("web_rename", object{"operation_id": "1", "record": "Spring", "name": "Coil"}).is(api.Verified)
+	s.wantBody("id=102&name=Coil")
+	n.use("web_rename", object{"operation_id": "2", "record": "Nobody", "name": "Nail"}).is(api.Denied).says("Hinge")
+	s.want(2, "POST")
 }

@@ -255,3 +255,25 @@ func TestAWritesFieldsAreToldOnce(t *testing.T) {
 	n.call("commit_interface_action", object{"effect": e.ID}).says("approval_url", "!Acme")
 	n.call("readback_target_state", object{"effect": e.ID, "cursor": "0"}).says(`= "untouched"`)
 }
+
+func TestOneOfSeveralLikeWidgetsIsWorkedByItself(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	n := allow(t, s.URL)
+	list := func(name, selected string) string {
+		return `<ul role=listbox tabindex=0 aria-label=` + name + ` aria-multiselectable=true onclick="event.target.ariaSelected = true"><li role=option aria-selected=` + selected + `>Ash<li role=option>Elm</ul>`
+	}
+	n.navigate(s.page("/", `<div>`+list("Readers", "true")+list("Writers", "false")+`</div>
+		<div contenteditable aria-label=Notes id=notes><img src=/none.png width=20 height=20></div>
+		<div role=grid id=grid style="height:60px;overflow:auto">`+strings.Repeat(`<div role=row style="height:30px"><span role=gridcell><input aria-label=Count value=1></span></div>`, 6)+`</div>
+		<button onclick="grid.scrollTop = 60">Down</button>
+		<button onclick="fetch('/in', {method: 'POST', body: new URLSearchParams({count: grid.querySelector('input').value,
+			chosen: document.querySelectorAll('[aria-selected=true]').length, images: notes.querySelectorAll('img').length})})">Save</button>`)).ok()
+	n.stage(n.on("select", `listbox "Writers"`, object{"values": []string{"Ash"}}), n.fill(`textbox "Notes"`, ""),
+		object{"kind": "fill", "ref": n.nth(`textbox "Count"`, 0), "text": "75"}, n.click(`button "Down"`)).ok()
+	e := n.commit(n.stage(n.click(`button "Save"`)).held())
+	wantText(t, fmt.Sprintf("%+v", e.Changes), "Before:1 After:75")
+	n.approve(e)
+	n.readback(e)
+	s.wantBody("count=75&chosen=2&images=0")
+}

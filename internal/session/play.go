@@ -54,7 +54,7 @@ func (as *actions) playEffect(ctx context.Context, e *effect.Effect, r *api.Resu
 	}
 	err := as.recallPages(ctx, op, e.Params)
 	if err == nil {
-		err = as.playSteps(ctx, op, e.Params, r)
+		err = as.playSteps(ctx, op, e.Params, r, op.Steps[0].Kind == "navigate")
 	}
 	if fault.Is(err, fault.DestinationDenied) {
 		err = fault.Drifted("the app went somewhere that "+op.Name()+" does not plan for", fault.Difference{Kind: fault.OfNavigation, Seen: "(" + err.Error() + ")"})
@@ -81,7 +81,8 @@ func (as *actions) recallPages(ctx context.Context, op *policy.Operation, params
 	return err
 }
 
-func (as *actions) playSteps(ctx context.Context, op *policy.Operation, params policy.Params, r *api.Result) error {
+// playSteps may start over once, if a search has led to another record: a page that was still loading can lose what was searched for.
+func (as *actions) playSteps(ctx context.Context, op *policy.Operation, params policy.Params, r *api.Result, mayStartOver bool) error {
 	lastSet, changes, searched := -1, !op.SkipUnchanged, false
 	for i, step := range op.Steps {
 		if op.Sets(step) {
@@ -97,8 +98,16 @@ func (as *actions) playSteps(ctx context.Context, op *policy.Operation, params p
 			changes = changes || op.Sets(step) && !as.writes.teller.form.WasSo()
 			searched = searched || step.Enters() != nil && !op.Sets(step)
 		}
-		// A search may have led to another record, which only the write's own check would notice.
-		if i == lastSet && !changes && (!searched || op.Screen.IsSubject(policy.Sight{Boxes: as.writes.teller.form.Boxes()}, params)) {
+		if i != lastSet {
+			continue
+		}
+		switch astray := searched && (op.Screen == nil || !op.Screen.IsSubject(policy.Sight{Boxes: as.writes.teller.form.Boxes()}, params)); {
+		case astray && mayStartOver && op.Screen != nil && op.Screen.SubjectIn != "":
+			if err := as.recallPages(ctx, op, params); err != nil {
+				return err
+			}
+			return as.playSteps(ctx, op, params, r, false)
+		case !astray && !changes: // otherwise the write's own check names the record
 			return policy.ErrAlreadySo
 		}
 	}

@@ -115,7 +115,7 @@ func (e *element) replaceText(ctx context.Context, text string, p pace, timeout 
 		if e.Value != "" || start.Head+start.Tail != "" || e.Kind == "number" || e.Kind == "editor" {
 			err := e.selectAll(ctx)
 			// In an empty box, Backspace removes the tag before it.
-			if isEmpty := e.Kind == "editor" && plainText(e.Value) == ""; err == nil && !isEmpty && (text == "" || e.Kind == "editor" && p != inOnePiece) {
+			if isEmpty := e.Kind == "editor" && plainText(e.Value) == "" && !e.Embeds; err == nil && !isEmpty && (text == "" || e.Kind == "editor" && p != inOnePiece) {
 				err = t.press(ctx, "Backspace")
 			}
 			if err != nil {

@@ -28,7 +28,7 @@ type element struct {
 	surface.Element
 	Ref, Kind, Value, Min, Max, Step               string
 	Hidden, Disabled, ReadOnly, Multiple, Expanded bool
-	Suggests, Focused                              bool
+	Suggests, Focused, Embeds                      bool
 	Checked                                        *bool
 	MaxLength                                      int
 	Options                                        []option

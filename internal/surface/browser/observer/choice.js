@@ -103,6 +103,6 @@ export function chosenNames(ref) {
     const select = dom.previousElementSibling(box);
     if (select instanceof HTMLSelectElement && isUnseen(select)) return select.multiple && !isMasked(select) ? [...select.selectedOptions].map((option) => tidy(option.label)) : [];
   }
-  const isOwn = (/** @type {Element} */ option) => enclosing(option, "[aria-multiselectable=true]") !== null && (isInPopup(option, chooser) || dom.contains(widgetOf(chooser), option));
+  const isOwn = (/** @type {Element} */ option) => enclosing(option, "[aria-multiselectable=true]") !== null && (roleOf(chooser) === "listbox" ? dom.contains(chooser, option) : isInPopup(option, chooser) || dom.contains(widgetOf(chooser), option));
   return selectAll("[role=option][aria-selected=true]").filter(isOwn).map((option) => nameOf(option));
 }

@@ -5,7 +5,7 @@ import { elementOf, latestRefs } from "./refs.js";
 import { NATIVE_CONTROLS, isChecked, isEditingHost, labelsOf, nameOf, roleOf } from "./roles.js";
 import { gridCell, rowAround } from "./rows.js";
 import { quoted, tidy } from "./strings.js";
-import { enclosing, selectAll } from "./tree.js";
+import { enclosing, parentOf, selectAll } from "./tree.js";
 import { heldValue, holdsMasked, isCredential, isField, isMasked } from "./values.js";
 
 const LONG_TEXT = 200_000;
@@ -40,15 +40,29 @@ export function allControls() {
 /** @type {WeakMap<Element, string>} */
 const keys = new WeakMap();
 
+/** The grid whose cells a nameless text box edits, if any. @param {Element} control */
+function gridEditedBy(control) {
+  const grid = !dom.hasAttribute(control, "name") && !dom.closest(control, "td, [role=columnheader]") && enclosing(control, "[role=grid], [role=treegrid]");
+  return grid && isChecked(control) === undefined && dom.getBoundingClientRect(control).width > 0 ? grid : null;
+}
+
+/** Where an element would be if nothing around it were scrolled. @param {Element} element */
+function unscrolledPlace(element) {
+  let { x, y } = dom.getBoundingClientRect(element);
+  for (let box = parentOf(element); box; box = parentOf(box)) [x, y] = [x + dom.scrollLeft(box), y + dom.scrollTop(box)];
+  return `${Math.round(x)}\n${Math.round(y)}`;
+}
+
 /** A key outlasts its element: one that takes the place of another, or is loaded again, gets the same. @param {Element[]} controls */
 function giveKeys(controls) {
   const taken = new Set(controls.map((control) => keys.get(control)));
   /** @type {Map<string, number>} */
   const counts = new Map();
-  for (const control of controls) {
+  for (const [grid, editors] of Map.groupBy(controls, gridEditedBy)) {
     // A grid's one editor serves whichever cell it is put over.
-    const cell = !dom.hasAttribute(control, "name") && !dom.closest(control, "td") && enclosing(control, "[role=grid], [role=treegrid]") && dom.getBoundingClientRect(control);
-    if (cell && cell.width > 0 && isChecked(control) === undefined) keys.set(control, `cell\n${Math.round(cell.x + scrollX)}\n${Math.round(cell.y + scrollY)}`);
+    if (grid && editors.length === 1) keys.set(editors[0], `cell\n${unscrolledPlace(editors[0])}`);
+  }
+  for (const control of controls) {
     if (keys.has(control)) continue;
     const name = dom.getAttribute(control, "name") || dom.getAttribute(control, "id") || (controls.length < 1000 && nameOf(control)) || dom.localName(control);
     const stem = [window === top ? "" : location.pathname, name, isChecked(control) === undefined ? "" : dom.getAttribute(control, "value")].join("\n");

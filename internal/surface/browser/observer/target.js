@@ -57,6 +57,7 @@ export function inspect(ref, withControls) {
     readOnly: isReadOnly(element),
     checked: isChecked(element),
     value: heldValue(element),
+    embeds: isEditingHost(element) && dom.querySelector(element, "img[src], svg, video, audio, iframe, hr, table") !== null,
     expanded: dom.getAttribute(element, "aria-expanded") === "true",
     suggests: dom.matches(element, "[list], [type=search], [role=combobox], [role=searchbox], [aria-autocomplete], [aria-haspopup]"),
     focused: element === focusedElement(),
