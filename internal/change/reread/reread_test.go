@@ -148,8 +148,12 @@ func TestReadingsAreComparedOnlyIfTheSameDataCame(t *testing.T) {
 		other Requests
 		alike bool
 	}{
-		{reading("list page", "poll"), true}, {reading("page", "list"), false}, {reading("list page", "list"), false}, {reading("page", "poll"), false},
-		{Requests{Answered: []string{"page"}, Open: []string{"list"}}, false}, {Requests{Answered: []string{"list", "page"}, Open: []string{"list", "poll"}}, true},
+		{reading("list page", "poll"), true},
+		{reading("page", "list"), false},
+		{reading("list page", "list"), false},
+		{reading("page", "poll"), false},
+		{Requests{Answered: []string{"page"}, Open: []string{"list"}}, false},
+		{Requests{Answered: []string{"list", "page"}, Open: []string{"list", "poll"}}, true},
 	} {
 		if whole := reading("list page", ""); whole.loadedLike(c.other) != c.alike || c.other.loadedLike(whole) != c.alike {
 			t.Errorf("%+v: want %t", c.other, c.alike)

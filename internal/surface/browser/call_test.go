@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/runtime"
 
@@ -27,5 +28,18 @@ func TestASilentPageWithAHeldXHRIsWaitingAndNotHung(t *testing.T) {
 	defer cancel()
 	if _, err := call(ctx, silent, silent.session, runtime.Evaluate, runtime.EvaluateParams{Expression: "0"}); !errors.Is(err, errBlocked) {
 		t.Errorf("got %v", err)
+	}
+}
+
+type idleExit struct{ holdingExit }
+
+func (idleExit) Holds(_, _ string) bool { return false }
+
+func TestARequestOnItsWayToTheExitKeepsAPageFromBeingRead(t *testing.T) {
+	b := &Browser{config: surface.Config{Exit: idleExit{}}}
+	for r, want := range map[*request]bool{{began: time.Now()}: true, {began: time.Now(), answered: true}: false, {began: time.Now().Add(-pollTime)}: false} {
+		if b.awaitsAnswer(r) != want {
+			t.Errorf("%+v: want %t", r, want)
+		}
 	}
 }

@@ -90,7 +90,7 @@ func (b *Browser) awaitData(ctx context.Context, t *tab) error {
 		b.mu.Lock()
 		var open []string
 		for _, r := range t.requests {
-			if address := r.method + " " + withoutQuery(r.url); !b.longPolls[address] && b.config.Exit.Relays(r.method, r.url) {
+			if address := r.method + " " + withoutQuery(r.url); !b.longPolls[address] && b.awaitsAnswer(r) {
 				open = append(open, address)
 			}
 		}
@@ -107,6 +107,12 @@ func (b *Browser) awaitData(ctx context.Context, t *tab) error {
 			return errNotLoaded
 		}
 	}
+}
+
+// awaitsAnswer counts the way to the exit and back too, which on a busy machine can take longer than stillTime.
+func (b *Browser) awaitsAnswer(r *request) bool {
+	onItsWay := !r.answered && !r.delivered && !r.document && time.Since(r.began) < pollTime
+	return b.config.Exit.Relays(r.method, r.url) || onItsWay && !b.config.Exit.Holds(r.method, r.url)
 }
 
 func (t *tab) hasLoaded() bool {

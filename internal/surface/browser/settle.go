@@ -27,17 +27,17 @@ const (
 const maxAnswered = 1000
 
 type request struct {
-	method, url string
-	frame       cdp.FrameID
-	loader      cdp.LoaderID
-	document    bool
-	hasBody     bool
-	answered    bool
-	delivered   bool
-	wasHeld     bool
-	isXHR       bool
-	synchronous bool // the page's script waits for it, and so answers nothing
-	deadline    time.Time
+	method, url     string
+	frame           cdp.FrameID
+	loader          cdp.LoaderID
+	document        bool
+	hasBody         bool
+	answered        bool
+	delivered       bool
+	wasHeld         bool
+	isXHR           bool
+	synchronous     bool // the page's script waits for it, and so answers nothing
+	began, deadline time.Time
 }
 
 // An activity is what a tab is in the middle of.
@@ -136,7 +136,7 @@ func (a *activity) begin(e event, isMain bool, now time.Time) {
 		return
 	}
 	if strings.HasPrefix(r.url, "http") {
-		r.deadline = now.Add(timeout)
+		r.began, r.deadline = now, now.Add(timeout)
 		a.requests[e.RequestID] = r
 		a.started++
 	}

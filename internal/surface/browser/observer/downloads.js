@@ -3,7 +3,7 @@
 let requested = "";
 
 export function watchDownloads() {
-  /** @type {EventTarget | undefined} */
+  /** @type {{addEventListener: (type: string, listener: (event: Event) => void) => void} | undefined} */
   const navigation = Reflect.get(window, "navigation");
   navigation?.addEventListener("navigate", (event) => {
     const { downloadRequest, destination } = /** @type {Event & {downloadRequest: ?string, destination: {url: string}}} */ (event);
