@@ -15,11 +15,11 @@ demo: build
 	@scripts/deps.sh run
 	@bin/interlock demo $(DEMO_FLAGS)
 
-# SHORT= adds the long tests. Never cached: the black-box tests build the binary themselves. Many mostly wait, so four run at once.
+# SHORT= adds the long tests. Never cached: the black-box tests build the binary themselves. Many mostly wait, so three run at once.
 SHORT ?= -short
 test:
 	@scripts/deps.sh test
-	go test -count=1 -timeout 30m -parallel 4 $(SHORT) ./...
+	go test -count=1 -timeout 30m -parallel 3 $(SHORT) ./...
 
 # The layers that decide, on a fake surface. The race detector needs cgo.
 race:

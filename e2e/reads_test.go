@@ -285,7 +285,8 @@ func TestWritesOfOneClickAreDecidedTogether(t *testing.T) {
 	p.click("button", "Approve & Submit")
 	n.readback(first).says("sent yes")
 	n.readback(second).says("sent yes")
-	if got := s.want(2, "POST"); got[0].uri != "/cards/7" || got[1].uri != "/cards/7/tags" {
+	// They go in the order that they were held in, which a busy browser may have swapped.
+	if got := s.want(2, "POST"); !strings.HasSuffix(first.Summary, got[0].uri) || !strings.HasSuffix(second.Summary, got[1].uri) {
 		t.Errorf("the server got %v", got)
 	}
 }
