@@ -277,3 +277,17 @@ func TestDataThatWasMissingFromOneReadingProvesNothing(t *testing.T) {
 		})
 	}
 }
+
+func TestARecordBelowTheFoldOfALazyListIsReread(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {
+		rows := strings.Repeat("<tr><td>Dogwood Tools", len(s.got("POST"))) + "<tr><td>Elm Works"
+		html(`<form method=post action=/in><label>Name <input name=name></label><button>Save</button></form>
+			<table id=list><tr><th>Name<tr style="height:1200px"><td>Alder Mills</table><hr id=end>
+			<script>new IntersectionObserver(([e], o) => { if (e.isIntersecting) o.disconnect(), list.tBodies[0].innerHTML += '`+rows+`' }).observe(end)</script>`)(w, r)
+	})
+	n := allow(t, s.URL)
+	n.navigate("/").ok()
+	n.send(n.stage(n.fill(`textbox "Name"`, "Dogwood Tools"), n.click(`button "Save"`))).is(api.Verified)
+}

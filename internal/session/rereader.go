@@ -17,6 +17,9 @@ import (
 	"interlock/internal/surface"
 )
 
+// rereadHeight is that of the reader's window. Many lists draw only the rows in view, or load more when their end is.
+const rereadHeight = 2160
+
 const (
 	// beginTimeout bounds the reading before a send, and turnTimeout the wait for another write to the same pages.
 	beginTimeout, turnTimeout = 25 * time.Second, 15 * time.Second
@@ -126,8 +129,10 @@ func (r *rereader) start(ctx context.Context) (err error) {
 	}); err != nil {
 		return err
 	}
+	settings := browserSettings(target)
+	settings.Height = rereadHeight
 	started, err := ready.open(ctx, r.host.surfaces[target.Surface], surface.Config{
-		Exit: r.gate, Mask: target.Mask, Browser: browserSettings(target), Dialog: func(d surface.Dialog) surface.Answer {
+		Exit: r.gate, Mask: target.Mask, Browser: settings, Dialog: func(d surface.Dialog) surface.Answer {
 			if d.Kind == "beforeunload" {
 				return surface.Accept
 			}
