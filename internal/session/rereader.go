@@ -174,7 +174,7 @@ func (r *rereader) loader(ctx context.Context, document string) reread.Loader {
 		page.Document = r.gate.Document(document)
 		r.gate.Refusals()
 		page.Requests = r.gate.TakeRequests()
-		page.FailsAsBefore, r.failures = slices.Equal(page.Failures, r.failures), page.Failures
+		page.FailsAsBefore, r.failures = slices.Equal(page.Unanswered(), r.failures), page.Unanswered()
 		return page, err == nil
 	}
 }

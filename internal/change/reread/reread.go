@@ -31,7 +31,7 @@ type Page struct {
 	// Document is the JSON that it loaded from the write's own address.
 	Document []change.Field `json:"-"`
 	Requests `json:"-"`
-	// FailsAsBefore is set if the same kinds failed in the reading before this one.
+	// FailsAsBefore is set if the same kinds were unanswered in the reading before this one.
 	FailsAsBefore bool `json:"-"`
 }
 
@@ -52,6 +52,11 @@ func (r Requests) loadedLike(other Requests) bool {
 }
 
 func (r Requests) wasAnswered(kind string) bool { return slices.Contains(r.Answered, kind) }
+
+// Unanswered returns the kinds that failed, or have brought nothing yet.
+func (r Requests) Unanswered() []string {
+	return slices.Concat(r.Failures, slices.DeleteFunc(slices.Clone(r.Open), r.wasAnswered))
+}
 
 // stillAwaits reports whether what was taken for a poll was only slow, since the other reading got its data.
 func (r Requests) stillAwaits(other Requests) bool {
@@ -93,7 +98,7 @@ func Begin(s story.Story, addresses []string, madeOn string, load Loader) *Check
 	c := &Check{story: s, own: map[string]Page{}}
 	for _, address := range addresses {
 		page, ok := load(address)
-		if !ok || page.Failures != nil && !page.FailsAsBefore { // a passing failure would keep every later reading from being compared with it
+		if !ok || len(page.Unanswered()) > 0 && !page.FailsAsBefore { // a passing failure would keep every later reading from being compared with it
 			page, ok = load(address)
 		}
 		if !ok || !page.isShown() {

@@ -160,3 +160,14 @@ func TestReadingsAreComparedOnlyIfTheSameDataCame(t *testing.T) {
 		}
 	}
 }
+
+func TestAPageThatStillAwaitsDataIsReadAgainBeforeTheWrite(t *testing.T) {
+	readings := []Requests{{Open: []string{"list"}}, {Answered: []string{"list"}}}
+	c := Begin(story.Story{}, []string{"/"}, "/", func(string) (page Page, ok bool) {
+		page, readings = Page{Status: 200, Requests: readings[0]}, readings[1:]
+		return page, true
+	})
+	if c == nil || c.before[0].Open != nil {
+		t.Errorf("got %+v", c)
+	}
+}
