@@ -148,6 +148,18 @@ func withoutLinks(text string) string {
 	return regexp.MustCompile(`http://127.0.0.1:\d+`).ReplaceAllString(text, "")
 }
 
+func TestARunsPageShowsThatItsNodeHasDied(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	n, o := serveOnlyConsole(t, s.setup("person")), newOracle(t)
+	o.signIn(t, n, "approver")
+	r := n.runCSV(orderRows(3))
+	o.open(n.url + "/console/effects/" + n.tables(1)[0].ID)
+	r.kill()
+	o.press(t, "Approve & Submit")
+	o.shows(t, "No Interlock is sending these rows")
+}
+
 func TestALargeTableIsSortedFilteredAndThinnedByKeyboard(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)

@@ -93,7 +93,7 @@ func (rs *Runs) whenReady(player Player) Player {
 
 // awaitIdle waits a while for other nodes to finish the rows that they have in hand.
 func (rs *Runs) awaitIdle(ctx context.Context, r *Run) error {
-	return new(pulse.Pulse).Poll(ctx, pollInterval, lease, func() (bool, error) {
+	return new(pulse.Pulse).Poll(ctx, pollInterval, Lease, func() (bool, error) {
 		held, err := rs.isHeld(ctx, r)
 		return !held, err
 	})

@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// lease is how long a part stays with a node that has died.
-	lease = 8 * time.Second
+	// Lease is how long a part stays with a node that has died.
+	Lease = 8 * time.Second
 	// pollInterval is how soon a change made by another process is seen.
 	pollInterval = 100 * time.Millisecond
 	// spreadDelay is how long a node leaves a free part to the others, for each that it already holds.
@@ -91,7 +91,7 @@ func (rs *Runs) take(ctx context.Context, r *Run, readyAt time.Time) (p *Part, f
 		if at, err = find(tx); at < 0 {
 			return err
 		}
-		return tx.SaveRunPart(r.ID, store.RunPart{Number: at, Holder: holder, LeaseUntil: now.Add(lease).UnixMilli()})
+		return tx.SaveRunPart(r.ID, store.RunPart{Number: at, Holder: holder, LeaseUntil: now.Add(Lease).UnixMilli()})
 	})
 	if err != nil || at < 0 {
 		return nil, false, err
@@ -123,8 +123,8 @@ func (p *Part) play(parent context.Context, player Player) error {
 	ctx, cancel := context.WithCancel(parent)
 	var renewing sync.WaitGroup
 	renewing.Go(func() {
-		for pulse.Sleep(ctx, lease/4) {
-			if errors.Is(p.update(ctx, store.RunPart{Holder: p.holder, LeaseUntil: rs.c.Now().Add(lease).UnixMilli()}), errLost) {
+		for pulse.Sleep(ctx, Lease/4) {
+			if errors.Is(p.update(ctx, store.RunPart{Holder: p.holder, LeaseUntil: rs.c.Now().Add(Lease).UnixMilli()}), errLost) {
 				cancel()
 			}
 		}

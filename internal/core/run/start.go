@@ -73,7 +73,7 @@ func (rs *Runs) Start(ctx context.Context, p Plan) (*Run, error) {
 		for i := 0; i < r.parts() && err == nil; i++ {
 			part := store.RunPart{Number: i, LeaseUntil: r.CreatedAt}
 			if i == 0 && p.By == nil {
-				part.Holder, part.LeaseUntil = starter, now.Add(lease).UnixMilli()
+				part.Holder, part.LeaseUntil = starter, now.Add(Lease).UnixMilli()
 			}
 			err = tx.SaveRunPart(r.ID, part)
 		}

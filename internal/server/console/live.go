@@ -11,6 +11,7 @@ import (
 
 	"interlock/internal/core/identity"
 	"interlock/internal/core/inbox"
+	"interlock/internal/core/run"
 	"interlock/internal/fault"
 	"interlock/internal/lib/pulse"
 	"interlock/internal/storage/store"
@@ -93,8 +94,13 @@ func (s *eventStream) await(since int64, session string) (int64, error) {
 // live sends one event, when the page that asked is out of date or its viewer is no longer signed in.
 func (c *Console) live(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
 	since, _ := strconv.ParseInt(r.FormValue("since"), 10, 64) // anything else is the beginning
+	if r.FormValue("leased") != "" { // nothing is logged when the lease of a node that has died runs out
+		ctx, cancel := context.WithTimeout(r.Context(), run.Lease/2)
+		defer cancel()
+		r = r.WithContext(ctx)
+	}
 	s := c.openStream(w, r, actor)
-	if _, err := s.await(since, r.FormValue("session")); err == nil || fault.Is(err, fault.Unauthenticated) {
+	if _, err := s.await(since, r.FormValue("session")); err == nil || r.Context().Err() != nil || fault.Is(err, fault.Unauthenticated) {
 		s.send("changed", "")
 	}
 	return nil

@@ -105,7 +105,11 @@ func (c *Console) renderRows(w http.ResponseWriter, r *http.Request, actor ident
 	if err := c.judge(r.Context(), p); err != nil {
 		return err
 	}
-	render(w, statusFor(problem), "run.html", frame{Title: p.Status.Label, Actor: actor, Problem: problem, Section: "inbox", Wide: true, Live: liveURL(""), Body: p})
+	live := liveURL("")
+	if p.Working {
+		live += "&leased=1"
+	}
+	render(w, statusFor(problem), "run.html", frame{Title: p.Status.Label, Actor: actor, Problem: problem, Section: "inbox", Wide: true, Live: live, Body: p})
 	return nil
 }
 
