@@ -19,45 +19,36 @@ type format interface {
 const bom = "\ufeff"
 
 // edit lays settings over a file's text. It reads the result back, and refuses it unless exactly that has changed.
-func edit(f format, original string, settingsFor func(present object) (object, error)) (string, error) {
+// Changes lists what it set: a diff would show its lines whole, with any other server's keys that share them.
+func edit(f format, original string, settingsFor func(present object) (object, error)) (edited, changes string, err error) {
 	text, newline := strings.TrimPrefix(original, bom), "\n"
 	mark := original[:len(original)-len(text)]
 	if !utf8.ValidString(text) || strings.Contains(text, "\x00") {
-		return "", errors.New("it is not saved as UTF-8")
+		return "", "", errors.New("it is not saved as UTF-8")
 	}
 	if strings.Contains(text, "\r\n") {
 		newline = "\r\n"
 	}
 	present, err := f.parse(text)
 	if err != nil {
-		return "", err
+		return "", "", err
 	}
 	settings, err := settingsFor(present)
 	if err != nil {
-		return "", err
+		return "", "", err
 	}
 	err = differences(nil, present, settings, func(path []string, value any) (err error) {
+		changes += "\n  " + strings.Join(path, ".") + " = " + jsonText(value, "  ", "  ")
 		text, err = f.set(text, path, value, newline)
 		return err
 	})
 	if err != nil {
-		return "", err
+		return "", "", err
 	}
 	if result, err := f.parse(text); err != nil || !reflect.DeepEqual(result, merged(present, settings)) {
-		return "", errors.New("its list of servers is written in a way that Interlock cannot add to, such as an inline table")
+		return "", "", errors.New("its list of servers is written in a way that Interlock cannot add to, such as an inline table")
 	}
-	return mark + text, nil
-}
-
-// describe lists what edit sets. A diff would show its lines whole, with any other server's keys that share them.
-func describe(f format, original string, settingsFor func(present object) (object, error)) (lines string) {
-	present, _ := f.parse(strings.TrimPrefix(original, bom)) // edit has had no error from either
-	settings, _ := settingsFor(present)
-	_ = differences(nil, present, settings, func(path []string, value any) error {
-		lines += "\n  " + strings.Join(path, ".") + " = " + jsonText(value, "  ", "  ")
-		return nil
-	})
-	return lines
+	return mark + text, changes, nil
 }
 
 // differences calls set for each of the settings that is not yet as it should be.

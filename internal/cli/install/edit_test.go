@@ -11,7 +11,8 @@ func add(t *testing.T, clientName, text string) (string, error) {
 		t.Fatal(err)
 	}
 	s := server{command: `C:\Program Files\"in" <é>.exe`, args: []string{"mcp"}, secrets: []string{"PW"}}
-	return edit(c.format(), text, func(present object) (object, error) { return c.settings("interlock", s, present) })
+	edited, _, err := edit(c.format(), text, func(present object) (object, error) { return c.settings("interlock", s, present) })
+	return edited, err
 }
 
 // keeps reports whether all of before is in after, in order.
@@ -80,7 +81,7 @@ func TestWhatCannotBeEditedIsRefused(t *testing.T) {
 
 func TestWhatIsShownHasNothingOfAnotherServer(t *testing.T) {
 	c, _ := findClient("cursor")
-	shown := describe(c.format(), bom+`{"mcpServers":{"other":{"env":{"TOKEN":"hunter2"}}}}`, func(present object) (object, error) {
+	_, shown, _ := edit(c.format(), bom+`{"mcpServers":{"other":{"env":{"TOKEN":"hunter2"}}}}`, func(present object) (object, error) {
 		return c.settings("interlock", server{command: "/bin/interlock"}, present)
 	})
 	if !strings.Contains(shown, "mcpServers.interlock = ") || !strings.Contains(shown, "/bin/interlock") || strings.Contains(shown, "hunter2") {

@@ -125,21 +125,21 @@ func (r *request) apply(ctx context.Context, c client, s server) (done bool, err
 	f := c.format()
 	settings := func(present object) (object, error) { return c.settings(r.name, s, present) }
 	refuse := func(cause error) error {
-		alone, _ := edit(f, "", settings) // an empty file takes anything
+		alone, _, _ := edit(f, "", settings) // an empty file takes anything
 		return fault.New(fault.InvalidInput, "%s was not changed: %v", r.file, cause).Next("Put that right and try again, or add this by hand:\n\n%s", alone)
 	}
 	old, err := readFile(r.file)
 	if err != nil {
 		return false, refuse(err)
 	}
-	text, err := edit(f, old.text, settings)
+	text, changes, err := edit(f, old.text, settings)
 	if err != nil {
 		return false, refuse(err)
 	}
 	if text == old.text {
 		screen.Say("%s already has this.", r.file)
 	} else {
-		screen.Say("To set in %s:%s", r.file, describe(f, old.text, settings))
+		screen.Say("To set in %s:%s", r.file, changes)
 	}
 	if r.dryRun || text != old.text && !r.yes && screen.IsInteractive() && !screen.Confirm(ctx, "Make this change?") {
 		screen.Say("Nothing was changed.")
