@@ -122,6 +122,7 @@ func TestAppWordPressPostAndUndo(t *testing.T) {
 func TestAppNodeREDRevision(t *testing.T) {
 	red := startApp(t, "nodered")
 	withGlyph := strings.Replace(red.policy, `name: Name,`, `name: "\uf02b Name",`, 1) // a step may name the label's icon too
+	wantText(t, withGlyph, `\uf02b`)
 	n := start(t, setup{policy: withGlyph, env: []string{"NODERED_PASSWORD=" + appPassword, "NODERED_READ_TOKEN=read-" + appPassword}})
 	n.playApproved("set_note", object{"note": "Pump 2 is off"})
 	wantText(t, red.file("flows.json"), `"Pump 2 is off"`)

@@ -240,14 +240,40 @@ func TestMaskedValuesAreInNoPartOfAWritesStory(t *testing.T) {
 func TestAListThatIsStillBeingDrawnIsNotYetRead(t *testing.T) {
 	long(t)
 	t.Parallel()
+	for name, meanwhile := range map[string]string{
+		"growing": `dots.append('. ')`,
+		"working": `for (const began = performance.now(); performance.now() - began < 300;);`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newSite(t)
+			s.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {
+				saved := len(s.got("POST"))
+				html(fmt.Sprintf(`<form method=post action=/in><label>Name <input name=name></label><button>Save</button></form><p id=dots></p><table id=list><tr><th>Name</table>
+					<script>(function draw() { if (performance.now() > %d) return list.innerHTML += '<tr><td>Alder Mills%s<tr><td>Elm Works'; setTimeout(draw, 10); %s })()</script>`,
+					8000*saved, strings.Repeat("<tr><td>Dogwood Tools", saved), meanwhile))(w, r)
+			})
+			n := allow(t, s.URL)
+			n.navigate("/").ok()
+			n.send(n.stage(n.fill(`textbox "Name"`, "Dogwood Tools"), n.click(`button "Save"`))).is(api.Verified)
+		})
+	}
+}
+
+func TestAPageWhoseDataFailsOnceBeforeTheSendIsReadAgain(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
-	s.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {
-		rows := "<tr><td>Alder Mills" + strings.Repeat("<tr><td>Dogwood Tools", len(s.got("POST")))
-		html(`<form method=post action=/in><label>Name <input name=name></label><button>Save</button></form><p id=dots></p><table id=list><tr><th>Name</table>
-			<script>(function draw() { dots.append('. '); performance.now() < 5000 ? requestAnimationFrame(draw) : list.innerHTML += '`+rows+`' })()</script>`)(w, r)
+	s.HandleFunc("GET /rows", func(w http.ResponseWriter, _ *http.Request) {
+		if len(s.got("GET /rows")) == 2 {
+			w.WriteHeader(http.StatusBadGateway)
+			return
+		}
+		w.Header().Set("Content-Type", "text/javascript")
+		_, _ = io.WriteString(w, "<tr><td>Alder Mills"+strings.Repeat("<tr><td>Dogwood Tools", len(s.got("POST")))+"<tr><td>Elm Works")
 	})
 	n := allow(t, s.URL)
-	n.navigate("/").ok()
+	n.navigate(s.page("/", `<form method=post action=/in><label>Name <input name=name></label><button>Save</button></form><table id=list><tr><th>Name</table>
+		<script>fetch('/rows').then(async r => { if (r.ok) list.innerHTML += await r.text() })</script>`)).ok()
 	n.send(n.stage(n.fill(`textbox "Name"`, "Dogwood Tools"), n.click(`button "Save"`))).is(api.Verified)
 }
 

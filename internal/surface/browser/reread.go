@@ -8,6 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/heapprofiler"
+	"github.com/chromedp/cdproto/memory"
 	"github.com/chromedp/cdproto/page"
 
 	"interlock/internal/change"
@@ -27,7 +30,7 @@ const (
 	// stillTime is how long a page must neither fetch nor change to count as loaded.
 	stillTime = 120 * time.Millisecond
 	// After pollTime, a request that is still open for the first time is taken for a poll, and a page that only changes for an animated one.
-	// After dataTimeout, one that is still fetching or growing has not loaded.
+	// After dataTimeout, one that is still fetching, growing or working has not loaded.
 	pollTime, dataTimeout = 4 * time.Second, 12 * time.Second
 )
 
@@ -43,6 +46,9 @@ func (b *Browser) Load(ctx context.Context, address string) (shown reread.Page, 
 		steps = []string{"about:blank", address}
 	}
 	for _, step := range steps {
+		if step == address {
+			t.freeOldDocuments(ctx)
+		}
 		b.mu.Lock()
 		documents := t.documents
 		b.mu.Unlock()
@@ -66,6 +72,15 @@ func (b *Browser) Load(ctx context.Context, address string) (shown reread.Page, 
 	return shown, err
 }
 
+// freeOldDocuments keeps a load from getting slower each time. Each SVG icon is a document, and Chromium
+// slows with their number long before they take enough memory for it to collect them.
+func (t *tab) freeOldDocuments(ctx context.Context) {
+	const most = 200
+	if count, _ := call(ctx, t, t.session, memory.GetDOMCounters, cdp.Empty{}); count.Documents > most {
+		_, _ = call(ctx, t, t.session, heapprofiler.CollectGarbage, cdp.Empty{}) // the load reports a browser that has failed
+	}
+}
+
 var errNotLoaded = errors.New("the page did not load whole")
 
 // awaitData returns once the page has been still for a moment, with none but its polls open.
@@ -78,8 +93,8 @@ func (b *Browser) awaitData(ctx context.Context, t *tab) error {
 	largest, grew := 0, began
 	for {
 		var now struct {
-			Changed bool
-			Size    int
+			Changed, Working bool
+			Size             int
 		}
 		if err := t.inMain(ctx, func(w *world) error { return w.call(ctx, &now, "changesWithin", stillTime.Milliseconds()) }); err != nil {
 			return err
@@ -94,9 +109,9 @@ func (b *Browser) awaitData(ctx context.Context, t *tab) error {
 				open = append(open, address)
 			}
 		}
-		busy := now.Changed || open != nil || time.Since(t.lastEvent) < stillTime/2
-		fetching := min(time.Since(t.lastEvent), time.Since(grew)) < 4*stillTime || slices.ContainsFunc(open, func(address string) bool { return t.answered[address] })
-		whole := !busy || !fetching && time.Since(began) > pollTime
+		busy := now.Changed || now.Working || open != nil || time.Since(t.lastEvent) < stillTime/2
+		loading := now.Working || min(time.Since(t.lastEvent), time.Since(grew)) < 4*stillTime || slices.ContainsFunc(open, func(address string) bool { return t.answered[address] })
+		whole := !busy || !loading && time.Since(began) > pollTime
 		for i := 0; whole && i < len(open); i++ {
 			b.longPolls[open[i]] = true
 		}

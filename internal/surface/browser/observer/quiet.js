@@ -151,9 +151,10 @@ export function changed(ms) {
 export async function changesWithin(ms) {
   const [before, began] = [contentChanges, performance.now()];
   await after(ms);
-  const changed = contentChanges !== before || performance.now() - began > 1.25 * ms; // a late timer means that its scripts are at work
+  const changed = contentChanges !== before;
+  const working = performance.now() - began > 1.25 * ms; // a late timer means that its scripts are at work
   const root = dom.documentElement();
-  return { changed, size: changed ? dom.querySelectorAll(root, "*").length + (dom.textContent(root) ?? "").length : 0 };
+  return { changed, working, size: changed ? dom.querySelectorAll(root, "*").length + (dom.textContent(root) ?? "").length : 0 };
 }
 
 /** Whether nothing can change the page by itself: it has no script and no frame, and has never set a timer. */
