@@ -35,9 +35,8 @@ e2e:
 # Every task and every fault on nine real apps. It prints the table of docs/performance.md.
 apps:
 	@scripts/deps.sh test
-	go test -count=1 -timeout 120m -tags apps -run '^TestApp(Matrix|QueueOnRedmine|SavedLogins|Teach|Intranet)$$/$(APP)' -v ./e2e -matrix
-	go test -count=1 -timeout 30m -tags apps -run '^TestDaily' -v ./e2e
-	go test -count=1 -timeout 30m -tags apps -run '^Test(TheGallery|CoverageOfRealApps)$$/$(APP)' -v ./e2e -matrix
+	go test -count=1 -timeout 180m -tags apps -v ./e2e -matrix \
+		-run '^Test(App(Matrix|QueueOnRedmine|SavedLogins|Teach|Intranet)|TheGallery|CoverageOfRealApps)$$/$(APP)|^TestDaily'
 
 # Minutes of kills, rows and random calls. SEED repeats a run.
 SEED ?= $(shell date +%s)
