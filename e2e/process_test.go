@@ -109,7 +109,8 @@ func TestABadPageEndsOnlyItsOwnSession(t *testing.T) {
 	bystander := n.call("open_session", object{}).Session
 	for script, cause := range map[string]string{
 		`for (;;) {}`: "stopped responding",
-		`const all = []; for (;;) all.push(new Array(1e7).fill(1.5))`: "more memory",
+		// Buffers take up the limit untouched. Filling all of it can take longer than a hang.
+		`const all = []; try { for (;;) all.push(new ArrayBuffer(1e8)) } catch {} for (;;) all.push(new Array(1e7).fill(1.5))`: "more memory",
 	} {
 		n.session = n.call("open_session", object{}).Session
 		n.navigate(s.page("/"+strconv.Itoa(len(script)), `<button onclick="`+script+`">Go</button>`)).ok()
