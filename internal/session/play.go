@@ -101,8 +101,9 @@ func (as *actions) playSteps(ctx context.Context, op *policy.Operation, params p
 		if i != lastSet {
 			continue
 		}
-		switch astray := searched && (op.Screen == nil || !op.Screen.IsSubject(policy.Sight{Boxes: as.writes.teller.form.Boxes()}, params)); {
-		case astray && mayStartOver && op.Screen != nil && op.Screen.SubjectIn != "":
+		screen := cmp.Or(op.Screen, &policy.Screen{})
+		switch astray := searched && !screen.IsSubject(policy.Sight{Boxes: as.writes.teller.form.Boxes()}, params); {
+		case astray && mayStartOver && screen.SubjectIn != "":
 			if err := as.recallPages(ctx, op, params); err != nil {
 				return err
 			}

@@ -54,13 +54,13 @@ func (r Requests) loadedLike(other Requests) bool {
 func (r Requests) wasAnswered(kind string) bool { return slices.Contains(r.Answered, kind) }
 
 // Unanswered returns the kinds that failed, or have brought nothing yet.
-func (r Requests) Unanswered() []string {
-	return slices.Concat(r.Failures, slices.DeleteFunc(slices.Clone(r.Open), r.wasAnswered))
-}
+func (r Requests) Unanswered() []string { return slices.Concat(r.Failures, r.awaited()) }
+
+func (r Requests) awaited() []string { return slices.DeleteFunc(slices.Clone(r.Open), r.wasAnswered) }
 
 // stillAwaits reports whether what was taken for a poll was only slow, since the other reading got its data.
 func (r Requests) stillAwaits(other Requests) bool {
-	return slices.ContainsFunc(r.Open, func(kind string) bool { return !r.wasAnswered(kind) && other.wasAnswered(kind) })
+	return slices.ContainsFunc(r.awaited(), other.wasAnswered)
 }
 
 // A Row is a record on a page.

@@ -94,7 +94,8 @@ func (s *eventStream) await(since int64, session string) (int64, error) {
 // live sends one event, when the page that asked is out of date or its viewer is no longer signed in.
 func (c *Console) live(w http.ResponseWriter, r *http.Request, actor identity.Actor) error {
 	since, _ := strconv.ParseInt(r.FormValue("since"), 10, 64) // anything else is the beginning
-	if r.FormValue("leased") != "" { // nothing is logged when the lease of a node that has died runs out
+	// Nothing is logged when the lease of a node that has died runs out.
+	if r.FormValue("leased") != "" {
 		ctx, cancel := context.WithTimeout(r.Context(), run.Lease/2)
 		defer cancel()
 		r = r.WithContext(ctx)
