@@ -80,10 +80,6 @@ func TestDailyDocumentsAreCompared(t *testing.T) {
 	n := opened(t, f.workspace(3, ""))
 	n.script("cp next/letter.docx next/letter.odt next/book.ods .").says("exit status 0")
 	e := n.commit(n.stage(propose).held())
-	for _, field := range e.Fields {
-		if strings.HasPrefix(field.Name, "letter.") {
-			wantText(t, field.Value, " Dear Birch,\n-We owe you 100.\n+We owe you  900.\n")
-		}
-	}
-	n.signedIn().open(e.ApprovalURL).sees("letter.docx, changed: its paragraphs", "letter.odt, changed: its paragraphs", "- book!C1: a", "+ book!C1: b", "- book!D3: 5", "+ book!D3: =2*4 → 8")
+	n.signedIn().open(e.ApprovalURL).sees("letter.docx, changed: its paragraphs", "letter.odt, changed: its paragraphs", "- We owe you 100.", "+ We owe you 900.", "!Not shown", "!are the same",
+		"- book!C1: a", "+ book!C1: b", "- book!D3: 5", "+ book!D3: =2*4 → 8")
 }
