@@ -58,3 +58,9 @@ func TestDailyProjectsNeedNoPolicy(t *testing.T) {
 		})
 	}
 }
+
+func TestDailyPythonRunsAnEditOfTheSameSecond(t *testing.T) {
+	installKit(t, "daily")
+	n := opened(t, newFolder(t, "check.sh", "true").workspace(3, ""))
+	n.script(`for x in 1 2; do echo "x = $x" >m.py; touch -d @9 m.py; python3 -c 'import m; print("x is", m.x)'; done`).says("x is 1", "x is 2")
+}

@@ -90,6 +90,8 @@ func (b *Base) mountOf(folder string) sandbox.Mount {
 func (b *Base) environment(app surface.App, address *strings.Replacer) (env []string) {
 	const proxy = "http://" + sandbox.ExitAddress
 	values := map[string]string{"HOME": sandbox.Scratch, "USER": "agent", "LANG": sandbox.Locale(), "PATH": systemPath, "PWD": sandbox.Work}
+	// Python would go on running the old code after an edit that keeps a file's length and falls in the same second.
+	values["PYTHONDONTWRITEBYTECODE"] = "1"
 	for _, name := range []string{"http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"} {
 		values[name] = proxy
 	}
